@@ -1,0 +1,129 @@
+//! A finding as plain data. Knows nothing of how it is shown.
+
+mod code;
+mod nearest;
+mod when;
+pub mod words;
+
+pub use code::{Code, Level};
+pub use nearest::{NameIndex, Near, nearest};
+pub use when::{Build, When};
+
+use crate::source::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    Note,
+    Warning,
+    Error,
+}
+
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub code: Code,
+    pub severity: Severity,
+    pub message: String,
+    /// Where the user must edit.
+    pub span: Span,
+    /// A few words under `span`, or none.
+    pub label: String,
+    pub related: Vec<Label>,
+    pub help: Option<String>,
+    /// `None` if the default start shows the fault.
+    pub when: Option<When>,
+    pub fix: Option<Fix>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Label {
+    pub span: Span,
+    pub message: String,
+}
+
+/// The one clear remedy for a fault.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fix {
+    pub title: String,
+    pub edits: Vec<Edit>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    pub span: Span,
+    pub text: String,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+impl Label {
+    pub fn new(span: Span, message: impl Into<String>) -> Self {
+        Self { span, message: message.into() }
+    }
+}
+
+impl Fix {
+    pub fn replace(span: Span, text: String) -> Self {
+        Self { title: format!("Write {text}"), edits: vec![Edit { span, text }] }
+    }
+}
+
+impl Diagnostic {
+    pub fn new(code: Code, span: Span, message: impl Into<String>) -> Self {
+        Self {
+            code,
+            severity: code.severity(),
+            message: message.into(),
+            span,
+            label: String::new(),
+            related: Vec::new(),
+            help: None,
+            when: None,
+            fix: None,
+        }
+    }
+
+    pub fn label(self, label: impl Into<String>) -> Self {
+        Self { label: label.into(), ..self }
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+
+    pub fn fix(self, fix: Option<Fix>) -> Self {
+        Self { fix, ..self }
+    }
+
+    pub fn related(self, span: Span, message: impl Into<String>) -> Self {
+        self.labels([Label::new(span, message)])
+    }
+
+    /// Adds related places. A place is labelled once, by the first label that names it.
+    pub fn labels(mut self, labels: impl IntoIterator<Item = Label>) -> Self {
+        for label in labels {
+            if label.span != self.span && self.related.iter().all(|known| known.span != label.span) {
+                self.related.push(label);
+            }
+        }
+        self
+    }
+
+    /// Lowers an error to a warning.
+    pub fn at_most_warning(self) -> Self {
+        Self { severity: self.severity.min(Severity::Warning), ..self }
+    }
+
+    /// Says that the finding rests on an assumption, so it proves nothing.
+    pub fn assuming(mut self, assumption: &str) -> Self {
+        self.message = format!("{} (assuming {assumption})", self.message);
+        self.at_most_warning()
+    }
+}

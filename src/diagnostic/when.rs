@@ -1,0 +1,71 @@
+//! The values under which a finding happens.
+
+use std::collections::BTreeMap;
+
+use super::words;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Build {
+    #[default]
+    Start,
+    Stop,
+    Prebuild,
+}
+
+/// One build of a template, as what sets it apart from the default start.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct When {
+    pub build: Build,
+    pub parameters: BTreeMap<String, String>,
+    pub variables: BTreeMap<String, String>,
+}
+
+impl Build {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Start => "start",
+            Self::Stop => "stop",
+            Self::Prebuild => "prebuild",
+        }
+    }
+}
+
+impl When {
+    /// How many flags it takes to ask for this build.
+    pub fn size(&self) -> usize {
+        self.parameters.len() + self.variables.len() + usize::from(self.build != Build::Start)
+    }
+
+    /// Such as `when docker = false and ide = "vim"`.
+    pub fn in_words(&self) -> String {
+        let setting = |prefix: &str, (name, value): (&String, &String)| {
+            let name = if name.contains(' ') { words::quote(name) } else { name.clone() };
+            let is_bare = matches!(value.as_str(), "true" | "false")
+                || value.starts_with('[')
+                || value.parse::<i64>().is_ok();
+            format!("{prefix}{name} = {}", if is_bare { value.clone() } else { words::quote(value) })
+        };
+        let parameters = self.parameters.iter().map(|pair| setting("", pair));
+        let settings: Vec<_> = parameters.chain(self.variables.iter().map(|pair| setting("var.", pair))).collect();
+        let settings = words::join(&settings, "and");
+        match (self.build, settings.is_empty()) {
+            (Build::Start, _) => format!("when {settings}"),
+            (Build::Stop, true) => "when the workspace stops".into(),
+            (Build::Stop, false) => format!("when the workspace stops with {settings}"),
+            (Build::Prebuild, true) => "in a prebuild".into(),
+            (Build::Prebuild, false) => format!("in a prebuild with {settings}"),
+        }
+    }
+
+    /// The arguments that, with `--no-explore`, check this build.
+    pub fn flags(&self) -> Vec<String> {
+        let mut flags = Vec::new();
+        if self.build != Build::Start {
+            flags.extend(["--build".into(), self.build.name().into()]);
+        }
+        for (flag, values) in [("--param", &self.parameters), ("--var", &self.variables)] {
+            flags.extend(values.iter().flat_map(|(name, value)| [flag.into(), format!("{name}={value}")]));
+        }
+        flags
+    }
+}

@@ -1,0 +1,27 @@
+//! Every limit on input, in one place. `docs/limits.md` describes them.
+
+/// Bytes in one file. Coder caps a whole template at 1 MiB.
+pub const FILE_BYTES: usize = 8 << 20;
+/// Levels of brackets, blocks and directives in a file. The HCL parser stops here too.
+pub const NESTING: usize = 64;
+/// Module calls on the way from a template to its deepest module.
+pub const MODULE_DEPTH: usize = 32;
+/// Module calls in a template, counting a shared module's calls once for each caller.
+pub const MODULE_CALLS: usize = 10_000;
+/// Instances of resources, modules and dynamic blocks in one start.
+pub const INSTANCES: usize = 250_000;
+/// The size of one value: the bytes of its text, and `ELEMENT_SIZE` for each element.
+pub const VALUE_SIZE: usize = 32 << 20;
+pub const ELEMENT_SIZE: usize = 64;
+/// Levels of collections inside one value.
+pub const VALUE_DEPTH: usize = 128;
+/// Expressions that wait for one another at the same time, as in a chain of locals.
+pub const EVALUATION_DEPTH: usize = 5_000;
+/// Evaluation steps in one start. A step is an expression, or `ELEMENT_SIZE` of a value that is built or scanned.
+pub const STEPS: usize = 4_000_000;
+/// Entries that one `fileset` call may look at.
+pub const FILESET_ENTRIES: usize = 100_000;
+/// Starts in which one rule, or one knot of rules, is tried before we settle for pairs of values.
+pub const STARTS: usize = 1_024;
+/// Evaluation steps in all starts of a template other than the default one.
+pub const EXPLORATION_STEPS: usize = 8_000_000;

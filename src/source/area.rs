@@ -1,0 +1,43 @@
+//! The part of the disk that a template may make us read.
+
+use std::path::{Component, Path, PathBuf};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Area {
+    /// The real path of the template's git repository. Without one, everything is readable.
+    repository: Option<PathBuf>,
+    /// Real paths that the user named in flags.
+    named: Vec<PathBuf>,
+}
+
+impl Area {
+    pub fn new(repository: Option<PathBuf>, named: Vec<PathBuf>) -> Self {
+        Self { repository, named }
+    }
+
+    /// Whether a real path may be read.
+    pub fn allows(&self, real: &Path) -> bool {
+        let Some(repository) = &self.repository else { return true };
+        let is_git = |part: Component| part.as_os_str().eq_ignore_ascii_case(".git");
+        let within = |root: &PathBuf| real.strip_prefix(root).is_ok_and(|rest| !rest.components().any(is_git));
+        within(repository) || self.named.iter().any(within)
+    }
+}
+
+/// The nearest folder at or above `folder` that is a git work tree.
+pub fn repository_of(folder: &Path) -> Option<PathBuf> {
+    folder.ancestors().find(|above| above.join(".git").exists()).map(Path::to_owned)
+}
+
+/// Removes `.` and `..` without asking the disk.
+pub fn normalize(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for part in path.components() {
+        match (part, normal.components().next_back()) {
+            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => drop(normal.pop()),
+            _ => normal.push(part),
+        }
+    }
+    normal
+}

@@ -1,0 +1,133 @@
+//! Strict JSON with spans, and its strings read as HCL.
+
+use jsonc_parser::ast::{ObjectPropName, Value};
+use jsonc_parser::common::Ranged;
+use jsonc_parser::{CollectOptions, ParseOptions};
+
+use super::problem::Problem;
+use super::{Expr, ExprKind, Placement, SyntaxError, parse_expression, parse_template, require_utf8};
+use crate::limits;
+use crate::source::{SourceFile, Span};
+
+#[derive(Debug)]
+pub struct Json {
+    pub span: Span,
+    pub kind: JsonKind,
+}
+
+#[derive(Debug)]
+pub enum JsonKind {
+    Null,
+    Bool(bool),
+    Number(String),
+    String(String),
+    Array(Vec<Json>),
+    /// Keys are strings, in order, and may repeat.
+    Object(Vec<(Json, Json)>),
+}
+
+const STRICT: ParseOptions = ParseOptions {
+    allow_comments: false,
+    allow_loose_object_property_names: false,
+    allow_trailing_commas: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+pub fn parse_json(file: &SourceFile) -> Result<Json, SyntaxError> {
+    require_utf8(file)?;
+    Json::parse(&file.text, Placement::Exact(file.span(0..0)))
+}
+
+impl Json {
+    /// An exact `placement` is the start of a file.
+    pub fn parse(text: &str, placement: Placement) -> Result<Json, SyntaxError> {
+        let locate = |range: std::ops::Range<usize>| match placement {
+            Placement::Exact(span) => Span::new(span.file, text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end)),
+            Placement::Within(span) => span,
+        };
+        let parsed = stacker::maybe_grow(2 << 20, 4 << 20, || jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &STRICT));
+        match parsed.map(|parsed| parsed.value) {
+            Ok(Some(value)) => lower(value, &locate, 0),
+            Ok(None) => Err(Problem::new(0..0, "expected JSON, found nothing")),
+            Err(error) => Err(match error.kind().to_string().to_lowercase() {
+                said if said.contains("nesting") => Problem::too_deep(error.range().start),
+                said => Problem::new(error.range().start..error.range().end, format!("this is not valid JSON: {said}")),
+            }),
+        }
+        .map_err(|problem| problem.located(locate))
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        match &self.kind {
+            JsonKind::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// As a constant: strings mean themselves.
+    pub fn to_constant(&self) -> Expr {
+        self.to_expr(&|json, text| Expr { span: json.span, kind: ExprKind::String(text.into()) })
+    }
+
+    /// As Terraform reads an argument: strings are templates.
+    pub fn to_template(&self) -> Expr {
+        self.to_expr(&|json, text| {
+            let is_plain = !text.contains("${") && !text.contains("%{");
+            let kind = if is_plain { ExprKind::String(text.into()) } else { json.embedded(text, parse_template).kind };
+            Expr { span: json.span, kind }
+        })
+    }
+
+    /// As Terraform reads a type or `depends_on`: strings are expressions.
+    pub fn to_code(&self) -> Expr {
+        self.to_expr(&|json, text| json.embedded(text, parse_expression))
+    }
+
+    fn embedded(&self, text: &str, parse: fn(&str, Placement) -> Result<Expr, SyntaxError>) -> Expr {
+        let has_escapes = self.span.range().len() != text.len() + 2;
+        let inside = Span { start: self.span.start + 1, ..self.span };
+        parse(text, if has_escapes { Placement::Within(self.span) } else { Placement::Exact(inside) })
+            .unwrap_or_else(|error| Expr { span: self.span, kind: ExprKind::Invalid(error.message) })
+    }
+
+    fn to_expr(&self, string: &dyn Fn(&Json, &str) -> Expr) -> Expr {
+        let kind = match &self.kind {
+            JsonKind::Null => ExprKind::Null,
+            JsonKind::Bool(value) => ExprKind::Bool(*value),
+            JsonKind::Number(digits) => ExprKind::Number(digits.clone()),
+            JsonKind::String(text) => return string(self, text),
+            JsonKind::Array(items) => ExprKind::Tuple(items.iter().map(|item| item.to_expr(string)).collect()),
+            JsonKind::Object(pairs) => {
+                ExprKind::Object(pairs.iter().map(|(key, value)| (key.to_expr(string), value.to_expr(string))).collect())
+            }
+        };
+        Expr { span: self.span, kind }
+    }
+}
+
+fn lower(value: Value, locate: &dyn Fn(std::ops::Range<usize>) -> Span, depth: usize) -> Result<Json, Problem> {
+    if depth > limits::NESTING {
+        return Err(Problem::too_deep(value.start()));
+    }
+    let span = locate(value.start()..value.end());
+    let inner = |value| lower(value, locate, depth + 1);
+    let kind = match value {
+        Value::NullKeyword(_) => JsonKind::Null,
+        Value::BooleanLit(literal) => JsonKind::Bool(literal.value),
+        Value::NumberLit(literal) => JsonKind::Number(literal.value.into()),
+        Value::StringLit(literal) => JsonKind::String(literal.value.into()),
+        Value::Array(array) => JsonKind::Array(array.elements.into_iter().map(inner).collect::<Result<_, _>>()?),
+        Value::Object(object) => {
+            let key = |name: ObjectPropName| Json { span: locate(name.start()..name.end()), kind: JsonKind::String(name.into_string()) };
+            let pairs = object.properties.into_iter().map(|pair| Ok((key(pair.name), inner(pair.value)?)));
+            JsonKind::Object(pairs.collect::<Result<_, Problem>>()?)
+        }
+    };
+    Ok(Json { span, kind })
+}

@@ -1,0 +1,99 @@
+//! HCL and JSON, read into a small tree with spans. Knows nothing of Terraform.
+
+mod json;
+mod lower;
+mod mask;
+mod problem;
+mod template;
+mod tree;
+
+use hcl::edit::parser;
+
+pub use json::{Json, JsonKind, parse_json};
+pub use mask::is_name_character;
+pub use problem::SyntaxError;
+pub use tree::*;
+
+use crate::source::{SourceFile, Span};
+use lower::Lowering;
+use mask::Masked;
+use problem::Problem;
+
+pub struct Document {
+    pub body: Body,
+    pub comments: Vec<Span>,
+}
+
+/// Where some text stands in its file.
+#[derive(Clone, Copy)]
+pub enum Placement {
+    /// Byte for byte, from the start of this span.
+    Exact(Span),
+    /// Somewhere in this span: it was decoded, or it came from elsewhere.
+    Within(Span),
+}
+
+pub fn parse_file(file: &SourceFile) -> Result<Document, SyntaxError> {
+    let placement = Placement::Exact(file.span(0..0));
+    let masked = mask::file(&file.text);
+    // Terraform lets any bytes stand in a comment.
+    let comments = masked.as_ref().map_or(&[][..], |masked| &masked.comments);
+    problem::check_encoding(file, |at| {
+        comments.get(comments.partition_point(|comment| comment.end <= at)).is_some_and(|comment| comment.contains(&at))
+    })?;
+    parse(&file.text, placement, 0, masked, |lowering, masked| {
+        let body = parser::parse_body(&masked.text).map_err(|error| Problem::from_parser(&file.text, &error))?;
+        let comments = masked.comments.iter().map(|range| file.span(range.clone())).collect();
+        Ok(Document { body: lowering.body(&body)?, comments })
+    })
+}
+
+pub fn parse_expression(text: &str, placement: Placement) -> Result<Expr, SyntaxError> {
+    let wrapped = format!("({text}\n)");
+    parse_wrapped(&wrapped, placement, mask::expression(&wrapped))
+}
+
+/// Reads text with `${...}` and `%{...}` in it, as `templatefile` does.
+pub fn parse_template(text: &str, placement: Placement) -> Result<Expr, SyntaxError> {
+    let wrapped = format!("[{text}]");
+    parse_wrapped(&wrapped, placement, mask::bare_template(&wrapped))
+}
+
+/// Refuses a file that is not UTF-8.
+pub fn require_utf8(file: &SourceFile) -> Result<(), SyntaxError> {
+    problem::check_encoding(file, |_| false)
+}
+
+fn parse_wrapped(wrapped: &str, placement: Placement, masked: Result<Masked, Problem>) -> Result<Expr, SyntaxError> {
+    parse(wrapped, placement, 1, masked, |lowering, masked| {
+        lowering.expr(&parser::parse_expr(&masked.text).map_err(|error| Problem::from_parser(wrapped, &error))?)
+    })
+}
+
+/// `wrapper` is how many bytes of `text` stand before what `placement` places.
+fn parse<T>(
+    text: &str,
+    placement: Placement,
+    wrapper: usize,
+    masked: Result<Masked, Problem>,
+    lower: impl FnOnce(&Lowering, &Masked) -> Result<T, Problem>,
+) -> Result<T, SyntaxError> {
+    let length = text.len() - 2 * wrapper;
+    let locate = move |range: std::ops::Range<usize>| match placement {
+        Placement::Within(span) => span,
+        Placement::Exact(span) => {
+            let offset = |at: usize| span.start as usize + at.saturating_sub(wrapper).min(length);
+            Span::new(span.file, offset(range.start)..offset(range.end))
+        }
+    };
+    // The parser recurses once for each level of nesting, with large frames in a debug build.
+    let stack = if cfg!(debug_assertions) { 4 << 20 } else { 1 << 20 };
+    stacker::maybe_grow(stack, 2 * stack, || {
+        let masked = masked?;
+        lower(&Lowering { text, templates: &masked.templates, locate: &locate }, &masked)
+    })
+    .map_err(|problem| problem.located(locate))
+}
+
+#[cfg(test)]
+mod tests;
