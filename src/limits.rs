@@ -18,7 +18,7 @@ pub const VALUE_DEPTH: usize = 128;
 /// Expressions that wait for one another at the same time, as in a chain of locals.
 pub const EVALUATION_DEPTH: usize = 5_000;
 /// Evaluation steps in one start. A step is an expression, or `ELEMENT_SIZE` of a value that is built or scanned.
-pub const STEPS: usize = 4_000_000;
+pub const STEPS: usize = 3_000_000;
 /// Entries that one `fileset` call may look at.
 pub const FILESET_ENTRIES: usize = 100_000;
 /// Starts in which one rule, or one knot of rules, is tried before we settle for pairs of values.

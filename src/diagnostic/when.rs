@@ -40,9 +40,8 @@ impl When {
     pub fn in_words(&self) -> String {
         let setting = |prefix: &str, (name, value): (&String, &String)| {
             let name = if name.contains(' ') { words::quote(name) } else { name.clone() };
-            let is_bare = matches!(value.as_str(), "true" | "false")
-                || value.starts_with('[')
-                || value.parse::<i64>().is_ok();
+            let is_bare =
+                matches!(value.as_str(), "true" | "false") || value.starts_with('[') || value.parse::<i64>().is_ok();
             format!("{prefix}{name} = {}", if is_bare { value.clone() } else { words::quote(value) })
         };
         let parameters = self.parameters.iter().map(|pair| setting("", pair));

@@ -42,7 +42,10 @@ pub struct Position {
 
 impl SourceFile {
     pub(super) fn decode(id: FileId, path: &Path, real: &Path, mut bytes: Vec<u8>) -> Self {
-        let is_utf16 = matches!(bytes[..], [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [1..=255, 0, 1..=255, 0, ..] | [0, 1..=255, 0, 1..=255, ..]);
+        let is_utf16 = matches!(
+            bytes[..],
+            [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [1..=255, 0, 1..=255, 0, ..] | [0, 1..=255, 0, 1..=255, ..]
+        );
         let skipped = if bytes.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
         bytes.drain(..skipped);
         let mut invalid = Vec::new();

@@ -48,10 +48,14 @@ impl Json {
     /// An exact `placement` is the start of a file.
     pub fn parse(text: &str, placement: Placement) -> Result<Json, SyntaxError> {
         let locate = |range: std::ops::Range<usize>| match placement {
-            Placement::Exact(span) => Span::new(span.file, text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end)),
+            Placement::Exact(span) => {
+                Span::new(span.file, text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end))
+            }
             Placement::Within(span) => span,
         };
-        let parsed = stacker::maybe_grow(2 << 20, 4 << 20, || jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &STRICT));
+        let parsed = stacker::maybe_grow(2 << 20, 4 << 20, || {
+            jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &STRICT)
+        });
         match parsed.map(|parsed| parsed.value) {
             Ok(Some(value)) => lower(value, &locate, 0),
             Ok(None) => Err(Problem::new(0..0, "expected JSON, found nothing")),
@@ -103,9 +107,9 @@ impl Json {
             JsonKind::Number(digits) => ExprKind::Number(digits.clone()),
             JsonKind::String(text) => return string(self, text),
             JsonKind::Array(items) => ExprKind::Tuple(items.iter().map(|item| item.to_expr(string)).collect()),
-            JsonKind::Object(pairs) => {
-                ExprKind::Object(pairs.iter().map(|(key, value)| (key.to_expr(string), value.to_expr(string))).collect())
-            }
+            JsonKind::Object(pairs) => ExprKind::Object(
+                pairs.iter().map(|(key, value)| (key.to_expr(string), value.to_expr(string))).collect(),
+            ),
         };
         Expr { span: self.span, kind }
     }
@@ -124,7 +128,10 @@ fn lower(value: Value, locate: &dyn Fn(std::ops::Range<usize>) -> Span, depth: u
         Value::StringLit(literal) => JsonKind::String(literal.value.into()),
         Value::Array(array) => JsonKind::Array(array.elements.into_iter().map(inner).collect::<Result<_, _>>()?),
         Value::Object(object) => {
-            let key = |name: ObjectPropName| Json { span: locate(name.start()..name.end()), kind: JsonKind::String(name.into_string()) };
+            let key = |name: ObjectPropName| Json {
+                span: locate(name.start()..name.end()),
+                kind: JsonKind::String(name.into_string()),
+            };
             let pairs = object.properties.into_iter().map(|pair| Ok((key(pair.name), inner(pair.value)?)));
             JsonKind::Object(pairs.collect::<Result<_, Problem>>()?)
         }

@@ -63,7 +63,8 @@ impl Lowering<'_> {
                 ExprKind::Conditional(Box::new([self.expr(&choice.cond_expr)?, then, otherwise]))
             }
             Expression::FuncCall(call) => {
-                let name: Vec<_> = call.name.namespace.iter().chain([&call.name.name]).map(|part| part.as_str()).collect();
+                let name: Vec<_> =
+                    call.name.namespace.iter().chain([&call.name.name]).map(|part| part.as_str()).collect();
                 let arguments = self.all(call.args.iter())?;
                 ExprKind::Call(Box::new(Call { name: name.join("::"), arguments, spreads: call.args.expand_final() }))
             }
@@ -81,7 +82,10 @@ impl Lowering<'_> {
             }
             Expression::ForExpr(each) => ExprKind::For(Box::new(self.each(each)?)),
             // Masking leaves none of these in a valid file.
-            Expression::String(_) | Expression::StringTemplate(_) | Expression::HeredocTemplate(_) | Expression::Object(_) => {
+            Expression::String(_)
+            | Expression::StringTemplate(_)
+            | Expression::HeredocTemplate(_)
+            | Expression::Object(_) => {
                 return Err(Problem::new(range, "did not expect a value here"));
             }
         };

@@ -146,7 +146,9 @@ impl<'a> Masker<'a> {
         loop {
             self.skip_space(!has_items)?;
             match (self.rest(), group) {
-                ([], Group::File) | ([b'}', ..], Group::Block | Group::Sequence) | ([b'~', b'}', ..], Group::Sequence) => break,
+                ([], Group::File)
+                | ([b'}', ..], Group::Block | Group::Sequence)
+                | ([b'~', b'}', ..], Group::Sequence) => break,
                 ([byte, ..], Group::Bracketed(closing)) if *byte == closing => break,
                 ([byte @ (b'\n' | b',' | b'}'), ..], Group::Object) => {
                     match (item, byte) {
@@ -165,7 +167,9 @@ impl<'a> Masker<'a> {
                 ([] | [b')' | b']' | b'}', ..], _) => return Err(self.unclosed(group, opening)),
                 ([b',', ..], Group::Sequence) => return Err(self.expected("`}`")),
                 ([b'<' | b'>' | b'!' | b'=', b'=', ..] | [b':', b':', ..], _) if item != Item::Empty => self.at += 2,
-                ([b'=', ..], _) | ([b':', ..], Group::Object) if has_items && item == Item::Key && open_conditionals == 0 => {
+                ([b'=', ..], _) | ([b':', ..], Group::Object)
+                    if has_items && item == Item::Key && open_conditionals == 0 =>
+                {
                     if group == Group::Object {
                         self.copy[self.at] = b',';
                     }
@@ -199,7 +203,8 @@ impl<'a> Masker<'a> {
             [b'<', b'<', ..] => self.heredoc()?,
             [b'0'..=b'9', ..] => self.number(),
             [b'a'..=b'z' | b'A'..=b'Z' | b'_', rest @ ..] => {
-                self.at += 1 + rest.iter().take_while(|&&b| b.is_ascii_alphanumeric() || b == b'_' || b == b'-').count();
+                self.at +=
+                    1 + rest.iter().take_while(|&&b| b.is_ascii_alphanumeric() || b == b'_' || b == b'-').count();
             }
             _ => self.at = self.source.ceil_char_boundary(self.at + 1),
         }

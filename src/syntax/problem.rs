@@ -71,11 +71,16 @@ impl Problem {
                 }
                 problem
             }
-            said if said.contains("invalid structure") => Self::new(range, format!("expected `=` or `{{`, found {found}")),
-            said if said.contains("newline") => Self::new(range, format!("expected the end of the line, found {found}")),
+            said if said.contains("invalid structure") => {
+                Self::new(range, format!("expected `=` or `{{`, found {found}"))
+            }
+            said if said.contains("newline") => {
+                Self::new(range, format!("expected the end of the line, found {found}"))
+            }
             said if said.ends_with("expected `:`") => Self::new(range, format!("expected `:`, found {found}")),
             said if said.contains("`]`") || said.contains("`)`") => {
-                Self::new(range, format!("did not expect {found} here")).help("is a comma or a closing bracket missing before it?")
+                Self::new(range, format!("did not expect {found} here"))
+                    .help("is a comma or a closing bracket missing before it?")
             }
             _ => Self::new(range, format!("did not expect {found} here")),
         }

@@ -202,7 +202,9 @@ impl<'a> Search<'a> {
             ExprKind::Binary(_, operands) => self.all(&**operands),
             ExprKind::Conditional(operands) => self.all(&**operands),
             ExprKind::For(each) => {
-                self.inside(&each.head, |search| search.all(each.key.iter().chain([&each.value]).chain(&each.condition)));
+                self.inside(&each.head, |search| {
+                    search.all(each.key.iter().chain([&each.value]).chain(&each.condition))
+                });
             }
             _ => {}
         }

@@ -151,5 +151,8 @@ fn parse(file: &SourceFile) -> Result<Document, SyntaxError> {
 fn files_are_told_apart_by_name() {
     use FileRole::*;
     let names = ["a.tf.json", "override.tf", "a_override.tf.json", "nooverride.tf", ".a.tf", "a.tf~", "prod.tfvars"];
-    assert_eq!(names.map(file_role), [Some(Configuration), Some(Override), Some(Override), Some(Configuration), None, None, None]);
+    assert_eq!(
+        names.map(file_role),
+        [Some(Configuration), Some(Override), Some(Override), Some(Configuration), None, None, None]
+    );
 }

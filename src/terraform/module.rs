@@ -142,7 +142,9 @@ impl Module {
     fn declare(&mut self, mode: Mode, kind: &str, name: &str, block: Block, overrides: bool) {
         let declaration = Declaration::new(mode, kind.into(), name.into(), block);
         match self.declarations.entry(declaration.address.clone()) {
-            MapEntry::Occupied(base) if overrides => merge(&mut Arc::make_mut(base.into_mut()).block.body, declaration.block.body),
+            MapEntry::Occupied(base) if overrides => {
+                merge(&mut Arc::make_mut(base.into_mut()).block.body, declaration.block.body)
+            }
             MapEntry::Occupied(_) => self.duplicates.push((declaration.address, declaration.block.header)),
             // Its base may be in a file that could not be read.
             MapEntry::Vacant(_) if overrides && self.is_partial => {}

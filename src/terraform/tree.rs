@@ -100,7 +100,8 @@ impl Tree {
 
     /// The calls that lead to a node, outermost first.
     pub fn calls_to(&self, id: NodeId) -> Vec<&Arc<Declaration>> {
-        let callers = std::iter::successors(self.node(id).caller.as_ref(), |(above, _)| self.node(*above).caller.as_ref());
+        let callers =
+            std::iter::successors(self.node(id).caller.as_ref(), |(above, _)| self.node(*above).caller.as_ref());
         let mut calls: Vec<_> = callers.map(|(_, call)| call).collect();
         calls.reverse();
         calls
@@ -137,7 +138,12 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    fn add(&mut self, caller: Option<(NodeId, Arc<Declaration>)>, mut content: Content, provenance: Provenance) -> NodeId {
+    fn add(
+        &mut self,
+        caller: Option<(NodeId, Arc<Declaration>)>,
+        mut content: Content,
+        provenance: Provenance,
+    ) -> NodeId {
         if let Content::Loaded(module) = &content {
             self.tree.problems.extend(module.problems.iter().cloned());
             if module.is_overridden_blindly {
@@ -162,7 +168,10 @@ impl Builder<'_> {
     fn refusal(&mut self, caller: NodeId, call: &Declaration) -> Option<Content> {
         if !self.is_full {
             let message = if self.tree.nodes.len() > limits::MODULE_CALLS {
-                format!("the template makes more than {} module calls, counting those within modules", limits::MODULE_CALLS)
+                format!(
+                    "the template makes more than {} module calls, counting those within modules",
+                    limits::MODULE_CALLS
+                )
             } else if self.tree.calls_to(caller).len() >= limits::MODULE_DEPTH {
                 format!("modules are nested more than {} deep", limits::MODULE_DEPTH)
             } else {
@@ -204,7 +213,9 @@ impl Builder<'_> {
             return Err(ReadError::Failed("it is not a folder".into()));
         }
         match self.loader.module(&real, &self.tree.area) {
-            module if module.files.is_empty() && !module.is_partial => Err(ReadError::Failed("it has no Terraform files".into())),
+            module if module.files.is_empty() && !module.is_partial => {
+                Err(ReadError::Failed("it has no Terraform files".into()))
+            }
             module => Ok(Content::Loaded(module)),
         }
     }
@@ -215,7 +226,8 @@ impl Builder<'_> {
             return content;
         }
         let package = source.split('?').next().unwrap_or(source);
-        let package = package.rfind("//").filter(|&at| !package[..at].ends_with(':')).map_or(package, |at| &package[..at]);
+        let package =
+            package.rfind("//").filter(|&at| !package[..at].ends_with(':')).map_or(package, |at| &package[..at]);
         let remedy = Some(format!("run `terraform init`, or pass --module-path {package}=DIR"));
         let constraint = match call.value("version") {
             None => Some(Constraint::default()),
@@ -225,7 +237,8 @@ impl Builder<'_> {
 
         let root = &self.tree.root.folder;
         let data_folder = root.join(self.remotes.data_folder);
-        let installed = self.installed.get_or_init(|| Installed::read(&self.loader.reader, &data_folder, &self.tree.area));
+        let installed =
+            self.installed.get_or_init(|| Installed::read(&self.loader.reader, &data_folder, &self.tree.area));
         let names: Vec<_> = self.tree.calls_to(caller).iter().map(|call| &*call.name).chain([&*call.name]).collect();
         let reason = match installed.find(&names.join("."), source, &constraint) {
             Some(Ok(folder)) => match self.folder(&root.join(folder)) {
@@ -253,7 +266,8 @@ impl Builder<'_> {
     }
 
     fn recursion(&mut self, caller: NodeId, callee: &Arc<Module>, source: Span) -> Option<Content> {
-        let mut above = std::iter::successors(Some(caller), |&id| self.tree.node(id).caller.as_ref().map(|caller| caller.0));
+        let mut above =
+            std::iter::successors(Some(caller), |&id| self.tree.node(id).caller.as_ref().map(|caller| caller.0));
         let first = above.find(|&id| self.tree.node(id).module().is_some_and(|module| Arc::ptr_eq(module, callee)))?;
         let between = self.tree.call_labels(caller).split_off(self.tree.calls_to(first).len());
         let how = if between.is_empty() { "" } else { ", by way of other modules" };

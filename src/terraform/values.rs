@@ -33,7 +33,8 @@ impl RootValues {
         entries.retain(|entry| file_role(&entry.name) == Some(FileRole::Values));
         entries.sort_by_key(|entry| entry.name.contains(".auto."));
         for entry in entries {
-            let file = loader.reader.read_entry(entry, &tree.area).map_err(|error| loader.unreadable(&entry.path, &error));
+            let file =
+                loader.reader.read_entry(entry, &tree.area).map_err(|error| loader.unreadable(&entry.path, &error));
             match file.and_then(|file| Ok(read_values_file(sources, &file)?)) {
                 Ok(given) => values.add(sources, tree, &given),
                 Err(problem) => {
@@ -69,8 +70,13 @@ fn assignments(file: &SourceFile) -> Result<Vec<(String, Given)>, SyntaxError> {
     let given = |name: &str, expr| (name.to_owned(), Given::Expr(Arc::new(expr)));
     if file.path.extension().is_some_and(|extension| extension == "json") {
         let json = syntax::parse_json(file)?;
-        let JsonKind::Object(pairs) = &json.kind else { return Err(SyntaxError::new(json.span, "expected a JSON object")) };
-        return Ok(pairs.iter().map(|(key, value)| given(key.as_str().unwrap_or_default(), value.to_constant())).collect());
+        let JsonKind::Object(pairs) = &json.kind else {
+            return Err(SyntaxError::new(json.span, "expected a JSON object"));
+        };
+        return Ok(pairs
+            .iter()
+            .map(|(key, value)| given(key.as_str().unwrap_or_default(), value.to_constant()))
+            .collect());
     }
     let body = syntax::parse_file(file)?.body;
     if let Some(block) = body.blocks.first() {

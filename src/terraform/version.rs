@@ -83,7 +83,8 @@ impl Constraint {
     pub fn allows_any_from(&self, first: &Version) -> bool {
         // If any version fits, then one at or just above a bound does.
         let edges = self.0.iter().map(|bound| &bound.version).chain([first]);
-        let just_above = |edge: &Version| Version::new(edge.numbers[0], edge.numbers[1], edge.numbers[2].saturating_add(1));
+        let just_above =
+            |edge: &Version| Version::new(edge.numbers[0], edge.numbers[1], edge.numbers[2].saturating_add(1));
         let mut tried = edges.flat_map(|edge| [edge.clone(), just_above(edge)]);
         tried.any(|version| version.numbers >= first.numbers && self.allows(&version))
     }

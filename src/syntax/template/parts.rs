@@ -113,7 +113,8 @@ impl<'a, Pieces: Iterator<Item = (&'a Piece, Range)>> Nesting<'a, Pieces> {
             if depth > limits::NESTING {
                 return Err(Problem::too_deep(piece.range.start));
             }
-            let unclosed = |end: &str| Problem::new(piece.range.clone(), format!("this directive has no `%{{ {end} }}`"));
+            let unclosed =
+                |end: &str| Problem::new(piece.range.clone(), format!("this directive has no `%{{ {end} }}`"));
             let is = |end: Option<&Piece>, kind: PieceKind| end.is_some_and(|end| end.kind == kind);
             parts.push(match &piece.kind {
                 PieceKind::Text => (self.text)(range),
@@ -121,7 +122,8 @@ impl<'a, Pieces: Iterator<Item = (&'a Piece, Range)>> Nesting<'a, Pieces> {
                 PieceKind::If => {
                     let condition = self.expr(piece)?;
                     let (then, end) = self.parts(depth + 1)?;
-                    let (otherwise, end) = if is(end, PieceKind::Else) { self.parts(depth + 1)? } else { (Vec::new(), end) };
+                    let (otherwise, end) =
+                        if is(end, PieceKind::Else) { self.parts(depth + 1)? } else { (Vec::new(), end) };
                     if !is(end, PieceKind::EndIf) {
                         return Err(unclosed("endif"));
                     }

@@ -1,0 +1,52 @@
+//! Why an expression has no value.
+
+use std::rc::Rc;
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::source::Span;
+
+pub type Outcome<T = super::Value> = Result<T, Failure>;
+
+#[derive(Clone, Debug)]
+pub struct Failure {
+    diagnostic: Rc<Diagnostic>,
+    /// `try` and `can` recover from it, and it does not count in a branch that is not taken.
+    pub is_catchable: bool,
+}
+
+impl Failure {
+    /// A fault that depends on values.
+    pub fn invalid(span: Span, message: impl Into<String>) -> Self {
+        Self::catchable(Diagnostic::new(Code::InvalidExpression, span, message))
+    }
+
+    pub fn catchable(diagnostic: Diagnostic) -> Self {
+        Self { diagnostic: Rc::new(diagnostic), is_catchable: true }
+    }
+
+    /// A fault that Terraform finds before it evaluates anything.
+    pub fn fatal(diagnostic: Diagnostic) -> Self {
+        Self { diagnostic: Rc::new(diagnostic), is_catchable: false }
+    }
+
+    pub fn limit(span: Span, message: String) -> Self {
+        let help = "this is a limit of orderlint, far above what real templates need; see docs/limits.md";
+        Self::fatal(Diagnostic::new(Code::LimitExceeded, span, message).help(help))
+    }
+
+    pub fn is_limit(&self) -> bool {
+        self.diagnostic.code == Code::LimitExceeded
+    }
+
+    pub fn diagnostic(&self) -> Diagnostic {
+        (*self.diagnostic).clone()
+    }
+
+    /// Lets the failure through if nothing can recover from it.
+    pub fn recover<T>(outcome: Outcome<T>) -> Outcome<Result<T, Failure>> {
+        match outcome {
+            Err(failure) if !failure.is_catchable => Err(failure),
+            recoverable => Ok(recoverable),
+        }
+    }
+}
