@@ -1,0 +1,1 @@
+"""Judges orderlint against real Terraform. See docs/oracle.md."""

@@ -1,0 +1,15 @@
+"""Writes random Coder templates. Many have an ordering fault, often in only some builds."""
+
+from pathlib import Path
+
+from .dice import Dice
+from .inputs import Inputs
+from .module import ModuleWriter
+
+
+def generate(seed: int, out: Path) -> list[list[str]]:
+    """Writes the template; returns the arguments of every build that a user can ask for."""
+    dice = Dice(seed)
+    inputs = Inputs(dice)
+    ModuleWriter(dice, inputs, out, depth=0).write()
+    return inputs.builds()
