@@ -58,10 +58,11 @@ pub fn to_type(value: &Value, wanted: &Type) -> Result<Value, String> {
     let mismatch = || format!("expected {}, found {}", wanted.name(), value.describe());
     let converted = match (&value.kind, wanted) {
         (_, Type::Any)
-        | (Kind::Null | Kind::Unknown(_), _)
+        | (Kind::Unknown(_), _)
         | (Kind::String(_) | Kind::Partial(..), Type::String)
         | (Kind::Number(_), Type::Number)
         | (Kind::Bool(_), Type::Bool) => return Ok(value.clone()),
+        (Kind::Null, _) => Value::null(),
         (Kind::Number(_) | Kind::Bool(_), Type::String) => value.to_text().unwrap_or_default().into(),
         (Kind::Partial(_, unknown), Type::Number | Type::Bool) => unknown.derived().into(),
         (Kind::String(text), Type::Number) if Number::is_numeric(&text.string) => {
@@ -96,7 +97,23 @@ pub fn to_type(value: &Value, wanted: &Type) -> Result<Value, String> {
         (Kind::Instance(_), Type::Object(_) | Type::Map(_)) => return Ok(value.clone()),
         _ => return Err(mismatch()),
     };
-    Ok(value.becomes(converted))
+    Ok(value.becomes(declare(converted, value, wanted)))
+}
+
+/// Notes the type that a conversion gives a null or an empty collection. `any` keeps the type of the elements.
+fn declare(converted: Value, original: &Value, wanted: &Type) -> Value {
+    let is_literal =
+        matches!(original.kind, Kind::Sequence(Shape::Structural, _) | Kind::Mapping(Shape::Structural, _));
+    if is_literal || !wanted.has_any() {
+        return converted.declared_as(|| wanted.clone());
+    }
+    let element = original.declared.as_deref().and_then(Type::element).cloned().map(Box::new);
+    match (wanted, element) {
+        (Type::List(_), Some(element)) => converted.declared_as(|| Type::List(element)),
+        (Type::Set(_), Some(element)) => converted.declared_as(|| Type::Set(element)),
+        (Type::Map(_), Some(element)) => converted.declared_as(|| Type::Map(element)),
+        _ => converted,
+    }
 }
 
 /// The elements of a list, set or map, which must come out with one type.
@@ -139,6 +156,12 @@ pub fn equals(a: &Value, b: &Value) -> Truth {
         (Kind::Bool(x), Kind::Bool(y)) => Truth::Known(x == y),
         (Kind::Number(x), Kind::Number(y)) => Truth::Known(x == y),
         (Kind::String(x), Kind::String(y)) => Truth::Known(x.string == y.string),
+        (Kind::Sequence(s, x), Kind::Sequence(t, y)) if s == t && *s != Shape::Structural && x.len() + y.len() == 0 => {
+            same_type(a, b)
+        }
+        (Kind::Mapping(Shape::Uniform, x), Kind::Mapping(Shape::Uniform, y)) if x.len() + y.len() == 0 => {
+            same_type(a, b)
+        }
         (Kind::Sequence(s, x), Kind::Sequence(t, y)) if s == t && x.len() == y.len() => {
             all_equal(x.iter().zip(y.iter()))
         }
@@ -149,10 +172,19 @@ pub fn equals(a: &Value, b: &Value) -> Truth {
     }
 }
 
+/// Empty collections, and nulls inside collections, are equal only if their types are.
+fn same_type(a: &Value, b: &Value) -> Truth {
+    match (&a.declared, &b.declared) {
+        (Some(a), Some(b)) => Truth::Known(a == b),
+        (None, None) if a.is_null() => Truth::Known(true),
+        _ => settling(Unknown::because("the type of a null or of an empty collection is not known"), None),
+    }
+}
+
 fn all_equal<'a>(pairs: impl Iterator<Item = (&'a Value, &'a Value)>) -> Truth {
     let mut all = Truth::Known(true);
     for (a, b) in pairs {
-        match equals(a, b) {
+        match if a.is_null() && b.is_null() { same_type(a, b) } else { equals(a, b) } {
             Truth::Known(true) => {}
             Truth::Known(false) => return Truth::Known(false),
             Truth::Unknown(unknown) => all = settling(unknown.inconclusive(), None),

@@ -40,11 +40,14 @@ impl Evaluator<'_> {
 
     /// Evaluates a condition.
     pub(super) fn truth(&self, scope: &Scope, expr: &Expr) -> Outcome<Truth> {
-        let value = self.eval(scope, expr)?;
+        self.truth_of(&self.eval(scope, expr)?, expr.span)
+    }
+
+    pub(super) fn truth_of(&self, value: &Value, span: Span) -> Outcome<Truth> {
         if value.input.is_some() && !matches!(value.kind, Kind::Bool(_)) {
-            [true, false].into_iter().for_each(|truth| self.note_comparison(&value, &truth.into()));
+            [true, false].into_iter().for_each(|truth| self.note_comparison(value, &truth.into()));
         }
-        convert::truth(&value).map_err(|message| Failure::invalid(expr.span, message))
+        convert::truth(value).map_err(|message| Failure::invalid(span, message))
     }
 
     fn key(&self, scope: &Scope, expr: &Expr) -> Outcome<(Value, Option<String>)> {
@@ -79,9 +82,9 @@ impl Evaluator<'_> {
         let chosen = self.eval(scope, branch(truth))?;
         // The other branch only decides the type, and no type changes a string or a null.
         if !matches!(chosen.kind, Kind::Bool(_) | Kind::Number(_) | Kind::Sequence(..) | Kind::Mapping(..)) {
-            return Ok(chosen);
+            return Ok(Value { declared: None, ..chosen });
         }
-        let Ok(other) = Failure::recover(self.eval(scope, branch(!truth)))? else { return Ok(chosen) };
+        let other = self.untaken(scope, branch(!truth))?;
         self.charge(chosen.size() / ELEMENT_SIZE / 4, span)?;
         self.charge_scan(&other, span)?;
         match types::unify(&[&chosen, &other]) {
@@ -101,6 +104,17 @@ impl Evaluator<'_> {
                 Err(Failure::invalid(span, message))
             }
         }
+    }
+
+    /// A value with the type of a branch that is not taken. One that fails still has the type that its form shows.
+    fn untaken(&self, scope: &Scope, expr: &Expr) -> Outcome {
+        if let ExprKind::Tuple(items) = &expr.kind {
+            return items.iter().map(|item| self.untaken(scope, item)).collect::<Outcome<_>>().map(Value::tuple);
+        }
+        Ok(Failure::recover(self.eval(scope, expr))?.unwrap_or_else(|_| match &expr.kind {
+            ExprKind::Template(parts) if parts.len() > 1 => "".into(),
+            _ => Value::null(),
+        }))
     }
 
     /// A conditional whose condition is unknown.
@@ -132,12 +146,9 @@ impl Evaluator<'_> {
     /// Runs `visit` for each element of a loop's collection, with its names bound. Returns the collection.
     pub(super) fn iterate(&self, scope: &Scope, head: &Loop, visit: &mut dyn FnMut(&Scope) -> Outcome<()>) -> Outcome {
         let collection = self.eval(scope, &head.collection)?;
-        self.each_element(collection, head.collection.span, &mut |key, value| {
-            let scope = scope.with(&head.value_name, value);
-            match &head.key_name {
-                Some(name) => visit(&scope.with(name, &key())),
-                None => visit(&scope),
-            }
+        self.each_element(collection, head.collection.span, &mut |key, value| match &head.key_name {
+            Some(name) => visit(&scope.with(name, &key()).with(&head.value_name, value)),
+            None => visit(&scope.with(&head.value_name, value)),
         })
     }
 

@@ -12,7 +12,9 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn negate(&self, scope: &Scope, operand: &Expr) -> Outcome {
-        Ok(arithmetic(Operator::Minus, &0.into(), &self.number(scope, operand)?))
+        let number = self.number(scope, operand)?;
+        self.charge(cost(Operator::Minus, [&number, &number]), operand.span)?;
+        Ok(arithmetic(Operator::Minus, &0.into(), &number))
     }
 
     pub(super) fn binary(&self, scope: &Scope, operator: Operator, [left, right]: &[Expr; 2]) -> Outcome {
@@ -30,7 +32,7 @@ impl Evaluator<'_> {
                 if matches!(operator, Operator::Less | Operator::LessEq | Operator::Greater | Operator::GreaterEq) {
                     self.note_comparison(&a, &b);
                 }
-                self.charge(if matches!(operator, Operator::Div | Operator::Mod) { 20 } else { 1 }, left.span)?;
+                self.charge(cost(operator, [&a, &b]), left.span)?;
                 Ok(arithmetic(operator, &a, &b))
             }
         }
@@ -47,7 +49,12 @@ impl Evaluator<'_> {
     fn logic(&self, scope: &Scope, decisive: bool, left: &Expr, right: &Expr) -> Outcome {
         let mut undecided = Vec::new();
         for operand in [left, right] {
-            match Failure::recover(self.truth(scope, operand))? {
+            // To `&&`, and nowhere else, a null is false.
+            let truth = self.eval(scope, operand).and_then(|value| match value.is_null() && !decisive {
+                true => Ok(Truth::Known(false)),
+                false => self.truth_of(&value, operand.span),
+            });
+            match Failure::recover(truth)? {
                 Ok(Truth::Known(truth)) if truth == decisive => return Ok(decisive.into()),
                 Ok(Truth::Known(_)) => {}
                 other => undecided.push(other),
@@ -65,25 +72,35 @@ impl Evaluator<'_> {
     }
 }
 
+/// In steps. Rounding takes long numbers.
+fn cost(operator: Operator, operands: [&Value; 2]) -> usize {
+    let is_rounded = |value: &Value| matches!(&value.kind, Kind::Number(number) if !number.is_small_whole());
+    match operator {
+        Operator::Less | Operator::LessEq | Operator::Greater | Operator::GreaterEq => 1,
+        Operator::Div => Number::ROUNDING_STEPS,
+        _ if operands.into_iter().any(is_rounded) => Number::ROUNDING_STEPS,
+        Operator::Mod => 20,
+        _ => 1,
+    }
+}
+
 fn arithmetic(operator: Operator, left: &Value, right: &Value) -> Value {
     let (Kind::Number(a), Kind::Number(b)) = (&left.kind, &right.kind) else {
         let unknown: Option<Rc<Unknown>> = Unknown::weaker(left.as_unknown().cloned(), right.as_unknown().cloned());
         // Terraform may know a range for the operand, and with it the result.
         return unknown.map_or_else(Value::null, |unknown| unknown.inconclusive().into());
     };
-    let (x, y) = (a.decimal(), b.decimal());
     let result = match operator {
         Operator::Less => return (a < b).into(),
         Operator::LessEq => return (a <= b).into(),
         Operator::Greater => return (a > b).into(),
         Operator::GreaterEq => return (a >= b).into(),
-        Operator::Minus => Number::new(x - y),
-        Operator::Mul => Number::new(x * y),
-        Operator::Div if b.is_zero() => None,
-        Operator::Div => Number::new(x / y),
+        Operator::Minus => a.combine(b, |x, y| x - y),
+        Operator::Mul => a.combine(b, |x, y| x * y),
+        Operator::Div => a.divide(b),
         Operator::Mod if b.is_zero() => Some(a.clone()),
-        Operator::Mod => Number::new(x % y),
-        _ => Number::new(x + y),
+        Operator::Mod => Number::new(a.decimal() % b.decimal()),
+        _ => a.combine(b, |x, y| x + y),
     };
     convert::number_or_unknown(result).secret_if(left.is_secret || right.is_secret)
 }

@@ -50,6 +50,9 @@ impl Evaluator<'_> {
     fn splat(&self, scope: &Scope, value: &Value, steps: &[Step], whole: Span) -> Outcome {
         let (shape, items) = match &value.kind {
             Kind::Unknown(unknown) => return Ok(unknown.inconclusive().into()),
+            Kind::Null if matches!(value.declared.as_deref(), Some(Type::List(_) | Type::Set(_) | Type::Tuple(_))) => {
+                return Err(Failure::invalid(whole, "a list that is null has no elements"));
+            }
             Kind::Null => (Shape::Structural, &[][..]),
             Kind::Sequence(Shape::Structural, items) => (Shape::Structural, &items[..]),
             Kind::Sequence(_, items) => (Shape::Uniform, &items[..]),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Evaluator, Kind, Scope, Shape, Value};
 use crate::syntax::{Expr, ExprKind};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Type {
     Any,
     String,
@@ -25,6 +25,12 @@ pub struct Attribute {
     pub default: Option<Value>,
 }
 
+impl PartialEq for Attribute {
+    fn eq(&self, other: &Self) -> bool {
+        self.kind == other.kind
+    }
+}
+
 impl Type {
     pub fn name(&self) -> String {
         match self {
@@ -37,6 +43,31 @@ impl Type {
             Self::Map(_) => "a map".into(),
             Self::Tuple(elements) => format!("a list of {}", elements.len()),
             Self::Object(_) => "an object".into(),
+        }
+    }
+
+    /// The type of a list's, set's or map's elements.
+    pub(super) fn element(&self) -> Option<&Type> {
+        match self {
+            Self::List(element) | Self::Set(element) | Self::Map(element) => Some(element),
+            _ => None,
+        }
+    }
+
+    /// A value of this type that shows all of it.
+    fn specimen(&self) -> Value {
+        match self {
+            Self::Any => Value::null(),
+            Self::String => "".into(),
+            Self::Number => 0.into(),
+            Self::Bool => false.into(),
+            Self::List(element) => Value::list(vec![element.specimen()]),
+            Self::Set(element) => Value::sequence(Shape::Set, vec![element.specimen()]),
+            Self::Map(element) => Value::mapping(Shape::Uniform, [(String::new(), element.specimen())].into()),
+            Self::Tuple(elements) => Value::tuple(elements.iter().map(Self::specimen).collect()),
+            Self::Object(attributes) => {
+                Value::object(attributes.iter().map(|(name, it)| (name.clone(), it.kind.specimen())).collect())
+            }
         }
     }
 
@@ -100,9 +131,14 @@ impl Evaluator<'_> {
     }
 }
 
-/// The type to which all the values convert, or `None`. Nulls and unknowns fit any.
+/// The type to which all the values convert, or `None`. Unknowns, and nulls of no known type, fit any.
 pub fn unify(values: &[&Value]) -> Option<Type> {
-    let mut typed: Vec<&Value> = values.to_vec();
+    let mut declared: Vec<&Type> = values.iter().filter_map(|value| value.declared.as_deref()).collect();
+    declared.dedup();
+    let specimens: Vec<Value> = declared.into_iter().map(Type::specimen).collect();
+    let mut typed: Vec<&Value> =
+        values.iter().copied().filter(|value| value.declared.is_none()).chain(&specimens).collect();
+    let given = typed.len();
     typed.retain(|value| !matches!(value.kind, Kind::Null | Kind::Unknown(_)));
     let all = |test: fn(&Kind) -> bool| typed.iter().all(|value| test(&value.kind));
     let any = |test: fn(&Kind) -> bool| typed.iter().any(|value| test(&value.kind));
@@ -145,6 +181,6 @@ pub fn unify(values: &[&Value]) -> Option<Type> {
         Some(Type::Bool)
     } else {
         // A number and a bool meet only as strings, which an unknown may be.
-        (typed.len() < values.len()).then_some(Type::Any)
+        (typed.len() < given).then_some(Type::Any)
     }
 }

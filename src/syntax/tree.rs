@@ -197,6 +197,10 @@ impl<'a> Search<'a> {
                     _ => None,
                 }));
             }
+            // Its second argument is a type, in which names refer to nothing.
+            ExprKind::Call(call) if matches!(call.name.as_str(), "convert" | "core::convert") => {
+                self.all(call.arguments.first());
+            }
             ExprKind::Call(call) => self.all(&call.arguments),
             ExprKind::Not(operand) | ExprKind::Negate(operand) => self.expr(operand),
             ExprKind::Binary(_, operands) => self.all(&**operands),

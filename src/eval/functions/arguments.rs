@@ -83,6 +83,10 @@ impl Value {
         self.to_text().ok_or_else(|| Stop::expected("a string", self))
     }
 
+    pub(super) fn not_null(&self) -> Returned<&Value> {
+        if self.is_null() { Err(Stop::expected("a value", self)) } else { Ok(self) }
+    }
+
     pub(super) fn number(&self) -> Returned<Number> {
         match self.convert(&Type::Number)? {
             Value { kind: Kind::Number(number), .. } => Ok(number),

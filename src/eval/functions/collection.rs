@@ -32,7 +32,8 @@ pub(super) fn find(name: &str) -> Option<Function> {
         "flatten" => function(Structure, 1..=1, flatten),
         "compact" => function(Structure, 1..=1, |a| {
             let is_kept = |item: &Value| !item.is_null() && item.as_str() != Some("");
-            rearrange(&a[0], Type::String, |items| items.into_iter().filter(is_kept).collect())
+            let kept = rearrange(&a[0], Type::String, |items| items.into_iter().filter(is_kept).collect())?;
+            Ok(kept.declared_as(|| Type::List(Box::new(Type::String))))
         }),
         "distinct" => function(Structure, 1..=1, |a| rearrange(&a[0], Type::Any, distinct)),
         "sort" => function(Structure, 1..=1, sort),
@@ -48,8 +49,9 @@ pub(super) fn find(name: &str) -> Option<Function> {
         "chunklist" => function(Structure, 2..=2, chunklist),
         "contains" => function(Structure, 2..=2, contains),
         "index" => function(All, 2..=2, |a| {
+            let wanted = a[1].not_null()?;
             let found =
-                a[0].ordered()?.1.iter().position(|item| matches!(convert::equals(item, &a[1]), Truth::Known(true)));
+                a[0].ordered()?.1.iter().position(|item| matches!(convert::equals(item, wanted), Truth::Known(true)));
             Ok(found.ok_or("the list does not have the element")?.into())
         }),
         "alltrue" => function(Structure, 1..=1, |a| quantify(&a[0], false)),
@@ -96,6 +98,9 @@ fn coalesce(arguments: &Arguments) -> Returned {
 }
 
 fn coalescelist(arguments: &Arguments) -> Returned {
+    for list in arguments.values.iter().filter(|list| !matches!(list.kind, Kind::Null | Kind::Unknown(_))) {
+        list.ordered()?;
+    }
     for list in arguments.values.iter().filter(|list| !list.is_null()) {
         if !list.ordered()?.1.is_empty() {
             return Ok(list.clone());
@@ -145,7 +150,8 @@ fn gather(arguments: &Arguments, items: fn(&Value) -> Returned<&[Value]>) -> Ret
 fn concat(arguments: &Arguments) -> Returned {
     let tuple = gather(arguments, |list| Ok(list.ordered()?.1))?;
     if arguments.values.iter().all(|list| matches!(list.kind, Kind::Sequence(Shape::Uniform, _))) {
-        return Ok(tuple.convert(&Type::List(Box::new(Type::Any))).unwrap_or(tuple));
+        let common = types::unify(&arguments.values.iter().collect::<Vec<_>>());
+        return Ok(common.and_then(|common| tuple.convert(&common).ok()).unwrap_or(tuple));
     }
     Ok(tuple)
 }
@@ -228,7 +234,7 @@ fn chunklist(arguments: &Arguments) -> Returned {
 }
 
 fn contains(arguments: &Arguments) -> Returned {
-    let (list, wanted) = (&arguments[0], &arguments[1]);
+    let (list, wanted) = (&arguments[0], arguments[1].not_null()?);
     arguments.evaluator.note_comparison(list, wanted);
     if wanted.input.is_some() {
         list.items()?.iter().for_each(|item| arguments.evaluator.note_comparison(wanted, item));
@@ -262,11 +268,11 @@ fn filter_set(arguments: &Arguments, is_in_others: bool) -> Returned {
     let set = |list: &Value| list.convert(&Type::Set(Box::new(common.clone())));
     let mut kept = set(&arguments[0])?.items()?.to_vec();
     for other in &arguments.values[1..] {
-        let other = set(other)?;
-        let other = other.items()?;
+        let mut other = set(other)?.items()?.to_vec();
+        other.sort_by(Value::order);
         kept.retain(|item| other.binary_search_by(|candidate| candidate.order(item)).is_ok() == is_in_others);
     }
-    Ok(Value::sequence(Shape::Set, kept))
+    Ok(Value::sequence(Shape::Set, kept).declared_as(|| Type::Set(Box::new(common))))
 }
 
 fn setproduct(arguments: &Arguments) -> Returned {

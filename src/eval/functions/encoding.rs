@@ -3,7 +3,8 @@
 use std::fmt::Write;
 
 use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
+use base64::engine::general_purpose::{GeneralPurpose, PAD, STANDARD};
+use serde::de::IgnoredAny;
 use sha2::Digest;
 
 use super::{Arguments, Function, Needs, Returned, Stop, function, yaml};
@@ -22,8 +23,9 @@ pub(super) fn find(name: &str) -> Option<Function> {
         "csvdecode" => function(All, 1..=1, csvdecode),
         "base64encode" => function(All, 1..=1, |a| Ok(base64(a[0].string()?.as_bytes()).into())),
         "base64decode" => function(All, 1..=1, |a| {
+            let lenient = GeneralPurpose::new(&base64::alphabet::STANDARD, PAD.with_decode_allow_trailing_bits(true));
             let bytes =
-                STANDARD.decode(a[0].string()?.replace(['\r', '\n'], "")).map_err(|_| "the text is not Base64")?;
+                lenient.decode(a[0].string()?.replace(['\r', '\n'], "")).map_err(|_| "the text is not Base64")?;
             Ok(String::from_utf8(bytes).map_err(|_| "the decoded bytes are not UTF-8")?.into())
         }),
         "urlencode" => function(All, 1..=1, |a| Ok(urlencode(&a[0].string()?).into())),
@@ -108,15 +110,20 @@ fn jsondecode(arguments: &Arguments) -> Returned {
     let text = arguments[0].string()?;
     arguments.charge(text.len() / 4)?;
     let placement = source_file(&arguments[0]).map_or(Placement::Within(arguments.span), Placement::Exact);
+    // The parser that gives spans lets raw line breaks into strings, and refuses half a surrogate pair.
+    let is_valid = serde_json::from_str::<IgnoredAny>(&text).is_ok();
     match Json::parse(&text, placement) {
+        Ok(_) if !is_valid => Err("this is not valid JSON".into()),
         Ok(json) => Ok(arguments.evaluator.eval(&Scope::CONSTANT, &json.to_constant())?),
         Err(error) if error.is_limit => Err(Failure::limit(arguments.span, error.message).into()),
+        Err(_) if is_valid => Err(Stop::unsupported("this JSON")),
         Err(error) => Err(Stop::Invalid(error.message)),
     }
 }
 
 fn csvdecode(arguments: &Arguments) -> Returned {
-    let text = arguments[0].string()?;
+    // The reader drops one byte order mark. Terraform takes it for part of the first column's name.
+    let text = format!("\u{feff}{}", arguments[0].string()?.replace("\r\n", "\n"));
     let mut reader = csv::Reader::from_reader(text.as_bytes());
     let header = reader.headers().map_err(|_| "the text is not CSV")?.clone();
     if header.is_empty() || header.iter().collect::<std::collections::BTreeSet<_>>().len() < header.len() {

@@ -4,13 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use globset::GlobBuilder;
+use sha2::Digest;
 use walkdir::WalkDir;
 
 use super::encoding::{base64, hex};
 use super::{Arguments, Function, Needs, Returned, Stop, function};
 use crate::eval::{Cause, Failure, Scope, Shape, Text, Value};
 use crate::limits;
-use crate::source::{ReadError, SourceFile, relative};
+use crate::source::{ReadError, SourceFile, normalize, relative};
 use crate::syntax::{self, Expr, Placement, SyntaxError};
 
 pub(super) fn find(name: &str) -> Option<Function> {
@@ -21,6 +22,19 @@ pub(super) fn find(name: &str) -> Option<Function> {
         "filemd5" => function(All, 1..=1, |a| Ok(hex::<md5::Md5>(&bytes(a)?).into())),
         "filesha1" => function(All, 1..=1, |a| Ok(hex::<sha1::Sha1>(&bytes(a)?).into())),
         "filesha256" => function(All, 1..=1, |a| Ok(hex::<sha2::Sha256>(&bytes(a)?).into())),
+        "filesha512" => function(All, 1..=1, |a| Ok(hex::<sha2::Sha512>(&bytes(a)?).into())),
+        "filebase64sha256" => function(All, 1..=1, |a| Ok(base64(&sha2::Sha256::digest(bytes(a)?)).into())),
+        "filebase64sha512" => function(All, 1..=1, |a| Ok(base64(&sha2::Sha512::digest(bytes(a)?)).into())),
+        "abspath" => function(All, 1..=1, |a| {
+            let path = normalize(&a.evaluator.context.tree.root().folder.join(a[0].string()?));
+            Ok(path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into())
+        }),
+        "pathexpand" => function(All, 1..=1, |a| match a[0].string()? {
+            path if path.starts_with('~') => {
+                Err(Stop::unsupported("the home folder of the machine that runs Terraform"))
+            }
+            path => Ok(path.into()),
+        }),
         "fileexists" => function(All, 1..=1, fileexists),
         "fileset" => function(All, 2..=2, fileset),
         "templatefile" => function(Structure, 2..=2, templatefile),
@@ -107,8 +121,13 @@ fn fileset(arguments: &Arguments) -> Returned {
         Err(ReadError::Missing) => return Ok(Value::sequence(Shape::Set, Vec::new())),
         Err(error) => return Err(unread(arguments, &error)),
     };
-    let glob =
-        GlobBuilder::new(rest).literal_separator(true).empty_alternates(true).build().ok().filter(|_| rest.len() < 256);
+    // To Terraform only `^` negates a class.
+    let glob = GlobBuilder::new(rest)
+        .literal_separator(true)
+        .empty_alternates(true)
+        .build()
+        .ok()
+        .filter(|_| rest.len() < 256 && !rest.contains("[!"));
     let glob = glob
         .and_then(|glob| globset::GlobSetBuilder::new().add(glob).build().ok())
         .ok_or_else(|| Stop::unsupported("this `fileset` pattern"))?;
@@ -135,7 +154,7 @@ fn fileset(arguments: &Arguments) -> Returned {
             let real = context
                 .resolve(entry.path())
                 .map_err(|_| Stop::unsupported("`fileset` over a link that leads out of reach"))?;
-            let name = crate::source::normalize(&Path::new(prefix.trim_start_matches('/')).join(name));
+            let name = normalize(&Path::new(prefix.trim_start_matches('/')).join(name));
             found.extend(real.is_file().then(|| name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into()));
         }
     }
@@ -166,6 +185,13 @@ fn malformed(error: SyntaxError) -> Stop {
 
 fn render(arguments: &Arguments, template: &Expr) -> Returned {
     let names = arguments.opened(1)?;
+    let is_surely_no_name = |name: &String| {
+        name.chars().next().is_none_or(|first| first.is_ascii_digit() || first == '-')
+            || name.chars().any(|c| c.is_ascii() && !c.is_ascii_alphanumeric() && !"_-".contains(c))
+    };
+    if names.fields()?.keys().any(is_surely_no_name) {
+        return Err("the keys of its variables must be names".into());
+    }
     let rendered = arguments.evaluator.evaluate(&Scope::only(names.fields()?), template).map_err(|failure| {
         match failure.is_catchable {
             true => Failure::catchable(failure.diagnostic().related(arguments.span, "rendered here")),

@@ -53,7 +53,7 @@ fn format(arguments: &Arguments, mut layout: &str, values: &[Value]) -> Returned
         text.string.push_str(literal);
         let verb;
         (verb, layout) = parse_verb(rest).ok_or("the format has an incomplete `%`")?;
-        if verb.letter == '%' {
+        if rest.starts_with('%') {
             text.string.push('%');
             continue;
         }
@@ -67,7 +67,7 @@ fn format(arguments: &Arguments, mut layout: &str, values: &[Value]) -> Returned
         let is_plain = verb.width == 0 && verb.precision.is_none() && verb.flags.is_empty();
         match (&value.kind, summary.unknown) {
             (Kind::String(_) | Kind::Partial(..), _) if is_plain && matches!(verb.letter, 's' | 'v') => {
-                drop(text.push(value))
+                text.push(value);
             }
             (_, Some(unknown)) => text.push_hole(&unknown),
             _ if summary.has_instance => return Err(Stop::unsupported("the text of a whole resource")),
@@ -137,8 +137,9 @@ fn render(verb: &Verb, value: &Value) -> Returned<String> {
             let round = |mode| number.decimal().with_scale_round(places, mode);
             // Terraform rounds a binary number, which may lie on either side of a decimal tie.
             let is_tie = round(RoundingMode::HalfUp) != round(RoundingMode::HalfDown);
+            let sign = if number.is_negative() { "-" } else { "" };
             (!is_tie)
-                .then(|| signed(verb, round(RoundingMode::HalfEven).to_plain_string()))
+                .then(|| signed(verb, format!("{sign}{}", round(RoundingMode::HalfEven).abs().to_plain_string())))
                 .ok_or_else(|| Stop::unsupported("this rounding"))
         }
         ('d' | 'b' | 'o' | 'x' | 'X' | 'f' | 'e' | 'E' | 'g' | 'G', _) => Err(Stop::unsupported("this number format")),

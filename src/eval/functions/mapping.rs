@@ -38,28 +38,38 @@ fn lookup(arguments: &Arguments) -> Returned {
     if key.as_unknown().is_none() {
         key.string()?;
     }
-    match (found, default, &map.kind) {
-        (Ok(found), ..) => Ok(found),
-        // A map's default takes the type of its elements.
-        (Err(_), Some(default), Kind::Mapping(Shape::Uniform, fields)) => {
-            let element = types::unify(&fields.values().take(1).collect::<Vec<_>>())
-                .filter(|kind| matches!(kind, Type::String | Type::Number | Type::Bool));
-            Ok(default.convert(&element.unwrap_or(Type::Any))?)
-        }
-        (Err(_), Some(default), _) => Ok(default.clone()),
-        (Err(failure), None, _) => Err(failure.into()),
+    // A map's default takes the type of its elements, even where it is not needed.
+    let default = match (default, element_type(map)) {
+        (Some(default), Some(element)) => Some(default.convert(&element)?),
+        (default, _) => default.cloned(),
+    };
+    Ok(found.or_else(|failure| default.ok_or(failure))?)
+}
+
+/// `None` for an object, and for a map whose first element does not show the type.
+fn element_type(map: &Value) -> Option<Type> {
+    let Kind::Mapping(Shape::Uniform, fields) = &map.kind else { return None };
+    match fields.values().next() {
+        Some(first) => types::unify(&[first]).filter(|_| map.summary().unknown.is_none()),
+        None => map.declared.as_deref()?.element().cloned(),
     }
 }
 
+/// The result is a map only if the arguments are maps of one type.
 fn merge(arguments: &Arguments) -> Returned {
-    let (mut merged, mut are_maps) = (Fields::new(), true);
+    let (mut merged, mut elements) = (Fields::new(), Vec::new());
     for index in (0..arguments.values.len()).filter(|&index| !arguments[index].is_null()) {
         let map = arguments.opened(index)?;
         arguments.charge(map.fields()?.len())?;
         merged.extend(map.fields()?.iter().map(|(key, value)| (key.clone(), value.clone())));
-        are_maps &= matches!(map.kind, Kind::Mapping(Shape::Uniform, _));
+        elements.extend(element_type(&map));
     }
-    let are_maps = are_maps && arguments.values.iter().any(|map| !map.is_null());
+    let is_map = |map: &Value| {
+        matches!(map.kind, Kind::Mapping(Shape::Uniform, _)) || matches!(map.declared.as_deref(), Some(Type::Map(_)))
+    };
+    let are_maps = !arguments.values.is_empty()
+        && arguments.values.iter().all(is_map)
+        && elements.iter().all(|element| *element == elements[0]);
     Ok(Value::mapping(if are_maps { Shape::Uniform } else { Shape::Structural }, merged))
 }
 

@@ -5,6 +5,7 @@ mod collection;
 mod encoding;
 mod file;
 mod format;
+mod go_regex;
 mod mapping;
 mod numeric;
 mod pattern;
@@ -56,6 +57,10 @@ impl Evaluator<'_> {
         match (name, &call.arguments[..]) {
             ("try", [_, ..]) if !call.spreads => return self.attempt(scope, &call.arguments),
             ("can", [expr]) if !call.spreads => return self.can(scope, expr),
+            ("try" | "can", _) if !call.spreads => {
+                return Err(Failure::invalid(span, format!("`{name}` has the wrong number of arguments")));
+            }
+            ("convert", [value, kind]) if !call.spreads => return self.convert(scope, value, kind, span),
             _ => {}
         }
         let families = [
@@ -144,6 +149,14 @@ impl Evaluator<'_> {
             }
             _ => open(&self.open(value, span)?),
         }
+    }
+
+    fn convert(&self, scope: &Scope, value: &Expr, kind: &Expr, span: Span) -> Outcome {
+        let value = self.eval(scope, value)?;
+        self.charge(value.size() / ELEMENT_SIZE, span)?;
+        value
+            .convert(&self.read_type(kind))
+            .map_err(|reason| Failure::invalid(span, format!("`convert` fails: {reason}")))
     }
 
     fn attempt(&self, scope: &Scope, attempts: &[Expr]) -> Outcome {

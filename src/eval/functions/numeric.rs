@@ -48,7 +48,12 @@ fn numbers(values: &[Value]) -> Returned<Vec<Number>> {
 /// Terraform computes these in `f64` too.
 fn float(arguments: &Arguments, compute: fn(f64, f64) -> f64) -> Returned {
     let operand = |index: usize| arguments[index].number().map(|number| number.decimal().to_f64().unwrap_or(f64::NAN));
-    Ok(number_or_unknown(Number::parse(&compute(operand(0)?, operand(1)?).to_string())))
+    match compute(operand(0)?, operand(1)?) {
+        result if result.is_nan() => Err("the result is not a number".into()),
+        // Past this, whole numbers are not exact, and Terraform prints other digits than we would.
+        result if result.abs() > 2_f64.powi(53) => Ok(number_or_unknown(None)),
+        result => Ok(number_or_unknown(Number::parse(&result.to_string()))),
+    }
 }
 
 fn parseint(arguments: &Arguments) -> Returned {
@@ -73,13 +78,15 @@ fn range(arguments: &Arguments) -> Returned {
     if start != end && (step.is_zero() || step.is_negative() != (end < start)) {
         return Err("the step does not lead from the start to the limit".into());
     }
-    let following = |number: &Number| Number::new(number.decimal() + step.decimal());
+    let is_rounded = !start.is_small_whole() || !step.is_small_whole();
+    let following = |number: &Number| number.combine(&step, |a, b| a + b);
     let is_inside = |number: &Number| if step.is_negative() { *number > end } else { *number < end };
     let items: Vec<Value> = std::iter::successors(Some(start), following)
         .take_while(is_inside)
         .take(LONGEST_RANGE + 1)
         .map(Value::from)
         .collect();
+    arguments.charge(if is_rounded { items.len() * Number::ROUNDING_STEPS } else { 0 })?;
     if items.len() > LONGEST_RANGE {
         return Err(format!("Terraform allows at most {LONGEST_RANGE} elements").into());
     }

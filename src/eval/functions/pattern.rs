@@ -2,7 +2,7 @@
 
 use regex_lite::{Captures, Regex, RegexBuilder};
 
-use super::{Arguments, Function, Needs, Returned, Stop, function};
+use super::{Arguments, Function, Needs, Returned, Stop, function, go_regex};
 use crate::eval::{Kind, Text, Value};
 
 pub(super) fn find(name: &str) -> Option<Function> {
@@ -18,10 +18,9 @@ pub(super) fn find(name: &str) -> Option<Function> {
 
 /// A pattern that we cannot compile may still be one of Go's.
 fn compile(arguments: &Arguments, pattern: &str, text: &str) -> Returned<Regex> {
-    let regex = RegexBuilder::new(pattern)
-        .size_limit(1 << 18)
-        .build()
-        .map_err(|_| Stop::unsupported("this regular expression"))?;
+    let regex = go_regex::respell(pattern)
+        .and_then(|pattern| RegexBuilder::new(&pattern).size_limit(1 << 18).build().ok())
+        .ok_or_else(|| Stop::unsupported("this regular expression"))?;
     arguments.charge(20 + pattern.len() + search_cost(pattern, text.len()))?;
     Ok(regex)
 }

@@ -9,7 +9,7 @@ use crate::limits::ELEMENT_SIZE;
 pub(super) fn find(name: &str) -> Option<Function> {
     use Needs::{All, Structure};
     match name {
-        "lower" => function(All, 1..=1, |a| Ok(map_case(&a[0].string()?, char::to_lowercase).into())),
+        "lower" => function(All, 1..=1, |a| Ok(map_case(&a[0].string()?.replace('İ', "i"), char::to_lowercase).into())),
         "upper" => function(All, 1..=1, |a| Ok(map_case(&a[0].string()?, char::to_uppercase).into())),
         "title" => function(All, 1..=1, title),
         "trimspace" => function(Structure, 1..=1, |a| trimmed(&a[0], str::trim)),
@@ -50,6 +50,9 @@ fn title(arguments: &Arguments) -> Returned {
     let (mut titled, mut starts_word) = (String::new(), true);
     for character in arguments[0].string()?.chars() {
         match starts_word {
+            true if matches!(character, 'Ǆ'..='ǌ' | 'Ǳ'..='ǳ' | 'ა'..='ჿ') => {
+                return Err(Stop::unsupported("`title` of a letter whose title case is not its upper case"));
+            }
             true => titled.push_str(&map_case(character.encode_utf8(&mut [0; 4]), char::to_uppercase)),
             false => titled.push(character),
         }
@@ -83,6 +86,8 @@ fn search(arguments: &Arguments, test: fn(&str, &str) -> bool) -> Returned {
 
 fn substr(arguments: &Arguments) -> Returned {
     let (text, offset, length) = (arguments[0].string()?, arguments[1].whole()?, arguments[2].whole()?);
+    // From a negative offset, Terraform takes a length of 0 to mean the rest.
+    let length = if offset < 0 && length == 0 { -1 } else { length };
     let offset = if offset < 0 { offset.saturating_add(text.graphemes(true).count() as i64) } else { offset };
     let taken = usize::try_from(length).unwrap_or(usize::MAX);
     arguments.charge(text.len() / ELEMENT_SIZE)?;

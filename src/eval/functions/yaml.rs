@@ -72,6 +72,9 @@ impl<'a> Decoder<'a> {
         let (value, anchor) = match event {
             _ if depth > limits::NESTING => return Err("it is nested too deeply".into()),
             Event::Alias(anchor) => (self.anchors.get(&anchor).cloned().ok_or("an alias refers to itself")?, 0),
+            Event::Scalar(.., Some(tag)) if self.is_typed && tag.handle == "!" => {
+                return Err("it has a tag of its own".into());
+            }
             Event::Scalar(text, style, anchor, tag) => {
                 let is_plain =
                     style == TScalarStyle::Plain && self.is_typed && tag.is_none_or(|tag| tag.suffix != "str");

@@ -1,10 +1,11 @@
 //! Values, which remember where they were written and may be known only in part.
 
+mod float;
 mod number;
+mod order;
 mod text;
 mod unknown;
 
-use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -12,7 +13,7 @@ pub use number::Number;
 pub use text::{Mark, Text};
 pub use unknown::{Cause, Unknown};
 
-use super::{InputId, Instance};
+use super::{InputId, Instance, Type};
 use crate::diagnostic::words;
 use crate::limits::ELEMENT_SIZE;
 use crate::source::Span;
@@ -26,6 +27,8 @@ pub struct Value {
     pub input: Option<InputId>,
     /// It comes from a sensitive variable, and must never be printed.
     pub is_secret: bool,
+    /// The type of a null or of an empty collection, where we know it. No element shows it.
+    pub declared: Option<Rc<Type>>,
 }
 
 #[derive(Clone, Debug)]
@@ -95,7 +98,7 @@ impl Summary {
 
 impl From<Kind> for Value {
     fn from(kind: Kind) -> Self {
-        Self { kind, origin: None, input: None, is_secret: false }
+        Self { kind, origin: None, input: None, is_secret: false, declared: None }
     }
 }
 
@@ -164,8 +167,7 @@ impl Value {
                 }
                 None => {}
             }
-            items.sort_by(Value::order);
-            items.dedup_by(|a, b| a.order(b).is_eq());
+            order::arrange(&mut items);
             summary = Summary::of(&items);
         }
         Kind::Sequence(shape, Rc::new(Collection { items, summary })).into()
@@ -210,6 +212,16 @@ impl Value {
         self
     }
 
+    /// Notes its type, if it is a null or an empty collection.
+    pub fn declared_as(self, kind: impl FnOnce() -> Type) -> Self {
+        let is_hollow = match &self.kind {
+            Kind::Sequence(shape, items) => *shape != Shape::Structural && items.is_empty(),
+            Kind::Mapping(shape, fields) => *shape != Shape::Structural && fields.is_empty(),
+            kind => matches!(kind, Kind::Null),
+        };
+        Self { declared: is_hollow.then(|| Rc::new(kind())), ..self }
+    }
+
     /// Makes it a secret if `is_secret`.
     pub fn secret_if(self, is_secret: bool) -> Self {
         if !is_secret || self.is_secret {
@@ -224,7 +236,7 @@ impl Value {
             Kind::Unknown(unknown) if !unknown.members.is_empty() => Value::from(unknown.derived()).kind,
             _ => self.kind,
         };
-        Self { kind, origin: None, input: None, is_secret }
+        Self { kind, origin: None, input: None, is_secret, declared: self.declared }
     }
 
     /// Another value with this one's history.
@@ -300,44 +312,6 @@ impl Value {
             _ if self.is_secret => "a sensitive value".into(),
             Kind::String(text) => words::quote(&words::clip(&text.string)),
             _ => self.to_text().unwrap_or_else(|| self.type_name().into()),
-        }
-    }
-
-    /// The order of a set's elements, for wholly known values of one type.
-    pub fn order(&self, other: &Value) -> Ordering {
-        fn lexically<T>(
-            a: impl Iterator<Item = T>,
-            mut b: impl Iterator<Item = T>,
-            order: impl Fn(T, T) -> Ordering,
-        ) -> Ordering {
-            for left in a {
-                match b.next().map_or(Ordering::Greater, |right| order(left, right)) {
-                    Ordering::Equal => {}
-                    unequal => return unequal,
-                }
-            }
-            b.next().map_or(Ordering::Equal, |_| Ordering::Less)
-        }
-        match (&self.kind, &other.kind) {
-            (Kind::String(a), Kind::String(b)) => a.string.cmp(&b.string),
-            (Kind::Number(a), Kind::Number(b)) => a.cmp(b),
-            (Kind::Bool(a), Kind::Bool(b)) => a.cmp(b),
-            (Kind::Sequence(_, a), Kind::Sequence(_, b)) => lexically(a.iter(), b.iter(), Value::order),
-            (Kind::Mapping(_, a), Kind::Mapping(_, b)) => {
-                lexically(a.iter(), b.iter(), |a, b| a.0.cmp(b.0).then_with(|| a.1.order(b.1)))
-            }
-            _ => self.rank().cmp(&other.rank()),
-        }
-    }
-
-    fn rank(&self) -> u8 {
-        match self.kind {
-            Kind::Bool(_) => 0,
-            Kind::Number(_) => 1,
-            Kind::String(_) => 2,
-            Kind::Sequence(..) => 3,
-            Kind::Mapping(..) => 4,
-            _ => 5,
         }
     }
 }

@@ -47,21 +47,27 @@ impl Template {
 
     fn trim_start<'a>(&self, text: &'a str) -> &'a str {
         let mut text = text.trim_start();
-        while self.form == Form::Quoted && matches!(text.get(..2), Some(r"\n" | r"\r" | r"\t")) {
-            text = text[2..].trim_start();
+        while let Some(length) = self.escaped_space(text) {
+            text = text[length..].trim_start();
         }
         text
     }
 
     fn trim_end<'a>(&self, text: &'a str) -> &'a str {
         let mut text = text.trim_end();
-        while let Some(before) = text.strip_suffix(['n', 'r', 't']).filter(|_| self.form == Form::Quoted) {
-            if before.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 0 {
+        while let Some(at) = text.rfind('\\').filter(|&at| self.escaped_space(&text[at..]) == Some(text.len() - at)) {
+            if text[..at].bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1 {
                 break;
             }
-            text = before[..before.len() - 1].trim_end();
+            text = text[..at].trim_end();
         }
         text
+    }
+
+    /// The length of the escape that starts `text`, if it stands for white space.
+    fn escaped_space(&self, text: &str) -> Option<usize> {
+        let (character, length) = escape(text.strip_prefix('\\').filter(|_| self.form == Form::Quoted)?)?;
+        character.is_whitespace().then_some(1 + length)
     }
 
     /// Removes the indentation that all lines share. As in Terraform, this comes after stripping, blank lines keep

@@ -1,0 +1,4 @@
+tools:
+  - go
+  - name: node
+    on: yes
