@@ -22,6 +22,6 @@ pub const STEPS: usize = 3_000_000;
 /// Entries that one `fileset` call may look at.
 pub const FILESET_ENTRIES: usize = 100_000;
 /// Starts in which one rule, or one knot of rules, is tried before we settle for pairs of values.
-pub const STARTS: usize = 1_024;
+pub const STARTS: usize = 4_096;
 /// Evaluation steps in all starts of a template other than the default one.
-pub const EXPLORATION_STEPS: usize = 8_000_000;
+pub const EXPLORATION_STEPS: usize = 4_000_000;

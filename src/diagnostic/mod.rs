@@ -5,6 +5,8 @@ mod nearest;
 mod when;
 pub mod words;
 
+use rustc_hash::FxHashSet;
+
 pub use code::{Code, Level};
 pub use nearest::{NameIndex, Near, nearest};
 pub use when::{Build, When};
@@ -32,6 +34,8 @@ pub struct Diagnostic {
     /// `None` if the default start shows the fault.
     pub when: Option<When>,
     pub fix: Option<Fix>,
+    /// What is at fault, if that is not `span`. Findings with one code and one subject are one fault.
+    pub subject: Option<Span>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,6 +91,7 @@ impl Diagnostic {
             help: None,
             when: None,
             fix: None,
+            subject: None,
         }
     }
 
@@ -102,18 +107,24 @@ impl Diagnostic {
         Self { fix, ..self }
     }
 
+    pub fn about(self, subject: Span) -> Self {
+        Self { subject: Some(subject), ..self }
+    }
+
     pub fn related(self, span: Span, message: impl Into<String>) -> Self {
         self.labels([Label::new(span, message)])
     }
 
     /// Adds related places. A place is labelled once, by the first label that names it.
     pub fn labels(mut self, labels: impl IntoIterator<Item = Label>) -> Self {
-        for label in labels {
-            if label.span != self.span && self.related.iter().all(|known| known.span != label.span) {
-                self.related.push(label);
-            }
-        }
+        let mut labelled: FxHashSet<Span> = self.related.iter().map(|label| label.span).chain([self.span]).collect();
+        self.related.extend(labels.into_iter().filter(|label| labelled.insert(label.span)));
         self
+    }
+
+    /// What findings of the same fault have in common.
+    pub fn identity(&self) -> (Code, Span) {
+        (self.code, self.subject.unwrap_or(self.span))
     }
 
     /// Lowers an error to a warning.

@@ -24,11 +24,6 @@ impl Area {
     }
 }
 
-/// The nearest folder at or above `folder` that is a git work tree.
-pub fn repository_of(folder: &Path) -> Option<PathBuf> {
-    folder.ancestors().find(|above| above.join(".git").exists()).map(Path::to_owned)
-}
-
 /// Removes `.` and `..` without asking the disk.
 pub fn normalize(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-pub use area::{Area, normalize, repository_of};
+pub use area::{Area, normalize};
 pub use file::{Position, SourceFile};
 pub use reader::{Entry, EntryKind, ReadError, Reader};
 

@@ -120,12 +120,6 @@ impl Body {
     }
 }
 
-impl Attribute {
-    pub fn span(&self) -> Span {
-        self.name_span.to(self.value.span)
-    }
-}
-
 impl Loop {
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.key_name.as_deref().into_iter().chain([self.value_name.as_str()])

@@ -14,6 +14,6 @@ pub use address::{Key, Mode};
 pub use loader::{FileRole, Loader, file_role};
 pub use module::{Declaration, Module, Variable, nested_kind};
 pub use remote::{Catalog, ModulePath, Release, Remotes};
-pub use tree::{Content, Node, NodeId, Opaque, Provenance, Tree};
+pub use tree::{Content, NodeId, Opaque, Provenance, Tree};
 pub use values::{Given, RootValues, read_values_file};
 pub use version::{Constraint, Version};

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Value;
-use crate::eval::{InputId, Instance};
+use crate::eval::Instance;
 use crate::source::Span;
 
 #[derive(Debug)]
@@ -30,8 +30,6 @@ pub struct Cause {
     pub remedy: Option<String>,
     /// An error elsewhere already explains it.
     pub is_reported: bool,
-    /// The input that it is.
-    pub input: Option<InputId>,
     /// The resource and attribute that it is.
     pub attribute: Option<(Rc<Instance>, String)>,
 }

@@ -1,0 +1,17 @@
+//! What a template means to Coder: its inputs, scripts, runtimes and rules. Knows nothing of graphs.
+
+mod input;
+mod parameter;
+mod preset;
+mod provider;
+mod provider_version;
+mod rule;
+mod script;
+mod start;
+
+pub use input::{Coverage, Input, Reading};
+pub use preset::Preset;
+pub use provider_version::check_provider_version;
+pub use rule::{Requires, Rule, Side, Site, Stated, Written, sites, unchecked};
+pub use script::{Phase, Runtime, SCRIPT, Script, Selection, Standing};
+pub use start::{Start, Template};

@@ -1,0 +1,127 @@
+//! `run` and `after`: lists of strings, none of them empty.
+
+use super::reference::selector_for;
+use super::{Reader, Side, Written, reported, unchecked};
+use crate::coder::SCRIPT;
+use crate::diagnostic::{Code, Diagnostic, Edit, Fix, words};
+use crate::eval::{Instance, Kind, Type, Unknown, Value};
+use crate::source::Span;
+use crate::syntax::{Expr, ExprKind};
+use crate::terraform::Mode;
+
+impl Reader<'_> {
+    pub(super) fn side(&mut self, name: &str, expr: &Expr) -> Side {
+        let value = self.evaluate(expr);
+        let mut side = Side { span: expr.span, selectors: Vec::new(), unknown: None };
+        let fault = match &value.kind {
+            Kind::Null => Diagnostic::new(Code::MissingArgument, expr.span, format!("`{name}` is null")).help("every rule needs a list in both `run` and `after`"),
+            Kind::Sequence(_, items) if items.is_empty() => Diagnostic::new(Code::EmptySelectorList, expr.span, format!("`{name}` is an empty list"))
+                .help("the provider needs at least one selector; where there may be none, leave the rule out with `dynamic \"rule\"` or `count`"),
+            Kind::Sequence(_, items) => {
+                items.iter().enumerate().for_each(|(index, item)| self.element(name, index, item, expr, &mut side));
+                return side;
+            }
+            Kind::Unknown(unknown) if unknown.attribute().is_none() => {
+                unknown.members.iter().filter(|member| member.as_str() != Some("")).for_each(|member| self.element(name, 0, member, expr, &mut side));
+                self.unknown(name, &Value { origin: Some(expr.span), ..value.clone() }, unknown, expr, &mut side);
+                return side;
+            }
+            _ => not_a_list(name, &value, expr),
+        };
+        let origin = value.origin.filter(|origin| !expr.span.contains(*origin));
+        self.findings
+            .push(origin.into_iter().fold(fault, |fault, origin| fault.related(origin, "the value comes from here")));
+        Side { unknown: Some(reported()), ..side }
+    }
+
+    fn element(&mut self, name: &str, index: usize, item: &Value, expr: &Expr, side: &mut Side) {
+        let span = item.origin.unwrap_or(expr.span);
+        let empty = |what: &str| {
+            let help = "remove it; `compact(...)` drops the empty elements of a computed list";
+            Diagnostic::new(Code::EmptySelector, span, format!("`{name}` has {what} at index {index}")).help(help)
+        };
+        let fault = match (&item.kind, item.convert(&Type::String)) {
+            (Kind::Unknown(unknown) | Kind::Partial(_, unknown), _) => {
+                return self.unknown(name, item, unknown, expr, side);
+            }
+            (Kind::Null, _) => empty("null"),
+            (_, Ok(value)) if value.as_str() == Some("") => empty("an empty string"),
+            (_, Ok(value)) => return side.selectors.push(Written { value, span }),
+            (Kind::Instance(instance), _) => {
+                let fault = Diagnostic::new(Code::InvalidType, span, "a selector is a string, and this is a reference");
+                with_selector(fault, Some(instance), expr)
+            }
+            (Kind::Sequence(..), _) => {
+                Diagnostic::new(Code::InvalidType, span, format!("`{name}` has a list inside its list"))
+                    .help("use `concat(...)` or `flatten(...)`")
+            }
+            _ => Diagnostic::new(
+                Code::InvalidType,
+                span,
+                format!("a selector is a string, and this is {}", item.type_name()),
+            ),
+        };
+        self.findings.push(fault.labels(side.use_of(span)));
+        side.unknown.get_or_insert_with(reported);
+    }
+
+    fn unknown(&mut self, name: &str, value: &Value, unknown: &std::rc::Rc<Unknown>, expr: &Expr, side: &mut Side) {
+        let span = value.origin.unwrap_or(expr.span);
+        if unknown.is_after_apply {
+            let message = format!("`{name}` must be known when the template is imported, but {}", unknown.cause.reason);
+            let owner = unknown.cause.attribute.as_ref().map(|(owner, _)| &**owner);
+            self.findings.push(
+                with_selector(Diagnostic::new(Code::UnknownAtPlan, span, message), owner, expr)
+                    .labels(side.use_of(span)),
+            );
+            side.unknown.get_or_insert_with(reported);
+        } else {
+            let what = if expr.span == span {
+                format!("`{name}` is not checked")
+            } else {
+                "this selector is not checked".into()
+            };
+            self.findings.extend(unchecked(if expr.span.contains(span) { span } else { expr.span }, &what, unknown));
+            side.unknown = Some(unknown.clone());
+        }
+    }
+}
+
+fn not_a_list(name: &str, value: &Value, expr: &Expr) -> Diagnostic {
+    let is_string = matches!(value.kind, Kind::String(_) | Kind::Partial(..));
+    let found = if matches!(value.kind, Kind::Unknown(_)) { "a string" } else { value.type_name() };
+    let fault =
+        Diagnostic::new(Code::InvalidType, expr.span, format!("`{name}` must be a list of strings, but is {found}"));
+    if !is_string || selector_for(expr).is_some() {
+        return with_selector(fault, None, expr);
+    }
+    let insert = |at: u32, text: &str| Edit { span: Span { start: at, end: at, ..expr.span }, text: text.into() };
+    // A computed string may be a list in another build, and a heredoc's marker must end its line.
+    let is_literal = expr.as_str().is_some();
+    let fix =
+        Fix { title: "Put it in a list".into(), edits: vec![insert(expr.span.start, "["), insert(expr.span.end, "]")] };
+    fault.help(format!("put it in brackets: `{name} = [...]`")).fix(is_literal.then_some(fix))
+}
+
+/// Adds what to write in place of a reference to `instance`. `list` is the whole side.
+fn with_selector(fault: Diagnostic, instance: Option<&Instance>, list: &Expr) -> Diagnostic {
+    let written = match &list.kind {
+        ExprKind::Tuple(items) => {
+            let item = items
+                .get(items.partition_point(|item| item.span.end <= fault.span.start))
+                .filter(|item| item.span.contains(fault.span));
+            item.and_then(|item| Some((item.span, words::quote(&selector_for(item)?))))
+        }
+        _ => selector_for(list).map(|selector| (list.span, format!("[{}]", words::quote(&selector)))),
+    };
+    if let Some((span, text)) = written {
+        return fault.help(format!("write {text}")).fix(Some(Fix::replace(span, text)));
+    }
+    match instance.and_then(|instance| Some((instance, instance.declaration.as_ref()?))) {
+        Some((script, declaration)) if declaration.is(Mode::Resource, SCRIPT) => fault.help(format!(
+            "a script is selected by its address, as in {}",
+            words::quote(&format!("{}{}", declaration.address, script.key))
+        )),
+        _ => fault.help("a selector is an address in quotes, such as \"coder_script.NAME\" or \"module.NAME\""),
+    }
+}

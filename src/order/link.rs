@@ -1,0 +1,97 @@
+//! A resolved rule, and how much a finding about its scripts proves.
+
+use std::rc::Rc;
+
+use crate::coder::{Phase, Requires, Script, Standing};
+use crate::diagnostic::{Diagnostic, Label, words};
+use crate::eval::Condition;
+use crate::source::Span;
+use crate::terraform::{NodeId, Tree};
+
+/// The edges of one rule instance: each of `run` waits for each of `after`.
+pub struct Link {
+    pub header: Span,
+    pub node: NodeId,
+    pub phase: Phase,
+    /// `None` if it is unknown.
+    pub requires: Option<Requires>,
+    pub requires_span: Option<Span>,
+    /// Neither side is empty or has a script twice, and the surest scripts come first.
+    pub run: Vec<Member>,
+    pub after: Vec<Member>,
+    /// Present if the edges may not exist.
+    pub condition: Option<Rc<Condition>>,
+}
+
+/// A script, as a rule selects it.
+#[derive(Clone)]
+pub struct Member {
+    pub script: Rc<Script>,
+    pub selector: Span,
+    /// It is selected by name, and not through its module.
+    pub is_direct: bool,
+}
+
+impl Link {
+    /// How sure we are that `member` takes part in this link.
+    pub fn standing(&self, member: &Member) -> Standing {
+        if self.condition.is_some() { Standing::Maybe } else { member.script.standing() }
+    }
+
+    /// Every edge, as the script that waits and the one that it waits for.
+    pub fn edges(&self) -> impl Iterator<Item = (&Member, &Member)> {
+        self.run.iter().flat_map(|run| self.after.iter().map(move |after| (run, after)))
+    }
+}
+
+impl Member {
+    /// The script for a message, with the release that it is in.
+    pub fn name(&self, tree: &Tree) -> String {
+        let address = self.script.address();
+        match &tree.node(self.script.instance.node).provenance.release {
+            Some(release) => format!("{address} (in {release})"),
+            None => address.to_string(),
+        }
+    }
+
+    /// The calls that lead from the rule's module to the script, and then `message` at the script itself.
+    pub fn trail(&self, tree: &Tree, rule_node: NodeId, span: Span, message: String) -> Vec<Label> {
+        let calls = tree.call_labels(self.script.instance.node).into_iter().skip(tree.calls_to(rule_node).len());
+        let mut labels: Vec<_> = calls.filter(|call| call.span != span).collect();
+        labels.push(Label::new(span, message));
+        labels
+    }
+}
+
+/// Lowers a finding to what its evidence proves. `None` if it needs two unknowns to go its way, which may exclude
+/// each other.
+pub(super) fn on_evidence<'a>(
+    finding: Diagnostic,
+    conditions: impl IntoIterator<Item = &'a Rc<Condition>>,
+    scripts: impl IntoIterator<Item = &'a Script>,
+) -> Option<Diagnostic> {
+    let scripts: Vec<_> = scripts.into_iter().filter(|script| script.standing() != Standing::Proven).collect();
+    let mut conditions =
+        conditions.into_iter().chain(scripts.iter().filter_map(|script| script.instance.condition.as_ref()));
+    let condition = conditions.next();
+    if conditions.any(|other| condition.is_some_and(|first| !Rc::ptr_eq(first, other))) {
+        return None;
+    }
+    let mut assumptions: Vec<String> =
+        scripts.iter().filter_map(|script| Some(script.assumed.as_ref()?.to_string())).collect();
+    assumptions.extend(
+        scripts
+            .iter()
+            .filter(|script| script.opaque.is_some())
+            .map(|script| format!("that {} has scripts", script.address())),
+    );
+    assumptions.sort();
+    assumptions.dedup();
+    assumptions.extend(condition.map(|_| "that what depends on an unknown value exists".into()));
+    if assumptions.is_empty() {
+        return Some(finding);
+    }
+    let unknown =
+        condition.map(|condition| Label::new(condition.span, format!("unknown: {}", condition.unknown.cause.reason)));
+    Some(finding.assuming(&words::some_of(assumptions.into_iter())).labels(unknown))
+}

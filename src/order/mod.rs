@@ -1,0 +1,21 @@
+//! Coder's ordering: from selectors to edges, and what can be wrong with them. Knows nothing of files.
+
+mod conflict;
+mod cycle;
+mod effect;
+mod link;
+mod phase;
+mod resolve;
+mod runtime;
+mod select;
+mod select_faults;
+mod selector;
+mod shortest;
+mod size;
+
+pub use conflict::{conflicts, contested_edges};
+pub use cycle::{Knot, cycles, tangles};
+pub use link::{Link, Member};
+pub use resolve::{Effect, Resolved, provider_findings, resolve};
+pub use selector::Selector;
+pub use size::{MOST_DEPENDENCIES, Size, too_many};

@@ -1,0 +1,101 @@
+//! From one selector to its scripts, or to what is wrong with it.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::Selector;
+use crate::coder::{Rule, Script, Side, Start, Written, unchecked};
+use crate::diagnostic::{Diagnostic, Label};
+use crate::eval::{Failure, Repetition, Unknown};
+use crate::source::Span;
+use crate::terraform::{Declaration, Key};
+
+/// What one selector names.
+pub(super) struct Selected {
+    pub span: Span,
+    pub declaration: Arc<Declaration>,
+    pub key: Key,
+    pub scripts: Vec<Rc<Script>>,
+    /// Some of its scripts are hidden: by `unknown`, or else by a fault.
+    pub is_partial: bool,
+    pub unknown: Option<Rc<Unknown>>,
+}
+
+pub(super) struct Selecting<'a> {
+    pub start: &'a Start<'a>,
+    pub rule: &'a Rule,
+    pub side: &'a Side,
+    pub written: &'a Written,
+    pub findings: &'a mut Vec<Diagnostic>,
+}
+
+impl<'a> Selecting<'a> {
+    /// `None` if the selector is at fault, or names what may be in a file that could not be read.
+    pub fn select(mut self) -> Option<Selected> {
+        let (start, span) = (self.start, self.written.span);
+        let module = start.evaluator.module_of(&self.rule.module)?;
+        let Some(selector) = Selector::parse(self.text(), span) else { return self.refuse(self.invalid(module)) };
+        let Some(declaration) = module.declarations.get(&selector.address()) else {
+            return if module.is_partial { None } else { self.refuse(self.undeclared(module, &selector)) };
+        };
+        let mut selected = Selected {
+            span,
+            declaration: declaration.clone(),
+            key: selector.key.clone(),
+            scripts: Vec::new(),
+            is_partial: false,
+            unknown: None,
+        };
+        if selector.key == Key::None {
+            let selection = start.select(&self.rule.module, declaration);
+            selection.failures.iter().for_each(|failure| self.fail(failure));
+            return Some(Selected {
+                scripts: selection.scripts.clone(),
+                is_partial: !selection.failures.is_empty(),
+                ..selected
+            });
+        }
+        let expansion =
+            start.evaluator.expand(&self.rule.module, declaration).inspect_err(|failure| self.fail(failure)).ok()?;
+        let fits = matches!(
+            (expansion.repetition, &selector.key),
+            (Repetition::Count, Key::Index(_)) | (Repetition::ForEach, Key::Name(_))
+        );
+        let instance = match &expansion.unknown {
+            Some(condition) if fits => {
+                self.findings.extend(unchecked(
+                    span,
+                    "whether this instance exists is not checked",
+                    &condition.unknown,
+                ));
+                return Some(Selected { is_partial: true, unknown: Some(condition.unknown.clone()), ..selected });
+            }
+            _ => expansion.instances.binary_search_by(|instance| instance.key.cmp(&selector.key)),
+        };
+        let Ok(instance) = instance else {
+            return self.refuse(self.no_such_instance(&selector, declaration, &expansion));
+        };
+        selected.scripts.push(
+            start.script(&expansion.instances[instance], declaration).inspect_err(|failure| self.fail(failure)).ok()?,
+        );
+        Some(selected)
+    }
+
+    pub fn text(&self) -> &'a str {
+        self.written.value.as_str().unwrap_or_default()
+    }
+
+    fn fail(&mut self, failure: &Failure) {
+        self.findings.push(failure.diagnostic().related(self.written.span, "needed for this selector"));
+    }
+
+    fn refuse(&mut self, mut fault: Diagnostic) -> Option<Selected> {
+        if self.written.value.is_secret {
+            fault = Diagnostic::new(fault.code, self.written.span, "this selector, a sensitive value, selects nothing");
+        }
+        let built = (!self.written.span.contains(fault.span))
+            .then(|| Label::new(self.written.span, "the selector is built here"));
+        self.findings.push(fault.labels(built).labels(self.side.use_of(self.written.span)));
+        None
+    }
+}
