@@ -1,0 +1,189 @@
+//! Which templates the paths on a command line stand for.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::search::is_module_file;
+use super::{Settings, Workspace, in_parallel};
+use crate::source::{EntryKind, ReadError, normalize};
+use crate::terraform::{Tree, file_role};
+
+#[derive(Clone, Default)]
+pub struct Selection {
+    pub templates: Vec<Target>,
+    pub(super) files: NamedFiles,
+    pub failures: Vec<String>,
+    pub notices: Vec<String>,
+}
+
+#[derive(Clone)]
+pub struct Target {
+    /// A real path.
+    pub folder: PathBuf,
+    /// It is checked only if one of the named files turns out to concern it.
+    pub(super) is_conditional: bool,
+}
+
+/// The file arguments that lie under the working directory, by real path.
+#[derive(Clone, Default)]
+pub(super) struct NamedFiles {
+    pub paths: FxHashSet<PathBuf>,
+    /// The nearest folder of Terraform files at or above each.
+    homes: FxHashSet<PathBuf>,
+    /// Some are no Terraform files, so only evaluation can tell which templates read them.
+    pub may_be_read: bool,
+}
+
+impl NamedFiles {
+    /// Whether the template contains one of the files, or calls a module that does.
+    pub fn are_part_of(&self, workspace: &Workspace, tree: &Tree) -> bool {
+        let links_to_one = |entry: &crate::source::Entry| {
+            dunce::canonicalize(&entry.path).is_ok_and(|real| self.paths.contains(&real))
+        };
+        let has_one = |module: &crate::terraform::Module| {
+            self.homes.contains(&module.folder)
+                || module.files.iter().any(|&id| self.paths.contains(&workspace.sources().get(id).real))
+        };
+        has_one(tree.root())
+            || tree.modules().any(|(_, module)| has_one(module))
+            || tree.root().root_files.iter().any(links_to_one)
+    }
+}
+
+impl Workspace {
+    pub fn select(&self, paths: &[PathBuf], settings: &Settings) -> Selection {
+        let mut selection = Selection::default();
+        let (mut named, mut files) = (BTreeSet::new(), Vec::new());
+        for path in paths {
+            let shown = path.display();
+            match self.locate(path) {
+                Err(error) => selection.failures.push(format!("cannot check {shown}: {error}")),
+                Ok(folder) if folder.is_dir() => {
+                    let found = self.search(&folder, &mut selection.notices);
+                    selection.failures.extend(
+                        found
+                            .is_empty()
+                            .then(|| format!("there is no template in {shown}: it has no .tf or .tf.json file")),
+                    );
+                    named.extend(found);
+                }
+                Ok(file) if file.starts_with(&self.directory) => files.push(file),
+                Ok(file) => {
+                    named.extend(file.parent().filter(|folder| self.has_module_files(folder)).map(Path::to_owned))
+                }
+            }
+        }
+        let mut targets: BTreeMap<PathBuf, bool> = BTreeMap::new();
+        if !files.is_empty() {
+            let mut around = self.search(&self.directory, &mut selection.notices);
+            // A named Terraform file counts even in a folder that a search skips, unless it was downloaded.
+            let own = files
+                .iter()
+                .filter(|file| is_module_file(file) && !file.components().any(|part| part.as_os_str() == ".terraform"));
+            around.extend(own.filter_map(|file| file.parent().map(Path::to_owned)));
+            let is_a_value_file = files
+                .iter()
+                .any(|file| dunce::canonicalize(file).is_ok_and(|real| settings.named_paths.contains(&real)));
+            selection.files = self.named_files(files, &around);
+            targets.extend(self.templates_among(around, settings).into_iter().map(|folder| (folder, !is_a_value_file)));
+        }
+        targets.extend(self.templates_among(named, settings).into_iter().map(|folder| (folder, false)));
+        selection.templates =
+            targets.into_iter().map(|(folder, is_conditional)| Target { folder, is_conditional }).collect();
+        selection
+    }
+
+    /// The real path of a folder; for a file, its real folder and its own name.
+    fn locate(&self, path: &Path) -> Result<PathBuf, ReadError> {
+        let path = self.directory.join(path);
+        if path.is_dir() {
+            let real = dunce::canonicalize(&path)?;
+            // A link in a pull request must not lead `orderlint templates/*` out of the repository.
+            let is_escape = |home: PathBuf| normalize(&path).starts_with(&home) && !real.starts_with(&home);
+            return if self.repository(&self.directory).is_some_and(is_escape) {
+                Err(ReadError::Outside)
+            } else {
+                Ok(real)
+            };
+        }
+        let (folder, name) = path.parent().zip(path.file_name()).ok_or(ReadError::Missing)?;
+        let file = dunce::canonicalize(folder)?.join(name);
+        if !self.loader.reader.is_file(&file) {
+            file.symlink_metadata()?;
+        }
+        Ok(file)
+    }
+
+    fn has_module_files(&self, folder: &Path) -> bool {
+        self.loader.reader.list(folder).is_ok_and(|entries| {
+            entries.iter().any(|entry| entry.kind != EntryKind::Folder && is_module_file(&entry.path))
+        })
+    }
+
+    fn named_files(&self, files: Vec<PathBuf>, folders: &BTreeSet<PathBuf>) -> NamedFiles {
+        let mut named = NamedFiles::default();
+        for file in files {
+            let is_terraform = file.file_name().is_some_and(|name| file_role(&name.to_string_lossy()).is_some());
+            let mut above = file.ancestors().skip(1);
+            named.homes.extend(
+                if is_terraform { above.next() } else { above.find(|folder| folders.contains(*folder)) }
+                    .map(Path::to_owned),
+            );
+            named.may_be_read |= !is_terraform;
+            named.paths.insert(dunce::canonicalize(&file).unwrap_or(file));
+        }
+        named
+    }
+
+    /// The folders that no other calls as a module.
+    fn templates_among(&self, folders: BTreeSet<PathBuf>, settings: &Settings) -> Vec<PathBuf> {
+        let folders: Vec<PathBuf> = folders.into_iter().collect();
+        if folders.len() < 2 {
+            return folders;
+        }
+        let index: FxHashMap<&PathBuf, usize> = folders.iter().zip(0..).collect();
+        let callees = in_parallel(&folders, |folder| self.callees(folder, &index, settings));
+        let called: FxHashSet<usize> = callees
+            .iter()
+            .enumerate()
+            .flat_map(|(caller, all)| all.iter().copied().filter(move |&callee| callee != caller))
+            .collect();
+        // Modules that only call each other would never be looked at, so the first of them stands as a template.
+        let (uncalled, rest): (Vec<usize>, Vec<usize>) =
+            (0..folders.len()).partition(|folder| !called.contains(folder));
+        let (mut templates, mut is_reached) = (Vec::new(), vec![false; folders.len()]);
+        for first in uncalled.into_iter().chain(rest) {
+            templates.extend((!is_reached[first]).then(|| folders[first].clone()));
+            let mut pending = vec![first];
+            while let Some(folder) = pending.pop() {
+                if !std::mem::replace(&mut is_reached[folder], true) {
+                    pending.extend(&callees[folder]);
+                }
+            }
+        }
+        templates
+    }
+
+    /// Which of the indexed folders a folder calls, directly or by way of folders that the search skipped.
+    fn callees(&self, folder: &Path, index: &FxHashMap<&PathBuf, usize>, settings: &Settings) -> Vec<usize> {
+        let area = self.area(folder, settings);
+        let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![folder.to_owned()]);
+        while let Some(caller) = pending.pop() {
+            for callee in self
+                .loader
+                .module(&caller, &area)
+                .local_calls()
+                .filter_map(|path| self.loader.reader.resolve(&path, &area).ok())
+            {
+                match index.get(&callee) {
+                    Some(&known) => found.push(known),
+                    None if callee.is_dir() && seen.insert(callee.clone()) => pending.push(callee),
+                    None => {}
+                }
+            }
+        }
+        found
+    }
+}

@@ -1,0 +1,86 @@
+//! What a run is asked to do.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::Workspace;
+use crate::diagnostic::{Build, Code, Diagnostic, Level, Severity};
+use crate::eval::decode_yaml;
+use crate::source::Area;
+use crate::syntax::require_utf8;
+use crate::terraform::{Given, ModulePath, read_values_file};
+
+#[derive(Clone)]
+pub struct Settings {
+    /// Values for variables, of which the last wins.
+    pub variables: Vec<(String, Given)>,
+    /// The variables that `--var` named one by one, so that a misspelled one can be pointed out.
+    pub named_variables: Vec<String>,
+    pub parameters: BTreeMap<String, String>,
+    pub module_paths: Vec<ModulePath>,
+    /// Real paths that the user named, which are readable wherever they are.
+    pub named_paths: Vec<PathBuf>,
+    /// Where `terraform init` keeps its files, from the template's folder.
+    pub data_folder: PathBuf,
+    pub explores: bool,
+    /// The one kind of build to check, if not all.
+    pub build: Option<Build>,
+    pub levels: Levels,
+}
+
+#[derive(Clone, Default)]
+pub struct Levels {
+    pub allowed: Vec<Code>,
+    pub denied: Vec<Code>,
+    pub advises: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            variables: Vec::new(),
+            named_variables: Vec::new(),
+            parameters: BTreeMap::new(),
+            module_paths: Vec::new(),
+            named_paths: Vec::new(),
+            data_folder: ".terraform".into(),
+            explores: true,
+            build: None,
+            levels: Levels::default(),
+        }
+    }
+}
+
+impl Levels {
+    pub fn shows(&self, code: Code) -> bool {
+        self.denied.contains(&code)
+            || (!self.allowed.contains(&code) && (self.advises || code.level() != Level::Advice))
+    }
+
+    pub(super) fn apply(&self, diagnostic: Diagnostic) -> Option<Diagnostic> {
+        let severity = if self.denied.contains(&diagnostic.code) { Severity::Error } else { diagnostic.severity };
+        self.shows(diagnostic.code).then_some(Diagnostic { severity, ..diagnostic })
+    }
+}
+
+impl Workspace {
+    /// Reads a file of variables: tfvars, JSON, or the YAML map that `coder templates push` takes.
+    pub fn read_variables(&self, path: &Path, area: &Area) -> Result<Vec<(String, Given)>, String> {
+        let shown = path.display();
+        let file = self
+            .loader
+            .reader
+            .read(&self.directory.join(path), area)
+            .map_err(|error| format!("cannot read {shown}: {error}"))?;
+        let at = |error: crate::syntax::SyntaxError| {
+            let position = file.position(error.span.start);
+            format!("{shown}:{}:{}: {}", position.line, position.column, error.message)
+        };
+        if !path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml") {
+            return read_values_file(self.sources(), &file).map_err(at);
+        }
+        require_utf8(&file).map_err(at)?;
+        let values = decode_yaml(&file.text).map_err(|reason| format!("cannot read {shown}: {reason}"))?;
+        Ok(values.into_iter().map(|(name, text)| (name, Given::Text(text))).collect())
+    }
+}

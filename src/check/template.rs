@@ -1,0 +1,94 @@
+//! Checking one template.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::discover::{NamedFiles, Target};
+use super::explore::{Explorer, analyse};
+use super::findings::Findings;
+use super::{Settings, Workspace, foreign};
+use crate::coder::{Start, Template};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::eval::Context;
+use crate::source::Span;
+use crate::terraform::{Remotes, RootValues, Tree};
+
+/// What one template comes to.
+pub(super) struct Checked {
+    pub folder: PathBuf,
+    pub diagnostics: Vec<Diagnostic>,
+    pub rules: usize,
+    pub unchecked_rules: usize,
+    pub is_partly_unread: bool,
+    /// The headers of the rules that order something, which another template must not call useless.
+    pub effective: Vec<Span>,
+    /// The `--var` and `--param` flags that name nothing here.
+    pub idle_flags: BTreeSet<String>,
+    pub sensitive_variables: Vec<String>,
+}
+
+impl Workspace {
+    /// `folder` is a real path.
+    pub fn load_tree(&self, folder: &Path, settings: &Settings) -> Tree {
+        let remotes = Remotes {
+            module_paths: &settings.module_paths,
+            data_folder: &settings.data_folder,
+            catalog: &self.catalog,
+        };
+        Tree::load(&self.loader, folder, self.area(folder, settings), remotes)
+    }
+
+    /// The template, and what kept parts of it from being read.
+    pub fn open<'t>(&'t self, tree: &'t Tree, settings: &Settings) -> (Template<'t>, Vec<Diagnostic>) {
+        let mut values = RootValues::read(&self.loader, tree, &settings.variables);
+        let problems = tree.problems.iter().cloned().chain(values.problems.drain(..)).collect();
+        let fixed = settings.variables.iter().map(|(name, _)| name.clone()).collect();
+        (Template::new(Context::new(tree, &self.loader.reader), values, settings.parameters.clone(), fixed), problems)
+    }
+
+    /// `None` if the template is not one that the named files concern.
+    pub(super) fn check_template(&self, target: &Target, files: &NamedFiles, settings: &Settings) -> Option<Checked> {
+        let tree = self.load_tree(&target.folder, settings);
+        let is_selected = !target.is_conditional || files.are_part_of(self, &tree);
+        if !is_selected && !files.may_be_read {
+            return None;
+        }
+        let (template, problems) = self.open(&tree, settings);
+        let mut findings = Findings::default();
+        findings.extend(problems);
+        let explorer = Explorer::new(&template, settings);
+        let analysis = analyse(&explorer, &mut findings);
+        if !is_selected && template.context.consulted().is_disjoint(&files.paths) {
+            return None;
+        }
+        let diagnostics = foreign::bring_home(&tree, self.sources(), findings.into_diagnostics());
+        Some(Checked {
+            folder: target.folder.clone(),
+            rules: analysis.rules.len(),
+            unchecked_rules: analysis.unchecked.len(),
+            is_partly_unread: diagnostics
+                .iter()
+                .any(|found| matches!(found.code, Code::SyntaxError | Code::Unreadable | Code::LimitExceeded)),
+            effective: analysis.effective.into_iter().collect(),
+            sensitive_variables: tree
+                .root()
+                .variables
+                .values()
+                .filter(|variable| variable.is_sensitive())
+                .map(|variable| variable.name.clone())
+                .collect(),
+            idle_flags: idle_flags(&explorer.base, settings),
+            diagnostics: diagnostics.into_iter().filter_map(|diagnostic| settings.levels.apply(diagnostic)).collect(),
+        })
+    }
+}
+
+fn idle_flags(start: &Start, settings: &Settings) -> BTreeSet<String> {
+    let root = start.template.tree().root();
+    let variables =
+        settings.named_variables.iter().filter(|name| !root.is_partial && !root.variables.contains_key(*name));
+    let declared = (!settings.parameters.is_empty()).then(|| start.parameter_names()).flatten();
+    let parameters =
+        settings.parameters.keys().filter(|name| declared.as_ref().is_some_and(|declared| !declared.contains(name)));
+    variables.map(|name| format!("--var {name}")).chain(parameters.map(|name| format!("--param {name}"))).collect()
+}

@@ -1,0 +1,151 @@
+//! The command line: a thin adapter over `check`.
+
+mod check;
+mod graph;
+mod progress;
+mod values;
+
+use std::ffi::OsString;
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
+
+use crate::check::Workspace;
+use crate::diagnostic::Severity;
+use crate::report::text::{Palette, clean};
+
+/// Checks the script ordering rules of Coder workspace templates, without Terraform.
+#[derive(Parser)]
+#[command(name = "orderlint", version, args_override_self = true, after_help = EXIT_STATUS)]
+#[command(override_usage = "orderlint [check] [OPTIONS] [PATH]...\n       orderlint <COMMAND>")]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    check: check::Arguments,
+    /// When to use colour. `auto` follows the terminal and NO_COLOR
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    color: Color,
+}
+
+const EXIT_STATUS: &str =
+    "Exit status: 0 for no errors, 1 for errors (with --strict, warnings too), 2 if it could not run.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check templates (the default command)
+    Check(check::Arguments),
+    /// Show what waits for what in one start
+    Graph(graph::Arguments),
+    /// Print a completion script for a shell
+    Completions { shell: Shell },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Color {
+    Auto,
+    Always,
+    Never,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Shell {
+    Bash,
+    Zsh,
+    Fish,
+    Powershell,
+}
+
+/// How a command ended.
+#[derive(Clone, Copy)]
+enum Status {
+    Clean = 0,
+    Faults = 1,
+    CouldNotRun = 2,
+}
+
+/// What a command has to work with.
+struct Session {
+    workspace: Workspace,
+    palette: Palette,
+    color: Color,
+}
+
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let cli = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(error) => {
+            // A closed pipe is no reason to say more.
+            _ = error.print();
+            return ExitCode::from(error.exit_code() as u8);
+        }
+    };
+    let color = cli.color;
+    let status = dispatch(cli).unwrap_or_else(|message| {
+        color.tell(Severity::Error, &message);
+        Status::CouldNotRun
+    });
+    ExitCode::from(status as u8)
+}
+
+fn dispatch(cli: Cli) -> Result<Status, String> {
+    if cli.command.is_some() && cli.check != check::Arguments::default() {
+        return Err("options go after the command, as in `orderlint check --strict`".into());
+    }
+    let workspace =
+        Workspace::new(".".as_ref()).map_err(|error| format!("cannot read the working directory: {error}"))?;
+    let mut session = Session { workspace, palette: cli.color.palette(&io::stdout()), color: cli.color };
+    let status = match cli.command.unwrap_or(Command::Check(cli.check)) {
+        Command::Check(arguments) => check::run(&mut session, arguments),
+        Command::Graph(arguments) => graph::run(&session, arguments),
+        Command::Completions { shell } => print(|out| out.write_all(&completions(shell))).map(|()| Status::Clean),
+    };
+    // The process is about to end, and freeing every syntax tree would only delay that.
+    std::mem::forget(session);
+    status
+}
+
+fn completions(shell: Shell) -> Vec<u8> {
+    let shell = match shell {
+        Shell::Bash => clap_complete::Shell::Bash,
+        Shell::Zsh => clap_complete::Shell::Zsh,
+        Shell::Fish => clap_complete::Shell::Fish,
+        Shell::Powershell => clap_complete::Shell::PowerShell,
+    };
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "orderlint", &mut script);
+    script
+}
+
+/// Writes to standard output. A reader that has seen enough is no failure.
+fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), String> {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(format!("cannot write the output: {error}")),
+        _ => Ok(()),
+    }
+}
+
+impl Color {
+    fn palette(self, stream: &impl IsTerminal) -> Palette {
+        let is_refused = || {
+            std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
+                || std::env::var_os("TERM").is_some_and(|term| term == "dumb")
+        };
+        Palette {
+            is_colored: matches!(self, Self::Always)
+                || (matches!(self, Self::Auto) && stream.is_terminal() && !is_refused()),
+        }
+    }
+
+    /// Says something about the run itself, on standard error.
+    fn tell(self, severity: Severity, message: &str) {
+        _ = writeln!(
+            io::stderr(),
+            "{}: {}",
+            self.palette(&io::stderr()).severity(severity.name(), severity),
+            clean(message)
+        );
+    }
+}

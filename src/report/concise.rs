@@ -1,0 +1,17 @@
+//! One line a finding: `file:line:col: severity[code] message`.
+
+use std::io::{self, Write};
+
+use super::Place;
+use super::summary::closing_line;
+use super::text::{Palette, clean};
+use crate::check::{Report, Workspace};
+
+pub fn write(out: &mut dyn Write, workspace: &Workspace, report: &Report, palette: Palette) -> io::Result<()> {
+    for diagnostic in report.findings.iter().map(|finding| &finding.diagnostic) {
+        let heading =
+            palette.severity(format!("{}[{}]", diagnostic.severity.name(), diagnostic.code), diagnostic.severity);
+        writeln!(out, "{}: {heading} {}", Place::of(workspace, diagnostic.span), clean(&diagnostic.message))?;
+    }
+    writeln!(out, "{}", closing_line(report, palette))
+}

@@ -1,0 +1,124 @@
+//! The JSON report. Its types are the public format: fields may be added, never changed.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::Place;
+use crate::check::{Finding, Report, Workspace};
+use crate::diagnostic::words::is_invisible;
+use crate::diagnostic::{Build, Severity};
+use crate::source::{self, Span};
+
+pub(super) const VERSION: u32 = 1;
+
+#[derive(Serialize)]
+struct Document<'a> {
+    version: u32,
+    diagnostics: Vec<Diagnostic<'a>>,
+    summary: Summary,
+}
+
+#[derive(Serialize)]
+struct Diagnostic<'a> {
+    code: &'a str,
+    severity: &'a str,
+    message: &'a str,
+    help: Option<&'a str>,
+    template: String,
+    #[serde(flatten)]
+    location: Location,
+    related: Vec<Related<'a>>,
+    when: Option<When<'a>>,
+}
+
+#[derive(Serialize)]
+struct Related<'a> {
+    message: &'a str,
+    #[serde(flatten)]
+    location: Location,
+}
+
+#[derive(Serialize)]
+struct Location {
+    file: String,
+    start: Position,
+    end: Position,
+}
+
+#[derive(Serialize)]
+struct Position {
+    line: usize,
+    column: usize,
+}
+
+#[derive(Serialize)]
+struct When<'a> {
+    parameters: &'a BTreeMap<String, String>,
+    variables: &'a BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    build: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Summary {
+    templates: usize,
+    rules: usize,
+    errors: usize,
+    warnings: usize,
+    notes: usize,
+    unchecked_rules: usize,
+}
+
+pub fn write(out: &mut dyn Write, workspace: &Workspace, report: &Report) -> io::Result<()> {
+    let summary = Summary {
+        templates: report.summary.templates,
+        rules: report.summary.rules,
+        errors: report.count(Severity::Error),
+        warnings: report.count(Severity::Warning),
+        notes: report.count(Severity::Note),
+        unchecked_rules: report.summary.unchecked_rules,
+    };
+    let diagnostics = report.findings.iter().map(|finding| diagnostic(workspace, finding)).collect();
+    write_document(out, &Document { version: VERSION, diagnostics, summary })
+}
+
+fn diagnostic<'a>(workspace: &Workspace, finding: &'a Finding) -> Diagnostic<'a> {
+    let found = &finding.diagnostic;
+    Diagnostic {
+        code: found.code.name(),
+        severity: found.severity.name(),
+        message: &found.message,
+        help: found.help.as_deref(),
+        template: workspace.shown(&finding.template),
+        location: location(workspace, found.span),
+        related: found
+            .related
+            .iter()
+            .map(|label| Related { message: &label.message, location: location(workspace, label.span) })
+            .collect(),
+        when: found.when.as_ref().map(|when| When {
+            parameters: &when.parameters,
+            variables: &when.variables,
+            build: (when.build != Build::Start).then(|| when.build.name()),
+        }),
+    }
+}
+
+fn location(workspace: &Workspace, span: Span) -> Location {
+    let Place { file, start, end } = Place::of(workspace, span);
+    let position = |source::Position { line, column }| Position { line, column };
+    Location { file, start: position(start), end: position(end) }
+}
+
+/// Writes any JSON output. JSON allows some control characters raw that a terminal would act on, so those are escaped.
+pub(super) fn write_document(out: &mut dyn Write, document: &impl Serialize) -> io::Result<()> {
+    let json = serde_json::to_string_pretty(document)?;
+    let mut written = 0;
+    for (at, character) in json.match_indices(|c| c > '~' && is_invisible(c)) {
+        write!(out, "{}\\u{:04x}", &json[written..at], character.chars().next().map_or(0, u32::from))?;
+        written = at + character.len();
+    }
+    writeln!(out, "{}", &json[written..])
+}

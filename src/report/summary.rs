@@ -1,0 +1,26 @@
+//! The closing line: what was checked, what was not, and what was found.
+
+use super::text::Palette;
+use crate::check::Report;
+use crate::diagnostic::Severity;
+use crate::diagnostic::words::{count, join};
+
+pub fn closing_line(report: &Report, palette: Palette) -> String {
+    let summary = report.summary;
+    let found = [Severity::Error, Severity::Warning, Severity::Note].map(|severity| (severity, report.count(severity)));
+    let found: Vec<_> = found
+        .into_iter()
+        .filter(|(_, number)| *number > 0)
+        .map(|(severity, number)| palette.severity(count(number, severity.name()), severity))
+        .collect();
+    let found = if found.is_empty() { "no problems found".into() } else { join(&found, "and") };
+    let mut line =
+        format!("Checked {} in {}: {found}.", count(summary.rules, "rule"), count(summary.templates, "template"));
+    let skipped = [(summary.unchecked_rules, "rule"), (summary.unread_templates, "template")];
+    let skipped: Vec<_> =
+        skipped.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun)).collect();
+    if !skipped.is_empty() {
+        line += &format!(" {} could not be checked in full.", join(&skipped, "and"));
+    }
+    line
+}

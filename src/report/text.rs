@@ -1,0 +1,48 @@
+//! Users' text, made safe for a terminal, and colour.
+
+use std::borrow::Cow;
+
+use owo_colors::{OwoColorize, Style};
+
+use crate::diagnostic::Severity;
+use crate::diagnostic::words::is_invisible;
+
+/// Spells out control characters and the marks that hide or reorder text.
+pub fn clean(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_invisible) {
+        return text.into();
+    }
+    let mut cleaned = String::new();
+    for character in text.chars() {
+        if is_invisible(character) { cleaned.extend(character.escape_default()) } else { cleaned.push(character) }
+    }
+    cleaned.into()
+}
+
+/// Whether output is in colour.
+#[derive(Clone, Copy)]
+pub struct Palette {
+    pub is_colored: bool,
+}
+
+impl Palette {
+    pub fn paint(self, text: impl std::fmt::Display, style: Style) -> String {
+        if self.is_colored { text.style(style).to_string() } else { text.to_string() }
+    }
+
+    pub fn bold(self, text: impl std::fmt::Display) -> String {
+        self.paint(text, Style::new().bold())
+    }
+
+    pub fn severity(self, text: impl std::fmt::Display, severity: Severity) -> String {
+        self.paint(text, style_of(severity))
+    }
+}
+
+pub fn style_of(severity: Severity) -> Style {
+    match severity {
+        Severity::Error => Style::new().red().bold(),
+        Severity::Warning => Style::new().yellow().bold(),
+        Severity::Note => Style::new().cyan().bold(),
+    }
+}

@@ -1,0 +1,4 @@
+//! Tests that run the real binary, as a user would.
+
+mod cases;
+mod support;
