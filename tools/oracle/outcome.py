@@ -8,6 +8,22 @@ Json = dict[str, Any]
 ORDER = "coder_script_order"
 
 
+def spelled(key: int | str) -> str:
+    """An instance key as Terraform writes it in an address, which its state does not hold."""
+    if isinstance(key, int):
+        return str(key)
+
+    def escaped(character: str) -> str:
+        if character in '\n\r\t"\\':
+            return json.dumps(character)[1:-1]
+        if character.isprintable():
+            return character
+        code = ord(character)
+        return f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}"
+
+    return '"' + "".join(map(escaped, key)).replace("${", "$${").replace("%{", "%%{") + '"'
+
+
 def instances(state: Json, kind: str) -> Iterator[tuple[Json, Json]]:
     """Where each instance of a type is, and its attributes. `module` is '' or like 'module.a.'."""
     for resource in state["resources"]:
@@ -16,7 +32,7 @@ def instances(state: Json, kind: str) -> Iterator[tuple[Json, Json]]:
         prefix = resource["module"] + "." if "module" in resource else ""
         for instance in resource["instances"]:
             name, key = resource["name"], instance.get("index_key")
-            index = "" if key is None else f"[{json.dumps(key, ensure_ascii=False)}]"
+            index = "" if key is None else f"[{spelled(key)}]"
             address = f"{prefix}{kind}.{name}{index}"
             place = {"address": address, "module": prefix, "name": name, "key": key}
             yield place, instance["attributes"]
