@@ -6,6 +6,9 @@ mod catalog;
 mod check;
 mod cli;
 mod coder;
+#[cfg(feature = "dev")]
+#[doc(hidden)]
+pub mod dev;
 mod diagnostic;
 mod eval;
 mod limits;

@@ -1,0 +1,1 @@
+//! Entry points for the project's own tools, behind the `dev` feature. Nothing here is a promise.
