@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum, ValueHint};
 
+use super::explain::CodeParser;
 use super::values::Values;
 use super::{Session, Status, print, progress};
 use crate::check::{Levels, Settings};
@@ -25,10 +26,10 @@ pub struct Arguments {
     #[arg(long)]
     strict: bool,
     /// Hide a code
-    #[arg(long, value_name = "CODE", value_delimiter = ',')]
+    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = CodeParser, hide_possible_values = true)]
     allow: Vec<Code>,
     /// Make a code an error
-    #[arg(long, value_name = "CODE", value_delimiter = ',')]
+    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = CodeParser, hide_possible_values = true)]
     deny: Vec<Code>,
     /// Also give advice on what could start or stop badly
     #[arg(long)]

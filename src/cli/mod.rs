@@ -1,6 +1,7 @@
 //! The command line: a thin adapter over `check`.
 
 mod check;
+mod explain;
 mod graph;
 mod progress;
 mod values;
@@ -38,6 +39,8 @@ enum Command {
     Check(check::Arguments),
     /// Show what waits for what in one start
     Graph(graph::Arguments),
+    /// Say what a code means and how to fix it, or list the codes
+    Explain(explain::Arguments),
     /// Print a completion script for a shell
     Completions { shell: Shell },
 }
@@ -99,6 +102,7 @@ fn dispatch(cli: Cli) -> Result<Status, String> {
     let status = match cli.command.unwrap_or(Command::Check(cli.check)) {
         Command::Check(arguments) => check::run(&mut session, arguments),
         Command::Graph(arguments) => graph::run(&session, arguments),
+        Command::Explain(arguments) => explain::run(&session, arguments),
         Command::Completions { shell } => print(|out| out.write_all(&completions(shell))).map(|()| Status::Clean),
     };
     // The process is about to end, and freeing every syntax tree would only delay that.

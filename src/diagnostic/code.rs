@@ -59,51 +59,58 @@ pub enum Level {
     Advice,
 }
 
+/// A code, its name, its level, and its text from `explanations/NAME.md`.
+macro_rules! row {
+    ($code:ident, $name:literal, $level:ident) => {
+        (Code::$code, $name, Level::$level, include_str!(concat!("explanations/", $name, ".md")))
+    };
+}
+
 /// In the order of `Code`, which indexes it.
-const TABLE: &[(Code, &str, Level)] = &[
-    (Code::MissingRule, "missing-rule", Level::Error),
-    (Code::MissingArgument, "missing-argument", Level::Error),
-    (Code::UnknownArgument, "unknown-argument", Level::Error),
-    (Code::InvalidType, "invalid-type", Level::Error),
-    (Code::EmptySelectorList, "empty-selector-list", Level::Error),
-    (Code::EmptySelector, "empty-selector", Level::Error),
-    (Code::InvalidRequires, "invalid-requires", Level::Error),
-    (Code::InvalidPhase, "invalid-phase", Level::Error),
-    (Code::UnknownAtPlan, "unknown-at-plan", Level::Error),
-    (Code::InvalidSelector, "invalid-selector", Level::Error),
-    (Code::UnknownSelector, "unknown-selector", Level::Error),
-    (Code::UnknownInstance, "unknown-instance", Level::Error),
-    (Code::UnorderableScript, "unorderable-script", Level::Error),
-    (Code::PhaseMismatch, "phase-mismatch", Level::Error),
-    (Code::MixedPhase, "mixed-phase", Level::Error),
-    (Code::MixedPhaseModule, "mixed-phase-module", Level::Error),
-    (Code::PhaseFiltered, "phase-filtered", Level::Warning),
-    (Code::SelfDependency, "self-dependency", Level::Error),
-    (Code::ConflictingRequires, "conflicting-requires", Level::Error),
-    (Code::Cycle, "cycle", Level::Error),
-    (Code::TooManyDependencies, "too-many-dependencies", Level::Error),
-    (Code::UnresolvedRuntime, "unresolved-runtime", Level::Error),
-    (Code::CrossRuntime, "cross-runtime", Level::Error),
-    (Code::SyntaxError, "syntax-error", Level::Error),
-    (Code::Unreadable, "unreadable", Level::Error),
-    (Code::ModuleRecursion, "module-recursion", Level::Error),
-    (Code::InvalidExpression, "invalid-expression", Level::Error),
-    (Code::ProviderTooOld, "provider-too-old", Level::Error),
-    (Code::LimitExceeded, "limit-exceeded", Level::Error),
-    (Code::DraftSyntax, "draft-syntax", Level::Error),
-    (Code::InvalidState, "invalid-state", Level::Error),
-    (Code::NoEffect, "no-effect", Level::Warning),
-    (Code::UnusedIgnore, "unused-ignore", Level::Warning),
-    (Code::SyncDeadlock, "sync-deadlock", Level::Warning),
-    (Code::SyncUnknownUnit, "sync-unknown-unit", Level::Warning),
-    (Code::SyncNeverCompletes, "sync-never-completes", Level::Warning),
-    (Code::SyncSharedUnit, "sync-shared-unit", Level::Warning),
-    (Code::Unchecked, "unchecked", Level::Note),
-    (Code::MissingOrder, "missing-order", Level::Advice),
-    (Code::NoTimeout, "no-timeout", Level::Advice),
-    (Code::DelaysLogin, "delays-login", Level::Advice),
-    (Code::GracePeriod, "grace-period", Level::Advice),
-    (Code::ImplicitPhase, "implicit-phase", Level::Advice),
+static TABLE: &[(Code, &str, Level, &str)] = &[
+    row!(MissingRule, "missing-rule", Error),
+    row!(MissingArgument, "missing-argument", Error),
+    row!(UnknownArgument, "unknown-argument", Error),
+    row!(InvalidType, "invalid-type", Error),
+    row!(EmptySelectorList, "empty-selector-list", Error),
+    row!(EmptySelector, "empty-selector", Error),
+    row!(InvalidRequires, "invalid-requires", Error),
+    row!(InvalidPhase, "invalid-phase", Error),
+    row!(UnknownAtPlan, "unknown-at-plan", Error),
+    row!(InvalidSelector, "invalid-selector", Error),
+    row!(UnknownSelector, "unknown-selector", Error),
+    row!(UnknownInstance, "unknown-instance", Error),
+    row!(UnorderableScript, "unorderable-script", Error),
+    row!(PhaseMismatch, "phase-mismatch", Error),
+    row!(MixedPhase, "mixed-phase", Error),
+    row!(MixedPhaseModule, "mixed-phase-module", Error),
+    row!(PhaseFiltered, "phase-filtered", Warning),
+    row!(SelfDependency, "self-dependency", Error),
+    row!(ConflictingRequires, "conflicting-requires", Error),
+    row!(Cycle, "cycle", Error),
+    row!(TooManyDependencies, "too-many-dependencies", Error),
+    row!(UnresolvedRuntime, "unresolved-runtime", Error),
+    row!(CrossRuntime, "cross-runtime", Error),
+    row!(SyntaxError, "syntax-error", Error),
+    row!(Unreadable, "unreadable", Error),
+    row!(ModuleRecursion, "module-recursion", Error),
+    row!(InvalidExpression, "invalid-expression", Error),
+    row!(ProviderTooOld, "provider-too-old", Error),
+    row!(LimitExceeded, "limit-exceeded", Error),
+    row!(DraftSyntax, "draft-syntax", Error),
+    row!(InvalidState, "invalid-state", Error),
+    row!(NoEffect, "no-effect", Warning),
+    row!(UnusedIgnore, "unused-ignore", Warning),
+    row!(SyncDeadlock, "sync-deadlock", Warning),
+    row!(SyncUnknownUnit, "sync-unknown-unit", Warning),
+    row!(SyncNeverCompletes, "sync-never-completes", Warning),
+    row!(SyncSharedUnit, "sync-shared-unit", Warning),
+    row!(Unchecked, "unchecked", Note),
+    row!(MissingOrder, "missing-order", Advice),
+    row!(NoTimeout, "no-timeout", Advice),
+    row!(DelaysLogin, "delays-login", Advice),
+    row!(GracePeriod, "grace-period", Advice),
+    row!(ImplicitPhase, "implicit-phase", Advice),
 ];
 
 impl Code {
@@ -119,11 +126,32 @@ impl Code {
         TABLE[self as usize].2
     }
 
+    /// One sentence, with Markdown code spans.
+    pub fn summary(self) -> &'static str {
+        self.explanation().lines().next().unwrap_or_default()
+    }
+
+    /// Markdown: the summary, why it matters, the fix, and an example as a diff from faulty to corrected.
+    pub fn explanation(self) -> &'static str {
+        TABLE[self as usize].3
+    }
+
     pub fn severity(self) -> Severity {
         match self.level() {
             Level::Error => Severity::Error,
             Level::Warning => Severity::Warning,
             Level::Note | Level::Advice => Severity::Note,
+        }
+    }
+}
+
+impl Level {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Note => "note",
+            Self::Advice => "advice",
         }
     }
 }
