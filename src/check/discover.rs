@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::config::{CONFIG_FILE, Configs};
 use super::search::is_module_file;
 use super::{Settings, Workspace, in_parallel};
 use crate::source::{EntryKind, ReadError, normalize};
@@ -16,6 +17,8 @@ pub struct Selection {
     pub(super) files: NamedFiles,
     pub failures: Vec<String>,
     pub notices: Vec<String>,
+    /// How many of the folders and files that were asked for are excluded.
+    pub(super) excluded: usize,
 }
 
 #[derive(Clone)]
@@ -55,7 +58,9 @@ impl NamedFiles {
 impl Workspace {
     pub fn select(&self, paths: &[PathBuf], settings: &Settings) -> Selection {
         let mut selection = Selection::default();
-        let (mut named, mut files) = (BTreeSet::new(), Vec::new());
+        let configs = Configs::new(self, settings);
+        let (mut named, mut files, mut reconfigured) = (BTreeSet::new(), Vec::new(), Vec::new());
+        let mut searched = None;
         for path in paths {
             let shown = path.display();
             match self.locate(path) {
@@ -67,8 +72,18 @@ impl Workspace {
                             .is_empty()
                             .then(|| format!("there is no template in {shown}: it has no .tf or .tf.json file")),
                     );
+                    searched = searched.or((!found.is_empty()).then_some(shown));
                     named.extend(found);
                 }
+                Ok(file) if file.ends_with(CONFIG_FILE) => {
+                    let folder = file.parent().unwrap_or(&file);
+                    selection.failures.extend(configs.settings_for(folder).err());
+                    match folder.starts_with(&self.directory) {
+                        true => reconfigured.push(folder.to_owned()),
+                        false => named.extend(self.search(folder, &mut selection.notices)),
+                    }
+                }
+                Ok(file) if configs.excludes(&file, false) => selection.excluded += 1,
                 Ok(file) if file.starts_with(&self.directory) => files.push(file),
                 Ok(file) => {
                     named.extend(file.parent().filter(|folder| self.has_module_files(folder)).map(Path::to_owned))
@@ -76,7 +91,11 @@ impl Workspace {
             }
         }
         let mut targets: BTreeMap<PathBuf, bool> = BTreeMap::new();
-        if !files.is_empty() {
+        selection.excluded += named.extract_if(.., |folder| self.is_excluded(folder, &configs)).count();
+        if let Some(shown) = searched.filter(|_| named.is_empty() && files.is_empty() && reconfigured.is_empty()) {
+            selection.failures.push(format!("nothing was checked: {CONFIG_FILE} excludes every template in {shown}"));
+        }
+        if !files.is_empty() || !reconfigured.is_empty() {
             let mut around = self.search(&self.directory, &mut selection.notices);
             // A named Terraform file counts even in a folder that a search skips, unless it was downloaded.
             let own = files
@@ -87,7 +106,13 @@ impl Workspace {
                 .iter()
                 .any(|file| dunce::canonicalize(file).is_ok_and(|real| settings.named_paths.contains(&real)));
             selection.files = self.named_files(files, &around);
-            targets.extend(self.templates_among(around, settings).into_iter().map(|folder| (folder, !is_a_value_file)));
+            let is_reconfigured = |folder: &PathBuf| reconfigured.iter().any(|above| folder.starts_with(above));
+            let excluded = around.extract_if(.., |folder| self.is_excluded(folder, &configs));
+            selection.excluded += excluded.filter(is_reconfigured).count();
+            for folder in self.templates_among(around, settings) {
+                let is_conditional = !is_a_value_file && !is_reconfigured(&folder);
+                targets.insert(folder, is_conditional);
+            }
         }
         targets.extend(self.templates_among(named, settings).into_iter().map(|folder| (folder, false)));
         selection.templates =
@@ -114,6 +139,15 @@ impl Workspace {
             file.symlink_metadata()?;
         }
         Ok(file)
+    }
+
+    /// A pattern such as `old/*` leaves the folder itself alone, and nothing in it to check.
+    fn is_excluded(&self, folder: &Path, configs: &Configs) -> bool {
+        let is_left =
+            |entry: &crate::source::Entry| is_module_file(&entry.path) && !configs.excludes(&entry.path, false);
+        configs.excludes(folder, true)
+            || (configs.may_exclude_in(folder)
+                && self.loader.reader.list(folder).is_ok_and(|entries| !entries.iter().any(is_left)))
     }
 
     fn has_module_files(&self, folder: &Path) -> bool {

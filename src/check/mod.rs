@@ -1,5 +1,6 @@
 //! From paths to findings: discovery, settings, exploration and merging. Knows nothing of terminals.
 
+mod config;
 mod discover;
 mod explore;
 mod findings;
@@ -17,6 +18,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+pub use config::CONFIG_FILE;
 pub use discover::Selection;
 pub use findings::Finding;
 pub use settings::{Levels, Settings};
@@ -66,6 +68,10 @@ pub struct Summary {
     pub unchecked_rules: usize,
     /// Templates with a file that could not be read, or past a limit.
     pub unread_templates: usize,
+    /// Folders and file arguments that `.orderlint.toml` excludes.
+    pub excluded_paths: usize,
+    /// Findings that a comment silences, or that lie in an excluded file.
+    pub ignored: usize,
 }
 
 impl Report {
@@ -99,15 +105,25 @@ impl Workspace {
         self.check_selection(self.select(paths, settings), settings)
     }
 
+    /// `settings` are the flags, which each template lays over its own `.orderlint.toml`.
     pub fn check_selection(&self, selection: Selection, settings: &Settings) -> Report {
         self.progress.templates.store(selection.templates.len(), Ordering::Relaxed);
-        let checked = in_parallel(&selection.templates, |target| {
-            let checked = self.check_template(target, &selection.files, settings);
+        let configs = config::Configs::new(self, settings);
+        let outcomes = in_parallel(&selection.templates, |target| {
+            let checked = self.check_configured(target, &selection.files, &configs, settings);
             self.progress.templates_checked.fetch_add(1, Ordering::Relaxed);
             checked
         });
-        let checked: Vec<_> = checked.into_iter().flatten().collect();
         let mut report = Report { failures: selection.failures, notices: selection.notices, ..Report::default() };
+        report.summary.excluded_paths = selection.excluded;
+        let mut checked = Vec::new();
+        for outcome in outcomes.into_iter().flatten() {
+            match outcome {
+                Ok(template) => checked.push(template),
+                Err(failure) if report.failures.contains(&failure) => {}
+                Err(failure) => report.failures.push(failure),
+            }
+        }
         let mut idle_flags: Option<BTreeSet<String>> = None;
         for template in &checked {
             report.summary.templates += 1;
@@ -126,6 +142,9 @@ impl Workspace {
                 .map(|flag| format!("{flag} names nothing in the templates that were checked")),
         );
         report.findings = findings::across_templates(self.sources(), checked);
+        let found = report.findings.len();
+        report.findings.retain(|finding| !configs.hides(finding));
+        report.summary.ignored = found - report.findings.len();
         report
     }
 

@@ -16,6 +16,8 @@ pub struct Settings {
     pub variables: Vec<(String, Given)>,
     /// The variables that `--var` named one by one, so that a misspelled one can be pointed out.
     pub named_variables: Vec<String>,
+    /// The real paths of the files that `.orderlint.toml` took some of `variables` from.
+    pub variable_files: Vec<PathBuf>,
     pub parameters: BTreeMap<String, String>,
     pub module_paths: Vec<ModulePath>,
     /// Real paths that the user named, which are readable wherever they are.
@@ -33,6 +35,8 @@ pub struct Levels {
     pub allowed: Vec<Code>,
     pub denied: Vec<Code>,
     pub advises: bool,
+    /// From `.orderlint.toml`, where `None` hides a code. The flags win.
+    pub configured: Vec<(Code, Option<Severity>)>,
 }
 
 impl Default for Settings {
@@ -40,6 +44,7 @@ impl Default for Settings {
         Self {
             variables: Vec::new(),
             named_variables: Vec::new(),
+            variable_files: Vec::new(),
             parameters: BTreeMap::new(),
             module_paths: Vec::new(),
             named_paths: Vec::new(),
@@ -53,13 +58,20 @@ impl Default for Settings {
 
 impl Levels {
     pub fn shows(&self, code: Code) -> bool {
-        self.denied.contains(&code)
-            || (!self.allowed.contains(&code) && (self.advises || code.level() != Level::Advice))
+        self.severity(code, code.severity()).is_some()
     }
 
     pub(super) fn apply(&self, diagnostic: Diagnostic) -> Option<Diagnostic> {
-        let severity = if self.denied.contains(&diagnostic.code) { Severity::Error } else { diagnostic.severity };
-        self.shows(diagnostic.code).then_some(Diagnostic { severity, ..diagnostic })
+        Some(Diagnostic { severity: self.severity(diagnostic.code, diagnostic.severity)?, ..diagnostic })
+    }
+
+    fn severity(&self, code: Code, found: Severity) -> Option<Severity> {
+        match self.configured.iter().find(|level| level.0 == code) {
+            _ if self.denied.contains(&code) => Some(Severity::Error),
+            _ if self.allowed.contains(&code) => None,
+            Some(level) => level.1,
+            None => (self.advises || code.level() != Level::Advice).then_some(found),
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::config::Configs;
 use super::discover::{NamedFiles, Target};
 use super::explore::{Explorer, analyse};
 use super::findings::Findings;
@@ -46,10 +47,32 @@ impl Workspace {
         (Template::new(Context::new(tree, &self.loader.reader), values, settings.parameters.clone(), fixed), problems)
     }
 
-    /// `None` if the template is not one that the named files concern.
-    pub(super) fn check_template(&self, target: &Target, files: &NamedFiles, settings: &Settings) -> Option<Checked> {
+    /// `None` if the template is not one that the named files concern; an error if its configuration is at fault.
+    pub(super) fn check_configured(
+        &self,
+        target: &Target,
+        files: &NamedFiles,
+        configs: &Configs,
+        flags: &Settings,
+    ) -> Option<Result<Checked, String>> {
+        match configs.settings_for(&target.folder) {
+            Ok(settings) => self.check_template(target, files, &settings, flags).map(Ok),
+            Err(_) if target.is_conditional && self.check_template(target, files, flags, flags).is_none() => None,
+            Err(failure) => Some(Err(failure)),
+        }
+    }
+
+    fn check_template(
+        &self,
+        target: &Target,
+        files: &NamedFiles,
+        settings: &Settings,
+        flags: &Settings,
+    ) -> Option<Checked> {
         let tree = self.load_tree(&target.folder, settings);
-        let is_selected = !target.is_conditional || files.are_part_of(self, &tree);
+        let is_selected = !target.is_conditional
+            || files.are_part_of(self, &tree)
+            || settings.variable_files.iter().any(|file| files.paths.contains(file));
         if !is_selected && !files.may_be_read {
             return None;
         }
@@ -77,7 +100,7 @@ impl Workspace {
                 .filter(|variable| variable.is_sensitive())
                 .map(|variable| variable.name.clone())
                 .collect(),
-            idle_flags: idle_flags(&explorer.base, settings),
+            idle_flags: idle_flags(&explorer.base, flags),
             diagnostics: diagnostics.into_iter().filter_map(|diagnostic| settings.levels.apply(diagnostic)).collect(),
         })
     }

@@ -48,7 +48,8 @@ enum Format {
 
 pub fn run(session: &mut Session, arguments: Arguments) -> Result<Status, String> {
     let workspace = &session.workspace;
-    let levels = Levels { allowed: arguments.allow, denied: arguments.deny, advises: arguments.advice };
+    let levels =
+        Levels { allowed: arguments.allow, denied: arguments.deny, advises: arguments.advice, ..Levels::default() };
     let settings = Settings { explores: !arguments.no_explore, levels, ..arguments.values.settings(workspace)? };
     let paths = if arguments.paths.is_empty() { vec![".".into()] } else { arguments.paths };
     let report = progress::showing(&workspace.progress, || workspace.check(&paths, &settings));

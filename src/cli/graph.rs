@@ -29,7 +29,8 @@ enum Format {
 pub fn run(session: &Session, arguments: Arguments) -> Result<Status, String> {
     let folder = dunce::canonicalize(&arguments.folder)
         .map_err(|error| format!("cannot read {}: {}", arguments.folder.display(), ReadError::from(error)))?;
-    let graph = session.workspace.graph(&folder, &arguments.values.settings(&session.workspace)?);
+    let settings = session.workspace.settings_for(&folder, &arguments.values.settings(&session.workspace)?)?;
+    let graph = session.workspace.graph(&folder, &settings);
     print(|out| match arguments.format {
         Format::Json => report::graph::write_json(out, &graph),
     })?;

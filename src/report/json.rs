@@ -69,6 +69,8 @@ struct Summary {
     warnings: usize,
     notes: usize,
     unchecked_rules: usize,
+    ignored: usize,
+    excluded_paths: usize,
 }
 
 pub fn write(out: &mut dyn Write, workspace: &Workspace, report: &Report) -> io::Result<()> {
@@ -79,6 +81,8 @@ pub fn write(out: &mut dyn Write, workspace: &Workspace, report: &Report) -> io:
         warnings: report.count(Severity::Warning),
         notes: report.count(Severity::Note),
         unchecked_rules: report.summary.unchecked_rules,
+        ignored: report.summary.ignored,
+        excluded_paths: report.summary.excluded_paths,
     };
     let diagnostics = report.findings.iter().map(|finding| diagnostic(workspace, finding)).collect();
     write_document(out, &Document { version: VERSION, diagnostics, summary })

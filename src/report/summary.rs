@@ -1,12 +1,16 @@
 //! The closing line: what was checked, what was not, and what was found.
 
 use super::text::Palette;
-use crate::check::Report;
+use crate::check::{CONFIG_FILE, Report};
 use crate::diagnostic::Severity;
 use crate::diagnostic::words::{count, join};
 
 pub fn closing_line(report: &Report, palette: Palette) -> String {
     let summary = report.summary;
+    let excluded = format!("{CONFIG_FILE} excludes {}", count(summary.excluded_paths, "path"));
+    if summary.templates == 0 && summary.excluded_paths > 0 {
+        return format!("Nothing was checked: {excluded}.");
+    }
     let found = [Severity::Error, Severity::Warning, Severity::Note].map(|severity| (severity, report.count(severity)));
     let found: Vec<_> = found
         .into_iter()
@@ -21,6 +25,12 @@ pub fn closing_line(report: &Report, palette: Palette) -> String {
         skipped.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun)).collect();
     if !skipped.is_empty() {
         line += &format!(" {} could not be checked in full.", join(&skipped, "and"));
+    }
+    if summary.ignored > 0 {
+        line += &format!(" {} ignored.", count(summary.ignored, "finding"));
+    }
+    if summary.excluded_paths > 0 {
+        line += &format!(" Not checked: {excluded}.");
     }
     line
 }

@@ -45,6 +45,10 @@ impl Remotes<'_> {
 }
 
 impl ModulePath {
+    pub fn covers(&self, source: &str) -> bool {
+        !self.folders(source).is_empty()
+    }
+
     fn folders(&self, source: &str) -> Vec<PathBuf> {
         let Some(rest) = source.strip_prefix(&self.prefix) else { return Vec::new() };
         let rest = rest.strip_prefix(".git").unwrap_or(rest);

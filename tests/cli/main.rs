@@ -1,5 +1,6 @@
 //! Tests that run the real binary, as a user would.
 
 mod cases;
+mod config;
 mod explain;
 mod support;
