@@ -123,18 +123,17 @@ impl Workspace {
     /// The real path of a folder; for a file, its real folder and its own name.
     fn locate(&self, path: &Path) -> Result<PathBuf, ReadError> {
         let path = self.directory.join(path);
-        if path.is_dir() {
-            let real = dunce::canonicalize(&path)?;
+        let real_folder = |folder: &Path| {
+            let real = dunce::canonicalize(folder)?;
             // A link in a pull request must not lead `orderlint templates/*` out of the repository.
-            let is_escape = |home: PathBuf| normalize(&path).starts_with(&home) && !real.starts_with(&home);
-            return if self.repository(&self.directory).is_some_and(is_escape) {
-                Err(ReadError::Outside)
-            } else {
-                Ok(real)
-            };
+            let is_escape = |home: PathBuf| normalize(folder).starts_with(&home) && !real.starts_with(&home);
+            if self.repository(&self.directory).is_some_and(is_escape) { Err(ReadError::Outside) } else { Ok(real) }
+        };
+        if path.is_dir() {
+            return real_folder(&path);
         }
         let (folder, name) = path.parent().zip(path.file_name()).ok_or(ReadError::Missing)?;
-        let file = dunce::canonicalize(folder)?.join(name);
+        let file = real_folder(folder)?.join(name);
         if !self.loader.reader.is_file(&file) {
             file.symlink_metadata()?;
         }

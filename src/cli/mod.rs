@@ -80,7 +80,13 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         Ok(cli) => cli,
         Err(error) => {
             // A closed pipe is no reason to say more.
-            _ = error.print();
+            _ = match error.to_string() {
+                // It quotes the arguments, which may be the names of files.
+                text if text.lines().any(|line| clean(line) != line) => {
+                    text.lines().try_for_each(|line| writeln!(io::stderr(), "{}", clean(line)))
+                }
+                _ => error.print(),
+            };
             return ExitCode::from(error.exit_code() as u8);
         }
     };

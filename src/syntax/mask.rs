@@ -25,7 +25,10 @@ pub(super) struct Masked {
 }
 
 pub(super) fn file(text: &str) -> Result<Masked, Problem> {
-    Masker::run(text, |masker| masker.group(Group::File, 0))
+    let mut masked = Masker::run(text, |masker| masker.group(Group::File, 0))?;
+    // The parser gives no useful place for an error at the very end.
+    masked.text.push('\n');
+    Ok(masked)
 }
 
 /// `text` is in parentheses.

@@ -39,6 +39,7 @@ fn errors_name_their_cause_and_place() {
         (b"a = \"\\d\"", "\\", "this backslash starts no valid escape"),
         (b"a = \"%{ if b }\"", "%{ if b }", "this directive has no `%{ endif }`"),
         (b"a = 'b'", "'", "expected a value, found `'`"),
+        (b"a = 1 +", "", "expected a value, found the end of the file"),
         (b"a = 1\na = 2", "a", "`a` is set twice in this block"),
         (b"a = [b c]", "c", "did not expect a name here"),
         (b"a = { b }", "}", "expected `=` after the key, found `}`"),

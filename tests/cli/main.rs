@@ -3,4 +3,8 @@
 mod cases;
 mod config;
 mod explain;
+mod limits;
+mod reading;
+mod starts;
 mod support;
+mod trust;

@@ -130,7 +130,10 @@ impl Search<'_, '_> {
     fn cycles(&mut self, facts: Vec<Fact>, standing: Standing) {
         let mut queue = VecDeque::from([Branch { facts, choices: self.no_choices(), tangle: None }]);
         while let Some(Branch { mut facts, choices, tangle }) = queue.pop_front() {
-            facts.retain(|fact| !self.graph.has_rule(&self.sites[fact.site].header(), standing == Standing::Proven));
+            // Reported rules stay in the first tangles, so that a cycle that only adds to their knot is known as such.
+            let is_reported =
+                |fact: &Fact| self.graph.has_rule(&self.sites[fact.site].header(), standing == Standing::Proven);
+            facts.retain(|fact| tangle.is_none() || !is_reported(fact));
             let owned = facts
                 .iter()
                 .enumerate()
@@ -180,10 +183,11 @@ impl Search<'_, '_> {
             facts.iter().flat_map(|fact| fact.trial.answer.links.iter().map(move |link| (fact, link))).unzip();
         let Some(edges) = order::contested_edges(&links) else { return self.give_up(facts, 0) };
         // For each pair of sites, the start that shows their conflict best: a user's, and with the fewest values.
-        let mut best: FxHashMap<[usize; 2], When> = FxHashMap::default();
+        let mut best: FxHashMap<[usize; 2], (When, Rc<BTreeSet<usize>>)> = FxHashMap::default();
         let cost = |when: &When| (!when.variables.is_empty(), when.size());
         let mut work = 0;
         for claims in edges {
+            let claimants = Rc::new(claims.iter().map(|claim| owners[claim.link].site).collect::<BTreeSet<_>>());
             let by_requirement = claims.iter().map(|claim| claim.link).filter(|&link| links[link].condition.is_none());
             let (earlier, others): (Vec<usize>, Vec<usize>) =
                 by_requirement.partition(|&link| links[link].requires == links[claims[0].link].requires);
@@ -200,16 +204,17 @@ impl Search<'_, '_> {
                     both.adopt_all(second);
                     work += both.values.len();
                     let sites = [owners[first].site.min(second.site), owners[first].site.max(second.site)];
-                    if best.get(&sites).is_none_or(|known| cost(&both.when) < cost(known)) {
-                        best.insert(sites, both.when);
+                    if best.get(&sites).is_none_or(|(known, _)| cost(&both.when) < cost(known)) {
+                        best.insert(sites, (both.when, claimants.clone()));
                     }
                 }
             }
         }
         // The default start has been checked.
-        let pairs: BTreeMap<_, _> = best.into_iter().filter(|(_, when)| *when != self.explorer.base_when).collect();
-        for (sites, when) in pairs.into_iter().take(limits::STARTS) {
-            self.confirm(BTreeSet::from(sites).into_iter(), &when);
+        let pairs: BTreeMap<_, _> =
+            best.into_iter().filter(|(_, (when, _))| *when != self.explorer.base_when).collect();
+        for (when, claimants) in pairs.into_values().take(limits::STARTS) {
+            self.confirm(claimants.iter().copied(), &when);
         }
     }
 

@@ -2,6 +2,8 @@
 
 mod across;
 mod explorer;
+#[cfg(test)]
+mod properties;
 mod whole;
 
 use std::rc::Rc;

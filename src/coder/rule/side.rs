@@ -35,7 +35,7 @@ impl Reader<'_> {
     }
 
     fn element(&mut self, name: &str, index: usize, item: &Value, expr: &Expr, side: &mut Side) {
-        let span = item.origin.unwrap_or(expr.span);
+        let span = item.written_at().unwrap_or(expr.span);
         let empty = |what: &str| {
             let help = "remove it; `compact(...)` drops the empty elements of a computed list";
             Diagnostic::new(Code::EmptySelector, span, format!("`{name}` has {what} at index {index}")).help(help)

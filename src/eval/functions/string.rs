@@ -98,7 +98,14 @@ fn split(arguments: &Arguments) -> Returned {
     let (separator, text) = (arguments[0].string()?, arguments[1].string()?);
     arguments.reserve(text.matches(&separator).count().saturating_mul(ELEMENT_SIZE))?;
     let parts = text.split(&separator).filter(|part| !separator.is_empty() || !part.is_empty());
-    Ok(Value::list(parts.map(|part| Value { origin: arguments[1].origin, ..part.into() }).collect()))
+    // A line of a file is best shown where it stands in that file.
+    let source = if let Kind::String(source) = &arguments[1].kind { source.sole_mark().map(|_| source) } else { None };
+    let located = |part: &str| {
+        let start = part.as_ptr().addr() - text.as_ptr().addr();
+        let part = source.map_or_else(|| part.into(), |source| source.slice(start..start + part.len()).into());
+        Value { origin: arguments[1].origin, ..part }
+    };
+    Ok(Value::list(parts.map(located).collect()))
 }
 
 fn join(arguments: &Arguments) -> Returned {

@@ -222,6 +222,14 @@ impl Value {
         Self { declared: is_hollow.then(|| Rc::new(kind())), ..self }
     }
 
+    /// Where to change it: its origin, or the one stretch of a file or heredoc that is all of its text.
+    pub fn written_at(&self) -> Option<Span> {
+        match &self.kind {
+            Kind::String(text) if !self.is_secret => text.sole_mark().or(self.origin),
+            _ => self.origin,
+        }
+    }
+
     /// Makes it a secret if `is_secret`.
     pub fn secret_if(self, is_secret: bool) -> Self {
         if !is_secret || self.is_secret {

@@ -63,12 +63,23 @@ impl Text {
         }
     }
 
-    /// The file, if this is exactly its whole text.
-    pub fn as_file(&self) -> Option<Span> {
+    /// Where it is written, if it is one stretch of source byte for byte.
+    pub fn sole_mark(&self) -> Option<Span> {
         match &self.marks[..] {
-            [only] if only.span.range() == (0..self.string.len()) && only.range == only.span.range() => Some(only.span),
+            [only]
+                if only.range == (0..self.string.len())
+                    && only.span.range().len() == self.string.len()
+                    && !only.is_inserted =>
+            {
+                Some(only.span)
+            }
             _ => None,
         }
+    }
+
+    /// The file, if this is its text from the first byte on.
+    pub fn as_file(&self) -> Option<Span> {
+        self.sole_mark().filter(|span| span.start == 0)
     }
 
     pub fn push_written(&mut self, text: &str, span: Span) {

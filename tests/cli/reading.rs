@@ -1,0 +1,187 @@
+//! Which files are read, and what is said when they cannot be.
+
+use std::process::Stdio;
+
+use crate::support::{Project, command, finish, order, run_in, script, scripts, text};
+
+fn faulty() -> String {
+    scripts(&["a"]) + &order("o", r#"["coder_script.a"]"#, r#"["coder_script.typo"]"#)
+}
+
+fn files(project: &Project, arguments: &[&str]) -> Vec<String> {
+    project.check(arguments).diagnostics().iter().map(|found| text(&found["file"]).into()).collect()
+}
+
+fn call(name: &str, source: &str) -> String {
+    format!("module \"{name}\" {{\nsource = \"{source}\"\n}}\n")
+}
+
+#[test]
+fn hidden_and_ignored_folders_are_skipped_unless_named() {
+    let project = Project::empty()
+        .git(".")
+        .file(".gitignore", "out*/\n!outer/\n")
+        .file("web/.gitignore", "/gen")
+        .file(".git/info/exclude", "mine");
+    let project = ["web", "web/gen", "out1", "outer", ".coder", "mine"]
+        .iter()
+        .fold(project, |project, folder| project.file(&format!("{folder}/main.tf"), faulty()));
+    assert_eq!(files(&project, &[]), ["outer/main.tf", "web/main.tf"]);
+    assert_eq!(files(&project, &["out1", ".coder/main.tf"]), [".coder/main.tf", "out1/main.tf"]);
+}
+
+#[test]
+fn a_module_called_through_a_hidden_folder_is_no_template() {
+    let project = Project::empty()
+        .file("web/main.tf", call("a", "../.shared"))
+        .file(".shared/main.tf", call("b", "../inner"))
+        .file("inner/main.tf", "");
+    assert_eq!(project.check(&[]).json()["summary"]["templates"], 1);
+}
+
+#[test]
+fn a_file_selects_the_templates_that_read_it() {
+    let reads = scripts(&["a"]) + &order("o", r#"["coder_script.a"]"#, r#"[trimspace(file("../shared/first.txt"))]"#);
+    let project = Project::empty()
+        .file("a/main.tf", reads)
+        .file("b/main.tf", faulty())
+        .file("shared/first.txt", "coder_script.b\n")
+        .file("b/docs/notes.md", "")
+        .file("b/x.auto.tfvars", "");
+    assert_eq!(files(&project, &["shared/first.txt"]), ["shared/first.txt"]);
+    assert_eq!(files(&project, &["b/docs/notes.md"]), ["b/main.tf"]);
+    let output = project.check(&["b/main.tf", "b/x.auto.tfvars", "b", "./b/../b/main.tf"]);
+    assert_eq!((output.codes().len(), &output.json()["summary"]["templates"]), (1, &1.into()));
+}
+
+#[test]
+fn a_file_outside_the_working_directory_selects_its_folder() {
+    let project = Project::empty().file("a/main.tf", "").file("b/main.tf", faulty());
+    assert!(
+        run_in(&project.path("a"), &["--format", "concise", "../b/main.tf"])
+            .stdout
+            .starts_with("../b/main.tf:9:14: error[unknown-selector] ")
+    );
+}
+
+#[test]
+fn a_missing_path_is_named_and_the_rest_is_checked() {
+    let output =
+        Project::empty().file("web/main.tf", faulty()).file("docs/a.md", "").check(&["nowhere", "docs", "web"]);
+    assert_eq!((output.status, output.codes()), (2, vec!["error[unknown-selector]".into()]));
+    assert_eq!(
+        output.stderr,
+        "error: cannot check nowhere: it does not exist\nerror: there is no template in docs: it has no .tf or .tf.json file\n"
+    );
+}
+
+#[test]
+fn malformed_flags_are_named() {
+    let project = Project::with("").file("bad.tfvars", "a = ");
+    for (arguments, said) in [
+        (&["--var", "x"][..], "expected a name, then `=`"),
+        (&["--allow", "cycel"], "did you mean `cycle`?"),
+        (&["--var-file", "none"], "cannot read none: it does not exist"),
+        (&["--var-file", "bad.tfvars"], "bad.tfvars:1:5: expected a value"),
+        (&["--module-path", "a=none"], "cannot read the module path none"),
+    ] {
+        let output = project.run(arguments);
+        assert!(output.status == 2 && output.stderr.contains(said), "{arguments:?}: {}", output.stderr);
+    }
+    let output = project.run(&["--var", "x=1", "--param", "y=1"]);
+    assert!(
+        output.status == 0
+            && output.stderr.contains("--var x names nothing")
+            && output.stderr.contains("--param y names nothing")
+    );
+}
+
+#[test]
+fn modules_that_call_each_other_are_reported_though_neither_is_a_template() {
+    let project = Project::empty().file("a/main.tf", call("b", "../b")).file("b/main.tf", call("a", "../a"));
+    assert_eq!(project.check(&[]).codes(), ["error[module-recursion]"]);
+    assert_eq!(Project::with(call("me", "./")).check(&[]).codes(), ["error[module-recursion]"]);
+}
+
+#[test]
+fn what_a_broken_file_may_change_is_not_judged() {
+    let indexed = scripts(&["a"])
+        + &script("b", "count = var.n")
+        + "variable \"n\" {\ndefault = 1\n}\n"
+        + &order("o", r#"["coder_script.a"]"#, r#"["coder_script.b[3]"]"#);
+    assert_eq!(Project::with(&indexed).check(&[]).codes(), ["error[unknown-instance]"]);
+    for broken in ["terraform.tfvars", "override.tf"] {
+        assert_eq!(
+            Project::with(&indexed).file(broken, "n = = 5").check(&[]).codes(),
+            ["error[syntax-error]"],
+            "{broken}"
+        );
+    }
+}
+
+#[test]
+fn variables_come_from_yaml_and_from_hcl_in_a_flag() {
+    let project = Project::with(
+        scripts(&["a", "b"])
+            + "variable \"first\" {\ntype = list(string)\n}\n"
+            + &order("o", r#"["coder_script.a"]"#, "var.first"),
+    );
+    let project =
+        project.file("good.yaml", "first: '[\"coder_script.b\"]'\n").file("list.yml", "first:\n  - coder_script.c\n");
+    assert_eq!(project.check(&[]).codes(), ["note[unchecked]"]);
+    assert_eq!(project.check(&["--var-file", "good.yaml"]).codes(), [""; 0]);
+    assert_eq!(project.check(&["--var-file", "list.yml"]).codes(), ["error[unknown-selector]"]);
+    assert_eq!(project.check(&["--var", r#"first=["coder_script.b"]"#, "--var-file", "list.yml"]).codes(), [""; 0]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_file_counts_in_each_template_and_is_reported_once() {
+    let project = Project::empty()
+        .file("shared/order.hcl", faulty())
+        .link("a/main.tf", "../shared/order.hcl")
+        .link("b/main.tf", "../shared/order.hcl");
+    assert_eq!(files(&project, &[]), ["a/main.tf"]);
+    assert_eq!(project.check(&["shared/order.hcl"]).json()["summary"]["templates"], 2);
+    assert_eq!(Project::empty().link("main.tf", "gone").check(&[]).codes(), ["error[unreadable]"]);
+}
+
+#[test]
+fn the_lock_file_alone_gives_a_warning() {
+    let lock = "provider \"registry.terraform.io/coder/coder\" {\nversion = \"2.19.0\"\n}\n";
+    let project = Project::with(scripts(&["a", "b"]) + &order("o", r#"["coder_script.a"]"#, r#"["coder_script.b"]"#))
+        .file(".terraform.lock.hcl", lock);
+    assert_eq!(project.check(&[]).codes(), ["warning[provider-too-old]"]);
+    let status = |arguments: &[&str]| project.run(arguments).status;
+    assert_eq!(
+        [&[][..], &["--strict"], &["--deny", "provider-too-old"], &["--strict", "--allow", "provider-too-old"]]
+            .map(status),
+        [0, 1, 1, 0]
+    );
+    assert_eq!(project.file("main.tf", scripts(&["a"])).check(&[]).codes(), [""; 0]);
+}
+
+#[test]
+fn colour_is_for_terminals_and_for_those_who_ask() {
+    let project = Project::with(faulty());
+    assert!(!project.run(&[]).stdout.contains('\u{1b}'));
+    assert!(
+        finish(command(&project.path(""), &["--color", "always"]).env("NO_COLOR", "1"), b"").stdout.contains('\u{1b}')
+    );
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let selectors: String = (0..2_000).map(|n| format!("\"coder_script.typo{n}\",\n")).collect();
+    let project = Project::with(scripts(&["a"]) + &order("o", r#"["coder_script.a"]"#, &format!("[{selectors}]")));
+    for format in ["human", "json"] {
+        let mut child = command(&project.path(""), &["--format", format])
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        drop(child.stdout.take());
+        let output = child.wait_with_output().unwrap();
+        assert_eq!((output.status.code(), output.stderr), (Some(1), Vec::new()));
+    }
+}
