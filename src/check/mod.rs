@@ -154,7 +154,7 @@ impl Workspace {
     }
 
     /// The nearest folder at or above `folder` that is a git work tree.
-    fn repository(&self, folder: &Path) -> Option<PathBuf> {
+    pub fn repository(&self, folder: &Path) -> Option<PathBuf> {
         if let Some(known) = lock(&self.repositories).get(folder) {
             return known.clone();
         }

@@ -44,9 +44,32 @@ enum Format {
     Human,
     Concise,
     Json,
+    Sarif,
+    Github,
+    Gitlab,
+}
+
+impl Format {
+    /// A code host sees only the report, so it gets one even if nothing could be checked.
+    fn reports_failures(self) -> bool {
+        matches!(self, Self::Sarif | Self::Github | Self::Gitlab)
+    }
 }
 
 pub fn run(session: &mut Session, arguments: Arguments) -> Result<Status, String> {
+    let format = arguments.format;
+    check(session, arguments).inspect_err(|failure| {
+        let report = crate::check::Report { failures: vec![failure.clone()], ..Default::default() };
+        _ = print(|out| match format {
+            Format::Sarif => report::sarif::write(out, &session.workspace, &report),
+            Format::Github => report::github::write(out, &session.workspace, &report),
+            Format::Gitlab => report::gitlab::write(out, &session.workspace, &report),
+            Format::Human | Format::Concise | Format::Json => Ok(()),
+        });
+    })
+}
+
+fn check(session: &mut Session, arguments: Arguments) -> Result<Status, String> {
     let workspace = &session.workspace;
     let levels =
         Levels { allowed: arguments.allow, denied: arguments.deny, advises: arguments.advice, ..Levels::default() };
@@ -56,7 +79,7 @@ pub fn run(session: &mut Session, arguments: Arguments) -> Result<Status, String
 
     report.notices.iter().for_each(|notice| session.color.tell(Severity::Warning, notice));
     report.failures.iter().for_each(|failure| session.color.tell(Severity::Error, failure));
-    if report.failures.is_empty() || report.summary.templates > 0 {
+    if report.failures.is_empty() || report.summary.templates > 0 || arguments.format.reports_failures() {
         print(|out| match arguments.format {
             Format::Human => report::human::write(
                 out,
@@ -67,6 +90,9 @@ pub fn run(session: &mut Session, arguments: Arguments) -> Result<Status, String
             ),
             Format::Concise => report::concise::write(out, workspace, &report, session.palette),
             Format::Json => report::json::write(out, workspace, &report),
+            Format::Sarif => report::sarif::write(out, workspace, &report),
+            Format::Github => report::github::write(out, workspace, &report),
+            Format::Gitlab => report::gitlab::write(out, workspace, &report),
         })?;
     }
     let has_faults = report.count(Severity::Error) > 0 || (arguments.strict && report.count(Severity::Warning) > 0);

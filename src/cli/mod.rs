@@ -14,7 +14,7 @@ use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 
 use crate::check::Workspace;
 use crate::diagnostic::Severity;
-use crate::report::text::{Palette, clean};
+use crate::report::text::{Palette, clean, without_commands};
 
 /// Checks the script ordering rules of Coder workspace templates, without Terraform.
 #[derive(Parser)]
@@ -155,7 +155,7 @@ impl Color {
             io::stderr(),
             "{}: {}",
             self.palette(&io::stderr()).severity(severity.name(), severity),
-            clean(message)
+            without_commands(&clean(message))
         );
     }
 }

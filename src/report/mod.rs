@@ -3,14 +3,18 @@
 pub mod concise;
 mod excerpt;
 pub mod explanation;
+mod fingerprint;
+pub mod github;
+pub mod gitlab;
 pub mod graph;
 pub mod human;
 pub mod json;
+pub mod sarif;
 mod summary;
 pub mod text;
 
 use crate::check::Workspace;
-use crate::source::{Position, Span};
+use crate::source::{Position, Span, relative};
 
 /// Where a span is, as reports give it.
 pub struct Place {
@@ -23,6 +27,17 @@ impl Place {
     pub fn of(workspace: &Workspace, span: Span) -> Self {
         let file = workspace.sources().get(span.file);
         Self { file: workspace.shown(&file.path), start: file.position(span.start), end: file.position(span.end) }
+    }
+
+    /// As a code host names it: from the root of the repository, and past any link.
+    pub fn in_repository(workspace: &Workspace, span: Span) -> Self {
+        let file = workspace.sources().get(span.file);
+        // The working directory's repository comes first, since the file's own may be a submodule.
+        let root = (workspace.repository(&workspace.directory).filter(|root| file.path.starts_with(root)))
+            .or_else(|| workspace.repository(file.path.parent().filter(|folder| folder.is_absolute())?))
+            .unwrap_or_else(|| workspace.directory.clone());
+        let path = if file.real.starts_with(&root) { &file.real } else { &file.path };
+        Self { file: relative(path, &root), start: file.position(span.start), end: file.position(span.end) }
     }
 }
 

@@ -19,6 +19,11 @@ pub fn clean(text: &str) -> Cow<'_, str> {
     cleaned.into()
 }
 
+/// GitHub Actions takes `##[` anywhere in a line of a job's output for the start of a command.
+pub fn without_commands(text: &str) -> String {
+    text.replace("##[", "##\\[")
+}
+
 /// Whether output is in colour.
 #[derive(Clone, Copy)]
 pub struct Palette {

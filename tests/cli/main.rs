@@ -6,5 +6,6 @@ mod explain;
 mod limits;
 mod reading;
 mod starts;
+mod formats;
 mod support;
 mod trust;

@@ -1,0 +1,69 @@
+//! GitHub Actions workflow commands, which become annotations. Users' text appears only inside them, escaped.
+
+use std::io::{self, Write};
+
+use super::Place;
+use super::summary::closing_line;
+use super::text::{Palette, clean, without_commands};
+use crate::check::{Report, Workspace};
+use crate::diagnostic::{Diagnostic, Severity, words};
+
+/// An annotation has little room. The rest of a finding's places are counted.
+const MOST_RELATED: usize = 8;
+
+pub fn write(out: &mut dyn Write, workspace: &Workspace, report: &Report) -> io::Result<()> {
+    // These come first, since GitHub shows only a step's first few annotations.
+    for failure in &report.failures {
+        writeln!(out, "::error title=orderlint could not run::{}", data(failure))?;
+    }
+    for notice in &report.notices {
+        writeln!(out, "::warning title=orderlint::{}", data(notice))?;
+    }
+    for finding in &report.findings {
+        annotate(out, workspace, &finding.diagnostic)?;
+    }
+    if report.failures.is_empty() || report.summary.templates > 0 {
+        writeln!(out, "{}", closing_line(report, Palette { is_colored: false }))?;
+    }
+    Ok(())
+}
+
+fn annotate(out: &mut dyn Write, workspace: &Workspace, diagnostic: &Diagnostic) -> io::Result<()> {
+    let command = match diagnostic.severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Note => "notice",
+    };
+    let place = Place::in_repository(workspace, diagnostic.span);
+    let Place { file, start, end } = &place;
+    write!(out, "::{command} file={},line={},endLine={}", property(file), start.line, end.line)?;
+    // GitHub takes columns only within one line.
+    if start.line == end.line {
+        write!(out, ",col={},endColumn={}", start.column, end.column)?;
+    }
+
+    // The job's log shows the message alone, so it names the place too.
+    let mut lines = vec![diagnostic.message.clone(), labelled(&place, &diagnostic.label)];
+    let related = diagnostic.related.iter().take(MOST_RELATED);
+    lines.extend(related.map(|label| labelled(&Place::in_repository(workspace, label.span), &label.message)));
+    let more = diagnostic.related.len().saturating_sub(MOST_RELATED);
+    lines.extend((more > 0).then(|| format!("and {}", words::count(more, "more place"))));
+    lines.extend(diagnostic.help.iter().map(|help| format!("help: {help}")));
+    let lines: Vec<String> = lines.iter().map(|line| data(line)).collect();
+    writeln!(out, ",title=orderlint ({})::{}", diagnostic.code, lines.join("%0A"))
+}
+
+fn labelled(place: &Place, label: &str) -> String {
+    if label.is_empty() { format!("at {place}") } else { format!("at {place}: {label}") }
+}
+
+/// One line of a command's message.
+fn data(text: &str) -> String {
+    without_commands(&clean(text)).replace('%', "%25")
+}
+
+/// A path must stay exact, so its line breaks are encoded, not spelled out.
+fn property(text: &str) -> String {
+    let text = text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    clean(&text.replace(':', "%3A").replace(',', "%2C")).into_owned()
+}

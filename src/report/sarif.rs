@@ -1,0 +1,162 @@
+//! SARIF 2.1.0, with what GitHub code scanning requires of it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, Write};
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+
+use super::Place;
+use super::fingerprint::Fingerprints;
+use super::json::write_document;
+use super::summary::closing_line;
+use super::text::{Palette, clean};
+use crate::check::{Report, Workspace};
+use crate::diagnostic::{Code, Diagnostic, Fix, Level};
+use crate::source::Span;
+
+const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+/// GitHub refuses a result with over 1,000 locations, and keeps only 100.
+const MOST_RELATED: usize = 99;
+/// GitHub shows a related location only where the message links to it.
+const MOST_LINKS: usize = 8;
+const ENCODED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+pub fn write(out: &mut dyn Write, workspace: &Workspace, report: &Report) -> io::Result<()> {
+    let diagnostics = || report.findings.iter().map(|finding| &finding.diagnostic);
+    let codes: BTreeSet<Code> = diagnostics().map(|diagnostic| diagnostic.code).collect();
+    let mut fingerprints = Fingerprints::new(workspace);
+    let mut run = json!({
+        "tool": {"driver": {
+            "name": "orderlint",
+            "version": env!("CARGO_PKG_VERSION"),
+            "semanticVersion": env!("CARGO_PKG_VERSION"),
+            "rules": codes.iter().copied().map(rule).collect::<Value>(),
+        }},
+        "invocations": [invocation(report)],
+        "columnKind": "unicodeCodePoints",
+    });
+    run["results"] = diagnostics()
+        .map(|diagnostic| result(workspace, diagnostic, codes.range(..diagnostic.code).count(), &mut fingerprints))
+        .collect();
+    let mut log = json!({"$schema": SCHEMA, "version": "2.1.0"});
+    log["runs"] = Value::Array(vec![run]);
+    write_document(out, &log)
+}
+
+fn rule(code: Code) -> Value {
+    // The summary and the paragraph that says why it matters.
+    let description = code.explanation().lines().collect::<Vec<_>>();
+    let description: Vec<&str> = description.split(|line| line.is_empty()).take(2).flatten().copied().collect();
+    let (severity, precision) = match code.level() {
+        Level::Error => ("error", "very-high"),
+        Level::Warning => ("warning", "high"),
+        Level::Note | Level::Advice => ("recommendation", "high"),
+    };
+    json!({
+        "id": code.name(),
+        "shortDescription": {"text": code.summary()},
+        "fullDescription": {"text": description.join(" ")},
+        "help": {"text": code.explanation(), "markdown": code.explanation()},
+        "defaultConfiguration": {"level": code.severity().name()},
+        "properties": {"tags": ["correctness"], "precision": precision, "problem.severity": severity},
+    })
+}
+
+/// What was not checked, so that few results are not taken for a clean run.
+fn invocation(report: &Report) -> Value {
+    let is_partial = report.summary.unchecked_rules + report.summary.unread_templates > 0;
+    let shortfall = is_partial.then(|| closing_line(report, Palette { is_colored: false }));
+    let errors = report.failures.iter().map(|failure| ("error", failure));
+    let warnings = report.notices.iter().chain(&shortfall).map(|notice| ("warning", notice));
+    let notification = |(level, text): (&str, &String)| json!({"level": level, "message": {"text": literal(text)}});
+    json!({
+        "executionSuccessful": report.failures.is_empty(),
+        "toolExecutionNotifications": errors.chain(warnings).map(notification).collect::<Value>(),
+    })
+}
+
+fn result(workspace: &Workspace, diagnostic: &Diagnostic, rule: usize, fingerprints: &mut Fingerprints) -> Value {
+    let mut result = json!({
+        "ruleId": diagnostic.code.name(),
+        "ruleIndex": rule,
+        "level": diagnostic.severity.name(),
+        "message": {"text": message(diagnostic)},
+        "locations": [location(workspace, diagnostic.span, &diagnostic.label)],
+        "partialFingerprints": {
+            "primaryLocationLineHash": fingerprints.line_hash(diagnostic.span),
+            "orderlint/v1": fingerprints.of(diagnostic),
+        },
+    });
+    if !diagnostic.related.is_empty() {
+        let related = diagnostic.related.iter().zip(1..=MOST_RELATED).map(|(label, id)| {
+            let mut location = location(workspace, label.span, &label.message);
+            location["id"] = id.into();
+            location
+        });
+        result["relatedLocations"] = related.collect();
+    }
+    if let Some(remedy) = &diagnostic.fix {
+        result["fixes"] = json!([fix(workspace, remedy)]);
+    }
+    result
+}
+
+fn message(diagnostic: &Diagnostic) -> String {
+    let mut lines = vec![literal(&diagnostic.message)];
+    lines.extend(diagnostic.help.iter().map(|help| format!("Help: {}", literal(help))));
+    for (label, id) in diagnostic.related.iter().zip(1..=MOST_LINKS) {
+        let text = if label.message.is_empty() { "here" } else { &label.message };
+        lines.push(format!("See: [{}]({id})", without_links(&without_placeholders(text))));
+    }
+    lines.join("\n")
+}
+
+fn location(workspace: &Workspace, span: Span, label: &str) -> Value {
+    let place = Place::in_repository(workspace, span);
+    let mut location =
+        json!({"physicalLocation": {"artifactLocation": artifact(&place.file), "region": region(&place)}});
+    if !label.is_empty() {
+        location["message"] = json!({"text": literal(label)});
+    }
+    location
+}
+
+fn fix(workspace: &Workspace, fix: &Fix) -> Value {
+    let mut by_file: BTreeMap<String, Vec<Value>> = BTreeMap::new();
+    for edit in &fix.edits {
+        let place = Place::in_repository(workspace, edit.span);
+        let replacement = json!({"deletedRegion": region(&place), "insertedContent": {"text": edit.text}});
+        by_file.entry(place.file).or_default().push(replacement);
+    }
+    let change = |(file, edits): (String, _)| json!({"artifactLocation": artifact(&file), "replacements": edits});
+    json!({
+        "description": {"text": literal(&fix.title)},
+        "artifactChanges": by_file.into_iter().map(change).collect::<Value>(),
+    })
+}
+
+fn artifact(path: &str) -> Value {
+    json!({"uri": utf8_percent_encode(path, ENCODED_IN_PATHS).to_string(), "uriBaseId": "%SRCROOT%"})
+}
+
+fn region(Place { start, end, .. }: &Place) -> Value {
+    json!({"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column})
+}
+
+/// Text in which a viewer finds no `{0}` placeholder and no `[text](target)` link.
+fn literal(text: &str) -> String {
+    let text = without_placeholders(text);
+    // Not every viewer takes escapes outside a link, so brackets that are plainly an index stay as they are.
+    let is_ambiguous = ["](", "\\[", "\\]", "\\\\"].iter().any(|mark| text.contains(mark))
+        || text.matches('[').count() != text.matches(']').count();
+    if is_ambiguous { without_links(&text) } else { text }
+}
+
+fn without_placeholders(text: &str) -> String {
+    clean(text).replace('{', "{{").replace('}', "}}")
+}
+
+fn without_links(text: &str) -> String {
+    text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]")
+}
