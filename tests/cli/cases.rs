@@ -17,7 +17,7 @@ macro_rules! groups {
     )*};
 }
 
-groups!(rules, files, expressions, explore, random);
+groups!(rules, files, expressions, explore, random, agreement);
 
 fn check_group(group: &str) {
     let mut human = String::new();

@@ -1,0 +1,3 @@
+module "m0" {
+  agent_id = var.agent_id
+}

@@ -1,0 +1,62 @@
+locals {
+  on = true
+}
+
+variable "agent_id" {
+  type = string
+}
+
+variable "enabled" {
+  type = bool
+  default = true
+}
+
+variable "options" {
+  type = object({ mode = optional(string, "a") })
+  default = {}
+}
+
+output "agent_id" {
+  value = var.agent_id
+}
+
+output "active" {
+  value = var.enabled
+}
+
+output "selector" {
+  value = "module.m0"
+}
+
+module "m0" {
+  agent_id = var.agent_id
+  source = "./m0"
+  enabled = try(var.options.mode, "a") == "a"
+}
+
+resource "coder_script" "s0" {
+  agent_id = module.m0.agent_id
+  display_name = "s0"
+  script = "true"
+  run_on_start = local.on
+}
+
+resource "coder_script" "s1" {
+  agent_id = var.agent_id
+  display_name = "s1"
+  script = "true"
+  run_on_stop = local.on
+  run_on_start = var.enabled
+}
+
+data "coder_script_order" "o0" {
+  count = length(!var.enabled ? [1] : []) > 0 ? 1 : 0
+  dynamic "rule" {
+    for_each = !var.enabled ? [1] : []
+    content {
+      run = ["module.m0"]
+      after = [join(".", ["coder_script", "s0"])]
+      phase = "start"
+    }
+  }
+}
