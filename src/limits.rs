@@ -25,3 +25,10 @@ pub const FILESET_ENTRIES: usize = 100_000;
 pub const STARTS: usize = 4_096;
 /// Evaluation steps in all starts of a template other than the default one.
 pub const EXPLORATION_STEPS: usize = 4_000_000;
+/// Bytes of one script that are searched for sync calls.
+pub const SCRIPT_BYTES: usize = 1 << 20;
+/// Levels of shell syntax and of shell functions. Each `&&` or `||` in a row is a level.
+pub const SHELL_NESTING: usize = 256;
+/// Steps of parsing and following one script, and all scripts of a template. A word takes about five.
+pub const SHELL_STEPS: usize = 400_000;
+pub const TEMPLATE_SHELL_STEPS: usize = 1_000_000;

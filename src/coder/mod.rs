@@ -8,6 +8,7 @@ mod provider_version;
 mod rule;
 mod script;
 mod start;
+pub mod sync;
 
 pub use input::{Coverage, Input, Reading};
 pub use preset::Preset;

@@ -206,7 +206,7 @@ impl Start<'_> {
         })
     }
 
-    fn runtime(&self, agent_id: Value) -> Runtime {
+    pub(super) fn runtime(&self, agent_id: Value) -> Runtime {
         let Some(unknown) = agent_id.settled().as_unknown() else {
             // A module that is checked alone has no agent, and at most a placeholder for one.
             let is_placeholder = agent_id.input.is_some()

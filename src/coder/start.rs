@@ -20,6 +20,7 @@ pub struct Template<'t> {
     pub(super) fixed_parameters: BTreeMap<String, String>,
     pub(super) fixed_variables: BTreeSet<String>,
     pub(super) hints: RefCell<Hints>,
+    pub(super) sync: super::sync::Shared,
 }
 
 impl<'t> Template<'t> {
@@ -29,7 +30,7 @@ impl<'t> Template<'t> {
         fixed_parameters: BTreeMap<String, String>,
         fixed_variables: BTreeSet<String>,
     ) -> Self {
-        Self { context, values, fixed_parameters, fixed_variables, hints: RefCell::default() }
+        Self { context, values, fixed_parameters, fixed_variables, hints: RefCell::default(), sync: Default::default() }
     }
 
     pub fn tree(&self) -> &'t Tree {

@@ -40,7 +40,7 @@ impl<'t> Context<'t> {
         Ok(real)
     }
 
-    pub(super) fn file(&self, path: &Path) -> Result<Arc<SourceFile>, ReadError> {
+    pub fn file(&self, path: &Path) -> Result<Arc<SourceFile>, ReadError> {
         let read = || self.reader.read(&self.resolve(path)?, &self.tree.area);
         self.files.borrow_mut().entry(path.to_owned()).or_insert_with(read).clone()
     }

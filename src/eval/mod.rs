@@ -25,7 +25,7 @@ pub use functions::decode_yaml;
 pub use memo::{InputId, Memo, Reads};
 pub use scope::Scope;
 pub use types::Type;
-pub use value::{Cause, Kind, Number, Shape, Text, Unknown, Value};
+pub use value::{Cause, Kind, Mark, Number, Shape, Text, Unknown, Value};
 
 #[cfg(test)]
 mod tests;

@@ -12,6 +12,7 @@ mod select_faults;
 mod selector;
 mod shortest;
 mod size;
+pub mod sync;
 
 pub use conflict::{conflicts, contested_edges};
 pub use cycle::{Knot, cycles, tangles};

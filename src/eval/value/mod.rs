@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 pub use number::Number;
-pub use text::Text;
+pub use text::{Mark, Text};
 pub use unknown::{Cause, Unknown};
 
 use super::{InputId, Instance, Type};

@@ -17,7 +17,8 @@ pub struct Text {
     /// The offsets in `string` at which unknown text stands, in order.
     pub holes: Vec<usize>,
     unknown: Option<Rc<Unknown>>,
-    has_secret: bool,
+    /// A secret was put into it, as a stretch without a mark.
+    pub has_secret: bool,
 }
 
 #[derive(Clone, Debug)]

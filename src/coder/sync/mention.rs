@@ -1,0 +1,42 @@
+//! Whether text is worth giving to the shell parser.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
+use super::Verb;
+
+/// Whether `sync` is a word of the text, together with `exp` or just before a verb.
+pub fn mentions_sync(text: &str) -> bool {
+    let is_verb = |rest: &str| {
+        let next = rest.split(|c: char| !c.is_ascii_alphabetic()).find(|word| !word.is_empty());
+        next.is_some_and(|word| Verb::parse(word.as_bytes()).is_some())
+    };
+    after_word(text, "sync").next().is_some()
+        && (after_word(text, "exp").next().is_some() || after_word(text, "sync").any(is_verb))
+}
+
+/// What follows each occurrence of a whole word.
+pub fn after_word<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = &'a str> {
+    let continues = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
+    // `contains` is much the faster search, and nearly all text ends there.
+    let text = if text.contains(word) { text } else { "" };
+    text.match_indices(word)
+        .map(move |(at, _)| (&text[..at], &text[at + word.len()..]))
+        .filter(move |(before, after)| !before.ends_with(continues) && !after.starts_with(continues))
+        .map(|(_, after)| after)
+}
+
+/// The texts that mention sync and stand in `text` as Base64, which is how modules carry their callers' scripts.
+pub fn encoded_scripts(text: &str) -> Vec<String> {
+    let mut found = Vec::new();
+    let runs = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '+' && c != '/');
+    for run in runs.filter(|run| run.len() >= "coder exp sync start".len()) {
+        let padded = run.to_owned() + &"=".repeat(run.len().wrapping_neg() % 4);
+        let Some(decoded) = STANDARD.decode(padded).ok().and_then(|bytes| String::from_utf8(bytes).ok()) else {
+            continue;
+        };
+        found.extend(encoded_scripts(&decoded));
+        found.extend(mentions_sync(&decoded).then_some(decoded));
+    }
+    found
+}

@@ -1,0 +1,159 @@
+//! The script texts of one start, each with its calls and with where it runs.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::mention::mentions_sync;
+use super::trace::{self, Slot};
+use super::{Calls, passed, shell};
+use crate::coder::{Phase, Runtime, Start, Template};
+use crate::eval::{Failure, Instance, Kind, Outcome, Text, Value};
+use crate::source::Span;
+
+/// A text that may take part in the units of an agent.
+pub struct Participant {
+    /// A script's address; for the other roles, the block's address and the argument's name.
+    pub address: Rc<str>,
+    pub role: Role,
+    /// The script, the agent or the module call.
+    pub instance: Rc<Instance>,
+    /// What has the units: a runtime's address or, in a module that is checked alone, the value that stands for one.
+    pub agent: Option<Rc<str>>,
+    /// `agent` is a runtime of this template, so we see all that runs on it.
+    pub has_runtime: bool,
+    /// Whether it runs on start and on stop, where that is known.
+    pub runs_on: [Option<bool>; 2],
+    /// The release that a floating version is taken to mean.
+    pub assumed: Option<Arc<str>>,
+    /// The value of the argument that has the text.
+    pub argument: Span,
+    pub calls: Rc<Calls>,
+    pub(super) text: Rc<Text>,
+    pub(super) origin: Option<Span>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    Script,
+    /// An agent's `startup_script`.
+    Startup,
+    Shutdown,
+    /// Text that is passed to a module, which runs it in a script that we cannot name.
+    Input,
+}
+
+#[derive(Default)]
+pub struct Participants {
+    pub all: Vec<Rc<Participant>>,
+    /// What could not be evaluated, which may hide more.
+    pub failures: Vec<Failure>,
+}
+
+impl Participant {
+    pub fn runs_in(&self, phase: Phase) -> bool {
+        self.runs_on[phase as usize] == Some(true)
+    }
+
+    pub fn surely_exists(&self) -> bool {
+        self.instance.condition.is_none()
+    }
+}
+
+impl Template<'_> {
+    /// False only if no start has a sync call that we could read. It evaluates nothing.
+    pub fn may_sync(&self) -> bool {
+        self.slots().iter().any(|slot| slot.is_traced)
+    }
+
+    fn slots(&self) -> &[Slot] {
+        self.sync.slots.get_or_init(|| trace::slots(self))
+    }
+}
+
+impl Start<'_> {
+    /// The texts that may have sync calls, in the order of their modules and files.
+    pub fn participants(&self) -> Participants {
+        self.read_slots(true)
+    }
+
+    /// The other texts. They matter only where an unknown part could provide a unit.
+    pub fn bystanders(&self) -> Participants {
+        self.read_slots(false)
+    }
+
+    fn read_slots(&self, is_traced: bool) -> Participants {
+        let mut found = Participants::default();
+        for slot in self.template.slots().iter().filter(|slot| slot.is_traced == is_traced) {
+            if let Err(failure) = self.read_slot(slot, &mut found.all) {
+                found.failures.push(failure);
+            }
+        }
+        found.all = passed::without_copies(found.all);
+        found
+    }
+
+    fn read_slot(&self, slot: &Slot, found: &mut Vec<Rc<Participant>>) -> Outcome<()> {
+        for module in self.module_instances(slot.node)?.iter() {
+            for instance in &self.evaluator.expand(module, &slot.declaration)?.instances {
+                let value = match self.evaluator.argument(instance, &slot.argument) {
+                    Err(failure) if failure.is_limit() => return Err(failure),
+                    outcome => outcome.unwrap_or_else(|_| crate::eval::Cause::reported().into()),
+                };
+                for text in passed::texts(&value) {
+                    found.push(Rc::new(self.participant(slot, instance, text)?));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn participant(&self, slot: &Slot, instance: &Rc<Instance>, value: &Value) -> Outcome<Participant> {
+        let argument = slot.declaration.value(&slot.argument).map_or(slot.declaration.block.header, |expr| expr.span);
+        let (runtime, runs_on) = match slot.role {
+            Role::Script => {
+                let runs_on = self.script(instance, &slot.declaration)?.runs_on;
+                (self.runtime(self.evaluator.argument(instance, "agent_id")?), runs_on)
+            }
+            Role::Startup => (Runtime::Known(instance.clone()), [Some(true), Some(false)]),
+            Role::Shutdown => (Runtime::Known(instance.clone()), [Some(false), Some(true)]),
+            Role::Input => (self.runtime(self.evaluator.argument(instance, "agent_id")?), [None; 2]),
+        };
+        let (text, calls) = match &value.kind {
+            Kind::String(text) | Kind::Partial(text, _) => {
+                self.evaluator.charge(1 + text.size() / 256, argument)?;
+                (text.clone(), self.calls(slot, value, text))
+            }
+            _ => (Rc::default(), Rc::new(Calls { is_open: true, ..Calls::default() })),
+        };
+        Ok(Participant {
+            address: match slot.role {
+                Role::Script => instance.address.clone(),
+                _ => format!("{}.{}", instance.address, slot.argument).into(),
+            },
+            role: slot.role,
+            instance: instance.clone(),
+            agent: match &runtime {
+                Runtime::Unknown(unknown) if unknown.is_original => Some(unknown.cause.name.as_str().into()),
+                _ => runtime.address().cloned(),
+            },
+            has_runtime: runtime.address().is_some(),
+            runs_on,
+            assumed: self.template.tree().node(slot.node).provenance.assumed.clone(),
+            argument,
+            calls,
+            text,
+            origin: value.origin,
+        })
+    }
+
+    fn calls(&self, slot: &Slot, value: &Value, text: &Text) -> Rc<Calls> {
+        if text.holes.is_empty() && !slot.is_encoded && !mentions_sync(&text.string) {
+            return Rc::default();
+        }
+        let shared = &self.template.sync;
+        let source = shell::source(text, &super::place::secret_stretches(self.template.sources(), value, text));
+        let key = shell::fingerprint(&source, slot.is_encoded);
+        let read = || Rc::new(shell::read(&source, slot.is_encoded, &shared.steps));
+        shared.read.borrow_mut().entry(key).or_insert_with(read).clone()
+    }
+}

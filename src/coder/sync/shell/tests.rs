@@ -1,0 +1,272 @@
+use std::cell::Cell;
+use std::rc::Rc;
+
+use proptest::prelude::*;
+
+use super::{read, source};
+use crate::coder::sync::{Calls, Certainty, Gap, Name};
+use crate::eval::{Text, Unknown};
+
+/// In `script`, `SYNC` is short for `coder exp sync`, and `§` is a hole.
+fn calls(script: &str) -> Calls {
+    let mut text = Text::default();
+    for (index, known) in script.replace("SYNC", "coder exp sync").split('§').enumerate() {
+        if index > 0 {
+            text.push_hole(&Rc::new(Unknown::because("")));
+        }
+        text.push_marked(known, None, false);
+    }
+    read(&source(&text, &[]), false, &Cell::new(0))
+}
+
+/// `?` marks a conditional call, `~` a possible one, `*` what is unknown in a name, and `…` any other call.
+fn summary(script: &str) -> String {
+    let calls = calls(script);
+    let mut all: Vec<String> = Vec::new();
+    for call in &calls.all {
+        let names: Vec<_> = [&call.unit].into_iter().chain(&call.wanted).map(|name| name.pieces.join("*")).collect();
+        let mark = match call.certainty {
+            Certainty::Sure => "",
+            Certainty::Conditional => "?",
+            Certainty::Possible => "~",
+        };
+        all.push(format!("{mark}{} {}", format!("{:?}", call.verb).to_lowercase(), names.join(" ")));
+    }
+    all.extend(calls.is_open.then(|| "…".into()));
+    all.join(", ")
+}
+
+#[track_caller]
+fn check(cases: &[(&str, &str)]) {
+    let wrong = cases.iter().map(|(script, expected)| (script, expected, summary(script)));
+    let wrong: Vec<_> = wrong.filter(|(_, expected, found)| *expected != found).collect();
+    assert!(wrong.is_empty(), "script, expected, found: {wrong:#?}");
+}
+
+#[test]
+fn words_lose_their_quotes_and_continuations() {
+    check(&[
+        ("SYNC want \"a\" 'b' c\\-d e\"f\"'g' $'h' 12 é🚀", "want a b c-d efg h 12 é🚀"),
+        ("SYNC want a\\\nz \\\n  b # c", "want az b"),
+        ("\u{feff}#!/bin/sh\r\nSYNC want a \\\r\n\tb\r\nSYNC start a\r\n", "want a b, start a"),
+        ("SYNC want a >/dev/null b 2>&1 || true", "want a b"),
+        ("make\n\\coder exp sync start a", "start a"),
+        ("a | b | c\nSYNC start a >/dev/null\nSYNC complete a", "start a, complete a"),
+        ("SYNC want a {b,c} d* $(e) \"\"", "want a *b,c} * *"),
+    ]);
+}
+
+#[test]
+fn flags_stand_anywhere() {
+    check(&[
+        ("SYNC start --timeout 30m a", "start a"),
+        ("SYNC start a --timeout=30m", "start a"),
+        ("coder -v --url x exp --header a=b sync --socket-path /s want a -- b", "want a b"),
+        ("SYNC start --timeout \"$T\" a", "start a"),
+        ("SYNC want a --new b", "~want a b"),
+        ("SYNC start $FLAGS a", "~start *"),
+        ("SYNC start a $FLAGS", "~start a"),
+        ("SYNC start --help; SYNC ping; SYNC status a", ""),
+        ("SYNC $VERB a", "…"),
+    ]);
+}
+
+#[test]
+fn coder_may_be_named_in_many_ways() {
+    check(&[
+        ("/tmp/coder.abc/coder exp sync start a", "start a"),
+        ("\"$CODER_SCRIPT_BIN_DIR/coder\" exp sync start a", "start a"),
+        ("$CODER_BIN exp sync start a; \"${CODER:-coder}\" exp sync start b", "start a, start b"),
+        ("A=1 sudo -E -u me env B=2 timeout -k 1 10m SYNC start a", "start a"),
+        ("$SUDO SYNC start a", "start a"),
+        ("S='SYNC'; $S start a", "start a"),
+        ("retry 3 SYNC complete a", "~complete a"),
+        ("other exp sync start a", ""),
+        ("s=(SYNC); \"${s[@]}\" start a", "~start a, …"),
+    ]);
+}
+
+#[test]
+fn text_that_is_only_shown_is_no_call() {
+    check(&[
+        ("# SYNC start a\necho \"SYNC start a\" >&2; echo SYNC start a", ""),
+        ("cat <<EOF\nSYNC start a\nEOF\nSYNC start b", "start b"),
+        ("unused() { SYNC complete a; }", ""),
+        ("echo \"$(SYNC start a)\"", "start a"),
+    ]);
+}
+
+#[test]
+fn text_that_is_stored_or_handed_over_may_run() {
+    check(&[
+        ("cat > f <<'EOF'\nU=a\nSYNC complete $U\nEOF", "~complete a"),
+        ("cat <<EOF | sh\nSYNC complete a\nEOF", "~complete a"),
+        ("printf '#!/bin/sh\\n  SYNC complete a\\n' > f", "~complete a"),
+        ("tmux new -d 'make; SYNC complete a'", "~complete a"),
+        ("f() { SYNC complete a; }; retry f", "~complete a"),
+    ]);
+}
+
+#[test]
+fn nested_shells_are_followed() {
+    check(&[
+        ("bash -lc 'SYNC want a b; SYNC start a'", "want a b, start a"),
+        ("sh -c 'SYNC start \"$1\"' sh a", "start a"),
+        ("U=a; bash <<EOF\nSYNC start $U\nEOF", "start a"),
+        ("bash <<< 'SYNC start a'; eval \"SYNC complete a\"", "start a, complete a"),
+    ]);
+}
+
+#[test]
+fn an_exit_trap_runs_last() {
+    check(&[
+        ("trap 'SYNC complete a' EXIT\nSYNC start a", "start a, complete a"),
+        ("U=a; trap \"SYNC complete \\\"$U\\\"\" INT EXIT; U=b", "complete a"),
+        ("trap 'SYNC complete $U' 0; U=b", "complete b"),
+        ("done_() { SYNC complete a; }; trap done_ EXIT; SYNC start a; exit 0", "start a, complete a"),
+        ("(trap 'SYNC complete a' EXIT); SYNC start b", "complete a, start b"),
+        ("trap 'SYNC complete a' EXIT; trap 'rm x' EXIT", ""),
+        ("trap 'SYNC complete a' EXIT; if x; then trap 'rm x' EXIT; fi", "complete a"),
+        ("trap 'SYNC complete a' ERR", "~complete a"),
+    ]);
+}
+
+#[test]
+fn constant_variables_are_known() {
+    check(&[
+        ("U=a\nexport D=\"b c\"\nSYNC want \"${U}-x\" $D \"$D\" $E", "want a-x b c b c *"),
+        ("U=a; V=b; SYNC want \"$U\" \"x $U $V\"", "want a x a b"),
+        ("U=a; if x; then U=b; SYNC start $U; fi; SYNC start $U", "?start b, start *"),
+        ("U=a; (U=b); SYNC start $U; read U; SYNC start $U", "start a, start *"),
+        ("U=a; U+=b; SYNC start $U; V=; SYNC start ${V:-c}", "start *b, start c"),
+        ("for d in b c; do SYNC want a $d; done", "want a b, want a c"),
+        ("U=a; while x; do SYNC start $U; U=b; done", "?start a, ~start *"),
+        ("U=a; f() { local U=$1; shift; SYNC want $U \"$@\"; }; f b c d; SYNC start $U", "want b c d, start a"),
+        ("f() { SYNC start $1; f b; }; f a", "start a, start *"),
+    ]);
+}
+
+#[test]
+fn conditions_decide_how_sure_a_call_is() {
+    check(&[
+        ("if command -v coder >/dev/null 2>&1; then SYNC start a; fi", "start a"),
+        ("if ! SYNC ping; then exit 0; fi; SYNC want a b && SYNC start a", "want a b, start a"),
+        (
+            "if [ -f x ]; then SYNC start a; elif y; then SYNC start b; else SYNC start c; fi",
+            "?start a, ?start b, ?start c",
+        ),
+        ("if [ \"false\" = true ]; then SYNC start a; else SYNC start b; fi", "~start a, start b"),
+        ("D=''; [[ -n \"$D\" ]] && SYNC start a; [[ a == a ]] && SYNC start b", "~start a, start b"),
+        ("make || exit 1; SYNC start a; [ -f x ] && exit 0; SYNC start b", "start a, ?start b"),
+        ("f() { x || return 0; SYNC start a; }; f; SYNC start b", "?start a, start b"),
+        ("case $x in a) SYNC start a;; esac; exit; SYNC start b", "?start a, ~start b"),
+    ]);
+}
+
+#[test]
+fn a_hole_matters_where_it_could_be_a_call() {
+    check(&[
+        ("echo \"hello §\" §; git clone §; /home/§/bin/tool; tool-§; X=§", ""),
+        ("cat > f <<EOF\nname = §\nEOF", ""),
+        ("SYNC want a-§ b §", "want a-* b *"),
+        ("§ exp sync start a", "start a"),
+        ("make\n§\n", "…"),
+        ("§make", "…"),
+        ("X='§'; eval \"$X\"", "…"),
+        ("bash -c \"§\"", "…"),
+        ("cat > f <<EOF\n§\nEOF", "…"),
+    ]);
+}
+
+#[test]
+fn a_background_start_holds_up_only_its_own_job() {
+    let calls = calls("(SYNC start a; SYNC complete a) &\nSYNC complete b");
+    assert_eq!(calls.all.iter().map(|call| call.after).collect::<Vec<_>>(), [None, Some(0), None]);
+    assert_eq!(calls.ends_after, None);
+}
+
+#[test]
+fn what_cannot_be_read_is_a_gap() {
+    assert_eq!(calls("#!/usr/bin/env python3\nos.system('SYNC start a')").gap, Some(Gap::OtherLanguage));
+    assert!(matches!(calls("echo \"a\nSYNC start a").gap, Some(Gap::Syntax(_))));
+    for hostile in
+        ["$(".repeat(100_000) + &")".repeat(100_000), "( ".repeat(300) + "a" + &" )".repeat(300), "a ".repeat(600_000)]
+    {
+        assert_eq!(calls(&format!("SYNC start a\n{hostile}")).gap, Some(Gap::Limit));
+    }
+    assert_eq!(calls(&format!("a=xx\n{}SYNC start $a", "a=$a$a\n".repeat(64))).gap, Some(Gap::Limit));
+}
+
+#[test]
+fn a_name_with_unknown_stretches_matches_around_them() {
+    let name = |pattern: &str| Name {
+        pieces: pattern.split('*').map(Into::into).collect(),
+        at: 0..0,
+        origin: 0..0,
+        is_secret: false,
+    };
+    assert!(name("a-*-c*d").may_be("a-b-cd") && name("*").may_be("a") && name("a").may_be("a"));
+    assert!(!name("a-*-a").may_be("a-a") && !name("*x*").may_be("a") && !name("a").may_be("ab"));
+}
+
+proptest! {
+    #[test]
+    fn no_text_is_fatal(pieces in prop::collection::vec(prop::sample::select(PIECES), 0..40)) {
+        calls(&format!("SYNC start a\n{}", pieces.concat()));
+    }
+}
+
+const PIECES: &[&str] = &[
+    "SYNC want a ",
+    "trap ",
+    " EXIT",
+    "eval ",
+    "f",
+    "f() ",
+    "{ ",
+    "}",
+    "{",
+    "(",
+    ")",
+    "$(",
+    "${",
+    "$",
+    "`",
+    "'",
+    "\"",
+    "\\",
+    "\n",
+    " ",
+    ";",
+    "&",
+    "&&",
+    "|",
+    "<<E",
+    "<<-'E'",
+    "E",
+    "<<<",
+    ">",
+    "if ",
+    "then ",
+    "fi",
+    "for a in ",
+    "do ",
+    "done",
+    "case a in ",
+    "esac",
+    "[[ ",
+    " ]]",
+    "[",
+    "a=",
+    ":-",
+    "local ",
+    "shift",
+    "$@",
+    "$'",
+    "#",
+    "§",
+    "🚀",
+    "\0",
+    "..",
+    "1",
+];

@@ -1,0 +1,213 @@
+//! Which arguments could hold sync calls, from following references alone. The others are not evaluated.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::Role;
+use super::mention::mentions_sync;
+use crate::coder::{SCRIPT, Template};
+use crate::source::{ReadError, Span, relative};
+use crate::syntax::{Body, Call, Expr, ExprKind, Part, Reference};
+use crate::terraform::{Declaration, Given, Mode, Module, NodeId};
+
+/// An argument whose value is, or may be, script text.
+pub struct Slot {
+    pub node: NodeId,
+    pub declaration: Arc<Declaration>,
+    pub argument: String,
+    pub role: Role,
+    /// Text that mentions sync may reach it.
+    pub is_traced: bool,
+    /// Such text may reach it as Base64.
+    pub is_encoded: bool,
+}
+
+pub fn slots(template: &Template) -> Vec<Slot> {
+    let mut tracer = Tracer { template, pending: Vec::new(), seen: FxHashSet::default(), found: [false; 2] };
+    let mut slots = Vec::new();
+    for (node, module) in template.tree().modules() {
+        for declaration in module.declarations.values() {
+            for attribute in &declaration.block.body.attributes {
+                let role = match (declaration.mode, declaration.kind.as_str(), attribute.name.as_str()) {
+                    (Mode::Resource, SCRIPT, "script") => Role::Script,
+                    (Mode::Resource, "coder_agent", "startup_script") => Role::Startup,
+                    (Mode::Resource, "coder_agent", "shutdown_script") => Role::Shutdown,
+                    (Mode::Module, _, "source" | "version" | "count" | "for_each" | "depends_on" | "providers") => {
+                        continue;
+                    }
+                    (Mode::Module, ..) => Role::Input,
+                    _ => continue,
+                };
+                let [is_plain, is_encoded] = tracer.trace(Item { node, expr: &attribute.value, is_encoded: false });
+                let is_traced = is_plain || is_encoded;
+                if is_traced || role != Role::Input || attribute.name.ends_with("script") {
+                    let (declaration, argument) = (declaration.clone(), attribute.name.clone());
+                    slots.push(Slot { node, declaration, argument, role, is_traced, is_encoded });
+                }
+            }
+        }
+    }
+    slots
+}
+
+#[derive(Clone, Copy)]
+struct Item<'t> {
+    node: NodeId,
+    expr: &'t Expr,
+    is_encoded: bool,
+}
+
+struct Tracer<'t> {
+    template: &'t Template<'t>,
+    pending: Vec<Item<'t>>,
+    /// What references have led to. It stays from one trace to the next for as long as nothing is found.
+    seen: FxHashSet<(NodeId, Span, bool)>,
+    /// A mention in plain text, and one that is encoded on its way.
+    found: [bool; 2],
+}
+
+impl<'t> Tracer<'t> {
+    fn trace(&mut self, first: Item<'t>) -> [bool; 2] {
+        self.pending.push(first);
+        while let Some(item) = self.pending.pop() {
+            self.visit(item);
+        }
+        if self.found.contains(&true) {
+            self.seen.clear();
+        }
+        std::mem::take(&mut self.found)
+    }
+
+    fn push(&mut self, from: Item<'t>, exprs: impl IntoIterator<Item = &'t Expr>) {
+        self.pending.extend(exprs.into_iter().map(|expr| Item { expr, ..from }));
+    }
+
+    fn follow(&mut self, from: Item<'t>, node: NodeId, exprs: impl IntoIterator<Item = &'t Expr>) {
+        let unseen = exprs.into_iter().filter(|expr| self.seen.insert((node, expr.span, from.is_encoded)));
+        self.pending.extend(unseen.map(|expr| Item { node, expr, ..from }));
+    }
+
+    fn text(&mut self, item: Item, text: &str) {
+        self.found[usize::from(item.is_encoded)] |= text == "sync" || mentions_sync(text);
+    }
+
+    /// Conditions and indices only choose among texts, so they are not followed.
+    fn visit(&mut self, item: Item<'t>) {
+        if let Some(reference) = item.expr.as_reference() {
+            return self.reference(item, reference);
+        }
+        match &item.expr.kind {
+            ExprKind::String(text) => self.text(item, text),
+            ExprKind::Template(parts) => self.parts(item, parts),
+            ExprKind::Tuple(items) => self.push(item, items),
+            ExprKind::Object(fields) => self.push(item, fields.iter().flat_map(|(key, value)| [key, value])),
+            ExprKind::Traversal(root, _) => self.push(item, [&**root]),
+            ExprKind::Conditional(operands) => self.push(item, &operands[1..]),
+            ExprKind::For(each) => self.push(item, each.key.iter().chain([&each.value, &each.head.collection])),
+            ExprKind::Call(call) => self.call(item, call),
+            _ => {}
+        }
+    }
+
+    fn parts(&mut self, item: Item<'t>, parts: &'t [Part]) {
+        for part in parts {
+            match part {
+                Part::Text(text, _) => self.text(item, text),
+                Part::Value(expr) => self.push(item, [expr]),
+                Part::If(_, then, otherwise) => [then, otherwise].into_iter().for_each(|parts| self.parts(item, parts)),
+                Part::For(head, body) => {
+                    self.push(item, [&head.collection]);
+                    self.parts(item, body);
+                }
+            }
+        }
+    }
+
+    fn call(&mut self, item: Item<'t>, call: &'t Call) {
+        let name = call.name.trim_start_matches("core::");
+        let item = Item { is_encoded: item.is_encoded || (name.contains("base64") && name != "base64decode"), ..item };
+        if let ("file" | "filebase64" | "templatefile", Some(path)) = (name, call.arguments.first()) {
+            self.file(item, path, name == "templatefile");
+        }
+        self.push(item, &call.arguments);
+    }
+
+    fn file(&mut self, item: Item, path: &Expr, is_template: bool) {
+        let is_possible = match self.plain_path(item.node, path).map(|path| self.template.context.file(&path)) {
+            Some(Ok(file)) => mentions_sync(&file.text) || (is_template && file.text.contains("file(")),
+            Some(Err(ReadError::TooLarge)) | None => true,
+            Some(Err(_)) => false,
+        };
+        self.found[usize::from(item.is_encoded)] |= is_possible;
+    }
+
+    /// A path that is text and `path.module` alone.
+    fn plain_path(&self, node: NodeId, path: &Expr) -> Option<PathBuf> {
+        let tree = self.template.tree();
+        let piece = |part: &Part| match part {
+            Part::Text(text, _) => Some(text.clone()),
+            Part::Value(expr) => match expr.as_reference()? {
+                Reference { root: "path", steps: [step], .. } if step.attribute() == Some("module") => {
+                    Some(relative(&tree.node(node).module()?.folder, &tree.root().folder))
+                }
+                _ => None,
+            },
+            _ => None,
+        };
+        let path: String = match &path.kind {
+            ExprKind::Template(parts) => parts.iter().map(piece).collect::<Option<_>>()?,
+            _ => path.as_str()?.into(),
+        };
+        Path::new(&path).is_relative().then(|| path.into())
+    }
+
+    fn reference(&mut self, item: Item<'t>, reference: Reference<'t>) {
+        let node = self.template.tree().node(item.node);
+        let mut names = reference.steps.iter().filter_map(|step| step.attribute());
+        let (Some(module), Some(name)) = (node.module(), names.next()) else { return };
+        match reference.root {
+            "local" => self.follow(item, item.node, module.locals.get(name).map(|local| &local.value)),
+            "var" => self.variable(item, module, name),
+            "each" => {
+                let holder = module.declarations.values().find(|block| block.block.span.contains(item.expr.span));
+                self.follow(item, item.node, holder.and_then(|block| block.value("for_each")));
+            }
+            "module" => {
+                let Some(child) = node.child(name) else { return };
+                let Some(callee) = self.template.tree().node(child).module() else { return };
+                let named = names.find_map(|name| callee.outputs.get(name));
+                let outputs = named.into_iter().chain(callee.outputs.values().filter(|_| named.is_none()));
+                self.follow(item, child, outputs.filter_map(|output| output.body.value("value")));
+            }
+            root => {
+                let address = match root {
+                    "data" => format!("data.{name}.{}", names.next().unwrap_or_default()),
+                    _ => format!("{root}.{name}"),
+                };
+                let Some(declaration) = module.declarations.get(&address) else { return };
+                match names.next() {
+                    // What a provider computes, such as a parameter's `value`, may come from any argument.
+                    None | Some("value" | "option" | "output") => self.body(item, &declaration.block.body),
+                    Some(argument) => self.follow(item, item.node, declaration.value(argument)),
+                }
+            }
+        }
+    }
+
+    fn variable(&mut self, item: Item<'t>, module: &'t Module, name: &str) {
+        self.follow(item, item.node, module.variables.get(name).and_then(|it| it.block.body.value("default")));
+        match (&self.template.tree().node(item.node).caller, self.template.values.given.get(name)) {
+            (Some((caller, call)), _) => self.follow(item, *caller, call.value(name)),
+            (None, Some(Given::Expr(given))) => self.follow(item, item.node, [&**given]),
+            (None, Some(Given::Text(given))) => self.text(item, given),
+            (None, None) => {}
+        }
+    }
+
+    fn body(&mut self, item: Item<'t>, body: &'t Body) {
+        self.follow(item, item.node, body.attributes.iter().map(|attribute| &attribute.value));
+        body.blocks.iter().for_each(|block| self.body(item, &block.body));
+    }
+}
