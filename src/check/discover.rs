@@ -19,6 +19,17 @@ pub struct Selection {
     pub notices: Vec<String>,
     /// How many of the folders and files that were asked for are excluded.
     pub(super) excluded: usize,
+    /// The real paths of the folders whose templates are all selected.
+    searched: Vec<PathBuf>,
+}
+
+impl Selection {
+    /// Whether the templates that call the module in `folder` are all selected, as far as a search can tell.
+    pub(super) fn has_all_callers(&self, folder: &Path) -> bool {
+        // `orderlint web modules` has searched the module, and not its callers.
+        let holds = |top: &PathBuf| self.templates.iter().all(|target| target.folder.starts_with(top));
+        self.files.homes.contains(folder) || self.searched.iter().any(|top| folder.starts_with(top) && holds(top))
+    }
 }
 
 #[derive(Clone)]
@@ -74,6 +85,7 @@ impl Workspace {
                     );
                     searched = searched.or((!found.is_empty()).then_some(shown));
                     named.extend(found);
+                    selection.searched.push(folder);
                 }
                 Ok(file) if file.ends_with(CONFIG_FILE) => {
                     let folder = file.parent().unwrap_or(&file);

@@ -84,11 +84,15 @@ pub(super) fn across_templates(sources: &Sources, templates: Vec<Checked>) -> Ve
     };
     let effective: FxHashSet<_> =
         templates.iter().flat_map(|template| &template.effective).map(|&rule| place(rule)).collect();
+    let needed: FxHashSet<_> =
+        templates.iter().flat_map(|template| &template.needed_ignores).map(|&name| place(name)).collect();
     let mut merged: IndexMap<_, Finding, FxBuildHasher> = IndexMap::default();
     for template in templates {
         for diagnostic in template.diagnostics {
             let (code, subject) = diagnostic.identity();
-            if code == Code::NoEffect && effective.contains(&place(subject)) {
+            if (code == Code::NoEffect && effective.contains(&place(subject)))
+                || (code == Code::UnusedIgnore && needed.contains(&place(subject)))
+            {
                 continue;
             }
             let finding = Finding { diagnostic, template: template.folder.clone() };
@@ -108,4 +112,11 @@ pub(super) fn across_templates(sources: &Sources, templates: Vec<Checked>) -> Ve
     let mut findings: Vec<Finding> = merged.into_values().collect();
     findings.sort_by_cached_key(|finding| (sources.order(finding.diagnostic.span), finding.diagnostic.code));
     findings
+}
+
+/// How many faults comments silence, each counted once.
+pub(super) fn count_silenced(sources: &Sources, templates: &[Checked]) -> usize {
+    let identities = templates.iter().flat_map(|template| &template.silenced).map(Diagnostic::identity);
+    let place = |(code, span): (Code, Span)| (code, sources.get(span.file).real.clone(), span.range());
+    identities.map(place).collect::<FxHashSet<_>>().len()
 }

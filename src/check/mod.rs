@@ -6,6 +6,7 @@ mod explore;
 mod findings;
 mod foreign;
 pub mod graph;
+mod ignore;
 mod search;
 mod settings;
 mod template;
@@ -107,10 +108,11 @@ impl Workspace {
 
     /// `settings` are the flags, which each template lays over its own `.orderlint.toml`.
     pub fn check_selection(&self, selection: Selection, settings: &Settings) -> Report {
+        self.progress.templates_checked.store(0, Ordering::Relaxed);
         self.progress.templates.store(selection.templates.len(), Ordering::Relaxed);
         let configs = config::Configs::new(self, settings);
         let outcomes = in_parallel(&selection.templates, |target| {
-            let checked = self.check_configured(target, &selection.files, &configs, settings);
+            let checked = self.check_configured(target, &selection, &configs, settings);
             self.progress.templates_checked.fetch_add(1, Ordering::Relaxed);
             checked
         });
@@ -141,10 +143,11 @@ impl Workspace {
                 .flatten()
                 .map(|flag| format!("{flag} names nothing in the templates that were checked")),
         );
+        let silenced = findings::count_silenced(self.sources(), &checked);
         report.findings = findings::across_templates(self.sources(), checked);
         let found = report.findings.len();
         report.findings.retain(|finding| !configs.hides(finding));
-        report.summary.ignored = found - report.findings.len();
+        report.summary.ignored = silenced + found - report.findings.len();
         report
     }
 

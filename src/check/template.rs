@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::config::Configs;
-use super::discover::{NamedFiles, Target};
+use super::discover::{Selection, Target};
 use super::explore::{Explorer, analyse};
 use super::findings::Findings;
-use super::{Settings, Workspace, foreign};
+use super::{Settings, Workspace, foreign, ignore};
 use crate::coder::{Start, Template};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::eval::Context;
@@ -18,6 +18,10 @@ use crate::terraform::{Remotes, RootValues, Tree};
 pub(super) struct Checked {
     pub folder: PathBuf,
     pub diagnostics: Vec<Diagnostic>,
+    /// What ignore comments keep out of `diagnostics`.
+    pub silenced: Vec<Diagnostic>,
+    /// The codes in ignore comments that another template must not call unused.
+    pub needed_ignores: Vec<Span>,
     pub rules: usize,
     pub unchecked_rules: usize,
     pub is_partly_unread: bool,
@@ -51,13 +55,13 @@ impl Workspace {
     pub(super) fn check_configured(
         &self,
         target: &Target,
-        files: &NamedFiles,
+        selection: &Selection,
         configs: &Configs,
         flags: &Settings,
     ) -> Option<Result<Checked, String>> {
         match configs.settings_for(&target.folder) {
-            Ok(settings) => self.check_template(target, files, &settings, flags).map(Ok),
-            Err(_) if target.is_conditional && self.check_template(target, files, flags, flags).is_none() => None,
+            Ok(settings) => self.check_template(target, selection, &settings, flags).map(Ok),
+            Err(_) if target.is_conditional && self.check_template(target, selection, flags, flags).is_none() => None,
             Err(failure) => Some(Err(failure)),
         }
     }
@@ -65,11 +69,11 @@ impl Workspace {
     fn check_template(
         &self,
         target: &Target,
-        files: &NamedFiles,
+        selection: &Selection,
         settings: &Settings,
         flags: &Settings,
     ) -> Option<Checked> {
-        let tree = self.load_tree(&target.folder, settings);
+        let (tree, files) = (self.load_tree(&target.folder, settings), &selection.files);
         let is_selected = !target.is_conditional
             || files.are_part_of(self, &tree)
             || settings.variable_files.iter().any(|file| files.paths.contains(file));
@@ -85,13 +89,15 @@ impl Workspace {
             return None;
         }
         let diagnostics = foreign::bring_home(&tree, self.sources(), findings.into_diagnostics());
+        let is_partly_unread = diagnostics
+            .iter()
+            .any(|found| matches!(found.code, Code::SyntaxError | Code::Unreadable | Code::LimitExceeded));
+        let sifted = ignore::sift(&explorer.base, settings, diagnostics, |folder| selection.has_all_callers(folder));
         Some(Checked {
             folder: target.folder.clone(),
             rules: analysis.rules.len(),
             unchecked_rules: analysis.unchecked.len(),
-            is_partly_unread: diagnostics
-                .iter()
-                .any(|found| matches!(found.code, Code::SyntaxError | Code::Unreadable | Code::LimitExceeded)),
+            is_partly_unread,
             effective: analysis.effective.into_iter().collect(),
             sensitive_variables: tree
                 .root()
@@ -101,7 +107,9 @@ impl Workspace {
                 .map(|variable| variable.name.clone())
                 .collect(),
             idle_flags: idle_flags(&explorer.base, flags),
-            diagnostics: diagnostics.into_iter().filter_map(|diagnostic| settings.levels.apply(diagnostic)).collect(),
+            diagnostics: sifted.shown,
+            silenced: sifted.silenced,
+            needed_ignores: sifted.needed,
         })
     }
 }

@@ -68,8 +68,18 @@ impl Severity {
 }
 
 impl Label {
+    const DECLARATION: &str = "declared here";
+
     pub fn new(span: Span, message: impl Into<String>) -> Self {
         Self { span, message: message.into() }
+    }
+
+    pub fn declaration(header: Span) -> Self {
+        Self::new(header, Self::DECLARATION)
+    }
+
+    pub fn is_declaration(&self) -> bool {
+        self.message == Self::DECLARATION
     }
 }
 

@@ -38,7 +38,7 @@ impl Selecting<'_> {
         let fault = self.fault(Code::UnknownSelector, message, selector.name_range.clone(), near.as_ref());
         let other = [if selector.mode == Mode::Module { SCRIPT } else { "module" }, ".", selector.name].concat();
         let declared_here = |fault: Diagnostic, address: &str| {
-            fault.labels(module.declarations.get(address).map(|found| Label::new(found.block.header, "declared here")))
+            fault.labels(module.declarations.get(address).map(|found| Label::declaration(found.block.header)))
         };
         let mut above = std::iter::successors(self.rule.module.parent.as_ref(), |instance| instance.parent.as_ref());
         if module.declarations.contains_key(&other) {

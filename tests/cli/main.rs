@@ -3,6 +3,7 @@
 mod cases;
 mod config;
 mod explain;
+mod ignores;
 mod limits;
 mod reading;
 mod starts;
