@@ -32,3 +32,7 @@ pub const SHELL_NESTING: usize = 256;
 /// Steps of parsing and following one script, and all scripts of a template. A word takes about five.
 pub const SHELL_STEPS: usize = 400_000;
 pub const TEMPLATE_SHELL_STEPS: usize = 1_000_000;
+/// Times that the sync calls of one start name a unit.
+pub const SYNC_NAMES: usize = 20_000;
+/// Starts in which sync units are checked.
+pub const SYNC_STARTS: usize = 256;

@@ -9,6 +9,7 @@ pub mod graph;
 mod ignore;
 mod search;
 mod settings;
+mod sync;
 mod template;
 
 use std::collections::BTreeSet;

@@ -85,6 +85,7 @@ impl Workspace {
         findings.extend(problems);
         let explorer = Explorer::new(&template, settings);
         let analysis = analyse(&explorer, &mut findings);
+        super::sync::check(&explorer, &analysis, &mut findings);
         if !is_selected && template.context.consulted().is_disjoint(&files.paths) {
             return None;
         }

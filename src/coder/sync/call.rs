@@ -14,6 +14,8 @@ pub struct Calls {
     pub is_open: bool,
     /// Text that mentions sync and could not be read.
     pub gap: Option<Gap>,
+    /// An `EXIT` trap was replaced before it could run.
+    pub has_replaced_trap: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +66,13 @@ pub struct Name {
     pub origin: Range<usize>,
     /// Some of it comes from a sensitive value.
     pub is_secret: bool,
+}
+
+impl Calls {
+    /// How many times they name a unit.
+    pub fn names(&self) -> usize {
+        self.all.iter().map(|call| 1 + call.wanted.len()).sum()
+    }
 }
 
 impl Verb {

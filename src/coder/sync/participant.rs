@@ -7,7 +7,8 @@ use super::mention::mentions_sync;
 use super::trace::{self, Slot};
 use super::{Calls, passed, shell};
 use crate::coder::{Phase, Runtime, Start, Template};
-use crate::eval::{Failure, Instance, Kind, Outcome, Text, Value};
+use crate::eval::{Cause, Failure, Instance, Kind, Outcome, Text, Value};
+use crate::limits;
 use crate::source::Span;
 
 /// A text that may take part in the units of an agent.
@@ -54,15 +55,20 @@ impl Participant {
         self.runs_on[phase as usize] == Some(true)
     }
 
+    /// Whether it is meant to be run, which an input shows only by its name.
+    pub fn is_script(&self) -> bool {
+        self.role != Role::Input || self.address.ends_with("script")
+    }
+
     pub fn surely_exists(&self) -> bool {
         self.instance.condition.is_none()
     }
 }
 
 impl Template<'_> {
-    /// False only if no start has a sync call that we could read. It evaluates nothing.
-    pub fn may_sync(&self) -> bool {
-        self.slots().iter().any(|slot| slot.is_traced)
+    /// The headers of the blocks that may have sync calls in some start. It evaluates nothing.
+    pub fn sync_blocks(&self) -> Vec<Span> {
+        self.slots().iter().filter(|slot| slot.is_traced).map(|slot| slot.declaration.block.header).collect()
     }
 
     fn slots(&self) -> &[Slot] {
@@ -88,6 +94,17 @@ impl Start<'_> {
                 found.failures.push(failure);
             }
         }
+        let mut names = 0;
+        let is_past_limit = |text: &Rc<Participant>| {
+            names += text.calls.names();
+            names > limits::SYNC_NAMES
+        };
+        if let Some(first) = found.all.iter().position(is_past_limit) {
+            let message = format!("the calls of one start name units more than {} times", limits::SYNC_NAMES);
+            found.failures.push(Failure::limit(found.all[first].argument, message));
+            // Without the rest, any finding could be wrong.
+            found.all.clear();
+        }
         found.all = passed::without_copies(found.all);
         found
     }
@@ -97,7 +114,7 @@ impl Start<'_> {
             for instance in &self.evaluator.expand(module, &slot.declaration)?.instances {
                 let value = match self.evaluator.argument(instance, &slot.argument) {
                     Err(failure) if failure.is_limit() => return Err(failure),
-                    outcome => outcome.unwrap_or_else(|_| crate::eval::Cause::reported().into()),
+                    outcome => outcome.unwrap_or_else(|_| Cause::reported().into()),
                 };
                 for text in passed::texts(&value) {
                     found.push(Rc::new(self.participant(slot, instance, text)?));
@@ -120,8 +137,10 @@ impl Start<'_> {
         };
         let (text, calls) = match &value.kind {
             Kind::String(text) | Kind::Partial(text, _) => {
-                self.evaluator.charge(1 + text.size() / 256, argument)?;
-                (text.clone(), self.calls(slot, value, text))
+                self.evaluator.charge(1 + text.size() / 32, argument)?;
+                let calls = self.calls(slot, value, text);
+                self.evaluator.charge(4 * calls.names(), argument)?;
+                (text.clone(), calls)
             }
             _ => (Rc::default(), Rc::new(Calls { is_open: true, ..Calls::default() })),
         };

@@ -57,8 +57,11 @@ impl Participant {
     pub fn trail(&self, tree: &Tree, sources: &Sources, call: &Call) -> Vec<Label> {
         let is_elsewhere = !self.argument.contains(self.span(sources, &call.at));
         let argument = is_elsewhere.then(|| Label::new(self.argument, format!("the text of {}", self.address)));
-        let node = self.instance.parent.as_ref().map_or(Tree::ROOT, |module| module.node);
-        argument.into_iter().chain(tree.call_labels(node)).collect()
+        argument.into_iter().chain(self.module_calls(tree)).collect()
+    }
+
+    pub fn module_calls(&self, tree: &Tree) -> Vec<Label> {
+        tree.call_labels(self.instance.parent.as_ref().map_or(Tree::ROOT, |module| module.node))
     }
 }
 

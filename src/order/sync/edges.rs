@@ -29,7 +29,7 @@ pub fn edges(start: &Start) -> Vec<SyncEdge> {
     let units = Units::new(&participants.all);
     let (mut edges, mut seen) = (Vec::new(), FxHashSet::default());
     for phase in Phase::BOTH {
-        let pairs = units.waits(phase).flat_map(|wait| {
+        let pairs = units.waits(phase).take(MOST_DEPENDENCIES).flat_map(|wait| {
             // A unit that nothing completes still belongs to the script that starts it.
             let providers = |verb| -> Vec<Use> {
                 let named = units.named(verb, wait.unit).iter().copied();

@@ -125,7 +125,7 @@ impl Shell<'_> {
         // A shell has one `EXIT` trap, so a later one replaces it.
         let certainty = self.certainty();
         if certainty == Certainty::Sure {
-            self.process.traps.clear();
+            self.calls.has_replaced_trap |= !std::mem::take(&mut self.process.traps).is_empty();
         }
         self.process.traps.push((action.bytes.as_slice().into(), certainty));
     }
