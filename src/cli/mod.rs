@@ -2,6 +2,8 @@
 
 mod check;
 mod explain;
+#[cfg(test)]
+mod generated;
 mod graph;
 mod progress;
 mod values;

@@ -1,0 +1,357 @@
+_orderlint() {
+    local i cur prev opts cmd
+    COMPREPLY=()
+    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+        cur="$2"
+    else
+        cur="${COMP_WORDS[COMP_CWORD]}"
+    fi
+    prev="$3"
+    cmd=""
+    opts=""
+
+    for i in "${COMP_WORDS[@]:0:COMP_CWORD}"
+    do
+        case "${cmd},${i}" in
+            ",$1")
+                cmd="orderlint"
+                ;;
+            orderlint,check)
+                cmd="orderlint__subcmd__check"
+                ;;
+            orderlint,completions)
+                cmd="orderlint__subcmd__completions"
+                ;;
+            orderlint,explain)
+                cmd="orderlint__subcmd__explain"
+                ;;
+            orderlint,graph)
+                cmd="orderlint__subcmd__graph"
+                ;;
+            orderlint,help)
+                cmd="orderlint__subcmd__help"
+                ;;
+            orderlint__subcmd__help,check)
+                cmd="orderlint__subcmd__help__subcmd__check"
+                ;;
+            orderlint__subcmd__help,completions)
+                cmd="orderlint__subcmd__help__subcmd__completions"
+                ;;
+            orderlint__subcmd__help,explain)
+                cmd="orderlint__subcmd__help__subcmd__explain"
+                ;;
+            orderlint__subcmd__help,graph)
+                cmd="orderlint__subcmd__help__subcmd__graph"
+                ;;
+            orderlint__subcmd__help,help)
+                cmd="orderlint__subcmd__help__subcmd__help"
+                ;;
+            *)
+                ;;
+        esac
+    done
+
+    case "${cmd}" in
+        orderlint)
+            opts="-h -V --format --no-explore --strict --allow --deny --advice --var --var-file --param --module-path --build --color --help --version check graph explain completions help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --format)
+                    COMPREPLY=($(compgen -W "human concise json sarif github gitlab" -- "${cur}"))
+                    return 0
+                    ;;
+                --allow)
+                    COMPREPLY=($(compgen -W "missing-rule missing-argument unknown-argument invalid-type empty-selector-list empty-selector invalid-requires invalid-phase unknown-at-plan invalid-selector unknown-selector unknown-instance unorderable-script phase-mismatch mixed-phase mixed-phase-module phase-filtered self-dependency conflicting-requires cycle too-many-dependencies unresolved-runtime cross-runtime syntax-error unreadable module-recursion invalid-expression provider-too-old limit-exceeded draft-syntax invalid-state no-effect unused-ignore sync-deadlock sync-unknown-unit sync-never-completes sync-shared-unit unchecked missing-order no-timeout delays-login grace-period implicit-phase" -- "${cur}"))
+                    return 0
+                    ;;
+                --deny)
+                    COMPREPLY=($(compgen -W "missing-rule missing-argument unknown-argument invalid-type empty-selector-list empty-selector invalid-requires invalid-phase unknown-at-plan invalid-selector unknown-selector unknown-instance unorderable-script phase-mismatch mixed-phase mixed-phase-module phase-filtered self-dependency conflicting-requires cycle too-many-dependencies unresolved-runtime cross-runtime syntax-error unreadable module-recursion invalid-expression provider-too-old limit-exceeded draft-syntax invalid-state no-effect unused-ignore sync-deadlock sync-unknown-unit sync-never-completes sync-shared-unit unchecked missing-order no-timeout delays-login grace-period implicit-phase" -- "${cur}"))
+                    return 0
+                    ;;
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var-file)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --param)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --module-path)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --build)
+                    COMPREPLY=($(compgen -W "start stop prebuild" -- "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        orderlint__subcmd__check)
+            opts="-h --format --no-explore --strict --allow --deny --advice --var --var-file --param --module-path --build --color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --format)
+                    COMPREPLY=($(compgen -W "human concise json sarif github gitlab" -- "${cur}"))
+                    return 0
+                    ;;
+                --allow)
+                    COMPREPLY=($(compgen -W "missing-rule missing-argument unknown-argument invalid-type empty-selector-list empty-selector invalid-requires invalid-phase unknown-at-plan invalid-selector unknown-selector unknown-instance unorderable-script phase-mismatch mixed-phase mixed-phase-module phase-filtered self-dependency conflicting-requires cycle too-many-dependencies unresolved-runtime cross-runtime syntax-error unreadable module-recursion invalid-expression provider-too-old limit-exceeded draft-syntax invalid-state no-effect unused-ignore sync-deadlock sync-unknown-unit sync-never-completes sync-shared-unit unchecked missing-order no-timeout delays-login grace-period implicit-phase" -- "${cur}"))
+                    return 0
+                    ;;
+                --deny)
+                    COMPREPLY=($(compgen -W "missing-rule missing-argument unknown-argument invalid-type empty-selector-list empty-selector invalid-requires invalid-phase unknown-at-plan invalid-selector unknown-selector unknown-instance unorderable-script phase-mismatch mixed-phase mixed-phase-module phase-filtered self-dependency conflicting-requires cycle too-many-dependencies unresolved-runtime cross-runtime syntax-error unreadable module-recursion invalid-expression provider-too-old limit-exceeded draft-syntax invalid-state no-effect unused-ignore sync-deadlock sync-unknown-unit sync-never-completes sync-shared-unit unchecked missing-order no-timeout delays-login grace-period implicit-phase" -- "${cur}"))
+                    return 0
+                    ;;
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var-file)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --param)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --module-path)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --build)
+                    COMPREPLY=($(compgen -W "start stop prebuild" -- "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        orderlint__subcmd__completions)
+            opts="-h --color --help bash zsh fish powershell"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        orderlint__subcmd__explain)
+            opts="-h --color --help missing-rule missing-argument unknown-argument invalid-type empty-selector-list empty-selector invalid-requires invalid-phase unknown-at-plan invalid-selector unknown-selector unknown-instance unorderable-script phase-mismatch mixed-phase mixed-phase-module phase-filtered self-dependency conflicting-requires cycle too-many-dependencies unresolved-runtime cross-runtime syntax-error unreadable module-recursion invalid-expression provider-too-old limit-exceeded draft-syntax invalid-state no-effect unused-ignore sync-deadlock sync-unknown-unit sync-never-completes sync-shared-unit unchecked missing-order no-timeout delays-login grace-period implicit-phase"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        orderlint__subcmd__graph)
+            opts="-h --format --var --var-file --param --module-path --build --color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --format)
+                    COMPREPLY=($(compgen -W "json" -- "${cur}"))
+                    return 0
+                    ;;
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var-file)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --param)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --module-path)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --build)
+                    COMPREPLY=($(compgen -W "start stop prebuild" -- "${cur}"))
+                    return 0
+                    ;;
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        orderlint__subcmd__help)
+            opts="check graph explain completions help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        orderlint__subcmd__help__subcmd__check)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        orderlint__subcmd__help__subcmd__completions)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        orderlint__subcmd__help__subcmd__explain)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        orderlint__subcmd__help__subcmd__graph)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        orderlint__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+    esac
+}
+
+if [[ "${BASH_VERSINFO[0]}" -eq 4 && "${BASH_VERSINFO[1]}" -ge 4 || "${BASH_VERSINFO[0]}" -gt 4 ]]; then
+    complete -F _orderlint -o nosort -o bashdefault -o default orderlint
+else
+    complete -F _orderlint -o bashdefault -o default orderlint
+fi

@@ -1,0 +1,269 @@
+# Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
+function __fish_orderlint_global_optspecs
+    string join \n format= no-explore strict allow= deny= advice var= var-file= param= module-path= build= color= h/help V/version
+end
+
+function __fish_orderlint_needs_command
+    # Figure out if the current invocation already has a command.
+    set -l cmd (commandline -opc)
+    set -e cmd[1]
+    argparse -s (__fish_orderlint_global_optspecs) -- $cmd 2>/dev/null
+    or return
+    if set -q argv[1]
+        # Also print the command, so this can be used to figure out what it is.
+        echo $argv[1]
+        return 1
+    end
+    return 0
+end
+
+function __fish_orderlint_using_subcommand
+    set -l cmd (__fish_orderlint_needs_command)
+    test -z "$cmd"
+    and return 1
+    contains -- $cmd[1] $argv
+end
+
+complete -c orderlint -n "__fish_orderlint_needs_command" -l format -d 'How to print the report' -r -f -a "human\t''
+concise\t''
+json\t''
+sarif\t''
+github\t''
+gitlab\t''"
+complete -c orderlint -n "__fish_orderlint_needs_command" -l allow -d 'Hide a code' -r -f -a "missing-rule\t''
+missing-argument\t''
+unknown-argument\t''
+invalid-type\t''
+empty-selector-list\t''
+empty-selector\t''
+invalid-requires\t''
+invalid-phase\t''
+unknown-at-plan\t''
+invalid-selector\t''
+unknown-selector\t''
+unknown-instance\t''
+unorderable-script\t''
+phase-mismatch\t''
+mixed-phase\t''
+mixed-phase-module\t''
+phase-filtered\t''
+self-dependency\t''
+conflicting-requires\t''
+cycle\t''
+too-many-dependencies\t''
+unresolved-runtime\t''
+cross-runtime\t''
+syntax-error\t''
+unreadable\t''
+module-recursion\t''
+invalid-expression\t''
+provider-too-old\t''
+limit-exceeded\t''
+draft-syntax\t''
+invalid-state\t''
+no-effect\t''
+unused-ignore\t''
+sync-deadlock\t''
+sync-unknown-unit\t''
+sync-never-completes\t''
+sync-shared-unit\t''
+unchecked\t''
+missing-order\t''
+no-timeout\t''
+delays-login\t''
+grace-period\t''
+implicit-phase\t''"
+complete -c orderlint -n "__fish_orderlint_needs_command" -l deny -d 'Make a code an error' -r -f -a "missing-rule\t''
+missing-argument\t''
+unknown-argument\t''
+invalid-type\t''
+empty-selector-list\t''
+empty-selector\t''
+invalid-requires\t''
+invalid-phase\t''
+unknown-at-plan\t''
+invalid-selector\t''
+unknown-selector\t''
+unknown-instance\t''
+unorderable-script\t''
+phase-mismatch\t''
+mixed-phase\t''
+mixed-phase-module\t''
+phase-filtered\t''
+self-dependency\t''
+conflicting-requires\t''
+cycle\t''
+too-many-dependencies\t''
+unresolved-runtime\t''
+cross-runtime\t''
+syntax-error\t''
+unreadable\t''
+module-recursion\t''
+invalid-expression\t''
+provider-too-old\t''
+limit-exceeded\t''
+draft-syntax\t''
+invalid-state\t''
+no-effect\t''
+unused-ignore\t''
+sync-deadlock\t''
+sync-unknown-unit\t''
+sync-never-completes\t''
+sync-shared-unit\t''
+unchecked\t''
+missing-order\t''
+no-timeout\t''
+delays-login\t''
+grace-period\t''
+implicit-phase\t''"
+complete -c orderlint -n "__fish_orderlint_needs_command" -l var -d 'Set a variable, and do not try others for it' -r
+complete -c orderlint -n "__fish_orderlint_needs_command" -l var-file -d 'Read variables from a tfvars, JSON or YAML file' -r -F
+complete -c orderlint -n "__fish_orderlint_needs_command" -l param -d 'Set a coder_parameter by its `name`, and do not try others for it' -r
+complete -c orderlint -n "__fish_orderlint_needs_command" -l module-path -d 'Read the modules whose source starts with PREFIX from DIR' -r
+complete -c orderlint -n "__fish_orderlint_needs_command" -l build -d 'Look at one kind of build only' -r -f -a "start\t''
+stop\t''
+prebuild\t''"
+complete -c orderlint -n "__fish_orderlint_needs_command" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c orderlint -n "__fish_orderlint_needs_command" -l no-explore -d 'Check one build, and do not try other values'
+complete -c orderlint -n "__fish_orderlint_needs_command" -l strict -d 'Exit with 1 for warnings too'
+complete -c orderlint -n "__fish_orderlint_needs_command" -l advice -d 'Also give advice on what could start or stop badly'
+complete -c orderlint -n "__fish_orderlint_needs_command" -s h -l help -d 'Print help'
+complete -c orderlint -n "__fish_orderlint_needs_command" -s V -l version -d 'Print version'
+complete -c orderlint -n "__fish_orderlint_needs_command" -a "check" -d 'Check templates (the default command)'
+complete -c orderlint -n "__fish_orderlint_needs_command" -a "graph" -d 'Show what waits for what in one start'
+complete -c orderlint -n "__fish_orderlint_needs_command" -a "explain" -d 'Say what a code means and how to fix it, or list the codes'
+complete -c orderlint -n "__fish_orderlint_needs_command" -a "completions" -d 'Print a completion script for a shell'
+complete -c orderlint -n "__fish_orderlint_needs_command" -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l format -d 'How to print the report' -r -f -a "human\t''
+concise\t''
+json\t''
+sarif\t''
+github\t''
+gitlab\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l allow -d 'Hide a code' -r -f -a "missing-rule\t''
+missing-argument\t''
+unknown-argument\t''
+invalid-type\t''
+empty-selector-list\t''
+empty-selector\t''
+invalid-requires\t''
+invalid-phase\t''
+unknown-at-plan\t''
+invalid-selector\t''
+unknown-selector\t''
+unknown-instance\t''
+unorderable-script\t''
+phase-mismatch\t''
+mixed-phase\t''
+mixed-phase-module\t''
+phase-filtered\t''
+self-dependency\t''
+conflicting-requires\t''
+cycle\t''
+too-many-dependencies\t''
+unresolved-runtime\t''
+cross-runtime\t''
+syntax-error\t''
+unreadable\t''
+module-recursion\t''
+invalid-expression\t''
+provider-too-old\t''
+limit-exceeded\t''
+draft-syntax\t''
+invalid-state\t''
+no-effect\t''
+unused-ignore\t''
+sync-deadlock\t''
+sync-unknown-unit\t''
+sync-never-completes\t''
+sync-shared-unit\t''
+unchecked\t''
+missing-order\t''
+no-timeout\t''
+delays-login\t''
+grace-period\t''
+implicit-phase\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l deny -d 'Make a code an error' -r -f -a "missing-rule\t''
+missing-argument\t''
+unknown-argument\t''
+invalid-type\t''
+empty-selector-list\t''
+empty-selector\t''
+invalid-requires\t''
+invalid-phase\t''
+unknown-at-plan\t''
+invalid-selector\t''
+unknown-selector\t''
+unknown-instance\t''
+unorderable-script\t''
+phase-mismatch\t''
+mixed-phase\t''
+mixed-phase-module\t''
+phase-filtered\t''
+self-dependency\t''
+conflicting-requires\t''
+cycle\t''
+too-many-dependencies\t''
+unresolved-runtime\t''
+cross-runtime\t''
+syntax-error\t''
+unreadable\t''
+module-recursion\t''
+invalid-expression\t''
+provider-too-old\t''
+limit-exceeded\t''
+draft-syntax\t''
+invalid-state\t''
+no-effect\t''
+unused-ignore\t''
+sync-deadlock\t''
+sync-unknown-unit\t''
+sync-never-completes\t''
+sync-shared-unit\t''
+unchecked\t''
+missing-order\t''
+no-timeout\t''
+delays-login\t''
+grace-period\t''
+implicit-phase\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l var -d 'Set a variable, and do not try others for it' -r
+complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l var-file -d 'Read variables from a tfvars, JSON or YAML file' -r -F
+complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l param -d 'Set a coder_parameter by its `name`, and do not try others for it' -r
+complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l module-path -d 'Read the modules whose source starts with PREFIX from DIR' -r
+complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l build -d 'Look at one kind of build only' -r -f -a "start\t''
+stop\t''
+prebuild\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l no-explore -d 'Check one build, and do not try other values'
+complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l strict -d 'Exit with 1 for warnings too'
+complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l advice -d 'Also give advice on what could start or stop badly'
+complete -c orderlint -n "__fish_orderlint_using_subcommand check" -s h -l help -d 'Print help'
+complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l format -d 'How to show the graph' -r -f -a "json\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l var -d 'Set a variable, and do not try others for it' -r
+complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l var-file -d 'Read variables from a tfvars, JSON or YAML file' -r -F
+complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l param -d 'Set a coder_parameter by its `name`, and do not try others for it' -r
+complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l module-path -d 'Read the modules whose source starts with PREFIX from DIR' -r
+complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l build -d 'Look at one kind of build only' -r -f -a "start\t''
+stop\t''
+prebuild\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -s h -l help -d 'Print help'
+complete -c orderlint -n "__fish_orderlint_using_subcommand explain" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand explain" -s h -l help -d 'Print help'
+complete -c orderlint -n "__fish_orderlint_using_subcommand completions" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand completions" -s h -l help -d 'Print help'
+complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check graph explain completions help" -f -a "check" -d 'Check templates (the default command)'
+complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check graph explain completions help" -f -a "graph" -d 'Show what waits for what in one start'
+complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check graph explain completions help" -f -a "explain" -d 'Say what a code means and how to fix it, or list the codes'
+complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check graph explain completions help" -f -a "completions" -d 'Print a completion script for a shell'
+complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check graph explain completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
