@@ -3,8 +3,8 @@
 mod cases;
 mod config;
 mod explain;
-mod ignores;
 mod formats;
+mod ignores;
 mod limits;
 mod reading;
 mod starts;
