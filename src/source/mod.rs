@@ -7,7 +7,7 @@ mod reader;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use area::{Area, normalize};
 pub use file::{Position, SourceFile};
@@ -51,7 +51,7 @@ pub struct Sources(Mutex<Registry>);
 struct Registry {
     files: Vec<Arc<SourceFile>>,
     ids: FxHashMap<PathBuf, FileId>,
-    secrets: FxHashMap<FileId, Vec<Span>>,
+    secrets: FxHashMap<FileId, FxHashSet<Span>>,
 }
 
 impl Sources {
@@ -83,11 +83,13 @@ impl Sources {
 
     /// Marks text that no excerpt may show.
     pub fn conceal(&self, span: Span) {
-        self.lock().secrets.entry(span.file).or_default().push(span);
+        self.lock().secrets.entry(span.file).or_default().insert(span);
     }
 
     pub fn concealed(&self, file: FileId) -> Vec<Span> {
-        self.lock().secrets.get(&file).cloned().unwrap_or_default()
+        let mut spans: Vec<_> = self.lock().secrets.get(&file).into_iter().flatten().copied().collect();
+        spans.sort_by_key(|span| (span.start, span.end));
+        spans
     }
 
     /// A key that sorts spans by path and then by offset.
@@ -112,4 +114,13 @@ pub fn relative(path: &Path, base: &Path) -> String {
         text if text.is_empty() => ".".into(),
         text => text,
     }
+}
+
+#[test]
+fn reading_a_file_again_adds_nothing() {
+    let sources = Sources::default();
+    let read = || sources.add(Path::new("a"), Path::new("a"), b"secret".into()).span(0..6);
+    let spans = [read(), read()];
+    spans.iter().for_each(|&span| sources.conceal(span));
+    assert_eq!(sources.concealed(spans[1].file), spans[..1]);
 }
