@@ -12,6 +12,7 @@ pub mod dev;
 mod diagnostic;
 mod eval;
 mod limits;
+mod lsp;
 mod order;
 mod report;
 mod source;

@@ -36,3 +36,5 @@ pub const TEMPLATE_SHELL_STEPS: usize = 1_000_000;
 pub const SYNC_NAMES: usize = 20_000;
 /// Starts in which sync units are checked.
 pub const SYNC_STARTS: usize = 256;
+/// Bytes in one message to the language server.
+pub const MESSAGE_BYTES: usize = 64 << 20;

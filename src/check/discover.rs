@@ -153,7 +153,7 @@ impl Workspace {
     }
 
     /// A pattern such as `old/*` leaves the folder itself alone, and nothing in it to check.
-    fn is_excluded(&self, folder: &Path, configs: &Configs) -> bool {
+    pub(super) fn is_excluded(&self, folder: &Path, configs: &Configs) -> bool {
         let is_left =
             |entry: &crate::source::Entry| is_module_file(&entry.path) && !configs.excludes(&entry.path, false);
         configs.excludes(folder, true)
@@ -161,13 +161,13 @@ impl Workspace {
                 && self.loader.reader.list(folder).is_ok_and(|entries| !entries.iter().any(is_left)))
     }
 
-    fn has_module_files(&self, folder: &Path) -> bool {
+    pub(super) fn has_module_files(&self, folder: &Path) -> bool {
         self.loader.reader.list(folder).is_ok_and(|entries| {
             entries.iter().any(|entry| entry.kind != EntryKind::Folder && is_module_file(&entry.path))
         })
     }
 
-    fn named_files(&self, files: Vec<PathBuf>, folders: &BTreeSet<PathBuf>) -> NamedFiles {
+    pub(super) fn named_files(&self, files: Vec<PathBuf>, folders: &BTreeSet<PathBuf>) -> NamedFiles {
         let mut named = NamedFiles::default();
         for file in files {
             let is_terraform = file.file_name().is_some_and(|name| file_role(&name.to_string_lossy()).is_some());
@@ -183,7 +183,7 @@ impl Workspace {
     }
 
     /// The folders that no other calls as a module.
-    fn templates_among(&self, folders: BTreeSet<PathBuf>, settings: &Settings) -> Vec<PathBuf> {
+    pub(super) fn templates_among(&self, folders: BTreeSet<PathBuf>, settings: &Settings) -> Vec<PathBuf> {
         let folders: Vec<PathBuf> = folders.into_iter().collect();
         if folders.len() < 2 {
             return folders;

@@ -7,6 +7,7 @@ mod findings;
 mod foreign;
 pub mod graph;
 mod ignore;
+pub mod inspect;
 mod search;
 mod settings;
 mod sync;

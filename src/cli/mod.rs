@@ -5,6 +5,7 @@ mod explain;
 #[cfg(test)]
 mod generated;
 mod graph;
+mod lsp;
 mod progress;
 mod values;
 
@@ -43,6 +44,8 @@ enum Command {
     Graph(graph::Arguments),
     /// Say what a code means and how to fix it, or list the codes
     Explain(explain::Arguments),
+    /// Run the language server for an editor
+    Lsp(lsp::Arguments),
     /// Print a completion script for a shell
     Completions { shell: Shell },
 }
@@ -111,6 +114,7 @@ fn dispatch(cli: Cli) -> Result<Status, String> {
         Command::Check(arguments) => check::run(&mut session, arguments),
         Command::Graph(arguments) => graph::run(&session, arguments),
         Command::Explain(arguments) => explain::run(&session, arguments),
+        Command::Lsp(arguments) => return lsp::run(session.workspace, arguments),
         Command::Completions { shell } => print(|out| out.write_all(&completions(shell))).map(|()| Status::Clean),
     };
     // The process is about to end, and freeing every syntax tree would only delay that.

@@ -6,6 +6,7 @@ mod explain;
 mod formats;
 mod ignores;
 mod limits;
+mod lsp;
 mod reading;
 mod starts;
 mod support;

@@ -1,0 +1,121 @@
+//! The scripts that the text at the cursor stands for, what they wait for, and what waits for them.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::subject::Subject;
+use super::{Cursor, View};
+use crate::check::explore::analyse;
+use crate::check::findings::Findings;
+use crate::check::{Settings, Workspace};
+use crate::coder::{Requires, Script};
+use crate::diagnostic::When;
+use crate::order::Member;
+use crate::source::Span;
+use crate::terraform::Mode;
+
+/// What one template makes of the text at the cursor.
+pub struct Description {
+    pub span: Span,
+    pub template: PathBuf,
+    /// What the text names, relative to its module.
+    pub addresses: Vec<String>,
+    pub scripts: Vec<SelectedScript>,
+    /// Something could not be evaluated, so the lists may lack entries.
+    pub is_partial: bool,
+    pub waits_for: Vec<Relative>,
+    pub awaited_by: Vec<Relative>,
+}
+
+pub struct SelectedScript {
+    pub address: Rc<str>,
+    /// When it runs, in words.
+    pub phases: &'static str,
+    pub runtime: Option<Rc<str>>,
+    /// The catalogue's release that it is in.
+    pub release: Option<String>,
+    /// If it stands for the scripts of a module that cannot be seen: why not.
+    pub hidden: Option<String>,
+    /// `None` if the default start has it.
+    pub when: Option<When>,
+}
+
+/// The script at the other end of an edge.
+pub struct Relative {
+    pub address: Rc<str>,
+    pub requires: Option<Requires>,
+    /// `None` if the default start has the edge.
+    pub when: Option<When>,
+}
+
+impl SelectedScript {
+    pub(super) fn phases_of(script: &Script) -> &'static str {
+        match script.runs_on {
+            [Some(true), Some(true)] => "runs on start and on stop",
+            [Some(true), _] => "runs on start",
+            [_, Some(true)] => "runs on stop",
+            [Some(false), Some(false)] => "runs neither on start nor on stop",
+            _ => "runs in an unknown phase",
+        }
+    }
+}
+
+impl Workspace {
+    pub fn describe(&mut self, cursor: &Cursor, settings: &Settings) -> Vec<Description> {
+        let mut descriptions = Vec::new();
+        self.each_view(cursor, settings, |view| descriptions.extend(view.subject().map(|found| view.describe(&found))));
+        descriptions
+    }
+}
+
+impl View<'_, '_> {
+    fn describe(&self, subject: &Subject) -> Description {
+        let other = |when: &When| (*when != self.explorer.base_when).then(|| when.clone());
+        let analysis = analyse(self.explorer, &mut Findings::default());
+        let mut is_partial = !analysis.unchecked.is_empty() || !self.tree().problems.is_empty() || self.is_salvaged;
+        let mut scripts = IndexMap::new();
+        for (when, found) in self.in_every_start(|start| subject.scripts(start)) {
+            is_partial |= found.iter().any(Option::is_none);
+            for script in found.into_iter().flatten() {
+                scripts.entry(script.address().clone()).or_insert_with(|| SelectedScript {
+                    address: script.address().clone(),
+                    phases: SelectedScript::phases_of(&script),
+                    runtime: script.runtime.address().cloned(),
+                    release: self.tree().node(script.instance.node).provenance.release.clone(),
+                    hidden: script.opaque.as_ref().map(|opaque| opaque.reason.clone()),
+                    when: other(&when),
+                });
+            }
+        }
+        let is_ours = |member: &&Member| scripts.contains_key(member.script.address());
+        // The order within a module is its own business.
+        let is_module = subject.targets.iter().all(|target| target.declaration.mode == Mode::Module);
+        let mut trials: Vec<_> = analysis.explored.iter().flat_map(|explored| &explored.trials).collect();
+        trials.sort_by_key(|trial| trial.when.size());
+        let (mut waits_for, mut awaited_by) = (IndexMap::new(), IndexMap::new());
+        for (trial, link) in trials.iter().flat_map(|trial| trial.answer.links.iter().map(move |link| (trial, link))) {
+            for (near, far, found) in
+                [(&link.run, &link.after, &mut waits_for), (&link.after, &link.run, &mut awaited_by)]
+            {
+                let far = if near.iter().any(|member| is_ours(&member)) { &far[..] } else { &[] };
+                for address in far.iter().filter(|far| !is_module || !is_ours(far)).map(|far| far.script.address()) {
+                    let relative =
+                        || Relative { address: address.clone(), requires: link.requires, when: other(&trial.when) };
+                    found.entry(address.clone()).or_insert_with(relative);
+                }
+            }
+        }
+        let addresses = subject.targets.iter().map(|target| format!("{}{}", target.declaration.address, target.key));
+        Description {
+            span: subject.span,
+            template: self.tree().root().folder.clone(),
+            addresses: addresses.collect::<IndexSet<_>>().into_iter().collect(),
+            is_partial,
+            scripts: scripts.into_values().collect(),
+            waits_for: waits_for.into_values().collect(),
+            awaited_by: awaited_by.into_values().collect(),
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! `orderlint lsp`.
+
+use clap::Args;
+
+use super::Status;
+use super::values::Values;
+use crate::check::Workspace;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Talk over standard input and output, which is the only way. Some editors always pass it
+    #[arg(long)]
+    stdio: bool,
+}
+
+pub fn run(workspace: Workspace, _: Arguments) -> Result<Status, String> {
+    let settings = Values::default().settings(&workspace)?;
+    // The protocol asks for 1 if the client leaves without a shutdown.
+    Ok(if crate::lsp::serve(workspace, settings) { Status::Clean } else { Status::Faults })
+}

@@ -1,0 +1,188 @@
+//! Completion, hover and go to definition.
+
+use serde_json::{Value, json};
+
+use super::editor::Editor;
+use crate::support::{Project, order, script, scripts, text};
+
+const CALL: &str = "module \"ide\" {\n  source = \"./ide\"\n  agent = coder_agent.main.id\n}\n";
+const KEYS: &str = "locals {\n  repos = [\"api\", \"a\\\"$${b}\"]\n}\n";
+
+fn declarations() -> String {
+    [&scripts(&["install"]), &script("clone", "for_each = toset(local.repos)"), CALL, KEYS].concat()
+}
+
+fn module() -> String {
+    ["variable \"agent\" {}\n".into(), script("get", "agent_id = var.agent"), script("serve", "agent_id = var.agent")]
+        .concat()
+}
+
+fn project() -> Project {
+    Project::with(declarations()).file("ide/main.tf", module())
+}
+
+fn labels(list: &Value) -> Vec<&str> {
+    list["items"].as_array().unwrap().iter().map(|item| text(&item["label"])).collect()
+}
+
+const SELECTORS: [&str; 5] = [
+    "coder_script.install",
+    "coder_script.clone",
+    r#"coder_script.clone["a\"$${b}"]"#,
+    r#"coder_script.clone["api"]"#,
+    "module.ide",
+];
+
+#[test]
+fn every_completion_of_a_selector_is_a_valid_one() {
+    let project = project();
+    let mut editor = Editor::start(&project);
+    for after in [r#"["|"]"#, r#"["coder_script.c|xx"]"#, "[|]", "[coder_|]", "[\"|]", "|"] {
+        for index in 0..SELECTORS.len() {
+            let marked = script("last", "") + &order("o", r#"["coder_script.last"]"#, after);
+            let list = editor.ask_at("completion", "order.tf", &marked);
+            let items = list["items"].as_array().unwrap();
+            let item = items.iter().find(|item| item["label"] == SELECTORS[index]).unwrap();
+            let completed = editor.apply("order.tf", &[item["textEdit"].clone()]);
+            assert_eq!(editor.diagnostics("order.tf"), [(); 0].map(|()| Value::Null), "{completed}");
+        }
+    }
+}
+
+#[test]
+fn completion_works_in_a_file_that_has_never_parsed() {
+    let half = "data \"coder_script_order\" \"o\" {\n  rule {\n    run = [\"|\n";
+    let in_local = declarations().replace("locals {\n", "locals {\n  first = [\"module.|\n");
+    for marked in [declarations() + half.trim_end(), half.to_owned() + &declarations(), in_local] {
+        for marked in [marked.clone(), format!("\u{feff}{}", marked.replace('\n', "\r\n"))] {
+            let project = project().file("main.tf", marked.replace('|', ""));
+            let mut editor = Editor::start(&project);
+            assert_eq!(labels(&editor.ask_at("completion", "main.tf", &marked)), SELECTORS, "{marked}");
+            assert_eq!(editor.codes("main.tf"), ["syntax-error"]);
+        }
+    }
+}
+
+#[test]
+fn selectors_are_relative_to_the_module_of_the_file() {
+    let project = project();
+    let list = Editor::start(&project).ask_at("completion", "ide/order.tf", &order("o", "[\"|", "[]"));
+    assert_eq!(labels(&list), ["coder_script.get", "coder_script.serve"]);
+}
+
+#[test]
+fn requires_and_phase_offer_their_words() {
+    let project = project();
+    let mut editor = Editor::start(&project);
+    let mut complete = |rest: &str| editor.ask_at("completion", "order.tf", &order("o", "[]", &format!("[]\n{rest}")));
+    assert_eq!(labels(&complete("requires = \"|")), ["success", "completion"]);
+    assert_eq!(complete("phase = |")["items"][1]["textEdit"]["newText"], "\"stop\"");
+    assert_eq!(complete("|"), Value::Null);
+}
+
+#[test]
+fn many_instances_are_narrowed_by_what_is_typed() {
+    let project = Project::with(script("s", "count = 5000"));
+    let mut editor = Editor::start(&project);
+    let list = editor.ask_at("completion", "order.tf", &order("o", "[\"|\"]", "[]"));
+    assert_eq!((labels(&list).len(), &list["isIncomplete"]), (201, &json!(true)));
+    let list = editor.ask_at("completion", "order.tf", &order("o", "[\"coder_script.s[4999|\"]", "[]"));
+    assert_eq!(labels(&list), ["coder_script.s", "coder_script.s[4999]"]);
+}
+
+#[test]
+fn hover_shows_what_is_selected_and_what_waits_for_what() {
+    let rules = order("a", r#"["module.ide"]"#, "[\"coder_script.install\"]\nrequires = \"completion\"")
+        + &order("b", r#"["coder_script.install"]"#, r#"["coder_script.clone[\"api\"]"]"#);
+    let project = project().file("order.tf", &rules);
+    let mut editor = Editor::start(&project);
+    let mut hover = |name, marked: String| text(&editor.ask_at("hover", name, &marked)["contents"]["value"]).to_owned();
+    insta::assert_snapshot!(hover("order.tf", rules.replace("module.ide", "modu|le.ide")), @r"
+    `module.ide`: 2 scripts
+    - `module.ide.coder_script.get` runs on start, on `coder_agent.main`
+    - `module.ide.coder_script.serve` runs on start, on `coder_agent.main`
+
+    Waits for:
+    - `coder_script.install` (requires completion)
+    ");
+    insta::assert_snapshot!(hover("main.tf", declarations().replace("\"install", "\"|install")), @r#"
+    `coder_script.install` runs on start, on `coder_agent.main`
+
+    Waits for:
+    - `coder_script.clone["api"]` (requires success)
+
+    Awaited by:
+    - `module.ide.coder_script.get` (requires completion)
+    - `module.ide.coder_script.serve` (requires completion)
+    "#);
+    assert!(hover("ide/main.tf", module().replace("\"get", "\"|get")).contains("Waits for:\n- `coder_script.install`"));
+    assert!(hover("main.tf", declarations().replace("module \"", "|module \"")).contains("Waits for:"));
+    assert_eq!(hover("main.tf", declarations().replace("for_each", "for|_each")), "");
+}
+
+#[test]
+fn hover_says_under_which_values_and_keeps_keys_as_text() {
+    let parameter = "data \"coder_parameter\" \"p\" {\n  name = \"extra\"\n  type = \"bool\"\n  default = false\n}\n";
+    let main = scripts(&["a"])
+        + parameter
+        + &script("b", "for_each = toset(data.coder_parameter.p.value ? [\"`[x](y)\"] : [])")
+        + &order("o", r#"["coder_script.a"]"#, r#"["coder_script.b"]"#);
+    let project = Project::empty();
+    let hover = Editor::start(&project).ask_at("hover", "main.tf", &main.replace(r#""a" {"#, r#""a|" {"#));
+    let expected = "- `` coder_script.b[\"`[x](y)\"] `` (requires success), when extra = true";
+    assert!(text(&hover["contents"]["value"]).ends_with(expected), "{hover}");
+    let plain = Editor::with(&project, &[], json!({})).ask_at("hover", "main.tf", &main.replace("t.b", "t.|b"));
+    assert_eq!(plain["contents"]["kind"], "plaintext");
+    assert!(text(&plain["contents"]["value"]).starts_with("coder_script.b: 1 script\n"), "{plain}");
+}
+
+#[test]
+fn a_selector_leads_to_its_block_wherever_it_is_written() {
+    let project = project();
+    let mut editor = Editor::start(&project);
+    let rule = |after: &str| order("o", r#"["coder_script.install"]"#, after);
+    let local = "locals {\n  first = [\"coder_script.cl|one\"]\n}\n";
+    for (marked, line) in [
+        (rule(r#"["coder_script.clo|ne[\"api\"]"]"#), 5),
+        (rule(r#"[for repo in local.repos : "coder_|script.clone[${jsonencode(repo)}]" if repo == "api"]"#), 5),
+        (rule("local.first") + local, 5),
+        (local.to_owned(), 5),
+        (rule(r#"["|module.ide"]"#) + "locals {\n  broken = [\"é\n", 10),
+    ] {
+        let found = editor.ask_at("definition", "order.tf", &marked);
+        assert_eq!(found.as_array().map(Vec::len), Some(1), "{marked}");
+        assert_eq!(
+            (text(&found[0]["uri"]), &found[0]["range"]["start"]["line"]),
+            (&*editor.uri("main.tf"), &json!(line))
+        );
+    }
+    assert_eq!(editor.ask_at("definition", "order.tf", &rule(r#"["module.go|ne"]"#)), Value::Null);
+}
+
+#[test]
+fn a_selector_in_a_value_is_relative_to_the_module_that_uses_it() {
+    let inner = module() + "variable \"first\" {}\n" + &order("o", r#"["coder_script.serve"]"#, "[var.first]");
+    let project = project().file("ide/main.tf", inner);
+    let mut editor = Editor::start(&project);
+    let marked = declarations().replace("  source", "  first = \"coder_script.|get\"\n  source");
+    assert_eq!(editor.ask_at("definition", "main.tf", &marked)[0]["uri"], editor.uri("ide/main.tf"));
+}
+
+#[test]
+fn a_sensitive_value_is_never_sent() {
+    let main = scripts(&["a"])
+        + "variable \"key\" {\n  sensitive = true\n  default = \"hunter2\"\n}\n"
+        + "variable \"whole\" {\n  sensitive = true\n  default = \"coder_script.b[\\\"hunter2\\\"]\"\n}\n"
+        + &script("b", "for_each = toset([var.key])")
+        + &order("o", r#"["coder_script.a"]"#, r#"["coder_script.b", "module.${var.key}", var.whole]"#);
+    let project = Project::empty();
+    let mut editor = Editor::start(&project);
+    for (at, _) in main.match_indices(['"', '.']) {
+        for method in ["hover", "completion"] {
+            editor.ask_at(method, "main.tf", &[&main[..=at], "|", &main[at + 1..]].concat());
+        }
+    }
+    editor.actions("main.tf");
+    let all = json!(editor.received).to_string();
+    assert!(all.contains("Waits for") && all.contains("newText") && !all.contains("hunter2"));
+}
