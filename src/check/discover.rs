@@ -20,7 +20,7 @@ pub struct Selection {
     /// How many of the folders and files that were asked for are excluded.
     pub(super) excluded: usize,
     /// The real paths of the folders whose templates are all selected.
-    searched: Vec<PathBuf>,
+    pub(super) searched: Vec<PathBuf>,
 }
 
 impl Selection {

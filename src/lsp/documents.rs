@@ -75,6 +75,10 @@ impl Documents {
         self.open.iter().rfind(|document| document.real == real)
     }
 
+    pub fn concerning(&self, templates: &BTreeSet<PathBuf>) -> impl Iterator<Item = &Document> {
+        self.open.iter().filter(|document| !document.templates.is_disjoint(templates))
+    }
+
     pub fn places<'a>(&'a self, sources: &'a Sources) -> Places<'a> {
         Places { documents: self, sources, known: FxHashMap::default() }
     }

@@ -3,8 +3,7 @@
 use indexmap::IndexMap;
 
 use crate::check::Workspace;
-use crate::check::inspect::{Description, Relative, SelectedScript};
-use crate::coder::Requires;
+use crate::check::inspect::{Description, Means, Relative, SelectedScript};
 use crate::diagnostic::{When, words};
 use crate::report::text::clean;
 
@@ -55,7 +54,7 @@ impl Style {
         if description.is_partial {
             parts.push("Part of the template is not checked, so there may be more.".into());
         } else if parts.len() == 1 && !description.scripts.is_empty() {
-            parts.push("No rule orders it against other scripts.".into());
+            parts.push("Nothing orders it against other scripts.".into());
         }
         parts.join("\n\n")
     }
@@ -74,8 +73,12 @@ impl Style {
     }
 
     fn relative(&self, relative: &Relative) -> String {
-        let requires = relative.requires.map(Requires::name).map(|word| format!(" (requires {word})"));
-        [self.code(&relative.address), requires.unwrap_or_default(), self.when(&relative.when)].concat()
+        let means = match &relative.means {
+            Means::Rule(Some(requires)) => format!(" (requires {})", requires.name()),
+            Means::Rule(None) => String::new(),
+            Means::Unit(unit) => format!(" (through the sync unit {})", self.code(unit)),
+        };
+        [self.code(&relative.address), means, self.when(&relative.when)].concat()
     }
 
     fn when(&self, when: &Option<When>) -> String {

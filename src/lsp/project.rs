@@ -9,6 +9,7 @@ use super::documents::{Document, Documents};
 use super::findings::{ByFile, Shown, merge};
 use super::text::Text;
 use super::uri::{Spellings, path_of};
+use crate::check::inspect::Silencer;
 use crate::check::{CONFIG_FILE, Settings, Workspace};
 use crate::terraform::file_role;
 
@@ -136,7 +137,7 @@ impl Project {
             for (uri, found) in findings {
                 merge(all.entry(uri.clone()).or_default(), found);
             }
-            for document in self.documents.open.iter().filter(|document| !document.templates.is_disjoint(&group)) {
+            for document in self.documents.concerning(&group) {
                 all.entry(document.uri.clone())
                     .or_default()
                     .extend(failures.iter().map(|reason| Shown::failure(reason)));
@@ -188,10 +189,12 @@ impl Project {
     }
 
     fn check(&self, group: &Group) -> Checked {
-        let report = self.workspace.check_templates(group, &self.settings);
+        let files = self.documents.concerning(group).map(|document| document.path.clone()).collect();
+        let report = self.workspace.check_templates(group, files, &self.settings);
         let (mut places, mut findings) = (self.documents.places(self.workspace.sources()), ByFile::new());
-        for finding in &report.findings {
-            let (uri, shown) = Shown::new(&finding.diagnostic, None, &mut places);
+        let mut silencer = Silencer::new(self.workspace.sources());
+        for finding in report.findings.iter().map(|finding| &finding.diagnostic) {
+            let (uri, shown) = Shown::new(finding, silencer.comment_for(finding), &mut places);
             findings.entry(uri).or_default().push(shown);
         }
         Checked { findings, failures: report.failures }

@@ -12,7 +12,7 @@ use crate::check::findings::Findings;
 use crate::check::{Settings, Workspace};
 use crate::coder::{Requires, Script};
 use crate::diagnostic::When;
-use crate::order::Member;
+use crate::order::sync;
 use crate::source::Span;
 use crate::terraform::Mode;
 
@@ -45,9 +45,40 @@ pub struct SelectedScript {
 /// The script at the other end of an edge.
 pub struct Relative {
     pub address: Rc<str>,
-    pub requires: Option<Requires>,
+    pub means: Means,
     /// `None` if the default start has the edge.
     pub when: Option<When>,
+}
+
+#[derive(Clone)]
+pub enum Means {
+    /// With its `requires`, where that is known.
+    Rule(Option<Requires>),
+    /// A unit of `coder exp sync`.
+    Unit(String),
+}
+
+/// Gathers the other ends of the edges of `scripts`: what they wait for, and what waits for them.
+struct Relatives<'a> {
+    scripts: &'a IndexMap<Rc<str>, SelectedScript>,
+    /// The order within a module is its own business.
+    is_module: bool,
+    found: [IndexMap<Rc<str>, Relative>; 2],
+}
+
+impl Relatives<'_> {
+    /// Each of `run` waits for each of `after`. The first account of a relative stays.
+    fn add(&mut self, [run, after]: [Vec<&Rc<str>>; 2], means: &Means, when: &Option<When>) {
+        let is_ours = |address: &Rc<str>| self.scripts.contains_key(address);
+        for ((near, far), found) in [(&run, &after), (&after, &run)].into_iter().zip(&mut self.found) {
+            if near.iter().any(|address| is_ours(address)) {
+                for &address in far.iter().filter(|address| !self.is_module || !is_ours(address)) {
+                    let relative = || Relative { address: address.clone(), means: means.clone(), when: when.clone() };
+                    found.entry(address.clone()).or_insert_with(relative);
+                }
+            }
+        }
+    }
 }
 
 impl SelectedScript {
@@ -89,24 +120,18 @@ impl View<'_, '_> {
                 });
             }
         }
-        let is_ours = |member: &&Member| scripts.contains_key(member.script.address());
-        // The order within a module is its own business.
         let is_module = subject.targets.iter().all(|target| target.declaration.mode == Mode::Module);
+        let mut relatives = Relatives { scripts: &scripts, is_module, found: Default::default() };
         let mut trials: Vec<_> = analysis.explored.iter().flat_map(|explored| &explored.trials).collect();
         trials.sort_by_key(|trial| trial.when.size());
-        let (mut waits_for, mut awaited_by) = (IndexMap::new(), IndexMap::new());
         for (trial, link) in trials.iter().flat_map(|trial| trial.answer.links.iter().map(move |link| (trial, link))) {
-            for (near, far, found) in
-                [(&link.run, &link.after, &mut waits_for), (&link.after, &link.run, &mut awaited_by)]
-            {
-                let far = if near.iter().any(|member| is_ours(&member)) { &far[..] } else { &[] };
-                for address in far.iter().filter(|far| !is_module || !is_ours(far)).map(|far| far.script.address()) {
-                    let relative =
-                        || Relative { address: address.clone(), requires: link.requires, when: other(&trial.when) };
-                    found.entry(address.clone()).or_insert_with(relative);
-                }
-            }
+            let sides = [&link.run, &link.after].map(|side| side.iter().map(|one| one.script.address()).collect());
+            relatives.add(sides, &Means::Rule(link.requires), &other(&trial.when));
         }
+        for edge in sync::edges(&self.explorer.base) {
+            relatives.add([vec![&edge.run.address], vec![&edge.after.address]], &Means::Unit(edge.unit.clone()), &None);
+        }
+        let [waits_for, awaited_by] = relatives.found.map(|found| found.into_values().collect());
         let addresses = subject.targets.iter().map(|target| format!("{}{}", target.declaration.address, target.key));
         Description {
             span: subject.span,
@@ -114,8 +139,8 @@ impl View<'_, '_> {
             addresses: addresses.collect::<IndexSet<_>>().into_iter().collect(),
             is_partial,
             scripts: scripts.into_values().collect(),
-            waits_for: waits_for.into_values().collect(),
-            awaited_by: awaited_by.into_values().collect(),
+            waits_for,
+            awaited_by,
         }
     }
 }

@@ -5,6 +5,7 @@ mod context;
 mod describe;
 mod reach;
 mod salvage;
+mod silence;
 mod subject;
 mod tokens;
 
@@ -12,8 +13,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 pub use complete::CandidateKind;
-pub use describe::{Description, Relative, SelectedScript};
+pub use describe::{Description, Means, Relative, SelectedScript};
 pub use reach::Calls;
+pub use silence::Silencer;
 
 use super::explore::Explorer;
 use super::{Settings, Workspace};

@@ -45,9 +45,11 @@ impl Workspace {
         (0..files.len()).map(|file| of_file(file).map(|(folder, _)| folder.clone()).collect()).collect()
     }
 
-    pub fn check_templates(&self, folders: &BTreeSet<PathBuf>, flags: &Settings) -> Report {
-        let templates = folders.iter().map(|folder| Target { folder: folder.clone(), is_conditional: false });
-        self.check_selection(Selection { templates: templates.collect(), ..Selection::default() }, flags)
+    /// `folders` has all the templates of `files`, so a comment in those that silences nothing is surely unused.
+    pub fn check_templates(&self, folders: &BTreeSet<PathBuf>, files: Vec<PathBuf>, flags: &Settings) -> Report {
+        let templates = folders.iter().map(|folder| Target { folder: folder.clone(), is_conditional: false }).collect();
+        let files = self.named_files(files, folders);
+        self.check_selection(Selection { templates, files, ..Selection::default() }, flags)
     }
 
     /// The calls of the module that has `file`. `None` unless it is a module's file, and the module can be read.

@@ -47,10 +47,10 @@ impl View<'_, '_> {
     }
 
     /// Asks a question of the default start, and then of every start that could answer it differently.
-    pub(super) fn in_every_start<T: Clone>(&self, question: impl Fn(&Start) -> Vec<T>) -> Vec<(When, Vec<T>)> {
+    pub(super) fn in_every_start<T>(&self, question: impl Fn(&Start) -> T) -> Vec<(When, T)> {
         let first = Rc::new(self.explorer.ask(self.explorer.base_when.clone(), &question));
         let trials = self.explorer.explore(first, question).trials;
-        trials.iter().map(|trial| (trial.when.clone(), trial.answer.clone())).collect()
+        trials.into_iter().filter_map(Rc::into_inner).map(|trial| (trial.when, trial.answer)).collect()
     }
 
     fn header(&self) -> Option<Subject> {
@@ -85,7 +85,7 @@ impl View<'_, '_> {
 
     /// The selectors that rules take from the text at the cursor, each with the module that it is relative to.
     fn used_selectors(&self) -> Vec<(Span, NodeId, String)> {
-        let in_site = |start: &Start, site: &coder::Site| {
+        let in_site = |start: &Start, site: &coder::Site| -> Vec<_> {
             let (rules, _) = start.rules(site);
             let written = rules.iter().flat_map(|rule| rule.run.selectors.iter().chain(&rule.after.selectors));
             let here = written.filter(|written| written.span.contains(self.at) && !written.value.is_secret);

@@ -187,3 +187,25 @@ fn the_configuration_applies_and_a_broken_one_is_no_pass() {
     let message = text(&editor.diagnostics("t/main.tf")[0]["message"]).to_owned();
     assert!(message.starts_with("not checked: .orderlint.toml:1:1: there is no key `exclud`"), "{message}");
 }
+
+#[test]
+fn the_last_action_adds_a_comment_that_silences_the_finding() {
+    let project = Project::empty();
+    let mut editor = Editor::start(&project);
+    let comment = "# orderlint: ignore[unknown-selector]";
+    for (main, expected) in [
+        (template(r#"["module.gone"]"#), format!("\n    {comment}\n    after")),
+        (template("[\n\t\"module.gone\",\n]").replace('\n', "\r\n"), format!("[\r\n\t{comment}\r\n\t\"module")),
+        (template("[ /*\n*/ \"module.gone\"]"), format!("\n    {comment}\n    after")),
+        (template("[trimspace(<<E\n${\"module.gone\"}\nE\n)]"), format!("\n    {comment}\n    after")),
+    ] {
+        editor.edit("main.tf", &main);
+        let action = editor.actions("main.tf").pop().unwrap();
+        assert_eq!(action["title"], "Ignore unknown-selector here");
+        let silenced = editor.apply_action("main.tf", &action);
+        assert!(silenced.contains(&expected), "{silenced}");
+        assert_eq!(editor.codes("main.tf"), NONE, "{silenced}");
+    }
+    editor.edit("main.tf", "{");
+    assert!(editor.actions("main.tf").is_empty());
+}

@@ -38,13 +38,13 @@ fn every_completion_of_a_selector_is_a_valid_one() {
     let project = project();
     let mut editor = Editor::start(&project);
     for after in [r#"["|"]"#, r#"["coder_script.c|xx"]"#, "[|]", "[coder_|]", "[\"|]", "|"] {
-        for index in 0..SELECTORS.len() {
+        for selector in SELECTORS {
             let marked = script("last", "") + &order("o", r#"["coder_script.last"]"#, after);
             let list = editor.ask_at("completion", "order.tf", &marked);
             let items = list["items"].as_array().unwrap();
-            let item = items.iter().find(|item| item["label"] == SELECTORS[index]).unwrap();
+            let item = items.iter().find(|item| item["label"] == selector).unwrap();
             let completed = editor.apply("order.tf", &[item["textEdit"].clone()]);
-            assert_eq!(editor.diagnostics("order.tf"), [(); 0].map(|()| Value::Null), "{completed}");
+            assert!(editor.codes("order.tf").is_empty(), "{completed}");
         }
     }
 }
@@ -185,4 +185,15 @@ fn a_sensitive_value_is_never_sent() {
     editor.actions("main.tf");
     let all = json!(editor.received).to_string();
     assert!(all.contains("Waits for") && all.contains("newText") && !all.contains("hunter2"));
+}
+
+#[test]
+fn hover_counts_waits_through_sync_units() {
+    let main = scripts(&[])
+        + &script("a", r#"script = "coder exp sync start a\ncoder exp sync complete a""#)
+        + &script("b", r#"script = "coder exp sync want b a\ncoder exp sync start b""#);
+    let project = Project::empty();
+    let hover = Editor::start(&project).ask_at("hover", "main.tf", &main.replace(r#""b" {"#, r#""b|" {"#));
+    let expected = "Waits for:\n- `coder_script.a` (through the sync unit `a`)";
+    assert!(text(&hover["contents"]["value"]).ends_with(expected), "{hover}");
 }
