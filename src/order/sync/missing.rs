@@ -69,12 +69,14 @@ impl<'a> Check<'a> {
     fn unseen(&self) -> &Unseen {
         let find = || {
             let (scripts, bystanders) = (self.start.all_scripts(), self.start.bystanders());
-            let texts = self.units.participants.iter().chain(&bystanders.all);
+            let open = self.units.participants.iter().filter(|text| text.calls.is_open);
+            // Calls can be put together in ways that no reference shows.
+            let untraced = bystanders.all.iter().filter(|text| text.calls.is_open || !text.calls.all.is_empty());
             Unseen {
                 is_anywhere: self.start.template.tree().root().is_partial
                     || !(scripts.failures.is_empty() && bystanders.failures.is_empty()),
                 scripts: scripts.scripts.into_iter().filter(|it| it.opaque.is_some() || it.assumed.is_some()).collect(),
-                open_texts: texts.filter(|text| text.calls.is_open).cloned().collect(),
+                open_texts: open.chain(untraced).cloned().collect(),
             }
         };
         self.unseen.get_or_init(|| self.start.evaluator.tracked(find).0)

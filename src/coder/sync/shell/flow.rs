@@ -184,7 +184,11 @@ impl<'t> Shell<'t> {
     fn step(&mut self, statement: &Statement) -> Status {
         match statement {
             Statement::Command(command) => return self.command(command),
-            Statement::Sequence(all) => return all.iter().fold(Some(true), |_, next| self.run(next)),
+            Statement::Sequence(all) => {
+                let Some((last, earlier)) = all.split_last() else { return Some(true) };
+                earlier.iter().for_each(|statement| _ = self.run(statement));
+                return self.run(last);
+            }
             Statement::Subshell(inner) => return self.subshell(|shell| shell.run(inner)),
             Statement::Background(inner) => return self.background(|shell| shell.run(inner)),
             Statement::Captured(inner) => return self.captured(|shell| shell.run(inner)),
@@ -199,7 +203,7 @@ impl<'t> Shell<'t> {
                 };
             }
             Statement::Pipeline(stages) => {
-                let Some((last, earlier)) = stages.split_last() else { return None };
+                let (last, earlier) = stages.split_last()?;
                 for stage in earlier {
                     self.subshell(|shell| shell.captured(|shell| shell.run(stage)));
                 }
