@@ -159,11 +159,16 @@ impl<W: Write> Server<W> {
             "textDocument/didClose" => {
                 project.close(read::<lsp::DidCloseTextDocumentParams>(params)?.text_document.uri.as_ref());
             }
-            // Not every client watches files.
+            // Not every client watches files, and some that say so report only their own writes.
             "textDocument/didSave" => project.reread(),
             "workspace/didChangeWatchedFiles" => {
                 for change in read::<lsp::DidChangeWatchedFilesParams>(params)?.changes {
-                    project.changed_on_disk(change.uri.as_ref());
+                    // An open file's buffer stands in for it.
+                    if change.kind != lsp::FileChangeType::Changed
+                        || project.documents.get(change.uri.as_ref()).is_none()
+                    {
+                        project.changed_on_disk(change.uri.as_ref());
+                    }
                 }
             }
             "workspace/didChangeWorkspaceFolders" => {

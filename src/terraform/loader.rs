@@ -63,11 +63,6 @@ impl Loader {
         });
     }
 
-    /// Forgets every module, for when the disk may have changed.
-    pub fn forget(&mut self) {
-        lock(&self.modules).clear();
-    }
-
     /// A finding for a file that has no text to point into.
     pub fn unreadable(&self, path: &Path, error: &ReadError) -> Diagnostic {
         let span = self.reader.sources.add(path, path, Vec::new()).span(0..0);
