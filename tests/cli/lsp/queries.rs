@@ -197,3 +197,14 @@ fn hover_counts_waits_through_sync_units() {
     let expected = "Waits for:\n- `coder_script.a` (through the sync unit `a`)";
     assert!(text(&hover["contents"]["value"]).ends_with(expected), "{hover}");
 }
+
+#[test]
+fn json_files_are_answered_too() {
+    let project = project();
+    let mut editor = Editor::start(&project);
+    let marked = r#"{"data": {"coder_script_order": {"o": {"rule": [
+        {"run": ["module.|ide"], "after": ["coder_script.install"]}]}}}}"#;
+    assert_eq!(labels(&editor.ask_at("completion", "order.tf.json", marked)), SELECTORS);
+    assert_eq!(editor.ask_at("definition", "order.tf.json", marked)[0]["uri"], editor.uri("main.tf"));
+    assert!(text(&editor.ask_at("hover", "order.tf.json", marked)["contents"]["value"]).contains("Waits for:"));
+}
