@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::diagnostic::{Diagnostic, Label};
+use crate::diagnostic::{Code, Diagnostic, Label, Severity};
 use crate::source::{FileId, Sources, Span};
 use crate::terraform::{Provenance, Tree};
 
@@ -39,6 +39,12 @@ impl<'a> Foreign<'a> {
         })
     }
 
+    /// The release that a floating version is taken to mean, if `span` is in its facts.
+    fn assumed(&self, span: Span) -> Option<&'a str> {
+        let mut holders = self.tree.modules().filter(|(_, module)| module.files.contains(&span.file));
+        holders.find_map(|(id, _)| self.tree.node(id).provenance.assumed.as_deref())
+    }
+
     fn is_catalogued(&mut self, span: Span) -> bool {
         self.provenance(span).is_some_and(|provenance| provenance.is_catalogued)
     }
@@ -50,6 +56,13 @@ pub(super) fn bring_home(tree: &Tree, sources: &Sources, mut diagnostics: Vec<Di
     }
     let mut foreign = Foreign::new(tree, sources);
     for diagnostic in &mut diagnostics {
+        // Another release may take the input that this one refuses.
+        if (diagnostic.code, diagnostic.severity) == (Code::InvalidExpression, Severity::Error) {
+            let mut spans = diagnostic.related.iter().map(|label| label.span).chain([diagnostic.span]);
+            if let Some(release) = spans.find_map(|span| foreign.assumed(span)) {
+                *diagnostic = diagnostic.clone().assuming(release);
+            }
+        }
         if let Some(call) = foreign.provenance(diagnostic.span).and_then(|provenance| provenance.foreign_call) {
             let own = diagnostic.related.iter().position(|label| foreign.provenance(label.span).is_none());
             let own = own.map_or_else(|| Label::new(call, "in this module"), |index| diagnostic.related.remove(index));

@@ -21,7 +21,7 @@ use crate::report::text::{Palette, clean, without_commands};
 
 /// Checks the script ordering rules of Coder workspace templates, without Terraform.
 #[derive(Parser)]
-#[command(name = "orderlint", version, args_override_self = true, after_help = EXIT_STATUS)]
+#[command(name = "orderlint", version, long_version = LONG_VERSION.as_str(), args_override_self = true, after_help = EXIT_STATUS)]
 #[command(override_usage = "orderlint [check] [OPTIONS] [PATH]...\n       orderlint <COMMAND>")]
 struct Cli {
     #[command(subcommand)]
@@ -32,6 +32,10 @@ struct Cli {
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     color: Color,
 }
+
+static LONG_VERSION: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| {
+    format!("{} (module catalogue of {})", env!("CARGO_PKG_VERSION"), crate::catalog::date())
+});
 
 const EXIT_STATUS: &str =
     "Exit status: 0 for no errors, 1 for errors (with --strict, warnings too), 2 if it could not run.";

@@ -221,7 +221,16 @@ impl Builder<'_> {
     }
 
     fn remote(&self, caller: NodeId, call: &Declaration, source: &str, provenance: &mut Provenance) -> Content {
-        let was_catalogued = std::mem::take(&mut provenance.is_catalogued);
+        let constraint = match call.value("version") {
+            None => Some(Constraint::default()),
+            Some(version) => version.as_str().and_then(Constraint::parse_for_module),
+        };
+        // A catalogued module passes on only the inputs that the catalogue needs, so no real source will do.
+        if provenance.is_catalogued {
+            let content = self.catalogued(source, &constraint.unwrap_or_default(), provenance).and_then(Result::ok);
+            let remedy = Some("run `terraform init`".into());
+            return content.unwrap_or_else(|| opaque("the built-in catalogue does not hold it", remedy));
+        }
         if let Some(content) = self.remotes.mapped(source).iter().find_map(|folder| self.folder(folder).ok()) {
             return content;
         }
@@ -229,10 +238,6 @@ impl Builder<'_> {
         let package =
             package.rfind("//").filter(|&at| !package[..at].ends_with(':')).map_or(package, |at| &package[..at]);
         let remedy = Some(format!("run `terraform init`, or pass --module-path {package}=DIR"));
-        let constraint = match call.value("version") {
-            None => Some(Constraint::default()),
-            Some(version) => version.as_str().and_then(Constraint::parse),
-        };
         let Some(constraint) = constraint else { return opaque("its `version` is not a version constraint", remedy) };
 
         let root = &self.tree.root.folder;
@@ -248,21 +253,27 @@ impl Builder<'_> {
             Some(Err(misfit)) => misfit.into(),
             None => "it is not installed".into(),
         };
-        match self.remotes.catalog.find(&self.loader.reader.sources, source, &constraint) {
-            Some(Ok(release)) => {
-                provenance.is_catalogued = true;
-                if release.floats {
-                    provenance.assumed.get_or_insert_with(|| release.title.as_str().into());
-                }
-                provenance.release.get_or_insert(release.title);
-                Content::Loaded(release.module)
-            }
+        match self.catalogued(source, &constraint, provenance) {
+            Some(Ok(content)) => content,
             Some(Err(lack)) => opaque(format!("{reason}, and {lack}"), remedy),
-            None => {
-                provenance.is_catalogued = was_catalogued;
-                opaque(reason, remedy)
-            }
+            None => opaque(reason, remedy),
         }
+    }
+
+    fn catalogued(
+        &self,
+        source: &str,
+        constraint: &Constraint,
+        provenance: &mut Provenance,
+    ) -> Option<Result<Content, String>> {
+        Some(self.remotes.catalog.find(&self.loader.reader.sources, source, constraint)?.map(|release| {
+            provenance.is_catalogued = true;
+            if release.floats {
+                provenance.assumed.get_or_insert_with(|| release.title.as_str().into());
+            }
+            provenance.release.get_or_insert(release.title);
+            Content::Loaded(release.module)
+        }))
     }
 
     fn recursion(&mut self, caller: NodeId, callee: &Arc<Module>, source: Span) -> Option<Content> {

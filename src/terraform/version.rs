@@ -69,14 +69,25 @@ impl Constraint {
         text.split(',').map(bound).collect::<Option<_>>().map(Self)
     }
 
+    /// Terraform reads a module's constraint by other rules than a provider's: here `~> 1` allows 2.0 too.
+    pub fn parse_for_module(text: &str) -> Option<Self> {
+        let mut constraint = Self::parse(text)?;
+        for bound in constraint.0.iter_mut().filter(|bound| bound.operator == "~>" && bound.written == 1) {
+            bound.operator = ">=";
+        }
+        Some(constraint)
+    }
+
     /// The one version that this names, if it is no range.
     pub fn exact(&self) -> Option<&Version> {
         self.0.iter().find(|bound| bound.operator == "=").map(|bound| &bound.version)
     }
 
-    /// A prerelease fits only a constraint that names it exactly.
+    /// A prerelease fits only a constraint that names it, or another prerelease of the same version.
     pub fn allows(&self, version: &Version) -> bool {
-        (version.prerelease.is_none() || self.exact().is_some()) && self.0.iter().all(|bound| bound.allows(version))
+        let is_sibling = |bound: &Bound| bound.version.prerelease.is_some() && bound.version.numbers == version.numbers;
+        (version.prerelease.is_none() || self.0.iter().any(is_sibling))
+            && self.0.iter().all(|bound| bound.allows(version))
     }
 
     /// Whether some version, released or not, is allowed and is not older than `first`.
@@ -124,8 +135,11 @@ mod tests {
             ("v1.2.0", "1.2.0", true),
             (">= 1.0", "2.0.0-rc1", false),
             ("=2.0.0-rc1", "2.0.0-rc1", true),
+            (">= 1.0.0-rc1", "1.0.0-rc2", true),
+            ("~> 1", "2.0.0", true),
+            ("~> 1.0", "2.0.0", false),
         ] {
-            let allowed = Constraint::parse(constraint).unwrap().allows(&Version::parse(version).unwrap());
+            let allowed = Constraint::parse_for_module(constraint).unwrap().allows(&Version::parse(version).unwrap());
             assert_eq!(allowed, fits, "{constraint} and {version}");
         }
         assert!(Constraint::parse("latest").is_none());
@@ -136,6 +150,6 @@ mod tests {
         let first = Version::new(2, 20, 0);
         let room = |text| Constraint::parse(text).unwrap().allows_any_from(&first);
         assert_eq!(["~> 2.4", "> 3.0, != 3.0.1", "<= 2.20", "2.20.0-pre1"].map(room), [true; 4]);
-        assert_eq!(["~> 2.4.0", "< 2.20.0", "2.19.9", "~> 1.0"].map(room), [false; 4]);
+        assert_eq!(["~> 2.4.0", "< 2.20.0", "2.19.9", "~> 1.0", "~> 1"].map(room), [false; 5]);
     }
 }

@@ -17,7 +17,7 @@ macro_rules! groups {
     )*};
 }
 
-groups!(rules, files, expressions, explore, random, sync, agreement);
+groups!(rules, files, expressions, explore, random, sync, agreement, remote);
 
 fn check_group(group: &str) {
     let mut human = String::new();

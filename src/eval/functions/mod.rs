@@ -61,6 +61,11 @@ impl Evaluator<'_> {
                 return Err(Failure::invalid(span, format!("`{name}` has the wrong number of arguments")));
             }
             ("convert", [value, kind]) if !call.spreads => return self.convert(scope, value, kind, span),
+            // The catalogue's way to say that it does not know. Terraform has no such function.
+            ("orderlint::unknown", [reason, remedy]) => {
+                let (reason, remedy) = (reason.as_str().unwrap_or_default().into(), remedy.as_str().map(Into::into));
+                return Ok(Cause { reason, remedy, span: Some(span), ..Cause::default() }.into());
+            }
             _ => {}
         }
         let families = [

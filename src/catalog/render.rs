@@ -1,0 +1,148 @@
+//! The facts of one release as the smallest Terraform module that has them.
+
+use indexmap::IndexMap;
+
+use super::expression::{Expressions, text};
+
+/// One line: `KIND WORD... [if CONDITION]`.
+struct Fact<'a> {
+    kind: &'a str,
+    words: Vec<&'a str>,
+    /// As HCL.
+    condition: Option<String>,
+}
+
+struct Renderer(Expressions);
+
+/// `None` if a line is not one of the format's.
+pub(super) fn module(title: &str, lines: &[&str]) -> Option<String> {
+    let renderer = Renderer(Expressions::new(title));
+    let facts: Vec<Fact> = lines.iter().map(|line| renderer.fact(line)).collect::<Option<_>>()?;
+    let mut module = String::new();
+    if lines.iter().any(|line| line.contains(" workspace.")) {
+        module += "data \"coder_workspace\" \"me\" {}\n";
+    }
+    for group in facts.chunk_by(|_, next| !matches!(next.kind, "input" | "script" | "wraps" | "output")) {
+        let (head, details) = group.split_first()?;
+        module += &match head.kind {
+            "input" => renderer.input(head)?,
+            "script" => renderer.script(head, details)?,
+            "wraps" => renderer.wraps(head, details)?,
+            "output" => renderer.output(head, details)?,
+            _ => return None,
+        };
+    }
+    Some(module)
+}
+
+impl Fact<'_> {
+    fn holds(&self) -> &str {
+        self.condition.as_deref().unwrap_or("true")
+    }
+}
+
+impl Renderer {
+    fn fact<'a>(&self, line: &'a str) -> Option<Fact<'a>> {
+        let (statement, condition) = match line.split_once(" if ") {
+            Some((statement, condition)) => (statement, Some(self.0.condition(condition)?)),
+            None => (line, None),
+        };
+        let mut words = statement.split(' ');
+        Some(Fact { kind: words.next()?, words: words.collect(), condition })
+    }
+
+    fn input(&self, fact: &Fact) -> Option<String> {
+        let mut words = fact.words.iter().copied();
+        let mut block = format!("variable \"{}\" {{\n", words.next()?);
+        while let Some(word) = words.next() {
+            block += &match word {
+                "string" | "number" | "bool" => format!("type = {word}\n"),
+                "default" => format!("default = {}\n", self.0.value(words.next()?)?),
+                "never-null" => "nullable = false\n".into(),
+                "sensitive" => "sensitive = true\n".into(),
+                _ => return None,
+            };
+        }
+        Some(block + "}\n")
+    }
+
+    /// The name of a script or a call, and the argument that gives it its instances.
+    fn instances<'a>(&self, head: &Fact<'a>) -> Option<(&'a str, String)> {
+        let word = head.words.first()?;
+        Some(match word.split_once('[') {
+            None => (word, String::new()),
+            Some((name, "0]")) => (name, format!("count = {} ? 1 : 0\n", head.holds())),
+            Some((name, "*]")) => (name, format!("count = {} ? {} : 0\n", head.holds(), self.0.unknown)),
+            Some((name, "\"*\"]")) => (name, format!("for_each = {}\n", self.0.unknown)),
+            Some(_) => return None,
+        })
+    }
+
+    /// Arguments, each with the value of the first of its facts that holds.
+    fn arguments<'a>(&self, facts: impl Iterator<Item = Option<(&'a str, &'a str, &'a Fact<'a>)>>) -> Option<String> {
+        let mut values: IndexMap<&str, String> = IndexMap::new();
+        for (name, word, fact) in facts.collect::<Option<Vec<_>>>()?.into_iter().rev() {
+            let value = self.0.value(word)?;
+            let otherwise = values.entry(name).or_insert_with(|| self.0.unknown.clone());
+            *otherwise = match &fact.condition {
+                Some(condition) => format!("{condition} ? {value} : ({otherwise})"),
+                None => value,
+            };
+        }
+        Some(values.iter().map(|(name, value)| format!("{name} = {value}\n")).collect())
+    }
+
+    fn script(&self, head: &Fact, details: &[Fact]) -> Option<String> {
+        let (name, mut body) = self.instances(head)?;
+        let (mut calls, mut valued) = (String::new(), Vec::new());
+        for fact in details {
+            match (fact.kind, &fact.words[..]) {
+                ("phase", [phase @ ("start" | "stop")]) => body += &format!("run_on_{phase} = {}\n", fact.holds()),
+                ("blocks-login", []) => body += &format!("start_blocks_login = {}\n", fact.holds()),
+                ("agent", [value]) => valued.push(Some(("agent_id", *value, fact))),
+                ("timeout", [value]) => valued.push(Some(("timeout", *value, fact))),
+                ("sync", words) => {
+                    let call = match words {
+                        ["?"] => format!("${{{}}}", self.0.unknown),
+                        _ => format!("coder exp sync {}", text(&words.join(" "))?),
+                    };
+                    calls += &match &fact.condition {
+                        Some(condition) => format!("%{{if {condition}}}{call}\\n%{{endif}}"),
+                        None => format!("{call}\\n"),
+                    };
+                }
+                _ => return None,
+            }
+        }
+        body += &self.arguments(valued.into_iter())?;
+        Some(format!("resource \"coder_script\" \"{name}\" {{\n{body}script = \"{calls}\"\n}}\n"))
+    }
+
+    fn wraps(&self, head: &Fact, details: &[Fact]) -> Option<String> {
+        let (name, mut body) = self.instances(head)?;
+        body += &match head.words[1..] {
+            ["?"] => "source = \"?\"\n".into(),
+            [module] => format!("source = \"registry.coder.com/{module}/coder\"\n"),
+            [module, version] => format!("source = \"registry.coder.com/{module}/coder\"\nversion = \"{version}\"\n"),
+            _ => return None,
+        };
+        body += &self.arguments(details.iter().map(|fact| match (fact.kind, &fact.words[..]) {
+            ("pass", [input, value]) => Some((*input, *value, fact)),
+            _ => None,
+        }))?;
+        Some(format!("module \"{name}\" {{\n{body}}}\n"))
+    }
+
+    fn output(&self, head: &Fact, details: &[Fact]) -> Option<String> {
+        let list = |fact: &Fact| {
+            let list = match (fact.kind, &fact.words[..]) {
+                ("unit", [unit]) => format!("[\"{}\"]", text(unit)?),
+                ("units", [list]) => self.0.value(list)?,
+                _ => return None,
+            };
+            Some(fact.condition.as_ref().map_or(list.clone(), |condition| format!("{condition} ? {list} : []")))
+        };
+        let lists: Vec<String> = details.iter().map(list).collect::<Option<_>>()?;
+        Some(format!("output \"{}\" {{\nvalue = concat({})\n}}\n", head.words.first()?, lists.join(", ")))
+    }
+}

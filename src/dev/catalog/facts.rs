@@ -1,0 +1,165 @@
+//! The lines of the catalogue for one release.
+
+use super::decision::Decision;
+use super::symbolic::{Symbolic, Terms};
+use super::term::{Term, bare_word};
+use crate::catalog::module_name;
+use crate::coder::SCRIPT;
+use crate::eval::{Kind, Scope, Type};
+use crate::terraform::{Constraint, Declaration, Mode, Variable};
+
+/// Gives the facts of a module that another wraps.
+pub type Wrapped<'a> = &'a dyn Fn(&str, &Constraint) -> Option<Vec<String>>;
+
+pub fn of_module(symbolic: &Symbolic, wrapped: Wrapped) -> Result<Vec<String>, String> {
+    let module = symbolic.module;
+    if module.files.is_empty() || module.is_partial {
+        let problem = module.problems.first().map(|problem| problem.message.clone());
+        return Err(problem.unwrap_or_else(|| "it has no Terraform files".into()));
+    }
+    let (mut lines, mut wrapped_outputs) = (Vec::new(), Vec::new());
+    for declaration in module.declarations.values() {
+        match (declaration.mode, declaration.kind.as_str()) {
+            (Mode::Resource, SCRIPT) => lines.extend(script(symbolic, declaration)),
+            (Mode::Module, _) => lines.extend(call(symbolic, declaration, wrapped, &mut wrapped_outputs)),
+            (_, kind @ ("coder_script_order" | "coder_agent" | "coder_devcontainer")) => {
+                return Err(format!("the format cannot state its `{kind}`"));
+            }
+            _ => {}
+        }
+    }
+    let outputs = outputs(symbolic, &lines, &wrapped_outputs);
+    lines.extend(outputs);
+    let inputs = module.variables.values().filter(|variable| uses(&lines, &variable.name) > 0);
+    let inputs: Vec<String> = inputs.map(|variable| input(symbolic, variable, &lines)).collect();
+    Ok([inputs, lines].concat())
+}
+
+fn occurrences(lines: &[String], needles: &[String]) -> usize {
+    lines.iter().flat_map(|line| needles.iter().map(|needle| line.matches(needle).count())).sum()
+}
+
+fn uses(lines: &[String], input: &str) -> usize {
+    occurrences(lines, &[format!("{{{input}}}"), format!("{{{input}/"), format!(" {input} is ")])
+}
+
+/// Whether all that matters of an input is whether it is null.
+fn is_only_a_switch(lines: &[String], input: &str) -> bool {
+    uses(lines, input) == occurrences(lines, &[format!(" {input} is null"), format!(" {input} is not null")])
+}
+
+fn input(symbolic: &Symbolic, variable: &Variable, lines: &[String]) -> String {
+    let mut line = format!("input {}", variable.name);
+    let kind = symbolic.type_of(&variable.name).unwrap_or(Type::Any);
+    line += match kind {
+        Type::String => " string",
+        Type::Number => " number",
+        Type::Bool => " bool",
+        _ => "",
+    };
+    if let Some(default) = variable.block.body.value("default") {
+        let value = symbolic.start.evaluator.evaluate(&Scope::CONSTANT, default).ok();
+        let word = value.and_then(|value| match &value.kind {
+            Kind::Sequence(_, items) => Some(if items.is_empty() { "empty" } else { "filled" }.into()),
+            Kind::Mapping(_, fields) => Some(if fields.is_empty() { "empty" } else { "filled" }.into()),
+            _ => Some(word(&Term::constant(&value)?, is_only_a_switch(lines, &variable.name))),
+        });
+        line += &format!(" default {}", word.as_deref().unwrap_or("?"));
+    }
+    if variable.flag("nullable") == Some(false) {
+        line += " never-null";
+    }
+    if variable.is_sensitive() {
+        line += " sensitive";
+    }
+    line
+}
+
+fn word(term: &Term, is_a_switch: bool) -> String {
+    let is_given = is_a_switch && matches!(term, Term::Text(_) | Term::Shortened(_));
+    if is_given { "given".into() } else { term.word().unwrap_or_else(|| "?".into()) }
+}
+
+fn valued(statement: &str, terms: &Terms, is_a_switch: bool) -> Vec<String> {
+    terms.map(|term| vec![format!("{statement} {}", word(term, is_a_switch))]).lines()
+}
+
+/// The first line of a script or a call, and its other lines under it. `rest` follows the name.
+fn block(symbolic: &Symbolic, declaration: &Declaration, rest: &str, details: Vec<String>) -> Vec<String> {
+    let kind = if declaration.mode == Mode::Module { "wraps" } else { "script" };
+    let (key, exists) = match declaration.value("count").map(|count| symbolic.terms(count, None)) {
+        _ if declaration.value("for_each").is_some() => ("[\"*\"]", Decision::Leaf(true)),
+        None => ("", Decision::Leaf(true)),
+        Some(count) => {
+            let is_single = count.leaves().iter().all(|count| matches!(count.as_whole(), Some(0 | 1)));
+            (if is_single { "[0]" } else { "[*]" }, count.map(|count| count.as_whole() != Some(0)))
+        }
+    };
+    let Some(head) = exists.line(&format!("{kind} {}{key}{rest}", declaration.name)) else { return Vec::new() };
+    [head].into_iter().chain(details.iter().map(|line| format!("  {line}"))).collect()
+}
+
+fn script(symbolic: &Symbolic, script: &Declaration) -> Vec<String> {
+    let mut details = Vec::new();
+    for (argument, statement) in [("agent_id", "agent"), ("timeout", "timeout")] {
+        details.extend(
+            script.value(argument).iter().flat_map(|expr| valued(statement, &symbolic.terms(expr, None), false)),
+        );
+    }
+    let flags =
+        [("run_on_start", "phase start"), ("run_on_stop", "phase stop"), ("start_blocks_login", "blocks-login")];
+    for (argument, statement) in flags {
+        details.extend(script.value(argument).and_then(|expr| symbolic.truth(expr, None).line(statement)));
+    }
+    if script.value("script").is_some_and(|text| symbolic.mentions_sync(text, None)) {
+        details.push("sync ?".into());
+    }
+    block(symbolic, script, "", details)
+}
+
+fn call(symbolic: &Symbolic, call: &Declaration, wrapped: Wrapped, outputs: &mut Vec<String>) -> Vec<String> {
+    let version = call.value("version").map(|version| version.as_str().unwrap_or("?").replace(' ', ""));
+    let found = (|| {
+        let name = module_name(call.value("source")?.as_str()?)?;
+        let facts =
+            wrapped(&name, &version.as_deref().map_or(Some(Constraint::default()), Constraint::parse_for_module)?)?;
+        Some((format!(" {name} {}", version.as_deref().unwrap_or_default()).trim_end().to_owned(), facts))
+    })();
+    // Of a module that cannot be seen, only the agent is of use.
+    let (source, facts) = found.unwrap_or_else(|| (" ?".into(), vec!["input agent_id".into(), "{agent_id}".into()]));
+    let named = |kind| facts.iter().filter_map(move |line| line.strip_prefix(kind)?.split(' ').next());
+    outputs.extend(named("output ").map(|output| format!("{}.{output}", call.name)));
+    let mut details = Vec::new();
+    for (input, expr) in named("input ").filter_map(|input| Some((input, call.value(input)?))) {
+        details.extend(valued(&format!("pass {input}"), &symbolic.terms(expr, None), is_only_a_switch(&facts, input)));
+    }
+    block(symbolic, call, &source, details)
+}
+
+/// The outputs that list units: those of this module's scripts, or those that a wrapped module lists.
+fn outputs(symbolic: &Symbolic, facts: &[String], wrapped_outputs: &[String]) -> Vec<String> {
+    let started: Vec<&str> =
+        facts.iter().filter_map(|line| line.trim().strip_prefix("sync start ")?.split(' ').next()).collect();
+    let statement = |element: &Term| match element {
+        Term::Elements(output) => wrapped_outputs.contains(output).then(|| format!("units {{{output}}}")),
+        _ => bare_word(&element.pieces()).filter(|unit| started.contains(&&**unit)).map(|unit| format!("unit {unit}")),
+    };
+    let mut lines = Vec::new();
+    for (name, block) in &symbolic.module.outputs {
+        let Some(value) = block.body.value("value").filter(|_| !started.is_empty() || !wrapped_outputs.is_empty())
+        else {
+            continue;
+        };
+        let lists: Decision<Option<Vec<String>>> = symbolic.terms(value, None).map(|term| match term {
+            Term::List(elements) => elements.iter().map(statement).collect(),
+            Term::Output(output) => statement(&Term::Elements(output.clone())).map(|all| vec![all]),
+            _ => None,
+        });
+        let details = lists.map(|list| list.clone().unwrap_or_default()).lines();
+        if !details.is_empty() && !lists.leaves().contains(&&None) {
+            lines.push(format!("output {name}"));
+            lines.extend(details.iter().map(|line| format!("  {line}")));
+        }
+    }
+    lines
+}

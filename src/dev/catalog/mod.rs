@@ -1,0 +1,112 @@
+//! Builds the catalogue of registry modules from clones of their repositories, and verifies it against them.
+
+mod clones;
+mod decision;
+mod facts;
+mod functions;
+mod probes;
+mod symbolic;
+mod term;
+mod verify;
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub use verify::Totals;
+
+use crate::catalog::BuiltIn;
+use crate::coder::{Start, Template};
+use crate::diagnostic::When;
+use crate::eval::Context;
+use crate::source::Area;
+use crate::terraform::{Catalog, Constraint, Loader, Remotes, RootValues, Tree, Version};
+use clones::Releases;
+
+const HEADING: &str = "# Facts about the modules of the Coder registry. Generated: see docs/modules.md.\n";
+
+pub struct Built {
+    pub text: String,
+    pub releases: usize,
+    /// Each release that is left out, and why.
+    pub left_out: Vec<String>,
+}
+
+/// `scratch` is an empty folder, for the modules' files.
+pub fn build(clones: &[PathBuf], scratch: &Path) -> io::Result<Built> {
+    let unpacked = clones::unpack(clones, &dunce::canonicalize(scratch)?)?;
+    let builder = Builder { releases: &unpacked.releases, loader: Loader::default(), facts: RefCell::default() };
+    let mut built = Built { text: format!("{HEADING}date {}\n", unpacked.date), releases: 0, left_out: Vec::new() };
+    for (name, versions) in &unpacked.releases {
+        let mut releases = Vec::new();
+        for version in versions.keys() {
+            match builder.release(name, version) {
+                Ok(facts) => releases.push((version.to_string(), facts)),
+                Err(reason) => built.left_out.push(format!("{name} {version}: {reason}")),
+            }
+        }
+        if !releases.is_empty() {
+            built.text += &format!("\nmodule {name}\n");
+        }
+        for alike in releases.chunk_by(|a, b| a.1 == b.1) {
+            let versions: Vec<&str> = alike.iter().map(|(version, _)| version.as_str()).collect();
+            built.text += &format!("  release {}\n", versions.join(" "));
+            built.text.extend(alike[0].1.iter().map(|line| format!("    {line}\n")));
+        }
+        built.releases += releases.len();
+    }
+    Ok(built)
+}
+
+/// Compares a catalogue with the source of every release in the clones. `scratch` is an empty folder.
+pub fn verify(catalogue: &'static str, clones: &[PathBuf], scratch: &Path) -> io::Result<Totals> {
+    let scratch = dunce::canonicalize(scratch)?;
+    verify::all(catalogue, &clones::unpack(clones, &scratch)?.releases, &scratch)
+}
+
+type Facts = Result<Vec<String>, String>;
+
+struct Builder<'a> {
+    releases: &'a Releases,
+    loader: Loader,
+    facts: RefCell<BTreeMap<PathBuf, Facts>>,
+}
+
+impl Builder<'_> {
+    /// We cannot tell which of several tags for one version the registry serves, so they must agree.
+    fn release(&self, name: &str, version: &Version) -> Facts {
+        let tags = self.releases[name][version].iter().map(|folder| self.folder(folder.as_ref()?));
+        let mut all = tags.collect::<Result<Vec<_>, _>>()?;
+        all.dedup();
+        all.pop().filter(|_| all.is_empty()).ok_or_else(|| "its tags disagree".into())
+    }
+
+    fn folder(&self, folder: &Path) -> Facts {
+        if let Some(facts) = self.facts.borrow().get(folder) {
+            return facts.clone();
+        }
+        self.facts.borrow_mut().insert(folder.into(), Err("it wraps itself".into()));
+        let wrapped = |name: &str, constraint: &Constraint| {
+            let version = self.releases.get(name)?.keys().rfind(|version| constraint.allows(version))?;
+            self.release(name, version).ok()
+        };
+        let facts = with_template(&self.loader, folder, &BuiltIn::new(""), |template| {
+            facts::of_module(&symbolic::Symbolic::new(&Start::new(template, When::default())), &wrapped)
+        });
+        self.facts.borrow_mut().insert(folder.into(), facts.clone());
+        facts
+    }
+}
+
+fn with_template<T>(
+    loader: &Loader,
+    folder: &Path,
+    catalog: &dyn Catalog,
+    read: impl for<'t> FnOnce(&'t Template<'t>) -> T,
+) -> T {
+    let remotes = Remotes { module_paths: &[], data_folder: Path::new(".terraform"), catalog };
+    let tree = Tree::load(loader, folder, Area::default(), remotes);
+    let values = RootValues::read(loader, &tree, &[]);
+    read(&Template::new(Context::new(&tree, &loader.reader), values, BTreeMap::new(), Default::default()))
+}

@@ -1,0 +1,75 @@
+//! The inputs with which a release is verified. They come from its source, and not from its facts.
+
+use std::collections::BTreeMap;
+
+use crate::diagnostic::words::quote;
+use crate::eval::{Evaluator, Type};
+use crate::terraform::Module;
+
+/// Arguments of a module call, as HCL.
+pub type Probe = BTreeMap<String, String>;
+
+const PATH: &str = "$HOME/.coder-modules/acme/tool";
+const TEXTS: &[&str] = &["#e", " ", "https://github.com/a/b/tree/c?d#e", "", PATH];
+/// Inputs that `matter` are also changed together, if there are no more than this.
+const MOST_COMBINED: usize = 6;
+
+/// The defaults; each input changed to each of its samples; and each set of the inputs that `matter` changed at once.
+pub fn of_module(evaluator: &Evaluator, module: &Module, matter: &[&str]) -> Vec<Probe> {
+    let mut base = Probe::new();
+    let mut changes: Vec<(&String, Vec<String>)> = Vec::new();
+    for (name, variable) in &module.variables {
+        let kind = evaluator.variable_type(variable).unwrap_or(Type::Any);
+        let mut samples = samples(&kind);
+        if name == "agent_id" {
+            base.insert(name.clone(), "coder_agent.main.id".into());
+            samples = vec!["coder_agent.other.id".into()];
+        } else if variable.block.body.value("default").is_none() {
+            base.insert(name.clone(), typical(&kind));
+        }
+        changes.push((name, samples));
+    }
+    let with = |probe: &Probe, name: &str, value: &String| {
+        probe.clone().into_iter().chain([(name.to_owned(), value.clone())]).collect::<Probe>()
+    };
+    let mut probes = vec![base.clone()];
+    for (name, samples) in changes.iter().filter(|(name, _)| matter.contains(&name.as_str())).take(MOST_COMBINED) {
+        let values = samples.iter().rev().take(2);
+        let changed: Vec<Probe> =
+            values.flat_map(|value| probes.iter().map(|probe| with(probe, name, value))).collect();
+        probes.extend(changed);
+    }
+    for (name, samples) in &changes {
+        probes.extend(samples.iter().cloned().chain(["null".into()]).map(|value| with(&base, name, &value)));
+    }
+    probes.sort();
+    probes.dedup();
+    probes
+}
+
+/// The most ordinary come last.
+fn samples(kind: &Type) -> Vec<String> {
+    match kind {
+        Type::Bool => vec!["false".into(), "true".into()],
+        Type::Number => vec!["0".into(), typical(kind)],
+        Type::String | Type::Any => TEXTS.iter().map(|text| quote(text)).collect(),
+        Type::List(_) | Type::Set(_) => vec!["[]".into(), typical(kind)],
+        Type::Map(_) => vec!["{}".into(), typical(kind)],
+        Type::Tuple(_) | Type::Object(_) => vec![typical(kind)],
+    }
+}
+
+fn typical(kind: &Type) -> String {
+    match kind {
+        Type::Bool => "true".into(),
+        Type::Number => "7".into(),
+        Type::String | Type::Any => quote("https://example.com/acme/tool"),
+        Type::List(element) | Type::Set(element) => format!("[{}]", typical(element)),
+        Type::Map(element) => format!("{{ IU = {} }}", typical(element)),
+        Type::Tuple(elements) => format!("[{}]", elements.iter().map(typical).collect::<Vec<_>>().join(", ")),
+        Type::Object(attributes) => {
+            let fields = attributes.iter().map(|(name, attribute)| format!("{name} = {}", typical(&attribute.kind)));
+            format!("{{ {} }}", fields.collect::<Vec<_>>().join(", "))
+        }
+    }
+}

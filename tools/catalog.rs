@@ -1,0 +1,58 @@
+//! Rebuilds the catalogue of registry modules, or verifies it. See `docs/modules.md`.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::{fs, io};
+
+use clap::{Parser, ValueEnum};
+use orderlint::dev::catalog;
+
+const CATALOGUE: &str = "src/catalog/modules.txt";
+
+#[derive(Parser)]
+struct Arguments {
+    task: Task,
+    /// Clones of coder/registry and coder/modules, with their tags
+    #[arg(required = true)]
+    clones: Vec<PathBuf>,
+}
+
+#[derive(Clone, ValueEnum)]
+enum Task {
+    /// Write src/catalog/modules.txt
+    Build,
+    /// Compare it with the source of every release
+    Verify,
+}
+
+fn main() -> ExitCode {
+    run(&Arguments::parse()).unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        ExitCode::from(2)
+    })
+}
+
+fn run(arguments: &Arguments) -> io::Result<ExitCode> {
+    let (scratch, path) = (tempfile::tempdir()?, Path::new(env!("CARGO_MANIFEST_DIR")).join(CATALOGUE));
+    match arguments.task {
+        Task::Build => {
+            let built = catalog::build(&arguments.clones, scratch.path())?;
+            fs::write(path, built.text)?;
+            built.left_out.iter().for_each(|release| println!("left out: {release}"));
+            println!("wrote {} releases to {CATALOGUE}, and left out {}", built.releases, built.left_out.len());
+            Ok(ExitCode::SUCCESS)
+        }
+        Task::Verify => {
+            let totals = catalog::verify(fs::read_to_string(path)?.leak(), &arguments.clones, scratch.path())?;
+            totals.maybe.iter().for_each(|call| println!("maybe: {call}"));
+            totals.wrong.iter().for_each(|call| println!("wrong: {call}"));
+            let (maybe, wrong) = (totals.maybe.len(), totals.wrong.len());
+            let same = totals.calls - totals.refused - maybe - wrong;
+            println!(
+                "{} releases, {} calls: {same} the same, {maybe} maybe, {wrong} wrong, {} refused by the real module",
+                totals.releases, totals.calls, totals.refused
+            );
+            Ok(ExitCode::from(u8::from(wrong > 0)))
+        }
+    }
+}
