@@ -14,7 +14,7 @@ use std::sync::{Arc, Mutex};
 use rustc_hash::FxHashMap;
 
 #[cfg(feature = "dev")]
-pub use address::module_name;
+pub use {address::module_name, render::UNSTATED_SCRIPT};
 
 use crate::source::{Sources, lock};
 use crate::syntax;

@@ -4,6 +4,9 @@ use indexmap::IndexMap;
 
 use super::expression::{Expressions, text};
 
+/// The argument by which a wrapped module is given script text that may make any sync call.
+pub const UNSTATED_SCRIPT: &str = "unstated_script";
+
 /// One line: `KIND WORD... [if CONDITION]`.
 struct Fact<'a> {
     kind: &'a str,
@@ -101,9 +104,12 @@ impl Renderer {
                 ("blocks-login", []) => body += &format!("start_blocks_login = {}\n", fact.holds()),
                 ("agent", [value]) => valued.push(Some(("agent_id", *value, fact))),
                 ("timeout", [value]) => valued.push(Some(("timeout", *value, fact))),
-                ("sync", words) => {
+                ("sync" | "may-sync", words) => {
                     let call = match words {
                         ["?"] => format!("${{{}}}", self.0.unknown),
+                        _ if fact.kind == "may-sync" => {
+                            format!("if test -e /some/file; then coder exp sync {}; fi", text(&words.join(" "))?)
+                        }
                         _ => format!("coder exp sync {}", text(&words.join(" "))?),
                     };
                     calls += &match &fact.condition {
@@ -128,6 +134,7 @@ impl Renderer {
         };
         body += &self.arguments(details.iter().map(|fact| match (fact.kind, &fact.words[..]) {
             ("pass", [input, value]) => Some((*input, *value, fact)),
+            ("sync", ["?"]) => Some((UNSTATED_SCRIPT, "?", fact)),
             _ => None,
         }))?;
         Some(format!("module \"{name}\" {{\n{body}}}\n"))

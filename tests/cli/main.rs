@@ -5,7 +5,6 @@ mod config;
 mod explain;
 mod formats;
 mod ignores;
-mod formats;
 mod limits;
 mod lsp;
 mod modules;

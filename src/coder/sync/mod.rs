@@ -24,3 +24,9 @@ pub(super) struct Shared {
     read: RefCell<FxHashMap<Vec<u8>, Rc<Calls>>>,
     steps: Cell<usize>,
 }
+
+/// The calls of one text, with those that it carries as Base64.
+#[cfg(feature = "dev")]
+pub fn calls_in(text: &crate::eval::Text) -> Calls {
+    shell::read(&shell::source(text, &[]), true, &Cell::new(0))
+}

@@ -3,6 +3,7 @@
 use super::decision::Decision;
 use super::symbolic::{Symbolic, Terms};
 use super::term::{Term, bare_word};
+use super::units;
 use crate::catalog::module_name;
 use crate::coder::SCRIPT;
 use crate::eval::{Kind, Scope, Type};
@@ -111,9 +112,7 @@ fn script(symbolic: &Symbolic, script: &Declaration) -> Vec<String> {
     for (argument, statement) in flags {
         details.extend(script.value(argument).and_then(|expr| symbolic.truth(expr, None).line(statement)));
     }
-    if script.value("script").is_some_and(|text| symbolic.mentions_sync(text, None)) {
-        details.push("sync ?".into());
-    }
+    details.extend(script.value("script").iter().flat_map(|text| units::of_script(symbolic, text)));
     block(symbolic, script, "", details)
 }
 
@@ -133,13 +132,16 @@ fn call(symbolic: &Symbolic, call: &Declaration, wrapped: Wrapped, outputs: &mut
     for (input, expr) in named("input ").filter_map(|input| Some((input, call.value(input)?))) {
         details.extend(valued(&format!("pass {input}"), &symbolic.terms(expr, None), is_only_a_switch(&facts, input)));
     }
+    if call.block.body.attributes.iter().any(|argument| symbolic.mentions_sync(&argument.value, None)) {
+        details.push(units::UNSTATED.into());
+    }
     block(symbolic, call, &source, details)
 }
 
 /// The outputs that list units: those of this module's scripts, or those that a wrapped module lists.
 fn outputs(symbolic: &Symbolic, facts: &[String], wrapped_outputs: &[String]) -> Vec<String> {
     let started: Vec<&str> =
-        facts.iter().filter_map(|line| line.trim().strip_prefix("sync start ")?.split(' ').next()).collect();
+        facts.iter().filter_map(|line| line.split_once("sync start ")?.1.split(' ').next()).collect();
     let statement = |element: &Term| match element {
         Term::Elements(output) => wrapped_outputs.contains(output).then(|| format!("units {{{output}}}")),
         _ => bare_word(&element.pieces()).filter(|unit| started.contains(&&**unit)).map(|unit| format!("unit {unit}")),

@@ -4,9 +4,11 @@ mod clones;
 mod decision;
 mod facts;
 mod functions;
+mod observe;
 mod probes;
 mod symbolic;
 mod term;
+mod units;
 mod verify;
 
 use std::cell::RefCell;

@@ -1,16 +1,16 @@
 //! Compares what the catalogue says of a release with what its real source says, under many inputs.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::{fs, io};
 
 use super::clones::Releases;
+use super::observe::{FAILS, Observations, observe};
 use super::probes::{self, Probe};
 use super::with_template;
 use crate::catalog::{BuiltIn, module_name};
-use crate::coder::{Script, Standing, Start, Template};
+use crate::coder::Start;
 use crate::diagnostic::When;
-use crate::eval::{Outcome, Value};
 use crate::source::{Area, Sources};
 use crate::terraform::{Catalog, Constraint, Loader, Release, Version};
 
@@ -25,9 +25,6 @@ pub struct Totals {
     pub maybe: Vec<String>,
     pub wrong: Vec<String>,
 }
-
-/// What is true of a call, by subject. `None` is unknown.
-type Observations = BTreeMap<String, Option<String>>;
 
 /// The modules themselves, in place of facts about them.
 struct RealSources<'a> {
@@ -68,7 +65,9 @@ pub fn all(catalogue: &'static str, releases: &Releases, scratch: &Path) -> io::
                 let outputs: Vec<&String> = release.module.outputs.keys().collect();
                 let [real, catalogued] = [&real as &dyn Catalog, &catalog].map(|catalog| {
                     with_template(&loader, &caller, catalog, |template| {
-                        (0..probes.len()).map(|index| observe(template, index, &outputs)).collect::<Vec<_>>()
+                        (0..probes.len())
+                            .map(|index| observe(template, &format!("module.m{index}"), &outputs))
+                            .collect::<Vec<_>>()
                     })
                 });
                 for ((probe, real), catalogued) in probes.iter().zip(real).zip(catalogued) {
@@ -94,56 +93,6 @@ fn template(name: &str, version: &Version, probes: &[Probe]) -> String {
     text
 }
 
-fn observe<'t>(template: &'t Template<'t>, index: usize, outputs: &[&String]) -> Result<Observations, String> {
-    let start = Start::new(template, When::default());
-    let (evaluator, call) = (&start.evaluator, &template.tree().root().declarations[&format!("module.m{index}")]);
-    let observe = || -> Outcome<Observations> {
-        let selection = start.select(&evaluator.root, call);
-        selection.failures.first().cloned().map_or(Ok(()), Err)?;
-        let mut found = Observations::new();
-        let are_sure =
-            selection.scripts.iter().all(|script| script.instance.condition.is_none() && script.opaque.is_none());
-        let addresses: Vec<&str> = selection.scripts.iter().map(|script| &**script.address()).collect();
-        found.insert("scripts".into(), are_sure.then(|| addresses.join(" ")));
-        for script in
-            selection.scripts.iter().filter(|script| script.standing() != Standing::Maybe && script.opaque.is_none())
-        {
-            let of_script = of_script(&start, script)?;
-            found.extend(of_script.map(|(subject, fact)| (format!("{subject} of {}", script.address()), fact)));
-        }
-        for (instance, output) in
-            evaluator.expand(&evaluator.root, call)?.instances.iter().zip(std::iter::repeat(outputs))
-        {
-            for name in output {
-                let value = evaluator.output(instance, name, call.block.header)?;
-                let units =
-                    value.as_items().and_then(|items| items.iter().map(Value::to_text).collect::<Option<Vec<_>>>());
-                found.insert(format!("output {name}"), units.map(|units| units.join(" ")));
-            }
-        }
-        Ok(found)
-    };
-    observe().map_err(|failure| failure.diagnostic().message)
-}
-
-fn of_script(start: &Start, script: &Script) -> Outcome<[(&'static str, Option<String>); 5]> {
-    let argument = |name, absent: &str| {
-        let value = start.evaluator.argument(&script.instance, name)?;
-        Ok(if value.is_null() { Some(absent.into()) } else { value.to_text() })
-    };
-    let runtime = match &script.runtime {
-        crate::coder::Runtime::Wrong(_) => Some("none".into()),
-        runtime => runtime.address().map(ToString::to_string),
-    };
-    Ok([
-        ("run_on_start", script.runs_on[0].map(|runs| runs.to_string())),
-        ("run_on_stop", script.runs_on[1].map(|runs| runs.to_string())),
-        ("agent", runtime),
-        ("timeout", argument("timeout", "0")?),
-        ("start_blocks_login", argument("start_blocks_login", "false")?),
-    ])
-}
-
 impl Totals {
     fn judge(
         &mut self,
@@ -157,8 +106,9 @@ impl Totals {
             (_, Err(failure)) => return self.wrong.push(format!("{}: only the catalogue fails: {failure}", call())),
             (Ok(real), Ok(catalogued)) => (real, catalogued),
         };
+        let of_source = |subject| real.get(subject).filter(|fact| fact.as_deref() != Some(FAILS));
         // Which scripts there are is a subject too, so one that a side lacks is not overlooked.
-        let both = || catalogued.iter().filter_map(|(subject, fact)| Some((subject, real.get(subject)?, fact)));
+        let both = || catalogued.iter().filter_map(|(subject, fact)| Some((subject, of_source(subject)?, fact)));
         if let Some((subject, real, fact)) = both().find(|(_, real, fact)| fact.is_some() && real != fact) {
             self.wrong.push(format!("{}: {subject} is {real:?}, not {fact:?}", call()));
         } else if let Some((subject, ..)) = both().find(|(_, real, fact)| fact.is_none() && real.is_some()) {

@@ -1,0 +1,84 @@
+//! All that the catalogue claims to know of one module call, read in the way that a check reads it.
+
+use std::collections::BTreeMap;
+
+use crate::catalog::UNSTATED_SCRIPT;
+use crate::coder::sync::{Call, Certainty, calls_in};
+use crate::coder::{Runtime, Script, Start, Template};
+use crate::diagnostic::When;
+use crate::eval::{Kind, Outcome, Value};
+
+/// By subject. `None` is unknown.
+pub type Observations = BTreeMap<String, Option<String>>;
+
+/// What is observed of an argument or an output that cannot be evaluated.
+pub const FAILS: &str = "(fails)";
+
+/// `Err` if its scripts cannot be listed.
+pub fn observe<'t>(template: &'t Template<'t>, call: &str, outputs: &[&String]) -> Result<Observations, String> {
+    let start = Start::new(template, When::default());
+    let (evaluator, call) = (&start.evaluator, &template.tree().root().declarations[call]);
+    let selection = start.select(&evaluator.root, call);
+    if let Some(failure) = selection.failures.first() {
+        return Err(failure.diagnostic().message);
+    }
+    let is_sure = |script: &Script| script.instance.condition.is_none() && script.opaque.is_none();
+    let addresses = selection.scripts.iter().map(|script| is_sure(script).then(|| script.address().to_string()));
+    let mut found = Observations::from([("scripts".into(), joined(addresses))]);
+    for script in selection.scripts.iter().filter(|script| is_sure(script)) {
+        let facts = of_script(&start, script);
+        found.extend(facts.map(|(subject, fact)| (format!("{subject} of {}", script.address()), fact)));
+    }
+    let instances = evaluator.expand(&evaluator.root, call).map_err(|failure| failure.diagnostic().message)?;
+    for name in outputs {
+        let value = evaluator.output(&instances.instances[0], name, call.block.header);
+        let units = read(value, |value| joined(value.as_items()?.iter().map(Value::to_text)));
+        found.insert(format!("output {name}"), units);
+    }
+    Ok(found)
+}
+
+fn joined(words: impl Iterator<Item = Option<String>>) -> Option<String> {
+    words.collect::<Option<Vec<_>>>().map(|words| words.join(", "))
+}
+
+fn read(value: Outcome, describe: impl FnOnce(&Value) -> Option<String>) -> Option<String> {
+    value.map_or_else(|_| Some(FAILS.into()), |value| describe(&value))
+}
+
+fn of_script(start: &Start, script: &Script) -> [(&'static str, Option<String>); 6] {
+    let argument = |name| start.evaluator.argument(&script.instance, name);
+    let scalar = |name, absent: &str| {
+        read(argument(name), |value| if value.is_null() { Some(absent.into()) } else { value.to_text() })
+    };
+    let runtime = match &script.runtime {
+        Runtime::Wrong(_) => Some("none".into()),
+        runtime => runtime.address().map(ToString::to_string),
+    };
+    let mut callers = std::iter::successors(script.instance.parent.as_ref(), |module| module.parent.as_ref());
+    let is_given_any = callers.any(|module| module.body().is_some_and(|body| body.value(UNSTATED_SCRIPT).is_some()));
+    let has_facts = start.template.tree().node(script.instance.node).module().is_some_and(|it| it.folder.is_relative());
+    [
+        ("run_on_start", script.runs_on[0].map(|runs| runs.to_string())),
+        ("run_on_stop", script.runs_on[1].map(|runs| runs.to_string())),
+        ("agent", runtime),
+        ("timeout", scalar("timeout", "0")),
+        ("start_blocks_login", scalar("start_blocks_login", "false")),
+        ("sync calls", read(argument("script"), |text| calls(text, has_facts).filter(|_| !is_given_any))),
+    ]
+}
+
+/// Real text has holes for such things as a workspace's name. In facts, a hole stands for calls.
+fn calls(script: &Value, has_facts: bool) -> Option<String> {
+    let calls = match &script.kind {
+        Kind::String(text) | Kind::Partial(text, _) => calls_in(text),
+        _ => return (!has_facts).then(String::new),
+    };
+    let describe = |call: &Call| {
+        let names: Vec<String> =
+            [&call.unit].into_iter().chain(&call.wanted).map(|name| name.pieces.join("*")).collect();
+        let after = call.after.filter(|_| call.certainty == Certainty::Sure);
+        Some(format!("{:?} {:?} {names:?} after {after:?}", call.certainty, call.verb))
+    };
+    joined(calls.all.iter().map(describe)).filter(|_| !(has_facts && calls.is_open))
+}
