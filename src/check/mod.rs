@@ -4,6 +4,7 @@ mod config;
 mod discover;
 mod explore;
 mod findings;
+mod fix;
 mod foreign;
 pub mod graph;
 mod ignore;
@@ -24,6 +25,7 @@ use rustc_hash::FxHashMap;
 pub use config::CONFIG_FILE;
 pub use discover::Selection;
 pub use findings::Finding;
+pub use fix::{Change, Check, Fixed, Version};
 pub use settings::{Levels, Settings};
 
 use crate::catalog;
@@ -60,6 +62,8 @@ pub struct Report {
     pub notices: Vec<String>,
     /// The names of the variables whose values must not be printed.
     pub sensitive_variables: BTreeSet<String>,
+    /// Present if fixes were asked for. `findings` are then what remains.
+    pub fixed: Option<Fixed>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -148,7 +152,7 @@ impl Workspace {
         let silenced = findings::count_silenced(self.sources(), &checked);
         report.findings = findings::across_templates(self.sources(), checked);
         let found = report.findings.len();
-        report.findings.retain(|finding| !configs.hides(finding));
+        configs.hide_excluded(&mut report.findings);
         report.summary.ignored = silenced + found - report.findings.len();
         report
     }

@@ -7,7 +7,7 @@ use super::config::Configs;
 use super::discover::{Selection, Target};
 use super::explore::{Explorer, analyse};
 use super::findings::Findings;
-use super::{Settings, Workspace, foreign, ignore};
+use super::{Settings, Workspace, fix, foreign, ignore};
 use crate::coder::{Start, Template};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::eval::Context;
@@ -89,7 +89,8 @@ impl Workspace {
         if !is_selected && template.context.consulted().is_disjoint(&files.paths) {
             return None;
         }
-        let diagnostics = foreign::bring_home(&tree, self.sources(), findings.into_diagnostics());
+        let mut diagnostics = foreign::bring_home(&tree, self.sources(), findings.into_diagnostics());
+        fix::withdraw_unsafe(&tree, self.sources(), settings, &mut diagnostics);
         let is_partly_unread = diagnostics
             .iter()
             .any(|found| matches!(found.code, Code::SyntaxError | Code::Unreadable | Code::LimitExceeded));

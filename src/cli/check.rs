@@ -1,15 +1,17 @@
 //! `orderlint check`.
 
+use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum, ValueHint};
 
 use super::explain::CodeParser;
+use super::fix::Fixing;
 use super::values::Values;
 use super::{Session, Status, print, progress};
-use crate::check::{Levels, Settings};
+use crate::check::{Levels, Report, Settings, Workspace};
 use crate::diagnostic::{Code, Severity};
-use crate::report;
+use crate::report::{self, text::Palette};
 
 #[derive(Args, Default, PartialEq)]
 pub struct Arguments {
@@ -35,6 +37,8 @@ pub struct Arguments {
     #[arg(long)]
     advice: bool,
     #[command(flatten)]
+    fixing: Fixing,
+    #[command(flatten)]
     values: Values,
 }
 
@@ -57,48 +61,55 @@ impl Format {
 }
 
 pub fn run(session: &mut Session, arguments: Arguments) -> Result<Status, String> {
-    let format = arguments.format;
-    check(session, arguments).inspect_err(|failure| {
-        let report = crate::check::Report { failures: vec![failure.clone()], ..Default::default() };
-        _ = print(|out| match format {
-            Format::Sarif => report::sarif::write(out, &session.workspace, &report),
-            Format::Github => report::github::write(out, &session.workspace, &report),
-            Format::Gitlab => report::gitlab::write(out, &session.workspace, &report),
-            Format::Human | Format::Concise | Format::Json => Ok(()),
-        });
-    })
-}
-
-fn check(session: &mut Session, arguments: Arguments) -> Result<Status, String> {
-    let workspace = &session.workspace;
-    let levels =
-        Levels { allowed: arguments.allow, denied: arguments.deny, advises: arguments.advice, ..Levels::default() };
-    let settings = Settings { explores: !arguments.no_explore, levels, ..arguments.values.settings(workspace)? };
-    let paths = if arguments.paths.is_empty() { vec![".".into()] } else { arguments.paths };
-    let report = progress::showing(&workspace.progress, || workspace.check(&paths, &settings));
-
+    let report =
+        check(session, &arguments).unwrap_or_else(|failure| Report { failures: vec![failure], ..Report::default() });
     report.notices.iter().for_each(|notice| session.color.tell(Severity::Warning, notice));
     report.failures.iter().for_each(|failure| session.color.tell(Severity::Error, failure));
     if report.failures.is_empty() || report.summary.templates > 0 || arguments.format.reports_failures() {
-        print(|out| match arguments.format {
-            Format::Human => report::human::write(
-                out,
-                workspace,
-                &report,
-                session.palette,
-                &arguments.values.repeated(&report.sensitive_variables),
-            ),
-            Format::Concise => report::concise::write(out, workspace, &report, session.palette),
-            Format::Json => report::json::write(out, workspace, &report),
-            Format::Sarif => report::sarif::write(out, workspace, &report),
-            Format::Github => report::github::write(out, workspace, &report),
-            Format::Gitlab => report::gitlab::write(out, workspace, &report),
-        })?;
+        if arguments.fixing.takes_standard_output() {
+            let (mut out, palette) = (BufWriter::new(io::stderr().lock()), session.color.palette(&io::stderr()));
+            _ = write(&mut out, &session.workspace, &report, palette, &arguments).and_then(|()| out.flush());
+        } else {
+            print(|out| write(out, &session.workspace, &report, session.palette, &arguments))?;
+        }
     }
-    let has_faults = report.count(Severity::Error) > 0 || (arguments.strict && report.count(Severity::Warning) > 0);
+    let has_faults = report.count(Severity::Error) > 0
+        || (arguments.strict && report.count(Severity::Warning) > 0)
+        || report.fixed.is_some_and(|fixed| fixed.is_preview && !fixed.changes.is_empty());
     Ok(match (report.failures.is_empty(), has_faults) {
         (false, _) => Status::CouldNotRun,
         (true, true) => Status::Faults,
         (true, false) => Status::Clean,
     })
+}
+
+fn check(session: &mut Session, arguments: &Arguments) -> Result<Report, String> {
+    let paths = arguments.fixing.paths(&arguments.paths)?;
+    let (allowed, denied) = (arguments.allow.clone(), arguments.deny.clone());
+    let levels = Levels { allowed, denied, advises: arguments.advice, ..Levels::default() };
+    arguments.fixing.run(session, &|workspace| {
+        let values = arguments.values.settings(workspace)?;
+        let settings = Settings { explores: !arguments.no_explore, levels: levels.clone(), ..values };
+        Ok(progress::showing(&workspace.progress, || workspace.check(&paths, &settings)))
+    })
+}
+
+fn write(
+    out: &mut dyn Write,
+    workspace: &Workspace,
+    report: &Report,
+    palette: Palette,
+    arguments: &Arguments,
+) -> io::Result<()> {
+    match arguments.format {
+        Format::Human => {
+            let flags = arguments.values.repeated(&report.sensitive_variables);
+            report::human::write(out, workspace, report, palette, &flags)
+        }
+        Format::Concise => report::concise::write(out, workspace, report, palette),
+        Format::Json => report::json::write(out, workspace, report),
+        Format::Sarif => report::sarif::write(out, workspace, report),
+        Format::Github => report::github::write(out, workspace, report),
+        Format::Gitlab => report::gitlab::write(out, workspace, report),
+    }
 }

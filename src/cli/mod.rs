@@ -2,6 +2,7 @@
 
 mod check;
 mod explain;
+mod fix;
 #[cfg(test)]
 mod generated;
 mod graph;

@@ -6,6 +6,7 @@ mod effect;
 mod link;
 mod phase;
 mod resolve;
+mod respell;
 mod runtime;
 mod select;
 mod select_faults;

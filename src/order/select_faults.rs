@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Selector;
+use super::respell::respell;
 use super::select::Selecting;
 use crate::coder::SCRIPT;
 use crate::diagnostic::{Code, Diagnostic, Fix, Label, Near, nearest, words};
@@ -23,11 +24,16 @@ impl Selecting<'_> {
             span.range().len() <= text.len() + 2 && sources.text(span).trim_matches(['"', '\'']) == wrong
         });
         let span = literal.unwrap_or(self.written.span);
-        let is_whole = || sources.text(span) == words::quote(text);
-        let fix = near.filter(|near| near.is_clear && literal.is_none() && is_whole()).map(|near| {
-            Fix::replace(span, words::quote(&[&text[..part.start], &near.name, &text[part.end..]].concat()))
-        });
+        let fix = near.filter(|near| near.is_clear).and_then(|near| self.rewrite(part, &near.name));
         Diagnostic::new(code, span, message).fix(fix)
+    }
+
+    /// Puts `right` in place of a part of the selector. If the rule has the result already, something else was meant.
+    fn rewrite(&self, part: Range<usize>, right: &str) -> Option<Fix> {
+        let result = [&self.text()[..part.start], right, &self.text()[part.end..]].concat();
+        let mut others = self.rule.run.selectors.iter().chain(&self.rule.after.selectors);
+        respell(self.start.template.sources(), self.written, part, right)
+            .filter(|_| others.all(|other| other.value.as_str() != Some(&result)))
     }
 
     pub fn undeclared(&self, module: &Module, selector: &Selector) -> Diagnostic {
@@ -35,14 +41,18 @@ impl Selecting<'_> {
         let near = names.nearest(selector.name);
         let place = if self.rule.module.parent.is_some() { "module" } else { "template" };
         let message = format!("`{}` is not declared in this {place}", words::clip(&selector.address()));
-        let fault = self.fault(Code::UnknownSelector, message, selector.name_range.clone(), near.as_ref());
+        let mut fault = self.fault(Code::UnknownSelector, message, selector.name_range.clone(), near.as_ref());
+        // One string that is split into selectors may have several faults.
+        fault.subject = fault.fix.as_ref().map(|fix| fix.edits[0].span).filter(|_| fault.span == self.written.span);
         let other = [if selector.mode == Mode::Module { SCRIPT } else { "module" }, ".", selector.name].concat();
         let declared_here = |fault: Diagnostic, address: &str| {
             fault.labels(module.declarations.get(address).map(|found| Label::declaration(found.block.header)))
         };
         let mut above = std::iter::successors(self.rule.module.parent.as_ref(), |instance| instance.parent.as_ref());
         if module.declarations.contains_key(&other) {
-            return declared_here(fault.help(format!("did you mean \"{other}\"?")).fix(None), &other);
+            let is_clear = near.is_none() && selector.key == Key::None;
+            let fix = is_clear.then(|| self.rewrite(0..self.text().len(), &other)).flatten();
+            return declared_here(fault.help(format!("did you mean \"{other}\"?")).fix(fix), &other);
         }
         if above.any(|caller| {
             self.start
@@ -134,6 +144,14 @@ impl Selecting<'_> {
             self.written.span,
             format!("{} is not a selector", self.written.value.describe()),
         );
+        let without_id = self.text().strip_suffix(".id").filter(|rest| {
+            let is_a_script = Selector::parse(rest, self.written.span).is_some_and(|it| it.mode == Mode::Resource);
+            is_a_script && !self.written.value.is_secret
+        });
+        if let Some(selector) = without_id {
+            let fix = respell(self.start.template.sources(), self.written, selector.len()..self.text().len(), "");
+            return fault.help(format!("write {}", words::quote(&words::clip(selector)))).fix(fix);
+        }
         let words: Vec<&str> = text.split(['.', '[', ']']).filter(|word| !word.is_empty()).take(8).collect();
         let declared = |address: String| module.declarations.contains_key(&address).then_some(address);
         let script = words.iter().find_map(|word| declared(format!("{SCRIPT}.{word}")));
@@ -142,14 +160,9 @@ impl Selecting<'_> {
             (["module", _, _, ..], _, Some(call)) => {
                 format!("a module is selected whole, with all its instances and scripts: \"{call}\"")
             }
-            ([SCRIPT, _, "id"], Some(script), _) if text.ends_with(".id") => {
-                let is_literal =
-                    self.start.template.sources().text(self.written.span) == words::quote(&format!("{script}.id"));
-                return fault
-                    .help(format!("write \"{script}\""))
-                    .fix(is_literal.then(|| Fix::replace(self.written.span, words::quote(&script))));
+            ([SCRIPT, _, "*"] | [SCRIPT, _, "*", "id"], Some(script), _) => {
+                format!("\"{script}\" selects every instance")
             }
-            ([SCRIPT, _, "*"], Some(script), _) => format!("\"{script}\" selects every instance"),
             ([SCRIPT, _, key], Some(script), _) if !key.contains(['"', '\'', ' ', '-']) => {
                 let key = key.parse().map_or_else(|_| Key::Name((*key).into()), Key::Index);
                 format!("an instance is written {}", words::quote(&format!("{script}{key}")))

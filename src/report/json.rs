@@ -31,6 +31,20 @@ struct Diagnostic<'a> {
     location: Location,
     related: Vec<Related<'a>>,
     when: Option<When<'a>>,
+    fix: Option<Fix<'a>>,
+}
+
+#[derive(Serialize)]
+struct Fix<'a> {
+    title: &'a str,
+    edits: Vec<Edit<'a>>,
+}
+
+#[derive(Serialize)]
+struct Edit<'a> {
+    #[serde(flatten)]
+    location: Location,
+    text: &'a str,
 }
 
 #[derive(Serialize)]
@@ -71,6 +85,7 @@ struct Summary {
     unchecked_rules: usize,
     ignored: usize,
     excluded_paths: usize,
+    fixed: usize,
 }
 
 pub fn write(out: &mut dyn Write, workspace: &Workspace, report: &Report) -> io::Result<()> {
@@ -83,6 +98,7 @@ pub fn write(out: &mut dyn Write, workspace: &Workspace, report: &Report) -> io:
         unchecked_rules: report.summary.unchecked_rules,
         ignored: report.summary.ignored,
         excluded_paths: report.summary.excluded_paths,
+        fixed: report.fixed.as_ref().map_or(0, |fixed| fixed.mended.len()),
     };
     let diagnostics = report.findings.iter().map(|finding| diagnostic(workspace, finding)).collect();
     write_document(out, &Document { version: VERSION, diagnostics, summary })
@@ -106,6 +122,14 @@ fn diagnostic<'a>(workspace: &Workspace, finding: &'a Finding) -> Diagnostic<'a>
             parameters: &when.parameters,
             variables: &when.variables,
             build: (when.build != Build::Start).then(|| when.build.name()),
+        }),
+        fix: found.fix.as_ref().map(|fix| Fix {
+            title: &fix.title,
+            edits: fix
+                .edits
+                .iter()
+                .map(|edit| Edit { location: location(workspace, edit.span), text: &edit.text })
+                .collect(),
         }),
     }
 }

@@ -1,6 +1,7 @@
 //! Output formats, one a file. Knows nothing of evaluation.
 
 pub mod concise;
+pub mod diff;
 mod excerpt;
 pub mod explanation;
 mod fingerprint;

@@ -26,6 +26,18 @@ pub fn closing_line(report: &Report, palette: Palette) -> String {
     if !skipped.is_empty() {
         line += &format!(" {} could not be checked in full.", join(&skipped, "and"));
     }
+    let fixable = report.findings.iter().filter(|finding| finding.diagnostic.fix.is_some()).count();
+    match &report.fixed {
+        None if fixable > 0 => line += &format!(" --fix can fix {}.", count(fixable, "finding")),
+        Some(fixed) if !fixed.changes.is_empty() => {
+            let what = format!("{} in {}", count(fixed.mended.len(), "finding"), count(fixed.changes.len(), "file"));
+            line = match fixed.is_preview {
+                true => format!("--fix would fix {what}, and then say: {line}"),
+                false => format!("Fixed {what}. {line}"),
+            };
+        }
+        _ => {}
+    }
     if summary.ignored > 0 {
         line += &format!(" {} ignored.", count(summary.ignored, "finding"));
     }

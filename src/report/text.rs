@@ -24,6 +24,16 @@ pub fn without_commands(text: &str) -> String {
     text.replace("##[", "##\\[")
 }
 
+/// A file's lines, with their tabs and line ends, and all else as `clean` has it.
+pub fn for_terminal(bytes: &[u8]) -> String {
+    let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n");
+    let stretch = |stretch: &str| {
+        let body = stretch.trim_end_matches(['\t', '\n']);
+        clean(body).into_owned() + &stretch[body.len()..]
+    };
+    text.split_inclusive(['\t', '\n']).map(stretch).collect()
+}
+
 /// Whether output is in colour.
 #[derive(Clone, Copy)]
 pub struct Palette {

@@ -110,7 +110,8 @@ impl Reader {
         Ok(entries)
     }
 
-    fn content(&self, real: &Path) -> Result<Vec<u8>, ReadError> {
+    /// The bytes at a real path that has been resolved.
+    pub fn content(&self, real: &Path) -> Result<Vec<u8>, ReadError> {
         let bytes = match self.buffers.get(real) {
             Some(buffer) => buffer.clone(),
             None => {

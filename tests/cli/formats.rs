@@ -75,7 +75,10 @@ fn github_gets_one_command_a_finding() {
     let lines: Vec<_> = output.stdout.lines().collect();
     let start = "::error file=main.tf,line=13,endLine=13,col=14,endColumn=33,title=orderlint (unknown-selector)::";
     assert!(lines[0].starts_with(start) && lines[0].contains("%0Aat main.tf:13:14"), "{}", lines[0]);
-    assert_eq!((output.status, &lines[1..]), (1, &["Checked 1 rule in 1 template: 1 error."][..]));
+    assert_eq!(
+        (output.status, &lines[1..]),
+        (1, &["Checked 1 rule in 1 template: 1 error. --fix can fix 1 finding."][..])
+    );
 }
 
 #[test]

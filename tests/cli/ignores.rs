@@ -198,3 +198,16 @@ fn a_comment_works_in_a_tfvars_file() {
         .file("terraform.tfvars", "v = [\"coder_script.nowhere\"] # orderlint: ignore[unknown-selector]\n");
     assert!(project.check(&[]).codes().is_empty());
 }
+
+#[test]
+fn a_sync_warning_is_silenced_at_the_script_argument_or_its_resource() {
+    const TEXT: &str = "coder exp sync want me nobody\ncoder exp sync start me\ncoder exp sync complete me\n";
+    let sources = [&format!("<<EOT\n{TEXT}EOT"), "file(\"${path.module}/run.sh\")", "local.text"];
+    for (source, place) in sources.into_iter().flat_map(|source| [0, 1, 2].map(|place| (source, place))) {
+        let locals = format!("locals {{\n  text = <<EOT\n{TEXT}EOT\n}}\n");
+        let text = format!("{}{locals}@1\n{}", scripts(&[]), script("s", &format!("@2\nscript = {source}")));
+        let main = with_comment_at(&text, place, "# orderlint: ignore[sync-unknown-unit]");
+        let codes = Project::with(main).file("run.sh", TEXT).check(&[]).codes();
+        assert_eq!(codes, (place == 0).then_some("warning[sync-unknown-unit]").as_slice(), "{source} at {place}");
+    }
+}

@@ -3,6 +3,8 @@
 mod cases;
 mod config;
 mod explain;
+mod fixed_files;
+mod fixes;
 mod formats;
 mod ignores;
 mod limits;
@@ -10,6 +12,7 @@ mod lsp;
 mod modules;
 mod reading;
 mod starts;
+mod stdin;
 mod support;
 mod sync;
 mod trust;

@@ -54,10 +54,19 @@ impl<'a> Configs<'a> {
         self.upward_from(folder).flatten().any(|config| config.exclude.is_some())
     }
 
-    /// Whether a finding lies in an excluded file, which a template that is checked has read all the same.
-    pub fn hides(&self, finding: &Finding) -> bool {
-        let path = &self.workspace.sources().get(finding.diagnostic.span.file).path;
-        path.is_absolute() && self.excludes(path, false)
+    /// Drops the findings and fixes in excluded files, which a template that is checked has read all the same.
+    pub fn hide_excluded(&self, findings: &mut Vec<Finding>) {
+        let mut known = FxHashMap::default();
+        let mut is_excluded = |span: Span| {
+            *known.entry(span.file).or_insert_with(|| {
+                let path = &self.workspace.sources().get(span.file).path;
+                path.is_absolute() && self.excludes(path, false)
+            })
+        };
+        findings.retain_mut(|Finding { diagnostic, .. }| {
+            diagnostic.fix.take_if(|fix| fix.edits.iter().any(|edit| is_excluded(edit.span)));
+            !is_excluded(diagnostic.span)
+        });
     }
 
     fn upward_from(&self, folder: &Path) -> impl Iterator<Item = Result<Arc<Config>, String>> {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{Reader, Requires, Stated, replace_literal, reported, unchecked};
 use crate::coder::Phase;
-use crate::diagnostic::{Code, Diagnostic, Label};
+use crate::diagnostic::{Code, Diagnostic, Label, nearest};
 use crate::eval::{Type, Unknown};
 
 impl Reader<'_> {
@@ -75,7 +75,12 @@ impl Reader<'_> {
                     Some(word) => fault
                         .help(format!("write \"{word}\", exactly so"))
                         .fix(replace_literal(self.start, &value, word)),
-                    None => fault.help(help),
+                    None => {
+                        // A longer word that holds one of ours, such as "restart", is no slip of the keys.
+                        let slip = nearest(&text, [first, second])
+                            .filter(|near| near.is_clear && near.name.len().abs_diff(text.len()) <= 1);
+                        fault.help(help).fix(slip.and_then(|near| replace_literal(self.start, &value, &near.name)))
+                    }
                 }
             }
             (None, Err(_)) => Diagnostic::new(

@@ -2,6 +2,7 @@
 
 mod draft;
 mod enums;
+mod mend;
 mod reference;
 mod schema;
 mod side;

@@ -2,7 +2,7 @@
 
 use super::Site;
 use crate::coder::Start;
-use crate::diagnostic::{Code, Diagnostic, nearest, words};
+use crate::diagnostic::{Code, Diagnostic, Fix, nearest, words};
 use crate::eval::{Instance, Outcome, Scope};
 use crate::source::Span;
 use crate::syntax::{Block, Body};
@@ -32,6 +32,11 @@ fn strays<'a>(body: &'a Body, arguments: &'a [&str], blocks: &'a [&str]) -> impl
 }
 
 impl Stray<'_> {
+    fn rename(&self, name: &str) -> Fix {
+        let is_quoted = self.span.range().len() != self.name.len();
+        Fix::replace(self.span, if is_quoted { words::quote(name) } else { name.into() })
+    }
+
     fn report(&self, place: &str, help: String) -> Diagnostic {
         let what = if self.is_block { "block" } else { "argument" };
         Diagnostic::new(Code::UnknownArgument, self.span, format!("{place} has no {what} `{}`", words::clip(self.name)))
@@ -98,7 +103,9 @@ pub(super) fn check_rule(site: &Site, block: &Block, body: &Body) -> Vec<Diagnos
     let mut found = Vec::new();
     for stray in strays(body, arguments, &[]) {
         let unset = arguments.iter().copied().filter(|name| body.value(name).is_none());
-        let near = nearest(stray.name, unset).map(|near| near.name);
+        let near = nearest(stray.name, unset);
+        let fix = near.as_ref().filter(|near| near.is_clear && !stray.is_block).map(|near| stray.rename(&near.name));
+        let near = near.map(|near| near.name);
         // A misspelled argument is not also a missing one.
         missing.retain(|name| Some(*name) != near.as_deref());
         let help = match (stray.name, near) {
@@ -109,7 +116,7 @@ pub(super) fn check_rule(site: &Site, block: &Block, body: &Body) -> Vec<Diagnos
             (_, Some(near)) => format!("did you mean `{near}`?"),
             (_, None) => format!("a rule has {}", words::some_of(arguments.iter().map(|name| format!("`{name}`")))),
         };
-        found.push(stray.report("a rule", help));
+        found.push(stray.report("a rule", help).fix(fix));
     }
     if !missing.is_empty() {
         let names = words::join(&missing.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>(), "or");

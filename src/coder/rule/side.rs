@@ -1,17 +1,21 @@
 //! `run` and `after`: lists of strings, none of them empty.
 
-use super::reference::selector_for;
+use super::mend::Mender;
 use super::{Reader, Side, Written, reported, unchecked};
 use crate::coder::SCRIPT;
-use crate::diagnostic::{Code, Diagnostic, Edit, Fix, words};
+use crate::diagnostic::{Code, Diagnostic, words};
 use crate::eval::{Instance, Kind, Type, Unknown, Value};
-use crate::source::Span;
-use crate::syntax::{Expr, ExprKind};
+use crate::syntax::Expr;
 use crate::terraform::Mode;
 
 impl Reader<'_> {
     pub(super) fn side(&mut self, name: &str, expr: &Expr) -> Side {
+        let known = self.findings.len();
         let value = self.evaluate(expr);
+        // A reference that Terraform cannot follow, such as a misspelled one, was still meant as a selector.
+        if let Some(failure) = self.findings.get(known).filter(|failure| failure.code == Code::InvalidExpression) {
+            self.findings[known].fix = self.mender().and_then(|mender| mender.quote_reference(expr, failure.span));
+        }
         let mut side = Side { span: expr.span, selectors: Vec::new(), unknown: None };
         let fault = match &value.kind {
             Kind::Null => Diagnostic::new(Code::MissingArgument, expr.span, format!("`{name}` is null")).help("every rule needs a list in both `run` and `after`"),
@@ -26,7 +30,7 @@ impl Reader<'_> {
                 self.unknown(name, &Value { origin: Some(expr.span), ..value.clone() }, unknown, expr, &mut side);
                 return side;
             }
-            _ => not_a_list(name, &value, expr),
+            _ => self.not_a_list(name, &value, expr),
         };
         let origin = value.origin.filter(|origin| !expr.span.contains(*origin));
         self.findings
@@ -49,7 +53,7 @@ impl Reader<'_> {
             (_, Ok(value)) => return side.selectors.push(Written { value, span }),
             (Kind::Instance(instance), _) => {
                 let fault = Diagnostic::new(Code::InvalidType, span, "a selector is a string, and this is a reference");
-                with_selector(fault, Some(instance), expr)
+                self.with_selector(fault, Some(instance), expr)
             }
             (Kind::Sequence(..), _) => {
                 Diagnostic::new(Code::InvalidType, span, format!("`{name}` has a list inside its list"))
@@ -71,7 +75,7 @@ impl Reader<'_> {
             let message = format!("`{name}` must be known when the template is imported, but {}", unknown.cause.reason);
             let owner = unknown.cause.attribute.as_ref().map(|(owner, _)| &**owner);
             self.findings.push(
-                with_selector(Diagnostic::new(Code::UnknownAtPlan, span, message), owner, expr)
+                self.with_selector(Diagnostic::new(Code::UnknownAtPlan, span, message), owner, expr)
                     .labels(side.use_of(span)),
             );
             side.unknown.get_or_insert_with(reported);
@@ -85,43 +89,38 @@ impl Reader<'_> {
             side.unknown = Some(unknown.clone());
         }
     }
-}
 
-fn not_a_list(name: &str, value: &Value, expr: &Expr) -> Diagnostic {
-    let is_string = matches!(value.kind, Kind::String(_) | Kind::Partial(..));
-    let found = if matches!(value.kind, Kind::Unknown(_)) { "a string" } else { value.type_name() };
-    let fault =
-        Diagnostic::new(Code::InvalidType, expr.span, format!("`{name}` must be a list of strings, but is {found}"));
-    if !is_string || selector_for(expr).is_some() {
-        return with_selector(fault, None, expr);
+    fn mender(&self) -> Option<Mender<'_>> {
+        let template = self.start.template;
+        Some(Mender { module: template.tree().node(self.site.node).module()?, sources: template.sources() })
     }
-    let insert = |at: u32, text: &str| Edit { span: Span { start: at, end: at, ..expr.span }, text: text.into() };
-    // A computed string may be a list in another build, and a heredoc's marker must end its line.
-    let is_literal = expr.as_str().is_some();
-    let fix =
-        Fix { title: "Put it in a list".into(), edits: vec![insert(expr.span.start, "["), insert(expr.span.end, "]")] };
-    fault.help(format!("put it in brackets: `{name} = [...]`")).fix(is_literal.then_some(fix))
-}
 
-/// Adds what to write in place of a reference to `instance`. `list` is the whole side.
-fn with_selector(fault: Diagnostic, instance: Option<&Instance>, list: &Expr) -> Diagnostic {
-    let written = match &list.kind {
-        ExprKind::Tuple(items) => {
-            let item = items
-                .get(items.partition_point(|item| item.span.end <= fault.span.start))
-                .filter(|item| item.span.contains(fault.span));
-            item.and_then(|item| Some((item.span, words::quote(&selector_for(item)?))))
+    fn not_a_list(&self, name: &str, value: &Value, expr: &Expr) -> Diagnostic {
+        let is_string = matches!(value.kind, Kind::String(_) | Kind::Partial(..));
+        let found = if matches!(value.kind, Kind::Unknown(_)) { "a string" } else { value.type_name() };
+        let fault = Diagnostic::new(
+            Code::InvalidType,
+            expr.span,
+            format!("`{name}` must be a list of strings, but is {found}"),
+        );
+        if !is_string {
+            return self.with_selector(fault, None, expr);
         }
-        _ => selector_for(list).map(|selector| (list.span, format!("[{}]", words::quote(&selector)))),
-    };
-    if let Some((span, text)) = written {
-        return fault.help(format!("write {text}")).fix(Some(Fix::replace(span, text)));
+        let fix = self.mender().and_then(|mender| mender.put_in_list(expr));
+        fault.help(format!("put it in brackets: `{name} = [...]`")).fix(fix)
     }
-    match instance.and_then(|instance| Some((instance, instance.declaration.as_ref()?))) {
-        Some((script, declaration)) if declaration.is(Mode::Resource, SCRIPT) => fault.help(format!(
-            "a script is selected by its address, as in {}",
-            words::quote(&format!("{}{}", declaration.address, script.key))
-        )),
-        _ => fault.help("a selector is an address in quotes, such as \"coder_script.NAME\" or \"module.NAME\""),
+
+    /// Adds what to write in place of a reference to `instance`. `list` is the whole side.
+    fn with_selector(&self, fault: Diagnostic, instance: Option<&Instance>, list: &Expr) -> Diagnostic {
+        if let Some(fix) = self.mender().and_then(|mender| mender.quote_reference(list, fault.span)) {
+            return fault.help(format!("write {}", fix.edits[0].text)).fix(Some(fix));
+        }
+        match instance.and_then(|instance| Some((instance, instance.declaration.as_ref()?))) {
+            Some((script, declaration)) if declaration.is(Mode::Resource, SCRIPT) => fault.help(format!(
+                "a script is selected by its address, as in {}",
+                words::quote(&format!("{}{}", declaration.address, script.key))
+            )),
+            _ => fault.help("a selector is an address in quotes, such as \"coder_script.NAME\" or \"module.NAME\""),
+        }
     }
 }

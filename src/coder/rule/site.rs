@@ -70,7 +70,9 @@ impl Site {
         let file = sources.get(block.span.file);
         let line_of = |offset| file.line_range(file.position(offset).line);
         let (at, text) = if file.path.extension().is_some_and(|extension| extension == "json") {
-            (last.value.span.end as usize, format!(", \"phase\": \"{}\"", phase.name()))
+            let indent = &file.text[line_of(last.name_span.start).start..last.name_span.start as usize];
+            let gap = if indent.trim().is_empty() { [file.line_end(), indent].concat() } else { " ".into() };
+            (last.value.span.end as usize, format!(",{gap}\"phase\": \"{}\"", phase.name()))
         } else {
             let (line, closing) = (line_of(last.name_span.start), line_of(block.span.end - 1));
             let before = &file.text[line.start..last.name_span.start as usize];
