@@ -1,0 +1,68 @@
+"""Templates to time: real ones with a rule added, and generated ones of any size."""
+
+import json
+import re
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+Files = dict[str, str]
+AGENT = 'resource "coder_agent" "main" {}\n'
+
+
+def script(name: str, more: str = "", agent: str = "coder_agent.main.id") -> str:
+    lines = [f"agent_id     = {agent}", f'display_name = "{name}"', 'script       = "true"']
+    body = "".join(f"  {line}\n" for line in [*lines, "run_on_start = true", more] if line)
+    return f'resource "coder_script" "{name}" {{\n{body}}}\n\n'
+
+
+def rule(run: list[str], after: list[str]) -> str:
+    lines = [f"run   = {json.dumps(run)}", f"after = {json.dumps(after)}", 'phase = "start"']
+    return "  rule {\n" + "".join(f"    {line}\n" for line in lines) + "  }\n"
+
+
+def order(rules: Iterable[str]) -> str:
+    return 'data "coder_script_order" "bench" {\n' + "".join(rules) + "}\n"
+
+
+def write(folder: Path, files: Files) -> Path:
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return folder
+
+
+def with_rules(repository: Path, copy: Path) -> list[Path]:
+    """Copies a repository, and in each template has every module wait for a new script."""
+    shutil.copytree(repository, copy, symlinks=True, ignore=shutil.ignore_patterns(".git"))
+    (copy / ".git").mkdir()
+    templates = []
+    for main in sorted(copy.rglob("main.tf")):
+        text = main.read_text()
+        if found := re.search(r'^resource "coder_agent" "([\w-]+)"', text, re.M):
+            agent = f"one(coder_agent.{found[1]}[*].id)"
+            calls = [f"module.{name}" for name in re.findall(r'^module "([\w-]+)"', text, re.M)]
+            added = script("bench_first", agent=agent) + script("bench_next", agent=agent)
+            added += order([rule(["coder_script.bench_next", *calls], ["coder_script.bench_first"])])
+            main.write_text(f"{text}\n{added}")
+            templates.append(main.parent)
+    return templates
+
+
+def chain(size: int, closed: bool = False, prefix: str = "step") -> Files:
+    """Each script waits for the one before. Another `prefix` misspells every selector."""
+    names = [f"coder_script.{prefix}_{n}" for n in range(size)]
+    rules = (rule([names[n]], [names[n - 1]]) for n in range(0 if closed else 1, size))
+    return {"main.tf": AGENT + "".join(script(f"step_{n}") for n in range(size)) + order(rules)}
+
+
+def templates(size: int) -> Files:
+    return {f"template_{n}/main.tf": chain(10)["main.tf"] for n in range(size)}
+
+
+def edges(size: int) -> Files:
+    """Rules of 10 by 10 scripts, each group waiting for the one before."""
+    groups = range(size // 100 + 1)
+    rules = (rule([f"coder_script.group_{n}"], [f"coder_script.group_{n - 1}"]) for n in groups[1:])
+    scripts = "".join(script(f"group_{n}", "count        = 10") for n in groups)
+    return {"main.tf": AGENT + scripts + order(rules)}
