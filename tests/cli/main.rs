@@ -7,6 +7,7 @@ mod fixed_files;
 mod fixes;
 mod formats;
 mod ignores;
+mod layers;
 mod limits;
 mod lsp;
 mod modules;

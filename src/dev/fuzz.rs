@@ -1,0 +1,130 @@
+//! What the fuzzers run. Each function panics if its input shows a fault of ours.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use crate::check::{Levels, Report, Settings, Workspace};
+use crate::diagnostic::words::is_invisible;
+use crate::order::Selector;
+use crate::report::{self, text::Palette};
+use crate::source::{Sources, Span};
+use crate::syntax::{self, Placement};
+
+const SCRIPTS: &str = r#"
+resource "coder_agent" "main" {}
+resource "coder_script" "a" {
+  agent_id     = coder_agent.main.id
+  run_on_start = true
+}
+resource "coder_script" "b" {
+  for_each     = toset(["x", "y"])
+  agent_id     = coder_agent.main.id
+  run_on_start = true
+}
+"#;
+
+const INPUTS: &str = r#"
+variable "unknown" {}
+variable "secret" {
+  sensitive = true
+  default   = "s3cr3t-value"
+}
+data "coder_parameter" "p" {
+  name    = "p"
+  default = "1"
+}
+locals {
+  p  = data.coder_parameter.p.value
+  id = coder_agent.main.id
+}
+"#;
+
+/// An empty repository, so that the only files are the buffers that a fuzzer sets.
+static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
+    let folder = std::env::temp_dir().join("orderlint-fuzz");
+    std::fs::create_dir_all(folder.join(".git")).expect("the temporary folder can be made");
+    folder
+});
+
+fn assert_whole(sources: &Sources, span: Span) {
+    assert!(sources.get(span.file).text.get(span.range()).is_some(), "{span:?} is not a stretch of its file");
+}
+
+fn rule(after: &str) -> String {
+    format!(
+        "data \"coder_script_order\" \"o\" {{\n  rule {{\n    run = [\"coder_script.a\"]\n    after = {after}\n  }}\n}}\n"
+    )
+}
+
+/// Checks a template, and holds every span and the human output to what they promise.
+fn check(files: &[(&str, &[u8])]) -> (Workspace, Report, String) {
+    let mut workspace = Workspace::new(&FOLDER).expect("the temporary folder exists");
+    let paths: Vec<PathBuf> = files.iter().map(|(name, _)| workspace.directory.join(name)).collect();
+    for (path, (_, content)) in paths.iter().zip(files) {
+        workspace.loader.set_buffer(path, Some(content.to_vec()));
+    }
+    let settings = Settings { levels: Levels { advises: true, ..Levels::default() }, ..Settings::default() };
+    let report = workspace.check(&paths[..1], &settings);
+    assert_eq!(report.summary.templates, 1);
+    for found in report.findings.iter().map(|finding| &finding.diagnostic) {
+        let edits = found.fix.iter().flat_map(|fix| &fix.edits).map(|edit| edit.span);
+        let spans = found.related.iter().map(|label| label.span).chain(edits).chain([found.span]);
+        spans.for_each(|span| assert_whole(workspace.sources(), span));
+    }
+    let mut shown = Vec::new();
+    report::human::write(&mut shown, &workspace, &report, Palette { is_colored: false }, &[])
+        .expect("memory takes any output");
+    let shown = String::from_utf8(shown).expect("the output is UTF-8");
+    assert!(!shown.contains(|character| character != '\n' && is_invisible(character)), "{shown:?}");
+    (workspace, report, shown)
+}
+
+/// The bridge to the HCL parser, as a file, an expression and a template.
+pub fn syntax(data: &[u8]) {
+    let sources = Sources::default();
+    let file = sources.add(Path::new("a"), Path::new("a"), data.to_vec());
+    let start = Placement::Exact(file.span(0..0));
+    let attributes =
+        |document: syntax::Document| document.body.attributes.into_iter().map(|attribute| attribute.value).collect();
+    let embedded =
+        [syntax::parse_expression, syntax::parse_template].map(|parse| parse(&file.text, start).map(|expr| vec![expr]));
+    for parsed in embedded.into_iter().chain([syntax::parse_file(&file).map(attributes)]) {
+        match parsed {
+            Ok(exprs) => {
+                let references = exprs.iter().flat_map(|expr| expr.references()).map(|reference| reference.root_span);
+                exprs.iter().map(|expr| expr.span).chain(references).for_each(|span| assert_whole(&sources, span));
+            }
+            Err(error) => assert_whole(&sources, error.span),
+        }
+    }
+}
+
+pub fn json(data: &[u8]) {
+    check(&[("main.tf.json", data), ("scripts.tf", SCRIPTS.as_bytes())]);
+}
+
+/// A selector that parses means the same when we spell it ourselves.
+pub fn selector(data: &[u8]) {
+    let file = Sources::default().add(Path::new("a"), Path::new("a"), data.to_vec());
+    let meaning = |text: &str| {
+        Selector::parse(text, file.span(0..0)).map(|selector| format!("{}{}", selector.address(), selector.key))
+    };
+    if let Some(address) = meaning(&file.text) {
+        assert_eq!(meaning(&address).as_ref(), Some(&address));
+    }
+    let main = SCRIPTS.to_owned() + &rule(&format!("[{}]", crate::diagnostic::words::quote(&file.text)));
+    check(&[("main.tf", main.as_bytes())]);
+}
+
+/// One expression, with unknowns, a parameter and a secret in reach.
+pub fn evaluator(data: &[u8]) {
+    let expression = String::from_utf8_lossy(data);
+    let main = rule("flatten([local.x])") + &format!("locals {{\n  x = {expression}\n}}\n");
+    let (_, _, shown) =
+        check(&[("main.tf", main.as_bytes()), ("scripts.tf", SCRIPTS.as_bytes()), ("inputs.tf", INPUTS.as_bytes())]);
+    assert!(!shown.contains("s3cr3t-value") || expression.contains("s3c") || expression.contains("t-v"), "{shown}");
+}
+
+pub fn template(data: &[u8]) {
+    check(&[("main.tf", data)]);
+}
