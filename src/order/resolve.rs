@@ -279,8 +279,8 @@ impl RuleCheck<'_> {
             format!("{} would wait for itself", after.name(self.tree)),
         )
         .about(link.header)
-        .label("selected here")
-        .related(run.selector, "and here")
+        .label("it is waited for")
+        .related(run.selector, "it waits")
         .help("take it out of `run` or out of `after`");
         self.report(finding, &[after], link.condition.as_ref());
         true
