@@ -2,6 +2,8 @@
 
 /// Bytes in one file. Coder caps a whole template at 1 MiB.
 pub const FILE_BYTES: usize = 8 << 20;
+/// Names, values and brackets in one file. The parser's tree takes some 400 bytes for each.
+pub const TOKENS: usize = 1_000_000;
 /// Levels of brackets, blocks and directives in a file. The HCL parser stops here too.
 pub const NESTING: usize = 64;
 /// Module calls on the way from a template to its deepest module.
@@ -9,7 +11,7 @@ pub const MODULE_DEPTH: usize = 32;
 /// Module calls in a template, counting a shared module's calls once for each caller.
 pub const MODULE_CALLS: usize = 10_000;
 /// Instances of resources, modules and dynamic blocks in one start.
-pub const INSTANCES: usize = 250_000;
+pub const INSTANCES: usize = 200_000;
 /// The size of one value: the bytes of its text, and `ELEMENT_SIZE` for each element.
 pub const VALUE_SIZE: usize = 32 << 20;
 pub const ELEMENT_SIZE: usize = 64;
@@ -19,6 +21,8 @@ pub const VALUE_DEPTH: usize = 128;
 pub const EVALUATION_DEPTH: usize = 5_000;
 /// Evaluation steps in one start. A step is an expression, or `ELEMENT_SIZE` of a value that is built or scanned.
 pub const STEPS: usize = 3_000_000;
+/// The steps that a faulty selector counts as: a finding costs far more to word and to show than to find.
+pub const FINDING_STEPS: usize = 60;
 /// Entries that one `fileset` call may look at.
 pub const FILESET_ENTRIES: usize = 100_000;
 /// Starts in which one rule, or one knot of rules, is tried before we settle for pairs of values.

@@ -15,6 +15,8 @@ use crate::terraform::{Given, Mode, Variable, nested_kind};
 
 const TRANSITION: InputId = InputId(0);
 const PREBUILD: InputId = InputId(1);
+/// What reading a parameter's definition costs, in evaluation steps.
+const PARAMETER_COST: usize = 25;
 
 pub(super) struct CoderProvider<'t> {
     template: &'t Template<'t>,
@@ -65,6 +67,7 @@ impl<'t> CoderProvider<'t> {
             )
             .into());
         };
+        evaluator.charge(PARAMETER_COST, header)?;
         let input = Input::Parameter(name.clone());
         if let Some(fixed) = self.template.fixed_parameters.get(&name) {
             return Ok(self.read(

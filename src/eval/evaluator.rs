@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::{Context, Expansion, Failure, InputId, Instance, Memo, Outcome, Reads, Scope, Value};
 use crate::limits;
 use crate::source::Span;
-use crate::syntax::Expr;
+use crate::syntax::{Expr, ExprKind};
 use crate::terraform::Variable;
 
 /// What the configuration alone does not say.
@@ -65,6 +65,9 @@ impl<'t> Evaluator<'t> {
     pub fn argument(&self, instance: &Instance, name: &str) -> Outcome {
         let Some(attribute) = instance.body().and_then(|body| body.attribute(name)) else { return Ok(Value::null()) };
         let compute = || self.evaluate(&Scope::arguments_of(instance), &attribute.value);
+        if matches!(attribute.value.kind, ExprKind::Bool(_) | ExprKind::Number(_)) {
+            return compute();
+        }
         self.values.get(self, (instance.id, attribute.name_span), attribute.name_span, compute)
     }
 

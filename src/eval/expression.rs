@@ -81,7 +81,11 @@ impl Evaluator<'_> {
         };
         let chosen = self.eval(scope, branch(truth))?;
         // The other branch only decides the type, and no type changes a string or a null.
-        if !matches!(chosen.kind, Kind::Bool(_) | Kind::Number(_) | Kind::Sequence(..) | Kind::Mapping(..)) {
+        let cannot_fit =
+            chosen.as_str().is_some() && matches!(branch(!truth).kind, ExprKind::Tuple(_) | ExprKind::Object(_));
+        if !cannot_fit
+            && !matches!(chosen.kind, Kind::Bool(_) | Kind::Number(_) | Kind::Sequence(..) | Kind::Mapping(..))
+        {
             return Ok(Value { declared: None, ..chosen });
         }
         let other = self.untaken(scope, branch(!truth))?;

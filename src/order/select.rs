@@ -7,6 +7,7 @@ use super::Selector;
 use crate::coder::{Rule, Script, Side, Start, Written, unchecked};
 use crate::diagnostic::{Diagnostic, Label};
 use crate::eval::{Failure, Repetition, Unknown};
+use crate::limits;
 use crate::source::Span;
 use crate::terraform::{Declaration, Key};
 
@@ -90,6 +91,10 @@ impl<'a> Selecting<'a> {
     }
 
     fn refuse(&mut self, mut fault: Diagnostic) -> Option<Selected> {
+        if let Err(failure) = self.start.evaluator.charge(limits::FINDING_STEPS, self.written.span) {
+            self.findings.push(failure.diagnostic());
+            return None;
+        }
         if self.written.value.is_secret {
             fault = Diagnostic::new(fault.code, self.written.span, "this selector, a sensitive value, selects nothing");
         }

@@ -29,6 +29,7 @@ struct Lines {
     starts: Vec<usize>,
     /// How many characters come before each `STRIDE` of bytes, so that a column on a huge line is cheap.
     characters: Vec<usize>,
+    is_ascii: bool,
 }
 
 const STRIDE: usize = 256;
@@ -89,6 +90,9 @@ impl SourceFile {
     }
 
     fn characters_before(&self, offset: usize) -> usize {
+        if self.lines().is_ascii {
+            return offset;
+        }
         let stride = offset / STRIDE;
         self.lines().characters[stride] + characters_in(&self.text.as_bytes()[stride * STRIDE..offset])
     }
@@ -100,7 +104,7 @@ impl SourceFile {
             for chunk in self.text.as_bytes().chunks(STRIDE) {
                 characters.push(characters[characters.len() - 1] + characters_in(chunk));
             }
-            Lines { starts, characters }
+            Lines { starts, characters, is_ascii: self.text.is_ascii() }
         })
     }
 }

@@ -5,7 +5,7 @@ use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions};
 
 use super::problem::Problem;
-use super::{Expr, ExprKind, Placement, SyntaxError, parse_expression, parse_template, require_utf8};
+use super::{Expr, ExprKind, Placement, SyntaxError, parse_expression, parse_template, require_utf8, with_stack};
 use crate::limits;
 use crate::source::{SourceFile, Span};
 
@@ -53,9 +53,10 @@ impl Json {
             }
             Placement::Within(span) => span,
         };
-        let parsed = stacker::maybe_grow(2 << 20, 4 << 20, || {
-            jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &STRICT)
-        });
+        if let Some((at, _)) = text.match_indices([',', '[', '{']).nth(limits::TOKENS) {
+            return Err(Problem::too_long(at).located(locate));
+        }
+        let parsed = with_stack(|| jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &STRICT));
         match parsed.map(|parsed| parsed.value) {
             Ok(Some(value)) => lower(value, &locate, 0),
             Ok(None) => Err(Problem::new(0..0, "expected JSON, found nothing")),

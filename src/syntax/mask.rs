@@ -2,7 +2,7 @@
 //!
 //! | In the source                   | In the copy      | Because the parser                                   |
 //! |---------------------------------|------------------|------------------------------------------------------|
-//! | comments, breaks inside `()[]`  | spaces           | rejects some line breaks that Terraform allows       |
+//! | comments, breaks inside `()[]`  | blank              | rejects some line breaks that Terraform allows       |
 //! | `{ a = 1 }`                     | `[ a , 1 ]`      | rejects a repeated key, and is quadratic in the keys |
 //! | `"a${b}"`, heredocs             | `[   b,]`        | misreads escapes, indentation and end markers        |
 //! | `1e999`                         | `00000`          | has only `f64`                                       |
@@ -71,13 +71,14 @@ pub(super) struct Masker<'a> {
     pub at: usize,
     pub templates: FxHashMap<usize, Template>,
     depth: usize,
+    tokens: usize,
     comments: Vec<Range<usize>>,
 }
 
 impl<'a> Masker<'a> {
     fn run(source: &'a str, scan: impl FnOnce(&mut Self) -> Result<(), Problem>) -> Result<Masked, Problem> {
         let (templates, comments) = Default::default();
-        let mut masker = Masker { source, copy: source.into(), at: 0, templates, depth: 0, comments };
+        let mut masker = Masker { source, copy: source.into(), at: 0, templates, depth: 0, tokens: 0, comments };
         scan(&mut masker)?;
         // Only whole characters are overwritten, so nothing is lost here.
         let text = String::from_utf8(masker.copy).unwrap_or_default();
@@ -94,6 +95,15 @@ impl<'a> Masker<'a> {
         self.at += length;
     }
 
+    /// Makes a stretch mean nothing. The parser looks at spaces one by one and several times, but skips a comment.
+    pub fn hide(&mut self, range: Range<usize>) {
+        let stretch = &mut self.copy[range];
+        stretch.fill(b' ');
+        if let [_, open, star, _, _, _, _, .., second_star, close] = stretch {
+            (*open, *star, *second_star, *close) = (b'/', b'*', b'*', b'/');
+        }
+    }
+
     pub fn name(&self) -> &'a str {
         let rest = self.source.get(self.at..).unwrap_or_default();
         &rest[..rest.find(|c| !is_name_character(c)).unwrap_or(rest.len())]
@@ -104,7 +114,11 @@ impl<'a> Masker<'a> {
         loop {
             let start = self.at;
             let length = match self.rest() {
-                [b' ' | b'\t', ..] | [b'\r', b'\n', ..] => 1,
+                rest @ [b' ', ..] => {
+                    self.at += rest.iter().take_while(|&&byte| byte == b' ').count();
+                    continue;
+                }
+                [b'\t', ..] | [b'\r', b'\n', ..] => 1,
                 [b'\n', ..] if with_breaks => 1,
                 [b'#', ..] | [b'/', b'/', ..] => self.source[start..].lines().next().map_or(1, str::len),
                 [b'/', b'*', ..] => match self.source[start + 2..].find("*/") {
@@ -116,7 +130,8 @@ impl<'a> Masker<'a> {
             if matches!(self.rest()[0], b'#' | b'/') {
                 self.comments.push(start..start + length);
             }
-            self.blank(length);
+            self.hide(start..start + length);
+            self.at += length;
         }
     }
 
@@ -198,6 +213,10 @@ impl<'a> Masker<'a> {
     }
 
     fn token(&mut self, in_header: bool) -> Result<(), Problem> {
+        self.tokens += usize::from(!self.rest().starts_with(b","));
+        if self.tokens > limits::TOKENS {
+            return Err(Problem::too_long(self.source.floor_char_boundary(self.at)));
+        }
         match self.rest() {
             [b'{', ..] => self.open(if in_header { Group::Block } else { Group::Object })?,
             [b'[', ..] => self.open(Group::Bracketed(b']'))?,
@@ -238,7 +257,7 @@ impl<'a> Masker<'a> {
             rest if rest.starts_with(b"<<<<<<<") => {
                 Err(Problem::new(self.at..self.at + 7, "the file has an unresolved merge conflict"))
             }
-            _ if self.name().starts_with(|c: char| c.is_alphabetic() || c == '_') => Ok(()),
+            _ if self.source[self.at..].starts_with(|c: char| c.is_alphabetic() || c == '_') => Ok(()),
             _ => Err(self.expected("an argument or a block")),
         }
     }

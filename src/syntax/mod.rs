@@ -86,13 +86,17 @@ fn parse<T>(
             Span::new(span.file, offset(range.start)..offset(range.end))
         }
     };
-    // The parser recurses once for each level of nesting, with large frames in a debug build.
-    let stack = if cfg!(debug_assertions) { 4 << 20 } else { 1 << 20 };
-    stacker::maybe_grow(stack, 2 * stack, || {
+    with_stack(|| {
         let masked = masked?;
         lower(&Lowering { text, templates: &masked.templates, locate: &locate }, &masked)
     })
     .map_err(|problem| problem.located(locate))
+}
+
+/// The parsers recurse once for each level of nesting, with large frames unless they are optimised.
+fn with_stack<T>(parse: impl FnOnce() -> T) -> T {
+    let needed = if cfg!(debug_assertions) { 4 << 20 } else { 3 << 19 };
+    stacker::maybe_grow(needed, 2 * needed, parse)
 }
 
 #[cfg(test)]

@@ -54,6 +54,11 @@ impl Problem {
         Self::limit(at..at + 1, format!("this is nested more than {} levels deep", limits::NESTING))
     }
 
+    pub fn too_long(at: usize) -> Self {
+        Self::limit(at..at, format!("the text has more than {} names, values and brackets", limits::TOKENS))
+            .help("split it into several files")
+    }
+
     /// The parser saw the masked copy, so only its position and the kind of its error carry over.
     pub fn from_parser(text: &str, error: &hcl::edit::parser::Error) -> Self {
         let at = text.floor_char_boundary(error.location().offset());

@@ -36,6 +36,15 @@ fn file_size() {
 }
 
 #[test]
+fn tokens() {
+    refused(big(needing(&format!("x = [{}]", "1,".repeat(1_000_001)))), "more than 1000000 names");
+    refused(
+        Project::empty().file("big/main.tf.json", format!("[{}1]", "1,".repeat(1_000_001))),
+        "more than 1000000 names",
+    );
+}
+
+#[test]
 fn nesting() {
     for opening in ["[", "(", "{a=", "\"${", "f(", "!"] {
         refused(
@@ -75,13 +84,13 @@ fn modules_that_fan_out() {
     let root = scripts(&["a"]) + &call(1) + &order("o", r#"["coder_script.a"]"#, r#"["module.m"]"#);
     let project =
         (1..8).fold(big(root), |project, level| project.file(&format!("big{level}/main.tf"), call(level + 1)));
-    refused(project.file("big8/main.tf", ""), "250000 instances");
+    refused(project.file("big8/main.tf", ""), "200000 instances");
 }
 
 #[test]
 fn instances() {
     let rule = order("o", r#"["coder_script.a"]"#, r#"["coder_script.b"]"#);
-    refused(big(scripts(&["a"]) + &script("b", "count = 1e12") + &rule), "250000 instances");
+    refused(big(scripts(&["a"]) + &script("b", "count = 1e12") + &rule), "200000 instances");
 }
 
 #[test]

@@ -17,3 +17,4 @@ mod stdin;
 mod support;
 mod sync;
 mod trust;
+mod unknowns;

@@ -44,7 +44,7 @@ def boxes(count: int) -> Files:
 
 
 def pipe_and_device(folder: Path) -> None:
-    write(folder, needing('x = "${file("device")}${file("pipe")}"'))
+    write(folder, needing('x = [file("device"), file("pipe")][1]'))
     os.mkfifo(folder / "pipe")
     (folder / "device").symlink_to("/dev/zero")
 
@@ -65,7 +65,9 @@ LONG_LINE = order(['rule {\nrun = ["coder_script.a"]\nafter = [' + '"a", ' * 200
 INPUTS: dict[str, Files | Callable[[Path], None]] = {
     "100,000 open brackets": needing("x = " + "[" * 100_000),
     "`count = 1e12`": selecting("coder_script.c", script("c", "count = 1e12")),
-    "`count = 240000`": selecting("coder_script.c", script("c", "count = 240000")),
+    "`count = 199000`": selecting("coder_script.c", script("c", "count = 199000")),
+    "An 8 MB list": needing("x = [" + "1," * 4_000_000 + "]"),
+    "A list of 990,000 empty lists": needing("x = [" + "[]," * 990_000 + "]"),
     "A string that doubles 60 times": chained('"ab"', '"${@}${@}"', 60),
     "A list that doubles 60 times": chained("[1]", "concat(@, @)", 60),
     "A chain of 50,000 locals": chained("1", "@", 50_000),

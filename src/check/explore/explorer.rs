@@ -16,6 +16,8 @@ use crate::limits;
 
 /// What it costs to set up a start, in evaluation steps.
 const START_COST: usize = 50;
+/// Starts are kept for other questions only while exploring has cost less than this, which bounds their memory.
+const KEPT_STEPS: usize = 500_000;
 
 pub struct Explorer<'t> {
     pub template: &'t Template<'t>,
@@ -96,7 +98,9 @@ impl<'t> Explorer<'t> {
         let new = || Rc::new(Start::new(self.template, when.clone()));
         match when.size().saturating_sub(self.base_when.size()) {
             _ if *when == self.base_when => self.base.clone(),
-            0 | 1 => self.neighbours.borrow_mut().entry(when.clone()).or_insert_with(new).clone(),
+            0 | 1 if self.spent.get() < KEPT_STEPS => {
+                self.neighbours.borrow_mut().entry(when.clone()).or_insert_with(new).clone()
+            }
             _ => new(),
         }
     }

@@ -6,6 +6,7 @@ use crate::coder::SCRIPT;
 use crate::diagnostic::{Code, Diagnostic, words};
 use crate::eval::{Instance, Kind, Type, Unknown, Value};
 use crate::syntax::Expr;
+use crate::limits;
 use crate::terraform::Mode;
 
 impl Reader<'_> {
@@ -22,7 +23,15 @@ impl Reader<'_> {
             Kind::Sequence(_, items) if items.is_empty() => Diagnostic::new(Code::EmptySelectorList, expr.span, format!("`{name}` is an empty list"))
                 .help("the provider needs at least one selector; where there may be none, leave the rule out with `dynamic \"rule\"` or `count`"),
             Kind::Sequence(_, items) => {
-                items.iter().enumerate().for_each(|(index, item)| self.element(name, index, item, expr, &mut side));
+                for (index, item) in items.iter().enumerate() {
+                    let known = self.findings.len();
+                    self.element(name, index, item, expr, &mut side);
+                    let steps = 1 + (self.findings.len() - known) * limits::FINDING_STEPS;
+                    if let Err(failure) = self.start.evaluator.charge(steps, expr.span) {
+                        self.findings.push(failure.diagnostic());
+                        return Side { unknown: Some(reported()), ..side };
+                    }
+                }
                 return side;
             }
             Kind::Unknown(unknown) if unknown.attribute().is_none() => {

@@ -60,6 +60,14 @@ impl Evaluator<'_> {
             ("try" | "can", _) if !call.spreads => {
                 return Err(Failure::invalid(span, format!("`{name}` has the wrong number of arguments")));
             }
+            ("timestamp" | "uuid", []) => {
+                let cause = Cause {
+                    reason: format!("`{name}()` is known only after apply"),
+                    span: Some(span),
+                    ..Cause::default()
+                };
+                return Ok(Unknown { is_after_apply: true, ..cause.into() }.into());
+            }
             ("convert", [value, kind]) if !call.spreads => return self.convert(scope, value, kind, span),
             // The catalogue's way to say that it does not know. Terraform has no such function.
             ("orderlint::unknown", [reason, remedy]) => {

@@ -63,8 +63,9 @@ impl Masker<'_> {
     }
 
     fn finish(&mut self, opening: usize, form: Form, pieces: Vec<Piece>) {
-        for piece in pieces.iter().filter(|piece| piece.kind == PieceKind::Text) {
-            self.copy[piece.range.clone()].fill(b' ');
+        let is_text = |piece: &Piece| piece.kind == PieceKind::Text;
+        for lines in pieces.chunk_by(|a, b| is_text(a) && is_text(b)).filter(|lines| is_text(&lines[0])) {
+            self.hide(lines[0].range.start..lines[lines.len() - 1].range.end);
         }
         (self.copy[opening], self.copy[self.at - 1]) = (b'[', b']');
         self.templates.insert(opening, Template { form, pieces });
@@ -96,7 +97,10 @@ impl Masker<'_> {
                     self.at += 1;
                     break;
                 }
-                _ => self.at += 1,
+                rest => {
+                    let is_plain = |byte: &&u8| !matches!(byte, b'$' | b'%' | b'"' | b'\\' | b'\n');
+                    self.at = end.min(self.at + rest.iter().take_while(is_plain).count().max(1));
+                }
             }
         }
         pieces.extend(text(start..self.at));
