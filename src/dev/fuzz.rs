@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use crate::check::{Levels, Report, Settings, Workspace};
+use crate::diagnostic::Code;
 use crate::diagnostic::words::is_invisible;
 use crate::order::Selector;
 use crate::report::{self, text::Palette};
@@ -127,4 +128,33 @@ pub fn evaluator(data: &[u8]) {
 
 pub fn template(data: &[u8]) {
     check(&[("main.tf", data)]);
+}
+
+/// The text of a script, read from a file, beside a script that wants a unit.
+pub fn sync(data: &[u8]) {
+    let script = |name: &str, text: &str| {
+        format!(
+            "resource \"coder_script\" \"{name}\" {{\nagent_id = coder_agent.main.id\nrun_on_start = true\nscript = {text}\n}}\n"
+        )
+    };
+    let main = script("c", r#"replace(file("run.sh"), "HOLE", var.unknown)"#)
+        + &script("d", r#""coder exp sync want d c; coder exp sync start d""#);
+    check(&[
+        ("main.tf", main.as_bytes()),
+        ("scripts.tf", SCRIPTS.as_bytes()),
+        ("inputs.tf", INPUTS.as_bytes()),
+        ("run.sh", data),
+    ]);
+}
+
+/// Fixes keep a file readable, and leave nothing that a second run would fix.
+pub fn fixes(data: &[u8]) {
+    let (mut workspace, before, _) = check(&[("main.tf", data)]);
+    let paths = [workspace.directory.join("main.tf")];
+    let run = |workspace: &Workspace| Ok(workspace.check(&paths, &Settings::default()));
+    let after = workspace.fix_buffers(&run, None).expect("the check itself cannot fail");
+    let parses = |report: &Report| report.findings.iter().all(|finding| finding.diagnostic.code != Code::SyntaxError);
+    assert_eq!((parses(&after), &after.failures), (parses(&before), &Vec::new()));
+    let again = workspace.fix_buffers(&run, None).expect("the check itself cannot fail");
+    assert!(again.fixed.is_none_or(|fixed| fixed.changes.is_empty()));
 }
