@@ -83,10 +83,14 @@ fn selects(member: &Member) -> String {
 }
 
 fn finding(check: &RuleCheck, code: Code, message: String, first: &Member) -> Diagnostic {
-    Diagnostic::new(code, first.selector, message)
-        .about(check.rule.header)
-        .label(selects(first))
-        .labels(evidence(check, first))
+    // It is the rule that must change, even if its selector is written elsewhere.
+    let rule = check.rule;
+    let is_in_rule = rule.run.span.contains(first.selector) || rule.after.span.contains(first.selector);
+    let finding = match is_in_rule {
+        true => Diagnostic::new(code, first.selector, message).label(selects(first)),
+        false => Diagnostic::new(code, rule.header, message),
+    };
+    finding.about(rule.header).labels(evidence(check, first))
 }
 
 pub(super) fn unorderable(check: &RuleCheck, member: &Member) -> Diagnostic {

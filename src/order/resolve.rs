@@ -135,7 +135,12 @@ impl RuleCheck<'_> {
         }
         if run.is_empty() || after.is_empty() {
             let (side, selected) = if run.is_empty() { ("run", &selected[0]) } else { ("after", &selected[1]) };
-            let is_sure = self.unknown.is_none() && decided.condition.is_none();
+            // Under an assumption the rule is refused for its phases, and that is the fault to report.
+            let is_refused = |finding: &Diagnostic| {
+                matches!(finding.code, Code::MixedPhase | Code::MixedPhaseModule | Code::PhaseMismatch)
+            };
+            let is_sure =
+                self.unknown.is_none() && decided.condition.is_none() && !self.findings.iter().any(is_refused);
             return (
                 None,
                 if is_sure {

@@ -5,8 +5,8 @@ use super::{Reader, Side, Written, reported, unchecked};
 use crate::coder::SCRIPT;
 use crate::diagnostic::{Code, Diagnostic, words};
 use crate::eval::{Instance, Kind, Type, Unknown, Value};
-use crate::syntax::Expr;
 use crate::limits;
+use crate::syntax::Expr;
 use crate::terraform::Mode;
 
 impl Reader<'_> {
