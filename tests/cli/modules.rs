@@ -229,3 +229,30 @@ fn an_installed_module_may_wrap_a_catalogued_one() {
         .file(".terraform/modules/it/main.tf", wrapper.replace("coder_agent.main.id", "var.agent_id"));
     assert_eq!(project.check(&[]).codes(), MIXED);
 }
+
+#[test]
+fn the_units_of_a_module_follow_its_inputs() {
+    let wanting = |units: &str, arguments: &str| {
+        let text = format!("script = \"coder exp sync want me {units}\\ncoder exp sync start me\"");
+        let claude = call("it", &registry("coder/claude-code"), "5.4.0", arguments);
+        Project::with(scripts(&[]) + &claude + &script("mine", &text)).check(&[]).codes()
+    };
+    let unknown = ["warning[sync-unknown-unit]"];
+    assert_eq!(wanting("coder-claude-code-install_script", ""), CLEAN);
+    assert_eq!(wanting("coder-claude-code-post_install_script", ""), unknown);
+    assert_eq!(wanting("coder-claude-code-post_install_script", "post_install_script = \"true\""), CLEAN);
+    assert_eq!(wanting("${join(\" \", module.it.scripts)}", ""), CLEAN);
+    assert_eq!(wanting("${module.it.scripts[0]}s", ""), unknown);
+}
+
+#[test]
+fn calls_that_the_catalogue_cannot_state_may_provide_any_unit() {
+    let wanting = |version: &str| {
+        let mine = script("mine", "script = \"coder exp sync want me copilot-aibridge\\ncoder exp sync start me\"");
+        Project::with(scripts(&[]) + &call("it", &registry("coder-labs/copilot"), version, "") + &mine)
+            .check(&[])
+            .codes()
+    };
+    assert_eq!(wanting("0.3.0"), ["warning[sync-unknown-unit]"]);
+    assert_eq!(wanting("0.4.1"), CLEAN);
+}

@@ -8,6 +8,8 @@ mod observe;
 mod probes;
 mod symbolic;
 mod term;
+#[cfg(test)]
+mod tests;
 mod units;
 mod verify;
 

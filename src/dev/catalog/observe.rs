@@ -58,13 +58,17 @@ fn of_script(start: &Start, script: &Script) -> [(&'static str, Option<String>);
     let mut callers = std::iter::successors(script.instance.parent.as_ref(), |module| module.parent.as_ref());
     let is_given_any = callers.any(|module| module.body().is_some_and(|body| body.value(UNSTATED_SCRIPT).is_some()));
     let has_facts = start.template.tree().node(script.instance.node).module().is_some_and(|it| it.folder.is_relative());
+    let calls = match has_facts || !start.template.sync_blocks().is_empty() {
+        true => read(argument("script"), |text| calls(text, has_facts).filter(|_| !is_given_any)),
+        false => Some(String::new()),
+    };
     [
         ("run_on_start", script.runs_on[0].map(|runs| runs.to_string())),
         ("run_on_stop", script.runs_on[1].map(|runs| runs.to_string())),
         ("agent", runtime),
         ("timeout", scalar("timeout", "0")),
         ("start_blocks_login", scalar("start_blocks_login", "false")),
-        ("sync calls", read(argument("script"), |text| calls(text, has_facts).filter(|_| !is_given_any))),
+        ("sync calls", calls),
     ]
 }
 

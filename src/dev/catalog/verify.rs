@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::{fs, io};
 
+use rayon::prelude::*;
+
 use super::clones::Releases;
 use super::observe::{FAILS, Observations, observe};
 use super::probes::{self, Probe};
@@ -17,7 +19,7 @@ use crate::terraform::{Catalog, Constraint, Loader, Release, Version};
 #[derive(Default)]
 pub struct Totals {
     pub releases: usize,
-    /// Module calls, each with other inputs. A source that several releases share is called once for each entry.
+    /// Module calls, each with other inputs. Releases with the same source and facts share theirs.
     pub calls: usize,
     /// The real module fails on these inputs, so there is nothing to compare.
     pub refused: usize,
@@ -44,35 +46,46 @@ impl Catalog for RealSources<'_> {
 }
 
 pub fn all(catalogue: &'static str, releases: &Releases, scratch: &Path) -> io::Result<Totals> {
+    let each = releases.par_iter().map(|(name, _)| module(catalogue, releases, name, &scratch.join(name)));
+    each.try_reduce(Totals::default, |all, one| {
+        Ok(Totals {
+            releases: all.releases + one.releases,
+            calls: all.calls + one.calls,
+            refused: all.refused + one.refused,
+            maybe: [all.maybe, one.maybe].concat(),
+            wrong: [all.wrong, one.wrong].concat(),
+        })
+    })
+}
+
+fn module(catalogue: &'static str, releases: &Releases, name: &str, scratch: &Path) -> io::Result<Totals> {
     let (mut totals, mut seen) = (Totals::default(), BTreeSet::new());
-    for (name, versions) in releases {
-        let (loader, catalog) = (Loader::default(), BuiltIn::new(catalogue));
-        let sources = &loader.reader.sources;
-        for (version, folders) in versions {
-            let exactly = Constraint::parse(&version.to_string()).unwrap_or_default();
-            let Some(Ok(release)) = catalog.find(sources, &address(name), &exactly) else { continue };
-            totals.releases += 1;
-            let matter: Vec<&str> = release.module.variables.keys().map(String::as_str).collect();
-            let facts = sources.get(release.module.files[0]).text.replace(&release.title, "");
-            for folder in folders.iter().flatten().filter(|folder| seen.insert((*folder, facts.clone()))) {
-                let probes = with_template(&loader, folder, &catalog, |template| {
-                    probes::of_module(&Start::new(template, When::default()).evaluator, template.tree().root(), &matter)
-                });
-                let caller = scratch.join(format!("caller-{}", totals.calls));
-                fs::create_dir(&caller)?;
-                fs::write(caller.join("main.tf"), template(name, version, &probes))?;
-                let real = RealSources { releases, loader: &loader, pinned: (name, folder) };
-                let outputs: Vec<&String> = release.module.outputs.keys().collect();
-                let [real, catalogued] = [&real as &dyn Catalog, &catalog].map(|catalog| {
-                    with_template(&loader, &caller, catalog, |template| {
-                        (0..probes.len())
-                            .map(|index| observe(template, &format!("module.m{index}"), &outputs))
-                            .collect::<Vec<_>>()
-                    })
-                });
-                for ((probe, real), catalogued) in probes.iter().zip(real).zip(catalogued) {
-                    totals.judge(|| format!("{name} {version} with {probe:?}"), real, catalogued);
-                }
+    let (loader, catalog) = (Loader::default(), BuiltIn::new(catalogue));
+    let sources = &loader.reader.sources;
+    for (version, folders) in &releases[name] {
+        let exactly = Constraint::parse(&version.to_string()).unwrap_or_default();
+        let Some(Ok(release)) = catalog.find(sources, &address(name), &exactly) else { continue };
+        totals.releases += 1;
+        let matter: Vec<&str> = release.module.variables.keys().map(String::as_str).collect();
+        let facts = sources.get(release.module.files[0]).text.replace(&release.title, "");
+        for folder in folders.iter().flatten().filter(|folder| seen.insert((*folder, facts.clone()))) {
+            let probes = with_template(&loader, folder, &catalog, |template| {
+                probes::of_module(&Start::new(template, When::default()).evaluator, template.tree().root(), &matter)
+            });
+            let caller = scratch.join(format!("caller-{}", totals.calls));
+            fs::create_dir_all(&caller)?;
+            fs::write(caller.join("main.tf"), template(name, version, &probes))?;
+            let real = RealSources { releases, loader: &loader, pinned: (name, folder) };
+            let outputs: Vec<&String> = release.module.outputs.keys().collect();
+            let [real, catalogued] = [&real as &dyn Catalog, &catalog].map(|catalog| {
+                with_template(&loader, &caller, catalog, |template| {
+                    (0..probes.len())
+                        .map(|index| observe(template, &format!("module.m{index}"), &outputs))
+                        .collect::<Vec<_>>()
+                })
+            });
+            for ((probe, real), catalogued) in probes.iter().zip(real).zip(catalogued) {
+                totals.judge(|| format!("{name} {version} with {probe:?}"), real, catalogued);
             }
         }
     }

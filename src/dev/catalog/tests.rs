@@ -1,0 +1,159 @@
+//! The generator and its verification, on small repositories of invented modules.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use tempfile::{TempDir, tempdir};
+
+use super::{Built, Totals};
+
+struct Repository(TempDir);
+
+impl Repository {
+    fn new() -> Self {
+        let repository = Self(tempdir().unwrap());
+        repository.git(&["init"]);
+        repository
+    }
+
+    fn git(&self, arguments: &[&str]) -> String {
+        let mut git = Command::new("git");
+        // In a git hook, these would point at the project's own repository.
+        git.env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE").env_remove("GIT_WORK_TREE");
+        git.current_dir(self.0.path()).env("GIT_CONFIG_GLOBAL", self.0.path().join("none"));
+        let output = git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]).args(arguments).output();
+        let output = output.unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap().trim().into()
+    }
+
+    fn tag(self, tag: &str, folder: &str, main: &str) -> Self {
+        fs::create_dir_all(self.0.path().join(folder)).unwrap();
+        fs::write(self.0.path().join(folder).join("main.tf"), format!("variable \"agent_id\" {{}}\n{main}")).unwrap();
+        self.git(&["add", "."]);
+        self.git(&["commit", "--allow-empty", "-m", tag]);
+        self.git(&["tag", tag]);
+        self
+    }
+
+    fn release(self, name: &str, version: &str, main: &str) -> Self {
+        self.tag(&format!("release/coder/{name}/v{version}"), &format!("registry/coder/modules/{name}"), main)
+    }
+}
+
+fn folders(repositories: &[&Repository]) -> Vec<PathBuf> {
+    repositories.iter().map(|repository| repository.0.path().into()).collect()
+}
+
+fn build(repositories: &[&Repository]) -> Built {
+    super::build(&folders(repositories), tempdir().unwrap().path()).unwrap()
+}
+
+fn verify(text: &str, repository: &Repository) -> Totals {
+    super::verify(text.to_owned().leak(), &folders(&[repository]), tempdir().unwrap().path()).unwrap()
+}
+
+/// `arguments` are separated by `; `.
+fn script(name: &str, arguments: &str) -> String {
+    format!("resource \"coder_script\" \"{name}\" {{\nagent_id = var.agent_id\n{}\n}}\n", arguments.replace("; ", "\n"))
+}
+
+fn variable(name: &str, kind: &str, default: &str) -> String {
+    format!("variable \"{name}\" {{\ntype = {kind}\ndefault = {default}\n}}\n")
+}
+
+#[track_caller]
+fn assert_has(text: &str, lines: &[&str]) {
+    let facts: Vec<&str> = text.lines().map(str::trim).collect();
+    assert!(facts.windows(lines.len()).any(|window| window == lines), "no {lines:?} in\n{text}");
+}
+
+const AGENT: &str = "agent {agent_id}";
+
+#[test]
+fn conditions_are_stated_or_are_maybe() {
+    let main = [
+        variable("late", "bool", "false"),
+        variable("plugins", "list(string)", "[]"),
+        variable("seconds", "number", "60"),
+        "data \"coder_workspace\" \"me\" {}\ndata \"coder_parameter\" \"p\" {\nname = \"p\"\ndefault = \"a\"\n}\n"
+            .into(),
+        script("either", "run_on_start = !var.late; run_on_stop = var.late; timeout = var.seconds"),
+        script("both", "count = data.coder_workspace.me.start_count; run_on_start = true; run_on_stop = true"),
+        script("neither", "count = length(var.plugins) > 0 && var.late ? 1 : 0; cron = \"0 0 * * * *\""),
+        script("never", "count = 0"),
+    ];
+    let unsure = [
+        script("asked", "count = data.coder_parameter.p.value == \"a\" ? 1 : 0"),
+        script("many", "count = length(var.plugins)"),
+        script("each", "for_each = toset(var.plugins)"),
+    ];
+    let sure = Repository::new().release("a", "1.0.0", &main.concat());
+    let totals = verify(&build(&[&sure]).text, &sure);
+    assert!(
+        totals.calls > totals.refused + 10 && totals.maybe.is_empty() && totals.wrong.is_empty(),
+        "{:?}",
+        totals.wrong
+    );
+
+    let repository = sure.release("a", "2.0.0", &(main.concat() + &unsure.concat()));
+    let text = build(&[&repository]).text;
+    let phases = ["phase start if late is not true", "phase stop if late is true"];
+    assert_has(&text, &["script either", AGENT, "timeout {seconds}", phases[0], phases[1]]);
+    assert_has(&text, &["script both[0] if workspace.start_count is 1", AGENT, "phase start", "phase stop"]);
+    assert_has(
+        &text,
+        &["script neither[0] if late is true and plugins is not empty", AGENT, "script asked[0] if maybe"],
+    );
+    assert_has(&text, &["script many[*]", AGENT, "script each[\"*\"]"]);
+    let totals = verify(&text, &repository);
+    assert!(!totals.maybe.is_empty() && totals.wrong.is_empty(), "{:?}", totals.wrong);
+}
+
+#[test]
+fn units_pass_through_a_wrapped_module_and_a_false_fact_is_caught() {
+    let inner = variable("name", "string", "\"x\"")
+        + &script(
+            "run",
+            r#"run_on_start = true; script = "trap 'coder exp sync complete ${var.name}-up' EXIT\ncoder exp sync start ${var.name}-up""#,
+        )
+        + &script("hidden", r#"count = var.name == "" ? 1 : 0; script = lower("coder exp sync start ${var.name}b")"#)
+        + "output \"scripts\" {\nvalue = [\"${var.name}-up\"]\n}\n";
+    let outer = "module \"in\" {\nsource = \"registry.coder.com/coder/inner/coder\"\nversion = \"1.0.0\"\n\
+                 agent_id = var.agent_id\nname = \"outer\"\n}\noutput \"scripts\" {\nvalue = module.in.scripts\n}\n";
+    let repository = Repository::new().release("inner", "1.0.0", &inner).release("outer", "1.0.0", outer);
+    let text = build(&[&repository]).text;
+    assert_has(&text, &["sync start {name}-up", "sync complete {name}-up"]);
+    assert_has(&text, &["script hidden[0] if name is \"\"", AGENT, "sync ?"]);
+    assert_has(&text, &["pass name \"outer\"", "output scripts", "units {in.scripts}"]);
+    assert_eq!(verify(&text, &repository).wrong, [""; 0]);
+    for (fact, falsehood) in [
+        ("phase start", "phase stop"),
+        ("complete {name}-up", "complete b"),
+        ("\"outer\"", "\"b\""),
+        ("is \"\"", "is null"),
+    ] {
+        assert!(!verify(&text.replace(fact, falsehood), &repository).wrong.is_empty(), "{falsehood}");
+    }
+}
+
+#[test]
+fn the_repositories_share_one_list_without_what_is_in_doubt() {
+    let [starts, stops] = ["start", "stop"].map(|phase| script("s", &format!("run_on_{phase} = true")));
+    let old = Repository::new().tag("v1.0.0", "a", &starts).tag("release/a/1.0.1", "a", &starts).tag(
+        "release/a/v1.0.2",
+        "a",
+        &starts,
+    );
+    let new = Repository::new().release("a", "1.0.1", &format!("# The same.\n{starts}")).release("a", "1.0.2", &stops);
+    let new =
+        new.release("a", "1.0.3", "# Lost.\n").release("a", "1.0.4", "resource {").release("a", "1.0.10", &starts);
+    let lost = new.git(&["rev-parse", "release/coder/a/v1.0.3:registry/coder/modules/a/main.tf"]);
+    fs::remove_file(new.0.path().join(".git/objects").join(&lost[..2]).join(&lost[2..])).unwrap();
+    let built = build(&[&new, &old]);
+    assert_has(&built.text, &["module coder/a", "release 1.0.0 1.0.1 1.0.10"]);
+    assert_eq!(built.left_out.len(), 3);
+    assert_eq!(built.left_out[0], "coder/a 1.0.2: its tags disagree");
+    assert!(built.left_out[1].ends_with("the clone lacks main.tf"), "{}", built.left_out[1]);
+}
