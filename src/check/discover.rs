@@ -24,6 +24,10 @@ pub struct Selection {
 }
 
 impl Selection {
+    pub(super) fn has_searched(&self, folder: &Path) -> bool {
+        self.searched.iter().any(|top| folder.starts_with(top))
+    }
+
     /// Whether the templates that call the module in `folder` are all selected, as far as a search can tell.
     pub(super) fn has_all_callers(&self, folder: &Path) -> bool {
         // `orderlint web modules` has searched the module, and not its callers.

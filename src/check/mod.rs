@@ -122,7 +122,8 @@ impl Workspace {
             self.progress.templates_checked.fetch_add(1, Ordering::Relaxed);
             checked
         });
-        let mut report = Report { failures: selection.failures, notices: selection.notices, ..Report::default() };
+        let mut report =
+            Report { failures: selection.failures.clone(), notices: selection.notices.clone(), ..Report::default() };
         report.summary.excluded_paths = selection.excluded;
         let mut checked = Vec::new();
         for outcome in outcomes.into_iter().flatten() {
@@ -149,6 +150,8 @@ impl Workspace {
                 .flatten()
                 .map(|flag| format!("{flag} names nothing in the templates that were checked")),
         );
+        let idle_names = checked.iter().filter_map(|template| template.idle_names.as_ref());
+        report.notices.extend(config::idle::notices(self, &selection, idle_names));
         let silenced = findings::count_silenced(self.sources(), &checked);
         report.findings = findings::across_templates(self.sources(), checked);
         let found = report.findings.len();

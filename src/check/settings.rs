@@ -16,6 +16,8 @@ pub struct Settings {
     pub variables: Vec<(String, Given)>,
     /// The variables that `--var` named one by one, so that a misspelled one can be pointed out.
     pub named_variables: Vec<String>,
+    /// The `.orderlint.toml` that these settings come from, and the variables and parameters that it names.
+    pub config: Option<ConfiguredNames>,
     /// The real paths of the files that `.orderlint.toml` took some of `variables` from.
     pub variable_files: Vec<PathBuf>,
     pub parameters: BTreeMap<String, String>,
@@ -28,6 +30,14 @@ pub struct Settings {
     /// The one kind of build to check, if not all.
     pub build: Option<Build>,
     pub levels: Levels,
+}
+
+#[derive(Clone)]
+pub struct ConfiguredNames {
+    /// The real path of the file's folder.
+    pub folder: PathBuf,
+    pub variables: Vec<String>,
+    pub parameters: Vec<String>,
 }
 
 #[derive(Clone, Default)]
@@ -44,6 +54,7 @@ impl Default for Settings {
         Self {
             variables: Vec::new(),
             named_variables: Vec::new(),
+            config: None,
             variable_files: Vec::new(),
             parameters: BTreeMap::new(),
             module_paths: Vec::new(),

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::config::Configs;
+use super::config::idle::IdleNames;
 use super::discover::{Selection, Target};
 use super::explore::{Explorer, analyse};
 use super::findings::Findings;
@@ -29,6 +30,7 @@ pub(super) struct Checked {
     pub effective: Vec<Span>,
     /// The `--var` and `--param` flags that name nothing here.
     pub idle_flags: BTreeSet<String>,
+    pub idle_names: Option<IdleNames>,
     pub sensitive_variables: Vec<String>,
 }
 
@@ -109,6 +111,7 @@ impl Workspace {
                 .map(|variable| variable.name.clone())
                 .collect(),
             idle_flags: idle_flags(&explorer.base, flags),
+            idle_names: settings.config.clone().map(|names| IdleNames::new(&explorer.base, names)),
             diagnostics: sifted.shown,
             silenced: sifted.silenced,
             needed_ignores: sifted.needed,

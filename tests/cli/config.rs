@@ -194,3 +194,14 @@ fn graph_takes_its_values_from_the_file() {
     let output = Project::with(main).file(CONFIG, "[variables]\nn = 2").run(&["graph", "--format", "json"]);
     assert_eq!(output.json()["scripts"].as_array().unwrap().len(), 2);
 }
+
+#[test]
+fn a_name_that_no_template_has_is_pointed_out() {
+    let project = Project::empty()
+        .file(CONFIG, "[variables]\nused = 1\nusde = 1\n[parameters]\nide = 'vim'")
+        .file("a/main.tf", "variable \"used\" {}\n")
+        .file("b/main.tf", scripts(&["a"]));
+    let notice = |name| format!("warning: .orderlint.toml sets the {name}, which none of its templates has\n");
+    assert_eq!(project.run(&[]).stderr, notice("variable `usde`") + &notice("parameter `ide`"));
+    assert_eq!(project.run(&["b"]).stderr, "");
+}

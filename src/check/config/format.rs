@@ -25,6 +25,7 @@ const LEVELS: [(&str, Option<Severity>); 4] = [
 
 #[derive(Default)]
 pub struct Config {
+    pub folder: PathBuf,
     pub exclude: Option<Gitignore>,
     excludes_all: bool,
     pub levels: Vec<(Code, Option<Severity>)>,
@@ -49,7 +50,7 @@ impl Config {
         let document = DeTable::parse(&file.text).map_err(|error| {
             reading.problem(error.span().unwrap_or(0..0), format!("this is not valid TOML: {}", error.message()))
         })?;
-        let mut config = Self::default();
+        let mut config = Self { folder: folder.to_owned(), ..Self::default() };
         for (key, value) in document.get_ref() {
             reading.key(&mut config, Spanned::new(key.span(), key.get_ref()), value)?;
         }

@@ -1,12 +1,14 @@
 //! Finds each template's `.orderlint.toml`, and lays the flags over it.
 
 mod format;
+pub(super) mod idle;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
+use super::settings::ConfiguredNames;
 use super::{Finding, Settings, Workspace};
 use crate::source::{Area, ReadError, Span, lock};
 use crate::terraform::ModulePath;
@@ -113,6 +115,11 @@ impl<'a> Configs<'a> {
         }
         settings.variables.extend(config.given_variables().chain(flags.variables.iter().cloned()));
         settings.parameters = config.parameters.iter().cloned().chain(flags.parameters.clone()).collect();
+        settings.config = Some(ConfiguredNames {
+            folder: config.folder.clone(),
+            variables: config.variables.iter().map(|(name, _)| name.clone()).collect(),
+            parameters: config.parameters.iter().map(|(name, _)| name.clone()).collect(),
+        });
         settings.levels.configured = config.levels.clone();
         for (prefix, path, span) in &config.module_paths {
             if flags.module_paths.iter().any(|flag| flag.covers(prefix)) {
