@@ -38,6 +38,8 @@ pub const SHELL_STEPS: usize = 400_000;
 pub const TEMPLATE_SHELL_STEPS: usize = 1_000_000;
 /// Times that the sync calls of one start name a unit.
 pub const SYNC_NAMES: usize = 20_000;
+/// Sync calls in one start whose own unit is not wholly known.
+pub const SYNC_VAGUE_NAMES: usize = 500;
 /// Starts in which sync units are checked.
 pub const SYNC_STARTS: usize = 256;
 /// Bytes in one message to the language server.

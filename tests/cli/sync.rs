@@ -330,4 +330,5 @@ fn text_that_cannot_be_read_gets_a_note_and_no_warning() {
         only(&project(&[&script("a", "script = file(\"a\")"), &unit("b", "a")]).file("a", text), UNCHECKED);
     }
     only(&project(&[&running("a", "SYNC want a b c d e f g h i j k", "count = 2000")]), UNCHECKED);
+    only(&project(&[&running("a", "SYNC complete a-$X", "count = 501")]), UNCHECKED);
 }

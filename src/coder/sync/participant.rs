@@ -94,19 +94,29 @@ impl Start<'_> {
                 found.failures.push(failure);
             }
         }
-        let mut names = 0;
-        let is_past_limit = |text: &Rc<Participant>| {
-            names += text.calls.names();
-            names > limits::SYNC_NAMES
-        };
-        if let Some(first) = found.all.iter().position(is_past_limit) {
-            let message = format!("the calls of one start name units more than {} times", limits::SYNC_NAMES);
-            found.failures.push(Failure::limit(found.all[first].argument, message));
-            // Without the rest, any finding could be wrong.
-            found.all.clear();
+        if let Err(failure) = self.afford(&found.all) {
+            // Without all of them, any finding could be wrong.
+            return Participants { all: Vec::new(), failures: vec![failure] };
         }
         found.all = passed::without_copies(found.all);
         found
+    }
+
+    /// Pays for comparing the texts' names, each of which is held against every unit that is partly unknown.
+    fn afford(&self, texts: &[Rc<Participant>]) -> Outcome<()> {
+        let (mut names, mut vague) = (0, 0);
+        for text in texts {
+            names += text.calls.names();
+            vague += text.calls.all.iter().filter(|call| call.unit.known().is_none()).count();
+            for (count, most, what) in
+                [(names, limits::SYNC_NAMES, "unit names"), (vague, limits::SYNC_VAGUE_NAMES, "partly unknown units")]
+            {
+                if count > most {
+                    return Err(Failure::limit(text.argument, format!("the calls have more than {most} {what}")));
+                }
+            }
+        }
+        texts.first().map_or(Ok(()), |first| self.evaluator.charge(names * vague / 8, first.argument))
     }
 
     fn read_slot(&self, slot: &Slot, found: &mut Vec<Rc<Participant>>) -> Outcome<()> {

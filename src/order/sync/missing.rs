@@ -1,6 +1,6 @@
 //! Wanted units that nothing provides, or that nothing completes.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -10,8 +10,8 @@ use crate::coder::sync::{Certainty, Name, Participant, Verb};
 use crate::coder::{Phase, Script, Start};
 use crate::diagnostic::{Code, Diagnostic, nearest, words};
 
-/// Each costs a search for the nearest name.
-const MOST_MISSING: usize = 200;
+/// After looking through this many calls for nearest names, we suggest no more.
+const MOST_COMPARISONS: usize = 50_000;
 
 /// A `sync-unknown-unit`, as far as one start can tell.
 pub struct Missing {
@@ -32,10 +32,11 @@ struct Check<'a> {
     start: &'a Start<'a>,
     units: &'a Units<'a>,
     unseen: OnceCell<Unseen>,
+    comparisons: Cell<usize>,
 }
 
 pub fn check(start: &Start, units: &Units, verdict: &mut Verdict) {
-    let check = Check { start, units, unseen: OnceCell::new() };
+    let check = Check { start, units, unseen: OnceCell::new(), comparisons: Cell::new(0) };
     // Without a runtime, this is a module on its own, and its callers may provide anything.
     let is_want = |used: &Use| {
         used.call.verb == Verb::Want
@@ -52,8 +53,7 @@ pub fn check(start: &Start, units: &Units, verdict: &mut Verdict) {
             match reaching(Verb::Start) {
                 Some(started) if started.call.unit.known().is_none() => {}
                 Some(started) => verdict.findings.push(check.never_completes(want, name, started)),
-                None if verdict.missing.len() < MOST_MISSING => verdict.missing.extend(check.unknown(want, name, unit)),
-                None => {}
+                None => verdict.missing.extend(check.unknown(want, name, unit)),
             }
         }
     }
@@ -132,7 +132,9 @@ impl<'a> Check<'a> {
                 && used.call.unit.pieces != want.call.unit.pieces
                 && may_reach(used.by, want.by, phase(want))
         };
-        let offered = self.units.uses().filter(is_offered).filter_map(|used| used.call.unit.known());
+        let is_affordable = |_: &Use| self.comparisons.replace(self.comparisons.get() + 1) < MOST_COMPARISONS;
+        let offered =
+            self.units.uses().take_while(is_affordable).filter(is_offered).filter_map(|used| used.call.unit.known());
         let near = nearest(unit, offered).filter(|_| !name.is_secret);
         if !want.is_sure() && !near.as_ref().is_some_and(|near| near.is_clear) {
             return None;
