@@ -13,6 +13,6 @@ pub mod sync;
 pub use input::{Coverage, Input, Reading};
 pub use preset::Preset;
 pub use provider_version::check_provider_version;
-pub use rule::{Requires, Rule, Side, Site, Stated, Written, sites, unchecked};
+pub use rule::{Requires, Rule, Side, Site, Stated, Written, refuse_drafts, sites, unchecked};
 pub use script::{Phase, Runtime, SCRIPT, Script, Selection, Standing};
 pub use start::{Start, Template};

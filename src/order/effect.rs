@@ -34,7 +34,9 @@ pub(super) fn explain(check: &RuleCheck, side: &str, selected: &[Selected], phas
         }
     };
     let reasons: Vec<String> = selected.iter().map(&mut reason).collect();
-    let message = format!("this rule orders nothing: {}", words::some_of(reasons.iter().cloned()));
+    // Only the draft form gets this far with an empty list.
+    let why = if reasons.is_empty() { format!("`{side}` is empty") } else { words::some_of(reasons.iter().cloned()) };
+    let message = format!("this rule orders nothing: {why}");
     let span = selected.first().map_or(check.rule.header, |first| first.span);
     let declared = selected.iter().zip(reasons).flat_map(|(one, reason)| {
         [Label::new(one.span, "selects nothing"), Label::new(one.declaration.block.header, reason)]

@@ -89,12 +89,10 @@ impl Run<'_, '_> {
     fn check_declarations(&mut self) {
         let (tree, context) = (self.explorer.template.tree(), &self.explorer.template.context);
         for site in self.sites {
-            self.findings.extend(
-                site.static_findings(context.sources())
-                    .into_iter()
-                    .map(|finding| finding.labels(tree.call_labels(site.node))),
-            );
+            self.findings
+                .extend(site.static_findings().into_iter().map(|finding| finding.labels(tree.call_labels(site.node))));
         }
+        self.findings.extend(coder::refuse_drafts(tree, context.sources()));
         if let Some(first) = self.sites.iter().find(|site| !site.is_draft) {
             self.findings.extend(coder::check_provider_version(tree, context.reader, first.header()));
         }

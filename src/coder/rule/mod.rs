@@ -10,6 +10,7 @@ mod site;
 
 use std::rc::Rc;
 
+pub use draft::refuse_drafts;
 pub use site::{Site, sites};
 
 use super::{Phase, Start};

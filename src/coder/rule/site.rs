@@ -7,15 +7,15 @@ use crate::coder::Phase;
 use crate::diagnostic::{Diagnostic, Edit, Fix};
 use crate::source::{Sources, Span};
 use crate::syntax::Block;
-use crate::terraform::{Declaration, Mode, NodeId, Tree, nested_kind};
+use crate::terraform::{Declaration, NodeId, Tree, nested_kind};
 
-const ORDER: &str = "coder_script_order";
+pub(super) const ORDER: &str = "coder_script_order";
 
 /// One `rule` block in one module call, for all its instances; or a `coder_script_order` block itself.
 pub struct Site {
     pub node: NodeId,
     pub declaration: Arc<Declaration>,
-    /// It is a `resource`, or a block with no keyword, as the draft had it.
+    /// Its rules are in the draft's form, with references and `state`.
     pub is_draft: bool,
     block: Option<usize>,
 }
@@ -32,7 +32,7 @@ pub fn sites(tree: &Tree, sources: &Sources) -> Vec<Site> {
     for (node, declaration) in declarations {
         let blocks = declaration.block.body.blocks.iter().enumerate();
         let rules = blocks.filter(|(_, block)| nested_kind(block) == "rule").map(|(index, _)| Some(index));
-        let is_draft = declaration.mode != Mode::Data;
+        let is_draft = super::draft::has_draft_rules(declaration);
         sites.extend([None].into_iter().chain(rules).map(|block| Site {
             node,
             declaration: declaration.clone(),
@@ -54,12 +54,8 @@ impl Site {
     }
 
     /// What is wrong with a `coder_script_order` block in any build.
-    pub fn static_findings(&self, sources: &Sources) -> Vec<Diagnostic> {
-        if self.block.is_some() {
-            return Vec::new();
-        }
-        let draft = self.is_draft.then(|| super::draft::refuse(&self.declaration, sources));
-        schema::check_source(self).into_iter().chain(draft).collect()
+    pub fn static_findings(&self) -> Vec<Diagnostic> {
+        if self.block.is_some() { Vec::new() } else { schema::check_source(self) }
     }
 
     /// Adds `phase` to the rule, laid out like the argument before it.

@@ -1,29 +1,48 @@
 //! The draft form, whose rules list references where the data source lists selectors.
 
+mod refuse;
+mod rewrite;
+
 use std::rc::Rc;
+
+pub use refuse::refuse_drafts;
 
 use super::reference::selector_for;
 use super::{Reader, Side, Written, reported, unchecked};
 use crate::coder::SCRIPT;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::eval::{Instance, Kind, Value};
-use crate::source::{Sources, Span};
-use crate::syntax::{Expr, ExprKind};
-use crate::terraform::{Declaration, Mode};
+use crate::source::Span;
+use crate::syntax::{Block, Expr, ExprKind};
+use crate::terraform::{Declaration, Mode, nested_kind};
 
-pub(super) fn refuse(declaration: &Declaration, _sources: &Sources) -> Diagnostic {
-    let message = "this is the draft form of `coder_script_order`, which no released provider has";
-    Diagnostic::new(Code::DraftSyntax, declaration.block.header, message).help(format!(
-        "write `data \"coder_script_order\" \"{}\"`, with selectors such as \"coder_script.NAME\"",
-        declaration.name
-    ))
+/// Whether a block has the draft's rules, and is not just the data source's rules under the wrong keyword.
+pub(super) fn has_draft_rules(declaration: &Declaration) -> bool {
+    if declaration.mode == Mode::Data {
+        return false;
+    }
+    let has = |name| rules(declaration).any(|rule| rule.body.value(name).is_some());
+    let sides = || rules(declaration).flat_map(|rule| ["run", "after"].map(|name| rule.body.value(name))).flatten();
+    let is_reference = |item: &Expr| selector_for(item).is_some();
+    let is_current = has("requires") || has("phase") || sides().flat_map(items).any(|item| item.as_str().is_some());
+    has("state") || sides().flat_map(items).any(is_reference) || !is_current
+}
+
+/// The blocks that hold the arguments of rules: of a `dynamic` one, its `content`.
+fn rules(declaration: &Declaration) -> impl Iterator<Item = &Block> {
+    let rules = declaration.block.body.blocks.iter().filter(|block| nested_kind(block) == "rule");
+    rules.map(|rule| rule.body.blocks_of("content").next().unwrap_or(rule))
+}
+
+/// The elements of a written list, or else the expression itself.
+fn items(expr: &Expr) -> &[Expr] {
+    if let ExprKind::Tuple(items) = &expr.kind { items } else { std::slice::from_ref(expr) }
 }
 
 impl Reader<'_> {
     pub(super) fn draft_side(&mut self, module: &Rc<Instance>, expr: &Expr) -> Side {
         let mut side = Side { span: expr.span, selectors: Vec::new(), unknown: None };
-        let items = if let ExprKind::Tuple(items) = &expr.kind { &items[..] } else { std::slice::from_ref(expr) };
-        for item in items {
+        for item in items(expr) {
             // A plain reference is not evaluated, so that a misspelled one gets the help that a selector would.
             let value = selector_for(item).map_or_else(|| self.evaluate(item), Value::from);
             self.draft_element(module, &value, item.span, &mut side);
