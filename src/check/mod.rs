@@ -1,5 +1,6 @@
 //! From paths to findings: discovery, settings, exploration and merging. Knows nothing of terminals.
 
+mod advice;
 mod config;
 mod discover;
 mod explore;

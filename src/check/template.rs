@@ -88,6 +88,7 @@ impl Workspace {
         let explorer = Explorer::new(&template, settings);
         let analysis = analyse(&explorer, &mut findings);
         super::sync::check(&explorer, &analysis, &mut findings);
+        super::advice::advise(&explorer, &analysis.sites, &settings.levels, &mut findings);
         if !is_selected && template.context.consulted().is_disjoint(&files.paths) {
             return None;
         }

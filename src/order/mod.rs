@@ -1,5 +1,6 @@
 //! Coder's ordering: from selectors to edges, and what can be wrong with them. Knows nothing of files.
 
+pub mod advice;
 mod conflict;
 mod cycle;
 mod effect;

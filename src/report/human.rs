@@ -6,7 +6,7 @@ use super::excerpt::Excerpts;
 use super::summary::closing_line;
 use super::text::{Palette, clean};
 use crate::check::{Finding, Report, Workspace};
-use crate::diagnostic::{Label, words};
+use crate::diagnostic::{Code, Label, words};
 
 /// The rest of a finding's places are counted. The JSON format lists them all.
 const MOST_LABELS: usize = 24;
@@ -35,7 +35,10 @@ pub fn write(
             ("reproduce:", reproduction(workspace, finding, flags)),
         ];
         for (name, text) in notes.into_iter().filter_map(|(name, text)| Some((name, text?))) {
-            writeln!(out, "  {} {}", palette.bold(name), clean(&text))?;
+            // This help is a rule to paste. In any other, a line break is the user's text and is spelled out.
+            let has_lines = diagnostic.code == Code::MissingOrder && name == "help:";
+            let lines: Vec<_> = text.split(|next| has_lines && next == '\n').map(clean).collect();
+            writeln!(out, "  {} {}", palette.bold(name), lines.join("\n    "))?;
         }
         writeln!(out)?;
     }

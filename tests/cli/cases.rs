@@ -17,7 +17,7 @@ macro_rules! groups {
     )*};
 }
 
-groups!(rules, files, expressions, explore, random, sync, agreement, remote);
+groups!(rules, files, expressions, explore, random, sync, agreement, remote, advice, draft);
 
 fn check_group(group: &str) {
     let mut human = String::new();

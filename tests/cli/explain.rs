@@ -7,18 +7,8 @@ use crate::support::{Project, repository_root};
 const PRELUDE: &str = include_str!("../../testdata/explain/prelude.tf");
 
 /// Codes whose checks are not written yet.
-const PENDING: &[&str] = &[
-    "unused-ignore",
-    "sync-deadlock",
-    "sync-unknown-unit",
-    "sync-never-completes",
-    "sync-shared-unit",
-    "missing-order",
-    "no-timeout",
-    "delays-login",
-    "grace-period",
-    "implicit-phase",
-];
+const PENDING: &[&str] =
+    &["unused-ignore", "sync-deadlock", "sync-unknown-unit", "sync-never-completes", "sync-shared-unit"];
 
 struct Explained {
     code: String,

@@ -1,13 +1,16 @@
 //! Tests that run the real binary, as a user would.
 
+mod advice;
 mod cases;
 mod config;
+mod draft;
 mod explain;
 mod fixed_files;
 mod fixes;
 mod formats;
 mod ignores;
 mod layers;
+mod formats;
 mod limits;
 mod lsp;
 mod modules;

@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-pub use edges::edges;
+pub use edges::{SyncEdge, edges};
 pub use missing::Missing;
 
 use super::{Link, resolve};

@@ -63,6 +63,8 @@ impl Reader<'_> {
         let is_local = |script: &&Rc<Instance>| {
             script.is(Mode::Resource, SCRIPT) && script.parent.as_ref().is_some_and(|parent| parent.id == module.id)
         };
+        let is_id = value.as_unknown().is_some_and(|unknown| unknown.attribute().is_some_and(|(_, name)| name == "id"));
+        let other = script.filter(|owner| is_id && !owner.is(Mode::Resource, SCRIPT));
         match (
             script.filter(is_local).and_then(|script| Some((script.declaration.as_ref()?, &script.key))),
             value.as_unknown(),
@@ -70,15 +72,17 @@ impl Reader<'_> {
             (Some((declaration, key)), _) => {
                 side.selectors.push(Written { value: format!("{}{key}", declaration.address).into(), span })
             }
-            (None, Some(unknown)) => {
+            (None, Some(unknown)) if other.is_none() => {
                 self.findings.extend(unchecked(span, "this reference is not checked", unknown));
                 side.unknown = Some(unknown.clone());
             }
-            (None, None) => {
+            (None, _) => {
+                let found =
+                    other.map_or_else(|| value.type_name().into(), |other| format!("the id of {}", other.address));
                 self.findings.push(Diagnostic::new(
                     Code::InvalidType,
                     span,
-                    format!("expected a script's id, found {}", value.type_name()),
+                    format!("expected a script's id, found {found}"),
                 ));
                 side.unknown.get_or_insert_with(reported);
             }
