@@ -6,10 +6,6 @@ use crate::support::{Project, repository_root};
 
 const PRELUDE: &str = include_str!("../../testdata/explain/prelude.tf");
 
-/// Codes whose checks are not written yet.
-const PENDING: &[&str] =
-    &["unused-ignore", "sync-deadlock", "sync-unknown-unit", "sync-never-completes", "sync-shared-unit"];
-
 struct Explained {
     code: String,
     level: String,
@@ -64,11 +60,13 @@ impl Explained {
 #[test]
 fn each_example_has_its_fault_alone_and_is_clean_once_corrected() {
     let mut wrong = Vec::new();
-    for text in explanations().iter().filter(|text| !PENDING.contains(&text.code.as_str())) {
+    for text in explanations() {
         if cfg!(not(unix)) && text.markdown.contains("# symbolic links") {
             continue;
         }
         let (severity, flags) = match (text.code.as_str(), text.level.as_str()) {
+            // Its modules are not on disk.
+            ("implicit-phase", _) => ("note", &["--advice", "--allow", "unchecked"][..]),
             (_, "advice") => ("note", &["--advice"][..]),
             ("invalid-state", level) => (level, &["--allow", "draft-syntax"][..]),
             (_, level) => (level, &[][..]),
