@@ -1,5 +1,7 @@
 //! The draft form: how it is read, and how `--fix` rewrites it.
 
+use std::fs;
+
 use crate::support::{Project, script, scripts, text};
 
 const ALLOW: &[&str] = &["--allow", "draft-syntax"];
@@ -97,4 +99,159 @@ fn faults_in_draft_rules_are_found() {
     }
     let empty = project(&draft("[]")).check(ALLOW).diagnostics();
     assert_eq!(empty[0]["message"], "this rule orders nothing: `after` is empty");
+}
+
+/// Fixes `before`, which must then be clean and order the same.
+fn fixed(before: &str) -> String {
+    let project = project(before);
+    let order = edges(&project);
+    assert_eq!(project.run(&["--fix"]).status, 0, "{before}");
+    assert_eq!((project.check(&[]).codes(), edges(&project)), (Vec::new(), order));
+    fs::read_to_string(project.path("order.tf")).unwrap()
+}
+
+#[test]
+fn the_fix_keeps_comments_layout_and_line_ends() {
+    let before = r#"# The order; see coder_script_order.o.
+resource "coder_script_order" "o" { # one
+  count = 1
+
+  rule {
+    run   = [coder_script.a.id] # two
+    after = coder_script.counted[*].id
+  }
+
+  rule {
+    state = "completes" // three
+    run   = ["${coder_script.b.id}"]
+    after = [
+      coder_script.keyed["x"].id, # four
+      /* five */ coder_script.counted[0].id,
+    ]
+  }
+
+  dynamic "rule" {
+    for_each = [1]
+    content {
+      run = [coder_script.c.id]
+      after = [coder_script.b.id]
+    }
+  }
+
+  rule {
+    run   = [coder_script.c.id]
+    after = [coder_script.a.id]
+    # six
+    state = null
+  }
+}
+
+coder_script_order "bare" {
+	rule {
+		run   = [coder_script.keyed["y"].id]
+		after = [coder_script.a.id]
+	}
+}"#;
+    let after = r#"# The order; see coder_script_order.o.
+data "coder_script_order" "o" { # one
+  count = 1
+
+  rule {
+    run      = ["coder_script.a"] # two
+    after    = ["coder_script.counted"]
+    requires = "completion"
+  }
+
+  rule {
+    requires = "completion" // three
+    run      = ["coder_script.b"]
+    after = [
+      "coder_script.keyed[\"x\"]", # four
+      /* five */ "coder_script.counted[0]",
+    ]
+  }
+
+  dynamic "rule" {
+    for_each = [1]
+    content {
+      run = ["coder_script.c"]
+      after = ["coder_script.b"]
+      requires = "completion"
+    }
+  }
+
+  rule {
+    run   = ["coder_script.c"]
+    after = ["coder_script.a"]
+    # six
+    requires = "completion"
+  }
+}
+
+data "coder_script_order" "bare" {
+	rule {
+		run      = ["coder_script.keyed[\"y\"]"]
+		after    = ["coder_script.a"]
+		requires = "completion"
+	}
+}"#;
+    assert_eq!(fixed(before), after);
+    let saved_on_windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    assert_eq!(fixed(&saved_on_windows(before)), saved_on_windows(after));
+}
+
+#[test]
+fn current_rules_under_the_wrong_keyword_keep_their_meaning() {
+    for more in ["", "\n    phase = \"start\""] {
+        let before = draft(&format!("[\"coder_script.b\"]{more}")).replace("coder_script.a.id", "\"coder_script.a\"");
+        assert_eq!(project(&before).check(&[]).codes(), ["error[draft-syntax]"]);
+        assert_eq!(edges(&project(&before)), ["a < b success"]);
+        assert_eq!(fixed(&before), before.replace("resource", "data"));
+    }
+}
+
+#[test]
+fn a_block_is_left_alone_where_the_rewrite_is_not_certain() {
+    let plain = draft("[coder_script.b.id]");
+    let with = |more: &str| draft(&format!("[coder_script.b.id]\n{more}"));
+    let json = r#"{"resource": {"coder_script_order": {"j": {"rule": {"run": ["${coder_script.a.id}"], "after": ["${coder_script.b.id}"]}}}}}"#;
+    let data = crate::support::order("o", "[\"coder_script.c\"]", "[\"coder_script.b\"]");
+    for (project, reason) in [
+        (
+            project(&with("}\nrule {\nrun = [coder_script.c.id]\nafter = [coder_script.b.id]\nstate = \"starts\"")),
+            "\"starts\" has no equivalent",
+        ),
+        (project(&with("state = lower(\"COMPLETES\")")), "`state` is computed"),
+        (project(&with("state = \"done\"")), "`state` is invalid"),
+        (project(&with("state = \"completes\"\nrequires = \"success\"")), "`state` and `requires`"),
+        (project(&with("until = \"starts\"")), "unknown argument"),
+        (project(&with("}\nlifecycle {\nprevent_destroy = true")), "`lifecycle`"),
+        (project(&draft("[for one in coder_script.keyed : one.id]")), "`after` is computed"),
+        (project(&draft("[]")), "`after` is empty"),
+        (project(&(plain.clone() + &data)), "has its name"),
+        (
+            project(&(plain.clone() + &plain.replace("resource \"coder_script_order\"", "coder_script_order"))),
+            "has its name",
+        ),
+        (project(&plain).file("more.tf", "output \"o\" {\n  value = coder_script_order.o.id\n}\n"), "refers to it"),
+        (
+            project(&plain)
+                .file("more.tf", "moved {\n  from = coder_script_order.old\n  to = coder_script_order.o\n}\n"),
+            "refers to it",
+        ),
+        (
+            project(&plain).file("override.tf", "resource \"coder_script_order\" \"o\" {\n  count = 1\n}\n"),
+            "override file",
+        ),
+        (project(&plain).file("more.tf", "output {"), "cannot be read"),
+        (project(&plain.replace("resource \"coder_script_order\" \"o\"", "coder_script_order")), "one valid name"),
+        (project("").file("order.tf.json", json), "in JSON"),
+    ] {
+        let read = || fs::read_to_string(project.path("order.tf")).unwrap();
+        let before = read();
+        let found = project.check(&[]).diagnostics();
+        let help = text(&found.iter().find(|one| one["code"] == "draft-syntax").unwrap()["help"]);
+        assert!(help.contains(reason), "{reason}: {help}");
+        assert_eq!((project.run(&["--fix"]).status, read()), (1, before), "{reason}");
+    }
 }

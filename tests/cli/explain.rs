@@ -65,8 +65,6 @@ fn each_example_has_its_fault_alone_and_is_clean_once_corrected() {
             continue;
         }
         let (severity, flags) = match (text.code.as_str(), text.level.as_str()) {
-            // Its modules are not on disk.
-            ("implicit-phase", _) => ("note", &["--advice", "--allow", "unchecked"][..]),
             (_, "advice") => ("note", &["--advice"][..]),
             ("invalid-state", level) => (level, &["--allow", "draft-syntax"][..]),
             (_, level) => (level, &[][..]),
