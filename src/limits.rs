@@ -25,6 +25,8 @@ pub const STEPS: usize = 3_000_000;
 pub const FINDING_STEPS: usize = 60;
 /// Entries that one `fileset` call may look at.
 pub const FILESET_ENTRIES: usize = 100_000;
+/// Dependencies in one `graph` or `why`. Coder itself allows 100,000.
+pub const GRAPH_EDGES: usize = 250_000;
 /// Starts in which one rule, or one knot of rules, is tried before we settle for pairs of values.
 pub const STARTS: usize = 4_096;
 /// Evaluation steps in all starts of a template other than the default one.

@@ -137,7 +137,7 @@ impl Workspace {
     }
 
     /// The real path of a folder; for a file, its real folder and its own name.
-    fn locate(&self, path: &Path) -> Result<PathBuf, ReadError> {
+    pub(super) fn locate(&self, path: &Path) -> Result<PathBuf, ReadError> {
         let path = self.directory.join(path);
         let real_folder = |folder: &Path| {
             let real = dunce::canonicalize(folder)?;

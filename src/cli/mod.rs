@@ -9,6 +9,7 @@ mod graph;
 mod lsp;
 mod progress;
 mod values;
+mod why;
 
 use std::ffi::OsString;
 use std::io::{self, BufWriter, IsTerminal, Write};
@@ -47,6 +48,8 @@ enum Command {
     Check(check::Arguments),
     /// Show what waits for what in one start
     Graph(graph::Arguments),
+    /// Show by which rules one script or module waits for another
+    Why(why::Arguments),
     /// Say what a code means and how to fix it, or list the codes
     Explain(explain::Arguments),
     /// Run the language server for an editor
@@ -118,6 +121,7 @@ fn dispatch(cli: Cli) -> Result<Status, String> {
     let status = match cli.command.unwrap_or(Command::Check(cli.check)) {
         Command::Check(arguments) => check::run(&mut session, arguments),
         Command::Graph(arguments) => graph::run(&session, arguments),
+        Command::Why(arguments) => why::run(&session, arguments),
         Command::Explain(arguments) => explain::run(&session, arguments),
         Command::Lsp(arguments) => return lsp::run(session.workspace, arguments),
         Command::Completions { shell } => print(|out| out.write_all(&completions(shell))).map(|()| Status::Clean),

@@ -37,11 +37,6 @@ impl Link {
     pub fn standing(&self, member: &Member) -> Standing {
         if self.condition.is_some() { Standing::Maybe } else { member.script.standing() }
     }
-
-    /// Every edge, as the script that waits and the one that it waits for.
-    pub fn edges(&self) -> impl Iterator<Item = (&Member, &Member)> {
-        self.run.iter().flat_map(|run| self.after.iter().map(move |after| (run, after)))
-    }
 }
 
 impl Member {

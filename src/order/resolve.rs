@@ -21,6 +21,8 @@ pub struct Resolved {
     pub size: Size,
     /// Some instance of the rule surely exists.
     pub surely_exists: bool,
+    /// A fault or an unknown may hide edges that `links` lacks.
+    pub is_partial: bool,
 }
 
 #[derive(Clone, Default)]
@@ -47,6 +49,7 @@ pub fn resolve(start: &Start, site: &Site) -> Resolved {
     let (rules, findings) = start.rules(site);
     let mut resolved = Resolved {
         effect: if findings.is_empty() { Effect::Absent } else { Effect::Orders },
+        is_partial: !findings.is_empty(),
         findings,
         ..Resolved::default()
     };
@@ -54,6 +57,7 @@ pub fn resolve(start: &Start, site: &Site) -> Resolved {
     for rule in &rules {
         let mut check = RuleCheck { start, tree, site, rule, findings: Vec::new(), unknown: None };
         let (link, effect) = check.run(&mut resolved.size);
+        resolved.is_partial |= check.unknown.is_some() || (link.is_none() && matches!(effect, Effect::Orders));
         resolved.links.extend(link);
         resolved.effect.merge(&effect);
         resolved.surely_exists |= rule.condition.is_none();

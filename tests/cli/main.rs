@@ -8,6 +8,7 @@ mod explain;
 mod fixed_files;
 mod fixes;
 mod formats;
+mod graph;
 mod ignores;
 mod layers;
 mod formats;

@@ -37,6 +37,8 @@ pub struct Call {
     /// The `start` that must return before this call is made, by its index.
     pub after: Option<usize>,
     pub certainty: Certainty,
+    /// An `EXIT` trap makes it, so it is made even if the script fails.
+    pub is_trapped: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -63,7 +63,15 @@ impl Shell<'_> {
         let Some(unit) = names.next() else { return self.calls.is_open |= self.certainty() == Certainty::Possible };
         let certainty = if is_doubtful { Certainty::Possible } else { self.certainty() };
         let wanted = names.filter(|name| verb == Verb::Want && name.known() != Some("")).collect();
-        self.calls.all.push(Call { verb, unit, wanted, at, after: self.calls.ends_after, certainty });
+        self.calls.all.push(Call {
+            verb,
+            unit,
+            wanted,
+            at,
+            after: self.calls.ends_after,
+            certainty,
+            is_trapped: false,
+        });
         if verb == Verb::Start && certainty != Certainty::Possible {
             self.calls.ends_after = Some(self.calls.all.len() - 1);
         }

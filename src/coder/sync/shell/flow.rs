@@ -147,7 +147,9 @@ impl<'t> Shell<'t> {
         let status = run(self);
         self.process.goes_on = outer.goes_on;
         for (trap, certainty) in std::mem::take(&mut self.process.traps) {
+            let earlier = self.calls.all.len();
             self.branch(certainty, |shell| shell.run_text(&trap));
+            self.calls.all.iter_mut().skip(earlier).for_each(|call| call.is_trapped = true);
         }
         self.process = Process { traps, hidden, ..outer };
         status

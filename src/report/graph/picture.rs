@@ -1,0 +1,114 @@
+//! What every picture shows, whatever draws it: frames of boxes, module groups and arrows.
+
+pub struct Picture {
+    pub frames: Vec<Frame>,
+    /// What the reader must know of the picture as a whole.
+    pub caption: Option<&'static str>,
+}
+
+/// The ordered or the unordered scripts of one runtime and phase. No arrow leaves a frame.
+pub struct Frame {
+    /// The frame itself is the first. A group comes after the one that holds it.
+    pub groups: Vec<Group>,
+    pub nodes: Vec<Node>,
+    pub arrows: Vec<Arrow>,
+}
+
+#[derive(Default)]
+pub struct Group {
+    pub label: String,
+    pub parent: usize,
+    pub groups: Vec<usize>,
+    pub nodes: Vec<usize>,
+}
+
+#[derive(Default)]
+pub struct Node {
+    pub label: String,
+    /// A second line, or nothing.
+    pub note: String,
+    pub tooltip: String,
+    pub group: usize,
+    pub tone: Tone,
+    /// It may not exist as it is drawn.
+    pub is_doubtful: bool,
+    /// A dot where the arrows of a dense rule meet: all that follow it wait for all that lead to it.
+    pub is_junction: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Tone {
+    #[default]
+    Plain,
+    Opaque,
+    /// It is in a cycle, or fails.
+    Fault,
+    /// A failure may keep it from running.
+    Affected,
+}
+
+/// From the script that is waited for to the one that waits.
+pub struct Arrow {
+    pub from: usize,
+    pub to: usize,
+    pub style: Style,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Style {
+    pub line: Line,
+    /// What it waits for, in words.
+    pub label: String,
+    pub is_doubtful: bool,
+    pub is_cyclic: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Line {
+    Success,
+    Completion,
+    /// The draft's `starts`.
+    Start,
+    Unknown,
+    Sync,
+    /// It only sets unordered scripts side by side.
+    Hidden,
+}
+
+impl Tone {
+    pub const ALL: [Tone; 4] = [Tone::Plain, Tone::Opaque, Tone::Fault, Tone::Affected];
+
+    pub fn name(self) -> &'static str {
+        ["plain", "opaque", "fault", "affected"][self as usize]
+    }
+
+    /// Fill and outline, for dark text on a light ground.
+    pub fn colors(self) -> (&'static str, &'static str) {
+        [("#ffffff", "#59636e"), ("#e6eaef", "#59636e"), ("#ffebe9", FAULT_COLOR), ("#fff8c5", "#9a6700")]
+            [self as usize]
+    }
+}
+
+pub const FAULT_COLOR: &str = "#cf222e";
+
+impl Line {
+    pub fn name(self) -> &'static str {
+        ["success", "completion", "start", "unknown", "sync", "hidden"][self as usize]
+    }
+
+    pub fn color(self) -> &'static str {
+        ["#424a53", "#0969da", "#1a7f37", "#9a6700", "#8250df", "none"][self as usize]
+    }
+}
+
+impl Style {
+    /// The words on an arrow, in a format that has no legend. A plain arrow needs none.
+    pub fn caption(&self) -> String {
+        let words = [
+            (self.is_doubtful, "maybe"),
+            (self.is_cyclic, "cycle"),
+            (!matches!(self.line, Line::Success | Line::Hidden), self.label.as_str()),
+        ];
+        words.iter().filter(|(applies, _)| *applies).map(|(_, word)| *word).collect::<Vec<_>>().join(", ")
+    }
+}

@@ -1,0 +1,75 @@
+//! The rule that would end a race, as HCL, or why there is none.
+
+use super::address;
+use crate::check::Workspace;
+use crate::check::graph::{Form, Graph, Obstacle, Phase, Remedy};
+use crate::diagnostic::words;
+use crate::report::text::clean;
+
+/// Paragraphs.
+pub fn describe(workspace: &Workspace, graph: &Graph, remedy: &Remedy, phase: Phase) -> Vec<String> {
+    let rule = match remedy {
+        Ok(rule) => rule,
+        Err(obstacle) => return vec![format!("No rule can order them: {}.", explain(graph, obstacle))],
+    };
+    let module = &graph.modules[rule.module];
+    let list = |selectors: &[String]| {
+        format!("[{}]", selectors.iter().map(|selector| words::quote(selector)).collect::<Vec<_>>().join(", "))
+    };
+    let mut arguments = vec![("run", list(&rule.run)), ("after", list(&rule.after))];
+    arguments.extend(rule.needs_completion.then(|| ("requires", words::quote("completion"))));
+    arguments.extend(rule.needs_phase.then(|| ("phase", words::quote(phase.name()))));
+    let width = arguments.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+    let arguments: String = arguments.iter().map(|(name, value)| format!("    {name:width$} = {value}\n")).collect();
+
+    let folder = module.folder.as_deref().map(|folder| workspace.shown(folder)).unwrap_or_default();
+    let home = match &*module.address {
+        "" => "the template's root module".into(),
+        address => clean(&format!("{folder}, the source of {address}")).into_owned(),
+    };
+    let mut paragraphs = vec![
+        format!("To order them, add this rule to a `data \"coder_script_order\"` block in {home}:"),
+        format!("  rule {{\n{arguments}  }}"),
+    ];
+    if !rule.also_selected.is_empty() {
+        let others = words::some_of(rule.also_selected.iter().map(|&script| address(graph, script)));
+        paragraphs.push(format!("It also orders {others}."));
+    }
+    if rule.is_per_instance {
+        paragraphs
+            .push("It holds within each instance of the module. No rule can order one instance after another.".into());
+    }
+    paragraphs
+}
+
+fn explain(graph: &Graph, obstacle: &Obstacle) -> String {
+    match obstacle {
+        Obstacle::Unorderable(script) => {
+            let why = match &graph.scripts[*script] {
+                script if script.form == Form::Agent => "is the agent's own; move it into a `coder_script`",
+                script if script.runs_on[0] == Some(true) => "runs both at start and at stop",
+                _ => "runs neither at start nor at stop",
+            };
+            format!("it would select {}, which {why}", address(graph, *script))
+        }
+        Obstacle::Foreign(module) => format!(
+            "it would have to be written inside {}, whose source is not part of the template",
+            clean(&graph.modules[*module].address)
+        ),
+        Obstacle::OneCall(call) => {
+            format!("a selector takes all of {call}, and both are inside it; make two calls of it")
+        }
+        Obstacle::Runtimes(one, other) => format!(
+            "it would select {} and {}, which are on different runtimes",
+            address(graph, *one),
+            address(graph, *other)
+        ),
+        Obstacle::Cycle(script) => {
+            format!("it would make a cycle, since the other side already waits for {}", address(graph, *script))
+        }
+        Obstacle::NoInstance(module, selector) => {
+            clean(&format!("it would also apply in {}, which has no {selector}", graph.modules[*module].address)).into()
+        }
+        Obstacle::Conflict => "it would repeat dependencies of which some require success and others completion".into(),
+    }
+}

@@ -1,0 +1,99 @@
+//! Where things are from left to right.
+
+use petgraph::graph::DiGraph;
+use petgraph::visit::DfsPostOrder;
+use unicode_width::UnicodeWidthStr;
+
+use crate::report::graph::picture::{Frame, Node};
+
+/// The advance of a character of a monospace font, for each unit of its size.
+const ADVANCE: f64 = 0.61;
+pub const FONT: f64 = 13.0;
+pub const SMALL_FONT: f64 = 11.0;
+/// Between a group's outline and what it holds.
+pub const PADDING: f64 = 9.0;
+pub const JUNCTION: f64 = 8.0;
+const GAP: f64 = 46.0;
+const GRID_GAP: f64 = 12.0;
+
+pub struct Columns {
+    pub of_node: Vec<usize>,
+    /// The first and last column of each group.
+    pub of_group: Vec<(usize, usize)>,
+    /// The left and right edge of each column, and of each group.
+    pub sides: Vec<(f64, f64)>,
+    pub group_sides: Vec<(f64, f64)>,
+}
+
+pub fn text_width(text: &str, font: f64) -> f64 {
+    (text.width() as f64 * font * ADVANCE).ceil()
+}
+
+fn node_width(node: &Node) -> f64 {
+    if node.is_junction {
+        JUNCTION
+    } else {
+        text_width(&node.label, FONT).max(text_width(&node.note, SMALL_FONT)) + 22.0
+    }
+}
+
+/// Each node is one column after the last that it waits for. Arrows that close a cycle do not count.
+fn assign(frame: &Frame) -> Vec<usize> {
+    let mut graph = DiGraph::<(), (), usize>::default();
+    frame.nodes.iter().for_each(|_| _ = graph.add_node(()));
+    graph.extend_with_edges(frame.arrows.iter().map(|arrow| (arrow.to, arrow.from)));
+    // Starting from the last nodes breaks a cycle where it is entered.
+    let mut starts: Vec<_> = graph.node_indices().collect();
+    starts.sort_by_key(|&node| graph.neighbors_directed(node, petgraph::Incoming).next().is_some());
+    let (mut search, mut columns) = (DfsPostOrder::empty(&graph), vec![None; frame.nodes.len()]);
+    for start in starts {
+        search.move_to(start);
+        while let Some(node) = search.next(&graph) {
+            let earlier = graph.neighbors(node).filter_map(|other| columns[other.index()]).max();
+            columns[node.index()] = Some(earlier.map_or(0, |column: usize| column + 1));
+        }
+    }
+    columns.into_iter().map(Option::unwrap_or_default).collect()
+}
+
+impl Columns {
+    pub fn new(frame: &Frame, is_grid: bool) -> Self {
+        let of_node = assign(frame);
+        let count = of_node.iter().max().map_or(1, |last| last + 1);
+        let mut widths = vec![0.0_f64; count];
+        let mut of_group = vec![(usize::MAX, 0); frame.groups.len()];
+        let widen =
+            |span: &mut (usize, usize), (first, last): (usize, usize)| *span = (span.0.min(first), span.1.max(last));
+        for (node, &column) in frame.nodes.iter().zip(&of_node) {
+            widths[column] = widths[column].max(node_width(node));
+            widen(&mut of_group[node.group], (column, column));
+        }
+        // How far each group's outline lies outside its columns, and the farthest at each side of each column.
+        let (mut reach, mut margins) = (vec![PADDING; frame.groups.len()], vec![(0.0_f64, 0.0_f64); count]);
+        for (index, group) in frame.groups.iter().enumerate().skip(1).rev() {
+            let (first, last) = of_group[index];
+            widen(&mut of_group[group.parent], (first, last));
+            reach[group.parent] = reach[group.parent].max(reach[index] + PADDING);
+            margins[first].0 = margins[first].0.max(reach[index]);
+            margins[last].1 = margins[last].1.max(reach[index]);
+            let room: f64 = widths[first..=last].iter().take(64).sum();
+            widths[last] += (text_width(&group.label, SMALL_FONT) - room).max(0.0);
+        }
+        // Many arrows between two columns need more room to fan out.
+        let mut fans = vec![0_usize; count];
+        for (from, to) in frame.arrows.iter().map(|arrow| (of_node[arrow.from], of_node[arrow.to])) {
+            fans[from.min(to)] += 1;
+        }
+        let (mut sides, mut x) = (Vec::new(), 0.0);
+        for column in 0..count {
+            let left = x + margins[column].0;
+            sides.push((left, left + widths[column]));
+            let gap = if is_grid { GRID_GAP } else { GAP + (fans[column].saturating_sub(4) as f64 * 3.0).min(150.0) };
+            x = left + widths[column] + margins[column].1 + gap;
+        }
+        let outline =
+            |(&(first, last), reach): (&(usize, usize), &f64)| (sides[first].0 - reach, sides[last].1 + reach);
+        let group_sides = of_group.iter().zip(&reach).map(outline).collect();
+        Self { of_node, of_group, sides, group_sides }
+    }
+}

@@ -1,0 +1,58 @@
+//! The style sheet. A picture has its own ground, so it reads on any page, and follows the reader's colour scheme.
+
+use std::fmt::Write;
+
+use super::columns::{FONT, SMALL_FONT};
+use crate::report::graph::picture::{FAULT_COLOR, Line, Tone};
+
+const LIGHT: &str = "\
+.page { fill: #ffffff }
+.frame { fill: #f6f8fa; stroke: #d1d9e0 }
+.module { fill: #54aeff; fill-opacity: 0.14; stroke: #80ccff }
+.junction { fill: #424a53 }
+.doubtful rect { stroke-dasharray: 4 3 }
+.arrow path { fill: none; stroke-width: 1.4 }
+.arrow polygon { stroke: none }
+.completion path { stroke-dasharray: 6 4 }
+.start path, .unknown path { stroke-dasharray: 8 3 2 3 }
+.sync path { stroke-dasharray: 0.1 4.5; stroke-width: 2.2; stroke-linecap: round }
+.cycle path { stroke-width: 2.2 }
+.maybe { opacity: 0.4 }
+";
+
+const DARK: &str = "\
+@media (prefers-color-scheme: dark) {
+text { fill: #f0f6fc }
+.small { fill: #aeb6bf }
+.page { fill: #0d1117 }
+.frame { fill: #151b23; stroke: #3d444d }
+.module { stroke: #2f6499 }
+.junction { fill: #b7bdc8 }
+.plain rect { fill: #212830; stroke: #9198a1 }
+.opaque rect { fill: #3d444d; stroke: #9198a1 }
+.fault rect { fill: #49191c; stroke: #ff7b72 }
+.affected rect { fill: #3a2d10; stroke: #d29922 }
+.success { fill: #b7bdc8; stroke: #b7bdc8 }
+.completion { fill: #58a6ff; stroke: #58a6ff }
+.start { fill: #3fb950; stroke: #3fb950 }
+.unknown { fill: #d29922; stroke: #d29922 }
+.sync { fill: #be8fff; stroke: #be8fff }
+.cycle { fill: #ff7b72; stroke: #ff7b72 }
+}
+";
+
+pub fn style_sheet() -> String {
+    let mut sheet = format!(
+        "text {{ font-family: ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace; font-size: {FONT}px; \
+         fill: #1f2328; white-space: pre }}\n.title {{ font-weight: bold }}\n.node text {{ text-anchor: middle }}\n\
+         .small {{ font-size: {SMALL_FONT}px; fill: #59636e }}\n{LIGHT}"
+    );
+    for (name, (fill, outline)) in Tone::ALL.map(|tone| (tone.name(), tone.colors())) {
+        _ = writeln!(sheet, ".{name} rect {{ fill: {fill}; stroke: {outline} }}");
+    }
+    let lines = [Line::Success, Line::Completion, Line::Start, Line::Unknown, Line::Sync];
+    for (name, color) in lines.map(|line| (line.name(), line.color())).into_iter().chain([("cycle", FAULT_COLOR)]) {
+        _ = writeln!(sheet, ".{name} {{ fill: {color}; stroke: {color} }}");
+    }
+    sheet + DARK
+}
