@@ -24,6 +24,7 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'How to print the report')
             [CompletionResult]::new('--allow', '--allow', [CompletionResultType]::ParameterName, 'Hide a code')
             [CompletionResult]::new('--deny', '--deny', [CompletionResultType]::ParameterName, 'Make a code an error')
+            [CompletionResult]::new('--stdin-filename', '--stdin-filename', [CompletionResultType]::ParameterName, 'Check the templates of FILE, reading its content from standard input. With --fix, print the fixed text')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable, and do not try others for it')
             [CompletionResult]::new('--var-file', '--var-file', [CompletionResultType]::ParameterName, 'Read variables from a tfvars, JSON or YAML file')
             [CompletionResult]::new('--param', '--param', [CompletionResultType]::ParameterName, 'Set a coder_parameter by its `name`, and do not try others for it')
@@ -33,6 +34,8 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             [CompletionResult]::new('--no-explore', '--no-explore', [CompletionResultType]::ParameterName, 'Check one build, and do not try other values')
             [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit with 1 for warnings too')
             [CompletionResult]::new('--advice', '--advice', [CompletionResultType]::ParameterName, 'Also give advice on what could start or stop badly')
+            [CompletionResult]::new('--fix', '--fix', [CompletionResultType]::ParameterName, 'Fix the faults that have one clear remedy, and report the rest')
+            [CompletionResult]::new('--diff', '--diff', [CompletionResultType]::ParameterName, 'Print the fixes as a diff and write nothing. Exit with 1 if there are any')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('-V', '-V ', [CompletionResultType]::ParameterName, 'Print version')
@@ -40,6 +43,7 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Check templates (the default command)')
             [CompletionResult]::new('graph', 'graph', [CompletionResultType]::ParameterValue, 'Show what waits for what in one start')
             [CompletionResult]::new('explain', 'explain', [CompletionResultType]::ParameterValue, 'Say what a code means and how to fix it, or list the codes')
+            [CompletionResult]::new('lsp', 'lsp', [CompletionResultType]::ParameterValue, 'Run the language server for an editor')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a completion script for a shell')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
@@ -48,6 +52,7 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'How to print the report')
             [CompletionResult]::new('--allow', '--allow', [CompletionResultType]::ParameterName, 'Hide a code')
             [CompletionResult]::new('--deny', '--deny', [CompletionResultType]::ParameterName, 'Make a code an error')
+            [CompletionResult]::new('--stdin-filename', '--stdin-filename', [CompletionResultType]::ParameterName, 'Check the templates of FILE, reading its content from standard input. With --fix, print the fixed text')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable, and do not try others for it')
             [CompletionResult]::new('--var-file', '--var-file', [CompletionResultType]::ParameterName, 'Read variables from a tfvars, JSON or YAML file')
             [CompletionResult]::new('--param', '--param', [CompletionResultType]::ParameterName, 'Set a coder_parameter by its `name`, and do not try others for it')
@@ -57,6 +62,8 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             [CompletionResult]::new('--no-explore', '--no-explore', [CompletionResultType]::ParameterName, 'Check one build, and do not try other values')
             [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit with 1 for warnings too')
             [CompletionResult]::new('--advice', '--advice', [CompletionResultType]::ParameterName, 'Also give advice on what could start or stop badly')
+            [CompletionResult]::new('--fix', '--fix', [CompletionResultType]::ParameterName, 'Fix the faults that have one clear remedy, and report the rest')
+            [CompletionResult]::new('--diff', '--diff', [CompletionResultType]::ParameterName, 'Print the fixes as a diff and write nothing. Exit with 1 if there are any')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -79,6 +86,13 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
         }
+        'orderlint;lsp' {
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour. `auto` follows the terminal and NO_COLOR')
+            [CompletionResult]::new('--stdio', '--stdio', [CompletionResultType]::ParameterName, 'Talk over standard input and output, which is the only way. Some editors always pass it')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
         'orderlint;completions' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour. `auto` follows the terminal and NO_COLOR')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
@@ -89,6 +103,7 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Check templates (the default command)')
             [CompletionResult]::new('graph', 'graph', [CompletionResultType]::ParameterValue, 'Show what waits for what in one start')
             [CompletionResult]::new('explain', 'explain', [CompletionResultType]::ParameterValue, 'Say what a code means and how to fix it, or list the codes')
+            [CompletionResult]::new('lsp', 'lsp', [CompletionResultType]::ParameterValue, 'Run the language server for an editor')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a completion script for a shell')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
             break
@@ -100,6 +115,9 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             break
         }
         'orderlint;help;explain' {
+            break
+        }
+        'orderlint;help;lsp' {
             break
         }
         'orderlint;help;completions' {

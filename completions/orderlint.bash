@@ -31,6 +31,9 @@ _orderlint() {
             orderlint,help)
                 cmd="orderlint__subcmd__help"
                 ;;
+            orderlint,lsp)
+                cmd="orderlint__subcmd__lsp"
+                ;;
             orderlint__subcmd__help,check)
                 cmd="orderlint__subcmd__help__subcmd__check"
                 ;;
@@ -46,6 +49,9 @@ _orderlint() {
             orderlint__subcmd__help,help)
                 cmd="orderlint__subcmd__help__subcmd__help"
                 ;;
+            orderlint__subcmd__help,lsp)
+                cmd="orderlint__subcmd__help__subcmd__lsp"
+                ;;
             *)
                 ;;
         esac
@@ -53,7 +59,7 @@ _orderlint() {
 
     case "${cmd}" in
         orderlint)
-            opts="-h -V --format --no-explore --strict --allow --deny --advice --var --var-file --param --module-path --build --color --help --version check graph explain completions help"
+            opts="-h -V --format --no-explore --strict --allow --deny --advice --fix --diff --stdin-filename --var --var-file --param --module-path --build --color --help --version check graph explain lsp completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -69,6 +75,21 @@ _orderlint() {
                     ;;
                 --deny)
                     COMPREPLY=($(compgen -W "missing-rule missing-argument unknown-argument invalid-type empty-selector-list empty-selector invalid-requires invalid-phase unknown-at-plan invalid-selector unknown-selector unknown-instance unorderable-script phase-mismatch mixed-phase mixed-phase-module phase-filtered self-dependency conflicting-requires cycle too-many-dependencies unresolved-runtime cross-runtime syntax-error unreadable module-recursion invalid-expression provider-too-old limit-exceeded draft-syntax invalid-state no-effect unused-ignore sync-deadlock sync-unknown-unit sync-never-completes sync-shared-unit unchecked missing-order no-timeout delays-login grace-period implicit-phase" -- "${cur}"))
+                    return 0
+                    ;;
+                --stdin-filename)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
                     return 0
                     ;;
                 --var)
@@ -114,7 +135,7 @@ _orderlint() {
             return 0
             ;;
         orderlint__subcmd__check)
-            opts="-h --format --no-explore --strict --allow --deny --advice --var --var-file --param --module-path --build --color --help"
+            opts="-h --format --no-explore --strict --allow --deny --advice --fix --diff --stdin-filename --var --var-file --param --module-path --build --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -130,6 +151,21 @@ _orderlint() {
                     ;;
                 --deny)
                     COMPREPLY=($(compgen -W "missing-rule missing-argument unknown-argument invalid-type empty-selector-list empty-selector invalid-requires invalid-phase unknown-at-plan invalid-selector unknown-selector unknown-instance unorderable-script phase-mismatch mixed-phase mixed-phase-module phase-filtered self-dependency conflicting-requires cycle too-many-dependencies unresolved-runtime cross-runtime syntax-error unreadable module-recursion invalid-expression provider-too-old limit-exceeded draft-syntax invalid-state no-effect unused-ignore sync-deadlock sync-unknown-unit sync-never-completes sync-shared-unit unchecked missing-order no-timeout delays-login grace-period implicit-phase" -- "${cur}"))
+                    return 0
+                    ;;
+                --stdin-filename)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
                     return 0
                     ;;
                 --var)
@@ -264,7 +300,7 @@ _orderlint() {
             return 0
             ;;
         orderlint__subcmd__help)
-            opts="check graph explain completions help"
+            opts="check graph explain lsp completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -340,6 +376,38 @@ _orderlint() {
                 return 0
             fi
             case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        orderlint__subcmd__help__subcmd__lsp)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        orderlint__subcmd__lsp)
+            opts="-h --stdio --color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;

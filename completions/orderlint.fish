@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_orderlint_global_optspecs
-    string join \n format= no-explore strict allow= deny= advice var= var-file= param= module-path= build= color= h/help V/version
+    string join \n format= no-explore strict allow= deny= advice fix diff stdin-filename= var= var-file= param= module-path= build= color= h/help V/version
 end
 
 function __fish_orderlint_needs_command
@@ -8,7 +8,7 @@ function __fish_orderlint_needs_command
     set -l cmd (commandline -opc)
     set -e cmd[1]
     argparse -s (__fish_orderlint_global_optspecs) -- $cmd 2>/dev/null
-    or return
+    or return 0
     if set -q argv[1]
         # Also print the command, so this can be used to figure out what it is.
         echo $argv[1]
@@ -116,6 +116,7 @@ no-timeout\t''
 delays-login\t''
 grace-period\t''
 implicit-phase\t''"
+complete -c orderlint -n "__fish_orderlint_needs_command" -l stdin-filename -d 'Check the templates of FILE, reading its content from standard input. With --fix, print the fixed text' -r -F
 complete -c orderlint -n "__fish_orderlint_needs_command" -l var -d 'Set a variable, and do not try others for it' -r
 complete -c orderlint -n "__fish_orderlint_needs_command" -l var-file -d 'Read variables from a tfvars, JSON or YAML file' -r -F
 complete -c orderlint -n "__fish_orderlint_needs_command" -l param -d 'Set a coder_parameter by its `name`, and do not try others for it' -r
@@ -129,11 +130,14 @@ never\t''"
 complete -c orderlint -n "__fish_orderlint_needs_command" -l no-explore -d 'Check one build, and do not try other values'
 complete -c orderlint -n "__fish_orderlint_needs_command" -l strict -d 'Exit with 1 for warnings too'
 complete -c orderlint -n "__fish_orderlint_needs_command" -l advice -d 'Also give advice on what could start or stop badly'
+complete -c orderlint -n "__fish_orderlint_needs_command" -l fix -d 'Fix the faults that have one clear remedy, and report the rest'
+complete -c orderlint -n "__fish_orderlint_needs_command" -l diff -d 'Print the fixes as a diff and write nothing. Exit with 1 if there are any'
 complete -c orderlint -n "__fish_orderlint_needs_command" -s h -l help -d 'Print help'
 complete -c orderlint -n "__fish_orderlint_needs_command" -s V -l version -d 'Print version'
 complete -c orderlint -n "__fish_orderlint_needs_command" -a "check" -d 'Check templates (the default command)'
 complete -c orderlint -n "__fish_orderlint_needs_command" -a "graph" -d 'Show what waits for what in one start'
 complete -c orderlint -n "__fish_orderlint_needs_command" -a "explain" -d 'Say what a code means and how to fix it, or list the codes'
+complete -c orderlint -n "__fish_orderlint_needs_command" -a "lsp" -d 'Run the language server for an editor'
 complete -c orderlint -n "__fish_orderlint_needs_command" -a "completions" -d 'Print a completion script for a shell'
 complete -c orderlint -n "__fish_orderlint_needs_command" -a "help" -d 'Print this message or the help of the given subcommand(s)'
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l format -d 'How to print the report' -r -f -a "human\t''
@@ -228,6 +232,7 @@ no-timeout\t''
 delays-login\t''
 grace-period\t''
 implicit-phase\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l stdin-filename -d 'Check the templates of FILE, reading its content from standard input. With --fix, print the fixed text' -r -F
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l var -d 'Set a variable, and do not try others for it' -r
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l var-file -d 'Read variables from a tfvars, JSON or YAML file' -r -F
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l param -d 'Set a coder_parameter by its `name`, and do not try others for it' -r
@@ -241,6 +246,8 @@ never\t''"
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l no-explore -d 'Check one build, and do not try other values'
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l strict -d 'Exit with 1 for warnings too'
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l advice -d 'Also give advice on what could start or stop badly'
+complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l fix -d 'Fix the faults that have one clear remedy, and report the rest'
+complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l diff -d 'Print the fixes as a diff and write nothing. Exit with 1 if there are any'
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -s h -l help -d 'Print help'
 complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l format -d 'How to show the graph' -r -f -a "json\t''"
 complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l var -d 'Set a variable, and do not try others for it' -r
@@ -258,12 +265,18 @@ complete -c orderlint -n "__fish_orderlint_using_subcommand explain" -l color -d
 always\t''
 never\t''"
 complete -c orderlint -n "__fish_orderlint_using_subcommand explain" -s h -l help -d 'Print help'
+complete -c orderlint -n "__fish_orderlint_using_subcommand lsp" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand lsp" -l stdio -d 'Talk over standard input and output, which is the only way. Some editors always pass it'
+complete -c orderlint -n "__fish_orderlint_using_subcommand lsp" -s h -l help -d 'Print help'
 complete -c orderlint -n "__fish_orderlint_using_subcommand completions" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
 always\t''
 never\t''"
 complete -c orderlint -n "__fish_orderlint_using_subcommand completions" -s h -l help -d 'Print help'
-complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check graph explain completions help" -f -a "check" -d 'Check templates (the default command)'
-complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check graph explain completions help" -f -a "graph" -d 'Show what waits for what in one start'
-complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check graph explain completions help" -f -a "explain" -d 'Say what a code means and how to fix it, or list the codes'
-complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check graph explain completions help" -f -a "completions" -d 'Print a completion script for a shell'
-complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check graph explain completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check graph explain lsp completions help" -f -a "check" -d 'Check templates (the default command)'
+complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check graph explain lsp completions help" -f -a "graph" -d 'Show what waits for what in one start'
+complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check graph explain lsp completions help" -f -a "explain" -d 'Say what a code means and how to fix it, or list the codes'
+complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check graph explain lsp completions help" -f -a "lsp" -d 'Run the language server for an editor'
+complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check graph explain lsp completions help" -f -a "completions" -d 'Print a completion script for a shell'
+complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check graph explain lsp completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

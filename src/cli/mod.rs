@@ -140,6 +140,10 @@ fn completions(shell: Shell) -> Vec<u8> {
     };
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "orderlint", &mut script);
+    if shell == clap_complete::Shell::Fish {
+        // The script gives up on options that do not parse, so `orderlint --format <Tab>` would offer no format.
+        return String::from_utf8_lossy(&script).replacen("    or return\n", "    or return 0\n", 1).into();
+    }
     script
 }
 

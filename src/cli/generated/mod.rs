@@ -19,7 +19,6 @@ fn assert_current(name: &str, content: &[u8]) {
 }
 
 #[test]
-#[ignore = "the command line is still changing"]
 fn completions_are_current() {
     assert_current("completions/orderlint.bash", &completions(Shell::Bash));
     assert_current("completions/_orderlint", &completions(Shell::Zsh));
@@ -28,7 +27,6 @@ fn completions_are_current() {
 }
 
 #[test]
-#[ignore = "the command line is still changing"]
 fn the_man_page_is_current() {
     assert_current("man/orderlint.1", manual::page(Cli::command()).as_bytes());
 }
