@@ -42,6 +42,7 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print version')
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Check templates (the default command)')
             [CompletionResult]::new('graph', 'graph', [CompletionResultType]::ParameterValue, 'Show what waits for what in one start')
+            [CompletionResult]::new('why', 'why', [CompletionResultType]::ParameterValue, 'Show by which rules one script or module waits for another')
             [CompletionResult]::new('explain', 'explain', [CompletionResultType]::ParameterValue, 'Say what a code means and how to fix it, or list the codes')
             [CompletionResult]::new('lsp', 'lsp', [CompletionResultType]::ParameterValue, 'Run the language server for an editor')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a completion script for a shell')
@@ -70,6 +71,18 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
         }
         'orderlint;graph' {
             [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'How to show the graph')
+            [CompletionResult]::new('--fail', '--fail', [CompletionResultType]::ParameterName, 'Show what is skipped and what still runs if this script, block or module fails')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable, and do not try others for it')
+            [CompletionResult]::new('--var-file', '--var-file', [CompletionResultType]::ParameterName, 'Read variables from a tfvars, JSON or YAML file')
+            [CompletionResult]::new('--param', '--param', [CompletionResultType]::ParameterName, 'Set a coder_parameter by its `name`, and do not try others for it')
+            [CompletionResult]::new('--module-path', '--module-path', [CompletionResultType]::ParameterName, 'Read the modules whose source starts with PREFIX from DIR')
+            [CompletionResult]::new('--build', '--build', [CompletionResultType]::ParameterName, 'Look at one kind of build only')
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour. `auto` follows the terminal and NO_COLOR')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'orderlint;why' {
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable, and do not try others for it')
             [CompletionResult]::new('--var-file', '--var-file', [CompletionResultType]::ParameterName, 'Read variables from a tfvars, JSON or YAML file')
             [CompletionResult]::new('--param', '--param', [CompletionResultType]::ParameterName, 'Set a coder_parameter by its `name`, and do not try others for it')
@@ -102,6 +115,7 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
         'orderlint;help' {
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Check templates (the default command)')
             [CompletionResult]::new('graph', 'graph', [CompletionResultType]::ParameterValue, 'Show what waits for what in one start')
+            [CompletionResult]::new('why', 'why', [CompletionResultType]::ParameterValue, 'Show by which rules one script or module waits for another')
             [CompletionResult]::new('explain', 'explain', [CompletionResultType]::ParameterValue, 'Say what a code means and how to fix it, or list the codes')
             [CompletionResult]::new('lsp', 'lsp', [CompletionResultType]::ParameterValue, 'Run the language server for an editor')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a completion script for a shell')
@@ -112,6 +126,9 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             break
         }
         'orderlint;help;graph' {
+            break
+        }
+        'orderlint;help;why' {
             break
         }
         'orderlint;help;explain' {

@@ -34,6 +34,9 @@ _orderlint() {
             orderlint,lsp)
                 cmd="orderlint__subcmd__lsp"
                 ;;
+            orderlint,why)
+                cmd="orderlint__subcmd__why"
+                ;;
             orderlint__subcmd__help,check)
                 cmd="orderlint__subcmd__help__subcmd__check"
                 ;;
@@ -52,6 +55,9 @@ _orderlint() {
             orderlint__subcmd__help,lsp)
                 cmd="orderlint__subcmd__help__subcmd__lsp"
                 ;;
+            orderlint__subcmd__help,why)
+                cmd="orderlint__subcmd__help__subcmd__why"
+                ;;
             *)
                 ;;
         esac
@@ -59,7 +65,7 @@ _orderlint() {
 
     case "${cmd}" in
         orderlint)
-            opts="-h -V --format --no-explore --strict --allow --deny --advice --fix --diff --stdin-filename --var --var-file --param --module-path --build --color --help --version check graph explain lsp completions help"
+            opts="-h -V --format --no-explore --strict --allow --deny --advice --fix --diff --stdin-filename --var --var-file --param --module-path --build --color --help --version check graph why explain lsp completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -247,14 +253,18 @@ _orderlint() {
             return 0
             ;;
         orderlint__subcmd__graph)
-            opts="-h --format --var --var-file --param --module-path --build --color --help"
+            opts="-h --format --fail --var --var-file --param --module-path --build --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
                 --format)
-                    COMPREPLY=($(compgen -W "json" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "text json dot mermaid svg" -- "${cur}"))
+                    return 0
+                    ;;
+                --fail)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --var)
@@ -300,7 +310,7 @@ _orderlint() {
             return 0
             ;;
         orderlint__subcmd__help)
-            opts="check graph explain lsp completions help"
+            opts="check graph why explain lsp completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -397,6 +407,20 @@ _orderlint() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        orderlint__subcmd__help__subcmd__why)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         orderlint__subcmd__lsp)
             opts="-h --stdio --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -404,6 +428,55 @@ _orderlint() {
                 return 0
             fi
             case "${prev}" in
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        orderlint__subcmd__why)
+            opts="-h --var --var-file --param --module-path --build --color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var-file)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --param)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --module-path)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --build)
+                    COMPREPLY=($(compgen -W "start stop prebuild" -- "${cur}"))
+                    return 0
+                    ;;
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0

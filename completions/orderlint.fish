@@ -136,6 +136,7 @@ complete -c orderlint -n "__fish_orderlint_needs_command" -s h -l help -d 'Print
 complete -c orderlint -n "__fish_orderlint_needs_command" -s V -l version -d 'Print version'
 complete -c orderlint -n "__fish_orderlint_needs_command" -a "check" -d 'Check templates (the default command)'
 complete -c orderlint -n "__fish_orderlint_needs_command" -a "graph" -d 'Show what waits for what in one start'
+complete -c orderlint -n "__fish_orderlint_needs_command" -a "why" -d 'Show by which rules one script or module waits for another'
 complete -c orderlint -n "__fish_orderlint_needs_command" -a "explain" -d 'Say what a code means and how to fix it, or list the codes'
 complete -c orderlint -n "__fish_orderlint_needs_command" -a "lsp" -d 'Run the language server for an editor'
 complete -c orderlint -n "__fish_orderlint_needs_command" -a "completions" -d 'Print a completion script for a shell'
@@ -249,7 +250,12 @@ complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l advice -d 
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l fix -d 'Fix the faults that have one clear remedy, and report the rest'
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l diff -d 'Print the fixes as a diff and write nothing. Exit with 1 if there are any'
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -s h -l help -d 'Print help'
-complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l format -d 'How to show the graph' -r -f -a "json\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l format -d 'How to show the graph' -r -f -a "text\t''
+json\t''
+dot\t''
+mermaid\t''
+svg\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l fail -d 'Show what is skipped and what still runs if this script, block or module fails' -r
 complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l var -d 'Set a variable, and do not try others for it' -r
 complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l var-file -d 'Read variables from a tfvars, JSON or YAML file' -r -F
 complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l param -d 'Set a coder_parameter by its `name`, and do not try others for it' -r
@@ -261,6 +267,17 @@ complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l color -d '
 always\t''
 never\t''"
 complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -s h -l help -d 'Print help'
+complete -c orderlint -n "__fish_orderlint_using_subcommand why" -l var -d 'Set a variable, and do not try others for it' -r
+complete -c orderlint -n "__fish_orderlint_using_subcommand why" -l var-file -d 'Read variables from a tfvars, JSON or YAML file' -r -F
+complete -c orderlint -n "__fish_orderlint_using_subcommand why" -l param -d 'Set a coder_parameter by its `name`, and do not try others for it' -r
+complete -c orderlint -n "__fish_orderlint_using_subcommand why" -l module-path -d 'Read the modules whose source starts with PREFIX from DIR' -r
+complete -c orderlint -n "__fish_orderlint_using_subcommand why" -l build -d 'Look at one kind of build only' -r -f -a "start\t''
+stop\t''
+prebuild\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand why" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand why" -s h -l help -d 'Print help'
 complete -c orderlint -n "__fish_orderlint_using_subcommand explain" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -274,9 +291,10 @@ complete -c orderlint -n "__fish_orderlint_using_subcommand completions" -l colo
 always\t''
 never\t''"
 complete -c orderlint -n "__fish_orderlint_using_subcommand completions" -s h -l help -d 'Print help'
-complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check graph explain lsp completions help" -f -a "check" -d 'Check templates (the default command)'
-complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check graph explain lsp completions help" -f -a "graph" -d 'Show what waits for what in one start'
-complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check graph explain lsp completions help" -f -a "explain" -d 'Say what a code means and how to fix it, or list the codes'
-complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check graph explain lsp completions help" -f -a "lsp" -d 'Run the language server for an editor'
-complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check graph explain lsp completions help" -f -a "completions" -d 'Print a completion script for a shell'
-complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check graph explain lsp completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check graph why explain lsp completions help" -f -a "check" -d 'Check templates (the default command)'
+complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check graph why explain lsp completions help" -f -a "graph" -d 'Show what waits for what in one start'
+complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check graph why explain lsp completions help" -f -a "why" -d 'Show by which rules one script or module waits for another'
+complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check graph why explain lsp completions help" -f -a "explain" -d 'Say what a code means and how to fix it, or list the codes'
+complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check graph why explain lsp completions help" -f -a "lsp" -d 'Run the language server for an editor'
+complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check graph why explain lsp completions help" -f -a "completions" -d 'Print a completion script for a shell'
+complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check graph why explain lsp completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

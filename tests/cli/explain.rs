@@ -65,6 +65,7 @@ fn each_example_has_its_fault_alone_and_is_clean_once_corrected() {
             continue;
         }
         let (severity, flags) = match (text.code.as_str(), text.level.as_str()) {
+            ("implicit-phase", _) => ("note", &["--advice", "--allow", "no-timeout"][..]),
             (_, "advice") => ("note", &["--advice"][..]),
             ("invalid-state", level) => (level, &["--allow", "draft-syntax"][..]),
             (_, level) => (level, &[][..]),

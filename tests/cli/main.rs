@@ -11,7 +11,6 @@ mod formats;
 mod graph;
 mod ignores;
 mod layers;
-mod formats;
 mod limits;
 mod lsp;
 mod modules;
