@@ -11,7 +11,7 @@ use hcl::edit::parser;
 
 pub use json::{Json, JsonKind, parse_json};
 pub use mask::is_name_character;
-pub use problem::SyntaxError;
+pub use problem::{SyntaxError, runaway_comment};
 pub use tree::*;
 
 use crate::source::{SourceFile, Span};

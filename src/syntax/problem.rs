@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::is_name_character;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::limits;
 use crate::source::{SourceFile, Span};
 
@@ -101,6 +101,7 @@ pub(super) fn token_at(text: &str, at: usize) -> (Range<usize>, String) {
     let rest = text.get(at..).unwrap_or_default();
     let (length, words) = match rest.chars().next() {
         None => (0, "the end of the file".into()),
+        Some('\r') if !rest.starts_with("\r\n") => (1, "a carriage return without a line feed".into()),
         Some('\n' | '\r') => (0, "the end of the line".into()),
         Some('"') => (1, "a string".into()),
         Some(first) if first.is_alphanumeric() || first == '_' => {
@@ -108,9 +109,33 @@ pub(super) fn token_at(text: &str, at: usize) -> (Range<usize>, String) {
             (rest.find(|c| !is_name_character(c)).unwrap_or(rest.len()), words.into())
         }
         Some(first) if first.is_ascii_graphic() => (1, format!("`{first}`")),
-        Some(first) => (first.len_utf8(), format!("the character U+{:04X}", first as u32)),
+        Some(first) => (first.len_utf8(), format!("{} (U+{:04X})", stray_name(first), first as u32)),
     };
     (at..at + length, words)
+}
+
+/// Text that is pasted from a web page or a chat brings these, and they look like what they stand for.
+fn stray_name(character: char) -> &'static str {
+    match character {
+        '\u{a0}' | '\u{202f}' => "a no-break space",
+        '\u{200b}'..='\u{200d}' | '\u{2060}' => "an invisible character",
+        '\u{feff}' => "a byte order mark",
+        '“' | '”' | '‘' | '’' => "a curly quote",
+        '–' | '—' => "a long dash",
+        _ => "a stray character",
+    }
+}
+
+/// A warning, as Terraform accepts the file: it too takes all that follows for a comment.
+pub fn runaway_comment(file: &SourceFile, comments: &[Span]) -> Option<Diagnostic> {
+    let span = comments.iter().find_map(|comment| {
+        let text = file.text[comment.range()].trim_end();
+        let at = comment.start as usize + text.find('\r').filter(|_| !text.starts_with("/*"))?;
+        Some(file.span(at..at + 1))
+    })?;
+    let message = "a carriage return without a line feed ends no comment, so Terraform ignores the text after it";
+    let found = Diagnostic::new(Code::SyntaxError, span, message).help("save the file with LF or CRLF line ends");
+    Some(Diagnostic { severity: Severity::Warning, ..found })
 }
 
 pub(super) fn check_encoding(file: &SourceFile, is_excused: impl Fn(usize) -> bool) -> Result<(), SyntaxError> {

@@ -103,10 +103,9 @@ impl Loader {
         let file = self.reader.read_entry(entry, area).map_err(|error| self.unreadable(&entry.path, &error));
         let document = file.and_then(|file| {
             module.files.push(file.id);
-            parse(&file).map_err(|error| {
-                self.conceal_defaults(&file);
-                error.into()
-            })
+            let document = parse(&file).inspect_err(|_| self.conceal_defaults(&file))?;
+            module.problems.extend(syntax::runaway_comment(&file, &document.comments));
+            Ok(document)
         });
         match document {
             Ok(document) => {

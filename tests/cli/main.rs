@@ -15,6 +15,7 @@ mod limits;
 mod lsp;
 mod modules;
 mod reading;
+mod saved;
 mod starts;
 mod stdin;
 mod support;
