@@ -45,7 +45,7 @@ impl<'t> Context<'t> {
         self.files.borrow_mut().entry(path.to_owned()).or_insert_with(read).clone()
     }
 
-    pub(super) fn template(&self, file: &SourceFile) -> Result<Rc<Expr>, SyntaxError> {
+    pub fn template(&self, file: &SourceFile) -> Result<Rc<Expr>, SyntaxError> {
         let parse = || syntax::parse_template(&file.text, Placement::Exact(file.span(0..0))).map(Rc::new);
         self.templates.borrow_mut().entry(file.id).or_insert_with(parse).clone()
     }

@@ -303,6 +303,20 @@ fn only_the_inputs_of_sync_text_are_explored() {
 }
 
 #[test]
+fn a_template_file_counts_as_sync_text_only_if_it_may_read_some() {
+    let toggles: String = (0..12).map(|n| toggle(&format!("p{n}"), true)).collect();
+    let values: Vec<String> = (0..12).map(|n| format!("data.coder_parameter.p{n}.value")).collect();
+    let rendered = script("s", &format!("script = templatefile(\"s.tftpl\", {{ all = [{}] }})", values.join(", ")));
+    let with = |first_line: &str| {
+        let text = format!("{first_line}\necho ${{join(\" \", all)}}\n");
+        let project = project(&[&toggles, &rendered, &unit("a", "")]).file("s.tftpl", text);
+        project.file("inner.sh", lines("a", "")).check(&[]).codes()
+    };
+    assert_eq!(with("copy_file() { :; } # filled in by templatefile()"), NONE);
+    assert!(with("%{ if true }${file(\"inner.sh\")}%{ endif }").contains(&SHARED.into()));
+}
+
+#[test]
 fn a_secret_is_never_printed() {
     let secret = |value: &str| format!("variable \"s\" {{\n  sensitive = true\n  default = <<EOT\n{value}\nEOT\n}}\n");
     let name = "${trimspace(var.s)}";

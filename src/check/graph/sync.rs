@@ -83,7 +83,7 @@ impl Builder<'_> {
         }
         let drawn: FxHashSet<&str> = edges.iter().map(|edge| edge.unit.as_str()).collect();
         for participant in &participants.all {
-            let Some(reason) = unseen_waits(participant, &drawn) else { continue };
+            let Some(reason) = unseen_waits(start, participant, &drawn) else { continue };
             let inside = format!("{}.", participant.instance.address);
             let scripts = match indexes.get(&participant.address) {
                 Some(&script) => &mut self.graph.scripts[script..=script],
@@ -99,7 +99,7 @@ impl Builder<'_> {
 }
 
 /// Why a text may wait for more than the edges of the `drawn` units say.
-fn unseen_waits(participant: &Participant, drawn: &FxHashSet<&str>) -> Option<String> {
+fn unseen_waits(start: &Start, participant: &Participant, drawn: &FxHashSet<&str>) -> Option<String> {
     let calls = &participant.calls;
     let mut wants = calls.all.iter().filter(|call| call.verb == Verb::Want);
     if participant.role == Role::Input {
@@ -120,7 +120,7 @@ fn unseen_waits(participant: &Participant, drawn: &FxHashSet<&str>) -> Option<St
         ));
     } else if wants.any(|call| call.certainty == Certainty::Possible) {
         "it has sync calls that may or may not be run"
-    } else if calls.is_open {
+    } else if start.may_hide_calls(participant) {
         "part of its text is not known"
     } else {
         return None;

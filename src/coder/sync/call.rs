@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::diagnostic::words;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Calls {
     /// In the order in which they run, so those of an `EXIT` trap come last.
     pub all: Vec<Call>,
@@ -74,6 +74,13 @@ impl Calls {
     /// How many times they name a unit.
     pub fn names(&self) -> usize {
         self.all.iter().map(|call| 1 + call.wanted.len()).sum()
+    }
+
+    /// Adds those of a text that may be run once this one has ended.
+    pub(super) fn append_possible(&mut self, other: &Self) {
+        self.all.extend(other.all.iter().map(|call| Call { after: self.ends_after, ..call.clone() }));
+        self.is_open |= other.is_open;
+        self.gap = other.gap.or(self.gap);
     }
 }
 

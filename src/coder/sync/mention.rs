@@ -4,6 +4,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::Verb;
+use crate::eval::Text;
+use crate::limits;
 
 /// Whether `sync` is a word of the text, together with `exp` or just before a verb.
 pub fn mentions_sync(text: &str) -> bool {
@@ -27,7 +29,13 @@ pub fn after_word<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = &'a 
 }
 
 /// The texts that mention sync and stand in `text` as Base64, which is how modules carry their callers' scripts.
-pub fn encoded_scripts(text: &str) -> Vec<String> {
+pub fn encoded_scripts(text: &Text) -> Vec<String> {
+    let end = text.string.floor_char_boundary(limits::SCRIPT_BYTES);
+    let cuts: Vec<usize> = [0].into_iter().chain(text.holes.iter().map(|&at| at.min(end))).chain([end]).collect();
+    cuts.windows(2).filter_map(|ends| text.string.get(ends[0]..ends[1])).flat_map(decoded_scripts).collect()
+}
+
+fn decoded_scripts(text: &str) -> Vec<String> {
     let mut found = Vec::new();
     let runs = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '+' && c != '/');
     for run in runs.filter(|run| run.len() >= "coder exp sync start".len()) {
@@ -35,7 +43,7 @@ pub fn encoded_scripts(text: &str) -> Vec<String> {
         let Some(decoded) = STANDARD.decode(padded).ok().and_then(|bytes| String::from_utf8(bytes).ok()) else {
             continue;
         };
-        found.extend(encoded_scripts(&decoded));
+        found.extend(decoded_scripts(&decoded));
         found.extend(mentions_sync(&decoded).then_some(decoded));
     }
     found

@@ -5,13 +5,11 @@ mod mention;
 mod participant;
 mod passed;
 mod place;
+mod reading;
 mod shell;
 mod trace;
 
-use std::cell::{Cell, OnceCell, RefCell};
-use std::rc::Rc;
-
-use rustc_hash::FxHashMap;
+use std::cell::OnceCell;
 
 pub use call::{Call, Calls, Certainty, Gap, Name, Verb};
 pub use participant::{Participant, Participants, Role};
@@ -20,13 +18,12 @@ pub use participant::{Participant, Participants, Role};
 #[derive(Default)]
 pub(super) struct Shared {
     slots: OnceCell<Vec<trace::Slot>>,
-    /// By the text and its holes. Most scripts are the same in every start.
-    read: RefCell<FxHashMap<Vec<u8>, Rc<Calls>>>,
-    steps: Cell<usize>,
+    readings: reading::Readings,
 }
 
 /// The calls of one text, with those that it carries as Base64.
 #[cfg(feature = "dev")]
 pub fn calls_in(text: &crate::eval::Text) -> Calls {
-    shell::read(&shell::source(text, &[]), true, &Cell::new(0))
+    let readings = reading::Readings::default();
+    readings.with_encoded(&readings.of_script(&shell::source(text, &[])), text, false)
 }

@@ -29,6 +29,8 @@ pub struct Participant {
     /// The value of the argument that has the text.
     pub argument: Span,
     pub calls: Rc<Calls>,
+    /// It has unknown parts and does not mention sync, so `calls` leaves it out. See `Start::may_hide_calls`.
+    pub(super) is_unread: bool,
     pub(super) text: Rc<Text>,
     pub(super) origin: Option<Span>,
 }
@@ -85,6 +87,15 @@ impl Start<'_> {
     /// The other texts. They matter only where an unknown part could provide a unit.
     pub fn bystanders(&self) -> Participants {
         self.read_slots(false)
+    }
+
+    /// Whether an unknown or unread part of a text may make calls. This is seldom asked, and may need the parser.
+    pub fn may_hide_calls(&self, participant: &Participant) -> bool {
+        let has_room = || {
+            let calls = self.template.sync.readings.of_script(&shell::source(&participant.text, &[]));
+            calls.is_open || !calls.all.is_empty()
+        };
+        participant.calls.is_open || (participant.is_unread && has_room())
     }
 
     fn read_slots(&self, is_traced: bool) -> Participants {
@@ -170,19 +181,18 @@ impl Start<'_> {
             assumed: self.template.tree().node(slot.node).provenance.assumed.clone(),
             argument,
             calls,
+            is_unread: !text.holes.is_empty() && !mentions_sync(&text.string),
             text,
             origin: value.origin,
         })
     }
 
     fn calls(&self, slot: &Slot, value: &Value, text: &Text) -> Rc<Calls> {
-        if text.holes.is_empty() && !slot.is_encoded && !mentions_sync(&text.string) {
-            return Rc::default();
-        }
-        let shared = &self.template.sync;
-        let source = shell::source(text, &super::place::secret_stretches(self.template.sources(), value, text));
-        let key = shell::fingerprint(&source, slot.is_encoded);
-        let read = || Rc::new(shell::read(&source, slot.is_encoded, &shared.steps));
-        shared.read.borrow_mut().entry(key).or_insert_with(read).clone()
+        let readings = &self.template.sync.readings;
+        let secrets = || super::place::secret_stretches(self.template.sources(), value, text);
+        let is_worth_reading =
+            mentions_sync(&text.string) || (slot.is_encoded && text.string.len() > limits::SCRIPT_BYTES);
+        let plain = if is_worth_reading { readings.of_script(&shell::source(text, &secrets())) } else { Rc::default() };
+        if slot.is_encoded { Rc::new(readings.with_encoded(&plain, text, !secrets().is_empty())) } else { plain }
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::Role;
 use super::mention::mentions_sync;
 use crate::coder::{SCRIPT, Template};
-use crate::source::{ReadError, Span, relative};
+use crate::source::{ReadError, SourceFile, Span, relative};
 use crate::syntax::{Body, Call, Expr, ExprKind, Part, Reference};
 use crate::terraform::{Declaration, Given, Mode, Module, NodeId};
 
@@ -136,11 +136,22 @@ impl<'t> Tracer<'t> {
 
     fn file(&mut self, item: Item, path: &Expr, is_template: bool) {
         let is_possible = match self.plain_path(item.node, path).map(|path| self.template.context.file(&path)) {
-            Some(Ok(file)) => mentions_sync(&file.text) || (is_template && file.text.contains("file(")),
+            Some(Ok(file)) => mentions_sync(&file.text) || (is_template && self.reads_more(&file)),
             Some(Err(ReadError::TooLarge)) | None => true,
             Some(Err(_)) => false,
         };
         self.found[usize::from(item.is_encoded)] |= is_possible;
+    }
+
+    /// Whether a template file reads another. Its plain text does not count: shell has names like `fetch_to_file()`.
+    fn reads_more(&self, file: &SourceFile) -> bool {
+        let reads = |code: &str| code.contains("file(") || code.contains("filebase64(");
+        let has_call = |expr: &Expr| file.text.get(expr.span.range()).is_none_or(reads);
+        reads(&file.text)
+            && self.template.context.template(file).is_ok_and(|parsed| match &parsed.kind {
+                ExprKind::Template(parts) => any_expression(parts, &has_call),
+                kind => !matches!(kind, ExprKind::String(_)),
+            })
     }
 
     /// A path that is text and `path.module` alone.
@@ -210,4 +221,13 @@ impl<'t> Tracer<'t> {
         self.follow(item, item.node, body.attributes.iter().map(|attribute| &attribute.value));
         body.blocks.iter().for_each(|block| self.body(item, &block.body));
     }
+}
+
+fn any_expression(parts: &[Part], holds: &impl Fn(&Expr) -> bool) -> bool {
+    parts.iter().any(|part| match part {
+        Part::Text(..) => false,
+        Part::Value(expr) => holds(expr),
+        Part::If(_, then, otherwise) => any_expression(then, holds) || any_expression(otherwise, holds),
+        Part::For(head, body) => holds(&head.collection) || any_expression(body, holds),
+    })
 }

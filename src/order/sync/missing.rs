@@ -69,9 +69,10 @@ impl<'a> Check<'a> {
     fn unseen(&self) -> &Unseen {
         let find = || {
             let (scripts, bystanders) = (self.start.all_scripts(), self.start.bystanders());
-            let open = self.units.participants.iter().filter(|text| text.calls.is_open);
+            let open = self.units.participants.iter().filter(|text| self.start.may_hide_calls(text));
             // Calls can be put together in ways that no reference shows.
-            let untraced = bystanders.all.iter().filter(|text| text.calls.is_open || !text.calls.all.is_empty());
+            let untraced =
+                bystanders.all.iter().filter(|text| !text.calls.all.is_empty() || self.start.may_hide_calls(text));
             Unseen {
                 is_anywhere: self.start.template.tree().root().is_partial
                     || !(scripts.failures.is_empty() && bystanders.failures.is_empty()),

@@ -13,7 +13,7 @@ mod tree;
 use std::cell::Cell;
 use std::ops::Range;
 
-use super::mention::{encoded_scripts, mentions_sync};
+use super::mention::mentions_sync;
 use super::{Calls, Gap};
 use crate::eval::Text;
 use crate::limits;
@@ -25,6 +25,13 @@ pub struct Byte {
     value: u8,
     at: u32,
     is_secret: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Run {
+    AsScript,
+    /// Something that we do not see may run it.
+    Possibly,
 }
 
 /// Stands for text that Terraform gives and we do not know. Like `UNKNOWN`, it is in no UTF-8 text.
@@ -63,40 +70,39 @@ pub fn source(text: &Text, secrets: &[Range<usize>]) -> Vec<Byte> {
     source
 }
 
+/// Text that was decoded, so that its bytes have no places of their own.
+pub fn placeless(text: &str, is_secret: bool) -> Vec<Byte> {
+    text.bytes().filter(|&value| value != b'\r').map(|value| Byte { is_secret, ..Byte::new(value, 0) }).collect()
+}
+
 /// All that the result of `read` depends on.
-pub fn fingerprint(source: &[Byte], may_be_encoded: bool) -> Vec<u8> {
-    let mut key = vec![u8::from(may_be_encoded)];
-    let mut next = 0;
+pub fn fingerprint(source: &[Byte], run: Run) -> Vec<u8> {
+    let mut key = vec![run as u8];
+    let (mut next, stride) = (0, u32::from(matches!(run, Run::AsScript)));
     for byte in source {
         if byte.at != next || byte.is_secret {
             key.extend([UNKNOWN, u8::from(byte.is_secret)].into_iter().chain(byte.at.to_le_bytes()));
         }
         key.push(byte.value);
-        next = byte.at + 1;
+        next = byte.at + stride;
     }
     key
 }
 
 /// `spent` counts the steps of all scripts of a template.
-pub fn read(source: &[Byte], may_be_encoded: bool, spent: &Cell<usize>) -> Calls {
+pub fn read(source: &[Byte], run: Run, spent: &Cell<usize>) -> Calls {
     let text = string(source);
     let (has_holes, is_mentioned) = (source.iter().any(|byte| byte.value == HOLE), mentions_sync(&text));
     let allowed = limits::SHELL_STEPS.min(limits::TEMPLATE_SHELL_STEPS.saturating_sub(spent.get()));
     let mut shell = Shell::new(&text, allowed);
     if source.len() > limits::SCRIPT_BYTES {
         shell.skip(Gap::Limit);
+    } else if matches!(run, Run::Possibly) {
+        shell.run_possibly(source);
     } else if !is_shell(&text) && is_mentioned {
         shell.skip(Gap::OtherLanguage);
     } else if has_holes || is_mentioned {
         shell.run_script(source);
-    }
-    if may_be_encoded {
-        let (scripts, is_secret) = (encoded_scripts(&text), source.iter().any(|byte| byte.is_secret));
-        shell.calls.is_open |= has_holes && scripts.is_empty();
-        for script in scripts {
-            let placed = |value| Byte { is_secret, ..Byte::new(value, 0) };
-            shell.run_possibly(&script.bytes().filter(|&value| value != b'\r').map(placed).collect::<Vec<_>>());
-        }
     }
     spent.set(spent.get() + allowed - shell.steps_left);
     shell.calls

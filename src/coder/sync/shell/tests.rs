@@ -3,7 +3,7 @@ use std::rc::Rc;
 
 use proptest::prelude::*;
 
-use super::{read, source};
+use super::{Run, read, source};
 use crate::coder::sync::{Calls, Certainty, Gap, Name};
 use crate::eval::{Text, Unknown};
 
@@ -16,7 +16,7 @@ fn calls(script: &str) -> Calls {
         }
         text.push_marked(known, None, false);
     }
-    read(&source(&text, &[]), false, &Cell::new(0))
+    read(&source(&text, &[]), Run::AsScript, &Cell::new(0))
 }
 
 /// `?` marks a conditional call, `~` a possible one, `*` what is unknown in a name, and `…` any other call.
