@@ -84,6 +84,7 @@ fn check(files: &[(&str, &[u8])]) -> (Workspace, Report, String) {
 pub fn syntax(data: &[u8]) {
     let sources = Sources::default();
     let file = sources.add(Path::new("a"), Path::new("a"), data.to_vec());
+    syntax::assert_plain_lines_change_nothing(&file);
     let start = Placement::Exact(file.span(0..0));
     let attributes =
         |document: syntax::Document| document.body.attributes.into_iter().map(|attribute| attribute.value).collect();

@@ -5,8 +5,9 @@ use std::ops::Range;
 use hcl::edit::Span as _;
 use hcl::edit::expr::{self as parsed, Expression, TraversalOperator, UnaryOperator};
 use hcl::edit::structure::{self, Structure};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::plain::PlainLine;
 use super::problem::Problem;
 use super::template::Template;
 use super::tree::*;
@@ -19,9 +20,12 @@ pub(super) struct Lowering<'a> {
 }
 
 impl Lowering<'_> {
-    pub fn body(&self, parsed: &structure::Body) -> Result<Body, Problem> {
+    /// Takes from `plain` the lines that were hidden from the parser, up to `end`, and puts them in their places.
+    pub fn body(&self, parsed: &structure::Body, plain: &mut &[PlainLine], end: usize) -> Result<Body, Problem> {
         let mut body = Body::default();
         for structure in parsed {
+            let whole = structure.span().unwrap_or_default();
+            self.take_plain(plain, whole.start, &mut body)?;
             match structure {
                 Structure::Attribute(attribute) => body.attributes.push(Attribute {
                     name: attribute.key.as_str().into(),
@@ -35,13 +39,26 @@ impl Lowering<'_> {
                         kind: block.ident.as_str().into(),
                         labels: block.labels.iter().map(|label| label.as_str().into()).collect(),
                         header: (self.locate)(kind.start..end),
-                        span: (self.locate)(block.span().unwrap_or_default()),
-                        body: self.body(&block.body)?,
+                        body: self.body(&block.body, plain, whole.end)?,
+                        span: (self.locate)(whole),
                     });
                 }
             }
         }
-        Ok(body)
+        self.take_plain(plain, end, &mut body)?;
+        let mut names = FxHashSet::with_capacity_and_hasher(body.attributes.len(), Default::default());
+        match body.attributes.iter().find(|attribute| !names.insert(attribute.name.as_str())) {
+            Some(again) => Err(Problem::set_twice(self.text, again.name_span.range())),
+            None => Ok(body),
+        }
+    }
+
+    fn take_plain(&self, plain: &mut &[PlainLine], end: usize, body: &mut Body) -> Result<(), Problem> {
+        while let Some((line, rest)) = plain.split_first().filter(|(line, _)| line.name.start < end) {
+            body.attributes.push(line.lower(self)?);
+            *plain = rest;
+        }
+        Ok(())
     }
 
     pub fn expr(&self, parsed: &Expression) -> Result<Expr, Problem> {

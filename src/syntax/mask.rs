@@ -22,6 +22,8 @@ pub(super) struct Masked {
     /// Strings and heredocs, by the offset of their first byte.
     pub templates: FxHashMap<usize, Template>,
     pub comments: Vec<Range<usize>>,
+    /// The attributes that have their lines to themselves, without the last line break.
+    pub attribute_lines: Vec<Range<usize>>,
 }
 
 pub(super) fn file(text: &str) -> Result<Masked, Problem> {
@@ -39,6 +41,14 @@ pub(super) fn expression(text: &str) -> Result<Masked, Problem> {
 /// `text` is a template between square brackets.
 pub(super) fn bare_template(text: &str) -> Result<Masked, Problem> {
     Masker::run(text, Masker::bare_template)
+}
+
+/// Makes a stretch mean nothing. The parser looks at spaces one by one and several times, but skips a comment.
+pub(super) fn hide(stretch: &mut [u8]) {
+    stretch.fill(b' ');
+    if let [_, open, star, _, _, _, _, .., second_star, close] = stretch {
+        (*open, *star, *second_star, *close) = (b'/', b'*', b'*', b'/');
+    }
 }
 
 pub fn is_name_character(character: char) -> bool {
@@ -73,16 +83,23 @@ pub(super) struct Masker<'a> {
     depth: usize,
     tokens: usize,
     comments: Vec<Range<usize>>,
+    attribute_lines: Vec<Range<usize>>,
 }
 
 impl<'a> Masker<'a> {
     fn run(source: &'a str, scan: impl FnOnce(&mut Self) -> Result<(), Problem>) -> Result<Masked, Problem> {
-        let (templates, comments) = Default::default();
-        let mut masker = Masker { source, copy: source.into(), at: 0, templates, depth: 0, tokens: 0, comments };
+        let (templates, comments, attribute_lines) = Default::default();
+        let mut masker =
+            Masker { source, copy: source.into(), at: 0, templates, depth: 0, tokens: 0, comments, attribute_lines };
         scan(&mut masker)?;
         // Only whole characters are overwritten, so nothing is lost here.
         let text = String::from_utf8(masker.copy).unwrap_or_default();
-        Ok(Masked { text, templates: masker.templates, comments: masker.comments })
+        Ok(Masked {
+            text,
+            templates: masker.templates,
+            comments: masker.comments,
+            attribute_lines: masker.attribute_lines,
+        })
     }
 
     pub fn rest(&self) -> &'a [u8] {
@@ -93,15 +110,6 @@ impl<'a> Masker<'a> {
     pub fn blank(&mut self, length: usize) {
         self.copy[self.at..self.at + length].fill(b' ');
         self.at += length;
-    }
-
-    /// Makes a stretch mean nothing. The parser looks at spaces one by one and several times, but skips a comment.
-    pub fn hide(&mut self, range: Range<usize>) {
-        let stretch = &mut self.copy[range];
-        stretch.fill(b' ');
-        if let [_, open, star, _, _, _, _, .., second_star, close] = stretch {
-            (*open, *star, *second_star, *close) = (b'/', b'*', b'*', b'/');
-        }
     }
 
     pub fn name(&self) -> &'a str {
@@ -130,7 +138,7 @@ impl<'a> Masker<'a> {
             if matches!(self.rest()[0], b'#' | b'/') {
                 self.comments.push(start..start + length);
             }
-            self.hide(start..start + length);
+            hide(&mut self.copy[start..start + length]);
             self.at += length;
         }
     }
@@ -161,6 +169,9 @@ impl<'a> Masker<'a> {
         self.depth += 1;
         let has_items = matches!(group, Group::File | Group::Block | Group::Object);
         let (mut item, mut open_conditionals) = (Item::Empty, 0_usize);
+        // The parser would take the name from the next line, and Terraform does not.
+        let mut ends_in_dot = false;
+        let mut line_start = (group == Group::File).then_some(0);
         loop {
             self.skip_space(!has_items)?;
             match (self.rest(), group) {
@@ -178,7 +189,11 @@ impl<'a> Masker<'a> {
                     }
                     (self.at, item, open_conditionals) = (self.at + 1, Item::Empty, 0);
                 }
-                ([b'\n', ..], _) => (self.at, item) = (self.at + 1, Item::Empty),
+                ([b'\n', ..], _) if ends_in_dot => return Err(self.expected("a name after the dot")),
+                ([b'\n', ..], _) => {
+                    self.attribute_lines.extend(line_start.filter(|_| item == Item::Value).map(|start| start..self.at));
+                    (self.at, item, line_start) = (self.at + 1, Item::Empty, Some(self.at + 1));
+                }
                 ([b')' | b']' | b'}', ..], Group::File) | ([b')' | b']', ..], Group::Block) => {
                     return Err(Problem::new(self.at..self.at + 1, "this bracket closes nothing"));
                 }
@@ -203,6 +218,7 @@ impl<'a> Masker<'a> {
                         b':' if item == Item::Key => open_conditionals = open_conditionals.saturating_sub(1),
                         _ => {}
                     }
+                    ends_in_dot = *byte == b'.';
                     self.token(in_header)?;
                     item = if matches!(item, Item::Empty | Item::Key) { Item::Key } else { Item::Value };
                 }

@@ -3,6 +3,7 @@
 mod json;
 mod lower;
 mod mask;
+mod plain;
 mod problem;
 mod template;
 mod tree;
@@ -34,6 +35,35 @@ pub enum Placement {
 }
 
 pub fn parse_file(file: &SourceFile) -> Result<Document, SyntaxError> {
+    parse_body(file, |lowering, masked| {
+        let (abridged, lines) = plain::abridge(&file.text, masked);
+        match parser::parse_body(&abridged) {
+            Ok(parsed) => lowering.body(&parsed, &mut &lines[..], usize::MAX),
+            // An error is to be placed by all that stands around it.
+            Err(_) => unabridged(lowering, masked),
+        }
+    })
+}
+
+/// Panics if hiding the plain lines from the parser changes what a file means, or whether it is valid.
+#[cfg(any(test, feature = "dev"))]
+pub fn assert_plain_lines_change_nothing(file: &SourceFile) {
+    let [quick, whole] = [parse_file(file), parse_body(file, unabridged)];
+    if !whole.as_ref().is_err_and(|error| error.is_limit) {
+        let shown = |parsed: Result<Document, _>| parsed.ok().map(|document| format!("{:?}", document.body));
+        assert_eq!(shown(quick), shown(whole), "{}", file.text);
+    }
+}
+
+fn unabridged(lowering: &Lowering, masked: &Masked) -> Result<Body, Problem> {
+    let parsed = parser::parse_body(&masked.text).map_err(|error| Problem::from_parser(lowering.text, &error))?;
+    lowering.body(&parsed, &mut &[][..], usize::MAX)
+}
+
+fn parse_body(
+    file: &SourceFile,
+    lower: impl FnOnce(&Lowering, &Masked) -> Result<Body, Problem>,
+) -> Result<Document, SyntaxError> {
     let placement = Placement::Exact(file.span(0..0));
     let masked = mask::file(&file.text);
     // Terraform lets any bytes stand in a comment.
@@ -42,9 +72,8 @@ pub fn parse_file(file: &SourceFile) -> Result<Document, SyntaxError> {
         comments.get(comments.partition_point(|comment| comment.end <= at)).is_some_and(|comment| comment.contains(&at))
     })?;
     parse(&file.text, placement, 0, masked, |lowering, masked| {
-        let body = parser::parse_body(&masked.text).map_err(|error| Problem::from_parser(&file.text, &error))?;
         let comments = masked.comments.iter().map(|range| file.span(range.clone())).collect();
-        Ok(Document { body: lowering.body(&body)?, comments })
+        Ok(Document { body: lower(lowering, masked)?, comments })
     })
 }
 

@@ -59,6 +59,10 @@ impl Problem {
             .help("split it into several files")
     }
 
+    pub fn set_twice(text: &str, name: Range<usize>) -> Self {
+        Self::new(name.clone(), format!("`{}` is set twice in this block", &text[name]))
+    }
+
     /// The parser saw the masked copy, so only its position and the kind of its error carry over.
     pub fn from_parser(text: &str, error: &hcl::edit::parser::Error) -> Self {
         let at = text.floor_char_boundary(error.location().offset());
@@ -66,9 +70,7 @@ impl Problem {
         match error.message() {
             said if said.contains("nesting depth") => Self { range, ..Self::too_deep(at) },
             said if said.contains("binary operation") => Self::limit(range, "over 128 operators are chained here"),
-            said if said.contains("redefined attribute") => {
-                Self::new(range.clone(), format!("`{}` is set twice in this block", &text[range]))
-            }
+            said if said.contains("redefined attribute") => Self::set_twice(text, range),
             said if said.contains("invalid expression") => {
                 let problem = Self::new(range, format!("expected a value, found {found}"));
                 if text[at..].starts_with(['\'', '“', '”', '‘', '’']) {

@@ -40,6 +40,7 @@ fn errors_name_their_cause_and_place() {
         (b"a = \"%{ if b }\"", "%{ if b }", "this directive has no `%{ endif }`"),
         (b"a = 'b'", "'", "expected a value, found `'`"),
         (b"a = 1 +", "", "expected a value, found the end of the file"),
+        (b"a = b.\nc\n", "", "expected a name after the dot, found the end of the line"),
         (b"a = 1\na = 2", "a", "`a` is set twice in this block"),
         (b"a = [b c]", "c", "did not expect a name here"),
         (b"a = { b }", "}", "expected `=` after the key, found `}`"),
@@ -62,4 +63,30 @@ fn spans_cover_what_was_written() {
     let ExprKind::Binary(_, operands) = &block.body.attributes[0].value.kind else { panic!("not a sum") };
     let spans = [block.header, block.body.attributes[0].name_span, operands[0].span, operands[1].span];
     assert_eq!(spans.map(|span| &text[span.range()]), ["b \"c\"", "a", "x[\"é\"]", "{ k = 1 }.k * 2"]);
+}
+
+#[test]
+fn plain_lines_mean_what_the_parser_makes_of_them() {
+    let values = "1|007|1.5|1e3|-1|true|null|true.x|nullable|a|a-b._c.d|a.0|a.|a..b|é|a.é|a b|a *|a ?|a ? b :|!|-|f::|a &&|a ==|a.*|= 1|\"\"|\"é\\n]\"|\
+        \"$${a}\"|\"${a}\"|\"a\" \"b\"|\"a\".b|[]|<<E\n]\nE|<<-E\n  a\n  E  |<<E\nE";
+    let places = [
+        "x = @\n",
+        "\tx\t=@ # note\r\n",
+        "b {\n  w = f()\n  x = @\n  y = 1\n  c {\n    x = @\n  }\n  z = 2\n}\ny = 3\n",
+    ];
+    let faults = ["b { x = @\n}\n", "b {\n  x = @ }\n", "x = 1\nx = @\n", "w = @\nx = 1\ny\n", "x y = @\n"];
+    let written = values.split('|').flat_map(|value| places.iter().chain(&faults).map(|it| it.replace('@', value)));
+    let cases = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/testdata")).into_iter().flatten();
+    let cases = cases.filter(|entry| entry.file_type().is_file() && entry.path().extension() == Some("tf".as_ref()));
+    for text in written.map(String::into_bytes).chain(cases.map(|entry| std::fs::read(entry.path()).unwrap())) {
+        assert_plain_lines_change_nothing(&Sources::default().add(Path::new("a.tf"), Path::new("a.tf"), text));
+    }
+}
+
+#[test]
+fn the_parser_is_spared_plain_lines() {
+    let text = "a = 1\nb {\n  c = \"text\"\n  d = f(1)\n  e = var.x\n}\n";
+    let Ok(masked) = mask::file(text) else { panic!("not valid") };
+    let (abridged, lines) = plain::abridge(text, &masked);
+    assert_eq!((abridged.matches('=').count(), lines.len()), (1, 3));
 }

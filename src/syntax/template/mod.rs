@@ -37,6 +37,12 @@ enum PieceKind {
     EndFor,
 }
 
+impl Template {
+    pub fn is_text(&self) -> bool {
+        self.pieces.iter().all(|piece| piece.kind == PieceKind::Text)
+    }
+}
+
 /// The character that the escape after a backslash stands for, and the escape's length.
 fn escape(rest: &str) -> Option<(char, usize)> {
     let hex = |digits: usize| {

@@ -1,7 +1,7 @@
 //! Finds the pieces of a template, and masks it as a tuple of its expressions.
 
 use super::{Form, Piece, PieceKind, Template, escape};
-use crate::syntax::mask::{Group, Masker};
+use crate::syntax::mask::{Group, Masker, hide};
 use crate::syntax::problem::Problem;
 
 impl Masker<'_> {
@@ -65,7 +65,7 @@ impl Masker<'_> {
     fn finish(&mut self, opening: usize, form: Form, pieces: Vec<Piece>) {
         let is_text = |piece: &Piece| piece.kind == PieceKind::Text;
         for lines in pieces.chunk_by(|a, b| is_text(a) && is_text(b)).filter(|lines| is_text(&lines[0])) {
-            self.hide(lines[0].range.start..lines[lines.len() - 1].range.end);
+            hide(&mut self.copy[lines[0].range.start..lines[lines.len() - 1].range.end]);
         }
         (self.copy[opening], self.copy[self.at - 1]) = (b'[', b']');
         self.templates.insert(opening, Template { form, pieces });
