@@ -107,7 +107,7 @@ impl Workspace {
             }
         }
         let mut targets: BTreeMap<PathBuf, bool> = BTreeMap::new();
-        selection.excluded += named.extract_if(.., |folder| self.is_excluded(folder, &configs)).count();
+        selection.excluded += self.take_excluded(&mut named, &configs).len();
         if let Some(shown) = searched.filter(|_| named.is_empty() && files.is_empty() && reconfigured.is_empty()) {
             selection.failures.push(format!("nothing was checked: {CONFIG_FILE} excludes every template in {shown}"));
         }
@@ -123,8 +123,7 @@ impl Workspace {
                 .any(|file| dunce::canonicalize(file).is_ok_and(|real| settings.named_paths.contains(&real)));
             selection.files = self.named_files(files, &around);
             let is_reconfigured = |folder: &PathBuf| reconfigured.iter().any(|above| folder.starts_with(above));
-            let excluded = around.extract_if(.., |folder| self.is_excluded(folder, &configs));
-            selection.excluded += excluded.filter(is_reconfigured).count();
+            selection.excluded += self.take_excluded(&mut around, &configs).into_iter().filter(is_reconfigured).count();
             for folder in self.templates_among(around, settings) {
                 let is_conditional = !is_a_value_file && !is_reconfigured(&folder);
                 targets.insert(folder, is_conditional);
@@ -154,6 +153,12 @@ impl Workspace {
             file.symlink_metadata()?;
         }
         Ok(file)
+    }
+
+    fn take_excluded(&self, folders: &mut BTreeSet<PathBuf>, configs: &Configs) -> Vec<PathBuf> {
+        let all: Vec<&PathBuf> = folders.iter().collect();
+        let mut verdicts = in_parallel(&all, |folder| self.is_excluded(folder, configs)).into_iter();
+        folders.extract_if(.., |_| verdicts.next() == Some(true)).collect()
     }
 
     /// A pattern such as `old/*` leaves the folder itself alone, and nothing in it to check.

@@ -41,7 +41,7 @@ impl<'t> Context<'t> {
     }
 
     pub fn file(&self, path: &Path) -> Result<Arc<SourceFile>, ReadError> {
-        let read = || self.reader.read(&self.resolve(path)?, &self.tree.area);
+        let read = || self.resolve(path).and_then(|real| self.reader.read_resolved(&real, &real));
         self.files.borrow_mut().entry(path.to_owned()).or_insert_with(read).clone()
     }
 

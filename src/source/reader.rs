@@ -62,22 +62,30 @@ impl Reader {
                 if nearest.is_some_and(|nearest| !area.allows(&nearest)) {
                     return Err(ReadError::Outside);
                 }
-                Some(in_real_folder(path)).filter(|real| self.buffers.contains_key(real)).ok_or(error)?
+                Some(in_real_folder(path)).filter(|real| self.is_unsaved(real)).ok_or(error)?
             }
         };
         if area.allows(&real) { Ok(real) } else { Err(ReadError::Outside) }
     }
 
+    pub fn is_unsaved(&self, real: &Path) -> bool {
+        self.buffers.contains_key(real)
+    }
+
     pub fn is_file(&self, real: &Path) -> bool {
-        self.buffers.contains_key(real) || real.is_file()
+        self.is_unsaved(real) || real.is_file()
     }
 
     pub fn read(&self, path: &Path, area: &Area) -> Result<Arc<SourceFile>, ReadError> {
-        let real = self.resolve(path, area)?;
-        if !self.is_file(&real) {
+        self.read_resolved(path, &self.resolve(path, area)?)
+    }
+
+    /// `real` is what `resolve` gave for `path`.
+    pub fn read_resolved(&self, path: &Path, real: &Path) -> Result<Arc<SourceFile>, ReadError> {
+        if !self.is_file(real) {
             return Err(ReadError::NotRegular);
         }
-        Ok(self.sources.add(path, &real, self.content(&real)?))
+        Ok(self.sources.add(path, real, self.content(real)?))
     }
 
     /// Reads an entry that `list` gave. A plain file in a real folder needs no more resolving.

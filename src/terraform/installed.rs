@@ -26,7 +26,9 @@ struct Record {
 impl Installed {
     /// A missing or damaged manifest installs nothing.
     pub fn read(reader: &Reader, data_folder: &Path, area: &Area) -> Self {
-        let file = reader.read(&data_folder.join("modules/modules.json"), area).ok();
+        // Most templates have none, which is far cheaper to learn than why a path does not resolve.
+        let manifest = Some(data_folder.join("modules/modules.json")).filter(|path| reader.is_file(path));
+        let file = manifest.and_then(|path| reader.read(&path, area).ok());
         file.and_then(|file| serde_json::from_str(&file.text).ok()).unwrap_or_default()
     }
 

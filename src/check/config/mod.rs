@@ -82,7 +82,7 @@ impl<'a> Configs<'a> {
             return known.clone();
         }
         let path = folder.join(CONFIG_FILE);
-        let exists = path.symlink_metadata().is_ok() || self.workspace.loader.reader.is_file(&path);
+        let exists = path.symlink_metadata().is_ok() || self.workspace.loader.reader.is_unsaved(&path);
         let found = exists.then(|| self.read(folder, &path).map(Arc::new));
         lock(&self.by_folder).insert(folder.to_owned(), found.clone());
         found

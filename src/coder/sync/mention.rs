@@ -1,7 +1,7 @@
 //! Whether text is worth giving to the shell parser.
 
 use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
 
 use super::Verb;
 use crate::eval::Text;
@@ -37,10 +37,9 @@ pub fn encoded_scripts(text: &Text) -> Vec<String> {
 
 fn decoded_scripts(text: &str) -> Vec<String> {
     let mut found = Vec::new();
-    let runs = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '+' && c != '/');
+    let runs = text.as_bytes().split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'+' && byte != b'/');
     for run in runs.filter(|run| run.len() >= "coder exp sync start".len()) {
-        let padded = run.to_owned() + &"=".repeat(run.len().wrapping_neg() % 4);
-        let Some(decoded) = STANDARD.decode(padded).ok().and_then(|bytes| String::from_utf8(bytes).ok()) else {
+        let Some(decoded) = STANDARD_NO_PAD.decode(run).ok().and_then(|bytes| String::from_utf8(bytes).ok()) else {
             continue;
         };
         found.extend(decoded_scripts(&decoded));
