@@ -181,7 +181,12 @@ impl Workspace {
     }
 }
 
-/// Starting threads costs more than one template does, so a single item gets none.
+/// Starting threads costs more than one template does, so a single item gets none. Items differ so much in
+/// cost that each is a job of its own.
 fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Send + Sync) -> Vec<R> {
-    if items.len() < 2 { items.iter().map(work).collect() } else { items.par_iter().map(work).collect() }
+    if items.len() < 2 {
+        items.iter().map(work).collect()
+    } else {
+        items.par_iter().with_max_len(1).map(work).collect()
+    }
 }

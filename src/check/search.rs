@@ -1,43 +1,75 @@
 //! The folders of Terraform files under a directory.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rustc_hash::FxHashMap;
 use walkdir::WalkDir;
 
-use super::Workspace;
-use crate::source::ReadError;
+use super::{Workspace, in_parallel};
+use crate::source::{ReadError, lock};
 use crate::terraform::{FileRole, file_role};
+
+/// Fewer branches than this are not worth starting threads for.
+const WIDE: usize = 16;
+
+/// What a walk from one folder comes to.
+#[derive(Default)]
+struct Walked {
+    folders: BTreeSet<PathBuf>,
+    notices: Vec<String>,
+    /// The folders that are still to be entered.
+    branches: Vec<PathBuf>,
+}
 
 impl Workspace {
     /// Skips hidden, git-ignored and linked folders. `top` and the results are real paths.
     pub(super) fn search(&self, top: &Path, notices: &mut Vec<String>) -> BTreeSet<PathBuf> {
-        let mut ignores = Ignores { workspace: self, top, rules: FxHashMap::default() };
-        let is_entered = |entry: &walkdir::DirEntry| {
+        let ignores = Ignores { top: self.repository(top).unwrap_or_else(|| top.to_owned()), rules: Mutex::default() };
+        let (mut folders, mut branches) = (BTreeSet::new(), vec![top.to_owned()]);
+        while !branches.is_empty() {
+            let walks = match std::mem::take(&mut branches) {
+                few if few.len() < WIDE => few.iter().map(|branch| self.walk(branch, &ignores, false)).collect(),
+                many => in_parallel(&many, |branch| self.walk(branch, &ignores, true)),
+            };
+            for walked in walks {
+                folders.extend(walked.folders);
+                notices.extend(walked.notices);
+                branches.extend(walked.branches);
+            }
+        }
+        folders
+    }
+
+    fn walk(&self, from: &Path, ignores: &Ignores, goes_down: bool) -> Walked {
+        let mut walked = Walked::default();
+        let is_kept = |entry: &walkdir::DirEntry| {
             let is_hidden = || entry.file_name().as_encoded_bytes().starts_with(b".");
             entry.depth() == 0 || !entry.file_type().is_dir() || !(is_hidden() || ignores.covers(entry.path()))
         };
-        let mut folders = BTreeSet::new();
-        for entry in WalkDir::new(top).into_iter().filter_entry(is_entered) {
+        let depth = if goes_down { usize::MAX } else { 1 };
+        for entry in WalkDir::new(from).max_depth(depth).into_iter().filter_entry(is_kept) {
             match entry {
-                Ok(entry) if !entry.file_type().is_dir() && is_module_file(entry.path()) => {
-                    let is_new = entry.path().parent().is_some_and(|folder| folders.insert(folder.to_owned()));
+                Ok(entry) if entry.file_type().is_dir() => {
+                    walked.branches.extend((entry.depth() == depth).then(|| entry.into_path()));
+                }
+                Ok(entry) if is_module_file(entry.path()) => {
+                    let is_new = entry.path().parent().is_some_and(|folder| walked.folders.insert(folder.to_owned()));
                     self.progress.folders_found.fetch_add(usize::from(is_new), Ordering::Relaxed);
                 }
                 Ok(_) => {}
                 Err(error) => {
-                    let path = self.shown(error.path().unwrap_or(top));
-                    notices.push(format!(
-                        "{path} is not searched: {}",
-                        ReadError::from(error.into_io_error().unwrap_or_else(|| std::io::ErrorKind::Other.into()))
-                    ));
+                    let path = self.shown(error.path().unwrap_or(from));
+                    let cause = error.into_io_error().unwrap_or_else(|| std::io::ErrorKind::Other.into());
+                    walked.notices.push(format!("{path} is not searched: {}", ReadError::from(cause)));
                 }
             }
         }
-        folders
+        walked
     }
 }
 
@@ -47,25 +79,29 @@ pub(super) fn is_module_file(path: &Path) -> bool {
 
 /// Git's ignore rules. Compiling them takes longer than checking a template, so a file is read only when a folder
 /// below it is met.
-struct Ignores<'a> {
-    workspace: &'a Workspace,
-    top: &'a Path,
-    rules: FxHashMap<PathBuf, Option<Gitignore>>,
+struct Ignores {
+    /// The highest folder whose rules count.
+    top: PathBuf,
+    rules: Mutex<FxHashMap<OsString, Option<Arc<Gitignore>>>>,
 }
 
-impl Ignores<'_> {
-    fn covers(&mut self, folder: &Path) -> bool {
-        let last = self.workspace.repository(self.top).unwrap_or_else(|| self.top.to_owned());
-        for above in folder.ancestors().skip(1).take_while(|above| above.starts_with(&last)) {
-            if !self.rules.contains_key(above) {
-                self.rules.insert(above.to_owned(), read_rules(above, above == last));
-            }
-            match self.rules[above].as_ref().map(|rules| rules.matched(folder, true)) {
-                Some(verdict) if !verdict.is_none() => return verdict.is_ignore(),
-                _ => {}
-            }
+impl Ignores {
+    fn covers(&self, folder: &Path) -> bool {
+        let length = |path: &Path| path.as_os_str().len();
+        let above = folder.ancestors().skip(1).take_while(|above| length(above) >= length(&self.top));
+        let verdict = |rules: Arc<Gitignore>| {
+            Some(rules.matched(folder, true)).filter(|found| !found.is_none()).map(|found| found.is_ignore())
+        };
+        above.filter_map(|above| self.rules_in(above)).find_map(verdict).unwrap_or(false)
+    }
+
+    fn rules_in(&self, folder: &Path) -> Option<Arc<Gitignore>> {
+        if let Some(known) = lock(&self.rules).get(folder.as_os_str()) {
+            return known.clone();
         }
-        false
+        let rules = read_rules(folder, folder == self.top).map(Arc::new);
+        lock(&self.rules).insert(folder.into(), rules.clone());
+        rules
     }
 }
 

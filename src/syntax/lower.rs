@@ -7,7 +7,7 @@ use hcl::edit::expr::{self as parsed, Expression, TraversalOperator, UnaryOperat
 use hcl::edit::structure::{self, Structure};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::plain::PlainLine;
+use super::plain::Plain;
 use super::problem::Problem;
 use super::template::Template;
 use super::tree::*;
@@ -20,8 +20,8 @@ pub(super) struct Lowering<'a> {
 }
 
 impl Lowering<'_> {
-    /// Takes from `plain` the lines that were hidden from the parser, up to `end`, and puts them in their places.
-    pub fn body(&self, parsed: &structure::Body, plain: &mut &[PlainLine], end: usize) -> Result<Body, Problem> {
+    /// Takes from `plain` the items that were hidden from the parser, up to `end`, and puts them in their places.
+    pub fn body(&self, parsed: &structure::Body, plain: &mut &[Plain], end: usize) -> Result<Body, Problem> {
         let mut body = Body::default();
         for structure in parsed {
             let whole = structure.span().unwrap_or_default();
@@ -45,6 +45,11 @@ impl Lowering<'_> {
                 }
             }
         }
+        self.finish(body, plain, end)
+    }
+
+    /// Adds a body's last plain items. The parser has not seen those, so it cannot have found a name that is set twice.
+    pub fn finish(&self, mut body: Body, plain: &mut &[Plain], end: usize) -> Result<Body, Problem> {
         self.take_plain(plain, end, &mut body)?;
         let mut names = FxHashSet::with_capacity_and_hasher(body.attributes.len(), Default::default());
         match body.attributes.iter().find(|attribute| !names.insert(attribute.name.as_str())) {
@@ -53,9 +58,9 @@ impl Lowering<'_> {
         }
     }
 
-    fn take_plain(&self, plain: &mut &[PlainLine], end: usize, body: &mut Body) -> Result<(), Problem> {
-        while let Some((line, rest)) = plain.split_first().filter(|(line, _)| line.name.start < end) {
-            body.attributes.push(line.lower(self)?);
+    fn take_plain(&self, plain: &mut &[Plain], end: usize, body: &mut Body) -> Result<(), Problem> {
+        while let Some((item, rest)) = plain.split_first().filter(|(item, _)| item.lines.start < end) {
+            item.add_to(body, self)?;
             *plain = rest;
         }
         Ok(())

@@ -22,8 +22,8 @@ pub(super) struct Masked {
     /// Strings and heredocs, by the offset of their first byte.
     pub templates: FxHashMap<usize, Template>,
     pub comments: Vec<Range<usize>>,
-    /// The attributes that have their lines to themselves, without the last line break.
-    pub attribute_lines: Vec<Range<usize>>,
+    /// The attributes and blocks that have their lines to themselves, in the order in which they end.
+    pub item_lines: Vec<Range<usize>>,
 }
 
 pub(super) fn file(text: &str) -> Result<Masked, Problem> {
@@ -83,23 +83,18 @@ pub(super) struct Masker<'a> {
     depth: usize,
     tokens: usize,
     comments: Vec<Range<usize>>,
-    attribute_lines: Vec<Range<usize>>,
+    item_lines: Vec<Range<usize>>,
 }
 
 impl<'a> Masker<'a> {
     fn run(source: &'a str, scan: impl FnOnce(&mut Self) -> Result<(), Problem>) -> Result<Masked, Problem> {
-        let (templates, comments, attribute_lines) = Default::default();
+        let (templates, comments, item_lines) = Default::default();
         let mut masker =
-            Masker { source, copy: source.into(), at: 0, templates, depth: 0, tokens: 0, comments, attribute_lines };
+            Masker { source, copy: source.into(), at: 0, templates, depth: 0, tokens: 0, comments, item_lines };
         scan(&mut masker)?;
         // Only whole characters are overwritten, so nothing is lost here.
         let text = String::from_utf8(masker.copy).unwrap_or_default();
-        Ok(Masked {
-            text,
-            templates: masker.templates,
-            comments: masker.comments,
-            attribute_lines: masker.attribute_lines,
-        })
+        Ok(Masked { text, templates: masker.templates, comments: masker.comments, item_lines: masker.item_lines })
     }
 
     pub fn rest(&self) -> &'a [u8] {
@@ -191,7 +186,7 @@ impl<'a> Masker<'a> {
                 }
                 ([b'\n', ..], _) if ends_in_dot => return Err(self.expected("a name after the dot")),
                 ([b'\n', ..], _) => {
-                    self.attribute_lines.extend(line_start.filter(|_| item == Item::Value).map(|start| start..self.at));
+                    self.item_lines.extend(line_start.filter(|_| item != Item::Empty).map(|start| start..self.at));
                     (self.at, item, line_start) = (self.at + 1, Item::Empty, Some(self.at + 1));
                 }
                 ([b')' | b']' | b'}', ..], Group::File) | ([b')' | b']', ..], Group::Block) => {

@@ -75,18 +75,31 @@ fn plain_lines_mean_what_the_parser_makes_of_them() {
         "b {\n  w = f()\n  x = @\n  y = 1\n  c {\n    x = @\n  }\n  z = 2\n}\ny = 3\n",
     ];
     let faults = ["b { x = @\n}\n", "b {\n  x = @ }\n", "x = 1\nx = @\n", "w = @\nx = 1\ny\n", "x y = @\n"];
+    let headers = "b|b \"c\"|b\"c\"\"\" |b c|b \"c d\"|b \"\\n\"|b \"${c}\"|b.c|b = |b {}";
+    let bodies = [
+        "{}",
+        "{ }",
+        "{ x = 1 }",
+        "{\n}",
+        "{\n\n  x = 1\n  c {}\n  # a comment\n} ",
+        "{\n  x = 1\n  x = 1\n}",
+        "{} {}",
+    ];
+    let blocks = headers.split('|').flat_map(|header| bodies.map(|body| format!("{header} {body}\ny = f()\n")));
     let written = values.split('|').flat_map(|value| places.iter().chain(&faults).map(|it| it.replace('@', value)));
     let cases = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/testdata")).into_iter().flatten();
     let cases = cases.filter(|entry| entry.file_type().is_file() && entry.path().extension() == Some("tf".as_ref()));
-    for text in written.map(String::into_bytes).chain(cases.map(|entry| std::fs::read(entry.path()).unwrap())) {
+    for text in
+        written.chain(blocks).map(String::into_bytes).chain(cases.map(|entry| std::fs::read(entry.path()).unwrap()))
+    {
         assert_plain_lines_change_nothing(&Sources::default().add(Path::new("a.tf"), Path::new("a.tf"), text));
     }
 }
 
 #[test]
 fn the_parser_is_spared_plain_lines() {
-    let text = "a = 1\nb {\n  c = \"text\"\n  d = f(1)\n  e = var.x\n}\n";
+    let text = "a = 1\nb {\n  c = \"text\"\n  d = f(1)\n  e = var.x\n}\nf \"g\" {\n  h = true\n}\n";
     let Ok(masked) = mask::file(text) else { panic!("not valid") };
     let (abridged, lines) = plain::abridge(text, &masked);
-    assert_eq!((abridged.matches('=').count(), lines.len()), (1, 3));
+    assert_eq!((abridged.matches('=').count(), lines.len()), (1, 4));
 }

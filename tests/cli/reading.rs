@@ -31,6 +31,15 @@ fn hidden_and_ignored_folders_are_skipped_unless_named() {
 }
 
 #[test]
+fn a_wide_tree_is_searched_by_the_same_rules() {
+    let top = Project::empty().git(".").file(".gitignore", "out/\n").file("all/t7/.gitignore", "/web\n!out/\n");
+    let folders = (0..20).flat_map(|n| ["web", "web/out", "out", ".hidden"].map(|name| format!("all/t{n}/{name}")));
+    let found = files(&folders.fold(top, |project, folder| project.file(&format!("{folder}/main.tf"), faulty())), &[]);
+    let others: Vec<_> = found.iter().filter(|file| !file.ends_with("/web/main.tf")).collect();
+    assert_eq!((found.len(), others), (20, vec![&"all/t7/out/main.tf".to_owned()]));
+}
+
+#[test]
 fn a_module_called_through_a_hidden_folder_is_no_template() {
     let project = Project::empty()
         .file("web/main.tf", call("a", "../.shared"))
