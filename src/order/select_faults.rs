@@ -38,7 +38,8 @@ impl Selecting<'_> {
 
     pub fn undeclared(&self, module: &Module, selector: &Selector) -> Diagnostic {
         let (kind, names) = (selector.kind(), module.names(selector.mode, selector.kind()));
-        let near = names.nearest(selector.name);
+        // A block's label may be any string, and a selector has room only for a name.
+        let near = names.nearest(selector.name).filter(|near| Selector::is_name(&near.name));
         let place = if self.rule.module.parent.is_some() { "module" } else { "template" };
         let message = format!("`{}` is not declared in this {place}", words::clip(&selector.address()));
         let mut fault = self.fault(Code::UnknownSelector, message, selector.name_range.clone(), near.as_ref());

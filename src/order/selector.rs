@@ -44,6 +44,10 @@ impl<'a> Selector<'a> {
         cursor.skip().is_empty().then(|| Self { mode, name: &text[name_range.clone()], key, name_range, key_range })
     }
 
+    pub fn is_name(text: &str) -> bool {
+        Cursor { text, at: 0 }.name() == Some(0..text.len())
+    }
+
     pub fn kind(&self) -> &'static str {
         if self.mode == Mode::Module { "module" } else { SCRIPT }
     }

@@ -8,6 +8,8 @@ mod problem;
 mod template;
 mod tree;
 
+use std::ops::Range;
+
 use hcl::edit::parser;
 
 pub use json::{Json, JsonKind, parse_json};
@@ -71,7 +73,7 @@ fn parse_body(
     problem::check_encoding(file, |at| {
         comments.get(comments.partition_point(|comment| comment.end <= at)).is_some_and(|comment| comment.contains(&at))
     })?;
-    parse(&file.text, placement, 0, masked, |lowering, masked| {
+    parse(&file.text, placement, 0..file.text.len(), masked, |lowering, masked| {
         let comments = masked.comments.iter().map(|range| file.span(range.clone())).collect();
         Ok(Document { body: lower(lowering, masked)?, comments })
     })
@@ -79,13 +81,13 @@ fn parse_body(
 
 pub fn parse_expression(text: &str, placement: Placement) -> Result<Expr, SyntaxError> {
     let wrapped = format!("({text}\n)");
-    parse_wrapped(&wrapped, placement, mask::expression(&wrapped))
+    parse_wrapped(&wrapped, text.len(), placement, mask::expression(&wrapped))
 }
 
 /// Reads text with `${...}` and `%{...}` in it, as `templatefile` does.
 pub fn parse_template(text: &str, placement: Placement) -> Result<Expr, SyntaxError> {
     let wrapped = format!("[{text}]");
-    parse_wrapped(&wrapped, placement, mask::bare_template(&wrapped))
+    parse_wrapped(&wrapped, text.len(), placement, mask::bare_template(&wrapped))
 }
 
 /// Refuses a file that is not UTF-8.
@@ -93,25 +95,30 @@ pub fn require_utf8(file: &SourceFile) -> Result<(), SyntaxError> {
     problem::check_encoding(file, |_| false)
 }
 
-fn parse_wrapped(wrapped: &str, placement: Placement, masked: Result<Masked, Problem>) -> Result<Expr, SyntaxError> {
-    parse(wrapped, placement, 1, masked, |lowering, masked| {
+/// `length` is that of the text inside the wrapping.
+fn parse_wrapped(
+    wrapped: &str,
+    length: usize,
+    placement: Placement,
+    masked: Result<Masked, Problem>,
+) -> Result<Expr, SyntaxError> {
+    parse(wrapped, placement, 1..1 + length, masked, |lowering, masked| {
         lowering.expr(&parser::parse_expr(&masked.text).map_err(|error| Problem::from_parser(wrapped, &error))?)
     })
 }
 
-/// `wrapper` is how many bytes of `text` stand before what `placement` places.
+/// `placed` is the part of `text` that `placement` places.
 fn parse<T>(
     text: &str,
     placement: Placement,
-    wrapper: usize,
+    placed: Range<usize>,
     masked: Result<Masked, Problem>,
     lower: impl FnOnce(&Lowering, &Masked) -> Result<T, Problem>,
 ) -> Result<T, SyntaxError> {
-    let length = text.len() - 2 * wrapper;
-    let locate = move |range: std::ops::Range<usize>| match placement {
+    let locate = move |range: Range<usize>| match placement {
         Placement::Within(span) => span,
         Placement::Exact(span) => {
-            let offset = |at: usize| span.start as usize + at.saturating_sub(wrapper).min(length);
+            let offset = |at: usize| span.start as usize + at.clamp(placed.start, placed.end) - placed.start;
             Span::new(span.file, offset(range.start)..offset(range.end))
         }
     };

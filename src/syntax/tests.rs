@@ -103,3 +103,12 @@ fn the_parser_is_spared_plain_lines() {
     let (abridged, lines) = plain::abridge(text, &masked);
     assert_eq!((abridged.matches('=').count(), lines.len()), (1, 4));
 }
+
+#[test]
+fn an_error_at_the_end_of_an_expression_stays_inside_it() {
+    for text in ["", "1 +"] {
+        let file = Sources::default().add(Path::new("a"), Path::new("a"), text.into());
+        let error = parse_expression(text, Placement::Exact(file.span(0..0))).unwrap_err();
+        assert_eq!(error.span.range(), text.len()..text.len());
+    }
+}

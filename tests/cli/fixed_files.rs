@@ -35,6 +35,13 @@ fn git_apply(project: &Project, diff: &str, flags: &[&str]) -> bool {
 }
 
 #[test]
+fn a_label_that_no_selector_can_spell_is_no_fix() {
+    let text = template(RIGHT).replace("\"clone\" {", "\" clone\" {");
+    let project = Project::with(&text);
+    assert_eq!((project.run(&["--fix"]).status, read(&project, "main.tf")), (1, text.into_bytes()));
+}
+
+#[test]
 fn all_other_bytes_are_kept() {
     let project = Project::with(as_saved_on_windows(&template(WRONG)));
     assert_eq!(project.run(&["--fix"]).status, 0);

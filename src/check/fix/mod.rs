@@ -146,7 +146,8 @@ impl<'a> Fixer<'a> {
                 fix.edits.iter().all(|edit| self.may_edit(&sources.get(edit.span.file).real))
             };
             if found.fix.take_if(is_declined).is_some() {
-                let help = found.help.take().map_or(String::new(), |help| help + "; ");
+                let joined = |help: String| if help.ends_with('?') { help + " " } else { help + "; " };
+                let help = found.help.take().map_or(String::new(), joined);
                 found.help = Some(help + "--fix leaves this alone, because the change is not safe here");
             }
         }
