@@ -124,12 +124,12 @@ impl Workspace {
             selection.files = self.named_files(files, &around);
             let is_reconfigured = |folder: &PathBuf| reconfigured.iter().any(|above| folder.starts_with(above));
             selection.excluded += self.take_excluded(&mut around, &configs).into_iter().filter(is_reconfigured).count();
-            for folder in self.templates_among(around, settings) {
+            for folder in self.templates_among(around, &configs, settings) {
                 let is_conditional = !is_a_value_file && !is_reconfigured(&folder);
                 targets.insert(folder, is_conditional);
             }
         }
-        targets.extend(self.templates_among(named, settings).into_iter().map(|folder| (folder, false)));
+        targets.extend(self.templates_among(named, &configs, settings).into_iter().map(|folder| (folder, false)));
         selection.templates =
             targets.into_iter().map(|(folder, is_conditional)| Target { folder, is_conditional }).collect();
         selection
@@ -192,13 +192,20 @@ impl Workspace {
     }
 
     /// The folders that no other calls as a module.
-    pub(super) fn templates_among(&self, folders: BTreeSet<PathBuf>, settings: &Settings) -> Vec<PathBuf> {
+    pub(super) fn templates_among(
+        &self,
+        folders: BTreeSet<PathBuf>,
+        configs: &Configs,
+        flags: &Settings,
+    ) -> Vec<PathBuf> {
         let folders: Vec<PathBuf> = folders.into_iter().collect();
         if folders.len() < 2 {
             return folders;
         }
         let index: FxHashMap<&PathBuf, usize> = folders.iter().zip(0..).collect();
-        let callees = in_parallel(&folders, |folder| self.callees(folder, &index, settings));
+        let callees = in_parallel(&folders, |folder| {
+            self.callees(folder, &index, configs.settings_for(folder).as_ref().unwrap_or(flags))
+        });
         let called: FxHashSet<usize> = callees
             .iter()
             .enumerate()
@@ -224,16 +231,16 @@ impl Workspace {
     fn callees(&self, folder: &Path, index: &FxHashMap<&PathBuf, usize>, settings: &Settings) -> Vec<usize> {
         let area = self.area(folder, settings);
         let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![folder.to_owned()]);
+        let first_module = |paths: Vec<PathBuf>| {
+            let mut real = paths.iter().filter_map(|path| self.loader.reader.resolve(path, &area).ok());
+            real.find(|real| index.contains_key(real) || self.has_module_files(real))
+        };
         while let Some(caller) = pending.pop() {
-            for callee in self
-                .loader
-                .module(&caller, &area)
-                .local_calls()
-                .filter_map(|path| self.loader.reader.resolve(&path, &area).ok())
-            {
+            let module = self.loader.module(&caller, &area);
+            for callee in module.called_folders(&settings.module_paths).filter_map(first_module) {
                 match index.get(&callee) {
                     Some(&known) => found.push(known),
-                    None if callee.is_dir() && seen.insert(callee.clone()) => pending.push(callee),
+                    None if seen.insert(callee.clone()) => pending.push(callee),
                     None => {}
                 }
             }

@@ -138,6 +138,8 @@ impl Workspace {
         for template in &checked {
             report.summary.templates += 1;
             report.sensitive_variables.extend(template.sensitive_variables.iter().cloned());
+            let placed = |refusal| format!("in {}, {refusal}", self.shown(&template.folder));
+            report.notices.extend(template.forbidden_values.iter().map(placed));
             report.summary.rules += template.rules;
             report.summary.unchecked_rules += template.unchecked_rules;
             report.summary.unread_templates += usize::from(template.is_partly_unread);

@@ -31,6 +31,7 @@ pub(super) struct Checked {
     /// The `--var` and `--param` flags that name nothing here.
     pub idle_flags: BTreeSet<String>,
     pub idle_names: Option<IdleNames>,
+    pub forbidden_values: Vec<String>,
     pub sensitive_variables: Vec<String>,
 }
 
@@ -113,6 +114,7 @@ impl Workspace {
                 .collect(),
             idle_flags: idle_flags(&explorer.base, flags),
             idle_names: settings.config.clone().map(|names| IdleNames::new(&explorer.base, names)),
+            forbidden_values: explorer.base.forbidden_fixed_values(),
             diagnostics: sifted.shown,
             silenced: sifted.silenced,
             needed_ignores: sifted.needed,

@@ -31,7 +31,7 @@ struct Cli {
     #[command(flatten)]
     check: check::Arguments,
     /// When to use colour. `auto` follows the terminal and NO_COLOR
-    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", help_heading = None)]
     color: Color,
 }
 

@@ -4,10 +4,12 @@ use std::rc::Rc;
 
 use regex_lite::Regex;
 
+use super::Start;
 use super::input::{Constants, Coverage};
+use crate::diagnostic::words;
 use crate::eval::{Evaluator, Instance, Outcome, Scope, Value};
 use crate::syntax::Body;
-use crate::terraform::nested_kind;
+use crate::terraform::{Mode, nested_kind};
 
 /// A multi-select with more options than this is tried in pairs.
 const MOST_OPTIONS: usize = 8;
@@ -200,6 +202,33 @@ impl Parameter {
             .chain(pairs.take(crate::limits::STARTS))
             .chain([json_list(options)])
             .collect()
+    }
+}
+
+impl Start<'_> {
+    /// In words, each value that flags or settings give a parameter and that no user could.
+    pub fn forbidden_fixed_values(&self) -> Vec<String> {
+        let fixed = &self.template.fixed_parameters;
+        let refusal = |instance: Rc<Instance>| {
+            let name = self.evaluator.argument(&instance, "name").ok().filter(|name| !name.is_secret)?.to_text()?;
+            let value = fixed.get(&name)?;
+            let parameter = Parameter::read(
+                &self.evaluator,
+                &instance,
+                !self.evaluator.argument(&instance, "default").ok()?.is_null(),
+            );
+            let why = match &parameter.options[..] {
+                [] => "its type or validation forbids that".into(),
+                options => format!("its options are {}", words::some_of(options.iter().map(|it| words::quote(it)))),
+            };
+            (parameter.forbids(value) && !parameter.is_import_value(value)).then(|| {
+                format!("no user can set the parameter {} to {}: {why}", words::quote(&name), words::quote(value))
+            })
+        };
+        if fixed.is_empty() {
+            return Vec::new();
+        }
+        self.instances_of(Mode::Data, "coder_parameter").into_iter().filter_map(refusal).collect()
     }
 }
 

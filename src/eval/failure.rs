@@ -30,7 +30,7 @@ impl Failure {
     }
 
     pub fn limit(span: Span, message: String) -> Self {
-        let help = "this is a limit of orderlint, far above what real templates need; see docs/limits.md";
+        let help = "this is a limit of orderlint, far above what real templates need";
         Self::fatal(Diagnostic::new(Code::LimitExceeded, span, message).help(help))
     }
 

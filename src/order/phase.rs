@@ -141,7 +141,10 @@ fn mixed_modules(check: &RuleCheck, start: &Member, stop: &Member) -> Diagnostic
     let others = [&check.rule.run, &check.rule.after].into_iter().flat_map(|side| side.selectors.first());
     finding(check, Code::MixedPhaseModule, message, stop)
         .labels(evidence(check, start))
-        .labels(others.map(|other| Label::new(other.span, "a module gives the rule no phase")))
+        .labels(
+            others
+                .map(|other| Label::new(other.span, "this side has no `coder_script` selector to take the phase from")),
+        )
         .help("add `phase = \"start\"` or `phase = \"stop\"`")
 }
 

@@ -96,7 +96,8 @@ impl<'a> Selecting<'a> {
             return None;
         }
         if self.written.value.is_secret {
-            fault = Diagnostic::new(fault.code, self.written.span, "this selector, a sensitive value, selects nothing");
+            fault = Diagnostic::new(fault.code, self.written.span, "this selector, a sensitive value, is at fault")
+                .help("its text is not shown; without `sensitive = true` on the variable, this message says more");
         }
         let built = (!self.written.span.contains(fault.span))
             .then(|| Label::new(self.written.span, "the selector is built here"));

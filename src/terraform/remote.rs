@@ -35,16 +35,14 @@ pub struct Remotes<'a> {
     pub catalog: &'a dyn Catalog,
 }
 
-impl Remotes<'_> {
+impl ModulePath {
     /// The folders that `source` may be in, those of longer prefixes first.
-    pub(super) fn mapped(&self, source: &str) -> Vec<PathBuf> {
-        let mut paths: Vec<_> = self.module_paths.iter().collect();
+    pub(super) fn mapped(paths: &[Self], source: &str) -> Vec<PathBuf> {
+        let mut paths: Vec<_> = paths.iter().collect();
         paths.sort_by_key(|path| std::cmp::Reverse(path.prefix.len()));
         paths.into_iter().flat_map(|path| path.folders(source)).collect()
     }
-}
 
-impl ModulePath {
     pub fn covers(&self, source: &str) -> bool {
         !self.folders(source).is_empty()
     }

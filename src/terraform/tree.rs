@@ -1,13 +1,13 @@
 //! A template with every module that it calls, at any depth.
 
 use std::cell::OnceCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use super::installed::Installed;
-use super::{Constraint, Declaration, Loader, Module, Remotes};
+use super::{Constraint, Declaration, Loader, Module, ModulePath, Remotes};
 use crate::diagnostic::{Code, Diagnostic, Label};
 use crate::limits;
 use crate::source::{Area, ReadError, Span, normalize};
@@ -113,13 +113,16 @@ impl Tree {
 }
 
 impl Module {
-    /// The folders that this module calls by a local path, not yet resolved.
-    pub fn local_calls(&self) -> impl Iterator<Item = std::path::PathBuf> {
-        self.calls().filter_map(|call| local_folder(self, call.value("source")?.as_str()?))
+    /// For each call, the folders that a local path or `mappings` may lead it to, best first and not yet resolved.
+    pub fn called_folders(&self, mappings: &[ModulePath]) -> impl Iterator<Item = Vec<PathBuf>> {
+        let sources = self.calls().filter_map(|call| call.value("source")?.as_str());
+        sources.map(|source| {
+            local_folder(self, source).map_or_else(|| ModulePath::mapped(mappings, source), |it| vec![it])
+        })
     }
 }
 
-fn local_folder(caller: &Module, source: &str) -> Option<std::path::PathBuf> {
+fn local_folder(caller: &Module, source: &str) -> Option<PathBuf> {
     let source = source.replace('\\', "/");
     (source.starts_with("./") || source.starts_with("../")).then(|| normalize(&caller.folder.join(source)))
 }
@@ -192,7 +195,7 @@ impl Builder<'_> {
             Some(folder) => self.folder(&folder).unwrap_or_else(|error| {
                 let remedy = match error {
                     ReadError::Outside => "move it into the repository, or name it with --module-path",
-                    _ => "if the folder is generated, generate it before the check",
+                    _ => "correct `source`; or, if the folder is generated, generate it before the check",
                 };
                 opaque(format!("{source} cannot be read: {error}"), Some(remedy.into()))
             }),
@@ -231,7 +234,8 @@ impl Builder<'_> {
             let remedy = Some("run `terraform init`".into());
             return content.unwrap_or_else(|| opaque("the built-in catalogue does not hold it", remedy));
         }
-        if let Some(content) = self.remotes.mapped(source).iter().find_map(|folder| self.folder(folder).ok()) {
+        let mapped = ModulePath::mapped(self.remotes.module_paths, source);
+        if let Some(content) = mapped.iter().find_map(|folder| self.folder(folder).ok()) {
             return content;
         }
         let package = source.split('?').next().unwrap_or(source);

@@ -298,6 +298,16 @@ fn each_instance_is_held_against_its_own_agent() {
 }
 
 #[test]
+fn the_phase_of_floating_modules_is_added_by_a_fix() {
+    let registry = |name: &str| call(name, &format!("registry.coder.com/coder/{name}/coder"), "");
+    let calls = registry("code-server") + &registry("dotfiles");
+    let project = Project::with(AGENT.to_owned() + &calls + &rule("module.code-server", "module.dotfiles"));
+    assert_eq!(advice(&project, "implicit-phase").len(), 1);
+    project.run(&["--advice", "--fix"]);
+    assert!(std::fs::read_to_string(project.path("main.tf")).unwrap().contains("phase = \"start\""));
+}
+
+#[test]
 fn a_rule_of_modules_needs_a_phase_only_if_a_version_floats() {
     let count = |source: &str, extra: &str, rules: &str| {
         advice(&with_repo(&(call("ide", source, extra) + &script("a", "") + rules), &[""]), "implicit-phase").len()

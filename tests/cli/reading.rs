@@ -106,6 +106,29 @@ fn malformed_flags_are_named() {
 }
 
 #[test]
+fn a_value_that_no_user_can_choose_is_pointed_out() {
+    let parameter =
+        |name: &str, rest: &str| format!("data \"coder_parameter\" \"{name}\" {{\nname = \"{name}\"\n{rest}\n}}\n");
+    let project =
+        Project::with(parameter("ide", "option {\nvalue = \"code\"\n}") + &parameter("on", "type = \"bool\""));
+    let notices = |flag: &str| project.run(&["--param", flag]).stderr;
+    assert!(
+        notices("ide=cod").ends_with("no user can set the parameter \"ide\" to \"cod\": its options are \"code\"\n")
+    );
+    assert!(notices("on=maybe").contains("its type or validation forbids that"));
+    assert_eq!([notices("ide=code"), notices("on=true"), notices("on=")], [""; 3]);
+}
+
+#[test]
+fn a_folder_that_a_source_is_mapped_to_is_no_template() {
+    let project = Project::empty().file("web/main.tf", call("ide", "example.com/acme/ide/coder"));
+    let project = project.file("vendor/ide/main.tf", "").file("vendor/unused/main.tf", "");
+    let count = |project: &Project, flags: &[&str]| project.check(flags).json()["summary"]["templates"].clone();
+    assert_eq!([count(&project, &[]), count(&project, &["--module-path", "example.com/acme=vendor"])], [3, 2]);
+    assert_eq!(count(&project.file(".orderlint.toml", "[module-paths]\n\"example.com/acme\" = \"vendor\"\n"), &[]), 2);
+}
+
+#[test]
 fn modules_that_call_each_other_are_reported_though_neither_is_a_template() {
     let project = Project::empty().file("a/main.tf", call("b", "../b")).file("b/main.tf", call("a", "../a"));
     assert_eq!(project.check(&[]).codes(), ["error[module-recursion]"]);

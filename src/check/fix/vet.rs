@@ -45,7 +45,7 @@ fn is_only_for_ordering(sources: &Sources, diagnostic: &Diagnostic, edit: &Edit)
             let source = sources.text(diagnostic.span);
             diagnostic.span.contains(edit.span) && (source.contains("coder_script.") || source.contains("module."))
         }
-        code => matches!(code, Code::DraftSyntax | Code::PhaseFiltered | Code::UnknownArgument),
+        code => matches!(code, Code::DraftSyntax | Code::PhaseFiltered | Code::ImplicitPhase | Code::UnknownArgument),
     }
 }
 

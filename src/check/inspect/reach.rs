@@ -29,7 +29,7 @@ impl Workspace {
         folders.retain(|folder| !self.is_excluded(folder, &configs));
         let named: Vec<_> = files.iter().map(|file| self.named_files(vec![file.clone()], &folders)).collect();
         let may_be_read = named.iter().any(|file| file.may_be_read);
-        let templates = self.templates_among(folders, flags);
+        let templates = self.templates_among(folders, &configs, flags);
         let verdicts = in_parallel(&templates, |folder| {
             let settings = configs.settings_for(folder).unwrap_or_else(|_| flags.clone());
             let tree = self.load_tree(folder, &settings);

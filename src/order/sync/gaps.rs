@@ -22,7 +22,10 @@ fn note(start: &Start, participant: &Participant) -> Option<Diagnostic> {
     let (reason, help) = match gap {
         Gap::Syntax(_) => ("part of it cannot be read as shell", "if `bash -n` accepts it, try a plainer form"),
         Gap::OtherLanguage => ("it is not a shell script", "only the calls of sh, bash and their kin are read"),
-        Gap::Limit => ("it is too large or too deeply nested", "this is a limit of orderlint; see docs/sync.md"),
+        Gap::Limit => (
+            "it is too large or too deeply nested",
+            "this is a limit of orderlint; move the sync calls into a smaller script",
+        ),
     };
     let message = format!("the sync calls of {} are not checked: {reason}", participant.address);
     let note = Diagnostic::new(Code::Unchecked, participant.argument, message).help(help);
