@@ -84,7 +84,12 @@ impl Reading {
         }
     }
 
-    pub(super) fn takes_hints(&self) -> bool {
+    pub fn has_unknown_values(&self) -> bool {
+        matches!(&self.domain, Domain::Parameter(parameter) if parameter.is_partly_unknown())
+    }
+
+    /// Whether it is varied, but has more values than are tried.
+    pub fn takes_hints(&self) -> bool {
         !matches!(self.domain, Domain::Fixed) && self.coverage() == Coverage::Telling
     }
 

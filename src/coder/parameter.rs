@@ -111,7 +111,7 @@ impl Parameter {
 
     /// Whether the provider surely refuses the value.
     pub fn forbids(&self, value: &str) -> bool {
-        !self.is_obscure && !self.has_unknown_options && !self.allows(value)
+        !self.is_partly_unknown() && !self.allows(value)
     }
 
     /// Whether the provider surely accepts the value.
@@ -144,9 +144,14 @@ impl Parameter {
             && (!self.has_validation || self.allows(""))
     }
 
+    /// Whether a user may have values that we cannot try.
+    pub fn is_partly_unknown(&self) -> bool {
+        self.is_obscure || self.has_unknown_options
+    }
+
     pub fn coverage(&self) -> Coverage {
         match self.kind {
-            _ if self.is_obscure || self.has_unknown_options => Coverage::Telling,
+            _ if self.is_partly_unknown() => Coverage::Telling,
             _ if self.is_multi_select && self.options.len() > MOST_OPTIONS => Coverage::Pairs,
             _ if self.has_options() || self.small_range().is_some() => Coverage::All,
             Kind::Bool => Coverage::All,

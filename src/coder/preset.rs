@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Start;
 use crate::eval::{Instance, Scope, Value};
+use crate::source::Span;
 use crate::terraform::{Mode, nested_kind};
 
 pub struct Preset {
@@ -11,6 +12,8 @@ pub struct Preset {
     pub parameters: BTreeMap<String, String>,
     /// It surely keeps prebuilds, and we know all of its values.
     pub has_prebuilds: bool,
+    /// Its header, if it may keep prebuilds that an unknown keeps us from checking.
+    pub unknown_prebuilds: Option<Span>,
 }
 
 impl Start<'_> {
@@ -24,9 +27,13 @@ impl Start<'_> {
             let is_whole = value.is_null() || value.as_fields().is_some_and(|fields| fields.len() == parameters.len());
             parameters.retain(|name, _| !self.template.fixed_parameters.contains_key(name));
             parameters.iter().for_each(|(name, value)| self.template.hints.borrow_mut().preset(name, value));
+            let keeps = self.keeps_prebuilds(instance);
+            let has_prebuilds = is_whole && instance.condition.is_none() && keeps == Some(true);
+            let header = instance.declaration.as_ref().map(|declaration| declaration.block.header);
             Some(Preset {
                 parameters,
-                has_prebuilds: is_whole && instance.condition.is_none() && self.keeps_prebuilds(instance),
+                has_prebuilds,
+                unknown_prebuilds: header.filter(|_| !has_prebuilds && keeps != Some(false)),
             })
         };
         self.instances_of(Mode::Data, "coder_workspace_preset").iter().filter_map(|instance| preset(instance)).collect()
@@ -52,8 +59,8 @@ impl Start<'_> {
             .collect()
     }
 
-    fn keeps_prebuilds(&self, preset: &Instance) -> bool {
-        let mut keeps = false;
+    fn keeps_prebuilds(&self, preset: &Instance) -> Option<bool> {
+        let (mut keeps, mut may_keep) = (false, false);
         for block in
             preset.body().iter().flat_map(|body| &body.blocks).filter(|block| nested_kind(block) == "prebuilds")
         {
@@ -66,13 +73,14 @@ impl Start<'_> {
                         .chain([body])
                         .filter_map(|body| body.value("instances"))
                     {
-                        keeps |= condition.is_none()
-                            && self.evaluator.evaluate(scope, expr)?.to_text().is_some_and(|count| count != "0");
+                        let count = self.evaluator.evaluate(scope, expr)?;
+                        may_keep |= !count.is_null() && count.to_text().is_none_or(|count| count != "0");
+                        keeps |= condition.is_none() && count.to_text().is_some_and(|count| count != "0");
                     }
                     Ok(())
                 });
             keeps &= visited.is_ok();
         }
-        keeps
+        (keeps || !may_keep).then_some(keeps)
     }
 }

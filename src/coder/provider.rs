@@ -68,6 +68,14 @@ impl<'t> CoderProvider<'t> {
             .into());
         };
         evaluator.charge(PARAMETER_COST, header)?;
+        if let Some(span) = waits_for_a_resource(evaluator, instance) {
+            let cause = Cause::named(
+                format!("{}.value", instance.address),
+                "is read only during apply, because of a `depends_on`",
+                span,
+            );
+            return Ok(Unknown { is_after_apply: true, ..cause.into() }.into());
+        }
         let input = Input::Parameter(name.clone());
         if let Some(fixed) = self.template.fixed_parameters.get(&name) {
             return Ok(self.read(
@@ -174,6 +182,20 @@ impl Provider for CoderProvider<'_> {
             self.template.hints.borrow_mut().compared(&reading.input, constant);
         }
     }
+}
+
+/// The entry in its own `depends_on`, or in that of a module around it, that makes Terraform put off a data source.
+fn waits_for_a_resource(evaluator: &Evaluator, source: &Rc<Instance>) -> Option<Span> {
+    std::iter::successors(Some(source), |instance| instance.parent.as_ref()).find_map(|instance| {
+        let (module, entries) = (instance.parent.as_ref()?, instance.body()?.value("depends_on")?.references());
+        entries.into_iter().find_map(|entry| {
+            let address = format!("{}.{}", entry.root, entry.steps.first()?.attribute()?);
+            let resource =
+                evaluator.module_of(module)?.declarations.get(&address).filter(|it| it.mode == Mode::Resource)?;
+            let all = evaluator.expand(module, resource).ok()?;
+            all.instances.iter().any(|one| one.condition.is_none()).then_some(entry.root_span)
+        })
+    })
 }
 
 /// A parameter's `option` blocks, as the list that `.option` gives.

@@ -14,7 +14,12 @@ pub fn check_provider_version(tree: &Tree, reader: &Reader, used: Span) -> Vec<D
     };
     let mut found = Vec::new();
     for (node, module) in tree.modules() {
-        for version in module.providers.values().filter_map(coder_constraint) {
+        let means_coder = |name: &str| module.providers.get(name).map_or(name == "coder", is_coders);
+        let in_blocks =
+            module.provider_versions.iter().filter(|(name, _)| means_coder(name)).map(|(_, version)| version);
+        for version in
+            module.providers.values().filter(|entry| is_coders(entry)).filter_map(constraint).chain(in_blocks)
+        {
             if version
                 .as_str()
                 .and_then(Constraint::parse)
@@ -45,11 +50,18 @@ fn is_coder(source: &str) -> bool {
     source.trim_start_matches("registry.terraform.io/").eq_ignore_ascii_case("coder/coder")
 }
 
-/// The version constraint in an entry of `required_providers`, if the entry is Coder's.
-fn coder_constraint(entry: &Attribute) -> Option<&Expr> {
-    let ExprKind::Object(fields) = &entry.value.kind else { return (entry.name == "coder").then_some(&entry.value) };
-    let field = |name| fields.iter().find(|(key, _)| key.as_str() == Some(name)).map(|(_, value)| value);
-    field("version").filter(|_| field("source").and_then(Expr::as_str).map_or(entry.name == "coder", is_coder))
+/// A field of an entry of `required_providers`.
+fn field<'a>(entry: &'a Attribute, name: &str) -> Option<&'a Expr> {
+    let ExprKind::Object(fields) = &entry.value.kind else { return None };
+    fields.iter().find(|(key, _)| key.as_str() == Some(name)).map(|(_, value)| value)
+}
+
+fn is_coders(entry: &Attribute) -> bool {
+    field(entry, "source").and_then(Expr::as_str).map_or(entry.name == "coder", is_coder)
+}
+
+fn constraint(entry: &Attribute) -> Option<&Expr> {
+    if matches!(entry.value.kind, ExprKind::Object(_)) { field(entry, "version") } else { Some(&entry.value) }
 }
 
 fn locked_version(tree: &Tree, reader: &Reader) -> Option<(Version, Span)> {

@@ -29,6 +29,8 @@ pub struct Module {
     pub strays: Vec<Arc<Declaration>>,
     /// The entries of `required_providers`, by local name.
     pub providers: Named<Attribute>,
+    /// The deprecated `version` of each `provider` block, by local name.
+    pub provider_versions: Named<Expr>,
     pub files: Vec<FileId>,
     pub comments: Vec<Span>,
     /// The tfvars and lock files beside the module's own, which count only if it is a template.
@@ -129,6 +131,9 @@ impl Module {
                 ("terraform", _) => {
                     let lists = block.body.blocks.into_iter().filter(|inner| inner.kind == "required_providers");
                     self.providers.extend(lists.flat_map(|list| by_name(list.body)));
+                }
+                ("provider", [name]) => {
+                    self.provider_versions.extend(block.body.value("version").map(|it| (name.clone(), it.clone())));
                 }
                 ("provider" | "check" | "moved" | "import" | "removed" | "ephemeral" | "action", _) => {}
                 (kind, _) => {

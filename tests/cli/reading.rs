@@ -179,6 +179,15 @@ fn a_linked_file_counts_in_each_template_and_is_reported_once() {
 }
 
 #[test]
+fn a_provider_block_can_hold_the_version_back() {
+    let block = |version: &str| format!("provider \"coder\" {{\nversion = \"{version}\"\n}}\n");
+    let rule = order("o", r#"["coder_script.a"]"#, r#"["coder_script.b"]"#);
+    let project = Project::with(scripts(&["a", "b"]) + &rule + &block("2.4.0"));
+    assert_eq!(project.check(&[]).codes(), ["error[provider-too-old]"]);
+    assert!(project.file("override.tf", block("2.20.0")).check(&[]).codes().is_empty());
+}
+
+#[test]
 fn the_lock_file_alone_gives_a_warning() {
     let lock = "provider \"registry.terraform.io/coder/coder\" {\nversion = \"2.19.0\"\n}\n";
     let project = Project::with(scripts(&["a", "b"]) + &order("o", r#"["coder_script.a"]"#, r#"["coder_script.b"]"#))

@@ -170,6 +170,40 @@ fn a_ring_that_needs_forty_boxes_is_found() {
 }
 
 #[test]
+fn starts_that_cannot_be_tried_get_a_note() {
+    let unset = "variable \"n\" {}\n";
+    let codes = |condition: &str, inputs: &str| broken_if(condition, &format!("{unset}{inputs}")).check(&[]).codes();
+    let bounded = parameter("p", "type = \"number\"\ndefault = 1\nvalidation {\nmax = var.n\n}");
+    assert_eq!(codes("local.p > 2", &bounded), ["note[unchecked]"]);
+    let preset =
+        |count: &str| format!("data \"coder_workspace_preset\" \"x\" {{\nprebuilds {{\ninstances = {count}\n}}\n}}\n");
+    assert_eq!(codes("data.coder_workspace.me.is_prebuild", &preset("var.n")), ["note[unchecked]"]);
+    assert!(codes("data.coder_workspace.me.is_prebuild", &preset("0")).is_empty());
+
+    let guarded = "variable \"url\" {\ndefault = \"\"\n}\n".to_owned() + &edge_if("var.url != \"\"", "a", "b");
+    let project = Project::with(scripts(&["a", "b"]) + &guarded);
+    assert_eq!(project.check(&[]).codes(), ["note[unchecked]"]);
+    assert!(project.check(&["--var", "url="]).codes().is_empty());
+}
+
+#[test]
+fn asking_for_its_length_gets_a_parameter_some_text() {
+    let project = broken_if("length(local.p) > 0", &parameter("p", "default = \"\""));
+    assert_eq!(found(&project, &[]), error_when(json!({ "p": "x" })));
+}
+
+#[test]
+fn a_phase_is_not_written_from_one_start_of_several() {
+    let module = "variable \"id\" {}\n".to_owned()
+        + &(script("up", "") + &script("down", "run_on_stop = true")).replace("coder_agent.main.id", "var.id");
+    let call = "module \"m\" {\nsource = \"./m\"\nid = coder_agent.main.id\n}\n";
+    let rule = order("o", r#"[local.on ? "coder_script.a" : "coder_script.z"]"#, r#"["module.m"]"#);
+    let main = checkbox("on", true) + &scripts(&["a"]) + &script("z", "run_on_stop = true") + call + &rule;
+    let found = Project::with(main).file("m/main.tf", module).check(&["--no-explore"]).diagnostics();
+    assert_eq!((&found[0]["code"], &found[0]["fix"]), (&json!("phase-filtered"), &Value::Null));
+}
+
+#[test]
 fn edges_meet_at_a_value_that_only_one_of_them_names() {
     let edges = edge_if("local.t == \"long\"", "a", "b") + &edge_if("length(local.t) > 3", "b", "a");
     assert_eq!(

@@ -187,6 +187,32 @@ fn what_might_provide_a_unit_silences_the_check() {
 }
 
 #[test]
+fn calls_that_are_seen_and_not_understood_silence_the_check() {
+    let beside = |block: &str| codes(&[&unit("b", "a"), block]);
+    let started = |rest: &str| beside(&running("a", &format!("SYNC start a\n{rest}"), ""));
+    assert_eq!(started("cat > a.service <<END\nExecStartPost=/usr/bin/SYNC complete a\nEND"), NONE);
+    assert_eq!(started("python3 - <<END\nos.system('SYNC complete a')\nEND"), NONE);
+    assert_eq!(started("alias s='SYNC'\ns complete a"), NONE);
+    assert_eq!(started("trap 'SYNC complete a' EXIT\nold=$(trap -p EXIT)\ntrap - EXIT\neval \"$old\""), NONE);
+    assert_eq!(started("IFS=,\nall=a,c\nfor one in $all; do SYNC complete $one; done"), NONE);
+    assert_eq!(started("cat > notes <<END\n# SYNC complete a\nEND"), [NEVER]);
+
+    let variable = |value: &str| beside(&format!("resource \"coder_env\" \"e\" {{\nvalue = \"{value}\"\n}}\n"));
+    assert_eq!(variable(&spelled("SYNC complete a")), NONE);
+    assert_eq!(variable("sync"), [UNKNOWN]);
+}
+
+#[test]
+fn no_exit_trap_runs_after_exec() {
+    let ending_in = |last: &str| project(&[&unit("b", "a"), &running("a", &format!("{}\n{last}", lines("a", "")), "")]);
+    assert!(text(&only(&ending_in("exec code-server"), NEVER)["help"]).contains("after `exec`"));
+    for last in ["exec >log 2>&1", "(exec code-server)", "[ -f a ] && exec b", "SYNC complete a\nexec b", "exec \"$@\""]
+    {
+        assert_eq!(ending_in(last).check(&[]).codes(), NONE, "{last}");
+    }
+}
+
+#[test]
 fn a_file_that_cannot_be_read_may_provide_it() {
     assert_eq!(project(&[&unit("b", "a")]).file("more.tf", "resource {{").check(&[]).codes(), ["error[syntax-error]"]);
 }

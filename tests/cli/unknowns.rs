@@ -16,6 +16,7 @@ fn a_value_from_after_apply_is_an_error_however_it_arrives() {
         r#"["coder_script.${lower(coder_agent.main.token)}"]"#,
         r#"[coder_script.b.id == "" ? "coder_script.b" : "module.m"]"#,
         r#"split(",", terraform_data.t.output)"#,
+        r#"[can(coder_script.b) ? "coder_script.b" : "module.m"]"#,
         r#"[format("coder_script.b[%q]", uuid())]"#,
     ] {
         assert_eq!(codes("", after), ["error[unknown-at-plan]"], "{after}");
@@ -74,4 +75,26 @@ fn a_fault_that_ordering_does_not_need_is_not_ours() {
     assert_eq!(codes(&script("c", "count = local.nothing"), r#"["coder_script.b"]"#), [""; 0]);
     assert_eq!(codes("", r#"[true ? "coder_script.b" : local.nothing]"#), ["error[invalid-expression]"]);
     assert_eq!(codes("", r#"[try(local.nothing, "coder_script.b")]"#), ["error[invalid-expression]"]);
+}
+
+#[test]
+fn a_parameter_that_waits_for_a_resource_is_read_too_late() {
+    let waiting_for = |other: &str| {
+        let parameter = format!(
+            "data \"coder_parameter\" \"p\" {{\nname = \"p\"\ndefault = \"b\"\noption {{\nvalue = \"b\"\n}}\ndepends_on = [{other}]\n}}\n"
+        );
+        codes(&(parameter + &script("none", "count = 0")), r#"["coder_script.${data.coder_parameter.p.value}"]"#)
+    };
+    assert_eq!(waiting_for("coder_script.b"), ["error[unknown-at-plan]"]);
+    assert!(waiting_for("coder_script.none").is_empty() && waiting_for("data.external.x").is_empty());
+}
+
+#[test]
+fn an_id_from_a_module_is_the_rules_fault() {
+    let call = "module \"m\" {\nsource = \"./m\"\n}\n";
+    let project = Project::with(scripts(&["a"]) + call + &order("o", r#"["coder_script.a"]"#, "[module.m.id]"));
+    let project =
+        project.file("m/main.tf", scripts(&["inner"]) + "output \"id\" {\nvalue = coder_script.inner.id\n}\n");
+    let found = &project.check(&[]).diagnostics()[0];
+    assert!(found["file"] == "main.tf" && found["help"].to_string().contains("module.m"), "{found}");
 }

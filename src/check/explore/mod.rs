@@ -4,6 +4,7 @@ mod across;
 mod explorer;
 #[cfg(test)]
 mod properties;
+mod untried;
 mod whole;
 
 use std::rc::Rc;
@@ -13,10 +14,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use explorer::{Explored, Explorer, Trial};
 
 use super::findings::Findings;
-use crate::coder::{self, Coverage, Input, Preset, SCRIPT, Site, Start};
-use crate::diagnostic::{Build, Code, Diagnostic, When, words};
+use crate::coder::{self, Coverage, Input, Preset, Reading, SCRIPT, Site, Start};
+use crate::diagnostic::{Build, Code, Diagnostic, When};
 use crate::order::{self, Effect, Resolved};
 use crate::source::Span;
+use untried::too_many_starts;
 use whole::GraphFindings;
 
 /// A value found in one round can lead to a comparison that suggests another.
@@ -68,6 +70,12 @@ impl Run<'_, '_> {
             self.report_site(site, all);
             if explorer.explores && !explorer.is_build_fixed && reads(all, Input::Transition) {
                 self.check_stop(site);
+            }
+            if !explorer.is_build_fixed && reads(all, Input::Prebuild) {
+                presets
+                    .iter()
+                    .filter_map(|preset| untried::prebuild(site, preset))
+                    .for_each(|note| self.add(site, note));
             }
         }
         let mut graph = GraphFindings::default();
@@ -139,7 +147,9 @@ impl Run<'_, '_> {
     fn report_site(&mut self, site: &Site, all: &Explored<Resolved>) {
         let explorer = self.explorer;
         let mut phases = all.trials.iter().flat_map(|trial| &trial.answer.links).map(|link| link.phase);
-        let has_one_phase = phases.next().is_none_or(|first| phases.all(|phase| phase == first));
+        let is_varied = |reading: &Rc<Reading>| matches!(reading.input, Input::Parameter(_) | Input::Variable(_));
+        let has_unseen_starts = !explorer.explores && all.trials[0].readings.iter().any(is_varied);
+        let has_one_phase = !has_unseen_starts && phases.next().is_none_or(|first| phases.all(|phase| phase == first));
         for trial in &all.trials {
             for mut finding in
                 trial.answer.findings.iter().filter_map(|finding| explorer.attribute(trial, finding.clone()))
@@ -154,6 +164,7 @@ impl Run<'_, '_> {
             }
         }
         self.note_cut(site, all);
+        untried::values(site, all).filter(|_| explorer.explores).into_iter().for_each(|note| self.add(site, note));
     }
 
     fn add(&mut self, site: &Site, finding: Diagnostic) {
@@ -236,15 +247,4 @@ impl Run<'_, '_> {
             }
         }
     }
-}
-
-/// The note for `what`, of which only the starts with up to `covered` chosen values were tried.
-pub fn too_many_starts(span: Span, what: &str, covered: usize) -> Diagnostic {
-    let tried = match covered {
-        0 => "only some were checked".into(),
-        2 => "every pair of values was checked".into(),
-        _ => format!("those that change up to {} were checked", words::count(covered, "value")),
-    };
-    Diagnostic::new(Code::Unchecked, span, format!("{what} has too many starts to check them all; {tried}"))
-        .help("split the rule, or fix some values with --param")
 }

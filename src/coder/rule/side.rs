@@ -7,7 +7,7 @@ use crate::diagnostic::{Code, Diagnostic, words};
 use crate::eval::{Instance, Kind, Type, Unknown, Value};
 use crate::limits;
 use crate::syntax::Expr;
-use crate::terraform::Mode;
+use crate::terraform::{Mode, NodeId};
 
 impl Reader<'_> {
     pub(super) fn side(&mut self, name: &str, expr: &Expr) -> Side {
@@ -83,10 +83,15 @@ impl Reader<'_> {
         if unknown.is_after_apply {
             let message = format!("`{name}` must be known when the template is imported, but {}", unknown.cause.reason);
             let owner = unknown.cause.attribute.as_ref().map(|(owner, _)| &**owner);
-            self.findings.push(
-                self.with_selector(Diagnostic::new(Code::UnknownAtPlan, span, message), owner, expr)
-                    .labels(side.use_of(span)),
-            );
+            let at = |span| Diagnostic::new(Code::UnknownAtPlan, span, message);
+            let fault = match owner.and_then(|owner| self.call_to(owner.node)) {
+                // The module's output is sound. It is the rule that must change.
+                Some(call) => at(expr.span)
+                    .related(span, "the value comes from here")
+                    .help(format!("a module is selected whole, by its address: \"{call}\"")),
+                None => self.with_selector(at(span), owner, expr).labels(side.use_of(span)),
+            };
+            self.findings.push(fault);
             side.unknown.get_or_insert_with(reported);
         } else {
             let what = if expr.span == span {
@@ -97,6 +102,14 @@ impl Reader<'_> {
             self.findings.extend(unchecked(if expr.span.contains(span) { span } else { expr.span }, &what, unknown));
             side.unknown = Some(unknown.clone());
         }
+    }
+
+    /// The address of the call, in the rule's module, that leads down to `node`.
+    fn call_to(&self, node: NodeId) -> Option<&str> {
+        let tree = self.start.template.tree();
+        let mut callers =
+            std::iter::successors(tree.node(node).caller.as_ref(), |(above, _)| tree.node(*above).caller.as_ref());
+        callers.find(|(above, _)| *above == self.site.node).map(|(_, call)| &*call.address)
     }
 
     fn mender(&self) -> Option<Mender<'_>> {

@@ -14,8 +14,15 @@ pub struct Calls {
     pub is_open: bool,
     /// Text that mentions sync and could not be read.
     pub gap: Option<Gap>,
-    /// An `EXIT` trap was replaced before it could run.
-    pub has_replaced_trap: bool,
+    /// Why an `EXIT` trap that was set does not run.
+    pub lost_trap: Option<LostTrap>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum LostTrap {
+    Replaced,
+    /// `exec` put another program in the shell's place.
+    Exec,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

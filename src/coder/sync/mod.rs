@@ -11,13 +11,14 @@ mod trace;
 
 use std::cell::OnceCell;
 
-pub use call::{Call, Calls, Certainty, Gap, Name, Verb};
+pub use call::{Call, Calls, Certainty, Gap, LostTrap, Name, Verb};
 pub use participant::{Participant, Participants, Role};
 
 /// What all builds of a template share.
 #[derive(Default)]
 pub(super) struct Shared {
     slots: OnceCell<Vec<trace::Slot>>,
+    is_elsewhere: OnceCell<bool>,
     readings: reading::Readings,
 }
 

@@ -73,6 +73,11 @@ impl Template<'_> {
         self.slots().iter().filter(|slot| slot.is_traced).map(|slot| slot.declaration.block.header).collect()
     }
 
+    /// Whether a resource that is no script is given sync calls, as in a file to upload or an environment variable.
+    pub fn has_sync_text_elsewhere(&self) -> bool {
+        *self.sync.is_elsewhere.get_or_init(|| trace::is_elsewhere(self))
+    }
+
     fn slots(&self) -> &[Slot] {
         self.sync.slots.get_or_init(|| trace::slots(self))
     }

@@ -25,7 +25,7 @@ pub struct Slot {
 }
 
 pub fn slots(template: &Template) -> Vec<Slot> {
-    let mut tracer = Tracer { template, pending: Vec::new(), seen: FxHashSet::default(), found: [false; 2] };
+    let mut tracer = Tracer::new(template, true);
     let mut slots = Vec::new();
     for (node, module) in template.tree().modules() {
         for declaration in module.declarations.values() {
@@ -52,6 +52,23 @@ pub fn slots(template: &Template) -> Vec<Slot> {
     slots
 }
 
+pub fn is_elsewhere(template: &Template) -> bool {
+    let mut tracer = Tracer::new(template, false);
+    template.tree().modules().any(|(node, module)| {
+        let resources = module.declarations.values().filter(|it| it.mode == Mode::Resource && it.kind != SCRIPT);
+        let mut bodies: Vec<&Body> = resources.map(|resource| &resource.block.body).collect();
+        while let Some(body) = bodies.pop() {
+            bodies.extend(body.blocks.iter().map(|block| &block.body));
+            let is_other = |name: &str| !matches!(name, "depends_on" | "startup_script" | "shutdown_script");
+            let mut others = body.attributes.iter().filter(|attribute| is_other(&attribute.name));
+            if others.any(|other| tracer.trace(Item { node, expr: &other.value, is_encoded: false }).contains(&true)) {
+                return true;
+            }
+        }
+        false
+    })
+}
+
 #[derive(Clone, Copy)]
 struct Item<'t> {
     node: NodeId,
@@ -66,9 +83,15 @@ struct Tracer<'t> {
     seen: FxHashSet<(NodeId, Span, bool)>,
     /// A mention in plain text, and one that is encoded on its way.
     found: [bool; 2],
+    /// The bare word `sync`, and a file that we cannot name, count as mentions.
+    is_wary: bool,
 }
 
 impl<'t> Tracer<'t> {
+    fn new(template: &'t Template<'t>, is_wary: bool) -> Self {
+        Self { template, pending: Vec::new(), seen: FxHashSet::default(), found: [false; 2], is_wary }
+    }
+
     fn trace(&mut self, first: Item<'t>) -> [bool; 2] {
         self.pending.push(first);
         while let Some(item) = self.pending.pop() {
@@ -90,7 +113,7 @@ impl<'t> Tracer<'t> {
     }
 
     fn text(&mut self, item: Item, text: &str) {
-        self.found[usize::from(item.is_encoded)] |= text == "sync" || mentions_sync(text);
+        self.found[usize::from(item.is_encoded)] |= (self.is_wary && text == "sync") || mentions_sync(text);
     }
 
     /// Conditions and indices only choose among texts, so they are not followed.
@@ -136,8 +159,8 @@ impl<'t> Tracer<'t> {
 
     fn file(&mut self, item: Item, path: &Expr, is_template: bool) {
         let is_possible = match self.plain_path(item.node, path).map(|path| self.template.context.file(&path)) {
-            Some(Ok(file)) => mentions_sync(&file.text) || (is_template && self.reads_more(&file)),
-            Some(Err(ReadError::TooLarge)) | None => true,
+            Some(Ok(file)) => mentions_sync(&file.text) || (self.is_wary && is_template && self.reads_more(&file)),
+            Some(Err(ReadError::TooLarge)) | None => self.is_wary,
             Some(Err(_)) => false,
         };
         self.found[usize::from(item.is_encoded)] |= is_possible;

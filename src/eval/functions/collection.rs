@@ -68,6 +68,8 @@ fn length(arguments: &Arguments) -> Returned {
     let value = arguments.opened(0)?;
     match &value.kind {
         Kind::String(text) => {
+            // `length(x) > 0` is a way to write `x != ""`.
+            arguments.evaluator.note_comparison(&value, &"".into());
             arguments.charge(text.string.len() / ELEMENT_SIZE).map(|()| text.string.graphemes(true).count().into())
         }
         Kind::Sequence(_, items) => Ok(items.len().into()),

@@ -22,6 +22,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::limits::ELEMENT_SIZE;
 use crate::source::Span;
 use crate::syntax::{Call, Expr};
+use crate::terraform::Mode;
 use arguments::{Arguments, Returned, Stop};
 
 /// How much of its arguments a function needs to know.
@@ -192,7 +193,14 @@ impl Evaluator<'_> {
     }
 
     fn can(&self, scope: &Scope, expr: &Expr) -> Outcome {
-        Ok(match Failure::recover(self.eval(scope, expr))?.map(|value| value.summary().unknown) {
+        let unknown = |value: Value| match &value.kind {
+            // Terraform wants the whole value known, and a new resource has no `id` yet.
+            Kind::Instance(new) if new.declaration.as_ref().is_some_and(|it| it.mode == Mode::Resource) => {
+                Some(Unknown::after_apply(new, "id", expr.span).into())
+            }
+            _ => value.summary().unknown,
+        };
+        Ok(match Failure::recover(self.eval(scope, expr))?.map(unknown) {
             Ok(Some(unknown)) => unknown.derived().into(),
             outcome => outcome.is_ok().into(),
         })

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::units::{Units, Use, may_reach};
 use super::{Verdict, assuming, context, quoted};
-use crate::coder::sync::{Certainty, Name, Participant, Verb};
+use crate::coder::sync::{Certainty, LostTrap, Name, Participant, Verb};
 use crate::coder::{Phase, Script, Start};
 use crate::diagnostic::{Code, Diagnostic, nearest, words};
 
@@ -75,6 +75,7 @@ impl<'a> Check<'a> {
                 bystanders.all.iter().filter(|text| !text.calls.all.is_empty() || self.start.may_hide_calls(text));
             Unseen {
                 is_anywhere: self.start.template.tree().root().is_partial
+                    || self.start.template.has_sync_text_elsewhere()
                     || !(scripts.failures.is_empty() && bystanders.failures.is_empty()),
                 scripts: scripts.scripts.into_iter().filter(|it| it.opaque.is_some() || it.assumed.is_some()).collect(),
                 open_texts: open.chain(untraced).cloned().collect(),
@@ -112,9 +113,14 @@ impl<'a> Check<'a> {
         let span = started.by.name_span(sources, started.call, &started.call.unit);
         let unit = if name.is_secret { "UNIT".into() } else { words::shell_word(&name.shown()) };
         let script = &started.by.address;
-        let help = match started.by.calls.has_replaced_trap {
-            true => format!("a shell has one EXIT trap, and {script} sets another; complete the unit in the last one"),
-            false => format!("add `trap 'coder exp sync complete {unit}' EXIT` to {script}"),
+        let help = match started.by.calls.lost_trap {
+            Some(LostTrap::Exec) => {
+                format!("no EXIT trap runs after `exec`, and {script} ends in one; complete the unit before it")
+            }
+            Some(LostTrap::Replaced) => {
+                format!("a shell has one EXIT trap, and {script} sets another; complete the unit in the last one")
+            }
+            None => format!("add `trap 'coder exp sync complete {unit}' EXIT` to {script}"),
         };
         let finding = self
             .at_want(Code::SyncNeverCompletes, want, name, "nothing completes")

@@ -7,13 +7,25 @@ use super::flow::{Jump, Shell, Status};
 use super::invocation::{Invocation, invocation, unwrapped};
 use super::tree::Command;
 use super::{Byte, HOLE, SHELLS, UNKNOWN, mentions_sync, status, string};
-use crate::coder::sync::{Call, Certainty, Verb};
+use crate::coder::sync::{Call, Certainty, LostTrap, Verb};
 
 impl Shell<'_> {
     pub fn command(&mut self, command: &Command) -> Status {
         let fields = self.fields(&command.words);
         let input = command.input.as_ref().map(|word| self.unsplit(word));
-        self.execute(&fields, input.as_deref())
+        let status = self.execute(&fields, input.as_deref());
+        let is_replaced = fields.first().is_some_and(|first| first.is("exec"))
+            && unwrapped(&fields).first().is_some_and(Field::is_known);
+        if is_replaced && self.certainty() == Certainty::Sure {
+            self.lose_traps(LostTrap::Exec);
+        }
+        status
+    }
+
+    fn lose_traps(&mut self, why: LostTrap) {
+        if !std::mem::take(&mut self.process.traps).is_empty() {
+            self.calls.lost_trap = Some(why);
+        }
     }
 
     fn execute(&mut self, fields: &[Field], input: Option<&[Byte]>) -> Status {
@@ -88,7 +100,10 @@ impl Shell<'_> {
         }
         for text in arguments.iter().map(|argument| &argument.bytes[..]).chain(input) {
             if mentions_sync(&string(text)) {
+                let known = self.calls.all.len();
                 self.run_possibly(&with_line_breaks(text));
+                // It may be a unit file, an alias or another language, with calls that a shell would not make.
+                self.calls.is_open |= self.calls.all.len() == known && names_a_call(&string(text));
             }
         }
         let is_hole =
@@ -124,6 +139,11 @@ impl Shell<'_> {
     }
 
     fn trap(&mut self, arguments: &[Field]) {
+        // A script that prints its traps is about to set them again, in text that only the running shell has.
+        if arguments.first().is_none_or(|first| first.is("-p")) {
+            self.calls.is_open = true;
+            return;
+        }
         let arguments = &arguments[usize::from(arguments.first().is_some_and(|first| first.is("--")))..];
         let Some((action, signals)) = arguments.split_first() else { return };
         let is_exit = |signal: &Field| signal.is("0") || signal.text().eq_ignore_ascii_case("exit");
@@ -133,7 +153,7 @@ impl Shell<'_> {
         // A shell has one `EXIT` trap, so a later one replaces it.
         let certainty = self.certainty();
         if certainty == Certainty::Sure {
-            self.calls.has_replaced_trap |= !std::mem::take(&mut self.process.traps).is_empty();
+            self.lose_traps(LostTrap::Replaced);
         }
         self.process.traps.push((action.bytes.as_slice().into(), certainty));
     }
@@ -167,6 +187,12 @@ impl Shell<'_> {
             self.assign(&name, vec![Byte::new(UNKNOWN, argument.at.start)], false);
         }
     }
+}
+
+/// Whether a line that is no comment mentions sync, other than to ask about it.
+fn names_a_call(text: &str) -> bool {
+    let asks = |line: &str| ["sync ping", "sync status", "sync list"].iter().any(|query| line.contains(query));
+    text.lines().any(|line| !line.trim_start().starts_with('#') && mentions_sync(line) && !asks(line))
 }
 
 /// Whether a command's name starts with what we do not know, unlike `tool-${version}`.

@@ -93,6 +93,9 @@ impl Shell<'_> {
                             open.get_or_insert_default().extend(&argument.bytes);
                         }
                     }
+                    (Part::Variable { is_quoted: false, .. }, _) if self.has_own_separators() => {
+                        open.get_or_insert_default().push(Byte::new(UNKNOWN, word.at.start));
+                    }
                     (Part::Variable { is_quoted: false, .. }, _) => {
                         for byte in self.value(part, word) {
                             match byte.value.is_ascii_whitespace() {
@@ -108,6 +111,12 @@ impl Shell<'_> {
         }
         self.spend(fields.len());
         fields
+    }
+
+    /// Whether `IFS` splits at more than white space.
+    fn has_own_separators(&self) -> bool {
+        let is_own = |byte: &Byte| byte.is_known() && !byte.value.is_ascii_whitespace();
+        self.process.variables.get("IFS").is_some_and(|separators| separators.value.iter().any(is_own))
     }
 
     fn value(&mut self, part: &Part, word: &Word) -> Vec<Byte> {
