@@ -79,7 +79,8 @@ def attacks(scratch: Path) -> None:
 def hardware() -> str:
     info = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
-    return f"{model[1] if model else platform.machine()}, {os.cpu_count()} cores, {platform.system()}"
+    processor = model[1] if model else platform.machine()
+    return f"{processor}, {os.cpu_count()} cores, {platform.system()}"
 
 
 def main() -> None:

@@ -43,7 +43,8 @@ def with_rules(repository: Path, copy: Path) -> list[Path]:
             agent = f"one(coder_agent.{found[1]}[*].id)"
             calls = [f"module.{name}" for name in re.findall(r'^module "([\w-]+)"', text, re.M)]
             added = script("bench_first", agent=agent) + script("bench_next", agent=agent)
-            added += order([rule(["coder_script.bench_next", *calls], ["coder_script.bench_first"])])
+            waiting = ["coder_script.bench_next", *calls]
+            added += order([rule(waiting, ["coder_script.bench_first"])])
             main.write_text(f"{text}\n{added}")
             templates.append(main.parent)
     return templates
