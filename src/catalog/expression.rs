@@ -47,6 +47,7 @@ impl Expressions {
         };
         Some(match state {
             "empty" => format!("{not}try(length({subject}) == 0, {})", self.unknown),
+            "null" => format!("{not}orderlint::is_null({subject})"),
             "wordlike" => format!("{not}can(regex(\"^[A-Za-z0-9]\", {subject}))"),
             _ => format!("{not}({subject} == {})", self.value(state)?),
         })

@@ -18,7 +18,8 @@ impl Index {
 
     pub fn entries(self, name: &str) -> Vec<Entry> {
         let heading = format!("\nmodule {name}");
-        let mut sections = self.0.match_indices(&heading).map(|(at, _)| &self.0[at + heading.len()..]);
+        let found = memchr::memmem::find_iter(self.0.as_bytes(), &heading);
+        let mut sections = found.map(|at| &self.0[at + heading.len()..]);
         let section = sections.find(|rest| rest.starts_with(['\r', '\n'])).unwrap_or_default();
         let lines: Vec<&str> =
             section.lines().skip(1).take_while(|line| line.starts_with(' ')).map(str::trim).collect();

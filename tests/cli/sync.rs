@@ -329,6 +329,19 @@ fn only_the_inputs_of_sync_text_are_explored() {
 }
 
 #[test]
+fn the_inputs_of_a_script_that_a_module_only_runs_are_not_explored() {
+    let toggles: String = (0..14).map(|n| toggle(&format!("p{n}"), true)).collect();
+    let values: String = (0..14).map(|n| format!(" ${{data.coder_parameter.p{n}.value}}")).collect();
+    let call = format!(
+        "locals {{\ntext = \"echo{values}\"\n}}\nmodule \"m\" {{\nsource = \"registry.coder.com/coder/coder-utils/coder\"\n\
+         version = \"0.0.1\"\nagent_id = coder_agent.main.id\nmodule_directory = \"$HOME/.coder-modules/a/b\"\n\
+         install_script = \"make\"\nstart_script = local.text\n}}\n"
+    );
+    let rule = order("o", r#"["coder_script.c"]"#, r#"["module.m"]"#);
+    assert_eq!(codes(&[&toggles, &call, &unit("c", "a-b-start_script"), &rule]), NONE);
+}
+
+#[test]
 fn a_template_file_counts_as_sync_text_only_if_it_may_read_some() {
     let toggles: String = (0..12).map(|n| toggle(&format!("p{n}"), true)).collect();
     let values: Vec<String> = (0..12).map(|n| format!("data.coder_parameter.p{n}.value")).collect();

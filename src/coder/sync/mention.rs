@@ -20,10 +20,12 @@ pub fn mentions_sync(text: &str) -> bool {
 /// What follows each occurrence of a whole word.
 pub fn after_word<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = &'a str> {
     let continues = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
-    // `contains` is much the faster search, and nearly all text ends there.
-    let text = if text.contains(word) { text } else { "" };
-    text.match_indices(word)
-        .map(move |(at, _)| (&text[..at], &text[at + word.len()..]))
+    // `contains` is quick to start, and nearly all text ends there.
+    let found = text.contains(word).then(|| memchr::memmem::find_iter(text.as_bytes(), word));
+    found
+        .into_iter()
+        .flatten()
+        .map(move |at| (&text[..at], &text[at + word.len()..]))
         .filter(move |(before, after)| !before.ends_with(continues) && !after.starts_with(continues))
         .map(|(_, after)| after)
 }

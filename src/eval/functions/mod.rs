@@ -1,6 +1,7 @@
 //! Terraform's built-in functions. One that we lack gives an unknown.
 
 mod arguments;
+mod catalog;
 mod collection;
 mod encoding;
 mod file;
@@ -70,11 +71,8 @@ impl Evaluator<'_> {
                 return Ok(Unknown { is_after_apply: true, ..cause.into() }.into());
             }
             ("convert", [value, kind]) if !call.spreads => return self.convert(scope, value, kind, span),
-            // The catalogue's way to say that it does not know. Terraform has no such function.
-            ("orderlint::unknown", [reason, remedy]) => {
-                let (reason, remedy) = (reason.as_str().unwrap_or_default().into(), remedy.as_str().map(Into::into));
-                return Ok(Cause { reason, remedy, span: Some(span), ..Cause::default() }.into());
-            }
+            ("orderlint::unknown", [reason, remedy]) => return Ok(catalog::unknown(reason, remedy, span)),
+            ("orderlint::is_null", [value]) => return self.is_null(scope, value),
             _ => {}
         }
         let families = [
