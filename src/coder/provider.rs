@@ -74,7 +74,8 @@ impl<'t> CoderProvider<'t> {
                 "is read only during apply, because of a `depends_on`",
                 span,
             );
-            return Ok(Unknown { is_after_apply: true, ..cause.into() }.into());
+            let remedy = Some("remove that `depends_on`, or declare the parameter where it does not apply".into());
+            return Ok(Unknown { is_after_apply: true, ..Cause { remedy, ..cause }.into() }.into());
         }
         let input = Input::Parameter(name.clone());
         if let Some(fixed) = self.template.fixed_parameters.get(&name) {

@@ -89,7 +89,11 @@ impl Reader<'_> {
                 Some(call) => at(expr.span)
                     .related(span, "the value comes from here")
                     .help(format!("a module is selected whole, by its address: \"{call}\"")),
-                None => self.with_selector(at(span), owner, expr).labels(side.use_of(span)),
+                None => match unknown.cause.remedy.clone().zip(unknown.cause.span) {
+                    Some((remedy, cause)) => at(span).related(cause, "it waits for this").help(remedy),
+                    None => self.with_selector(at(span), owner, expr),
+                }
+                .labels(side.use_of(span)),
             };
             self.findings.push(fault);
             side.unknown.get_or_insert_with(reported);
