@@ -155,14 +155,14 @@ impl Workspace {
         Ok(file)
     }
 
-    fn take_excluded(&self, folders: &mut BTreeSet<PathBuf>, configs: &Configs) -> Vec<PathBuf> {
+    pub(super) fn take_excluded(&self, folders: &mut BTreeSet<PathBuf>, configs: &Configs) -> Vec<PathBuf> {
         let all: Vec<&PathBuf> = folders.iter().collect();
         let mut verdicts = in_parallel(&all, |folder| self.is_excluded(folder, configs)).into_iter();
         folders.extract_if(.., |_| verdicts.next() == Some(true)).collect()
     }
 
     /// A pattern such as `old/*` leaves the folder itself alone, and nothing in it to check.
-    pub(super) fn is_excluded(&self, folder: &Path, configs: &Configs) -> bool {
+    fn is_excluded(&self, folder: &Path, configs: &Configs) -> bool {
         let is_left =
             |entry: &crate::source::Entry| is_module_file(&entry.path) && !configs.excludes(&entry.path, false);
         configs.excludes(folder, true)

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::parameter::Parameter;
-use crate::diagnostic::When;
+use crate::diagnostic::{When, words};
 use crate::eval::{Number, Value};
 
 /// More constants than this for one input are a table, not a set of special cases.
@@ -25,6 +25,16 @@ impl Input {
             Self::Variable(name) => when.variables.get(name),
             Self::Transition | Self::Prebuild => None,
         }
+    }
+
+    /// How a user gives it a value.
+    pub fn remedy(&self) -> Option<String> {
+        let (flag, name) = match self {
+            Self::Parameter(name) => ("--param", name),
+            Self::Variable(name) => ("--var", name),
+            Self::Transition | Self::Prebuild => return None,
+        };
+        Some(format!("pass {flag} {}", words::shell_word(&format!("{name}=VALUE"))))
     }
 
     pub fn choose_in(&self, when: &mut When, value: String) {

@@ -97,8 +97,7 @@ impl<'t> CoderProvider<'t> {
             (None, None) => {
                 let lacks = if default.is_null() { "has no default" } else { "has a default that is not known here" };
                 let cause = Cause::named(format!("the parameter {}", words::quote(&name)), lacks, header);
-                Cause { remedy: Some(format!("pass --param {}", words::shell_word(&format!("{name}=VALUE")))), ..cause }
-                    .into()
+                Cause { remedy: input.remedy(), ..cause }.into()
             }
         };
         let is_import_only = chosen.is_some_and(|chosen| parameter.is_import_value(chosen));
@@ -161,7 +160,7 @@ impl Provider for CoderProvider<'_> {
             chosen.is_some() && !matches!(&outcome, Ok(Some(value)) if !evaluator.is_refused(variable, value));
         let value = if is_forbidden { None } else { outcome? }.unwrap_or_else(|| {
             let cause = Cause::named(format!("var.{name}"), "has no value", variable.block.header);
-            Cause { remedy: Some(format!("pass --var {name}=VALUE")), ..cause }.into()
+            Cause { remedy: input.remedy(), ..cause }.into()
         });
         let is_bool =
             matches!(value.kind, Kind::Bool(_)) || chosen.is_some() && matches!(value.as_str(), Some("true" | "false"));

@@ -51,6 +51,10 @@ pub(super) fn hide(stretch: &mut [u8]) {
     }
 }
 
+pub(super) fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'
+}
+
 pub fn is_name_character(character: char) -> bool {
     character.is_alphanumeric() || matches!(character, '_' | '-' | '\u{300}'..='\u{36f}')
 }
@@ -236,8 +240,7 @@ impl<'a> Masker<'a> {
             [b'<', b'<', ..] => self.heredoc()?,
             [b'0'..=b'9', ..] => self.number(),
             [b'a'..=b'z' | b'A'..=b'Z' | b'_', rest @ ..] => {
-                self.at +=
-                    1 + rest.iter().take_while(|&&b| b.is_ascii_alphanumeric() || b == b'_' || b == b'-').count();
+                self.at += 1 + rest.iter().take_while(|&&byte| is_name_byte(byte)).count();
             }
             _ => self.at = self.source.ceil_char_boundary(self.at + 1),
         }

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::lower::Lowering;
-use super::mask::{Masked, hide};
+use super::mask::{Masked, hide, is_name_byte};
 use super::problem::Problem;
 use super::tree::{Attribute, Block, Body, Expr, ExprKind, Step, StepKind};
 
@@ -136,10 +136,6 @@ fn value(lowering: &Lowering, range: Range<usize>) -> Result<ExprKind, Problem> 
 
 fn is_blank(text: &str) -> bool {
     text.bytes().all(|byte| byte == b' ' || byte == b'\n')
-}
-
-fn is_name_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'
 }
 
 fn is_name(word: &str) -> bool {

@@ -98,11 +98,19 @@ impl Tree {
         self.nodes().filter_map(|(id, node)| Some((id, node.module()?)))
     }
 
+    /// The modules above a node, innermost first, each with its call that leads down to it.
+    pub fn callers(&self, id: NodeId) -> impl Iterator<Item = &(NodeId, Arc<Declaration>)> {
+        std::iter::successors(self.node(id).caller.as_ref(), |(above, _)| self.node(*above).caller.as_ref())
+    }
+
+    /// A node and the modules above it, innermost first.
+    pub fn upward_from(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::once(id).chain(self.callers(id).map(|(above, _)| *above))
+    }
+
     /// The calls that lead to a node, outermost first.
     pub fn calls_to(&self, id: NodeId) -> Vec<&Arc<Declaration>> {
-        let callers =
-            std::iter::successors(self.node(id).caller.as_ref(), |(above, _)| self.node(*above).caller.as_ref());
-        let mut calls: Vec<_> = callers.map(|(_, call)| call).collect();
+        let mut calls: Vec<_> = self.callers(id).map(|(_, call)| call).collect();
         calls.reverse();
         calls
     }
@@ -281,9 +289,8 @@ impl Builder<'_> {
     }
 
     fn recursion(&mut self, caller: NodeId, callee: &Arc<Module>, source: Span) -> Option<Content> {
-        let mut above =
-            std::iter::successors(Some(caller), |&id| self.tree.node(id).caller.as_ref().map(|caller| caller.0));
-        let first = above.find(|&id| self.tree.node(id).module().is_some_and(|module| Arc::ptr_eq(module, callee)))?;
+        let is_callee = |id: &NodeId| self.tree.node(*id).module().is_some_and(|module| Arc::ptr_eq(module, callee));
+        let first = self.tree.upward_from(caller).find(is_callee)?;
         let between = self.tree.call_labels(caller).split_off(self.tree.calls_to(first).len());
         let how = if between.is_empty() { "" } else { ", by way of other modules" };
         let problem = Diagnostic::new(Code::ModuleRecursion, source, format!("this module calls itself{how}"))

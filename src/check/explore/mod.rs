@@ -164,7 +164,11 @@ impl Run<'_, '_> {
             }
         }
         self.note_cut(site, all);
-        untried::values(site, all).filter(|_| explorer.explores).into_iter().for_each(|note| self.add(site, note));
+        if explorer.explores
+            && let Some(note) = untried::values(site, all)
+        {
+            self.add(site, note);
+        }
     }
 
     fn add(&mut self, site: &Site, finding: Diagnostic) {

@@ -27,17 +27,16 @@ pub fn values(site: &Site, all: &Explored<Resolved>) -> Option<Diagnostic> {
     let is_absent = !all.trials.iter().any(|trial| trial.answer.surely_exists);
     let reading =
         readings().find(|it| it.has_unknown_values()).or(readings().find(|it| is_absent && it.takes_hints()))?;
-    let (what, flag, name) = match &reading.input {
-        Input::Parameter(name) => (format!("the parameter {}", words::quote(name)), "--param", name),
-        Input::Variable(name) => (format!("var.{name}"), "--var", name),
+    let what = match &reading.input {
+        Input::Parameter(name) => format!("the parameter {}", words::quote(name)),
+        Input::Variable(name) => format!("var.{name}"),
         Input::Transition | Input::Prebuild => return None,
     };
     let message = match reading.has_unknown_values() {
         true => format!("this rule is not checked with every value of {what}: its options or validation are not known"),
         false => format!("this rule is not checked: it has no instance with any value of {what} that was tried"),
     };
-    let help = format!("pass {flag} {}", words::shell_word(&format!("{name}=VALUE")));
-    Some(Diagnostic::new(Code::Unchecked, site.header(), message).help(help))
+    Some(Diagnostic::new(Code::Unchecked, site.header(), message).help(reading.input.remedy()?))
 }
 
 /// For a rule that asks whether it is in a prebuild.

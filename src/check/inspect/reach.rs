@@ -26,7 +26,7 @@ impl Workspace {
         let is_own = |file: &&PathBuf| !file.components().any(|part| part.as_os_str() == ".terraform");
         let homes = files.iter().filter(is_own).filter_map(|file| file.parent());
         folders.extend(homes.filter(|folder| self.has_module_files(folder)).map(Path::to_owned));
-        folders.retain(|folder| !self.is_excluded(folder, &configs));
+        self.take_excluded(&mut folders, &configs);
         let named: Vec<_> = files.iter().map(|file| self.named_files(vec![file.clone()], &folders)).collect();
         let may_be_read = named.iter().any(|file| file.may_be_read);
         let templates = self.templates_among(folders, &configs, flags);

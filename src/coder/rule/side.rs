@@ -4,10 +4,11 @@ use super::mend::Mender;
 use super::{Reader, Side, Written, reported, unchecked};
 use crate::coder::SCRIPT;
 use crate::diagnostic::{Code, Diagnostic, words};
-use crate::eval::{Instance, Kind, Type, Unknown, Value};
+use crate::eval::{Cause, Instance, Kind, Type, Unknown, Value};
 use crate::limits;
+use crate::source::Span;
 use crate::syntax::Expr;
-use crate::terraform::{Mode, NodeId};
+use crate::terraform::Mode;
 
 impl Reader<'_> {
     pub(super) fn side(&mut self, name: &str, expr: &Expr) -> Side {
@@ -81,21 +82,7 @@ impl Reader<'_> {
     fn unknown(&mut self, name: &str, value: &Value, unknown: &std::rc::Rc<Unknown>, expr: &Expr, side: &mut Side) {
         let span = value.origin.unwrap_or(expr.span);
         if unknown.is_after_apply {
-            let message = format!("`{name}` must be known when the template is imported, but {}", unknown.cause.reason);
-            let owner = unknown.cause.attribute.as_ref().map(|(owner, _)| &**owner);
-            let at = |span| Diagnostic::new(Code::UnknownAtPlan, span, message);
-            let fault = match owner.and_then(|owner| self.call_to(owner.node)) {
-                // The module's output is sound. It is the rule that must change.
-                Some(call) => at(expr.span)
-                    .related(span, "the value comes from here")
-                    .help(format!("a module is selected whole, by its address: \"{call}\"")),
-                None => match unknown.cause.remedy.clone().zip(unknown.cause.span) {
-                    Some((remedy, cause)) => at(span).related(cause, "it waits for this").help(remedy),
-                    None => self.with_selector(at(span), owner, expr),
-                }
-                .labels(side.use_of(span)),
-            };
-            self.findings.push(fault);
+            self.findings.push(self.unknown_at_plan(name, &unknown.cause, span, side, expr));
             side.unknown.get_or_insert_with(reported);
         } else {
             let what = if expr.span == span {
@@ -108,12 +95,24 @@ impl Reader<'_> {
         }
     }
 
-    /// The address of the call, in the rule's module, that leads down to `node`.
-    fn call_to(&self, node: NodeId) -> Option<&str> {
+    /// `span` is where the value is written, and `list` is the whole side.
+    fn unknown_at_plan(&self, name: &str, cause: &Cause, span: Span, side: &Side, list: &Expr) -> Diagnostic {
+        let message = format!("`{name}` must be known when the template is imported, but {}", cause.reason);
+        let owner = cause.attribute.as_ref().map(|(owner, _)| &**owner);
         let tree = self.start.template.tree();
-        let mut callers =
-            std::iter::successors(tree.node(node).caller.as_ref(), |(above, _)| tree.node(*above).caller.as_ref());
-        callers.find(|(above, _)| *above == self.site.node).map(|(_, call)| &*call.address)
+        let call_to = |owner: &Instance| tree.callers(owner.node).find(|(above, _)| *above == self.site.node);
+        // A module's output is sound. It is the rule that must change.
+        if let Some((_, call)) = owner.and_then(call_to) {
+            return Diagnostic::new(Code::UnknownAtPlan, list.span, message)
+                .related(span, "the value comes from here")
+                .help(format!("a module is selected whole, by its address: \"{}\"", call.address));
+        }
+        let fault = Diagnostic::new(Code::UnknownAtPlan, span, message);
+        let fault = match cause.remedy.clone().zip(cause.span) {
+            Some((remedy, awaited)) => fault.related(awaited, "it waits for this").help(remedy),
+            None => self.with_selector(fault, owner, list),
+        };
+        fault.labels(side.use_of(span))
     }
 
     fn mender(&self) -> Option<Mender<'_>> {

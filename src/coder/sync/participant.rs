@@ -29,8 +29,6 @@ pub struct Participant {
     /// The value of the argument that has the text.
     pub argument: Span,
     pub calls: Rc<Calls>,
-    /// It has unknown parts and does not mention sync, so `calls` leaves it out. See `Start::may_hide_calls`.
-    pub(super) is_unread: bool,
     pub(super) text: Rc<Text>,
     pub(super) origin: Option<Span>,
 }
@@ -60,6 +58,11 @@ impl Participant {
     /// Whether it is meant to be run, which an input shows only by its name.
     pub fn is_script(&self) -> bool {
         self.role != Role::Input || self.address.ends_with("script")
+    }
+
+    /// It has unknown parts and does not mention sync, so `calls` leaves it out. See `Start::may_hide_calls`.
+    pub(super) fn is_unread(&self) -> bool {
+        !self.text.holes.is_empty() && !mentions_sync(&self.text.string)
     }
 
     pub fn surely_exists(&self) -> bool {
@@ -100,7 +103,7 @@ impl Start<'_> {
             let calls = self.template.sync.readings.of_script(&shell::source(&participant.text, &[]));
             calls.is_open || !calls.all.is_empty()
         };
-        participant.calls.is_open || (participant.is_unread && has_room())
+        participant.calls.is_open || (participant.is_unread() && has_room())
     }
 
     fn read_slots(&self, is_traced: bool) -> Participants {
@@ -186,7 +189,6 @@ impl Start<'_> {
             assumed: self.template.tree().node(slot.node).provenance.assumed.clone(),
             argument,
             calls,
-            is_unread: !text.holes.is_empty() && !mentions_sync(&text.string),
             text,
             origin: value.origin,
         })

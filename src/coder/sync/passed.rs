@@ -33,7 +33,7 @@ pub fn without_copies(mut all: Vec<Rc<Participant>>) -> Vec<Rc<Participant>> {
         participant.role != Role::Input
             || participant.calls.all.iter().map(is_new).filter(|is_new| *is_new).count() > 0
             || participant.calls.is_open
-            || participant.is_unread
+            || participant.is_unread()
     });
     all
 }

@@ -68,7 +68,7 @@ fn selected_modules(rule: &Rule) -> Option<Vec<&str>> {
 fn floating_calls(tree: &Tree) -> FxHashMap<NodeId, NodeId> {
     let mut found = FxHashMap::default();
     for (id, _) in tree.nodes().filter(|(_, node)| node.caller.as_ref().is_some_and(|(_, call)| floats(call))) {
-        for above in std::iter::successors(Some(id), |node| Some(tree.node(*node).caller.as_ref()?.0)) {
+        for above in tree.upward_from(id) {
             found.entry(above).or_insert(id);
         }
     }

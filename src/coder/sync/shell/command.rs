@@ -99,11 +99,12 @@ impl Shell<'_> {
             });
         }
         for text in arguments.iter().map(|argument| &argument.bytes[..]).chain(input) {
-            if mentions_sync(&string(text)) {
+            let spelled = string(text);
+            if mentions_sync(&spelled) {
                 let known = self.calls.all.len();
                 self.run_possibly(&with_line_breaks(text));
                 // It may be a unit file, an alias or another language, with calls that a shell would not make.
-                self.calls.is_open |= self.calls.all.len() == known && names_a_call(&string(text));
+                self.calls.is_open |= self.calls.all.len() == known && names_a_call(&spelled);
             }
         }
         let is_hole =

@@ -16,8 +16,7 @@ pub struct Lowering<'s> {
 }
 
 pub(super) fn children(node: Node) -> Vec<Node> {
-    // Most nodes are leaves, and a cursor is costly to make.
-    if node.child_count() == 0 { Vec::new() } else { node.children(&mut node.walk()).collect() }
+    node.children(&mut node.walk()).collect()
 }
 
 fn field<'t>(node: Node<'t>, name: &str) -> Vec<Node<'t>> {
