@@ -59,7 +59,7 @@ jobs:
         with:
           target: ${{ matrix.target }}
           manylinux: ${{ matrix.manylinux }}
-          args: --release --out dist
+          args: --profile dist --out dist
       - name: Pack the wheel's binary into an archive
         run: python tools/release/archive.py "$TARGET" dist/*.whl archives
       - name: Run the archive's binary
