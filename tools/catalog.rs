@@ -33,17 +33,26 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: &Arguments) -> io::Result<ExitCode> {
-    let (scratch, path) = (tempfile::tempdir()?, Path::new(env!("CARGO_MANIFEST_DIR")).join(CATALOGUE));
+    let (scratch, path) =
+        (tempfile::tempdir()?, Path::new(env!("CARGO_MANIFEST_DIR")).join(CATALOGUE));
     match arguments.task {
         Task::Build => {
             let built = catalog::build(&arguments.clones, scratch.path())?;
             fs::write(path, built.text)?;
             built.left_out.iter().for_each(|release| println!("left out: {release}"));
-            println!("wrote {} releases to {CATALOGUE}, and left out {}", built.releases, built.left_out.len());
+            println!(
+                "wrote {} releases to {CATALOGUE}, and left out {}",
+                built.releases,
+                built.left_out.len()
+            );
             Ok(ExitCode::SUCCESS)
         }
         Task::Verify => {
-            let totals = catalog::verify(fs::read_to_string(path)?.leak(), &arguments.clones, scratch.path())?;
+            let totals = catalog::verify(
+                fs::read_to_string(path)?.leak(),
+                &arguments.clones,
+                scratch.path(),
+            )?;
             totals.maybe.iter().for_each(|call| println!("maybe: {call}"));
             totals.wrong.iter().for_each(|call| println!("wrong: {call}"));
             let (maybe, wrong) = (totals.maybe.len(), totals.wrong.len());

@@ -12,7 +12,9 @@ pub fn module_name(source: &str) -> Option<String> {
         _ => return None,
     };
     // A query may ask for any commit at all.
-    let is_name = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    let is_name = |part: &str| {
+        !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+    };
     (is_name(namespace) && is_name(name)).then(|| format!("{namespace}/{name}"))
 }
 

@@ -9,8 +9,13 @@ pub(super) struct Expressions {
 
 impl Expressions {
     pub fn new(title: &str) -> Self {
-        let reason = quote(&format!("it depends on more of {title} than the built-in catalogue holds"));
-        Self { unknown: format!("orderlint::unknown({reason}, \"run `terraform init`, so that its source is read\")") }
+        let reason =
+            quote(&format!("it depends on more of {title} than the built-in catalogue holds"));
+        Self {
+            unknown: format!(
+                "orderlint::unknown({reason}, \"run `terraform init`, so that its source is read\")"
+            ),
+        }
     }
 
     pub fn value(&self, word: &str) -> Option<String> {
@@ -32,7 +37,10 @@ impl Expressions {
             let tests = tests.rsplit(" and ").map(|test| self.test(test));
             tests.reduce(|rest, test| Some(format!("({} ? {} : false)", test?, rest?)))?
         };
-        condition.rsplit(" or ").map(all).reduce(|rest, all| Some(format!("({} ? true : {})", all?, rest?)))?
+        condition
+            .rsplit(" or ")
+            .map(all)
+            .reduce(|rest, all| Some(format!("({} ? true : {})", all?, rest?)))?
     }
 
     fn test(&self, test: &str) -> Option<String> {
@@ -66,7 +74,8 @@ pub(super) fn text(written: &str) -> Option<String> {
 
 /// `input`, `input/-2` (a segment of a path, from its end), `call.output` or `call.output/0` (an element).
 fn slot(inside: &str) -> Option<String> {
-    let (name, index) = inside.split_once('/').map_or((inside, None), |(name, index)| (name, Some(index)));
+    let (name, index) =
+        inside.split_once('/').map_or((inside, None), |(name, index)| (name, Some(index)));
     Some(match (name.contains('.'), index) {
         (false, None) => format!("var.{name}"),
         (false, Some(index)) => {

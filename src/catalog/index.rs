@@ -21,8 +21,12 @@ impl Index {
         let found = memchr::memmem::find_iter(self.0.as_bytes(), &heading);
         let mut sections = found.map(|at| &self.0[at + heading.len()..]);
         let section = sections.find(|rest| rest.starts_with(['\r', '\n'])).unwrap_or_default();
-        let lines: Vec<&str> =
-            section.lines().skip(1).take_while(|line| line.starts_with(' ')).map(str::trim).collect();
+        let lines: Vec<&str> = section
+            .lines()
+            .skip(1)
+            .take_while(|line| line.starts_with(' '))
+            .map(str::trim)
+            .collect();
         let mut entries = Vec::new();
         for group in lines.chunk_by(|_, next| !next.starts_with("release ")) {
             let facts: std::rc::Rc<[&str]> = group[1..].into();
@@ -38,8 +42,11 @@ fn a_name_is_not_taken_for_a_longer_one() {
     let index = Index(
         "date 1\r\n\r\nmodule a/b-c\r\n  release 9.0.0\r\n\r\nmodule a/b\r\n  release 1.0.0 1.1.0\r\n    x\r\n  release 2.0.0\r\n",
     );
-    let found: Vec<_> =
-        index.entries("a/b").iter().map(|entry| format!("{} {:?}", entry.version, entry.facts)).collect();
+    let found: Vec<_> = index
+        .entries("a/b")
+        .iter()
+        .map(|entry| format!("{} {:?}", entry.version, entry.facts))
+        .collect();
     assert_eq!(found, ["1.0.0 [\"x\"]", "1.1.0 [\"x\"]", "2.0.0 []"]);
     assert!(index.entries("a").is_empty());
 }

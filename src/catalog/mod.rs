@@ -45,7 +45,12 @@ impl BuiltIn {
         Self { index: Index(facts), modules: Mutex::default() }
     }
 
-    fn release(&self, sources: &Sources, name: &str, constraint: &Constraint) -> Result<Release, String> {
+    fn release(
+        &self,
+        sources: &Sources,
+        name: &str,
+        constraint: &Constraint,
+    ) -> Result<Release, String> {
         let catalogue = || format!("the built-in catalogue of {}", self.index.date());
         let entries = self.index.entries(name);
         let newest = entries.iter().map(|entry| &entry.version).max();
@@ -61,13 +66,19 @@ impl BuiltIn {
             .entry(title.clone())
             .or_insert_with(|| build(sources, &title, &entry.facts).map(Arc::new))
             .clone();
-        let module = module.ok_or_else(|| format!("the entry for {title} in {} is damaged", catalogue()))?;
+        let module =
+            module.ok_or_else(|| format!("the entry for {title} in {} is damaged", catalogue()))?;
         Ok(Release { module, title, floats: constraint.exact().is_none() })
     }
 }
 
 impl Catalog for BuiltIn {
-    fn find(&self, sources: &Sources, source: &str, constraint: &Constraint) -> Option<Result<Release, String>> {
+    fn find(
+        &self,
+        sources: &Sources,
+        source: &str,
+        constraint: &Constraint,
+    ) -> Option<Result<Release, String>> {
         Some(self.release(sources, &address::module_name(source)?, constraint))
     }
 }
@@ -94,7 +105,11 @@ fn every_entry_becomes_a_module() {
                 let text = |name| call.value(name).and_then(|expr| expr.as_str());
                 let constraint = text("version").and_then(Constraint::parse).unwrap_or_default();
                 let wrapped = catalog.find(&sources, text("source").unwrap(), &constraint);
-                assert!(wrapped.is_none_or(|found| found.is_ok()), "{} wraps an unknown release", release.title);
+                assert!(
+                    wrapped.is_none_or(|found| found.is_ok()),
+                    "{} wraps an unknown release",
+                    release.title
+                );
             }
             releases += 1;
         }

@@ -25,7 +25,9 @@ pub(super) fn module(title: &str, lines: &[&str]) -> Option<String> {
     if lines.iter().any(|line| line.contains(" workspace.")) {
         module += "data \"coder_workspace\" \"me\" {}\n";
     }
-    for group in facts.chunk_by(|_, next| !matches!(next.kind, "input" | "script" | "wraps" | "output")) {
+    for group in
+        facts.chunk_by(|_, next| !matches!(next.kind, "input" | "script" | "wraps" | "output"))
+    {
         let (head, details) = group.split_first()?;
         module += &match head.kind {
             "input" => renderer.input(head)?,
@@ -75,14 +77,19 @@ impl Renderer {
         Some(match word.split_once('[') {
             None => (word, String::new()),
             Some((name, "0]")) => (name, format!("count = {} ? 1 : 0\n", head.holds())),
-            Some((name, "*]")) => (name, format!("count = {} ? {} : 0\n", head.holds(), self.0.unknown)),
+            Some((name, "*]")) => {
+                (name, format!("count = {} ? {} : 0\n", head.holds(), self.0.unknown))
+            }
             Some((name, "\"*\"]")) => (name, format!("for_each = {}\n", self.0.unknown)),
             Some(_) => return None,
         })
     }
 
     /// Arguments, each with the value of the first of its facts that holds.
-    fn arguments<'a>(&self, facts: impl Iterator<Item = Option<(&'a str, &'a str, &'a Fact<'a>)>>) -> Option<String> {
+    fn arguments<'a>(
+        &self,
+        facts: impl Iterator<Item = Option<(&'a str, &'a str, &'a Fact<'a>)>>,
+    ) -> Option<String> {
         let mut values: IndexMap<&str, String> = IndexMap::new();
         for (name, word, fact) in facts.collect::<Option<Vec<_>>>()?.into_iter().rev() {
             let value = self.0.value(word)?;
@@ -100,7 +107,9 @@ impl Renderer {
         let (mut calls, mut valued) = (String::new(), Vec::new());
         for fact in details {
             match (fact.kind, &fact.words[..]) {
-                ("phase", [phase @ ("start" | "stop")]) => body += &format!("run_on_{phase} = {}\n", fact.holds()),
+                ("phase", [phase @ ("start" | "stop")]) => {
+                    body += &format!("run_on_{phase} = {}\n", fact.holds())
+                }
                 ("blocks-login", []) => body += &format!("start_blocks_login = {}\n", fact.holds()),
                 ("agent", [value]) => valued.push(Some(("agent_id", *value, fact))),
                 ("timeout", [value]) => valued.push(Some(("timeout", *value, fact))),
@@ -108,7 +117,10 @@ impl Renderer {
                     let call = match words {
                         ["?"] => format!("${{{}}}", self.0.unknown),
                         _ if fact.kind == "may-sync" => {
-                            format!("if test -e /some/file; then coder exp sync {}; fi", text(&words.join(" "))?)
+                            format!(
+                                "if test -e /some/file; then coder exp sync {}; fi",
+                                text(&words.join(" "))?
+                            )
                         }
                         _ => format!("coder exp sync {}", text(&words.join(" "))?),
                     };
@@ -129,7 +141,9 @@ impl Renderer {
         body += &match head.words[1..] {
             ["?"] => "source = \"?\"\n".into(),
             [module] => format!("source = \"registry.coder.com/{module}/coder\"\n"),
-            [module, version] => format!("source = \"registry.coder.com/{module}/coder\"\nversion = \"{version}\"\n"),
+            [module, version] => {
+                format!("source = \"registry.coder.com/{module}/coder\"\nversion = \"{version}\"\n")
+            }
             _ => return None,
         };
         body += &self.arguments(details.iter().map(|fact| match (fact.kind, &fact.words[..]) {
@@ -147,9 +161,17 @@ impl Renderer {
                 ("units", [list]) => self.0.value(list)?,
                 _ => return None,
             };
-            Some(fact.condition.as_ref().map_or(list.clone(), |condition| format!("{condition} ? {list} : []")))
+            Some(
+                fact.condition
+                    .as_ref()
+                    .map_or(list.clone(), |condition| format!("{condition} ? {list} : []")),
+            )
         };
         let lists: Vec<String> = details.iter().map(list).collect::<Option<_>>()?;
-        Some(format!("output \"{}\" {{\nvalue = concat({})\n}}\n", head.words.first()?, lists.join(", ")))
+        Some(format!(
+            "output \"{}\" {{\nvalue = concat({})\n}}\n",
+            head.words.first()?,
+            lists.join(", ")
+        ))
     }
 }

@@ -7,7 +7,12 @@ use crate::coder::{Input, Site};
 use crate::diagnostic::{Build, Code, Level};
 use crate::order::advice::{Advice, Adviser, Proposals};
 
-pub(super) fn advise(explorer: &Explorer, sites: &[Site], levels: &Levels, findings: &mut Findings) {
+pub(super) fn advise(
+    explorer: &Explorer,
+    sites: &[Site],
+    levels: &Levels,
+    findings: &mut Findings,
+) {
     let shows = |code| levels.shows(code);
     let is_wanted = Code::all().any(|code| code.level() == Level::Advice && shows(code));
     // Coder resolves no rules in a stop build.
@@ -20,7 +25,9 @@ pub(super) fn advise(explorer: &Explorer, sites: &[Site], levels: &Levels, findi
     let first = ask(explorer.base_when.clone());
     let mut neighbours = Vec::new();
     if explorer.explores && explorer.base_when.build == Build::Start {
-        for reading in first.readings.iter().filter(|reading| matches!(reading.input, Input::Parameter(_))) {
+        for reading in
+            first.readings.iter().filter(|reading| matches!(reading.input, Input::Parameter(_)))
+        {
             for value in explorer.template.alternatives(reading) {
                 let mut when = explorer.base_when.clone();
                 reading.input.choose_in(&mut when, value);
@@ -32,8 +39,11 @@ pub(super) fn advise(explorer: &Explorer, sites: &[Site], levels: &Levels, findi
     let is_possible = |trial: &Trial<Advice>| trial.is_a_users() && !trial.is_forbidden();
     let mut proposals = Proposals::default();
     for Trial { when, answer, .. } in std::iter::once(first).chain(others.filter(is_possible)) {
-        findings.extend(answer.findings.into_iter().map(|finding| explorer.happens(&when, finding)));
+        findings
+            .extend(answer.findings.into_iter().map(|finding| explorer.happens(&when, finding)));
         answer.proposals.into_iter().for_each(|proposal| proposals.add(proposal, &when));
     }
-    findings.extend(proposals.findings(tree).into_iter().map(|(finding, when)| explorer.happens(when, finding)));
+    findings.extend(
+        proposals.findings(tree).into_iter().map(|(finding, when)| explorer.happens(when, finding)),
+    );
 }

@@ -31,8 +31,10 @@ impl Selection {
     /// Whether the templates that call the module in `folder` are all selected, as far as a search can tell.
     pub(super) fn has_all_callers(&self, folder: &Path) -> bool {
         // `orderlint web modules` has searched the module, and not its callers.
-        let holds = |top: &PathBuf| self.templates.iter().all(|target| target.folder.starts_with(top));
-        self.files.homes.contains(folder) || self.searched.iter().any(|top| folder.starts_with(top) && holds(top))
+        let holds =
+            |top: &PathBuf| self.templates.iter().all(|target| target.folder.starts_with(top));
+        self.files.homes.contains(folder)
+            || self.searched.iter().any(|top| folder.starts_with(top) && holds(top))
     }
 }
 
@@ -62,7 +64,10 @@ impl NamedFiles {
         };
         let has_one = |module: &crate::terraform::Module| {
             self.homes.contains(&module.folder)
-                || module.files.iter().any(|&id| self.paths.contains(&workspace.sources().get(id).real))
+                || module
+                    .files
+                    .iter()
+                    .any(|&id| self.paths.contains(&workspace.sources().get(id).real))
         };
         has_one(tree.root())
             || tree.modules().any(|(_, module)| has_one(module))
@@ -82,11 +87,9 @@ impl Workspace {
                 Err(error) => selection.failures.push(format!("cannot check {shown}: {error}")),
                 Ok(folder) if folder.is_dir() => {
                     let found = self.search(&folder, &mut selection.notices);
-                    selection.failures.extend(
-                        found
-                            .is_empty()
-                            .then(|| format!("there is no template in {shown}: it has no .tf or .tf.json file")),
-                    );
+                    selection.failures.extend(found.is_empty().then(|| {
+                        format!("there is no template in {shown}: it has no .tf or .tf.json file")
+                    }));
                     searched = searched.or((!found.is_empty()).then_some(shown));
                     named.extend(found);
                     selection.searched.push(folder);
@@ -101,37 +104,55 @@ impl Workspace {
                 }
                 Ok(file) if configs.excludes(&file, false) => selection.excluded += 1,
                 Ok(file) if file.starts_with(&self.directory) => files.push(file),
-                Ok(file) => {
-                    named.extend(file.parent().filter(|folder| self.has_module_files(folder)).map(Path::to_owned))
-                }
+                Ok(file) => named.extend(
+                    file.parent()
+                        .filter(|folder| self.has_module_files(folder))
+                        .map(Path::to_owned),
+                ),
             }
         }
         let mut targets: BTreeMap<PathBuf, bool> = BTreeMap::new();
         selection.excluded += self.take_excluded(&mut named, &configs).len();
-        if let Some(shown) = searched.filter(|_| named.is_empty() && files.is_empty() && reconfigured.is_empty()) {
-            selection.failures.push(format!("nothing was checked: {CONFIG_FILE} excludes every template in {shown}"));
+        if let Some(shown) =
+            searched.filter(|_| named.is_empty() && files.is_empty() && reconfigured.is_empty())
+        {
+            selection.failures.push(format!(
+                "nothing was checked: {CONFIG_FILE} excludes every template in {shown}"
+            ));
         }
         if !files.is_empty() || !reconfigured.is_empty() {
             let mut around = self.search(&self.directory, &mut selection.notices);
             // A named Terraform file counts even in a folder that a search skips, unless it was downloaded.
-            let own = files
-                .iter()
-                .filter(|file| is_module_file(file) && !file.components().any(|part| part.as_os_str() == ".terraform"));
+            let own = files.iter().filter(|file| {
+                is_module_file(file)
+                    && !file.components().any(|part| part.as_os_str() == ".terraform")
+            });
             around.extend(own.filter_map(|file| file.parent().map(Path::to_owned)));
-            let is_a_value_file = files
-                .iter()
-                .any(|file| dunce::canonicalize(file).is_ok_and(|real| settings.named_paths.contains(&real)));
+            let is_a_value_file = files.iter().any(|file| {
+                dunce::canonicalize(file).is_ok_and(|real| settings.named_paths.contains(&real))
+            });
             selection.files = self.named_files(files, &around);
-            let is_reconfigured = |folder: &PathBuf| reconfigured.iter().any(|above| folder.starts_with(above));
-            selection.excluded += self.take_excluded(&mut around, &configs).into_iter().filter(is_reconfigured).count();
+            let is_reconfigured =
+                |folder: &PathBuf| reconfigured.iter().any(|above| folder.starts_with(above));
+            selection.excluded += self
+                .take_excluded(&mut around, &configs)
+                .into_iter()
+                .filter(is_reconfigured)
+                .count();
             for folder in self.templates_among(around, &configs, settings) {
                 let is_conditional = !is_a_value_file && !is_reconfigured(&folder);
                 targets.insert(folder, is_conditional);
             }
         }
-        targets.extend(self.templates_among(named, &configs, settings).into_iter().map(|folder| (folder, false)));
-        selection.templates =
-            targets.into_iter().map(|(folder, is_conditional)| Target { folder, is_conditional }).collect();
+        targets.extend(
+            self.templates_among(named, &configs, settings)
+                .into_iter()
+                .map(|folder| (folder, false)),
+        );
+        selection.templates = targets
+            .into_iter()
+            .map(|(folder, is_conditional)| Target { folder, is_conditional })
+            .collect();
         selection
     }
 
@@ -141,8 +162,13 @@ impl Workspace {
         let real_folder = |folder: &Path| {
             let real = dunce::canonicalize(folder)?;
             // A link in a pull request must not lead `orderlint templates/*` out of the repository.
-            let is_escape = |home: PathBuf| normalize(folder).starts_with(&home) && !real.starts_with(&home);
-            if self.repository(&self.directory).is_some_and(is_escape) { Err(ReadError::Outside) } else { Ok(real) }
+            let is_escape =
+                |home: PathBuf| normalize(folder).starts_with(&home) && !real.starts_with(&home);
+            if self.repository(&self.directory).is_some_and(is_escape) {
+                Err(ReadError::Outside)
+            } else {
+                Ok(real)
+            }
         };
         if path.is_dir() {
             return real_folder(&path);
@@ -155,35 +181,56 @@ impl Workspace {
         Ok(file)
     }
 
-    pub(super) fn take_excluded(&self, folders: &mut BTreeSet<PathBuf>, configs: &Configs) -> Vec<PathBuf> {
+    pub(super) fn take_excluded(
+        &self,
+        folders: &mut BTreeSet<PathBuf>,
+        configs: &Configs,
+    ) -> Vec<PathBuf> {
         let all: Vec<&PathBuf> = folders.iter().collect();
-        let mut verdicts = in_parallel(&all, |folder| self.is_excluded(folder, configs)).into_iter();
+        let mut verdicts =
+            in_parallel(&all, |folder| self.is_excluded(folder, configs)).into_iter();
         folders.extract_if(.., |_| verdicts.next() == Some(true)).collect()
     }
 
     /// A pattern such as `old/*` leaves the folder itself alone, and nothing in it to check.
     fn is_excluded(&self, folder: &Path, configs: &Configs) -> bool {
-        let is_left =
-            |entry: &crate::source::Entry| is_module_file(&entry.path) && !configs.excludes(&entry.path, false);
+        let is_left = |entry: &crate::source::Entry| {
+            is_module_file(&entry.path) && !configs.excludes(&entry.path, false)
+        };
         configs.excludes(folder, true)
             || (configs.may_exclude_in(folder)
-                && self.loader.reader.list(folder).is_ok_and(|entries| !entries.iter().any(is_left)))
+                && self
+                    .loader
+                    .reader
+                    .list(folder)
+                    .is_ok_and(|entries| !entries.iter().any(is_left)))
     }
 
     pub(super) fn has_module_files(&self, folder: &Path) -> bool {
         self.loader.reader.list(folder).is_ok_and(|entries| {
-            entries.iter().any(|entry| entry.kind != EntryKind::Folder && is_module_file(&entry.path))
+            entries
+                .iter()
+                .any(|entry| entry.kind != EntryKind::Folder && is_module_file(&entry.path))
         })
     }
 
-    pub(super) fn named_files(&self, files: Vec<PathBuf>, folders: &BTreeSet<PathBuf>) -> NamedFiles {
+    pub(super) fn named_files(
+        &self,
+        files: Vec<PathBuf>,
+        folders: &BTreeSet<PathBuf>,
+    ) -> NamedFiles {
         let mut named = NamedFiles::default();
         for file in files {
-            let is_terraform = file.file_name().is_some_and(|name| file_role(&name.to_string_lossy()).is_some());
+            let is_terraform =
+                file.file_name().is_some_and(|name| file_role(&name.to_string_lossy()).is_some());
             let mut above = file.ancestors().skip(1);
             named.homes.extend(
-                if is_terraform { above.next() } else { above.find(|folder| folders.contains(*folder)) }
-                    .map(Path::to_owned),
+                if is_terraform {
+                    above.next()
+                } else {
+                    above.find(|folder| folders.contains(*folder))
+                }
+                .map(Path::to_owned),
             );
             named.may_be_read |= !is_terraform;
             named.paths.insert(dunce::canonicalize(&file).unwrap_or(file));
@@ -228,11 +275,18 @@ impl Workspace {
     }
 
     /// Which of the indexed folders a folder calls, directly or by way of folders that the search skipped.
-    fn callees(&self, folder: &Path, index: &FxHashMap<&PathBuf, usize>, settings: &Settings) -> Vec<usize> {
+    fn callees(
+        &self,
+        folder: &Path,
+        index: &FxHashMap<&PathBuf, usize>,
+        settings: &Settings,
+    ) -> Vec<usize> {
         let area = self.area(folder, settings);
-        let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![folder.to_owned()]);
+        let (mut found, mut seen, mut pending) =
+            (Vec::new(), FxHashSet::default(), vec![folder.to_owned()]);
         let first_module = |paths: Vec<PathBuf>| {
-            let mut real = paths.iter().filter_map(|path| self.loader.reader.resolve(path, &area).ok());
+            let mut real =
+                paths.iter().filter_map(|path| self.loader.reader.resolve(path, &area).ok());
             real.find(|real| index.contains_key(real) || self.has_module_files(real))
         };
         while let Some(caller) = pending.pop() {

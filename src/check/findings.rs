@@ -43,7 +43,10 @@ impl Findings {
         let fix = known.fix.take().filter(|fix| new.fix.as_ref() == Some(fix));
         if rank(&new) > rank(known) {
             *known = new;
-        } else if new.when == known.when && known.code != Code::Cycle && known.related.len() < MOST_MERGED_LABELS {
+        } else if new.when == known.when
+            && known.code != Code::Cycle
+            && known.related.len() < MOST_MERGED_LABELS
+        {
             *known = known.clone().labels([Label::new(new.span, "also here")]).labels(new.related);
         }
         known.fix = fix;
@@ -51,7 +54,9 @@ impl Findings {
 
     /// Whether the fault is known already, and at least as grave.
     pub fn has(&self, diagnostic: &Diagnostic) -> bool {
-        self.0.get(&diagnostic.identity()).is_some_and(|known| known.severity >= diagnostic.severity)
+        self.0
+            .get(&diagnostic.identity())
+            .is_some_and(|known| known.severity >= diagnostic.severity)
     }
 
     pub fn into_diagnostics(self) -> Vec<Diagnostic> {
@@ -77,15 +82,23 @@ pub(super) fn across_templates(sources: &Sources, templates: Vec<Checked>) -> Ve
     let mut files = rustc_hash::FxHashMap::default();
     let mut place = |span: Span| {
         (
-            *files.entry(span.file).or_insert_with(|| reals.insert_full(sources.get(span.file).real.clone(), ()).0),
+            *files
+                .entry(span.file)
+                .or_insert_with(|| reals.insert_full(sources.get(span.file).real.clone(), ()).0),
             span.start,
             span.end,
         )
     };
-    let effective: FxHashSet<_> =
-        templates.iter().flat_map(|template| &template.effective).map(|&rule| place(rule)).collect();
-    let needed: FxHashSet<_> =
-        templates.iter().flat_map(|template| &template.needed_ignores).map(|&name| place(name)).collect();
+    let effective: FxHashSet<_> = templates
+        .iter()
+        .flat_map(|template| &template.effective)
+        .map(|&rule| place(rule))
+        .collect();
+    let needed: FxHashSet<_> = templates
+        .iter()
+        .flat_map(|template| &template.needed_ignores)
+        .map(|&name| place(name))
+        .collect();
     let mut merged: IndexMap<_, Finding, FxBuildHasher> = IndexMap::default();
     for template in templates {
         for diagnostic in template.diagnostics {
@@ -99,7 +112,9 @@ pub(super) fn across_templates(sources: &Sources, templates: Vec<Checked>) -> Ve
             match merged.entry((code, place(subject))) {
                 Entry::Vacant(vacant) => _ = vacant.insert(finding),
                 Entry::Occupied(mut known) => {
-                    let texts = |finding: &Finding| finding.diagnostic.fix.as_ref().map(|fix| fix.title.clone());
+                    let texts = |finding: &Finding| {
+                        finding.diagnostic.fix.as_ref().map(|fix| fix.title.clone())
+                    };
                     let is_clear = texts(known.get()) == texts(&finding);
                     if rank(&finding.diagnostic) > rank(&known.get().diagnostic) {
                         known.insert(finding);
@@ -110,13 +125,17 @@ pub(super) fn across_templates(sources: &Sources, templates: Vec<Checked>) -> Ve
         }
     }
     let mut findings: Vec<Finding> = merged.into_values().collect();
-    findings.sort_by_cached_key(|finding| (sources.order(finding.diagnostic.span), finding.diagnostic.code));
+    findings.sort_by_cached_key(|finding| {
+        (sources.order(finding.diagnostic.span), finding.diagnostic.code)
+    });
     findings
 }
 
 /// How many faults comments silence, each counted once.
 pub(super) fn count_silenced(sources: &Sources, templates: &[Checked]) -> usize {
-    let identities = templates.iter().flat_map(|template| &template.silenced).map(Diagnostic::identity);
-    let place = |(code, span): (Code, Span)| (code, sources.get(span.file).real.clone(), span.range());
+    let identities =
+        templates.iter().flat_map(|template| &template.silenced).map(Diagnostic::identity);
+    let place =
+        |(code, span): (Code, Span)| (code, sources.get(span.file).real.clone(), span.range());
     identities.map(place).collect::<FxHashSet<_>>().len()
 }

@@ -123,8 +123,11 @@ impl Workspace {
             self.progress.templates_checked.fetch_add(1, Ordering::Relaxed);
             checked
         });
-        let mut report =
-            Report { failures: selection.failures.clone(), notices: selection.notices.clone(), ..Report::default() };
+        let mut report = Report {
+            failures: selection.failures.clone(),
+            notices: selection.notices.clone(),
+            ..Report::default()
+        };
         report.summary.excluded_paths = selection.excluded;
         let mut checked = Vec::new();
         for outcome in outcomes.into_iter().flatten() {

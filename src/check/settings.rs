@@ -73,7 +73,10 @@ impl Levels {
     }
 
     pub(super) fn apply(&self, diagnostic: Diagnostic) -> Option<Diagnostic> {
-        Some(Diagnostic { severity: self.severity(diagnostic.code, diagnostic.severity)?, ..diagnostic })
+        Some(Diagnostic {
+            severity: self.severity(diagnostic.code, diagnostic.severity)?,
+            ..diagnostic
+        })
     }
 
     fn severity(&self, code: Code, found: Severity) -> Option<Severity> {
@@ -103,7 +106,8 @@ impl Workspace {
             return read_values_file(self.sources(), &file).map_err(at);
         }
         require_utf8(&file).map_err(at)?;
-        let values = decode_yaml(&file.text).map_err(|reason| format!("cannot read {shown}: {reason}"))?;
+        let values =
+            decode_yaml(&file.text).map_err(|reason| format!("cannot read {shown}: {reason}"))?;
         Ok(values.into_iter().map(|(name, text)| (name, Given::Text(text))).collect())
     }
 }

@@ -28,15 +28,18 @@ pub(super) fn check(explorer: &Explorer, analysis: &Analysis, findings: &mut Fin
         0..limits::SYNC_STARTS => sync::check(start, &sites),
         _ => Verdict::default(),
     };
-    let explored = explorer.explore(Rc::new(explorer.ask(explorer.base_when.clone(), question)), question);
+    let explored =
+        explorer.explore(Rc::new(explorer.ask(explorer.base_when.clone(), question)), question);
     let mut trials = explored.trials;
     // The import runs no script either.
     trials.retain(|trial| !trial.readings.iter().any(|reading| reading.is_import_only));
     let is_cut = explored.cut_after.is_some() || tried.get() > limits::SYNC_STARTS;
     if is_cut && trials.iter().any(|trial| trial.answer.has_calls) {
-        let message =
-            "sync units depend on too many values, so they are checked only in the starts nearest the default";
-        findings.add(Diagnostic::new(Code::Unchecked, first_block, message).help("fix some values with --param"));
+        let message = "sync units depend on too many values, so they are checked only in the starts nearest the default";
+        findings.add(
+            Diagnostic::new(Code::Unchecked, first_block, message)
+                .help("fix some values with --param"),
+        );
     }
     if trials.iter().any(|trial| trial.reads(&Input::Prebuild)) {
         trials.extend(prebuilds(explorer, &sites));
@@ -64,7 +67,8 @@ fn prebuilds(explorer: &Explorer, sites: &[&Site]) -> Vec<Rc<Trial<Verdict>>> {
     }
     let presets = explorer.base.presets().into_iter().filter(|preset| preset.has_prebuilds);
     let trials = presets.take_while(|_| !explorer.is_spent()).map(|preset| {
-        let mut when = When { build: Build::Prebuild, parameters: preset.parameters, ..When::default() };
+        let mut when =
+            When { build: Build::Prebuild, parameters: preset.parameters, ..When::default() };
         let trial = explorer.ask(when.clone(), |start| sync::check(start, sites));
         when.parameters.retain(|name, _| trial.reads(&Input::Parameter(name.clone())));
         Rc::new(Trial { when, ..trial })
@@ -75,13 +79,20 @@ fn prebuilds(explorer: &Explorer, sites: &[&Site]) -> Vec<Rc<Trial<Verdict>>> {
 /// The rules that, in some start, lead from one of `blocks` to one of them. No other can close a cycle with units.
 fn rules_between<'a>(blocks: &[Span], analysis: &'a Analysis) -> Vec<&'a Site> {
     let sides = |side: fn(&Link) -> &[Member]| -> Vec<FxHashSet<Span>> {
-        let each = analysis.explored.iter().map(|all| all.trials.iter().flat_map(|trial| &trial.answer.links));
-        each.map(|links| links.flat_map(side).map(|member| member.script.header).collect()).collect()
+        let each = analysis
+            .explored
+            .iter()
+            .map(|all| all.trials.iter().flat_map(|trial| &trial.answer.links));
+        each.map(|links| links.flat_map(side).map(|member| member.script.header).collect())
+            .collect()
     };
     let (run, after) = (sides(|link| &link.run), sides(|link| &link.after));
     let (forward, backward) = (reached(blocks, &run, &after), reached(blocks, &after, &run));
     let sites = analysis.sites.iter().enumerate();
-    sites.filter(|(index, _)| forward.contains(index) && backward.contains(index)).map(|(_, site)| site).collect()
+    sites
+        .filter(|(index, _)| forward.contains(index) && backward.contains(index))
+        .map(|(_, site)| site)
+        .collect()
 }
 
 /// The rules, by index, that a walk from `blocks` enters by their `from` sides and leaves by their `to` sides.
@@ -92,7 +103,8 @@ fn reached(blocks: &[Span], from: &[FxHashSet<Span>], to: &[FxHashSet<Span>]) ->
     }
     let (mut rules, mut pending) = (FxHashSet::default(), blocks.to_vec());
     while let Some(block) = pending.pop() {
-        for rule in entered.remove(&block).into_iter().flatten().filter(|rule| rules.insert(*rule)) {
+        for rule in entered.remove(&block).into_iter().flatten().filter(|rule| rules.insert(*rule))
+        {
             pending.extend(&to[rule]);
         }
     }

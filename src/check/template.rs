@@ -47,11 +47,23 @@ impl Workspace {
     }
 
     /// The template, and what kept parts of it from being read.
-    pub fn open<'t>(&'t self, tree: &'t Tree, settings: &Settings) -> (Template<'t>, Vec<Diagnostic>) {
+    pub fn open<'t>(
+        &'t self,
+        tree: &'t Tree,
+        settings: &Settings,
+    ) -> (Template<'t>, Vec<Diagnostic>) {
         let mut values = RootValues::read(&self.loader, tree, &settings.variables);
         let problems = tree.problems.iter().cloned().chain(values.problems.drain(..)).collect();
         let fixed = settings.variables.iter().map(|(name, _)| name.clone()).collect();
-        (Template::new(Context::new(tree, &self.loader.reader), values, settings.parameters.clone(), fixed), problems)
+        (
+            Template::new(
+                Context::new(tree, &self.loader.reader),
+                values,
+                settings.parameters.clone(),
+                fixed,
+            ),
+            problems,
+        )
     }
 
     /// `None` if the template is not one that the named files concern; an error if its configuration is at fault.
@@ -64,7 +76,12 @@ impl Workspace {
     ) -> Option<Result<Checked, String>> {
         match configs.settings_for(&target.folder) {
             Ok(settings) => self.check_template(target, selection, &settings, flags).map(Ok),
-            Err(_) if target.is_conditional && self.check_template(target, selection, flags, flags).is_none() => None,
+            Err(_)
+                if target.is_conditional
+                    && self.check_template(target, selection, flags, flags).is_none() =>
+            {
+                None
+            }
             Err(failure) => Some(Err(failure)),
         }
     }
@@ -93,12 +110,15 @@ impl Workspace {
         if !is_selected && template.context.consulted().is_disjoint(&files.paths) {
             return None;
         }
-        let mut diagnostics = foreign::bring_home(&tree, self.sources(), findings.into_diagnostics());
+        let mut diagnostics =
+            foreign::bring_home(&tree, self.sources(), findings.into_diagnostics());
         fix::withdraw_unsafe(&tree, self.sources(), settings, &mut diagnostics);
-        let is_partly_unread = diagnostics
-            .iter()
-            .any(|found| matches!(found.code, Code::SyntaxError | Code::Unreadable | Code::LimitExceeded));
-        let sifted = ignore::sift(&explorer.base, settings, diagnostics, |folder| selection.has_all_callers(folder));
+        let is_partly_unread = diagnostics.iter().any(|found| {
+            matches!(found.code, Code::SyntaxError | Code::Unreadable | Code::LimitExceeded)
+        });
+        let sifted = ignore::sift(&explorer.base, settings, diagnostics, |folder| {
+            selection.has_all_callers(folder)
+        });
         Some(Checked {
             folder: target.folder.clone(),
             rules: analysis.rules.len(),
@@ -124,10 +144,17 @@ impl Workspace {
 
 fn idle_flags(start: &Start, settings: &Settings) -> BTreeSet<String> {
     let root = start.template.tree().root();
-    let variables =
-        settings.named_variables.iter().filter(|name| !root.is_partial && !root.variables.contains_key(*name));
+    let variables = settings
+        .named_variables
+        .iter()
+        .filter(|name| !root.is_partial && !root.variables.contains_key(*name));
     let declared = (!settings.parameters.is_empty()).then(|| start.parameter_names()).flatten();
-    let parameters =
-        settings.parameters.keys().filter(|name| declared.as_ref().is_some_and(|declared| !declared.contains(name)));
-    variables.map(|name| format!("--var {name}")).chain(parameters.map(|name| format!("--param {name}"))).collect()
+    let parameters = settings
+        .parameters
+        .keys()
+        .filter(|name| declared.as_ref().is_some_and(|declared| !declared.contains(name)));
+    variables
+        .map(|name| format!("--var {name}"))
+        .chain(parameters.map(|name| format!("--param {name}")))
+        .collect()
 }

@@ -61,14 +61,19 @@ impl Format {
 }
 
 pub fn run(session: &mut Session, arguments: Arguments) -> Result<Status, String> {
-    let report =
-        check(session, &arguments).unwrap_or_else(|failure| Report { failures: vec![failure], ..Report::default() });
+    let report = check(session, &arguments)
+        .unwrap_or_else(|failure| Report { failures: vec![failure], ..Report::default() });
     report.notices.iter().for_each(|notice| session.color.tell(Severity::Warning, notice));
     report.failures.iter().for_each(|failure| session.color.tell(Severity::Error, failure));
-    if report.failures.is_empty() || report.summary.templates > 0 || arguments.format.reports_failures() {
+    if report.failures.is_empty()
+        || report.summary.templates > 0
+        || arguments.format.reports_failures()
+    {
         if arguments.fixing.takes_standard_output() {
-            let (mut out, palette) = (BufWriter::new(io::stderr().lock()), session.color.palette(&io::stderr()));
-            _ = write(&mut out, &session.workspace, &report, palette, &arguments).and_then(|()| out.flush());
+            let (mut out, palette) =
+                (BufWriter::new(io::stderr().lock()), session.color.palette(&io::stderr()));
+            _ = write(&mut out, &session.workspace, &report, palette, &arguments)
+                .and_then(|()| out.flush());
         } else {
             print(|out| write(out, &session.workspace, &report, session.palette, &arguments))?;
         }
@@ -89,7 +94,8 @@ fn check(session: &mut Session, arguments: &Arguments) -> Result<Report, String>
     let levels = Levels { allowed, denied, advises: arguments.advice, ..Levels::default() };
     arguments.fixing.run(session, &|workspace| {
         let values = arguments.values.settings(workspace)?;
-        let settings = Settings { explores: !arguments.no_explore, levels: levels.clone(), ..values };
+        let settings =
+            Settings { explores: !arguments.no_explore, levels: levels.clone(), ..values };
         Ok(progress::showing(&workspace.progress, || workspace.check(&paths, &settings)))
     })
 }

@@ -31,7 +31,12 @@ pub struct CodeParser;
 impl TypedValueParser for CodeParser {
     type Value = Code;
 
-    fn parse_ref(&self, command: &Command, argument: Option<&Arg>, value: &OsStr) -> Result<Code, clap::Error> {
+    fn parse_ref(
+        &self,
+        command: &Command,
+        argument: Option<&Arg>,
+        value: &OsStr,
+    ) -> Result<Code, clap::Error> {
         str::parse::<Code>.parse_ref(command, argument, value)
     }
 

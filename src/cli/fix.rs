@@ -30,9 +30,15 @@ impl Fixing {
     pub fn paths(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>, String> {
         let is_dash = |path: &PathBuf| path.as_os_str() == "-";
         match &self.stdin_filename {
-            Some(file) if paths.iter().all(|path| is_dash(path) || path == file) => Ok(vec![file.clone()]),
-            Some(_) => Err("--stdin-filename names the file to check, so it takes no other path".into()),
-            None if paths.iter().any(is_dash) => Err("to check standard input, name it with --stdin-filename".into()),
+            Some(file) if paths.iter().all(|path| is_dash(path) || path == file) => {
+                Ok(vec![file.clone()])
+            }
+            Some(_) => {
+                Err("--stdin-filename names the file to check, so it takes no other path".into())
+            }
+            None if paths.iter().any(is_dash) => {
+                Err("to check standard input, name it with --stdin-filename".into())
+            }
             None if paths.is_empty() => Ok(vec![".".into()]),
             None => Ok(paths.to_vec()),
         }
@@ -45,7 +51,8 @@ impl Fixing {
 
     /// Checks, and fixes if that is asked for.
     pub fn run(&self, session: &mut Session, check: Check) -> Result<Report, String> {
-        let input = self.stdin_filename.as_deref().map(|file| take_input(session, file)).transpose()?;
+        let input =
+            self.stdin_filename.as_deref().map(|file| take_input(session, file)).transpose()?;
         let workspace = &mut session.workspace;
         let mut report = match &input {
             _ if !self.fix && !self.diff => return check(workspace),
@@ -59,8 +66,14 @@ impl Fixing {
             return Ok(report);
         }
         if let Some(real) = input {
-            let text = session.workspace.loader.reader.content(&real).map_err(|error| error.to_string())?;
-            let text = if io::stdout().is_terminal() { for_terminal(&text).into_bytes() } else { text };
+            let text = session
+                .workspace
+                .loader
+                .reader
+                .content(&real)
+                .map_err(|error| error.to_string())?;
+            let text =
+                if io::stdout().is_terminal() { for_terminal(&text).into_bytes() } else { text };
             print(|out| out.write_all(&text))?;
         }
         _ = list(session, fixed);
@@ -71,12 +84,15 @@ impl Fixing {
 /// Returns the file's real path.
 fn take_input(session: &mut Session, file: &Path) -> Result<PathBuf, String> {
     let (path, mut content) = (session.workspace.directory.join(file), Vec::new());
-    let refusal = |reason: &dyn std::fmt::Display| format!("cannot check {}: {reason}", file.display());
+    let refusal =
+        |reason: &dyn std::fmt::Display| format!("cannot check {}: {reason}", file.display());
     if path.is_dir() || !path.parent().is_some_and(Path::is_dir) {
         return Err(refusal(&"--stdin-filename needs the name of a file in a folder that exists"));
     }
     let mut input = io::stdin().lock().take(limits::FILE_BYTES as u64 + 1);
-    input.read_to_end(&mut content).map_err(|error| format!("cannot read standard input: {error}"))?;
+    input
+        .read_to_end(&mut content)
+        .map_err(|error| format!("cannot read standard input: {error}"))?;
     if content.len() > limits::FILE_BYTES {
         return Err(refusal(&ReadError::TooLarge));
     }
@@ -89,7 +105,12 @@ fn take_input(session: &mut Session, file: &Path) -> Result<PathBuf, String> {
 fn print_diff(session: &Session, fixed: &Fixed) -> Result<Vec<String>, String> {
     let mut caveats = Vec::new();
     print(|out| {
-        let mut diff = Diff { out, palette: session.palette, is_terminal: io::stdout().is_terminal(), caveats: vec![] };
+        let mut diff = Diff {
+            out,
+            palette: session.palette,
+            is_terminal: io::stdout().is_terminal(),
+            caveats: vec![],
+        };
         fixed.changes.iter().try_for_each(|change| diff.write(&session.workspace, change))?;
         caveats = diff.caveats;
         Ok(())
@@ -99,10 +120,12 @@ fn print_diff(session: &Session, fixed: &Fixed) -> Result<Vec<String>, String> {
 
 fn list(session: &Session, fixed: &Fixed) -> io::Result<()> {
     use io::Write;
-    let (mut out, palette) = (io::BufWriter::new(io::stderr().lock()), session.color.palette(&io::stderr()));
+    let (mut out, palette) =
+        (io::BufWriter::new(io::stderr().lock()), session.color.palette(&io::stderr()));
     for mended in &fixed.mended {
         let place = format!("{}:{}", session.workspace.shown(&mended.path), mended.line);
-        let heading = palette.paint(format!("fixed[{}]", mended.code), owo_colors::Style::new().green().bold());
+        let heading = palette
+            .paint(format!("fixed[{}]", mended.code), owo_colors::Style::new().green().bold());
         writeln!(out, "{heading} {}: {}", clean(&place), clean(&mended.title))?;
     }
     out.flush()

@@ -63,16 +63,26 @@ pub fn run(session: &Session, arguments: Arguments) -> Result<Status, String> {
             out.write_all(flowchart.text.as_bytes())
         }
     })?;
-    let lead = if outcomes.is_some() { "this could change the outcomes" } else { "the graph is incomplete" };
+    let lead = if outcomes.is_some() {
+        "this could change the outcomes"
+    } else {
+        "the graph is incomplete"
+    };
     let gaps = graph.gaps.iter().map(|gap| describe_gap(&session.workspace, gap));
-    for caveat in gaps.chain(outcomes.into_iter().flat_map(|outcomes| failure::caveats(&graph, outcomes))) {
+    for caveat in
+        gaps.chain(outcomes.into_iter().flat_map(|outcomes| failure::caveats(&graph, outcomes)))
+    {
         session.color.tell(Severity::Warning, &format!("{lead}: {caveat}"));
     }
     Ok(status)
 }
 
 /// The graph of a template. What `check` finds in the same start goes to standard error, and gives the status.
-pub(super) fn load(session: &Session, path: &Path, values: &Values) -> Result<(Graph, Status), String> {
+pub(super) fn load(
+    session: &Session,
+    path: &Path,
+    values: &Values,
+) -> Result<(Graph, Status), String> {
     let workspace = &session.workspace;
     let flags = values.settings(workspace)?;
     let (graph, report) = workspace.graph(&workspace.only_template(path, &flags)?, &flags)?;

@@ -39,8 +39,7 @@ static LONG_VERSION: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| {
     format!("{} (module catalogue of {})", env!("CARGO_PKG_VERSION"), crate::catalog::date())
 });
 
-const EXIT_STATUS: &str =
-    "Exit status: 0 for no errors, 1 for errors (with --strict, warnings too), 2 if it could not run.";
+const EXIT_STATUS: &str = "Exit status: 0 for no errors, 1 for errors (with --strict, warnings too), 2 if it could not run.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -115,16 +114,19 @@ fn dispatch(cli: Cli) -> Result<Status, String> {
     if cli.command.is_some() && cli.check != check::Arguments::default() {
         return Err("options go after the command, as in `orderlint check --strict`".into());
     }
-    let workspace =
-        Workspace::new(".".as_ref()).map_err(|error| format!("cannot read the working directory: {error}"))?;
-    let mut session = Session { workspace, palette: cli.color.palette(&io::stdout()), color: cli.color };
+    let workspace = Workspace::new(".".as_ref())
+        .map_err(|error| format!("cannot read the working directory: {error}"))?;
+    let mut session =
+        Session { workspace, palette: cli.color.palette(&io::stdout()), color: cli.color };
     let status = match cli.command.unwrap_or(Command::Check(cli.check)) {
         Command::Check(arguments) => check::run(&mut session, arguments),
         Command::Graph(arguments) => graph::run(&session, arguments),
         Command::Why(arguments) => why::run(&session, arguments),
         Command::Explain(arguments) => explain::run(&session, arguments),
         Command::Lsp(arguments) => return lsp::run(session.workspace, arguments),
-        Command::Completions { shell } => print(|out| out.write_all(&completions(shell))).map(|()| Status::Clean),
+        Command::Completions { shell } => {
+            print(|out| out.write_all(&completions(shell))).map(|()| Status::Clean)
+        }
     };
     // The process is about to end, and freeing every syntax tree would only delay that.
     std::mem::forget(session);
@@ -142,7 +144,9 @@ fn completions(shell: Shell) -> Vec<u8> {
     clap_complete::generate(shell, &mut Cli::command(), "orderlint", &mut script);
     if shell == clap_complete::Shell::Fish {
         // The script gives up on options that do not parse, so `orderlint --format <Tab>` would offer no format.
-        return String::from_utf8_lossy(&script).replacen("    or return\n", "    or return 0\n", 1).into();
+        return String::from_utf8_lossy(&script)
+            .replacen("    or return\n", "    or return 0\n", 1)
+            .into();
     }
     script
 }
@@ -151,7 +155,9 @@ fn completions(shell: Shell) -> Vec<u8> {
 fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), String> {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(format!("cannot write the output: {error}")),
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(format!("cannot write the output: {error}"))
+        }
         _ => Ok(()),
     }
 }

@@ -37,6 +37,10 @@ pub fn showing<T>(progress: &Progress, work: impl FnOnce() -> T) -> T {
 fn describe(progress: &Progress) -> String {
     match progress.templates.load(Relaxed) {
         0 => format!("Reading {}...", count(progress.folders_found.load(Relaxed), "folder")),
-        total => format!("Checked {} of {}...", progress.templates_checked.load(Relaxed), count(total, "template")),
+        total => format!(
+            "Checked {} of {}...",
+            progress.templates_checked.load(Relaxed),
+            count(total, "template")
+        ),
     }
 }

@@ -68,14 +68,19 @@ impl Values {
             settings.named_variables.push(name.clone());
         }
         for (prefix, folder) in &self.module_paths {
-            let real = dunce::canonicalize(folder)
-                .map_err(|error| format!("cannot read the module path {folder}: {}", ReadError::from(error)))?;
+            let real = dunce::canonicalize(folder).map_err(|error| {
+                format!("cannot read the module path {folder}: {}", ReadError::from(error))
+            })?;
             settings.named_paths.push(real.clone());
             settings.module_paths.push(ModulePath { prefix: prefix.clone(), folder: real });
         }
-        if let Some(folder) = std::env::var_os("TF_DATA_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from) {
+        if let Some(folder) =
+            std::env::var_os("TF_DATA_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from)
+        {
             // A relative one lies under each template, where a link could lead anywhere.
-            settings.named_paths.extend(folder.is_absolute().then(|| dunce::canonicalize(&folder).ok()).flatten());
+            settings
+                .named_paths
+                .extend(folder.is_absolute().then(|| dunce::canonicalize(&folder).ok()).flatten());
             settings.data_folder = folder;
         }
         Ok(settings)
@@ -92,13 +97,19 @@ impl Values {
     /// These flags again, for a command that the user can run.
     pub fn repeated(&self, sensitive: &BTreeSet<String>) -> Vec<String> {
         let joined = |(name, value): &(String, String)| format!("{name}={value}");
-        let flags = (self.variable_files.iter().map(|file| ("--var-file", file.display().to_string())))
-            .chain(self.variables.iter().map(|pair| {
-                ("--var", if sensitive.contains(&pair.0) { format!("{}=...", pair.0) } else { joined(pair) })
-            }))
-            .chain(self.parameters.iter().map(|pair| ("--param", joined(pair))))
-            .chain(self.module_paths.iter().map(|pair| ("--module-path", joined(pair))))
-            .chain(self.build().map(|build| ("--build", build.name().into())));
+        let flags = (self
+            .variable_files
+            .iter()
+            .map(|file| ("--var-file", file.display().to_string())))
+        .chain(self.variables.iter().map(|pair| {
+            (
+                "--var",
+                if sensitive.contains(&pair.0) { format!("{}=...", pair.0) } else { joined(pair) },
+            )
+        }))
+        .chain(self.parameters.iter().map(|pair| ("--param", joined(pair))))
+        .chain(self.module_paths.iter().map(|pair| ("--module-path", joined(pair))))
+        .chain(self.build().map(|build| ("--build", build.name().into())));
         flags.flat_map(|(flag, value)| [flag.into(), value]).collect()
     }
 }

@@ -28,8 +28,13 @@ pub fn run(session: &Session, arguments: Arguments) -> Result<Status, String> {
     let (mut run, mut after) = (graph.find(&arguments.run)?, graph.find(&arguments.after)?);
     run.part_from(&mut after)?;
     let answers = graph.why(&run.scripts, &after.scripts);
-    let question =
-        Question { workspace: &session.workspace, graph: &graph, run: &run, after: &after, palette: session.palette };
+    let question = Question {
+        workspace: &session.workspace,
+        graph: &graph,
+        run: &run,
+        after: &after,
+        palette: session.palette,
+    };
     print(|out| question.write(out, &answers))?;
     Ok(status)
 }

@@ -131,7 +131,10 @@ pub(super) struct Constants {
 
 impl Hints {
     pub fn count(&self) -> usize {
-        self.0.values().map(|known| known.texts.len() + known.numbers.len() + known.presets.len()).sum()
+        self.0
+            .values()
+            .map(|known| known.texts.len() + known.numbers.len() + known.presets.len())
+            .sum()
     }
 
     pub fn compared(&mut self, input: &Input, constant: &Value) {
@@ -151,9 +154,16 @@ impl Hints {
 impl Constants {
     pub fn at_and_around(&self) -> impl Iterator<Item = String> {
         let around = |number: &Number| {
-            let below = Number::new(number.decimal().with_scale_round(0, bigdecimal::RoundingMode::Ceiling) - 1);
-            let above = Number::new(number.decimal().with_scale_round(0, bigdecimal::RoundingMode::Floor) + 1);
-            [Some(number.clone()), above, below].into_iter().flatten().map(|number| number.to_string())
+            let below = Number::new(
+                number.decimal().with_scale_round(0, bigdecimal::RoundingMode::Ceiling) - 1,
+            );
+            let above = Number::new(
+                number.decimal().with_scale_round(0, bigdecimal::RoundingMode::Floor) + 1,
+            );
+            [Some(number.clone()), above, below]
+                .into_iter()
+                .flatten()
+                .map(|number| number.to_string())
         };
         self.texts.iter().cloned().chain(self.numbers.iter().flat_map(around))
     }

@@ -53,7 +53,8 @@ impl Parameter {
         }
         if parameter.kind == Kind::List {
             parameter.is_multi_select =
-                parameter.text(evaluator.argument(instance, "form_type")).as_deref() == Some("multi-select");
+                parameter.text(evaluator.argument(instance, "form_type")).as_deref()
+                    == Some("multi-select");
         }
         for block in instance.body().iter().flat_map(|body| &body.blocks) {
             let scope = Scope::arguments_of(instance);
@@ -62,26 +63,31 @@ impl Parameter {
             };
             match nested_kind(block) {
                 "option" => {
-                    let visited = evaluator.each_block(&scope, block, &mut |scope, body, condition| {
-                        let value = argument(scope, body, "value")?;
-                        match value.to_text().filter(|_| condition.is_none() && !value.is_secret) {
-                            Some(option) => parameter.options.push(option),
-                            None => parameter.has_unknown_options = true,
-                        }
-                        Ok(())
-                    });
+                    let visited =
+                        evaluator.each_block(&scope, block, &mut |scope, body, condition| {
+                            let value = argument(scope, body, "value")?;
+                            match value
+                                .to_text()
+                                .filter(|_| condition.is_none() && !value.is_secret)
+                            {
+                                Some(option) => parameter.options.push(option),
+                                None => parameter.has_unknown_options = true,
+                            }
+                            Ok(())
+                        });
                     parameter.has_unknown_options |= visited.is_err();
                 }
                 "validation" => {
                     let visited = evaluator.each_block(&scope, block, &mut |scope, body, _| {
                         parameter.has_validation = true;
-                        let [min, max, regex] =
-                            ["min", "max", "regex"].map(|name| parameter.text(argument(scope, body, name)));
+                        let [min, max, regex] = ["min", "max", "regex"]
+                            .map(|name| parameter.text(argument(scope, body, name)));
                         (parameter.min, parameter.max) = (
                             parameter.parsed(min, |text| text.parse().ok()),
                             parameter.parsed(max, |text| text.parse().ok()),
                         );
-                        parameter.regex = parameter.parsed(regex, |pattern| Regex::new(pattern).ok());
+                        parameter.regex =
+                            parameter.parsed(regex, |pattern| Regex::new(pattern).ok());
                         Ok(())
                     });
                     parameter.is_obscure |= !matches!(visited, Ok(None));
@@ -170,14 +176,28 @@ impl Parameter {
             _ if self.has_options() => self.options.clone(),
             Kind::Bool => vec!["true".into(), "false".into()],
             Kind::Number => {
-                let bounds = self.min.into_iter().chain(self.max).chain(self.small_range().into_iter().flatten());
+                let bounds = self
+                    .min
+                    .into_iter()
+                    .chain(self.max)
+                    .chain(self.small_range().into_iter().flatten());
                 bounds.map(|number| number.to_string()).chain(constants.at_and_around()).collect()
             }
-            Kind::List => constants.texts.iter().map(|item| json_list([item])).chain([json_list([])]).collect(),
+            Kind::List => constants
+                .texts
+                .iter()
+                .map(|item| json_list([item]))
+                .chain([json_list([])])
+                .collect(),
             Kind::String => {
                 // Text that is none of the constants, for when the empty text is one of them or is not allowed.
-                let is_empty_enough = self.allows("") && self.has_default && !constants.texts.contains("");
-                let unlike = constants.texts.last().filter(|_| !is_empty_enough).map(|last| format!("{last}x"));
+                let is_empty_enough =
+                    self.allows("") && self.has_default && !constants.texts.contains("");
+                let unlike = constants
+                    .texts
+                    .last()
+                    .filter(|_| !is_empty_enough)
+                    .map(|last| format!("{last}x"));
                 constants.at_and_around().chain([String::new()]).chain(unlike).collect()
             }
         };
@@ -194,13 +214,18 @@ impl Parameter {
             let mut masks: Vec<u32> = (0..1 << options.len()).collect();
             masks.sort_by_key(|mask| mask.count_ones());
             let ticked = |mask: u32| {
-                options.iter().enumerate().filter(move |(bit, _)| mask >> bit & 1 == 1).map(|(_, option)| option)
+                options
+                    .iter()
+                    .enumerate()
+                    .filter(move |(bit, _)| mask >> bit & 1 == 1)
+                    .map(|(_, option)| option)
             };
             return masks.into_iter().map(|mask| json_list(ticked(mask))).collect();
         }
         let singles = options.iter().map(|option| json_list([option]));
-        let pairs = (0..options.len())
-            .flat_map(|second| options[..second].iter().map(move |first| json_list([first, &options[second]])));
+        let pairs = (0..options.len()).flat_map(|second| {
+            options[..second].iter().map(move |first| json_list([first, &options[second]]))
+        });
         [json_list([])]
             .into_iter()
             .chain(singles)
@@ -215,7 +240,12 @@ impl Start<'_> {
     pub fn forbidden_fixed_values(&self) -> Vec<String> {
         let fixed = &self.template.fixed_parameters;
         let refusal = |instance: Rc<Instance>| {
-            let name = self.evaluator.argument(&instance, "name").ok().filter(|name| !name.is_secret)?.to_text()?;
+            let name = self
+                .evaluator
+                .argument(&instance, "name")
+                .ok()
+                .filter(|name| !name.is_secret)?
+                .to_text()?;
             let value = fixed.get(&name)?;
             let parameter = Parameter::read(
                 &self.evaluator,
@@ -224,10 +254,17 @@ impl Start<'_> {
             );
             let why = match &parameter.options[..] {
                 [] => "its type or validation forbids that".into(),
-                options => format!("its options are {}", words::some_of(options.iter().map(|it| words::quote(it)))),
+                options => format!(
+                    "its options are {}",
+                    words::some_of(options.iter().map(|it| words::quote(it)))
+                ),
             };
             (parameter.forbids(value) && !parameter.is_import_value(value)).then(|| {
-                format!("no user can set the parameter {} to {}: {why}", words::quote(&name), words::quote(value))
+                format!(
+                    "no user can set the parameter {} to {}: {why}",
+                    words::quote(&name),
+                    words::quote(value)
+                )
             })
         };
         if fixed.is_empty() {

@@ -8,7 +8,8 @@ use super::input::{Domain, Input, Reading};
 use super::parameter::Parameter;
 use crate::diagnostic::{Build, When, words};
 use crate::eval::{
-    Cause, Evaluator, Failure, InputId, Instance, Kind, Memo, Outcome, Provider, Reads, Scope, Type, Unknown, Value,
+    Cause, Evaluator, Failure, InputId, Instance, Kind, Memo, Outcome, Provider, Reads, Scope,
+    Type, Unknown, Value,
 };
 use crate::source::Span;
 use crate::terraform::{Given, Mode, Variable, nested_kind};
@@ -28,8 +29,9 @@ pub(super) struct CoderProvider<'t> {
 
 impl<'t> CoderProvider<'t> {
     pub fn new(template: &'t Template<'t>, when: When) -> Self {
-        let facts = [Input::Transition, Input::Prebuild]
-            .map(|input| Rc::new(Reading::new(input, Some(when.build.name().into()), Domain::Build)));
+        let facts = [Input::Transition, Input::Prebuild].map(|input| {
+            Rc::new(Reading::new(input, Some(when.build.name().into()), Domain::Build))
+        });
         Self { template, when, readings: RefCell::new(facts.into()), parameters: Memo::default() }
     }
 
@@ -45,7 +47,8 @@ impl<'t> CoderProvider<'t> {
     }
 
     fn workspace(&self, evaluator: &Evaluator, name: &str) -> Option<Value> {
-        let (starts, is_prebuild) = (self.when.build != Build::Stop, self.when.build == Build::Prebuild);
+        let (starts, is_prebuild) =
+            (self.when.build != Build::Stop, self.when.build == Build::Prebuild);
         let (input, value) = match name {
             "start_count" => (TRANSITION, usize::from(starts).into()),
             "transition" => (TRANSITION, if starts { "start" } else { "stop" }.into()),
@@ -58,7 +61,9 @@ impl<'t> CoderProvider<'t> {
     }
 
     fn parameter(&self, evaluator: &Evaluator, instance: &Rc<Instance>, header: Span) -> Outcome {
-        let Some(name) = evaluator.argument(instance, "name").map(|name| name.to_text().filter(|_| !name.is_secret))?
+        let Some(name) = evaluator
+            .argument(instance, "name")
+            .map(|name| name.to_text().filter(|_| !name.is_secret))?
         else {
             return Ok(Cause::named(
                 format!("{}.value", instance.address),
@@ -74,7 +79,9 @@ impl<'t> CoderProvider<'t> {
                 "is read only during apply, because of a `depends_on`",
                 span,
             );
-            let remedy = Some("remove that `depends_on`, or declare the parameter where it does not apply".into());
+            let remedy = Some(
+                "remove that `depends_on`, or declare the parameter where it does not apply".into(),
+            );
             return Ok(Unknown { is_after_apply: true, ..Cause { remedy, ..cause }.into() }.into());
         }
         let input = Input::Parameter(name.clone());
@@ -87,7 +94,10 @@ impl<'t> CoderProvider<'t> {
         }
         let default = evaluator.argument(instance, "default")?;
         let default = default.convert(&Type::String).map_err(|reason| {
-            Failure::invalid(default.origin.unwrap_or(header), format!("a parameter's default is text: {reason}"))
+            Failure::invalid(
+                default.origin.unwrap_or(header),
+                format!("a parameter's default is text: {reason}"),
+            )
         })?;
         let parameter = Parameter::read(evaluator, instance, !default.is_null());
         let chosen = input.chosen_in(&self.when);
@@ -95,8 +105,13 @@ impl<'t> CoderProvider<'t> {
             (Some(chosen), _) => chosen.as_str().into(),
             (None, Some(text)) => Value::from(text).secret_if(default.is_secret),
             (None, None) => {
-                let lacks = if default.is_null() { "has no default" } else { "has a default that is not known here" };
-                let cause = Cause::named(format!("the parameter {}", words::quote(&name)), lacks, header);
+                let lacks = if default.is_null() {
+                    "has no default"
+                } else {
+                    "has a default that is not known here"
+                };
+                let cause =
+                    Cause::named(format!("the parameter {}", words::quote(&name)), lacks, header);
                 Cause { remedy: input.remedy(), ..cause }.into()
             }
         };
@@ -115,21 +130,36 @@ impl<'t> CoderProvider<'t> {
 }
 
 impl Provider for CoderProvider<'_> {
-    fn attribute(&self, evaluator: &Evaluator, instance: &Rc<Instance>, name: &str, span: Span) -> Option<Outcome> {
+    fn attribute(
+        &self,
+        evaluator: &Evaluator,
+        instance: &Rc<Instance>,
+        name: &str,
+        span: Span,
+    ) -> Option<Outcome> {
         let declaration = instance.declaration.as_ref()?;
         let header = declaration.block.header;
         let per_workspace = || {
-            Cause::named(format!("{}.{name}", instance.address), "differs from one workspace to the next", span).into()
+            Cause::named(
+                format!("{}.{name}", instance.address),
+                "differs from one workspace to the next",
+                span,
+            )
+            .into()
         };
         let or_default = |default: Value, kind: Type| {
             let value = evaluator.argument(instance, name)?;
             Ok(if value.is_null() { default } else { value.convert(&kind).unwrap_or(value) })
         };
         Some(match (declaration.mode, declaration.kind.as_str(), name) {
-            (Mode::Data, "coder_workspace", _) => Ok(self.workspace(evaluator, name).unwrap_or_else(per_workspace)),
+            (Mode::Data, "coder_workspace", _) => {
+                Ok(self.workspace(evaluator, name).unwrap_or_else(per_workspace))
+            }
             (Mode::Data, "coder_workspace_owner", _) => Ok(per_workspace()),
             (Mode::Data, "coder_parameter", "value") => {
-                self.parameters.get(evaluator, instance.id, header, || self.parameter(evaluator, instance, header))
+                self.parameters.get(evaluator, instance.id, header, || {
+                    self.parameter(evaluator, instance, header)
+                })
             }
             (Mode::Data, "coder_parameter", "option") => options(evaluator, instance),
             (Mode::Data, "coder_parameter", "default") if declaration.value(name).is_some() => {
@@ -139,9 +169,11 @@ impl Provider for CoderProvider<'_> {
             | (Mode::Resource, "coder_devcontainer", "subagent_id") => {
                 Ok(Unknown::after_apply(instance, name, span).into())
             }
-            (Mode::Resource, "coder_script", "run_on_start" | "run_on_stop" | "start_blocks_login") => {
-                or_default(false.into(), Type::Bool)
-            }
+            (
+                Mode::Resource,
+                "coder_script",
+                "run_on_start" | "run_on_stop" | "start_blocks_login",
+            ) => or_default(false.into(), Type::Bool),
             (Mode::Resource, "coder_script", "timeout") => or_default(0.into(), Type::Number),
             _ => return None,
         })
@@ -156,24 +188,30 @@ impl Provider for CoderProvider<'_> {
             return Ok(Cause::reported().into());
         }
         let outcome = evaluator.root_value(variable, given);
-        let is_forbidden =
-            chosen.is_some() && !matches!(&outcome, Ok(Some(value)) if !evaluator.is_refused(variable, value));
+        let is_forbidden = chosen.is_some()
+            && !matches!(&outcome, Ok(Some(value)) if !evaluator.is_refused(variable, value));
         let value = if is_forbidden { None } else { outcome? }.unwrap_or_else(|| {
             let cause = Cause::named(format!("var.{name}"), "has no value", variable.block.header);
             Cause { remedy: input.remedy(), ..cause }.into()
         });
-        let is_bool =
-            matches!(value.kind, Kind::Bool(_)) || chosen.is_some() && matches!(value.as_str(), Some("true" | "false"));
+        let is_bool = matches!(value.kind, Kind::Bool(_))
+            || chosen.is_some() && matches!(value.as_str(), Some("true" | "false"));
         let domain = match evaluator.variable_type(variable) {
             // A finding would have to print the value that was tried.
-            _ if variable.is_sensitive() || self.template.fixed_variables.contains(name) => Domain::Fixed,
+            _ if variable.is_sensitive() || self.template.fixed_variables.contains(name) => {
+                Domain::Fixed
+            }
             Some(Type::Bool) => Domain::Variable { is_boolean: true, is_exhaustive: true },
             None | Some(Type::String | Type::Number | Type::Any) => {
                 Domain::Variable { is_boolean: is_bool, is_exhaustive: false }
             }
             Some(_) => Domain::Fixed,
         };
-        Ok(self.read(evaluator, Reading { is_forbidden, ..Reading::new(input, value.to_text(), domain) }, value))
+        Ok(self.read(
+            evaluator,
+            Reading { is_forbidden, ..Reading::new(input, value.to_text(), domain) },
+            value,
+        ))
     }
 
     fn compared(&self, input: InputId, constant: &Value) {
@@ -187,11 +225,15 @@ impl Provider for CoderProvider<'_> {
 /// The entry in its own `depends_on`, or in that of a module around it, that makes Terraform put off a data source.
 fn waits_for_a_resource(evaluator: &Evaluator, source: &Rc<Instance>) -> Option<Span> {
     std::iter::successors(Some(source), |instance| instance.parent.as_ref()).find_map(|instance| {
-        let (module, entries) = (instance.parent.as_ref()?, instance.body()?.value("depends_on")?.references());
+        let (module, entries) =
+            (instance.parent.as_ref()?, instance.body()?.value("depends_on")?.references());
         entries.into_iter().find_map(|entry| {
             let address = format!("{}.{}", entry.root, entry.steps.first()?.attribute()?);
-            let resource =
-                evaluator.module_of(module)?.declarations.get(&address).filter(|it| it.mode == Mode::Resource)?;
+            let resource = evaluator
+                .module_of(module)?
+                .declarations
+                .get(&address)
+                .filter(|it| it.mode == Mode::Resource)?;
             let all = evaluator.expand(module, resource).ok()?;
             all.instances.iter().any(|one| one.condition.is_none()).then_some(entry.root_span)
         })
@@ -201,17 +243,31 @@ fn waits_for_a_resource(evaluator: &Evaluator, source: &Rc<Instance>) -> Option<
 /// A parameter's `option` blocks, as the list that `.option` gives.
 fn options(evaluator: &Evaluator, parameter: &Instance) -> Outcome {
     let mut options = Vec::new();
-    for block in parameter.body().iter().flat_map(|body| &body.blocks).filter(|block| nested_kind(block) == "option") {
-        let condition = evaluator.each_block(&Scope::arguments_of(parameter), block, &mut |scope, body, _| {
-            let field = |name: &str| {
-                let value = body.value(name).map_or(Ok("".into()), |expr| evaluator.evaluate(scope, expr))?;
-                Ok((name.to_owned(), value.convert(&Type::String).unwrap_or(value)))
-            };
-            options.push(Value::object(
-                ["name", "value", "description", "icon"].into_iter().map(field).collect::<Outcome<_>>()?,
-            ));
-            Ok(())
-        })?;
+    for block in parameter
+        .body()
+        .iter()
+        .flat_map(|body| &body.blocks)
+        .filter(|block| nested_kind(block) == "option")
+    {
+        let condition = evaluator.each_block(
+            &Scope::arguments_of(parameter),
+            block,
+            &mut |scope, body, _| {
+                let field = |name: &str| {
+                    let value = body
+                        .value(name)
+                        .map_or(Ok("".into()), |expr| evaluator.evaluate(scope, expr))?;
+                    Ok((name.to_owned(), value.convert(&Type::String).unwrap_or(value)))
+                };
+                options.push(Value::object(
+                    ["name", "value", "description", "icon"]
+                        .into_iter()
+                        .map(field)
+                        .collect::<Outcome<_>>()?,
+                ));
+                Ok(())
+            },
+        )?;
         if let Some(condition) = condition {
             return Ok(condition.unknown.inconclusive().into());
         }

@@ -10,15 +10,24 @@ const FIRST: Version = Version::new(2, 20, 0);
 /// `used` is the header of a `coder_script_order`.
 pub fn check_provider_version(tree: &Tree, reader: &Reader, used: Span) -> Vec<Diagnostic> {
     let too_old = |span, message: String| {
-        Diagnostic::new(Code::ProviderTooOld, span, message).related(used, format!("this needs {FIRST}"))
+        Diagnostic::new(Code::ProviderTooOld, span, message)
+            .related(used, format!("this needs {FIRST}"))
     };
     let mut found = Vec::new();
     for (node, module) in tree.modules() {
-        let means_coder = |name: &str| module.providers.get(name).map_or(name == "coder", is_coders);
-        let in_blocks =
-            module.provider_versions.iter().filter(|(name, _)| means_coder(name)).map(|(_, version)| version);
-        for version in
-            module.providers.values().filter(|entry| is_coders(entry)).filter_map(constraint).chain(in_blocks)
+        let means_coder =
+            |name: &str| module.providers.get(name).map_or(name == "coder", is_coders);
+        let in_blocks = module
+            .provider_versions
+            .iter()
+            .filter(|(name, _)| means_coder(name))
+            .map(|(_, version)| version);
+        for version in module
+            .providers
+            .values()
+            .filter(|entry| is_coders(entry))
+            .filter_map(constraint)
+            .chain(in_blocks)
         {
             if version
                 .as_str()
@@ -39,8 +48,9 @@ pub fn check_provider_version(tree: &Tree, reader: &Reader, used: Span) -> Vec<D
     if let Some((version, span)) =
         locked_version(tree, reader).filter(|(version, _)| *version < FIRST && found.is_empty())
     {
-        let message =
-            format!("the lock file holds the Coder provider at {version}, and `coder_script_order` came in {FIRST}");
+        let message = format!(
+            "the lock file holds the Coder provider at {version}, and `coder_script_order` came in {FIRST}"
+        );
         found.push(too_old(span, message).help("run `terraform init -upgrade`").at_most_warning());
     }
     found
@@ -61,14 +71,23 @@ fn is_coders(entry: &Attribute) -> bool {
 }
 
 fn constraint(entry: &Attribute) -> Option<&Expr> {
-    if matches!(entry.value.kind, ExprKind::Object(_)) { field(entry, "version") } else { Some(&entry.value) }
+    if matches!(entry.value.kind, ExprKind::Object(_)) {
+        field(entry, "version")
+    } else {
+        Some(&entry.value)
+    }
 }
 
 fn locked_version(tree: &Tree, reader: &Reader) -> Option<(Version, Span)> {
-    let entry = tree.root().root_files.iter().find(|entry| file_role(&entry.name) == Some(FileRole::Lock))?;
+    let entry = tree
+        .root()
+        .root_files
+        .iter()
+        .find(|entry| file_role(&entry.name) == Some(FileRole::Lock))?;
     let lock = syntax::parse_file(&*reader.read_entry(entry, &tree.area).ok()?).ok()?.body;
-    let provider =
-        lock.blocks_of("provider").find(|block| block.labels.first().is_some_and(|source| is_coder(source)))?;
+    let provider = lock
+        .blocks_of("provider")
+        .find(|block| block.labels.first().is_some_and(|source| is_coder(source)))?;
     let version = provider.body.value("version")?;
     Some((Version::parse(version.as_str()?)?, version.span))
 }

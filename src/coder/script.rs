@@ -84,7 +84,11 @@ impl Script {
 
     /// The phases that it surely runs in.
     pub fn phases(&self) -> impl Iterator<Item = Phase> {
-        Phase::BOTH.into_iter().zip(self.runs_on).filter(|(_, runs)| *runs == Some(true)).map(|(phase, _)| phase)
+        Phase::BOTH
+            .into_iter()
+            .zip(self.runs_on)
+            .filter(|(_, runs)| *runs == Some(true))
+            .map(|(phase, _)| phase)
     }
 
     pub fn is_unorderable(&self) -> bool {
@@ -121,7 +125,9 @@ impl Start<'_> {
             self.collect(module, declaration, &mut selection);
             Ok(Rc::new(selection))
         });
-        selection.unwrap_or_else(|failure| Rc::new(Selection { scripts: Vec::new(), failures: vec![failure] }))
+        selection.unwrap_or_else(|failure| {
+            Rc::new(Selection { scripts: Vec::new(), failures: vec![failure] })
+        })
     }
 
     pub fn all_scripts(&self) -> Selection {
@@ -130,7 +136,12 @@ impl Start<'_> {
         selection
     }
 
-    fn collect(&self, module: &Rc<Instance>, declaration: &Arc<Declaration>, selection: &mut Selection) {
+    fn collect(
+        &self,
+        module: &Rc<Instance>,
+        declaration: &Arc<Declaration>,
+        selection: &mut Selection,
+    ) {
         let each = |expansion: Rc<Expansion>| {
             self.evaluator.charge(expansion.instances.len() + 1, declaration.block.header)?;
             for instance in &expansion.instances {
@@ -166,7 +177,8 @@ impl Start<'_> {
         };
         let Some(call) = &instance.declaration else { return };
         // By convention a module's scripts run on the agent that it is given.
-        let runtime = match self.evaluator.argument(instance, "agent_id").map(|id| self.runtime(id)) {
+        let runtime = match self.evaluator.argument(instance, "agent_id").map(|id| self.runtime(id))
+        {
             Ok(known @ Runtime::Known(_)) => known,
             _ => Runtime::Unknown(Rc::new(Cause::reported().into())),
         };
@@ -183,22 +195,28 @@ impl Start<'_> {
         }));
     }
 
-    pub fn script(&self, instance: &Rc<Instance>, declaration: &Declaration) -> Outcome<Rc<Script>> {
+    pub fn script(
+        &self,
+        instance: &Rc<Instance>,
+        declaration: &Declaration,
+    ) -> Outcome<Rc<Script>> {
         let header = declaration.block.header;
         self.scripts.get(&self.evaluator, instance.id, header, || {
             let flag = |name: &str| {
                 let value = self.evaluator.argument(instance, name)?;
                 let span = declaration.value(name).map_or(header, |expr| expr.span);
-                value
-                    .convert(&Type::Bool)
-                    .map_err(|reason| Failure::invalid(span, format!("`{name}` is not a bool: {reason}")))
+                value.convert(&Type::Bool).map_err(|reason| {
+                    Failure::invalid(span, format!("`{name}` is not a bool: {reason}"))
+                })
             };
             let flags = [flag("run_on_start")?, flag("run_on_stop")?];
             Ok(Rc::new(Script {
                 instance: instance.clone(),
                 header,
                 unknown_phase: flags.iter().find_map(Value::as_unknown).cloned(),
-                runs_on: flags.map(|flag| flag.as_unknown().is_none().then_some(matches!(flag.kind, Kind::Bool(true)))),
+                runs_on: flags.map(|flag| {
+                    flag.as_unknown().is_none().then_some(matches!(flag.kind, Kind::Bool(true)))
+                }),
                 runtime: self.runtime(self.evaluator.argument(instance, "agent_id")?),
                 assumed: self.template.tree().node(instance.node).provenance.assumed.clone(),
                 opaque: None,
@@ -210,11 +228,9 @@ impl Start<'_> {
         let Some(unknown) = agent_id.settled().as_unknown() else {
             // A module that is checked alone has no agent, and at most a placeholder for one.
             let is_placeholder = agent_id.input.is_some()
-                && self
-                    .template
-                    .tree()
-                    .modules()
-                    .all(|(_, module)| module.of_kind(Mode::Resource, "coder_agent").next().is_none());
+                && self.template.tree().modules().all(|(_, module)| {
+                    module.of_kind(Mode::Resource, "coder_agent").next().is_none()
+                });
             return if is_placeholder {
                 Runtime::Unknown(Rc::new(Cause::reported().into()))
             } else {
@@ -222,7 +238,9 @@ impl Start<'_> {
             };
         };
         match unknown.attribute() {
-            Some((owner, "id")) if owner.is(Mode::Resource, "coder_agent") => Runtime::Known(owner.clone()),
+            Some((owner, "id")) if owner.is(Mode::Resource, "coder_agent") => {
+                Runtime::Known(owner.clone())
+            }
             Some((owner, "subagent_id")) if owner.is(Mode::Resource, "coder_devcontainer") => {
                 Runtime::Known(owner.clone())
             }

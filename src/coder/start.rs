@@ -30,7 +30,14 @@ impl<'t> Template<'t> {
         fixed_parameters: BTreeMap<String, String>,
         fixed_variables: BTreeSet<String>,
     ) -> Self {
-        Self { context, values, fixed_parameters, fixed_variables, hints: RefCell::default(), sync: Default::default() }
+        Self {
+            context,
+            values,
+            fixed_parameters,
+            fixed_variables,
+            hints: RefCell::default(),
+            sync: Default::default(),
+        }
     }
 
     pub fn tree(&self) -> &'t Tree {
@@ -73,7 +80,8 @@ impl<'t> Start<'t> {
     }
 
     fn with(template: &'t Template<'t>, provider: Option<Rc<CoderProvider<'t>>>) -> Self {
-        let evaluator = Evaluator::new(&template.context, provider.clone().map(|provider| provider as _));
+        let evaluator =
+            Evaluator::new(&template.context, provider.clone().map(|provider| provider as _));
         Self {
             template,
             evaluator,
@@ -114,9 +122,14 @@ impl<'t> Start<'t> {
         let mut found = Vec::new();
         for (node, module) in self.template.tree().modules() {
             for declaration in module.of_kind(mode, kind) {
-                for inside in self.module_instances(node).iter().flat_map(|instances| instances.iter()) {
+                for inside in
+                    self.module_instances(node).iter().flat_map(|instances| instances.iter())
+                {
                     found.extend(
-                        self.evaluator.expand(inside, declaration).iter().flat_map(|all| all.instances.iter().cloned()),
+                        self.evaluator
+                            .expand(inside, declaration)
+                            .iter()
+                            .flat_map(|all| all.instances.iter().cloned()),
                     );
                 }
             }

@@ -48,7 +48,10 @@ static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
 });
 
 fn assert_whole(sources: &Sources, span: Span) {
-    assert!(sources.get(span.file).text.get(span.range()).is_some(), "{span:?} is not a stretch of its file");
+    assert!(
+        sources.get(span.file).text.get(span.range()).is_some(),
+        "{span:?} is not a stretch of its file"
+    );
 }
 
 fn rule(after: &str) -> String {
@@ -60,11 +63,13 @@ fn rule(after: &str) -> String {
 /// Checks a template, and holds every span and the human output to what they promise.
 fn check(files: &[(&str, &[u8])]) -> (Workspace, Report, String) {
     let mut workspace = Workspace::new(&FOLDER).expect("the temporary folder exists");
-    let paths: Vec<PathBuf> = files.iter().map(|(name, _)| workspace.directory.join(name)).collect();
+    let paths: Vec<PathBuf> =
+        files.iter().map(|(name, _)| workspace.directory.join(name)).collect();
     for (path, (_, content)) in paths.iter().zip(files) {
         workspace.loader.set_buffer(path, Some(content.to_vec()));
     }
-    let settings = Settings { levels: Levels { advises: true, ..Levels::default() }, ..Settings::default() };
+    let settings =
+        Settings { levels: Levels { advises: true, ..Levels::default() }, ..Settings::default() };
     let report = workspace.check(&paths[..1], &settings);
     assert_eq!(report.summary.templates, 1);
     for found in report.findings.iter().map(|finding| &finding.diagnostic) {
@@ -86,15 +91,23 @@ pub fn syntax(data: &[u8]) {
     let file = sources.add(Path::new("a"), Path::new("a"), data.to_vec());
     syntax::assert_plain_lines_change_nothing(&file);
     let start = Placement::Exact(file.span(0..0));
-    let attributes =
-        |document: syntax::Document| document.body.attributes.into_iter().map(|attribute| attribute.value).collect();
-    let embedded =
-        [syntax::parse_expression, syntax::parse_template].map(|parse| parse(&file.text, start).map(|expr| vec![expr]));
+    let attributes = |document: syntax::Document| {
+        document.body.attributes.into_iter().map(|attribute| attribute.value).collect()
+    };
+    let embedded = [syntax::parse_expression, syntax::parse_template]
+        .map(|parse| parse(&file.text, start).map(|expr| vec![expr]));
     for parsed in embedded.into_iter().chain([syntax::parse_file(&file).map(attributes)]) {
         match parsed {
             Ok(exprs) => {
-                let references = exprs.iter().flat_map(|expr| expr.references()).map(|reference| reference.root_span);
-                exprs.iter().map(|expr| expr.span).chain(references).for_each(|span| assert_whole(&sources, span));
+                let references = exprs
+                    .iter()
+                    .flat_map(|expr| expr.references())
+                    .map(|reference| reference.root_span);
+                exprs
+                    .iter()
+                    .map(|expr| expr.span)
+                    .chain(references)
+                    .for_each(|span| assert_whole(&sources, span));
             }
             Err(error) => assert_whole(&sources, error.span),
         }
@@ -109,12 +122,14 @@ pub fn json(data: &[u8]) {
 pub fn selector(data: &[u8]) {
     let file = Sources::default().add(Path::new("a"), Path::new("a"), data.to_vec());
     let meaning = |text: &str| {
-        Selector::parse(text, file.span(0..0)).map(|selector| format!("{}{}", selector.address(), selector.key))
+        Selector::parse(text, file.span(0..0))
+            .map(|selector| format!("{}{}", selector.address(), selector.key))
     };
     if let Some(address) = meaning(&file.text) {
         assert_eq!(meaning(&address).as_ref(), Some(&address));
     }
-    let main = SCRIPTS.to_owned() + &rule(&format!("[{}]", crate::diagnostic::words::quote(&file.text)));
+    let main =
+        SCRIPTS.to_owned() + &rule(&format!("[{}]", crate::diagnostic::words::quote(&file.text)));
     check(&[("main.tf", main.as_bytes())]);
 }
 
@@ -122,9 +137,15 @@ pub fn selector(data: &[u8]) {
 pub fn evaluator(data: &[u8]) {
     let expression = String::from_utf8_lossy(data);
     let main = rule("flatten([local.x])") + &format!("locals {{\n  x = {expression}\n}}\n");
-    let (_, _, shown) =
-        check(&[("main.tf", main.as_bytes()), ("scripts.tf", SCRIPTS.as_bytes()), ("inputs.tf", INPUTS.as_bytes())]);
-    assert!(!shown.contains("s3cr3t-value") || expression.contains("s3c") || expression.contains("t-v"), "{shown}");
+    let (_, _, shown) = check(&[
+        ("main.tf", main.as_bytes()),
+        ("scripts.tf", SCRIPTS.as_bytes()),
+        ("inputs.tf", INPUTS.as_bytes()),
+    ]);
+    assert!(
+        !shown.contains("s3cr3t-value") || expression.contains("s3c") || expression.contains("t-v"),
+        "{shown}"
+    );
 }
 
 pub fn template(data: &[u8]) {
@@ -154,7 +175,9 @@ pub fn fixes(data: &[u8]) {
     let paths = [workspace.directory.join("main.tf")];
     let run = |workspace: &Workspace| Ok(workspace.check(&paths, &Settings::default()));
     let after = workspace.fix_buffers(&run, None).expect("the check itself cannot fail");
-    let parses = |report: &Report| report.findings.iter().all(|finding| finding.diagnostic.code != Code::SyntaxError);
+    let parses = |report: &Report| {
+        report.findings.iter().all(|finding| finding.diagnostic.code != Code::SyntaxError)
+    };
     assert_eq!((parses(&after), &after.failures), (parses(&before), &Vec::new()));
     let again = workspace.fix_buffers(&run, None).expect("the check itself cannot fail");
     assert!(again.fixed.is_none_or(|fixed| fixed.changes.is_empty()));

@@ -127,7 +127,8 @@ impl Diagnostic {
 
     /// Adds related places. A place is labelled once, by the first label that names it.
     pub fn labels(mut self, labels: impl IntoIterator<Item = Label>) -> Self {
-        let mut labelled: FxHashSet<Span> = self.related.iter().map(|label| label.span).chain([self.span]).collect();
+        let mut labelled: FxHashSet<Span> =
+            self.related.iter().map(|label| label.span).chain([self.span]).collect();
         self.related.extend(labels.into_iter().filter(|label| labelled.insert(label.span)));
         self
     }

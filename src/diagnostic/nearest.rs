@@ -26,14 +26,16 @@ pub fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> Opt
         .filter_map(|name| {
             let folded = fold(name);
             let distance = strsim::osa_distance(&wrong, &folded);
-            let is_part = wrong.len().min(folded.len()) >= 3 && (folded.contains(&wrong) || wrong.contains(&folded));
+            let is_part = wrong.len().min(folded.len()) >= 3
+                && (folded.contains(&wrong) || wrong.contains(&folded));
             (distance <= slips || is_part).then_some((distance, name))
         })
         .collect();
     close.sort_unstable();
     close.dedup();
     let &(distance, name) = close.first()?;
-    let is_alone = close.get(1).is_none_or(|next| next.0 > distance && (distance == 0 || next.0 > slips));
+    let is_alone =
+        close.get(1).is_none_or(|next| next.0 > distance && (distance == 0 || next.0 > slips));
     let is_slip = distance == 0 || (distance <= slips.min(2) && wrong.len() >= 3);
     Some(Near { name: name.to_owned(), is_clear: is_alone && is_slip })
 }
@@ -76,13 +78,20 @@ impl NameIndex {
             let first = self.deletions.partition_point(|entry| entry.0 < hash);
             self.deletions[first..].iter().take_while(move |entry| entry.0 == hash).take(8)
         };
-        nearest(wrong, deletions_of(wrong).into_iter().flat_map(sharing).map(|entry| self.names[entry.1].as_str()))
+        nearest(
+            wrong,
+            deletions_of(wrong)
+                .into_iter()
+                .flat_map(sharing)
+                .map(|entry| self.names[entry.1].as_str()),
+        )
     }
 }
 
 fn deletions_of(name: &str) -> Vec<u64> {
     let name = fold(name);
-    let without = |(at, character): (usize, char)| [&name[..at], &name[at + character.len_utf8()..]].concat();
+    let without =
+        |(at, character): (usize, char)| [&name[..at], &name[at + character.len_utf8()..]].concat();
     let shorter = name.char_indices().take(LONGEST_NAME).map(without);
     shorter.chain([name.clone()]).map(|text| FxBuildHasher.hash_one(text)).collect()
 }

@@ -40,12 +40,17 @@ impl When {
     pub fn in_words(&self) -> String {
         let setting = |prefix: &str, (name, value): (&String, &String)| {
             let name = if name.contains(' ') { words::quote(name) } else { name.clone() };
-            let is_bare =
-                matches!(value.as_str(), "true" | "false") || value.starts_with('[') || value.parse::<i64>().is_ok();
-            format!("{prefix}{name} = {}", if is_bare { value.clone() } else { words::quote(value) })
+            let is_bare = matches!(value.as_str(), "true" | "false")
+                || value.starts_with('[')
+                || value.parse::<i64>().is_ok();
+            format!(
+                "{prefix}{name} = {}",
+                if is_bare { value.clone() } else { words::quote(value) }
+            )
         };
         let parameters = self.parameters.iter().map(|pair| setting("", pair));
-        let settings: Vec<_> = parameters.chain(self.variables.iter().map(|pair| setting("var.", pair))).collect();
+        let settings: Vec<_> =
+            parameters.chain(self.variables.iter().map(|pair| setting("var.", pair))).collect();
         let settings = words::join(&settings, "and");
         match (self.build, settings.is_empty()) {
             (Build::Start, _) => format!("when {settings}"),
@@ -63,7 +68,9 @@ impl When {
             flags.extend(["--build".into(), self.build.name().into()]);
         }
         for (flag, values) in [("--param", &self.parameters), ("--var", &self.variables)] {
-            flags.extend(values.iter().flat_map(|(name, value)| [flag.into(), format!("{name}={value}")]));
+            flags.extend(
+                values.iter().flat_map(|(name, value)| [flag.into(), format!("{name}={value}")]),
+            );
         }
         flags
     }

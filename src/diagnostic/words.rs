@@ -34,7 +34,9 @@ pub fn quote(text: &str) -> String {
             '\t' => quoted.push_str("\\t"),
             '"' | '\\' => quoted.extend(['\\', character]),
             '$' | '%' if characters.peek() == Some(&'{') => quoted.extend([character, character]),
-            _ if is_invisible(character) => quoted.push_str(&format!("\\u{:04x}", character as u32)),
+            _ if is_invisible(character) => {
+                quoted.push_str(&format!("\\u{:04x}", character as u32))
+            }
             _ => quoted.push(character),
         }
     }

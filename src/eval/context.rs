@@ -21,7 +21,13 @@ pub struct Context<'t> {
 
 impl<'t> Context<'t> {
     pub fn new(tree: &'t Tree, reader: &'t Reader) -> Self {
-        Self { tree, reader, files: RefCell::default(), templates: RefCell::default(), consulted: RefCell::default() }
+        Self {
+            tree,
+            reader,
+            files: RefCell::default(),
+            templates: RefCell::default(),
+            consulted: RefCell::default(),
+        }
     }
 
     pub fn sources(&self) -> &'t Sources {
@@ -46,7 +52,8 @@ impl<'t> Context<'t> {
     }
 
     pub fn template(&self, file: &SourceFile) -> Result<Rc<Expr>, SyntaxError> {
-        let parse = || syntax::parse_template(&file.text, Placement::Exact(file.span(0..0))).map(Rc::new);
+        let parse =
+            || syntax::parse_template(&file.text, Placement::Exact(file.span(0..0))).map(Rc::new);
         self.templates.borrow_mut().entry(file.id).or_insert_with(parse).clone()
     }
 }

@@ -43,7 +43,10 @@ impl Value {
 }
 
 pub fn number_or_unknown(number: Option<Number>) -> Value {
-    number.map_or_else(|| Unknown::because("a number is infinite, or too large to compute with").into(), Value::from)
+    number.map_or_else(
+        || Unknown::because("a number is infinite, or too large to compute with").into(),
+        Value::from,
+    )
 }
 
 pub fn truth(value: &Value) -> Result<Truth, String> {
@@ -63,7 +66,9 @@ pub fn to_type(value: &Value, wanted: &Type) -> Result<Value, String> {
         | (Kind::Number(_), Type::Number)
         | (Kind::Bool(_), Type::Bool) => return Ok(value.clone()),
         (Kind::Null, _) => Value::null(),
-        (Kind::Number(_) | Kind::Bool(_), Type::String) => value.to_text().unwrap_or_default().into(),
+        (Kind::Number(_) | Kind::Bool(_), Type::String) => {
+            value.to_text().unwrap_or_default().into()
+        }
         (Kind::Partial(_, unknown), Type::Number | Type::Bool) => unknown.derived().into(),
         (Kind::String(text), Type::Number) if Number::is_numeric(&text.string) => {
             number_or_unknown(Number::parse(&text.string))
@@ -73,14 +78,25 @@ pub fn to_type(value: &Value, wanted: &Type) -> Result<Value, String> {
             "false" | "0" => false.into(),
             _ => return Err(mismatch()),
         },
-        (Kind::Sequence(_, items), Type::List(element)) => Value::list(uniform(items.iter(), element)?),
-        (Kind::Sequence(_, items), Type::Set(element)) => Value::sequence(Shape::Set, uniform(items.iter(), element)?),
-        (Kind::Sequence(_, items), Type::Tuple(elements)) if items.len() == elements.len() => Value::tuple(
-            items.iter().zip(elements).map(|(item, element)| to_type(item, element)).collect::<Result<_, _>>()?,
-        ),
-        (Kind::Mapping(_, fields), Type::Map(element)) => {
-            Value::mapping(Shape::Uniform, fields.keys().cloned().zip(uniform(fields.values(), element)?).collect())
+        (Kind::Sequence(_, items), Type::List(element)) => {
+            Value::list(uniform(items.iter(), element)?)
         }
+        (Kind::Sequence(_, items), Type::Set(element)) => {
+            Value::sequence(Shape::Set, uniform(items.iter(), element)?)
+        }
+        (Kind::Sequence(_, items), Type::Tuple(elements)) if items.len() == elements.len() => {
+            Value::tuple(
+                items
+                    .iter()
+                    .zip(elements)
+                    .map(|(item, element)| to_type(item, element))
+                    .collect::<Result<_, _>>()?,
+            )
+        }
+        (Kind::Mapping(_, fields), Type::Map(element)) => Value::mapping(
+            Shape::Uniform,
+            fields.keys().cloned().zip(uniform(fields.values(), element)?).collect(),
+        ),
         (Kind::Mapping(_, fields), Type::Object(attributes)) => {
             let mut object = Fields::new();
             for (name, attribute) in attributes {
@@ -102,8 +118,10 @@ pub fn to_type(value: &Value, wanted: &Type) -> Result<Value, String> {
 
 /// Notes the type that a conversion gives a null or an empty collection. `any` keeps the type of the elements.
 fn declare(converted: Value, original: &Value, wanted: &Type) -> Value {
-    let is_literal =
-        matches!(original.kind, Kind::Sequence(Shape::Structural, _) | Kind::Mapping(Shape::Structural, _));
+    let is_literal = matches!(
+        original.kind,
+        Kind::Sequence(Shape::Structural, _) | Kind::Mapping(Shape::Structural, _)
+    );
     if is_literal || !wanted.has_any() {
         return converted.declared_as(|| wanted.clone());
     }
@@ -117,12 +135,16 @@ fn declare(converted: Value, original: &Value, wanted: &Type) -> Value {
 }
 
 /// The elements of a list, set or map, which must come out with one type.
-fn uniform<'a>(items: impl Iterator<Item = &'a Value>, element: &Type) -> Result<Vec<Value>, String> {
+fn uniform<'a>(
+    items: impl Iterator<Item = &'a Value>,
+    element: &Type,
+) -> Result<Vec<Value>, String> {
     let items = items.map(|item| to_type(item, element)).collect::<Result<Vec<_>, _>>()?;
     if !element.has_any() {
         return Ok(items);
     }
-    let common = types::unify(&items.iter().collect::<Vec<_>>()).ok_or("all elements must have the same type")?;
+    let common = types::unify(&items.iter().collect::<Vec<_>>())
+        .ok_or("all elements must have the same type")?;
     if matches!(common, Type::Any) {
         return Ok(items);
     }
@@ -147,19 +169,26 @@ pub fn equals(a: &Value, b: &Value) -> Truth {
         (Kind::Unknown(unknown), Kind::String(_)) if unknown.is_original => {
             settling(unknown.derived(), unknown.is_id().then_some(false))
         }
-        (Kind::Unknown(unknown), _) => settling(unknown.inconclusive(), unknown.is_id().then_some(false)),
+        (Kind::Unknown(unknown), _) => {
+            settling(unknown.inconclusive(), unknown.is_id().then_some(false))
+        }
         (_, Kind::Unknown(_)) => equals(b, a),
-        (Kind::Instance(_), Kind::Instance(_) | Kind::Mapping(..)) | (Kind::Mapping(..), Kind::Instance(_)) => {
+        (Kind::Instance(_), Kind::Instance(_) | Kind::Mapping(..))
+        | (Kind::Mapping(..), Kind::Instance(_)) => {
             settling(Unknown::because("whole resources and modules are not compared"), None)
         }
         (Kind::Null, Kind::Null) => Truth::Known(true),
         (Kind::Bool(x), Kind::Bool(y)) => Truth::Known(x == y),
         (Kind::Number(x), Kind::Number(y)) => Truth::Known(x == y),
         (Kind::String(x), Kind::String(y)) => Truth::Known(x.string == y.string),
-        (Kind::Sequence(s, x), Kind::Sequence(t, y)) if s == t && *s != Shape::Structural && x.len() + y.len() == 0 => {
+        (Kind::Sequence(s, x), Kind::Sequence(t, y))
+            if s == t && *s != Shape::Structural && x.len() + y.len() == 0 =>
+        {
             same_type(a, b)
         }
-        (Kind::Mapping(Shape::Uniform, x), Kind::Mapping(Shape::Uniform, y)) if x.len() + y.len() == 0 => {
+        (Kind::Mapping(Shape::Uniform, x), Kind::Mapping(Shape::Uniform, y))
+            if x.len() + y.len() == 0 =>
+        {
             same_type(a, b)
         }
         (Kind::Sequence(s, x), Kind::Sequence(t, y)) if s == t && x.len() == y.len() => {
@@ -177,7 +206,10 @@ fn same_type(a: &Value, b: &Value) -> Truth {
     match (&a.declared, &b.declared) {
         (Some(a), Some(b)) => Truth::Known(a == b),
         (None, None) if a.is_null() => Truth::Known(true),
-        _ => settling(Unknown::because("the type of a null or of an empty collection is not known"), None),
+        _ => settling(
+            Unknown::because("the type of a null or of an empty collection is not known"),
+            None,
+        ),
     }
 }
 

@@ -12,7 +12,13 @@ use crate::terraform::Variable;
 /// What the configuration alone does not say.
 pub trait Provider {
     /// An attribute that a provider computes. `None` leaves it to the resource's own arguments.
-    fn attribute(&self, evaluator: &Evaluator, instance: &Rc<Instance>, name: &str, span: Span) -> Option<Outcome>;
+    fn attribute(
+        &self,
+        evaluator: &Evaluator,
+        instance: &Rc<Instance>,
+        name: &str,
+        span: Span,
+    ) -> Option<Outcome>;
 
     /// The value of one of the template's own variables.
     fn root_variable(&self, evaluator: &Evaluator, variable: &Variable) -> Outcome;
@@ -63,7 +69,9 @@ impl<'t> Evaluator<'t> {
 
     /// An argument of a resource or module call, or null if it is absent.
     pub fn argument(&self, instance: &Instance, name: &str) -> Outcome {
-        let Some(attribute) = instance.body().and_then(|body| body.attribute(name)) else { return Ok(Value::null()) };
+        let Some(attribute) = instance.body().and_then(|body| body.attribute(name)) else {
+            return Ok(Value::null());
+        };
         let compute = || self.evaluate(&Scope::arguments_of(instance), &attribute.value);
         if matches!(attribute.value.kind, ExprKind::Bool(_) | ExprKind::Number(_)) {
             return compute();
@@ -119,14 +127,18 @@ impl<'t> Evaluator<'t> {
         if size <= limits::VALUE_SIZE {
             return Ok(());
         }
-        Err(self.exhaust(span, format!("this value is larger than {} MiB", limits::VALUE_SIZE >> 20)))
+        Err(self
+            .exhaust(span, format!("this value is larger than {} MiB", limits::VALUE_SIZE >> 20)))
     }
 
     /// Runs one more level of evaluation, on a stack that has room for it.
     pub(super) fn deeper(&self, span: Span, compute: impl FnOnce() -> Outcome) -> Outcome {
         self.charge(1, span)?;
         if self.depth.get() >= limits::EVALUATION_DEPTH {
-            let message = format!("more than {} expressions wait for one another here", limits::EVALUATION_DEPTH);
+            let message = format!(
+                "more than {} expressions wait for one another here",
+                limits::EVALUATION_DEPTH
+            );
             return Err(self.exhaust(span, message));
         }
         self.depth.set(self.depth.get() + 1);
@@ -141,9 +153,10 @@ impl<'t> Evaluator<'t> {
         let summary = value.summary();
         self.allow_size(summary.size, expr.span)?;
         if summary.depth > limits::VALUE_DEPTH {
-            return Err(
-                self.exhaust(expr.span, format!("this value is nested more than {} levels deep", limits::VALUE_DEPTH))
-            );
+            return Err(self.exhaust(
+                expr.span,
+                format!("this value is nested more than {} levels deep", limits::VALUE_DEPTH),
+            ));
         }
         Ok(value.at(expr.span))
     }

@@ -78,7 +78,11 @@ impl Instance {
 
     /// The full address of something in this module instance.
     pub fn qualify(&self, address: &str) -> String {
-        if self.address.is_empty() { address.into() } else { [&self.address, ".", address].concat() }
+        if self.address.is_empty() {
+            address.into()
+        } else {
+            [&self.address, ".", address].concat()
+        }
     }
 }
 
@@ -90,8 +94,10 @@ impl Expansion {
             (Some(condition), ..) => condition.unknown.inconclusive().into(),
             (None, Repetition::Single, Some(only)) => instance(only),
             (None, Repetition::ForEach, _) => {
-                let named =
-                    self.instances.iter().filter_map(|one| Some((one.each.as_ref()?.0.to_text()?, instance(one))));
+                let named = self
+                    .instances
+                    .iter()
+                    .filter_map(|one| Some((one.each.as_ref()?.0.to_text()?, instance(one))));
                 Value::object(named.collect())
             }
             (None, ..) => Value::tuple(self.instances.iter().map(instance).collect()),
@@ -104,12 +110,20 @@ type Keys = Result<Vec<(Key, Option<(Value, Value)>)>, Rc<Unknown>>;
 
 impl Evaluator<'_> {
     /// The instances of a resource or module call in one module instance.
-    pub fn expand(&self, module: &Rc<Instance>, declaration: &Arc<Declaration>) -> Outcome<Rc<Expansion>> {
+    pub fn expand(
+        &self,
+        module: &Rc<Instance>,
+        declaration: &Arc<Declaration>,
+    ) -> Outcome<Rc<Expansion>> {
         let header = declaration.block.header;
         self.expansions.get(self, (module.id, header), header, || {
-            let (repetition, span, keys) =
-                self.keys(module, declaration).map_err(|failure| Failure::fatal(failure.diagnostic()))?;
-            let unknown = keys.as_ref().err().map(|unknown| Rc::new(Condition { unknown: unknown.clone(), span }));
+            let (repetition, span, keys) = self
+                .keys(module, declaration)
+                .map_err(|failure| Failure::fatal(failure.diagnostic()))?;
+            let unknown = keys
+                .as_ref()
+                .err()
+                .map(|unknown| Rc::new(Condition { unknown: unknown.clone(), span }));
             let keys = keys.unwrap_or_else(|_| vec![(Key::Unknown, None)]);
             let first = self.count_instances(keys.len(), span)?;
             let inner = self
@@ -132,7 +146,12 @@ impl Evaluator<'_> {
                     each,
                 })
             });
-            Ok(Rc::new(Expansion { repetition, instances: instances.collect(), unknown, value: OnceCell::new() }))
+            Ok(Rc::new(Expansion {
+                repetition,
+                instances: instances.collect(),
+                unknown,
+                value: OnceCell::new(),
+            }))
         })
     }
 
@@ -148,25 +167,47 @@ impl Evaluator<'_> {
         if self.instances.get().saturating_add(more) <= limits::INSTANCES {
             return Ok(());
         }
-        Err(self.exhaust(span, format!("the template has more than {} instances", limits::INSTANCES)))
+        Err(self
+            .exhaust(span, format!("the template has more than {} instances", limits::INSTANCES)))
     }
 
-    fn keys(&self, module: &Rc<Instance>, declaration: &Declaration) -> Outcome<(Repetition, Span, Keys)> {
-        let (repetition, argument, expr) = match (declaration.value("count"), declaration.value("for_each")) {
-            (None, None) => return Ok((Repetition::Single, declaration.block.header, Ok(vec![(Key::None, None)]))),
-            (Some(count), None) => (Repetition::Count, "count", count),
-            (None, Some(for_each)) => (Repetition::ForEach, "for_each", for_each),
-            (Some(count), Some(_)) => {
-                return Err(Failure::invalid(count.span, "a block cannot have both `count` and `for_each`"));
-            }
-        };
+    fn keys(
+        &self,
+        module: &Rc<Instance>,
+        declaration: &Declaration,
+    ) -> Outcome<(Repetition, Span, Keys)> {
+        let (repetition, argument, expr) =
+            match (declaration.value("count"), declaration.value("for_each")) {
+                (None, None) => {
+                    return Ok((
+                        Repetition::Single,
+                        declaration.block.header,
+                        Ok(vec![(Key::None, None)]),
+                    ));
+                }
+                (Some(count), None) => (Repetition::Count, "count", count),
+                (None, Some(for_each)) => (Repetition::ForEach, "for_each", for_each),
+                (Some(count), Some(_)) => {
+                    return Err(Failure::invalid(
+                        count.span,
+                        "a block cannot have both `count` and `for_each`",
+                    ));
+                }
+            };
         if self.provider.is_none() {
-            return Ok((repetition, expr.span, Err(Rc::new(Unknown::because("the instances are not planned yet")))));
+            return Ok((
+                repetition,
+                expr.span,
+                Err(Rc::new(Unknown::because("the instances are not planned yet"))),
+            ));
         }
         let value = self.open(self.evaluate(&Scope::inside(module), expr)?, expr.span)?;
         let keys = match value.as_unknown() {
             Some(unknown) if unknown.is_after_apply => {
-                let message = format!("`{argument}` must be known when Terraform plans, but {}", unknown.cause.reason);
+                let message = format!(
+                    "`{argument}` must be known when Terraform plans, but {}",
+                    unknown.cause.reason
+                );
                 return Err(Failure::invalid(expr.span, message));
             }
             Some(unknown) => Err(unknown.clone()),
@@ -182,7 +223,8 @@ impl Evaluator<'_> {
             Ok(Kind::Unknown(unknown)) => return Ok(Err(unknown)),
             _ => None,
         };
-        let message = || format!("`count` must be a whole number from 0 up, but is {}", value.describe());
+        let message =
+            || format!("`count` must be a whole number from 0 up, but is {}", value.describe());
         let count = count.ok_or_else(|| Failure::invalid(expr.span, message()))?;
         if value.is_secret {
             return Ok(Err(Rc::new(Unknown::because("the count is a sensitive value"))));
@@ -200,26 +242,42 @@ impl Evaluator<'_> {
             )
         };
         let pairs: Vec<(Value, Value)> = match &value.kind {
-            Kind::Mapping(_, fields) => fields.iter().map(|(key, item)| (key.as_str().into(), item.clone())).collect(),
-            Kind::Sequence(Shape::Set, items) => items.iter().map(|item| (item.clone(), item.clone())).collect(),
-            Kind::Sequence(..) => return Err(Failure::catchable(invalid("a list").help("wrap it in `toset(...)`"))),
+            Kind::Mapping(_, fields) => {
+                fields.iter().map(|(key, item)| (key.as_str().into(), item.clone())).collect()
+            }
+            Kind::Sequence(Shape::Set, items) => {
+                items.iter().map(|item| (item.clone(), item.clone())).collect()
+            }
+            Kind::Sequence(..) => {
+                return Err(Failure::catchable(invalid("a list").help("wrap it in `toset(...)`")));
+            }
             _ => return Err(Failure::catchable(invalid(value.type_name()))),
         };
         // Keys end up in addresses, which are printed.
         if value.is_secret || pairs.iter().any(|(key, _)| key.is_secret) {
             return Ok(Err(Rc::new(Unknown::because("the keys are sensitive values"))));
         }
-        self.charge(pairs.iter().map(|(key, _)| key.size() / limits::ELEMENT_SIZE * 3).sum(), expr.span)?;
+        self.charge(
+            pairs.iter().map(|(key, _)| key.size() / limits::ELEMENT_SIZE * 3).sum(),
+            expr.span,
+        )?;
         let keyed = pairs.into_iter().map(|(key, item)| match key.as_str() {
             Some(name) => Ok((Key::Name(name.into()), Some((key, item)))),
-            None => Err(Failure::catchable(invalid(&format!("a set that holds {}", key.type_name())))),
+            None => {
+                Err(Failure::catchable(invalid(&format!("a set that holds {}", key.type_name()))))
+            }
         });
         keyed.collect::<Outcome<_>>().map(Ok)
     }
 
     /// Visits a nested block: once, or once for each element if it is `dynamic`. If the elements are unknown, it is
     /// visited once with an unknown iterator, and the condition is returned.
-    pub fn each_block(&self, scope: &Scope, block: &Block, visit: &mut BlockVisitor) -> Outcome<Option<Rc<Condition>>> {
+    pub fn each_block(
+        &self,
+        scope: &Scope,
+        block: &Block,
+        visit: &mut BlockVisitor,
+    ) -> Outcome<Option<Rc<Condition>>> {
         if block.kind != "dynamic" {
             return visit(scope, &block.body, None).map(|()| None);
         }
@@ -231,17 +289,25 @@ impl Evaluator<'_> {
             ))
         };
         let for_each = block.body.value("for_each").ok_or_else(|| malformed("`for_each`"))?;
-        let content = &block.body.blocks_of("content").next().ok_or_else(|| malformed("`content` block"))?.body;
-        let iterator = block.body.value("iterator").and_then(Expr::as_reference).map(|name| name.root);
+        let content = &block
+            .body
+            .blocks_of("content")
+            .next()
+            .ok_or_else(|| malformed("`content` block"))?
+            .body;
+        let iterator =
+            block.body.value("iterator").and_then(Expr::as_reference).map(|name| name.root);
         let iterator = iterator.or(block.labels.first().map(String::as_str)).unwrap_or_default();
         let mut visit_with = |key: Value, value: Value, condition: Option<&Rc<Condition>>| {
             self.count_instances(1, block.header)?;
-            let element = Value::object(Fields::from([("key".into(), key), ("value".into(), value)]));
+            let element =
+                Value::object(Fields::from([("key".into(), key), ("value".into(), value)]));
             visit(&scope.with(iterator, &element), content, condition)
         };
         let collection = self.evaluate(scope, for_each)?;
-        let collection =
-            self.each_element(collection, for_each.span, &mut |key, value| visit_with(key(), value.clone(), None))?;
+        let collection = self.each_element(collection, for_each.span, &mut |key, value| {
+            visit_with(key(), value.clone(), None)
+        })?;
         let Some(unknown) = collection.as_unknown() else { return Ok(None) };
         let condition = Rc::new(Condition { unknown: unknown.clone(), span: for_each.span });
         visit_with(unknown.inconclusive().into(), unknown.inconclusive().into(), Some(&condition))?;

@@ -21,9 +21,11 @@ impl Evaluator<'_> {
                 self.charge(1 + text.len() / ELEMENT_SIZE, expr.span).map(|()| text.as_str().into())
             }
             ExprKind::Template(parts) => self.template(scope, parts, expr.span),
-            ExprKind::Tuple(items) => {
-                items.iter().map(|item| self.eval(scope, item)).collect::<Outcome<_>>().map(Value::tuple)
-            }
+            ExprKind::Tuple(items) => items
+                .iter()
+                .map(|item| self.eval(scope, item))
+                .collect::<Outcome<_>>()
+                .map(Value::tuple),
             ExprKind::Object(pairs) => self.object(scope, pairs),
             ExprKind::Name(_) | ExprKind::Traversal(..) => self.traversal(scope, expr),
             ExprKind::Call(call) => self.call(scope, call, expr.span),
@@ -53,9 +55,10 @@ impl Evaluator<'_> {
     fn key(&self, scope: &Scope, expr: &Expr) -> Outcome<(Value, Option<String>)> {
         let key = self.eval(scope, expr)?;
         match key.to_text() {
-            None if key.as_unknown().is_none() => {
-                Err(Failure::invalid(expr.span, format!("a key must be a string, not {}", key.type_name())))
-            }
+            None if key.as_unknown().is_none() => Err(Failure::invalid(
+                expr.span,
+                format!("a key must be a string, not {}", key.type_name()),
+            )),
             text => Ok((key, text)),
         }
     }
@@ -70,10 +73,18 @@ impl Evaluator<'_> {
                 None => unknown = Unknown::weaker(unknown, key.as_unknown().cloned()),
             }
         }
-        Ok(unknown.map_or_else(|| Value::object(fields).secret_if(is_secret), |unknown| unknown.derived().into()))
+        Ok(unknown.map_or_else(
+            || Value::object(fields).secret_if(is_secret),
+            |unknown| unknown.derived().into(),
+        ))
     }
 
-    fn conditional(&self, scope: &Scope, [condition, then, otherwise]: &[Expr; 3], span: Span) -> Outcome {
+    fn conditional(
+        &self,
+        scope: &Scope,
+        [condition, then, otherwise]: &[Expr; 3],
+        span: Span,
+    ) -> Outcome {
         let branch = |truth: bool| if truth { then } else { otherwise };
         let truth = match self.truth(scope, condition)? {
             Truth::Known(truth) => truth,
@@ -81,10 +92,13 @@ impl Evaluator<'_> {
         };
         let chosen = self.eval(scope, branch(truth))?;
         // The other branch only decides the type, and no type changes a string or a null.
-        let cannot_fit =
-            chosen.as_str().is_some() && matches!(branch(!truth).kind, ExprKind::Tuple(_) | ExprKind::Object(_));
+        let cannot_fit = chosen.as_str().is_some()
+            && matches!(branch(!truth).kind, ExprKind::Tuple(_) | ExprKind::Object(_));
         if !cannot_fit
-            && !matches!(chosen.kind, Kind::Bool(_) | Kind::Number(_) | Kind::Sequence(..) | Kind::Mapping(..))
+            && !matches!(
+                chosen.kind,
+                Kind::Bool(_) | Kind::Number(_) | Kind::Sequence(..) | Kind::Mapping(..)
+            )
         {
             return Ok(Value { declared: None, ..chosen });
         }
@@ -113,7 +127,11 @@ impl Evaluator<'_> {
     /// A value with the type of a branch that is not taken. One that fails still has the type that its form shows.
     fn untaken(&self, scope: &Scope, expr: &Expr) -> Outcome {
         if let ExprKind::Tuple(items) = &expr.kind {
-            return items.iter().map(|item| self.untaken(scope, item)).collect::<Outcome<_>>().map(Value::tuple);
+            return items
+                .iter()
+                .map(|item| self.untaken(scope, item))
+                .collect::<Outcome<_>>()
+                .map(Value::tuple);
         }
         Ok(Failure::recover(self.eval(scope, expr))?.unwrap_or_else(|_| match &expr.kind {
             ExprKind::Template(parts) if parts.len() > 1 => "".into(),
@@ -128,8 +146,10 @@ impl Evaluator<'_> {
         let mut result = condition.derived();
         if let Some(Kind::Bool(truth)) = condition.settles_to.as_ref().map(|value| &value.kind) {
             let chosen = if *truth { &then } else { &otherwise };
-            result.settles_to =
-                chosen.as_ref().map(|value| value.settled().clone()).filter(|value| value.summary().depth == 0);
+            result.settles_to = chosen
+                .as_ref()
+                .map(|value| value.settled().clone())
+                .filter(|value| value.summary().depth == 0);
         }
         let (Some(then), Some(otherwise)) = (then, otherwise) else { return Ok(result.into()) };
         self.charge_scan(&then, branches[0].span)?;
@@ -140,37 +160,60 @@ impl Evaluator<'_> {
         match (&then.kind, &otherwise.kind) {
             _ if are_same && !condition.is_after_apply => return Ok(then),
             // Terraform narrows an unknown number to a range, and an unknown list to a length.
-            (Kind::Number(_), Kind::Number(_)) | (Kind::Null, Kind::Null) if are_same => result.is_after_apply = false,
-            (Kind::Sequence(_, a), Kind::Sequence(_, b)) if a.len() == b.len() => result.is_after_apply = false,
+            (Kind::Number(_), Kind::Number(_)) | (Kind::Null, Kind::Null) if are_same => {
+                result.is_after_apply = false
+            }
+            (Kind::Sequence(_, a), Kind::Sequence(_, b)) if a.len() == b.len() => {
+                result.is_after_apply = false
+            }
             _ => {}
         }
         Ok(result.into())
     }
 
     /// Runs `visit` for each element of a loop's collection, with its names bound. Returns the collection.
-    pub(super) fn iterate(&self, scope: &Scope, head: &Loop, visit: &mut dyn FnMut(&Scope) -> Outcome<()>) -> Outcome {
+    pub(super) fn iterate(
+        &self,
+        scope: &Scope,
+        head: &Loop,
+        visit: &mut dyn FnMut(&Scope) -> Outcome<()>,
+    ) -> Outcome {
         let collection = self.eval(scope, &head.collection)?;
-        self.each_element(collection, head.collection.span, &mut |key, value| match &head.key_name {
-            Some(name) => visit(&scope.with(name, &key()).with(&head.value_name, value)),
-            None => visit(&scope.with(&head.value_name, value)),
-        })
+        self.each_element(
+            collection,
+            head.collection.span,
+            &mut |key, value| match &head.key_name {
+                Some(name) => visit(&scope.with(name, &key()).with(&head.value_name, value)),
+                None => visit(&scope.with(&head.value_name, value)),
+            },
+        )
     }
 
     /// Runs `visit` with each key and value, and returns the collection. An unknown one has no elements.
-    pub(super) fn each_element(&self, collection: Value, span: Span, visit: &mut ElementVisitor) -> Outcome {
+    pub(super) fn each_element(
+        &self,
+        collection: Value,
+        span: Span,
+        visit: &mut ElementVisitor,
+    ) -> Outcome {
         let collection = self.open(collection, span)?;
         match &collection.kind {
-            Kind::Sequence(shape, items) => items.iter().enumerate().try_for_each(|(index, item)| {
-                self.charge(1, span)?;
-                visit(&|| if *shape == Shape::Set { item.clone() } else { index.into() }, item)
-            })?,
+            Kind::Sequence(shape, items) => {
+                items.iter().enumerate().try_for_each(|(index, item)| {
+                    self.charge(1, span)?;
+                    visit(&|| if *shape == Shape::Set { item.clone() } else { index.into() }, item)
+                })?
+            }
             Kind::Mapping(_, fields) => fields.iter().try_for_each(|(name, item)| {
                 self.charge(1 + name.len() / ELEMENT_SIZE, span)?;
                 visit(&|| Value::from(name.as_str()).secret_if(collection.is_secret), item)
             })?,
             Kind::Unknown(_) => {}
             _ => {
-                return Err(Failure::invalid(span, format!("{} has no elements to loop over", collection.type_name())));
+                return Err(Failure::invalid(
+                    span,
+                    format!("{} has no elements to loop over", collection.type_name()),
+                ));
             }
         }
         Ok(collection)
@@ -179,9 +222,15 @@ impl Evaluator<'_> {
     fn comprehension(&self, scope: &Scope, each: &For) -> Outcome {
         let mut items = Vec::new();
         let mut groups: BTreeMap<String, Vec<Value>> = BTreeMap::new();
-        let (mut unknown, mut is_secret, mut size): (Option<Rc<Unknown>>, _, _) = (None, false, 0_usize);
+        let (mut unknown, mut is_secret, mut size): (Option<Rc<Unknown>>, _, _) =
+            (None, false, 0_usize);
         let collection = self.iterate(scope, &each.head, &mut |scope| {
-            match each.condition.as_ref().map(|condition| self.truth(scope, condition)).transpose()? {
+            match each
+                .condition
+                .as_ref()
+                .map(|condition| self.truth(scope, condition))
+                .transpose()?
+            {
                 Some(Truth::Known(false)) => return Ok(()),
                 Some(Truth::Unknown(condition)) => {
                     unknown = Unknown::weaker(unknown.take(), Some(condition));
@@ -217,8 +266,11 @@ impl Evaluator<'_> {
         if each.key.is_none() {
             return Ok(Value::tuple(items));
         }
-        let field = |mut group: Vec<Value>| if each.groups { Value::tuple(group) } else { group.swap_remove(0) };
-        Ok(Value::object(groups.into_iter().map(|(key, group)| (key, field(group))).collect()).secret_if(is_secret))
+        let field = |mut group: Vec<Value>| {
+            if each.groups { Value::tuple(group) } else { group.swap_remove(0) }
+        };
+        Ok(Value::object(groups.into_iter().map(|(key, group)| (key, field(group))).collect())
+            .secret_if(is_secret))
     }
 }
 

@@ -53,7 +53,13 @@ impl<K, T> Default for Memo<K, T> {
 
 impl<K: Clone + Eq + Hash, T: Clone> Memo<K, T> {
     /// `name` is where the thing is declared, to be shown if it turns out to need itself.
-    pub fn get(&self, evaluator: &Evaluator, key: K, name: Span, compute: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
+    pub fn get(
+        &self,
+        evaluator: &Evaluator,
+        key: K,
+        name: Span,
+        compute: impl FnOnce() -> Outcome<T>,
+    ) -> Outcome<T> {
         match self.0.borrow().get(&key) {
             Some(Slot::Pending(depth)) => return Err(circular(evaluator, *depth)),
             Some(Slot::Done(outcome, reads)) => {
@@ -76,10 +82,16 @@ impl<K: Clone + Eq + Hash, T: Clone> Memo<K, T> {
 fn circular(evaluator: &Evaluator, depth: usize) -> Failure {
     let sources = evaluator.context.sources();
     let mut circle = evaluator.pending.borrow()[depth..].to_vec();
-    let earliest = (0..circle.len()).min_by_key(|&index| sources.order(circle[index])).unwrap_or_default();
+    let earliest =
+        (0..circle.len()).min_by_key(|&index| sources.order(circle[index])).unwrap_or_default();
     circle.rotate_left(earliest);
     let message = format!("`{}` needs its own value", sources.text(circle[0]));
     let first = Diagnostic::new(Code::InvalidExpression, circle[0], message)
         .help("Terraform refuses values that refer to each other in a circle");
-    Failure::fatal(circle.iter().take(10).fold(first, |diagnostic, &span| diagnostic.related(span, "by way of this")))
+    Failure::fatal(
+        circle
+            .iter()
+            .take(10)
+            .fold(first, |diagnostic, &span| diagnostic.related(span, "by way of this")),
+    )
 }

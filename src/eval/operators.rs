@@ -17,9 +17,16 @@ impl Evaluator<'_> {
         Ok(arithmetic(Operator::Minus, &0.into(), &number))
     }
 
-    pub(super) fn binary(&self, scope: &Scope, operator: Operator, [left, right]: &[Expr; 2]) -> Outcome {
+    pub(super) fn binary(
+        &self,
+        scope: &Scope,
+        operator: Operator,
+        [left, right]: &[Expr; 2],
+    ) -> Outcome {
         match operator {
-            Operator::And | Operator::Or => self.logic(scope, operator == Operator::Or, left, right),
+            Operator::And | Operator::Or => {
+                self.logic(scope, operator == Operator::Or, left, right)
+            }
             Operator::Eq | Operator::NotEq => {
                 let (a, b) = (self.eval(scope, left)?, self.eval(scope, right)?);
                 self.note_comparison(&a, &b);
@@ -29,7 +36,10 @@ impl Evaluator<'_> {
             }
             _ => {
                 let (a, b) = (self.number(scope, left)?, self.number(scope, right)?);
-                if matches!(operator, Operator::Less | Operator::LessEq | Operator::Greater | Operator::GreaterEq) {
+                if matches!(
+                    operator,
+                    Operator::Less | Operator::LessEq | Operator::Greater | Operator::GreaterEq
+                ) {
                     self.note_comparison(&a, &b);
                 }
                 self.charge(cost(operator, [&a, &b]), left.span)?;
@@ -41,8 +51,11 @@ impl Evaluator<'_> {
     /// A number, or an unknown.
     fn number(&self, scope: &Scope, expr: &Expr) -> Outcome {
         let value = self.eval(scope, expr)?;
-        let number = convert::to_type(&value, &Type::Number).ok().filter(|number| !number.is_null());
-        number.ok_or_else(|| Failure::invalid(expr.span, format!("expected a number, found {}", value.describe())))
+        let number =
+            convert::to_type(&value, &Type::Number).ok().filter(|number| !number.is_null());
+        number.ok_or_else(|| {
+            Failure::invalid(expr.span, format!("expected a number, found {}", value.describe()))
+        })
     }
 
     /// `decisive` is the value of one operand that settles the result, whatever the other is or fails with.
@@ -50,10 +63,11 @@ impl Evaluator<'_> {
         let mut undecided = Vec::new();
         for operand in [left, right] {
             // To `&&`, and nowhere else, a null is false.
-            let truth = self.eval(scope, operand).and_then(|value| match value.is_null() && !decisive {
-                true => Ok(Truth::Known(false)),
-                false => self.truth_of(&value, operand.span),
-            });
+            let truth =
+                self.eval(scope, operand).and_then(|value| match value.is_null() && !decisive {
+                    true => Ok(Truth::Known(false)),
+                    false => self.truth_of(&value, operand.span),
+                });
             match Failure::recover(truth)? {
                 Ok(Truth::Known(truth)) if truth == decisive => return Ok(decisive.into()),
                 Ok(Truth::Known(_)) => {}
@@ -64,7 +78,10 @@ impl Evaluator<'_> {
             Ok(Truth::Unknown(unknown)) => Some(unknown.clone()),
             _ => None,
         });
-        match (unknowns.fold(None, |all, one| Unknown::weaker(all, Some(one))), undecided.into_iter().next()) {
+        match (
+            unknowns.fold(None, |all, one| Unknown::weaker(all, Some(one))),
+            undecided.into_iter().next(),
+        ) {
             (Some(unknown), _) => Ok(unknown.derived().into()),
             (None, Some(Err(failure))) => Err(failure),
             (None, _) => Ok((!decisive).into()),
@@ -74,7 +91,8 @@ impl Evaluator<'_> {
 
 /// In steps. Rounding takes long numbers.
 fn cost(operator: Operator, operands: [&Value; 2]) -> usize {
-    let is_rounded = |value: &Value| matches!(&value.kind, Kind::Number(number) if !number.is_small_whole());
+    let is_rounded =
+        |value: &Value| matches!(&value.kind, Kind::Number(number) if !number.is_small_whole());
     match operator {
         Operator::Less | Operator::LessEq | Operator::Greater | Operator::GreaterEq => 1,
         Operator::Div => Number::ROUNDING_STEPS,
@@ -86,7 +104,8 @@ fn cost(operator: Operator, operands: [&Value; 2]) -> usize {
 
 fn arithmetic(operator: Operator, left: &Value, right: &Value) -> Value {
     let (Kind::Number(a), Kind::Number(b)) = (&left.kind, &right.kind) else {
-        let unknown: Option<Rc<Unknown>> = Unknown::weaker(left.as_unknown().cloned(), right.as_unknown().cloned());
+        let unknown: Option<Rc<Unknown>> =
+            Unknown::weaker(left.as_unknown().cloned(), right.as_unknown().cloned());
         // Terraform may know a range for the operand, and with it the result.
         return unknown.map_or_else(Value::null, |unknown| unknown.inconclusive().into());
     };

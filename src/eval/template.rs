@@ -32,11 +32,14 @@ impl Evaluator<'_> {
                     }
                 }
                 Part::If(condition, then, otherwise) => match self.truth(scope, condition)? {
-                    Truth::Known(truth) => self.render(scope, if truth { then } else { otherwise }, text, span)?,
+                    Truth::Known(truth) => {
+                        self.render(scope, if truth { then } else { otherwise }, text, span)?
+                    }
                     Truth::Unknown(unknown) => text.push_hole(&unknown),
                 },
                 Part::For(head, body) => {
-                    let collection = self.iterate(scope, head, &mut |scope| self.render(scope, body, text, span))?;
+                    let collection = self
+                        .iterate(scope, head, &mut |scope| self.render(scope, body, text, span))?;
                     collection.as_unknown().into_iter().for_each(|unknown| text.push_hole(unknown));
                 }
             }

@@ -36,15 +36,20 @@ fn data_folder() -> PathBuf {
 /// Our answer, in the notation of the data files. `source` ends with a line break.
 fn answer(source: &str) -> String {
     let (folder, mut loader) = (data_folder().join("module"), Loader::default());
-    loader.set_buffer(&folder.join("subject.tf"), Some(format!("locals {{\nsubject = {source}}}\n").into_bytes()));
-    let remotes = Remotes { module_paths: &[], data_folder: Path::new(".terraform"), catalog: &Plain };
+    loader.set_buffer(
+        &folder.join("subject.tf"),
+        Some(format!("locals {{\nsubject = {source}}}\n").into_bytes()),
+    );
+    let remotes =
+        Remotes { module_paths: &[], data_folder: Path::new(".terraform"), catalog: &Plain };
     let tree = Tree::load(&loader, &folder, Area::default(), remotes);
     if !tree.problems.is_empty() {
         return "error".into();
     }
     let context = Context::new(&tree, &loader.reader);
     let evaluator = Evaluator::new(&context, Some(Rc::new(Plain)));
-    match evaluator.evaluate(&Scope::inside(&evaluator.root), &tree.root().locals["subject"].value) {
+    match evaluator.evaluate(&Scope::inside(&evaluator.root), &tree.root().locals["subject"].value)
+    {
         Ok(value) if value.summary().unknown.is_some() => "unknown".into(),
         Ok(value) => render(&value),
         Err(_) => "error".into(),
@@ -64,9 +69,15 @@ fn render(value: &Value) -> String {
             format!("{name}[{}]", items.iter().map(render).collect::<Vec<_>>().join(", "))
         }
         Kind::Mapping(shape, fields) => {
-            let fields: Vec<_> =
-                fields.iter().map(|(key, field)| format!("{}: {}", quoted(key), render(field))).collect();
-            format!("{}{{{}}}", if *shape == Shape::Uniform { "map" } else { "" }, fields.join(", "))
+            let fields: Vec<_> = fields
+                .iter()
+                .map(|(key, field)| format!("{}: {}", quoted(key), render(field)))
+                .collect();
+            format!(
+                "{}{{{}}}",
+                if *shape == Shape::Uniform { "map" } else { "" },
+                fields.join(", ")
+            )
         }
         _ => value.to_text().unwrap_or_else(|| "null".into()),
     }
@@ -91,7 +102,9 @@ fn entries(text: &str) -> Vec<Entry> {
                 terraform: answer.into(),
                 terraform_with_crlf: None,
             }),
-            ("crlf>", answer) => entries.last_mut().unwrap().terraform_with_crlf = Some(answer.into()),
+            ("crlf>", answer) => {
+                entries.last_mut().unwrap().terraform_with_crlf = Some(answer.into())
+            }
             _ if text.is_empty() && source.is_empty() => {}
             _ => source.extend([text, "\n"]),
         }
@@ -115,7 +128,9 @@ impl Entry {
                 "!>" => ours != *terraform && ours != "error" && ours != "unknown",
                 _ => ours == *terraform,
             };
-            (!agrees).then(|| format!("{}: {source:?} {} {terraform}, but we give {ours}", self.line, self.arrow))
+            (!agrees).then(|| {
+                format!("{}: {source:?} {} {terraform}, but we give {ours}", self.line, self.arrow)
+            })
         })
     }
 }
@@ -123,10 +138,16 @@ impl Entry {
 #[test]
 fn expressions_have_the_values_that_terraform_gives_them() {
     let (mut checked, mut wrong) = (0, Vec::new());
-    for file in fs::read_dir(data_folder()).unwrap().map(Result::unwrap).filter(|file| file.path().is_file()) {
+    for file in fs::read_dir(data_folder())
+        .unwrap()
+        .map(Result::unwrap)
+        .filter(|file| file.path().is_file())
+    {
         for entry in entries(&fs::read_to_string(file.path()).unwrap()) {
             checked += 1;
-            wrong.extend(entry.disagreement().map(|how| format!("{}:{how}", file.file_name().display())));
+            wrong.extend(
+                entry.disagreement().map(|how| format!("{}:{how}", file.file_name().display())),
+            );
         }
     }
     assert!(checked > 1_000, "only {checked} expressions were found");

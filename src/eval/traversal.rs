@@ -3,7 +3,9 @@
 use std::rc::Rc;
 
 use super::value::Fields;
-use super::{Cause, Evaluator, Failure, Instance, Kind, Outcome, Scope, Shape, Type, Unknown, Value};
+use super::{
+    Cause, Evaluator, Failure, Instance, Kind, Outcome, Scope, Shape, Type, Unknown, Value,
+};
 use crate::diagnostic::{Code, Diagnostic, nearest, words};
 use crate::source::Span;
 use crate::syntax::{Expr, ExprKind, Step, StepKind};
@@ -22,7 +24,13 @@ impl Evaluator<'_> {
         self.steps_from(scope, value, steps, expr.span)
     }
 
-    fn steps_from(&self, scope: &Scope, mut value: Value, mut steps: &[Step], whole: Span) -> Outcome {
+    fn steps_from(
+        &self,
+        scope: &Scope,
+        mut value: Value,
+        mut steps: &[Step],
+        whole: Span,
+    ) -> Outcome {
         while let [step, rest @ ..] = steps {
             let span = whole.to(step.span);
             self.charge(1, span)?;
@@ -30,10 +38,13 @@ impl Evaluator<'_> {
             value = match &step.kind {
                 StepKind::Attribute(name) => self.attribute(&value, name, span)?,
                 StepKind::Index(key) => self.index(&value, &self.eval(scope, key)?, span)?,
-                StepKind::LegacyIndex(index) => self.index(&value, &(*index as usize).into(), span)?,
+                StepKind::LegacyIndex(index) => {
+                    self.index(&value, &(*index as usize).into(), span)?
+                }
                 StepKind::Splat | StepKind::LegacySplat => {
-                    let is_dotted =
-                        |step: &&Step| matches!(step.kind, StepKind::Attribute(_) | StepKind::LegacyIndex(_));
+                    let is_dotted = |step: &&Step| {
+                        matches!(step.kind, StepKind::Attribute(_) | StepKind::LegacyIndex(_))
+                    };
                     let applied = if matches!(step.kind, StepKind::Splat) {
                         rest.len()
                     } else {
@@ -50,7 +61,12 @@ impl Evaluator<'_> {
     fn splat(&self, scope: &Scope, value: &Value, steps: &[Step], whole: Span) -> Outcome {
         let (shape, items) = match &value.kind {
             Kind::Unknown(unknown) => return Ok(unknown.inconclusive().into()),
-            Kind::Null if matches!(value.declared.as_deref(), Some(Type::List(_) | Type::Set(_) | Type::Tuple(_))) => {
+            Kind::Null
+                if matches!(
+                    value.declared.as_deref(),
+                    Some(Type::List(_) | Type::Set(_) | Type::Tuple(_))
+                ) =>
+            {
                 return Err(Failure::invalid(whole, "a list that is null has no elements"));
             }
             Kind::Null => (Shape::Structural, &[][..]),
@@ -68,36 +84,55 @@ impl Evaluator<'_> {
             Kind::Instance(instance) if instance.is_module() => self.output(instance, name, span),
             Kind::Instance(instance) => self.resource_attribute(instance, name, span),
             Kind::Unknown(unknown) => Ok(unknown.derived().into()),
-            Kind::Mapping(_, fields) => {
-                fields.get(name).cloned().ok_or_else(|| no_such_key(value, fields, &name.into(), span))
-            }
-            Kind::Sequence(_, items) if matches!(items.first().map(|item| &item.kind), Some(Kind::Instance(_))) => {
+            Kind::Mapping(_, fields) => fields
+                .get(name)
+                .cloned()
+                .ok_or_else(|| no_such_key(value, fields, &name.into(), span)),
+            Kind::Sequence(_, items)
+                if matches!(items.first().map(|item| &item.kind), Some(Kind::Instance(_))) =>
+            {
                 let diagnostic = Diagnostic::new(
                     Code::InvalidExpression,
                     span,
                     format!("a block with `count` is a list, which has no `{name}`"),
                 );
-                Err(Failure::catchable(diagnostic.help(format!("pick an instance, as in `[0].{name}`"))))
+                Err(Failure::catchable(
+                    diagnostic.help(format!("pick an instance, as in `[0].{name}`")),
+                ))
             }
-            _ => Err(Failure::invalid(span, format!("{} has no attribute `{name}`", value.type_name()))),
+            _ => Err(Failure::invalid(
+                span,
+                format!("{} has no attribute `{name}`", value.type_name()),
+            )),
         }
     }
 
     pub(super) fn index(&self, value: &Value, key: &Value, span: Span) -> Outcome {
         self.note_lookup(value, key);
-        if let Some(unknown) = Unknown::weaker(value.as_unknown().cloned(), key.as_unknown().cloned()) {
+        if let Some(unknown) =
+            Unknown::weaker(value.as_unknown().cloned(), key.as_unknown().cloned())
+        {
             return Ok(unknown.derived().into());
         }
         let invalid = |message: String| Failure::invalid(span, message);
         match (&value.kind, key.to_text()) {
-            (Kind::Sequence(Shape::Set, _), _) => Err(invalid("the elements of a set have no index".into())),
+            (Kind::Sequence(Shape::Set, _), _) => {
+                Err(invalid("the elements of a set have no index".into()))
+            }
             (Kind::Sequence(_, items), _) => {
                 let index = match key.convert(&Type::Number).map(|index| index.kind) {
-                    Ok(Kind::Number(index)) => index.to_whole().and_then(|index| usize::try_from(index).ok()),
+                    Ok(Kind::Number(index)) => {
+                        index.to_whole().and_then(|index| usize::try_from(index).ok())
+                    }
                     _ => None,
                 };
-                let missing =
-                    || format!("{} is no index of a list of {}", key.describe(), words::count(items.len(), "element"));
+                let missing = || {
+                    format!(
+                        "{} is no index of a list of {}",
+                        key.describe(),
+                        words::count(items.len(), "element")
+                    )
+                };
                 index.and_then(|index| items.get(index)).cloned().ok_or_else(|| invalid(missing()))
             }
             (Kind::Mapping(_, fields), Some(name)) => {
@@ -109,19 +144,30 @@ impl Evaluator<'_> {
                 }
                 self.attribute(value, &name, span)
             }
-            (Kind::Instance(_), Some(_)) => Ok(Unknown::because("an attribute is named by a sensitive value").into()),
-            _ => Err(invalid(format!("{} cannot be indexed with {}", value.type_name(), key.describe()))),
+            (Kind::Instance(_), Some(_)) => {
+                Ok(Unknown::because("an attribute is named by a sensitive value").into())
+            }
+            _ => Err(invalid(format!(
+                "{} cannot be indexed with {}",
+                value.type_name(),
+                key.describe()
+            ))),
         }
     }
 
     pub(super) fn note_lookup(&self, map: &Value, key: &Value) {
         if let (Some(fields), Some(_), false) = (map.as_fields(), key.input, map.is_secret) {
-            fields.keys().take(TRIED_KEYS).for_each(|name| self.note_comparison(key, &name.as_str().into()));
+            fields
+                .keys()
+                .take(TRIED_KEYS)
+                .for_each(|name| self.note_comparison(key, &name.as_str().into()));
         }
     }
 
     fn resource_attribute(&self, instance: &Rc<Instance>, name: &str, span: Span) -> Outcome {
-        let unknown = |predicate| Ok(Cause::named(format!("{}.{name}", instance.address), predicate, span).into());
+        let unknown = |predicate| {
+            Ok(Cause::named(format!("{}.{name}", instance.address), predicate, span).into())
+        };
         let (Some(provider), Some(declaration)) = (&self.provider, &instance.declaration) else {
             return unknown("is not planned yet");
         };
@@ -132,17 +178,23 @@ impl Evaluator<'_> {
         let is_terraform_data = declaration.is(Mode::Resource, "terraform_data");
         match (&configured.kind, declaration.mode) {
             // Only its provider knows whether a list is kept as a set, in another order.
-            (Kind::Sequence(..), _) if !is_terraform_data => unknown("has a type that only its provider knows"),
+            (Kind::Sequence(..), _) if !is_terraform_data => {
+                unknown("has a type that only its provider knows")
+            }
             (Kind::Null, Mode::Resource) if is_terraform_data && name == "output" => {
                 let input = self.argument(instance, "input")?;
                 if input.is_null() {
                     return Ok(input);
                 }
-                let settles_to = Some(input.settled().clone()).filter(|input| input.summary().depth == 0);
-                Ok(Unknown { settles_to, ..Unknown::after_apply(instance, name, span).derived() }.into())
+                let settles_to =
+                    Some(input.settled().clone()).filter(|input| input.summary().depth == 0);
+                Ok(Unknown { settles_to, ..Unknown::after_apply(instance, name, span).derived() }
+                    .into())
             }
             (Kind::Null, Mode::Resource)
-                if name == "id" || (declaration.kind.starts_with("random_") && matches!(name, "result" | "hex")) =>
+                if name == "id"
+                    || (declaration.kind.starts_with("random_")
+                        && matches!(name, "result" | "hex")) =>
             {
                 Ok(Unknown::after_apply(instance, name, span).into())
             }
@@ -153,22 +205,31 @@ impl Evaluator<'_> {
 
     pub fn output(&self, instance: &Rc<Instance>, name: &str, span: Span) -> Outcome {
         let node = self.context.tree.node(instance.node);
-        let cause = |predicate: &str| Cause::named(format!("{}.{name}", instance.address), predicate, span);
+        let cause =
+            |predicate: &str| Cause::named(format!("{}.{name}", instance.address), predicate, span);
         let module = match &node.content {
             Content::Loaded(module) if self.provider.is_some() => module,
             Content::Loaded(_) => return Ok(cause("is not planned yet").into()),
             Content::Opaque(opaque) => {
-                let cause = cause(&format!("comes from a module that cannot be seen: {}", opaque.reason));
-                return Ok(
-                    Cause { remedy: opaque.remedy.clone(), is_reported: opaque.remedy.is_none(), ..cause }.into()
-                );
+                let cause =
+                    cause(&format!("comes from a module that cannot be seen: {}", opaque.reason));
+                return Ok(Cause {
+                    remedy: opaque.remedy.clone(),
+                    is_reported: opaque.remedy.is_none(),
+                    ..cause
+                }
+                .into());
             }
         };
-        match module.outputs.get(name).and_then(|output| Some((output.header, output.body.value("value")?))) {
+        match module
+            .outputs
+            .get(name)
+            .and_then(|output| Some((output.header, output.body.value("value")?)))
+        {
             Some((header, expr)) => {
-                let value = self
-                    .values
-                    .get(self, (instance.id, header), header, || self.evaluate(&Scope::inside(instance), expr))?;
+                let value = self.values.get(self, (instance.id, header), header, || {
+                    self.evaluate(&Scope::inside(instance), expr)
+                })?;
                 // The catalogue has no text to point at.
                 Ok(if node.provenance.is_catalogued { value.relocated(span) } else { value })
             }
@@ -195,18 +256,23 @@ impl Evaluator<'_> {
     pub(super) fn open(&self, value: Value, span: Span) -> Outcome {
         let Kind::Instance(instance) = &value.kind else { return Ok(value) };
         let node = self.context.tree.node(instance.node);
-        match node
-            .module()
-            .filter(|module| instance.is_module() && !module.is_partial && !node.provenance.is_catalogued)
-        {
+        match node.module().filter(|module| {
+            instance.is_module() && !module.is_partial && !node.provenance.is_catalogued
+        }) {
             Some(module) => {
                 self.charge(module.outputs.len(), span)?;
-                let outputs = module.outputs.keys().map(|name| Ok((name.clone(), self.output(instance, name, span)?)));
+                let outputs = module
+                    .outputs
+                    .keys()
+                    .map(|name| Ok((name.clone(), self.output(instance, name, span)?)));
                 outputs.collect::<Outcome<_>>().map(Value::object)
             }
-            None => {
-                Ok(Cause::named(instance.address.to_string(), "has attributes that are not known here", span).into())
-            }
+            None => Ok(Cause::named(
+                instance.address.to_string(),
+                "has attributes that are not known here",
+                span,
+            )
+            .into()),
         }
     }
 }
@@ -226,11 +292,16 @@ impl Value {
 }
 
 fn no_such_key(map: &Value, fields: &Fields, key: &Value, span: Span) -> Failure {
-    let mut diagnostic =
-        Diagnostic::new(Code::InvalidExpression, span, format!("there is no element with the key {}", key.describe()));
+    let mut diagnostic = Diagnostic::new(
+        Code::InvalidExpression,
+        span,
+        format!("there is no element with the key {}", key.describe()),
+    );
     if !map.is_secret && !fields.is_empty() {
-        diagnostic = diagnostic
-            .help(format!("the keys are {}", words::some_of(fields.keys().map(|key| words::quote(&words::clip(key))))));
+        diagnostic = diagnostic.help(format!(
+            "the keys are {}",
+            words::some_of(fields.keys().map(|key| words::quote(&words::clip(key))))
+        ));
     }
     Failure::catchable(diagnostic)
 }

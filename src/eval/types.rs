@@ -63,11 +63,13 @@ impl Type {
             Self::Bool => false.into(),
             Self::List(element) => Value::list(vec![element.specimen()]),
             Self::Set(element) => Value::sequence(Shape::Set, vec![element.specimen()]),
-            Self::Map(element) => Value::mapping(Shape::Uniform, [(String::new(), element.specimen())].into()),
-            Self::Tuple(elements) => Value::tuple(elements.iter().map(Self::specimen).collect()),
-            Self::Object(attributes) => {
-                Value::object(attributes.iter().map(|(name, it)| (name.clone(), it.kind.specimen())).collect())
+            Self::Map(element) => {
+                Value::mapping(Shape::Uniform, [(String::new(), element.specimen())].into())
             }
+            Self::Tuple(elements) => Value::tuple(elements.iter().map(Self::specimen).collect()),
+            Self::Object(attributes) => Value::object(
+                attributes.iter().map(|(name, it)| (name.clone(), it.kind.specimen())).collect(),
+            ),
         }
     }
 
@@ -77,7 +79,9 @@ impl Type {
             Self::String | Self::Number | Self::Bool => false,
             Self::List(element) | Self::Set(element) | Self::Map(element) => element.has_any(),
             Self::Tuple(elements) => elements.iter().any(Self::has_any),
-            Self::Object(attributes) => attributes.values().any(|attribute| attribute.kind.has_any()),
+            Self::Object(attributes) => {
+                attributes.values().any(|attribute| attribute.kind.has_any())
+            }
         }
     }
 }
@@ -110,7 +114,9 @@ impl Evaluator<'_> {
             ("object", ExprKind::Object(pairs)) => Type::Object(
                 pairs
                     .iter()
-                    .filter_map(|(name, kind)| Some((name.as_str()?.into(), self.read_attribute(kind))))
+                    .filter_map(|(name, kind)| {
+                        Some((name.as_str()?.into(), self.read_attribute(kind)))
+                    })
                     .collect(),
             ),
             _ => Type::Any,
@@ -120,7 +126,10 @@ impl Evaluator<'_> {
     fn read_attribute(&self, expr: &Expr) -> Attribute {
         match &expr.kind {
             ExprKind::Call(call) if call.name == "optional" && !call.arguments.is_empty() => {
-                let default = call.arguments.get(1).and_then(|default| self.eval(&Scope::CONSTANT, default).ok());
+                let default = call
+                    .arguments
+                    .get(1)
+                    .and_then(|default| self.eval(&Scope::CONSTANT, default).ok());
                 Attribute {
                     kind: self.read_type(&call.arguments[0]),
                     default: Some(default.unwrap_or_else(Value::null)),
@@ -133,7 +142,8 @@ impl Evaluator<'_> {
 
 /// The type to which all the values convert, or `None`. Unknowns, and nulls of no known type, fit any.
 pub fn unify(values: &[&Value]) -> Option<Type> {
-    let mut declared: Vec<&Type> = values.iter().filter_map(|value| value.declared.as_deref()).collect();
+    let mut declared: Vec<&Type> =
+        values.iter().filter_map(|value| value.declared.as_deref()).collect();
     declared.dedup();
     let specimens: Vec<Value> = declared.into_iter().map(Type::specimen).collect();
     let mut typed: Vec<&Value> =
@@ -169,7 +179,9 @@ pub fn unify(values: &[&Value]) -> Option<Type> {
             };
             return maps[0].keys().map(column).collect::<Option<_>>().map(Type::Object);
         }
-        return Some(Type::Map(Box::new(unify(&maps.iter().flat_map(|map| map.values()).collect::<Vec<_>>())?)));
+        return Some(Type::Map(Box::new(unify(
+            &maps.iter().flat_map(|map| map.values()).collect::<Vec<_>>(),
+        )?)));
     }
     if any(|kind| matches!(kind, Kind::Sequence(..) | Kind::Mapping(..) | Kind::Instance(_))) {
         None

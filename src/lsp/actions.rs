@@ -6,7 +6,8 @@ use super::findings::Shown;
 
 /// The remedies for the findings in the range, and after them the comments that would silence those.
 pub fn quick_fixes(findings: &[Shown], params: &CodeActionParams) -> Vec<CodeAction> {
-    let is_wanted = |kind: &CodeActionKind| matches!(kind, CodeActionKind::QuickFix | CodeActionKind::Empty);
+    let is_wanted =
+        |kind: &CodeActionKind| matches!(kind, CodeActionKind::QuickFix | CodeActionKind::Empty);
     if params.context.only.as_ref().is_some_and(|kinds| !kinds.iter().any(is_wanted)) {
         return Vec::new();
     }
@@ -20,17 +21,19 @@ pub fn quick_fixes(findings: &[Shown], params: &CodeActionParams) -> Vec<CodeAct
                 .iter()
                 .any(|named| named.range == range && named.code == shown.diagnostic.code)
     };
-    let action = |shown: &Shown, (title, edit): &(String, WorkspaceEdit), is_preferred| CodeAction {
-        title: title.clone(),
-        kind: Some(CodeActionKind::QuickFix),
-        diagnostics: Some(vec![shown.diagnostic.clone()]),
-        is_preferred: Some(is_preferred),
-        edit: Some(edit.clone()),
-        ..CodeAction::default()
-    };
+    let action =
+        |shown: &Shown, (title, edit): &(String, WorkspaceEdit), is_preferred| CodeAction {
+            title: title.clone(),
+            kind: Some(CodeActionKind::QuickFix),
+            diagnostics: Some(vec![shown.diagnostic.clone()]),
+            is_preferred: Some(is_preferred),
+            edit: Some(edit.clone()),
+            ..CodeAction::default()
+        };
     let meant: Vec<_> = findings.iter().filter(is_meant).collect();
     let fixes = meant.iter().filter_map(|shown| Some(action(shown, shown.fix.as_ref()?, true)));
-    let ignores = meant.iter().filter_map(|shown| Some(action(shown, shown.ignore.as_ref()?, false)));
+    let ignores =
+        meant.iter().filter_map(|shown| Some(action(shown, shown.ignore.as_ref()?, false)));
     let mut actions: Vec<_> = fixes.chain(ignores).collect();
     actions.dedup_by(|a, b| a.edit == b.edit);
     actions

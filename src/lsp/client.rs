@@ -16,9 +16,11 @@ pub struct Client {
 impl Client {
     pub fn new(params: &Value) -> Self {
         let capabilities = &params["capabilities"];
-        let mut encodings = items(&capabilities["general"]["positionEncodings"]).filter_map(Value::as_str);
-        let mut folders: Vec<_> =
-            items(&params["workspaceFolders"]).filter_map(|folder| folder["uri"].as_str()).collect();
+        let mut encodings =
+            items(&capabilities["general"]["positionEncodings"]).filter_map(Value::as_str);
+        let mut folders: Vec<_> = items(&params["workspaceFolders"])
+            .filter_map(|folder| folder["uri"].as_str())
+            .collect();
         if folders.is_empty() {
             folders.extend(params["rootUri"].as_str());
         }
@@ -26,7 +28,8 @@ impl Client {
             encoding: encodings.find_map(Encoding::named).unwrap_or_default(),
             reads_markdown: items(&capabilities["textDocument"]["hover"]["contentFormat"])
                 .any(|kind| kind == "markdown"),
-            watches_files: capabilities["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true,
+            watches_files: capabilities["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"]
+                == true,
             folders: folders.into_iter().map(str::to_owned).collect(),
         }
     }

@@ -46,7 +46,9 @@ impl Document {
     pub fn new(uri: String, version: i32, text: Text) -> Option<Self> {
         let named = path_of(&uri)?;
         let folder = named.parent()?;
-        let path = dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned()).join(named.file_name()?);
+        let path = dunce::canonicalize(folder)
+            .unwrap_or_else(|_| folder.to_owned())
+            .join(named.file_name()?);
         let real = dunce::canonicalize(&path).unwrap_or_else(|_| path.clone());
         Some(Self {
             uri,
@@ -90,9 +92,10 @@ impl Places<'_> {
             let (file, documents) = (self.sources.get(span.file), self.documents);
             match documents.of_file(&file.real) {
                 Some(document) => (document.uri.clone(), document.text.clone()),
-                None => {
-                    (documents.spellings.uri_of(&file.path), Text::new(file.text.clone(), documents.encoding).into())
-                }
+                None => (
+                    documents.spellings.uri_of(&file.path),
+                    Text::new(file.text.clone(), documents.encoding).into(),
+                ),
             }
         });
         Location { uri: uri.as_str().into(), range: text.range(span.range()) }

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 
 use gen_lsp_types::{
-    self as lsp, DiagnosticRelatedInformation, DiagnosticSeverity, Message, TextEdit, Uri, WorkspaceEdit,
+    self as lsp, DiagnosticRelatedInformation, DiagnosticSeverity, Message, TextEdit, Uri,
+    WorkspaceEdit,
 };
 use rustc_hash::FxHashMap;
 
@@ -35,17 +36,23 @@ impl Shown {
         });
         let diagnostic = lsp::Diagnostic {
             code: Some(lsp::Code::String(finding.code.name().into())),
-            related_information: Some(related.collect()).filter(|related: &Vec<_>| !related.is_empty()),
+            related_information: Some(related.collect())
+                .filter(|related: &Vec<_>| !related.is_empty()),
             ..diagnostic(location.range, finding.severity, message)
         };
-        let [fix, ignore] = [&finding.fix, &ignore].map(|fix| fix.as_ref().map(|fix| titled_edit(fix, places)));
+        let [fix, ignore] =
+            [&finding.fix, &ignore].map(|fix| fix.as_ref().map(|fix| titled_edit(fix, places)));
         (location.uri.to_string(), Self { diagnostic, fix, ignore })
     }
 
     /// Stands at the top of a file that could not be checked, which must not look as if it passed.
     pub fn failure(reason: &str) -> Self {
         let message = format!("not checked: {}", clean(reason));
-        Self { diagnostic: diagnostic(lsp::Range::default(), Severity::Error, message), fix: None, ignore: None }
+        Self {
+            diagnostic: diagnostic(lsp::Range::default(), Severity::Error, message),
+            fix: None,
+            ignore: None,
+        }
     }
 }
 
@@ -74,14 +81,27 @@ fn diagnostic(range: lsp::Range, severity: Severity, message: String) -> lsp::Di
         Severity::Note => DiagnosticSeverity::Information,
     };
     let source = Some("orderlint".into());
-    lsp::Diagnostic::new(range, Some(severity), None, None, source, Message::String(message), None, None, None)
+    lsp::Diagnostic::new(
+        range,
+        Some(severity),
+        None,
+        None,
+        source,
+        Message::String(message),
+        None,
+        None,
+        None,
+    )
 }
 
 fn titled_edit(fix: &Fix, places: &mut Places) -> (String, WorkspaceEdit) {
     let mut changes: HashMap<Uri, Vec<TextEdit>> = HashMap::new();
     for edit in &fix.edits {
         let location = places.location(edit.span);
-        changes.entry(location.uri).or_default().push(TextEdit { range: location.range, new_text: edit.text.clone() });
+        changes
+            .entry(location.uri)
+            .or_default()
+            .push(TextEdit { range: location.range, new_text: edit.text.clone() });
     }
     (clean(&fix.title).into(), WorkspaceEdit { changes: Some(changes), ..WorkspaceEdit::default() })
 }

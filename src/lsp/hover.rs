@@ -38,7 +38,10 @@ impl Style {
         let name = words::some_of(description.addresses.iter().map(|address| self.code(address)));
         let mut parts = Vec::new();
         match &description.scripts[..] {
-            [] => parts.push(format!("{name}: no script{}.", if description.is_partial { " is known" } else { "" })),
+            [] => parts.push(format!(
+                "{name}: no script{}.",
+                if description.is_partial { " is known" } else { "" }
+            )),
             [only] if description.addresses == [&*only.address] => parts.push(self.script(only)),
             all => {
                 let count = match all.iter().any(|script| script.hidden.is_some()) {
@@ -48,8 +51,12 @@ impl Style {
                 parts.push(list(&format!("{name}:{count}"), all, |script| self.script(script)));
             }
         }
-        for (heading, relatives) in [("Waits for:", &description.waits_for), ("Awaited by:", &description.awaited_by)] {
-            parts.extend((!relatives.is_empty()).then(|| list(heading, relatives, |one| self.relative(one))));
+        for (heading, relatives) in
+            [("Waits for:", &description.waits_for), ("Awaited by:", &description.awaited_by)]
+        {
+            parts.extend(
+                (!relatives.is_empty()).then(|| list(heading, relatives, |one| self.relative(one))),
+            );
         }
         if description.is_partial {
             parts.push("Part of the template is not checked, so there may be more.".into());
@@ -66,7 +73,9 @@ impl Style {
             Some(reason) => text += &format!(" has unknown scripts: {}", self.prose(reason)),
             None => {
                 text += &format!(" {}", script.phases);
-                text.extend(script.runtime.iter().map(|runtime| format!(", on {}", self.code(runtime))));
+                text.extend(
+                    script.runtime.iter().map(|runtime| format!(", on {}", self.code(runtime))),
+                );
             }
         }
         text + &self.when(&script.when)
@@ -98,12 +107,22 @@ impl Style {
 
     /// Words with users' text in them. Some editors show a backslash escape as it is, so markup is fenced in.
     fn prose(&self, text: &str) -> String {
-        let is_inert = |character: char| character.is_alphanumeric() || " =\",.-".contains(character);
-        if text.chars().all(is_inert) && !text.contains("www.") { words::clip(text) } else { self.code(text) }
+        let is_inert =
+            |character: char| character.is_alphanumeric() || " =\",.-".contains(character);
+        if text.chars().all(is_inert) && !text.contains("www.") {
+            words::clip(text)
+        } else {
+            self.code(text)
+        }
     }
 }
 
 fn list<T>(heading: &str, items: &[T], line: impl Fn(&T) -> String) -> String {
     let more = (items.len() > MOST_ITEMS).then(|| format!("and {} more", items.len() - MOST_ITEMS));
-    items.iter().take(MOST_ITEMS).map(line).chain(more).fold(heading.to_owned(), |text, line| text + "\n- " + &line)
+    items
+        .iter()
+        .take(MOST_ITEMS)
+        .map(line)
+        .chain(more)
+        .fold(heading.to_owned(), |text, line| text + "\n- " + &line)
 }

@@ -49,7 +49,11 @@ impl Project {
 
     pub fn open(&mut self, uri: String, version: i32, text: String) {
         self.close(&uri);
-        self.documents.open.extend(Document::new(uri, version, Text::new(text, self.documents.encoding)));
+        self.documents.open.extend(Document::new(
+            uri,
+            version,
+            Text::new(text, self.documents.encoding),
+        ));
         self.reread();
     }
 
@@ -63,8 +67,12 @@ impl Project {
         let Some(mut document) = self.documents.take(uri) else { return };
         for change in changes {
             let text = match change {
-                Change::TextDocumentContentChangePartial(part) => document.text.edited(part.range, &part.text),
-                Change::TextDocumentContentChangeWholeDocument(whole) => Text::new(whole.text, self.documents.encoding),
+                Change::TextDocumentContentChangePartial(part) => {
+                    document.text.edited(part.range, &part.text)
+                }
+                Change::TextDocumentContentChangeWholeDocument(whole) => {
+                    Text::new(whole.text, self.documents.encoding)
+                }
             };
             document.text = text.into();
         }
@@ -92,9 +100,11 @@ impl Project {
 
     /// One file or folder was created, changed or deleted.
     pub fn changed_on_disk(&mut self, uri: &str) {
-        let Some(path) = path_of(uri).filter(|path| path.iter().all(|part| part != ".git")) else { return };
-        let is_layout =
-            is_terraform(&path) || [CONFIG_FILE, ".gitignore", "modules.json"].iter().any(|name| path.ends_with(name));
+        let Some(path) = path_of(uri).filter(|path| path.iter().all(|part| part != ".git")) else {
+            return;
+        };
+        let is_layout = is_terraform(&path)
+            || [CONFIG_FILE, ".gitignore", "modules.json"].iter().any(|name| path.ends_with(name));
         // What is gone may have been a folder. Other files are read anew by every check.
         self.expire(if is_layout || !path.is_file() { Stale::Disk } else { Stale::Findings });
     }
@@ -105,7 +115,9 @@ impl Project {
             let calls = self.workspace.calls_beside(&document.path, &self.settings);
             calls.is_some() && calls != document.calls
         };
-        if self.stale < Stale::Reach && self.documents.open.iter().filter(|one| one.is_edited).any(has_new_calls) {
+        if self.stale < Stale::Reach
+            && self.documents.open.iter().filter(|one| one.is_edited).any(has_new_calls)
+        {
             self.stale = Stale::Reach;
         }
         let stale = std::mem::replace(&mut self.stale, Stale::Nothing);
@@ -116,7 +128,8 @@ impl Project {
             self.start_afresh();
         }
         if stale >= Stale::Reach && !self.documents.open.is_empty() {
-            let files: Vec<_> = self.documents.open.iter().map(|document| document.path.clone()).collect();
+            let files: Vec<_> =
+                self.documents.open.iter().map(|document| document.path.clone()).collect();
             let reach = self.workspace.templates_of(&self.roots(), &files, &self.settings);
             for (document, templates) in self.documents.open.iter_mut().zip(reach) {
                 document.templates = templates;
@@ -168,7 +181,8 @@ impl Project {
 
     /// Where callers are looked for: the workspace folders, and the repository of each file that is in none.
     fn roots(&self) -> Vec<PathBuf> {
-        let mut roots: Vec<_> = self.folders.iter().filter_map(|uri| dunce::canonicalize(path_of(uri)?).ok()).collect();
+        let mut roots: Vec<_> =
+            self.folders.iter().filter_map(|uri| dunce::canonicalize(path_of(uri)?).ok()).collect();
         for folder in self.documents.open.iter().filter_map(|document| document.path.parent()) {
             if !roots.iter().any(|root| folder.starts_with(root)) {
                 roots.extend(self.workspace.repository(folder));
@@ -179,7 +193,13 @@ impl Project {
 
     fn groups(&self) -> Vec<Group> {
         let mut groups: Vec<Group> = Vec::new();
-        for templates in self.documents.open.iter().map(|document| &document.templates).filter(|all| !all.is_empty()) {
+        for templates in self
+            .documents
+            .open
+            .iter()
+            .map(|document| &document.templates)
+            .filter(|all| !all.is_empty())
+        {
             let met = groups.extract_if(.., |group| !group.is_disjoint(templates)).flatten();
             let merged = met.chain(templates.iter().cloned()).collect();
             groups.push(merged);
@@ -189,9 +209,11 @@ impl Project {
     }
 
     fn check(&self, group: &Group) -> Checked {
-        let files = self.documents.concerning(group).map(|document| document.path.clone()).collect();
+        let files =
+            self.documents.concerning(group).map(|document| document.path.clone()).collect();
         let report = self.workspace.check_templates(group, files, &self.settings);
-        let (mut places, mut findings) = (self.documents.places(self.workspace.sources()), ByFile::new());
+        let (mut places, mut findings) =
+            (self.documents.places(self.workspace.sources()), ByFile::new());
         let mut silencer = Silencer::new(self.workspace.sources());
         for finding in report.findings.iter().map(|finding| &finding.diagnostic) {
             let (uri, shown) = Shown::new(finding, silencer.comment_for(finding), &mut places);

@@ -1,8 +1,8 @@
 //! Completion, hover and go to definition.
 
 use gen_lsp_types::{
-    CompletionItem, CompletionItemKind, CompletionItemTextEdit, CompletionList, Contents, Hover, Location,
-    MarkupContent, MarkupKind, TextDocumentPositionParams, TextEdit,
+    CompletionItem, CompletionItemKind, CompletionItemTextEdit, CompletionList, Contents, Hover,
+    Location, MarkupContent, MarkupKind, TextDocumentPositionParams, TextEdit,
 };
 
 use super::documents::Document;
@@ -16,20 +16,28 @@ impl Project {
         let document = self.documents.get(at.text_document.uri.as_ref())?;
         let found = self.workspace.complete(&cursor(document, &at), &self.settings)?;
         let range = document.text.range(found.range);
-        let items = found.candidates.into_iter().enumerate().map(|(index, candidate)| CompletionItem {
-            label: candidate.label,
-            kind: Some(match candidate.kind {
-                CandidateKind::Script => CompletionItemKind::Reference,
-                CandidateKind::Module => CompletionItemKind::Module,
-                CandidateKind::Word => CompletionItemKind::EnumMember,
-            }),
-            detail: Some(candidate.detail).filter(|detail| !detail.is_empty()),
-            sort_text: Some(format!("{index:06}")),
-            filter_text: Some(candidate.escaped),
-            text_edit: Some(CompletionItemTextEdit::TextEdit(TextEdit { range, new_text: candidate.text })),
-            ..CompletionItem::default()
-        });
-        Some(CompletionList { is_incomplete: found.is_cut, items: items.collect(), ..CompletionList::default() })
+        let items =
+            found.candidates.into_iter().enumerate().map(|(index, candidate)| CompletionItem {
+                label: candidate.label,
+                kind: Some(match candidate.kind {
+                    CandidateKind::Script => CompletionItemKind::Reference,
+                    CandidateKind::Module => CompletionItemKind::Module,
+                    CandidateKind::Word => CompletionItemKind::EnumMember,
+                }),
+                detail: Some(candidate.detail).filter(|detail| !detail.is_empty()),
+                sort_text: Some(format!("{index:06}")),
+                filter_text: Some(candidate.escaped),
+                text_edit: Some(CompletionItemTextEdit::TextEdit(TextEdit {
+                    range,
+                    new_text: candidate.text,
+                })),
+                ..CompletionItem::default()
+            });
+        Some(CompletionList {
+            is_incomplete: found.is_cut,
+            items: items.collect(),
+            ..CompletionList::default()
+        })
     }
 
     pub fn hover(&mut self, at: TextDocumentPositionParams, in_markdown: bool) -> Option<Hover> {
@@ -47,7 +55,8 @@ impl Project {
         let document = self.documents.get(at.text_document.uri.as_ref())?;
         let headers = self.workspace.definitions(&cursor(document, &at), &self.settings);
         let mut places = self.documents.places(self.workspace.sources());
-        let mut locations: Vec<_> = headers.into_iter().map(|header| places.location(header)).collect();
+        let mut locations: Vec<_> =
+            headers.into_iter().map(|header| places.location(header)).collect();
         locations.dedup();
         (!locations.is_empty()).then_some(locations)
     }

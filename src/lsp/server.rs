@@ -34,7 +34,14 @@ pub struct Server<W> {
 
 impl<W: Write> Server<W> {
     pub fn new(project: Project, output: W) -> Self {
-        Self { output, project, client: None, is_shut_down: false, published: ByFile::new(), has_news: false }
+        Self {
+            output,
+            project,
+            client: None,
+            is_shut_down: false,
+            published: ByFile::new(),
+            has_news: false,
+        }
     }
 
     pub fn is_shut_down(&self) -> bool {
@@ -45,20 +52,29 @@ impl<W: Write> Server<W> {
         match message {
             Err(malformed) => malformed.write(&mut self.output)?,
             Ok(Message::Request(request)) => self.respond(request)?,
-            Ok(Message::Notification(notification)) => match (notification.method.as_str(), &self.client) {
-                ("exit", _) => return self.publish().map(ControlFlow::Break),
-                (_, None) => {}
-                _ if self.is_shut_down => {}
-                ("initialized", Some(client)) if client.watches_files => {
-                    self.send(Request::new(1.into(), "client/registerCapability".into(), file_watcher()))?;
-                }
-                (method, _) => {
-                    if let Err((_, reason)) = self.notice(method, notification.params) {
-                        let log = lsp::LogMessageParams::new(lsp::MessageType::Error, format!("{method}: {reason}"));
-                        self.send(Notification::new("window/logMessage".into(), log))?;
+            Ok(Message::Notification(notification)) => {
+                match (notification.method.as_str(), &self.client) {
+                    ("exit", _) => return self.publish().map(ControlFlow::Break),
+                    (_, None) => {}
+                    _ if self.is_shut_down => {}
+                    ("initialized", Some(client)) if client.watches_files => {
+                        self.send(Request::new(
+                            1.into(),
+                            "client/registerCapability".into(),
+                            file_watcher(),
+                        ))?;
+                    }
+                    (method, _) => {
+                        if let Err((_, reason)) = self.notice(method, notification.params) {
+                            let log = lsp::LogMessageParams::new(
+                                lsp::MessageType::Error,
+                                format!("{method}: {reason}"),
+                            );
+                            self.send(Notification::new("window/logMessage".into(), log))?;
+                        }
                     }
                 }
-            },
+            }
             Ok(Message::Response(_)) => {}
         }
         Ok(ControlFlow::Continue(()))
@@ -80,7 +96,9 @@ impl<W: Write> Server<W> {
         }
         for (uri, findings) in &found {
             let document = documents.get(uri);
-            if document.is_some_and(|document| document.is_edited) || old.get(uri).unwrap_or(&Vec::new()) != findings {
+            if document.is_some_and(|document| document.is_edited)
+                || old.get(uri).unwrap_or(&Vec::new()) != findings
+            {
                 let params = PublishDiagnosticsParams {
                     uri: uri.as_str().into(),
                     version: document.map(|document| document.version),
@@ -112,19 +130,27 @@ impl<W: Write> Server<W> {
         let Some(client) = &self.client else {
             return match method {
                 "initialize" if params.is_object() => Ok(self.initialize(Client::new(&params))),
-                "initialize" => Err((ErrorCode::InvalidParams, "the parameters must be an object".into())),
+                "initialize" => {
+                    Err((ErrorCode::InvalidParams, "the parameters must be an object".into()))
+                }
                 _ => Err((ErrorCode::ServerNotInitialized, "`initialize` must come first".into())),
             };
         };
         match method {
-            _ if self.is_shut_down => Err((ErrorCode::InvalidRequest, "only `exit` may follow `shutdown`".into())),
-            "initialize" => Err((ErrorCode::InvalidRequest, "the server is initialized already".into())),
+            _ if self.is_shut_down => {
+                Err((ErrorCode::InvalidRequest, "only `exit` may follow `shutdown`".into()))
+            }
+            "initialize" => {
+                Err((ErrorCode::InvalidRequest, "the server is initialized already".into()))
+            }
             "shutdown" => {
                 self.is_shut_down = true;
                 Ok(Value::Null)
             }
             "textDocument/completion" => result(self.project.completion(read(params)?)),
-            "textDocument/hover" => result(self.project.hover(read(params)?, client.reads_markdown)),
+            "textDocument/hover" => {
+                result(self.project.hover(read(params)?, client.reads_markdown))
+            }
             "textDocument/definition" => result(self.project.definition(read(params)?)),
             "textDocument/codeAction" => {
                 let params: lsp::CodeActionParams = read(params)?;
@@ -149,7 +175,8 @@ impl<W: Write> Server<W> {
                 project.open(document.uri.to_string(), document.version, document.text);
             }
             "textDocument/didChange" => {
-                let lsp::DidChangeTextDocumentParams { text_document, content_changes } = read(params)?;
+                let lsp::DidChangeTextDocumentParams { text_document, content_changes } =
+                    read(params)?;
                 project.change(
                     text_document.text_document_identifier.uri.as_ref(),
                     text_document.version,
@@ -157,7 +184,9 @@ impl<W: Write> Server<W> {
                 );
             }
             "textDocument/didClose" => {
-                project.close(read::<lsp::DidCloseTextDocumentParams>(params)?.text_document.uri.as_ref());
+                project.close(
+                    read::<lsp::DidCloseTextDocumentParams>(params)?.text_document.uri.as_ref(),
+                );
             }
             // Not every client watches files, and some that say so report only their own writes.
             "textDocument/didSave" => project.reread(),
@@ -173,8 +202,8 @@ impl<W: Write> Server<W> {
             }
             "workspace/didChangeWorkspaceFolders" => {
                 let event = read::<lsp::DidChangeWorkspaceFoldersParams>(params)?.event;
-                let [added, removed]: [Vec<_>; 2] =
-                    [event.added, event.removed].map(|all| all.iter().map(|folder| folder.uri.to_string()).collect());
+                let [added, removed]: [Vec<_>; 2] = [event.added, event.removed]
+                    .map(|all| all.iter().map(|folder| folder.uri.to_string()).collect());
                 project.change_folders(added, &removed);
             }
             _ => return Ok(()),
@@ -195,7 +224,8 @@ impl<W: Write> Server<W> {
 
 fn read<T: DeserializeOwned>(params: Value) -> Result<T, Refusal> {
     // The reason that serde gives may quote a file's text.
-    serde_json::from_value(params).map_err(|_| (ErrorCode::InvalidParams, "the parameters are not valid".into()))
+    serde_json::from_value(params)
+        .map_err(|_| (ErrorCode::InvalidParams, "the parameters are not valid".into()))
 }
 
 fn result(answer: impl Serialize) -> Result<Value, Refusal> {

@@ -54,8 +54,11 @@ impl Encoding {
 impl Text {
     pub fn new(content: String, encoding: Encoding) -> Self {
         let bytes = content.as_bytes();
-        let ends_line = |&at: &usize| bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'));
-        let line_starts = std::iter::once(0).chain((0..bytes.len()).filter(ends_line).map(|at| at + 1)).collect();
+        let ends_line = |&at: &usize| {
+            bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'))
+        };
+        let line_starts =
+            std::iter::once(0).chain((0..bytes.len()).filter(ends_line).map(|at| at + 1)).collect();
         let mut units = vec![0];
         for chunk in bytes.chunks(STRIDE) {
             units.push(units[units.len() - 1] + encoding.units(chunk));
@@ -79,7 +82,10 @@ impl Text {
 
     pub fn edited(&self, range: lsp::Range, text: &str) -> Self {
         let (start, end) = (self.index(range.start), self.index(range.end));
-        Self::new([&self.content[..start.min(end)], text, &self.content[start.max(end)..]].concat(), self.encoding)
+        Self::new(
+            [&self.content[..start.min(end)], text, &self.content[start.max(end)..]].concat(),
+            self.encoding,
+        )
     }
 
     fn position(&self, offset: usize) -> Position {
@@ -90,7 +96,9 @@ impl Text {
     }
 
     fn index(&self, position: Position) -> usize {
-        let Some(&start) = self.line_starts.get(position.line as usize) else { return self.content.len() };
+        let Some(&start) = self.line_starts.get(position.line as usize) else {
+            return self.content.len();
+        };
         let mut units = 0;
         let length = self.content[start..].find(|character: char| {
             units += self.encoding.units(character.encode_utf8(&mut [0; 4]).as_bytes());
@@ -100,7 +108,8 @@ impl Text {
     }
 
     fn units_before(&self, index: usize) -> usize {
-        self.units[index / STRIDE] + self.encoding.units(&self.content.as_bytes()[index / STRIDE * STRIDE..index])
+        self.units[index / STRIDE]
+            + self.encoding.units(&self.content.as_bytes()[index / STRIDE * STRIDE..index])
     }
 }
 
@@ -114,7 +123,9 @@ mod tests {
 
     #[test]
     fn columns_are_counted_in_the_agreed_unit() {
-        for (encoding, column) in [(Encoding::Utf8, 600), (Encoding::Utf16, 300), (Encoding::Utf32, 200)] {
+        for (encoding, column) in
+            [(Encoding::Utf8, 600), (Encoding::Utf16, 300), (Encoding::Utf32, 200)]
+        {
             let text = Text::new(format!("a\r\nb\r{}x", "é🚀".repeat(100)), encoding);
             assert_eq!(text.position(605), at(2, column));
             assert_eq!(text.offset(at(2, column)), 605);
@@ -124,7 +135,10 @@ mod tests {
     #[test]
     fn positions_that_do_not_exist_are_moved_back() {
         let text = Text::new("a🚀\r\nb".into(), Encoding::Utf16);
-        assert_eq!([at(0, 2), at(0, 99), at(1, 99), at(u32::MAX, u32::MAX)].map(|at| text.offset(at)), [1, 5, 8, 8]);
+        assert_eq!(
+            [at(0, 2), at(0, 99), at(1, 99), at(u32::MAX, u32::MAX)].map(|at| text.offset(at)),
+            [1, 5, 8, 8]
+        );
         assert_eq!([3, 99].map(|offset| text.position(offset)), [at(0, 1), at(1, 1)]);
     }
 }

@@ -54,14 +54,18 @@ impl<R: BufRead> Iterator for Messages<R> {
         // A body that is refused here is passed over on the way to the next header.
         Some(match length {
             None => Err(Malformed::unreadable("the message has no valid Content-Length header")),
-            Some(length) if length > limits::MESSAGE_BYTES as u64 => {
-                Err(Malformed::unreadable(format!("the message is larger than {} MiB", limits::MESSAGE_BYTES >> 20)))
-            }
+            Some(length) if length > limits::MESSAGE_BYTES as u64 => Err(Malformed::unreadable(
+                format!("the message is larger than {} MiB", limits::MESSAGE_BYTES >> 20),
+            )),
             Some(length) => {
                 let body = self.body(length)?;
                 serde_json::from_slice(&body)
-                    .inspect_err(|_| self.leftover = body[body.len().saturating_sub(LINE_BYTES)..].into())
-                    .map_err(|error| Malformed::unreadable(format!("the message is not JSON: {error}")))
+                    .inspect_err(|_| {
+                        self.leftover = body[body.len().saturating_sub(LINE_BYTES)..].into()
+                    })
+                    .map_err(|error| {
+                        Malformed::unreadable(format!("the message is not JSON: {error}"))
+                    })
                     .and_then(classify)
             }
         })
@@ -78,7 +82,12 @@ impl<R: BufRead> Messages<R> {
         let mut line = std::mem::take(&mut self.leftover);
         while !line.ends_with(b"\n") {
             line.drain(..line.len().saturating_sub(LINE_BYTES));
-            self.input.by_ref().take(1 << 16).read_until(b'\n', &mut line).ok().filter(|&read| read > 0)?;
+            self.input
+                .by_ref()
+                .take(1 << 16)
+                .read_until(b'\n', &mut line)
+                .ok()
+                .filter(|&read| read > 0)?;
         }
         Some(line)
     }
@@ -88,7 +97,9 @@ impl<R: BufRead> Messages<R> {
         let (mut input, mut body) = (self.input.by_ref().take(length), Vec::new());
         while input.limit() > 0 {
             let read = input.read_until(b'\n', &mut body).ok().filter(|&read| read > 0)?;
-            if body.ends_with(b"\n") && stated_length(&body[body.len() - read.min(LINE_BYTES)..]).is_some() {
+            if body.ends_with(b"\n")
+                && stated_length(&body[body.len() - read.min(LINE_BYTES)..]).is_some()
+            {
                 break;
             }
         }
@@ -98,13 +109,16 @@ impl<R: BufRead> Messages<R> {
 
 /// The header may follow the remains of a bad message on its line.
 fn stated_length(line: &[u8]) -> Option<u64> {
-    let at = line.windows(LENGTH_HEADER.len()).rposition(|window| window.eq_ignore_ascii_case(LENGTH_HEADER))?;
+    let at = line
+        .windows(LENGTH_HEADER.len())
+        .rposition(|window| window.eq_ignore_ascii_case(LENGTH_HEADER))?;
     std::str::from_utf8(&line[at + LENGTH_HEADER.len()..]).ok()?.trim().parse().ok()
 }
 
 fn classify(value: Value) -> Result<Message, Malformed> {
     let id = value.get("id").cloned();
-    let is_response = value.get("method").is_none() && (value.get("result").is_some() || value.get("error").is_some());
+    let is_response = value.get("method").is_none()
+        && (value.get("result").is_some() || value.get("error").is_some());
     match value.is_object().then(|| serde_json::from_value(value)) {
         Some(Ok(message @ (Message::Request(_) | Message::Response(_)))) => Ok(message),
         Some(Ok(notification)) if id.is_none() => Ok(notification),

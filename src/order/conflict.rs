@@ -26,8 +26,11 @@ pub fn contested_edges<'a>(links: &[&'a Link]) -> Option<Vec<Vec<Claim<'a>>>> {
     }
     let mut kinds: FxHashMap<(bool, &str), u8> = FxHashMap::default();
     for link in links {
-        for (waits, member) in
-            link.run.iter().map(|member| (true, member)).chain(link.after.iter().map(|member| (false, member)))
+        for (waits, member) in link
+            .run
+            .iter()
+            .map(|member| (true, member))
+            .chain(link.after.iter().map(|member| (false, member)))
         {
             *kinds.entry((waits, member.script.address())).or_default() |= bit(link);
         }
@@ -37,23 +40,27 @@ pub fn contested_edges<'a>(links: &[&'a Link]) -> Option<Vec<Vec<Claim<'a>>>> {
     let mut seen = 0_usize;
     for (index, link) in links.iter().enumerate().filter(|(_, link)| link.requires.is_some()) {
         let shared = |waits: bool, side: &'a [Member]| -> Vec<&'a Member> {
-            side.iter().filter(|member| kinds[&(waits, &**member.script.address())].count_ones() > 1).collect()
+            side.iter()
+                .filter(|member| kinds[&(waits, &**member.script.address())].count_ones() > 1)
+                .collect()
         };
         let (runs, afters) = (shared(true, &link.run), shared(false, &link.after));
         seen = seen.saturating_add(runs.len().saturating_mul(afters.len()));
         if seen > 5 * MOST_DEPENDENCIES {
             return None;
         }
-        for (&run, &after) in runs.iter().flat_map(|run| afters.iter().map(move |after| (run, after))) {
-            edges.entry((link.phase, run.script.address(), after.script.address())).or_default().push(Claim {
-                link: index,
-                run,
-                after,
-            });
+        for (&run, &after) in
+            runs.iter().flat_map(|run| afters.iter().map(move |after| (run, after)))
+        {
+            edges
+                .entry((link.phase, run.script.address(), after.script.address()))
+                .or_default()
+                .push(Claim { link: index, run, after });
         }
     }
-    let is_contested =
-        |claims: &Vec<Claim>| claims.iter().any(|claim| links[claim.link].requires != links[claims[0].link].requires);
+    let is_contested = |claims: &Vec<Claim>| {
+        claims.iter().any(|claim| links[claim.link].requires != links[claims[0].link].requires)
+    };
     Some(edges.into_values().filter(is_contested).collect())
 }
 
@@ -62,15 +69,20 @@ pub fn conflicts(tree: &Tree, links: &[&Link]) -> Vec<Diagnostic> {
     for mut claims in contested_edges(links).unwrap_or_default() {
         claims.sort_by_key(|claim| links[claim.link].condition.is_some());
         let (first, earlier) = (&claims[0], links[claims[0].link]);
-        for (second, later) in
-            claims.iter().map(|claim| (claim, links[claim.link])).filter(|(_, link)| link.requires != earlier.requires)
+        for (second, later) in claims
+            .iter()
+            .map(|claim| (claim, links[claim.link]))
+            .filter(|(_, link)| link.requires != earlier.requires)
         {
-            let standing =
-                later.standing(second.run).max(later.standing(second.after)).max(earlier.standing(first.run));
+            let standing = later
+                .standing(second.run)
+                .max(later.standing(second.after))
+                .max(earlier.standing(first.run));
             if !reported.insert((earlier.header, later.header, standing as u8)) {
                 continue;
             }
-            let [before, now] = [earlier, later].map(|link| link.requires.map_or("", Requires::name));
+            let [before, now] =
+                [earlier, later].map(|link| link.requires.map_or("", Requires::name));
             let message = format!(
                 "{} waits for {} with both \"{before}\" and \"{now}\"",
                 second.run.name(tree),
@@ -79,19 +91,20 @@ pub fn conflicts(tree: &Tree, links: &[&Link]) -> Vec<Diagnostic> {
             let stated = [later, earlier]
                 .into_iter()
                 .filter_map(|link| Some(Label::new(link.requires_span?, "the requirement")));
-            let finding = Diagnostic::new(Code::ConflictingRequires, second.after.selector, message)
-                .about(later.header)
-                .label(format!("requires \"{now}\""))
-                .related(
-                    first.after.selector,
-                    format!(
-                        "requires \"{before}\"{}",
-                        if earlier.requires_span.is_none() { ", by default" } else { "" }
-                    ),
-                )
-                .labels(stated)
-                .labels(tree.call_labels(later.node))
-                .help("give both rules the same `requires`, or take the pair out of one");
+            let finding =
+                Diagnostic::new(Code::ConflictingRequires, second.after.selector, message)
+                    .about(later.header)
+                    .label(format!("requires \"{now}\""))
+                    .related(
+                        first.after.selector,
+                        format!(
+                            "requires \"{before}\"{}",
+                            if earlier.requires_span.is_none() { ", by default" } else { "" }
+                        ),
+                    )
+                    .labels(stated)
+                    .labels(tree.call_labels(later.node))
+                    .help("give both rules the same `requires`, or take the pair out of one");
             found.extend(on_evidence(
                 finding,
                 earlier.condition.iter().chain(&later.condition),

@@ -100,22 +100,30 @@ pub fn cycles(tree: &Tree, links: &[&Link]) -> Vec<Knot> {
     let mut knots = Vec::new();
     for tangle in components(links, &halves(links)) {
         let conditions = |half: &Half<'_>| {
-            links[half.link].condition.iter().chain(&half.member.script.instance.condition).cloned().collect::<Vec<_>>()
+            links[half.link]
+                .condition
+                .iter()
+                .chain(&half.member.script.instance.condition)
+                .cloned()
+                .collect::<Vec<_>>()
         };
-        let among =
-            |keep: &dyn Fn(&Half) -> bool| components(links, &tangle.iter().copied().filter(keep).collect::<Vec<_>>());
+        let among = |keep: &dyn Fn(&Half) -> bool| {
+            components(links, &tangle.iter().copied().filter(keep).collect::<Vec<_>>())
+        };
         let mut tried: Vec<Rc<Condition>> = Vec::new();
         for condition in tangle.iter().flat_map(conditions) {
-            if tried.len() < TRIED_CONDITIONS && !tried.iter().any(|known| Rc::ptr_eq(known, &condition)) {
+            if tried.len() < TRIED_CONDITIONS
+                && !tried.iter().any(|known| Rc::ptr_eq(known, &condition))
+            {
                 tried.push(condition);
             }
         }
         let sure = [Standing::Proven, Standing::Assumed]
             .into_iter()
             .map(|standing| among(&|half| links[half.link].standing(half.member) <= standing));
-        let conditional = tried
-            .iter()
-            .map(|holds| among(&|half| conditions(half).iter().all(|condition| Rc::ptr_eq(condition, holds))));
+        let conditional = tried.iter().map(|holds| {
+            among(&|half| conditions(half).iter().all(|condition| Rc::ptr_eq(condition, holds)))
+        });
         let surest = sure.chain(conditional).find(|found| !found.is_empty()).unwrap_or_default();
         knots.extend(surest.iter().filter_map(|component| knot(tree, links, component)));
     }
@@ -125,16 +133,23 @@ pub fn cycles(tree: &Tree, links: &[&Link]) -> Vec<Knot> {
 fn knot(tree: &Tree, links: &[&Link], component: &[Half]) -> Option<Knot> {
     let (graph, hubs) = graph(links, component);
     // From a link's node, the halves alternate: a script that is waited for, then the same script waiting.
-    let cycle: Vec<Half> = shortest_cycle(&graph, hubs).into_iter().map(|edge| graph[edge]).collect();
+    let cycle: Vec<Half> =
+        shortest_cycle(&graph, hubs).into_iter().map(|edge| graph[edge]).collect();
     let awaited: Vec<&Half> = cycle.iter().filter(|half| !half.waits).collect();
-    let address =
-        |index: usize| awaited[(index + awaited.len() - 1) % awaited.len()].member.script.address().to_string();
+    let address = |index: usize| {
+        awaited[(index + awaited.len() - 1) % awaited.len()].member.script.address().to_string()
+    };
     let mut names: Vec<String> = (0..awaited.len().min(NAMED_SCRIPTS)).map(address).collect();
-    names.extend((awaited.len() > NAMED_SCRIPTS).then(|| format!("{} more", awaited.len() - NAMED_SCRIPTS)));
+    names.extend(
+        (awaited.len() > NAMED_SCRIPTS).then(|| format!("{} more", awaited.len() - NAMED_SCRIPTS)),
+    );
     names.extend(names.first().cloned());
 
     let edge = |index: usize| {
-        Label::new(awaited[index].member.selector, format!("{} waits for {}", address(index), address(index + 1)))
+        Label::new(
+            awaited[index].member.selector,
+            format!("{} waits for {}", address(index), address(index + 1)),
+        )
     };
     let first = awaited.first()?;
     let finding = Diagnostic::new(
@@ -147,7 +162,8 @@ fn knot(tree: &Tree, links: &[&Link], component: &[Half]) -> Option<Knot> {
     .labels(tree.call_labels(links[first.link].node))
     .help("none of them can ever run; remove or reverse one of these dependencies");
     let conditions = awaited.iter().filter_map(|half| links[half.link].condition.as_ref());
-    let finding = on_evidence(finding, conditions, awaited.iter().map(|half| &*half.member.script))?;
+    let finding =
+        on_evidence(finding, conditions, awaited.iter().map(|half| &*half.member.script))?;
     let mut rules: Vec<Span> = component.iter().map(|half| links[half.link].header).collect();
     rules.dedup();
     Some(Knot { finding, rules })

@@ -7,7 +7,12 @@ use crate::diagnostic::{Code, Diagnostic, Label, words};
 use crate::terraform::Mode;
 
 /// `selected` are the selectors of `side`, which has no script in `phase`.
-pub(super) fn explain(check: &RuleCheck, side: &str, selected: &[Selected], phase: Phase) -> Diagnostic {
+pub(super) fn explain(
+    check: &RuleCheck,
+    side: &str,
+    selected: &[Selected],
+    phase: Phase,
+) -> Diagnostic {
     let mut assumed = Vec::new();
     let mut reason = |one: &Selected| {
         let address = &one.declaration.address;
@@ -25,7 +30,9 @@ pub(super) fn explain(check: &RuleCheck, side: &str, selected: &[Selected], phas
         if !has_instances {
             return format!("{address} has no instances");
         }
-        assumed.extend(provenance.and_then(|provenance| provenance.assumed.as_ref()).map(ToString::to_string));
+        assumed.extend(
+            provenance.and_then(|provenance| provenance.assumed.as_ref()).map(ToString::to_string),
+        );
         let name = provenance.and_then(|provenance| provenance.release.as_ref()).unwrap_or(address);
         if one.scripts.is_empty() {
             format!("{name} has no script")
@@ -35,7 +42,11 @@ pub(super) fn explain(check: &RuleCheck, side: &str, selected: &[Selected], phas
     };
     let reasons: Vec<String> = selected.iter().map(&mut reason).collect();
     // Only the draft form gets this far with an empty list.
-    let why = if reasons.is_empty() { format!("`{side}` is empty") } else { words::some_of(reasons.iter().cloned()) };
+    let why = if reasons.is_empty() {
+        format!("`{side}` is empty")
+    } else {
+        words::some_of(reasons.iter().cloned())
+    };
     let message = format!("this rule orders nothing: {why}");
     let span = selected.first().map_or(check.rule.header, |first| first.span);
     let declared = selected.iter().zip(reasons).flat_map(|(one, reason)| {
@@ -45,11 +56,9 @@ pub(super) fn explain(check: &RuleCheck, side: &str, selected: &[Selected], phas
         .about(check.rule.header)
         .label(format!("`{side}` selects nothing"))
         .labels(declared)
-        .labels(
-            [&check.rule.run, &check.rule.after]
-                .into_iter()
-                .filter_map(|side| side.selectors.iter().find(|written| written.span == span).and(side.use_of(span))),
-        )
+        .labels([&check.rule.run, &check.rule.after].into_iter().filter_map(|side| {
+            side.selectors.iter().find(|written| written.span == span).and(side.use_of(span))
+        }))
         .help("remove the rule, or select what does have a script");
     if assumed.is_empty() { finding } else { finding.assuming(&words::join(&assumed, "and")) }
 }

@@ -51,7 +51,10 @@ impl Member {
 
     /// The calls that lead from the rule's module to the script, and then `message` at the script itself.
     pub fn trail(&self, tree: &Tree, rule_node: NodeId, span: Span, message: String) -> Vec<Label> {
-        let calls = tree.call_labels(self.script.instance.node).into_iter().skip(tree.calls_to(rule_node).len());
+        let calls = tree
+            .call_labels(self.script.instance.node)
+            .into_iter()
+            .skip(tree.calls_to(rule_node).len());
         let mut labels: Vec<_> = calls.filter(|call| call.span != span).collect();
         labels.push(Label::new(span, message));
         labels
@@ -65,9 +68,11 @@ pub(super) fn on_evidence<'a>(
     conditions: impl IntoIterator<Item = &'a Rc<Condition>>,
     scripts: impl IntoIterator<Item = &'a Script>,
 ) -> Option<Diagnostic> {
-    let scripts: Vec<_> = scripts.into_iter().filter(|script| script.standing() != Standing::Proven).collect();
-    let mut conditions =
-        conditions.into_iter().chain(scripts.iter().filter_map(|script| script.instance.condition.as_ref()));
+    let scripts: Vec<_> =
+        scripts.into_iter().filter(|script| script.standing() != Standing::Proven).collect();
+    let mut conditions = conditions
+        .into_iter()
+        .chain(scripts.iter().filter_map(|script| script.instance.condition.as_ref()));
     let condition = conditions.next();
     if conditions.any(|other| condition.is_some_and(|first| !Rc::ptr_eq(first, other))) {
         return None;
@@ -86,7 +91,8 @@ pub(super) fn on_evidence<'a>(
     if assumptions.is_empty() {
         return Some(finding);
     }
-    let unknown =
-        condition.map(|condition| Label::new(condition.span, format!("unknown: {}", condition.unknown.cause.reason)));
+    let unknown = condition.map(|condition| {
+        Label::new(condition.span, format!("unknown: {}", condition.unknown.cause.reason))
+    });
     Some(finding.assuming(&words::some_of(assumptions.into_iter())).labels(unknown))
 }

@@ -57,7 +57,8 @@ pub fn resolve(start: &Start, site: &Site) -> Resolved {
     for rule in &rules {
         let mut check = RuleCheck { start, tree, site, rule, findings: Vec::new(), unknown: None };
         let (link, effect) = check.run(&mut resolved.size);
-        resolved.is_partial |= check.unknown.is_some() || (link.is_none() && matches!(effect, Effect::Orders));
+        resolved.is_partial |=
+            check.unknown.is_some() || (link.is_none() && matches!(effect, Effect::Orders));
         resolved.links.extend(link);
         resolved.effect.merge(&effect);
         resolved.surely_exists |= rule.condition.is_none();
@@ -76,7 +77,9 @@ pub fn provider_findings(start: &Start, site: &Site, is_validation: bool) -> Vec
     let (rules, mut findings) = start.rules(site);
     for rule in rules {
         let condition = rule.condition.as_ref().filter(|_| !is_validation);
-        findings.extend(rule.findings.into_iter().filter_map(|finding| on_evidence(finding, condition, [])));
+        findings.extend(
+            rule.findings.into_iter().filter_map(|finding| on_evidence(finding, condition, [])),
+        );
     }
     findings.retain(|finding| !matches!(finding.code, Code::Unchecked | Code::UnknownAtPlan));
     with_calls(start.template.tree(), site, findings)
@@ -84,7 +87,10 @@ pub fn provider_findings(start: &Start, site: &Site, is_validation: bool) -> Vec
 
 fn with_calls(tree: &Tree, site: &Site, mut findings: Vec<Diagnostic>) -> Vec<Diagnostic> {
     if site.node != Tree::ROOT {
-        findings = findings.into_iter().map(|finding| finding.labels(tree.call_labels(site.node))).collect();
+        findings = findings
+            .into_iter()
+            .map(|finding| finding.labels(tree.call_labels(site.node)))
+            .collect();
     }
     findings
 }
@@ -101,7 +107,12 @@ pub(super) struct RuleCheck<'a> {
 
 impl RuleCheck<'_> {
     /// Reports a finding as far as the scripts that it rests on prove it. Returns whether it is an error.
-    pub fn report(&mut self, finding: Diagnostic, evidence: &[&Member], condition: Option<&Rc<Condition>>) -> bool {
+    pub fn report(
+        &mut self,
+        finding: Diagnostic,
+        evidence: &[&Member],
+        condition: Option<&Rc<Condition>>,
+    ) -> bool {
         let finding = on_evidence(
             finding,
             self.rule.condition.iter().chain(condition),
@@ -121,30 +132,43 @@ impl RuleCheck<'_> {
         self.absorb(rule.findings.clone());
         if let Some(condition) = &rule.condition {
             self.note(
-                unchecked(condition.span, "the rules under this are not fully checked", &condition.unknown)
-                    .map(|note| note.related(rule.header, "this rule may not exist")),
+                unchecked(
+                    condition.span,
+                    "the rules under this are not fully checked",
+                    &condition.unknown,
+                )
+                .map(|note| note.related(rule.header, "this rule may not exist")),
             );
         }
         let selected = [&rule.run, &rule.after].map(|side| self.select(side));
         let count = |side: &[Selected]| side.iter().map(|one| one.scripts.len()).sum::<usize>();
-        if let Err(failure) = self.start.evaluator.charge(count(&selected[0]) + count(&selected[1]), rule.header) {
+        if let Err(failure) =
+            self.start.evaluator.charge(count(&selected[0]) + count(&selected[1]), rule.header)
+        {
             self.findings.push(failure.diagnostic());
             return (None, Effect::Orders);
         }
         let [mut run, mut after] = [&selected[0], &selected[1]].map(|side| self.members(side));
         size.add_selected(rule, selected.iter().flatten());
-        let Some(decided) = phase::decide(self, &run, &after) else { return (None, Effect::Orders) };
+        let Some(decided) = phase::decide(self, &run, &after) else {
+            return (None, Effect::Orders);
+        };
         for side in [&mut run, &mut after] {
             side.retain(|member| member.script.phase().is_none_or(|phase| phase == decided.phase));
         }
         if run.is_empty() || after.is_empty() {
-            let (side, selected) = if run.is_empty() { ("run", &selected[0]) } else { ("after", &selected[1]) };
+            let (side, selected) =
+                if run.is_empty() { ("run", &selected[0]) } else { ("after", &selected[1]) };
             // Under an assumption the rule is refused for its phases, and that is the fault to report.
             let is_refused = |finding: &Diagnostic| {
-                matches!(finding.code, Code::MixedPhase | Code::MixedPhaseModule | Code::PhaseMismatch)
+                matches!(
+                    finding.code,
+                    Code::MixedPhase | Code::MixedPhaseModule | Code::PhaseMismatch
+                )
             };
-            let is_sure =
-                self.unknown.is_none() && decided.condition.is_none() && !self.findings.iter().any(is_refused);
+            let is_sure = self.unknown.is_none()
+                && decided.condition.is_none()
+                && !self.findings.iter().any(is_refused);
             return (
                 None,
                 if is_sure {
@@ -183,7 +207,8 @@ impl RuleCheck<'_> {
     }
 
     fn hide(&mut self, unknown: Option<&Rc<Unknown>>) {
-        let unknown = unknown.cloned().unwrap_or_else(|| Rc::new(crate::eval::Cause::reported().into()));
+        let unknown =
+            unknown.cloned().unwrap_or_else(|| Rc::new(crate::eval::Cause::reported().into()));
         if self.unknown.as_ref().is_none_or(|known| known.cause.is_reported) {
             self.unknown = Some(unknown);
         }
@@ -195,19 +220,32 @@ impl RuleCheck<'_> {
             self.hide(side.unknown.as_ref());
         }
         let mut texts = FxHashSet::default();
-        for written in side.selectors.iter().filter(|written| texts.insert((written.value.as_str(), written.span))) {
+        for written in side
+            .selectors
+            .iter()
+            .filter(|written| texts.insert((written.value.as_str(), written.span)))
+        {
             if let Err(failure) = self.start.evaluator.charge(5, written.span) {
                 findings.push(failure.diagnostic());
                 self.hide(None);
                 break;
             }
-            let one = Selecting { start: self.start, rule: self.rule, side, written, findings: &mut findings }.select();
+            let one = Selecting {
+                start: self.start,
+                rule: self.rule,
+                side,
+                written,
+                findings: &mut findings,
+            }
+            .select();
             match &one {
                 Some(one) if one.is_partial => self.hide(one.unknown.as_ref()),
                 Some(_) => {}
                 None => self.hide(None),
             }
-            selected.extend(one.filter(|one| seen.insert((one.declaration.block.header, one.key.clone()))));
+            selected.extend(
+                one.filter(|one| seen.insert((one.declaration.block.header, one.key.clone()))),
+            );
         }
         self.absorb(findings);
         selected
@@ -215,7 +253,8 @@ impl RuleCheck<'_> {
 
     /// The scripts of a side that can be ordered, each once, the surest first.
     fn members(&mut self, selected: &[Selected]) -> Vec<Member> {
-        let (mut members, mut seen, mut judged) = (Vec::new(), FxHashSet::default(), FxHashSet::default());
+        let (mut members, mut seen, mut judged) =
+            (Vec::new(), FxHashSet::default(), FxHashSet::default());
         for one in selected {
             for script in one.scripts.iter().filter(|script| seen.insert(script.instance.id)) {
                 let member = Member {
@@ -223,7 +262,8 @@ impl RuleCheck<'_> {
                     selector: one.span,
                     is_direct: one.declaration.mode != Mode::Module,
                 };
-                let is_usable = !script.is_unorderable() && (script.phase().is_some() || script.opaque.is_some());
+                let is_usable = !script.is_unorderable()
+                    && (script.phase().is_some() || script.opaque.is_some());
                 // Instances of one block that are alike have one thing to say.
                 if judged.insert((script.header, script.runs_on, script.standing() as u8)) {
                     self.judge(&member);
@@ -244,27 +284,42 @@ impl RuleCheck<'_> {
         if script.is_unorderable() {
             self.report(phase::unorderable(self, member), &[member], None);
         }
-        if let Some(condition) = script
-            .instance
-            .condition
-            .as_ref()
-            .filter(|own| !self.rule.condition.as_ref().is_some_and(|rule| Rc::ptr_eq(own, rule)))
+        if let Some(condition) =
+            script.instance.condition.as_ref().filter(|own| {
+                !self.rule.condition.as_ref().is_some_and(|rule| Rc::ptr_eq(own, rule))
+            })
         {
-            let note =
-                unchecked(member.selector, &format!("whether {address} exists is not checked"), &condition.unknown);
-            self.note(note.map(|note| note.about(condition.span).related(condition.span, "this is unknown")));
+            let note = unchecked(
+                member.selector,
+                &format!("whether {address} exists is not checked"),
+                &condition.unknown,
+            );
+            self.note(
+                note.map(|note| {
+                    note.about(condition.span).related(condition.span, "this is unknown")
+                }),
+            );
         }
         if let Some(unknown) = &script.unknown_phase {
             self.note(
-                unchecked(member.selector, &format!("the phase of {address} is not checked"), unknown)
-                    .map(|note| note.about(script.header)),
+                unchecked(
+                    member.selector,
+                    &format!("the phase of {address} is not checked"),
+                    unknown,
+                )
+                .map(|note| note.about(script.header)),
             );
         }
         if let Some((opaque, remedy)) =
             script.opaque.as_ref().and_then(|opaque| Some((opaque, opaque.remedy.as_ref()?)))
         {
             let message = format!("the scripts of {address} are not checked: {}", opaque.reason);
-            let trail = member.trail(self.tree, self.site.node, script.header, "this module cannot be seen".into());
+            let trail = member.trail(
+                self.tree,
+                self.site.node,
+                script.header,
+                "this module cannot be seen".into(),
+            );
             self.note(Some(
                 Diagnostic::new(Code::Unchecked, member.selector, message)
                     .about(script.header)
@@ -277,8 +332,10 @@ impl RuleCheck<'_> {
     fn waits_for_itself(&mut self, link: &Link) -> bool {
         let waiting: FxHashMap<usize, &Member> =
             link.run.iter().map(|member| (member.script.instance.id, member)).collect();
-        let Some((run, after)) =
-            link.after.iter().find_map(|after| Some((*waiting.get(&after.script.instance.id)?, after)))
+        let Some((run, after)) = link
+            .after
+            .iter()
+            .find_map(|after| Some((*waiting.get(&after.script.instance.id)?, after)))
         else {
             return false;
         };

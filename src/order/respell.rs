@@ -9,7 +9,12 @@ use crate::source::{Sources, Span};
 use crate::syntax::is_name_character;
 
 /// Puts `right` in place of `part` of the selector. `None` unless the place to edit is certain.
-pub(super) fn respell(sources: &Sources, written: &Written, part: Range<usize>, right: &str) -> Option<Fix> {
+pub(super) fn respell(
+    sources: &Sources,
+    written: &Written,
+    part: Range<usize>,
+    right: &str,
+) -> Option<Fix> {
     let Kind::String(text) = &written.value.kind else { return None };
     let (marks, text) = (&text.marks[..], text.string.as_str());
     let whole = words::quote(text);
@@ -25,10 +30,15 @@ pub(super) fn respell(sources: &Sources, written: &Written, part: Range<usize>, 
     let mut fixes = [&first].into_iter().chain(marks).filter_map(|stretch| {
         let piece = part.start.max(stretch.range.start)..part.end.min(stretch.range.end);
         let wrong = text.get(piece.clone()).filter(|wrong| !wrong.is_empty())?;
-        let right = right.strip_prefix(&text[part.start..piece.start])?.strip_suffix(&text[piece.end..part.end])?;
+        let right = right
+            .strip_prefix(&text[part.start..piece.start])?
+            .strip_suffix(&text[piece.end..part.end])?;
         let span = locate(sources, stretch, &text[stretch.range.start..piece.end], wrong)?;
-        let title =
-            if right.is_empty() { format!("Remove `{wrong}`") } else { format!("Change `{wrong}` to `{right}`") };
+        let title = if right.is_empty() {
+            format!("Remove `{wrong}`")
+        } else {
+            format!("Change `{wrong}` to `{right}`")
+        };
         Some(Fix { title, edits: vec![Edit { span, text: right.into() }] })
     });
     fixes.next().filter(|_| fixes.next().is_none())
@@ -39,7 +49,8 @@ fn locate(sources: &Sources, stretch: &Mark, leading: &str, wrong: &str) -> Opti
     let file = sources.get(stretch.span.file);
     let source = file.text.get(stretch.span.range())?;
     // A value that was computed, and not written as a string, only happens to have the name in its source.
-    let is_data = file.path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml");
+    let is_data =
+        file.path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml");
     if stretch.is_inserted && !source.starts_with('"') && !is_data {
         return None;
     }
@@ -47,7 +58,9 @@ fn locate(sources: &Sources, stretch: &Mark, leading: &str, wrong: &str) -> Opti
     let needle = if source.contains(&escaped) { &escaped } else { leading };
     let mut ends = source.match_indices(needle).filter_map(|(at, _)| {
         let end = at + needle.len();
-        (!source[..at].ends_with(is_name_character) && !source[end..].starts_with(is_name_character)).then_some(end)
+        (!source[..at].ends_with(is_name_character)
+            && !source[end..].starts_with(is_name_character))
+        .then_some(end)
     });
     let end = ends.next().filter(|&end| ends.next().is_none() && source[..end].ends_with(wrong))?;
     let end = stretch.span.start as usize + end;

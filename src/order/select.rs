@@ -35,9 +35,15 @@ impl<'a> Selecting<'a> {
     pub fn select(mut self) -> Option<Selected> {
         let (start, span) = (self.start, self.written.span);
         let module = start.evaluator.module_of(&self.rule.module)?;
-        let Some(selector) = Selector::parse(self.text(), span) else { return self.refuse(self.invalid(module)) };
+        let Some(selector) = Selector::parse(self.text(), span) else {
+            return self.refuse(self.invalid(module));
+        };
         let Some(declaration) = module.declarations.get(&selector.address()) else {
-            return if module.is_partial { None } else { self.refuse(self.undeclared(module, &selector)) };
+            return if module.is_partial {
+                None
+            } else {
+                self.refuse(self.undeclared(module, &selector))
+            };
         };
         let mut selected = Selected {
             span,
@@ -56,8 +62,11 @@ impl<'a> Selecting<'a> {
                 ..selected
             });
         }
-        let expansion =
-            start.evaluator.expand(&self.rule.module, declaration).inspect_err(|failure| self.fail(failure)).ok()?;
+        let expansion = start
+            .evaluator
+            .expand(&self.rule.module, declaration)
+            .inspect_err(|failure| self.fail(failure))
+            .ok()?;
         let fits = matches!(
             (expansion.repetition, &selector.key),
             (Repetition::Count, Key::Index(_)) | (Repetition::ForEach, Key::Name(_))
@@ -69,7 +78,11 @@ impl<'a> Selecting<'a> {
                     "whether this instance exists is not checked",
                     &condition.unknown,
                 ));
-                return Some(Selected { is_partial: true, unknown: Some(condition.unknown.clone()), ..selected });
+                return Some(Selected {
+                    is_partial: true,
+                    unknown: Some(condition.unknown.clone()),
+                    ..selected
+                });
             }
             _ => expansion.instances.binary_search_by(|instance| instance.key.cmp(&selector.key)),
         };
@@ -77,7 +90,10 @@ impl<'a> Selecting<'a> {
             return self.refuse(self.no_such_instance(&selector, declaration, &expansion));
         };
         selected.scripts.push(
-            start.script(&expansion.instances[instance], declaration).inspect_err(|failure| self.fail(failure)).ok()?,
+            start
+                .script(&expansion.instances[instance], declaration)
+                .inspect_err(|failure| self.fail(failure))
+                .ok()?,
         );
         Some(selected)
     }
@@ -87,11 +103,13 @@ impl<'a> Selecting<'a> {
     }
 
     fn fail(&mut self, failure: &Failure) {
-        self.findings.push(failure.diagnostic().related(self.written.span, "needed for this selector"));
+        self.findings
+            .push(failure.diagnostic().related(self.written.span, "needed for this selector"));
     }
 
     fn refuse(&mut self, mut fault: Diagnostic) -> Option<Selected> {
-        if let Err(failure) = self.start.evaluator.charge(limits::FINDING_STEPS, self.written.span) {
+        if let Err(failure) = self.start.evaluator.charge(limits::FINDING_STEPS, self.written.span)
+        {
             self.findings.push(failure.diagnostic());
             return None;
         }

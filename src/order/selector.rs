@@ -41,7 +41,13 @@ impl<'a> Selector<'a> {
             (key, key_range) = cursor.key(written)?;
             cursor.take(']')?;
         }
-        cursor.skip().is_empty().then(|| Self { mode, name: &text[name_range.clone()], key, name_range, key_range })
+        cursor.skip().is_empty().then(|| Self {
+            mode,
+            name: &text[name_range.clone()],
+            key,
+            name_range,
+            key_range,
+        })
     }
 
     pub fn is_name(text: &str) -> bool {
@@ -65,7 +71,9 @@ impl<'a> Cursor<'a> {
             self.at += match rest.as_bytes() {
                 [b' ' | b'\t' | b'\n', ..] | [b'\r', b'\n', ..] => 1,
                 [b'#', ..] | [b'/', b'/', ..] => rest.find('\n').unwrap_or(rest.len()),
-                [b'/', b'*', ..] if rest[2..].contains("*/") => rest[2..].find("*/").unwrap_or_default() + 4,
+                [b'/', b'*', ..] if rest[2..].contains("*/") => {
+                    rest[2..].find("*/").unwrap_or_default() + 4
+                }
                 _ => return rest,
             };
         }
@@ -97,11 +105,16 @@ impl<'a> Cursor<'a> {
             })?;
             let key = match &inside[..end] {
                 plain if !plain.contains(['\\', '{', '\n']) => plain.into(),
-                _ => syntax::parse_expression(&rest[..end + 2], Placement::Within(written)).ok()?.as_str()?.into(),
+                _ => syntax::parse_expression(&rest[..end + 2], Placement::Within(written))
+                    .ok()?
+                    .as_str()?
+                    .into(),
             };
             return Some((Key::Name(key), self.advance(end + 2)));
         }
-        let digits = &rest[..rest.find(|c: char| !c.is_ascii_digit() && !".eE+-".contains(c)).unwrap_or(rest.len())];
+        let digits = &rest[..rest
+            .find(|c: char| !c.is_ascii_digit() && !".eE+-".contains(c))
+            .unwrap_or(rest.len())];
         let is_literal = digits.starts_with(|c: char| c.is_ascii_digit()) && !digits.ends_with('.');
         let index = Number::parse(digits).filter(|_| is_literal)?.to_whole()?;
         Some((Key::Index(index.try_into().ok()?), self.advance(digits.len())))
@@ -117,7 +130,8 @@ mod tests {
 
     fn canonical(text: &str) -> Option<String> {
         let span = Sources::default().add(Path::new("a"), Path::new("a"), Vec::new()).span(0..0);
-        Selector::parse(text, span).map(|selector| format!("{}{}", selector.address(), selector.key))
+        Selector::parse(text, span)
+            .map(|selector| format!("{}{}", selector.address(), selector.key))
     }
 
     #[test]

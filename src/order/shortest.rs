@@ -11,7 +11,10 @@ const MOST_VISITS: usize = 2_000_000;
 
 /// The edges of a shortest cycle, from the earliest of `starts` that one passes through. Every cycle must pass
 /// through one of `starts`.
-pub fn shortest_cycle<N, E>(graph: &DiGraph<N, E>, starts: impl IntoIterator<Item = NodeIndex>) -> Vec<EdgeIndex> {
+pub fn shortest_cycle<N, E>(
+    graph: &DiGraph<N, E>,
+    starts: impl IntoIterator<Item = NodeIndex>,
+) -> Vec<EdgeIndex> {
     let degree = |node, direction| graph.edges_directed(node, direction).count();
     let mut degrees: Vec<[usize; 2]> =
         graph.node_indices().map(|node| [degree(node, Outgoing), degree(node, Incoming)]).collect();
@@ -31,7 +34,8 @@ pub fn shortest_cycle<N, E>(graph: &DiGraph<N, E>, starts: impl IntoIterator<Ite
             queue.pop_front().filter(|(_, length)| best.is_empty() || *length < best.len())
         {
             // petgraph lists a node's newest edge first, and the earliest should win.
-            let edges: Vec<_> = graph.edges(node).filter(|edge| !is_gone[edge.target().index()]).collect();
+            let edges: Vec<_> =
+                graph.edges(node).filter(|edge| !is_gone[edge.target().index()]).collect();
             for edge in edges.into_iter().rev() {
                 visits += 1;
                 if edge.target() == start {
@@ -61,7 +65,8 @@ pub fn shortest_cycle<N, E>(graph: &DiGraph<N, E>, starts: impl IntoIterator<Ite
             for (direction, other_side) in [(Outgoing, 1), (Incoming, 0)] {
                 for neighbour in graph.neighbors_directed(node, direction) {
                     degrees[neighbour.index()][other_side] -= 1;
-                    leaving.extend((degrees[neighbour.index()][other_side] == 0).then_some(neighbour));
+                    leaving
+                        .extend((degrees[neighbour.index()][other_side] == 0).then_some(neighbour));
                 }
             }
         }
@@ -72,5 +77,8 @@ pub fn shortest_cycle<N, E>(graph: &DiGraph<N, E>, starts: impl IntoIterator<Ite
 #[test]
 fn a_shorter_cycle_wins_over_an_earlier_one() {
     let graph: DiGraph<(), ()> = DiGraph::from_edges([(0, 1), (1, 2), (2, 3), (3, 0), (3, 2)]);
-    assert_eq!(shortest_cycle(&graph, graph.node_indices()), [EdgeIndex::new(2), EdgeIndex::new(4)]);
+    assert_eq!(
+        shortest_cycle(&graph, graph.node_indices()),
+        [EdgeIndex::new(2), EdgeIndex::new(4)]
+    );
 }

@@ -18,16 +18,25 @@ pub struct Size {
 }
 
 impl Size {
-    pub(super) fn add_selected<'a>(&mut self, rule: &Rule, selected: impl Iterator<Item = &'a Selected>) {
+    pub(super) fn add_selected<'a>(
+        &mut self,
+        rule: &Rule,
+        selected: impl Iterator<Item = &'a Selected>,
+    ) {
         if rule.condition.is_none() {
-            self.addresses +=
-                selected.flat_map(|one| &one.scripts).filter(|script| script.standing() == Standing::Proven).count();
+            self.addresses += selected
+                .flat_map(|one| &one.scripts)
+                .filter(|script| script.standing() == Standing::Proven)
+                .count();
         }
     }
 
     pub(super) fn add_pairs(&mut self, link: &Link) {
-        let proven = |side: &[Member]| side.iter().filter(|member| link.standing(member) == Standing::Proven).count();
-        self.pairs = self.pairs.saturating_add(proven(&link.run).saturating_mul(proven(&link.after)));
+        let proven = |side: &[Member]| {
+            side.iter().filter(|member| link.standing(member) == Standing::Proven).count()
+        };
+        self.pairs =
+            self.pairs.saturating_add(proven(&link.run).saturating_mul(proven(&link.after)));
     }
 
     pub fn largest(self) -> usize {
@@ -43,8 +52,11 @@ pub fn too_many(rules: &[(Span, Size)]) -> Option<Diagnostic> {
         [(|size| size.pairs, "dependencies"), (|size| size.addresses, "selected scripts")];
     measures.into_iter().find_map(|(measure, what)| {
         let total = rules.iter().map(|(_, size)| measure(size)).fold(0, usize::saturating_add);
-        let (header, size) =
-            rules.iter().rev().max_by_key(|(_, size)| measure(size)).filter(|_| total > MOST_DEPENDENCIES)?;
+        let (header, size) = rules
+            .iter()
+            .rev()
+            .max_by_key(|(_, size)| measure(size))
+            .filter(|_| total > MOST_DEPENDENCIES)?;
         let finding = Diagnostic::new(
             Code::TooManyDependencies,
             *header,

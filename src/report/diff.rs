@@ -42,29 +42,38 @@ impl Diff<'_> {
         let (old, new) = (Lines::new(&change.before), Lines::new(&change.after));
         let path = workspace.shown(&change.real);
         for (marker, side) in [("---", 'a'), ("+++", 'b')] {
-            writeln!(self.out, "{}", self.palette.bold(format!("{marker} {}", header_name(side, &path))))?;
+            writeln!(
+                self.out,
+                "{}",
+                self.palette.bold(format!("{marker} {}", header_name(side, &path)))
+            )?;
         }
         let (mut is_masked, mut lacks_context) = (false, false);
         for hunk in hunks(&old, &new) {
-            let (first, last) = (&hunk.replacements[0], &hunk.replacements[hunk.replacements.len() - 1]);
-            let added = first.1.start - (first.0.start - hunk.old.start)..last.1.end + (hunk.old.end - last.0.end);
+            let (first, last) =
+                (&hunk.replacements[0], &hunk.replacements[hunk.replacements.len() - 1]);
+            let added = first.1.start - (first.0.start - hunk.old.start)
+                ..last.1.end + (hunk.old.end - last.0.end);
             let heading = format!("@@ -{} +{} @@", numbered(&hunk.old), numbered(&added));
             writeln!(self.out, "{}", self.palette.paint(heading, Style::new().cyan()))?;
             let mut next = hunk.old.start;
             for (removed, added) in &hunk.replacements {
                 self.lines(' ', &old, next..removed.start)?;
-                is_masked |= self.lines('-', &old, removed.clone())? | self.lines('+', &new, added.clone())?;
+                is_masked |= self.lines('-', &old, removed.clone())?
+                    | self.lines('+', &new, added.clone())?;
                 next = removed.end;
             }
             self.lines(' ', &old, next..hunk.old.end)?;
             lacks_context |= next == hunk.old.end && next < old.text.len();
         }
         if is_masked {
-            self.caveats
-                .push(format!("the diff of {path} hides a sensitive value, so it cannot be applied; use --fix"));
+            self.caveats.push(format!(
+                "the diff of {path} hides a sensitive value, so it cannot be applied; use --fix"
+            ));
         } else if lacks_context {
             let remedy = "apply it with `git apply --unidiff-zero`";
-            self.caveats.push(format!("the diff of {path} stops short of a sensitive value; {remedy}"));
+            self.caveats
+                .push(format!("the diff of {path} stops short of a sensitive value; {remedy}"));
         }
         Ok(())
     }
@@ -96,12 +105,18 @@ impl Diff<'_> {
 impl<'a> Lines<'a> {
     fn new(version: &'a Version) -> Self {
         let mut is_secret = vec![false; version.bytes.len()];
-        version.secrets.iter().for_each(|secret| is_secret.get_mut(secret.clone()).unwrap_or_default().fill(true));
+        version
+            .secrets
+            .iter()
+            .for_each(|secret| is_secret.get_mut(secret.clone()).unwrap_or_default().fill(true));
         let text: Vec<_> = version.bytes.split_inclusive(|&byte| byte == b'\n').collect();
         let mut rest = &is_secret[..];
         let mask = |line: &&[u8]| {
             let own = rest.split_off(..line.len())?;
-            let masked = line.iter().zip(own).map(|(&byte, &hides)| if hides && byte != b'\n' { b'*' } else { byte });
+            let masked = line
+                .iter()
+                .zip(own)
+                .map(|(&byte, &hides)| if hides && byte != b'\n' { b'*' } else { byte });
             own.contains(&true).then(|| masked.collect())
         };
         Self { masked: text.iter().map(mask).collect(), text }

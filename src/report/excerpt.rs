@@ -4,8 +4,8 @@
 use std::ops::Range;
 
 use miette::{
-    GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan,
-    SpanContents,
+    GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError, MietteSpanContents,
+    SourceCode, SourceSpan, SpanContents,
 };
 use owo_colors::Style;
 
@@ -61,7 +61,10 @@ impl<'a> Excerpts<'a> {
 
     fn draw(&self, group: &[&Label], primary: &Label, severity: Severity) -> String {
         let leader = if group.contains(&primary) { primary } else { group[0] };
-        let (file, place) = (self.workspace.sources().get(leader.span.file), Place::of(self.workspace, leader.span));
+        let (file, place) = (
+            self.workspace.sources().get(leader.span.file),
+            Place::of(self.workspace, leader.span),
+        );
         if file.text.is_empty() || file.is_utf16 {
             return format!("  ╶─[{place}]\n");
         }
@@ -82,12 +85,19 @@ impl<'a> Excerpts<'a> {
             heading: place.start,
             labels: group.iter().zip(ranges).map(labeled).collect(),
         };
-        let mut theme =
-            if self.palette.is_colored { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
+        let mut theme = if self.palette.is_colored {
+            GraphicalTheme::unicode()
+        } else {
+            GraphicalTheme::unicode_nocolor()
+        };
         if self.palette.is_colored {
             theme.styles.highlights = group
                 .iter()
-                .map(|label| if *label == primary { style_of(severity) } else { Style::new().blue() })
+                .map(
+                    |label| {
+                        if *label == primary { style_of(severity) } else { Style::new().blue() }
+                    },
+                )
                 .collect();
         }
         let mut drawn = String::new();
@@ -109,16 +119,20 @@ impl<'a> Excerpts<'a> {
         let lines = line_of(first).start..line_of(last).end;
         let mut shown = lines.clone();
         if line_of(first).len() > WIDEST_LINE {
-            shown.start =
-                file.text.floor_char_boundary((first.start as usize).saturating_sub(WIDEST_LINE / 5).max(lines.start));
-            shown.end = file.text.floor_char_boundary((shown.start + WIDEST_LINE * 3 / 5).min(lines.end));
+            shown.start = file.text.floor_char_boundary(
+                (first.start as usize).saturating_sub(WIDEST_LINE / 5).max(lines.start),
+            );
+            shown.end =
+                file.text.floor_char_boundary((shown.start + WIDEST_LINE * 3 / 5).min(lines.end));
         }
         let mut secrets = self.workspace.sources().concealed(file.id);
-        secrets.retain(|secret| secret.range().start < shown.end && shown.start < secret.range().end);
+        secrets
+            .retain(|secret| secret.range().start < shown.end && shown.start < secret.range().end);
         let mut text = String::from(if shown.start > lines.start { "…" } else { "" });
         let mut offsets = Vec::with_capacity(shown.len() + 1);
-        for (at, character) in
-            file.text[shown.clone()].char_indices().map(|(at, character)| (at + shown.start, character))
+        for (at, character) in file.text[shown.clone()]
+            .char_indices()
+            .map(|(at, character)| (at + shown.start, character))
         {
             offsets.resize(at - shown.start + character.len_utf8(), text.len());
             match character {
@@ -149,7 +163,11 @@ impl SourceCode for Excerpt {
         context: usize,
         _: usize,
     ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
-        let (line, column) = if context == 0 { (self.heading.line, self.heading.column) } else { (self.first_line, 1) };
+        let (line, column) = if context == 0 {
+            (self.heading.line, self.heading.column)
+        } else {
+            (self.first_line, 1)
+        };
         let (text, lines) = (self.text.as_bytes(), self.text.lines().count());
         Ok(Box::new(MietteSpanContents::new_named(
             self.name.clone(),

@@ -39,18 +39,29 @@ impl<'a> Fingerprints<'a> {
         let span = diagnostic.span;
         let path = Place::in_repository(self.workspace, span).file;
         let file = self.file(span.file);
-        let block = file.blocks[..file.blocks.partition_point(|&start| start <= span.start as usize)].last();
-        let header = block.into_iter().flat_map(|&start| &file.text[start..]).take_while(|byte| !b"{\n".contains(byte));
-        let (header, text) = (compact(header), compact(file.text.get(span.range()).unwrap_or_default()));
+        let block = file.blocks
+            [..file.blocks.partition_point(|&start| start <= span.start as usize)]
+            .last();
+        let header = block
+            .into_iter()
+            .flat_map(|&start| &file.text[start..])
+            .take_while(|byte| !b"{\n".contains(byte));
+        let (header, text) =
+            (compact(header), compact(file.text.get(span.range()).unwrap_or_default()));
         self.unique(&[diagnostic.code.name().as_bytes(), path.as_bytes(), &header, &text])
     }
 
     /// Equal parts are told apart by their order in the report.
     pub fn unique(&mut self, parts: &[&[u8]]) -> String {
-        let hash = parts.iter().fold(Sha256::new(), |hash, part| hash.chain_update(part).chain_update([0]));
+        let hash = parts
+            .iter()
+            .fold(Sha256::new(), |hash, part| hash.chain_update(part).chain_update([0]));
         let occurrence = self.seen.entry(hash.clone().finalize().into()).or_default();
         *occurrence += 1;
-        hash.chain_update(occurrence.to_le_bytes()).finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+        hash.chain_update(occurrence.to_le_bytes()).finalize()[..16]
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect()
     }
 
     /// GitHub's `primaryLocationLineHash`. Its upload action computes the same, and warns of any other value.
@@ -72,9 +83,13 @@ impl<'a> Fingerprints<'a> {
             let mut text = source.text.clone().into_bytes();
             for secret in sources.concealed(id) {
                 let bytes = text.get_mut(secret.range()).unwrap_or_default();
-                bytes.iter_mut().filter(|byte| !byte.is_ascii_whitespace()).for_each(|byte| *byte = b' ');
+                bytes
+                    .iter_mut()
+                    .filter(|byte| !byte.is_ascii_whitespace())
+                    .for_each(|byte| *byte = b' ');
             }
-            let opens_block = |&at: &usize| (at == 0 || text[at - 1] == b'\n') && text[at].is_ascii_lowercase();
+            let opens_block =
+                |&at: &usize| (at == 0 || text[at - 1] == b'\n') && text[at].is_ascii_lowercase();
             let blocks = (0..text.len()).filter(opens_block).collect();
             File { text, has_byte_order_mark: source.skipped > 0, blocks, line_hashes: None }
         })
@@ -95,7 +110,8 @@ fn line_hashes(text: &str) -> Vec<(u64, usize)> {
     let mut seen = FxHashMap::default();
     let hash_from = |start: usize| {
         let window = units[start..].iter().chain(std::iter::repeat(&0)).take(WINDOW);
-        let hash = window.fold(0, |hash: u64, &unit| hash.wrapping_mul(MULTIPLIER).wrapping_add(unit.into()));
+        let hash = window
+            .fold(0, |hash: u64, &unit| hash.wrapping_mul(MULTIPLIER).wrapping_add(unit.into()));
         (hash, *seen.entry(hash).and_modify(|count| *count += 1).or_insert(1))
     };
     starts.map(hash_from).collect()
@@ -106,5 +122,8 @@ fn line_hashes_are_githubs() {
     // The expected values are those of GitHub's upload action.
     assert_eq!(line_hashes(""), [(0xc129715d7a2bc9a3, 1)]);
     assert_eq!(line_hashes("a\r\n\tb\r\nc\r\nd")[1], (0x54703d4cd895b18, 1));
-    assert_eq!(line_hashes(&"Lorem ipsum dolor sit amet.\n".repeat(10))[2], (0xa7f2ff13bc495cf2, 3));
+    assert_eq!(
+        line_hashes(&"Lorem ipsum dolor sit amet.\n".repeat(10))[2],
+        (0xa7f2ff13bc495cf2, 3)
+    );
 }

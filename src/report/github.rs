@@ -45,7 +45,9 @@ fn annotate(out: &mut dyn Write, workspace: &Workspace, diagnostic: &Diagnostic)
     // The job's log shows the message alone, so it names the place too.
     let mut lines = vec![diagnostic.message.clone(), labelled(&place, &diagnostic.label)];
     let related = diagnostic.related.iter().take(MOST_RELATED);
-    lines.extend(related.map(|label| labelled(&Place::in_repository(workspace, label.span), &label.message)));
+    lines.extend(
+        related.map(|label| labelled(&Place::in_repository(workspace, label.span), &label.message)),
+    );
     let more = diagnostic.related.len().saturating_sub(MOST_RELATED);
     lines.extend((more > 0).then(|| format!("and {}", words::count(more, "more place"))));
     lines.extend(diagnostic.help.iter().map(|help| format!("help: {help}")));

@@ -49,10 +49,12 @@ pub fn write(out: &mut dyn Write, workspace: &Workspace, report: &Report) -> io:
     }
     for diagnostic in report.findings.iter().map(|finding| &finding.diagnostic) {
         let Place { file, start, end } = Place::in_repository(workspace, diagnostic.span);
-        let help = diagnostic.help.as_ref().map(|help| format!(" (help: {help})")).unwrap_or_default();
+        let help =
+            diagnostic.help.as_ref().map(|help| format!(" (help: {help})")).unwrap_or_default();
         issues.push(Issue {
             // A merge request shows no check name.
-            description: clean(&format!("{}: {}{help}", diagnostic.code, diagnostic.message)).into_owned(),
+            description: clean(&format!("{}: {}{help}", diagnostic.code, diagnostic.message))
+                .into_owned(),
             check_name: diagnostic.code.name(),
             fingerprint: fingerprints.of(diagnostic),
             severity: match diagnostic.severity {

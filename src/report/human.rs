@@ -22,11 +22,14 @@ pub fn write(
     let excerpts = Excerpts::new(workspace, palette);
     for finding in &report.findings {
         let diagnostic = &finding.diagnostic;
-        let heading =
-            palette.severity(format!("{}[{}]", diagnostic.severity.name(), diagnostic.code), diagnostic.severity);
+        let heading = palette.severity(
+            format!("{}[{}]", diagnostic.severity.name(), diagnostic.code),
+            diagnostic.severity,
+        );
         writeln!(out, "{heading}: {}", palette.bold(clean(&diagnostic.message)))?;
         let primary = Label::new(diagnostic.span, &diagnostic.label);
-        let labels: Vec<&Label> = [&primary].into_iter().chain(&diagnostic.related).take(MOST_LABELS).collect();
+        let labels: Vec<&Label> =
+            [&primary].into_iter().chain(&diagnostic.related).take(MOST_LABELS).collect();
         write!(out, "{}", excerpts.render(&labels, diagnostic.severity))?;
         let more = diagnostic.related.len() + 1 - labels.len();
         let notes = [
@@ -47,6 +50,10 @@ pub fn write(
 
 fn reproduction(workspace: &Workspace, finding: &Finding, flags: &[String]) -> Option<String> {
     let when = finding.diagnostic.when.as_ref()?;
-    let words = flags.iter().cloned().chain(when.flags()).chain([workspace.shown(&finding.template)]);
-    Some(format!("orderlint --no-explore {}", words.map(|word| words::shell_word(&word)).collect::<Vec<_>>().join(" ")))
+    let words =
+        flags.iter().cloned().chain(when.flags()).chain([workspace.shown(&finding.template)]);
+    Some(format!(
+        "orderlint --no-explore {}",
+        words.map(|word| words::shell_word(&word)).collect::<Vec<_>>().join(" ")
+    ))
 }

@@ -100,7 +100,8 @@ pub fn write(out: &mut dyn Write, workspace: &Workspace, report: &Report) -> io:
         excluded_paths: report.summary.excluded_paths,
         fixed: report.fixed.as_ref().map_or(0, |fixed| fixed.mended.len()),
     };
-    let diagnostics = report.findings.iter().map(|finding| diagnostic(workspace, finding)).collect();
+    let diagnostics =
+        report.findings.iter().map(|finding| diagnostic(workspace, finding)).collect();
     write_document(out, &Document { version: VERSION, diagnostics, summary })
 }
 
@@ -116,7 +117,10 @@ fn diagnostic<'a>(workspace: &Workspace, finding: &'a Finding) -> Diagnostic<'a>
         related: found
             .related
             .iter()
-            .map(|label| Related { message: &label.message, location: location(workspace, label.span) })
+            .map(|label| Related {
+                message: &label.message,
+                location: location(workspace, label.span),
+            })
             .collect(),
         when: found.when.as_ref().map(|when| When {
             parameters: &when.parameters,
@@ -145,7 +149,12 @@ pub(super) fn write_document(out: &mut dyn Write, document: &impl Serialize) -> 
     let json = serde_json::to_string_pretty(document)?;
     let mut written = 0;
     for (at, character) in json.match_indices(|c| c > '~' && is_invisible(c)) {
-        write!(out, "{}\\u{:04x}", &json[written..at], character.chars().next().map_or(0, u32::from))?;
+        write!(
+            out,
+            "{}\\u{:04x}",
+            &json[written..at],
+            character.chars().next().map_or(0, u32::from)
+        )?;
         written = at + character.len();
     }
     writeln!(out, "{}", &json[written..])

@@ -27,18 +27,28 @@ pub struct Place {
 impl Place {
     pub fn of(workspace: &Workspace, span: Span) -> Self {
         let file = workspace.sources().get(span.file);
-        Self { file: workspace.shown(&file.path), start: file.position(span.start), end: file.position(span.end) }
+        Self {
+            file: workspace.shown(&file.path),
+            start: file.position(span.start),
+            end: file.position(span.end),
+        }
     }
 
     /// As a code host names it: from the root of the repository, and past any link.
     pub fn in_repository(workspace: &Workspace, span: Span) -> Self {
         let file = workspace.sources().get(span.file);
         // The working directory's repository comes first, since the file's own may be a submodule.
-        let root = (workspace.repository(&workspace.directory).filter(|root| file.path.starts_with(root)))
-            .or_else(|| workspace.repository(file.path.parent().filter(|folder| folder.is_absolute())?))
-            .unwrap_or_else(|| workspace.directory.clone());
+        let root = (workspace
+            .repository(&workspace.directory)
+            .filter(|root| file.path.starts_with(root)))
+        .or_else(|| workspace.repository(file.path.parent().filter(|folder| folder.is_absolute())?))
+        .unwrap_or_else(|| workspace.directory.clone());
         let path = if file.real.starts_with(&root) { &file.real } else { &file.path };
-        Self { file: relative(path, &root), start: file.position(span.start), end: file.position(span.end) }
+        Self {
+            file: relative(path, &root),
+            start: file.position(span.start),
+            end: file.position(span.end),
+        }
     }
 }
 

@@ -15,12 +15,14 @@ use crate::check::{Report, Workspace};
 use crate::diagnostic::{Code, Diagnostic, Fix, Level};
 use crate::source::Span;
 
-const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 /// GitHub refuses a result with over 1,000 locations, and keeps only 100.
 const MOST_RELATED: usize = 99;
 /// GitHub shows a related location only where the message links to it.
 const MOST_LINKS: usize = 8;
-const ENCODED_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+const ENCODED_IN_PATHS: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 pub fn write(out: &mut dyn Write, workspace: &Workspace, report: &Report) -> io::Result<()> {
     let diagnostics = || report.findings.iter().map(|finding| &finding.diagnostic);
@@ -37,7 +39,9 @@ pub fn write(out: &mut dyn Write, workspace: &Workspace, report: &Report) -> io:
         "columnKind": "unicodeCodePoints",
     });
     run["results"] = diagnostics()
-        .map(|diagnostic| result(workspace, diagnostic, codes.range(..diagnostic.code).count(), &mut fingerprints))
+        .map(|diagnostic| {
+            result(workspace, diagnostic, codes.range(..diagnostic.code).count(), &mut fingerprints)
+        })
         .collect();
     let mut log = json!({"$schema": SCHEMA, "version": "2.1.0"});
     log["runs"] = Value::Array(vec![run]);
@@ -47,7 +51,8 @@ pub fn write(out: &mut dyn Write, workspace: &Workspace, report: &Report) -> io:
 fn rule(code: Code) -> Value {
     // The summary and the paragraph that says why it matters.
     let description = code.explanation().lines().collect::<Vec<_>>();
-    let description: Vec<&str> = description.split(|line| line.is_empty()).take(2).flatten().copied().collect();
+    let description: Vec<&str> =
+        description.split(|line| line.is_empty()).take(2).flatten().copied().collect();
     let (severity, precision) = match code.level() {
         Level::Error => ("error", "very-high"),
         Level::Warning => ("warning", "high"),
@@ -76,7 +81,12 @@ fn invocation(report: &Report) -> Value {
     })
 }
 
-fn result(workspace: &Workspace, diagnostic: &Diagnostic, rule: usize, fingerprints: &mut Fingerprints) -> Value {
+fn result(
+    workspace: &Workspace,
+    diagnostic: &Diagnostic,
+    rule: usize,
+    fingerprints: &mut Fingerprints,
+) -> Value {
     let mut result = json!({
         "ruleId": diagnostic.code.name(),
         "ruleIndex": rule,
@@ -114,8 +124,7 @@ fn message(diagnostic: &Diagnostic) -> String {
 
 fn location(workspace: &Workspace, span: Span, label: &str) -> Value {
     let place = Place::in_repository(workspace, span);
-    let mut location =
-        json!({"physicalLocation": {"artifactLocation": artifact(&place.file), "region": region(&place)}});
+    let mut location = json!({"physicalLocation": {"artifactLocation": artifact(&place.file), "region": region(&place)}});
     if !label.is_empty() {
         location["message"] = json!({"text": literal(label)});
     }
@@ -126,7 +135,8 @@ fn fix(workspace: &Workspace, fix: &Fix) -> Value {
     let mut by_file: BTreeMap<String, Vec<Value>> = BTreeMap::new();
     for edit in &fix.edits {
         let place = Place::in_repository(workspace, edit.span);
-        let replacement = json!({"deletedRegion": region(&place), "insertedContent": {"text": edit.text}});
+        let replacement =
+            json!({"deletedRegion": region(&place), "insertedContent": {"text": edit.text}});
         by_file.entry(place.file).or_default().push(replacement);
     }
     let change = |(file, edits): (String, _)| json!({"artifactLocation": artifact(&file), "replacements": edits});

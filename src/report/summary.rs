@@ -11,18 +11,25 @@ pub fn closing_line(report: &Report, palette: Palette) -> String {
     if summary.templates == 0 && summary.excluded_paths > 0 {
         return format!("Nothing was checked: {excluded}.");
     }
-    let found = [Severity::Error, Severity::Warning, Severity::Note].map(|severity| (severity, report.count(severity)));
+    let found = [Severity::Error, Severity::Warning, Severity::Note]
+        .map(|severity| (severity, report.count(severity)));
     let found: Vec<_> = found
         .into_iter()
         .filter(|(_, number)| *number > 0)
         .map(|(severity, number)| palette.severity(count(number, severity.name()), severity))
         .collect();
     let found = if found.is_empty() { "no problems found".into() } else { join(&found, "and") };
-    let mut line =
-        format!("Checked {} in {}: {found}.", count(summary.rules, "rule"), count(summary.templates, "template"));
+    let mut line = format!(
+        "Checked {} in {}: {found}.",
+        count(summary.rules, "rule"),
+        count(summary.templates, "template")
+    );
     let skipped = [(summary.unchecked_rules, "rule"), (summary.unread_templates, "template")];
-    let skipped: Vec<_> =
-        skipped.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun)).collect();
+    let skipped: Vec<_> = skipped
+        .into_iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(number, noun)| count(number, noun))
+        .collect();
     if !skipped.is_empty() {
         line += &format!(" {} could not be checked in full.", join(&skipped, "and"));
     }
@@ -30,7 +37,11 @@ pub fn closing_line(report: &Report, palette: Palette) -> String {
     match &report.fixed {
         None if fixable > 0 => line += &format!(" --fix can fix {}.", count(fixable, "finding")),
         Some(fixed) if !fixed.changes.is_empty() => {
-            let what = format!("{} in {}", count(fixed.mended.len(), "finding"), count(fixed.changes.len(), "file"));
+            let what = format!(
+                "{} in {}",
+                count(fixed.mended.len(), "finding"),
+                count(fixed.changes.len(), "file")
+            );
             line = match fixed.is_preview {
                 true => format!("--fix would fix {what}, and then say: {line}"),
                 false => format!("Fixed {what}. {line}"),

@@ -14,7 +14,11 @@ pub fn clean(text: &str) -> Cow<'_, str> {
     }
     let mut cleaned = String::new();
     for character in text.chars() {
-        if is_invisible(character) { cleaned.extend(character.escape_default()) } else { cleaned.push(character) }
+        if is_invisible(character) {
+            cleaned.extend(character.escape_default())
+        } else {
+            cleaned.push(character)
+        }
     }
     cleaned.into()
 }

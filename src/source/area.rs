@@ -19,7 +19,9 @@ impl Area {
     pub fn allows(&self, real: &Path) -> bool {
         let Some(repository) = &self.repository else { return true };
         let is_git = |part: Component| part.as_os_str().eq_ignore_ascii_case(".git");
-        let within = |root: &PathBuf| real.strip_prefix(root).is_ok_and(|rest| !rest.components().any(is_git));
+        let within = |root: &PathBuf| {
+            real.strip_prefix(root).is_ok_and(|rest| !rest.components().any(is_git))
+        };
         within(repository) || self.named.iter().any(within)
     }
 }

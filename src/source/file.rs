@@ -45,7 +45,10 @@ impl SourceFile {
     pub(super) fn decode(id: FileId, path: &Path, real: &Path, mut bytes: Vec<u8>) -> Self {
         let is_utf16 = matches!(
             bytes[..],
-            [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [1..=255, 0, 1..=255, 0, ..] | [0, 1..=255, 0, 1..=255, ..]
+            [0xFF, 0xFE, ..]
+                | [0xFE, 0xFF, ..]
+                | [1..=255, 0, 1..=255, 0, ..]
+                | [0, 1..=255, 0, 1..=255, ..]
         );
         let skipped = if bytes.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
         bytes.drain(..skipped);
@@ -73,7 +76,10 @@ impl SourceFile {
         let offset = (offset as usize).min(self.text.len());
         let starts = &self.lines().starts;
         let line = starts.partition_point(|&start| start <= offset);
-        Position { line, column: self.characters_before(offset) - self.characters_before(starts[line - 1]) + 1 }
+        Position {
+            line,
+            column: self.characters_before(offset) - self.characters_before(starts[line - 1]) + 1,
+        }
     }
 
     /// The bytes of a line, counted from 1, without its line end.
@@ -94,12 +100,15 @@ impl SourceFile {
             return offset;
         }
         let stride = offset / STRIDE;
-        self.lines().characters[stride] + characters_in(&self.text.as_bytes()[stride * STRIDE..offset])
+        self.lines().characters[stride]
+            + characters_in(&self.text.as_bytes()[stride * STRIDE..offset])
     }
 
     fn lines(&self) -> &Lines {
         self.lines.get_or_init(|| {
-            let starts = std::iter::once(0).chain(self.text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+            let starts = std::iter::once(0)
+                .chain(self.text.match_indices('\n').map(|(at, _)| at + 1))
+                .collect();
             let mut characters = vec![0];
             for chunk in self.text.as_bytes().chunks(STRIDE) {
                 characters.push(characters[characters.len() - 1] + characters_in(chunk));

@@ -87,7 +87,8 @@ impl Sources {
     }
 
     pub fn concealed(&self, file: FileId) -> Vec<Span> {
-        let mut spans: Vec<_> = self.lock().secrets.get(&file).into_iter().flatten().copied().collect();
+        let mut spans: Vec<_> =
+            self.lock().secrets.get(&file).into_iter().flatten().copied().collect();
         spans.sort_by_key(|span| (span.start, span.end));
         spans
     }

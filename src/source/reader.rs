@@ -58,7 +58,8 @@ impl Reader {
             Ok(real) => real,
             Err(error) => {
                 // Whether something exists outside the area is not to be learned either.
-                let nearest = path.ancestors().skip(1).find_map(|above| dunce::canonicalize(above).ok());
+                let nearest =
+                    path.ancestors().skip(1).find_map(|above| dunce::canonicalize(above).ok());
                 if nearest.is_some_and(|nearest| !area.allows(&nearest)) {
                     return Err(ReadError::Outside);
                 }
@@ -106,7 +107,11 @@ impl Reader {
                 kind if kind.is_dir() => EntryKind::Folder,
                 _ => EntryKind::Other,
             };
-            entries.push(Entry { name: entry.file_name().to_string_lossy().into(), path: entry.path(), kind });
+            entries.push(Entry {
+                name: entry.file_name().to_string_lossy().into(),
+                path: entry.path(),
+                kind,
+            });
         }
         for path in self.buffers.keys().filter(|path| path.parent() == Some(folder)) {
             if entries.iter().all(|entry| entry.path != *path) {

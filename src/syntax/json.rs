@@ -5,7 +5,10 @@ use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions};
 
 use super::problem::Problem;
-use super::{Expr, ExprKind, Placement, SyntaxError, parse_expression, parse_template, require_utf8, with_stack};
+use super::{
+    Expr, ExprKind, Placement, SyntaxError, parse_expression, parse_template, require_utf8,
+    with_stack,
+};
 use crate::limits;
 use crate::source::{SourceFile, Span};
 
@@ -48,21 +51,26 @@ impl Json {
     /// An exact `placement` is the start of a file.
     pub fn parse(text: &str, placement: Placement) -> Result<Json, SyntaxError> {
         let locate = |range: std::ops::Range<usize>| match placement {
-            Placement::Exact(span) => {
-                Span::new(span.file, text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end))
-            }
+            Placement::Exact(span) => Span::new(
+                span.file,
+                text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end),
+            ),
             Placement::Within(span) => span,
         };
         if let Some((at, _)) = text.match_indices([',', '[', '{']).nth(limits::TOKENS) {
             return Err(Problem::too_long(at).located(locate));
         }
-        let parsed = with_stack(|| jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &STRICT));
+        let parsed =
+            with_stack(|| jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &STRICT));
         match parsed.map(|parsed| parsed.value) {
             Ok(Some(value)) => lower(value, &locate, 0),
             Ok(None) => Err(Problem::new(0..0, "expected JSON, found nothing")),
             Err(error) => Err(match error.kind().to_string().to_lowercase() {
                 said if said.contains("nesting") => Problem::too_deep(error.range().start),
-                said => Problem::new(error.range().start..error.range().end, format!("this is not valid JSON: {said}")),
+                said => Problem::new(
+                    error.range().start..error.range().end,
+                    format!("this is not valid JSON: {said}"),
+                ),
             }),
         }
         .map_err(|problem| problem.located(locate))
@@ -84,7 +92,11 @@ impl Json {
     pub fn to_template(&self) -> Expr {
         self.to_expr(&|json, text| {
             let is_plain = !text.contains("${") && !text.contains("%{");
-            let kind = if is_plain { ExprKind::String(text.into()) } else { json.embedded(text, parse_template).kind };
+            let kind = if is_plain {
+                ExprKind::String(text.into())
+            } else {
+                json.embedded(text, parse_template).kind
+            };
             Expr { span: json.span, kind }
         })
     }
@@ -94,11 +106,18 @@ impl Json {
         self.to_expr(&|json, text| json.embedded(text, parse_expression))
     }
 
-    fn embedded(&self, text: &str, parse: fn(&str, Placement) -> Result<Expr, SyntaxError>) -> Expr {
+    fn embedded(
+        &self,
+        text: &str,
+        parse: fn(&str, Placement) -> Result<Expr, SyntaxError>,
+    ) -> Expr {
         let has_escapes = self.span.range().len() != text.len() + 2;
         let inside = Span { start: self.span.start + 1, ..self.span };
-        parse(text, if has_escapes { Placement::Within(self.span) } else { Placement::Exact(inside) })
-            .unwrap_or_else(|error| Expr { span: self.span, kind: ExprKind::Invalid(error.message) })
+        parse(
+            text,
+            if has_escapes { Placement::Within(self.span) } else { Placement::Exact(inside) },
+        )
+        .unwrap_or_else(|error| Expr { span: self.span, kind: ExprKind::Invalid(error.message) })
     }
 
     fn to_expr(&self, string: &dyn Fn(&Json, &str) -> Expr) -> Expr {
@@ -107,16 +126,25 @@ impl Json {
             JsonKind::Bool(value) => ExprKind::Bool(*value),
             JsonKind::Number(digits) => ExprKind::Number(digits.clone()),
             JsonKind::String(text) => return string(self, text),
-            JsonKind::Array(items) => ExprKind::Tuple(items.iter().map(|item| item.to_expr(string)).collect()),
+            JsonKind::Array(items) => {
+                ExprKind::Tuple(items.iter().map(|item| item.to_expr(string)).collect())
+            }
             JsonKind::Object(pairs) => ExprKind::Object(
-                pairs.iter().map(|(key, value)| (key.to_expr(string), value.to_expr(string))).collect(),
+                pairs
+                    .iter()
+                    .map(|(key, value)| (key.to_expr(string), value.to_expr(string)))
+                    .collect(),
             ),
         };
         Expr { span: self.span, kind }
     }
 }
 
-fn lower(value: Value, locate: &dyn Fn(std::ops::Range<usize>) -> Span, depth: usize) -> Result<Json, Problem> {
+fn lower(
+    value: Value,
+    locate: &dyn Fn(std::ops::Range<usize>) -> Span,
+    depth: usize,
+) -> Result<Json, Problem> {
     if depth > limits::NESTING {
         return Err(Problem::too_deep(value.start()));
     }
@@ -127,13 +155,16 @@ fn lower(value: Value, locate: &dyn Fn(std::ops::Range<usize>) -> Span, depth: u
         Value::BooleanLit(literal) => JsonKind::Bool(literal.value),
         Value::NumberLit(literal) => JsonKind::Number(literal.value.into()),
         Value::StringLit(literal) => JsonKind::String(literal.value.into()),
-        Value::Array(array) => JsonKind::Array(array.elements.into_iter().map(inner).collect::<Result<_, _>>()?),
+        Value::Array(array) => {
+            JsonKind::Array(array.elements.into_iter().map(inner).collect::<Result<_, _>>()?)
+        }
         Value::Object(object) => {
             let key = |name: ObjectPropName| Json {
                 span: locate(name.start()..name.end()),
                 kind: JsonKind::String(name.into_string()),
             };
-            let pairs = object.properties.into_iter().map(|pair| Ok((key(pair.name), inner(pair.value)?)));
+            let pairs =
+                object.properties.into_iter().map(|pair| Ok((key(pair.name), inner(pair.value)?)));
             JsonKind::Object(pairs.collect::<Result<_, Problem>>()?)
         }
     };

@@ -21,7 +21,12 @@ pub(super) struct Lowering<'a> {
 
 impl Lowering<'_> {
     /// Takes from `plain` the items that were hidden from the parser, up to `end`, and puts them in their places.
-    pub fn body(&self, parsed: &structure::Body, plain: &mut &[Plain], end: usize) -> Result<Body, Problem> {
+    pub fn body(
+        &self,
+        parsed: &structure::Body,
+        plain: &mut &[Plain],
+        end: usize,
+    ) -> Result<Body, Problem> {
         let mut body = Body::default();
         for structure in parsed {
             let whole = structure.span().unwrap_or_default();
@@ -34,7 +39,11 @@ impl Lowering<'_> {
                 }),
                 Structure::Block(block) => {
                     let kind = block.ident.span().unwrap_or_default();
-                    let end = block.labels.last().and_then(|label| label.span()).map_or(kind.end, |label| label.end);
+                    let end = block
+                        .labels
+                        .last()
+                        .and_then(|label| label.span())
+                        .map_or(kind.end, |label| label.end);
                     body.blocks.push(Block {
                         kind: block.ident.as_str().into(),
                         labels: block.labels.iter().map(|label| label.as_str().into()).collect(),
@@ -49,9 +58,15 @@ impl Lowering<'_> {
     }
 
     /// Adds a body's last plain items. The parser has not seen those, so it cannot have found a name that is set twice.
-    pub fn finish(&self, mut body: Body, plain: &mut &[Plain], end: usize) -> Result<Body, Problem> {
+    pub fn finish(
+        &self,
+        mut body: Body,
+        plain: &mut &[Plain],
+        end: usize,
+    ) -> Result<Body, Problem> {
         self.take_plain(plain, end, &mut body)?;
-        let mut names = FxHashSet::with_capacity_and_hasher(body.attributes.len(), Default::default());
+        let mut names =
+            FxHashSet::with_capacity_and_hasher(body.attributes.len(), Default::default());
         match body.attributes.iter().find(|attribute| !names.insert(attribute.name.as_str())) {
             Some(again) => Err(Problem::set_twice(self.text, again.name_span.range())),
             None => Ok(body),
@@ -59,7 +74,9 @@ impl Lowering<'_> {
     }
 
     fn take_plain(&self, plain: &mut &[Plain], end: usize, body: &mut Body) -> Result<(), Problem> {
-        while let Some((item, rest)) = plain.split_first().filter(|(item, _)| item.lines.start < end) {
+        while let Some((item, rest)) =
+            plain.split_first().filter(|(item, _)| item.lines.start < end)
+        {
             item.add_to(body, self)?;
             *plain = rest;
         }
@@ -81,17 +98,31 @@ impl Lowering<'_> {
             Expression::Variable(name) => ExprKind::Name(name.as_str().into()),
             Expression::Array(items) => self.tuple(items, range.start)?,
             Expression::Conditional(choice) => {
-                let (then, otherwise) = (self.expr(&choice.true_expr)?, self.expr(&choice.false_expr)?);
+                let (then, otherwise) =
+                    (self.expr(&choice.true_expr)?, self.expr(&choice.false_expr)?);
                 ExprKind::Conditional(Box::new([self.expr(&choice.cond_expr)?, then, otherwise]))
             }
             Expression::FuncCall(call) => {
-                let name: Vec<_> =
-                    call.name.namespace.iter().chain([&call.name.name]).map(|part| part.as_str()).collect();
+                let name: Vec<_> = call
+                    .name
+                    .namespace
+                    .iter()
+                    .chain([&call.name.name])
+                    .map(|part| part.as_str())
+                    .collect();
                 let arguments = self.all(call.args.iter())?;
-                ExprKind::Call(Box::new(Call { name: name.join("::"), arguments, spreads: call.args.expand_final() }))
+                ExprKind::Call(Box::new(Call {
+                    name: name.join("::"),
+                    arguments,
+                    spreads: call.args.expand_final(),
+                }))
             }
             Expression::Traversal(traversal) => {
-                let steps = traversal.operators.iter().map(|step| self.step(step)).collect::<Result<_, _>>()?;
+                let steps = traversal
+                    .operators
+                    .iter()
+                    .map(|step| self.step(step))
+                    .collect::<Result<_, _>>()?;
                 ExprKind::Traversal(Box::new(self.expr(&traversal.expr)?), steps)
             }
             Expression::UnaryOp(unary) => match unary.operator.value() {
@@ -131,7 +162,8 @@ impl Lowering<'_> {
         while let (Some(key), Some(value)) = (items.next(), items.next()) {
             let mut lowered = self.expr(key)?;
             if matches!(key, Expression::Variable(_) | Expression::Null(_)) {
-                lowered.kind = ExprKind::String(self.text.get(range_of(key)).unwrap_or_default().into());
+                lowered.kind =
+                    ExprKind::String(self.text.get(range_of(key)).unwrap_or_default().into());
             }
             pairs.push((lowered, self.expr(value)?));
         }
@@ -159,7 +191,11 @@ impl Lowering<'_> {
             key: each.key_expr.as_ref().map(|key| self.expr(key)).transpose()?,
             value: self.expr(&each.value_expr)?,
             groups: each.grouping,
-            condition: each.cond.as_ref().map(|condition| self.expr(&condition.expr)).transpose()?,
+            condition: each
+                .cond
+                .as_ref()
+                .map(|condition| self.expr(&condition.expr))
+                .transpose()?,
         })
     }
 }
@@ -167,7 +203,9 @@ impl Lowering<'_> {
 /// The parser gives no span to the inner operations of a chain.
 fn range_of(parsed: &Expression) -> Range<usize> {
     match (parsed.span(), parsed) {
-        (None, Expression::BinaryOp(binary)) => range_of(&binary.lhs_expr).start..range_of(&binary.rhs_expr).end,
+        (None, Expression::BinaryOp(binary)) => {
+            range_of(&binary.lhs_expr).start..range_of(&binary.rhs_expr).end
+        }
         (span, _) => span.unwrap_or_default(),
     }
 }

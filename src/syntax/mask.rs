@@ -91,14 +91,30 @@ pub(super) struct Masker<'a> {
 }
 
 impl<'a> Masker<'a> {
-    fn run(source: &'a str, scan: impl FnOnce(&mut Self) -> Result<(), Problem>) -> Result<Masked, Problem> {
+    fn run(
+        source: &'a str,
+        scan: impl FnOnce(&mut Self) -> Result<(), Problem>,
+    ) -> Result<Masked, Problem> {
         let (templates, comments, item_lines) = Default::default();
-        let mut masker =
-            Masker { source, copy: source.into(), at: 0, templates, depth: 0, tokens: 0, comments, item_lines };
+        let mut masker = Masker {
+            source,
+            copy: source.into(),
+            at: 0,
+            templates,
+            depth: 0,
+            tokens: 0,
+            comments,
+            item_lines,
+        };
         scan(&mut masker)?;
         // Only whole characters are overwritten, so nothing is lost here.
         let text = String::from_utf8(masker.copy).unwrap_or_default();
-        Ok(Masked { text, templates: masker.templates, comments: masker.comments, item_lines: masker.item_lines })
+        Ok(Masked {
+            text,
+            templates: masker.templates,
+            comments: masker.comments,
+            item_lines: masker.item_lines,
+        })
     }
 
     pub fn rest(&self) -> &'a [u8] {
@@ -127,10 +143,14 @@ impl<'a> Masker<'a> {
                 }
                 [b'\t', ..] | [b'\r', b'\n', ..] => 1,
                 [b'\n', ..] if with_breaks => 1,
-                [b'#', ..] | [b'/', b'/', ..] => self.source[start..].lines().next().map_or(1, str::len),
+                [b'#', ..] | [b'/', b'/', ..] => {
+                    self.source[start..].lines().next().map_or(1, str::len)
+                }
                 [b'/', b'*', ..] => match self.source[start + 2..].find("*/") {
                     Some(end) => end + 4,
-                    None => return Err(Problem::new(start..start + 2, "this comment is never closed")),
+                    None => {
+                        return Err(Problem::new(start..start + 2, "this comment is never closed"));
+                    }
                 },
                 _ => return Ok(()),
             };
@@ -181,16 +201,22 @@ impl<'a> Masker<'a> {
                 ([byte @ (b'\n' | b',' | b'}'), ..], Group::Object) => {
                     match (item, byte) {
                         (Item::Key, _) => return Err(self.expected("`=` after the key")),
-                        (Item::Equals, _) | (Item::Empty, b',') => return Err(self.expected("a value")),
+                        (Item::Equals, _) | (Item::Empty, b',') => {
+                            return Err(self.expected("a value"));
+                        }
                         (_, b'}') => break,
                         (Item::Value, _) => self.copy[self.at] = b',',
                         (Item::Empty, _) => {}
                     }
                     (self.at, item, open_conditionals) = (self.at + 1, Item::Empty, 0);
                 }
-                ([b'\n', ..], _) if ends_in_dot => return Err(self.expected("a name after the dot")),
+                ([b'\n', ..], _) if ends_in_dot => {
+                    return Err(self.expected("a name after the dot"));
+                }
                 ([b'\n', ..], _) => {
-                    self.item_lines.extend(line_start.filter(|_| item != Item::Empty).map(|start| start..self.at));
+                    self.item_lines.extend(
+                        line_start.filter(|_| item != Item::Empty).map(|start| start..self.at),
+                    );
                     (self.at, item, line_start) = (self.at + 1, Item::Empty, Some(self.at + 1));
                 }
                 ([b')' | b']' | b'}', ..], Group::File) | ([b')' | b']', ..], Group::Block) => {
@@ -198,7 +224,11 @@ impl<'a> Masker<'a> {
                 }
                 ([] | [b')' | b']' | b'}', ..], _) => return Err(self.unclosed(group, opening)),
                 ([b',', ..], Group::Sequence) => return Err(self.expected("`}`")),
-                ([b'<' | b'>' | b'!' | b'=', b'=', ..] | [b':', b':', ..], _) if item != Item::Empty => self.at += 2,
+                ([b'<' | b'>' | b'!' | b'=', b'=', ..] | [b':', b':', ..], _)
+                    if item != Item::Empty =>
+                {
+                    self.at += 2
+                }
                 ([b'=', ..], _) | ([b':', ..], Group::Object)
                     if has_items && item == Item::Key && open_conditionals == 0 =>
                 {
@@ -208,18 +238,26 @@ impl<'a> Masker<'a> {
                     (self.at, item) = (self.at + 1, Item::Equals);
                 }
                 ([byte, ..], _) => {
-                    let in_header = has_items && group != Group::Object && matches!(item, Item::Empty | Item::Key);
+                    let in_header = has_items
+                        && group != Group::Object
+                        && matches!(item, Item::Empty | Item::Key);
                     if in_header && item == Item::Empty {
                         self.require_name()?;
                     }
                     match byte {
                         b'?' if item == Item::Key => open_conditionals += 1,
-                        b':' if item == Item::Key => open_conditionals = open_conditionals.saturating_sub(1),
+                        b':' if item == Item::Key => {
+                            open_conditionals = open_conditionals.saturating_sub(1)
+                        }
                         _ => {}
                     }
                     ends_in_dot = *byte == b'.';
                     self.token(in_header)?;
-                    item = if matches!(item, Item::Empty | Item::Key) { Item::Key } else { Item::Value };
+                    item = if matches!(item, Item::Empty | Item::Key) {
+                        Item::Key
+                    } else {
+                        Item::Value
+                    };
                 }
             }
         }
@@ -258,7 +296,9 @@ impl<'a> Masker<'a> {
             }
             match rest[length..] {
                 [b'e' | b'E', b'0'..=b'9', ..] => length += 1 + digits(&rest[length + 1..]),
-                [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => length += 2 + digits(&rest[length + 2..]),
+                [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => {
+                    length += 2 + digits(&rest[length + 2..])
+                }
                 _ => {}
             }
             self.copy[self.at..self.at + length].fill(b'0');
@@ -271,7 +311,9 @@ impl<'a> Masker<'a> {
             rest if rest.starts_with(b"<<<<<<<") => {
                 Err(Problem::new(self.at..self.at + 7, "the file has an unresolved merge conflict"))
             }
-            _ if self.source[self.at..].starts_with(|c: char| c.is_alphabetic() || c == '_') => Ok(()),
+            _ if self.source[self.at..].starts_with(|c: char| c.is_alphabetic() || c == '_') => {
+                Ok(())
+            }
             _ => Err(self.expected("an argument or a block")),
         }
     }
@@ -283,7 +325,11 @@ impl<'a> Masker<'a> {
 
     fn unclosed(&self, group: Group, opening: usize) -> Problem {
         let range = opening..opening + if group == Group::Sequence { 2 } else { 1 };
-        let what = if group == Group::Block { "block".into() } else { format!("`{}`", &self.source[range.clone()]) };
+        let what = if group == Group::Block {
+            "block".into()
+        } else {
+            format!("`{}`", &self.source[range.clone()])
+        };
         Problem::new(range, format!("this {what} is never closed")).help(match group {
             Group::Bracketed(b')') => "add the missing `)`",
             Group::Bracketed(b']') => "add the missing `]`",

@@ -52,13 +52,16 @@ pub fn parse_file(file: &SourceFile) -> Result<Document, SyntaxError> {
 pub fn assert_plain_lines_change_nothing(file: &SourceFile) {
     let [quick, whole] = [parse_file(file), parse_body(file, unabridged)];
     if !whole.as_ref().is_err_and(|error| error.is_limit) {
-        let shown = |parsed: Result<Document, _>| parsed.ok().map(|document| format!("{:?}", document.body));
+        let shown = |parsed: Result<Document, _>| {
+            parsed.ok().map(|document| format!("{:?}", document.body))
+        };
         assert_eq!(shown(quick), shown(whole), "{}", file.text);
     }
 }
 
 fn unabridged(lowering: &Lowering, masked: &Masked) -> Result<Body, Problem> {
-    let parsed = parser::parse_body(&masked.text).map_err(|error| Problem::from_parser(lowering.text, &error))?;
+    let parsed = parser::parse_body(&masked.text)
+        .map_err(|error| Problem::from_parser(lowering.text, &error))?;
     lowering.body(&parsed, &mut &[][..], usize::MAX)
 }
 
@@ -71,7 +74,9 @@ fn parse_body(
     // Terraform lets any bytes stand in a comment.
     let comments = masked.as_ref().map_or(&[][..], |masked| &masked.comments);
     problem::check_encoding(file, |at| {
-        comments.get(comments.partition_point(|comment| comment.end <= at)).is_some_and(|comment| comment.contains(&at))
+        comments
+            .get(comments.partition_point(|comment| comment.end <= at))
+            .is_some_and(|comment| comment.contains(&at))
     })?;
     parse(&file.text, placement, 0..file.text.len(), masked, |lowering, masked| {
         let comments = masked.comments.iter().map(|range| file.span(range.clone())).collect();
@@ -103,7 +108,10 @@ fn parse_wrapped(
     masked: Result<Masked, Problem>,
 ) -> Result<Expr, SyntaxError> {
     parse(wrapped, placement, 1..1 + length, masked, |lowering, masked| {
-        lowering.expr(&parser::parse_expr(&masked.text).map_err(|error| Problem::from_parser(wrapped, &error))?)
+        lowering.expr(
+            &parser::parse_expr(&masked.text)
+                .map_err(|error| Problem::from_parser(wrapped, &error))?,
+        )
     })
 }
 
@@ -118,7 +126,8 @@ fn parse<T>(
     let locate = move |range: Range<usize>| match placement {
         Placement::Within(span) => span,
         Placement::Exact(span) => {
-            let offset = |at: usize| span.start as usize + at.clamp(placed.start, placed.end) - placed.start;
+            let offset =
+                |at: usize| span.start as usize + at.clamp(placed.start, placed.end) - placed.start;
             Span::new(span.file, offset(range.start)..offset(range.end))
         }
     };

@@ -46,16 +46,24 @@ impl Scan<'_> {
     fn item(&self, found: &mut Vec<Plain>) -> Option<Plain> {
         let start = self.after_spaces(self.lines.start);
         let name = start..self.end_of(start, is_name_byte);
-        let next = Some(self.after_spaces(name.end)).filter(|_| is_name(&self.source[name.clone()]))?;
-        let rest = if self.has(next, b'=') { self.value(self.after_spaces(next + 1)) } else { self.block(next, found) };
+        let next =
+            Some(self.after_spaces(name.end)).filter(|_| is_name(&self.source[name.clone()]))?;
+        let rest = if self.has(next, b'=') {
+            self.value(self.after_spaces(next + 1))
+        } else {
+            self.block(next, found)
+        };
         Some(Plain { lines: self.lines.clone(), name, rest: rest? })
     }
 
     fn value(&self, start: usize) -> Option<Rest> {
         let end = match self.masked.templates.get(&start) {
-            Some(template) => start + self.masked.text[start..].find(']').filter(|_| template.is_text())? + 1,
-            None => Some(self.end_of(start, |byte| is_name_byte(byte) || byte == b'.'))
-                .filter(|&end| is_digits(&self.source[start..end]) || is_dotted(&self.source[start..end]))?,
+            Some(template) => {
+                start + self.masked.text[start..].find(']').filter(|_| template.is_text())? + 1
+            }
+            None => Some(self.end_of(start, |byte| is_name_byte(byte) || byte == b'.')).filter(
+                |&end| is_digits(&self.source[start..end]) || is_dotted(&self.source[start..end]),
+            )?,
         };
         (self.after_spaces(end) == self.lines.end).then_some(Rest::Value(start..end))
     }
@@ -70,7 +78,8 @@ impl Scan<'_> {
         let first = found.partition_point(|item| item.lines.start < at);
         let mut gap = Some(at + 1).filter(|_| self.has(at, b'{'))?;
         for item in &found[first..] {
-            gap = Some(item.lines.end).filter(|_| is_blank(&self.masked.text[gap..item.lines.start]))?;
+            gap = Some(item.lines.end)
+                .filter(|_| is_blank(&self.masked.text[gap..item.lines.start]))?;
         }
         let closing = self.end_of(gap, |byte| byte == b' ' || byte == b'\n');
         let is_whole = self.has(closing, b'}') && self.after_spaces(closing + 1) == self.lines.end;
@@ -96,13 +105,20 @@ impl Plain {
         let (name, locate) = (lowering.text[self.name.clone()].into(), lowering.locate);
         match &self.rest {
             Rest::Value(range) => {
-                let value = Expr { span: locate(range.clone()), kind: value(lowering, range.clone())? };
-                body.attributes.push(Attribute { name, name_span: locate(self.name.clone()), value });
+                let value =
+                    Expr { span: locate(range.clone()), kind: value(lowering, range.clone())? };
+                body.attributes.push(Attribute {
+                    name,
+                    name_span: locate(self.name.clone()),
+                    value,
+                });
             }
             Rest::Block { labels, items, end } => body.blocks.push(Block {
                 kind: name,
                 labels: labels.iter().map(|label| lowering.text[label.clone()].into()).collect(),
-                header: locate(self.name.start..labels.last().map_or(self.name.end, |label| label.end + 1)),
+                header: locate(
+                    self.name.start..labels.last().map_or(self.name.end, |label| label.end + 1),
+                ),
                 span: locate(self.name.start..*end),
                 body: lowering.finish(Body::default(), &mut &items[..], *end)?,
             }),
@@ -125,7 +141,8 @@ fn value(lowering: &Lowering, range: Range<usize>) -> Result<ExprKind, Problem> 
         });
     };
     let mut end = range.start + root.len();
-    let root = Expr { span: (lowering.locate)(range.start..end), kind: ExprKind::Name(root.into()) };
+    let root =
+        Expr { span: (lowering.locate)(range.start..end), kind: ExprKind::Name(root.into()) };
     let steps = names.split('.').map(|name| {
         let dot = end;
         end += 1 + name.len();
@@ -139,7 +156,8 @@ fn is_blank(text: &str) -> bool {
 }
 
 fn is_name(word: &str) -> bool {
-    word.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_') && word.bytes().all(is_name_byte)
+    word.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
+        && word.bytes().all(is_name_byte)
 }
 
 fn is_digits(word: &str) -> bool {
@@ -147,5 +165,6 @@ fn is_digits(word: &str) -> bool {
 }
 
 fn is_dotted(word: &str) -> bool {
-    word.split('.').all(is_name) && !matches!(word.split_once('.'), Some(("true" | "false" | "null", _)))
+    word.split('.').all(is_name)
+        && !matches!(word.split_once('.'), Some(("true" | "false" | "null", _)))
 }

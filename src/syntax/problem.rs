@@ -25,7 +25,10 @@ impl SyntaxError {
 impl From<SyntaxError> for Diagnostic {
     fn from(error: SyntaxError) -> Self {
         let code = if error.is_limit { Code::LimitExceeded } else { Code::SyntaxError };
-        Diagnostic { help: error.help.map(String::from), ..Diagnostic::new(code, error.span, error.message) }
+        Diagnostic {
+            help: error.help.map(String::from),
+            ..Diagnostic::new(code, error.span, error.message)
+        }
     }
 }
 
@@ -55,8 +58,11 @@ impl Problem {
     }
 
     pub fn too_long(at: usize) -> Self {
-        Self::limit(at..at, format!("the text has more than {} names, values and brackets", limits::TOKENS))
-            .help("split it into several files")
+        Self::limit(
+            at..at,
+            format!("the text has more than {} names, values and brackets", limits::TOKENS),
+        )
+        .help("split it into several files")
     }
 
     pub fn set_twice(text: &str, name: Range<usize>) -> Self {
@@ -69,7 +75,9 @@ impl Problem {
         let (range, found) = token_at(text, at);
         match error.message() {
             said if said.contains("nesting depth") => Self { range, ..Self::too_deep(at) },
-            said if said.contains("binary operation") => Self::limit(range, "over 128 operators are chained here"),
+            said if said.contains("binary operation") => {
+                Self::limit(range, "over 128 operators are chained here")
+            }
             said if said.contains("redefined attribute") => Self::set_twice(text, range),
             said if said.contains("invalid expression") => {
                 let problem = Self::new(range, format!("expected a value, found {found}"));
@@ -84,7 +92,9 @@ impl Problem {
             said if said.contains("newline") => {
                 Self::new(range, format!("expected the end of the line, found {found}"))
             }
-            said if said.ends_with("expected `:`") => Self::new(range, format!("expected `:`, found {found}")),
+            said if said.ends_with("expected `:`") => {
+                Self::new(range, format!("expected `:`, found {found}"))
+            }
             said if said.contains("`]`") || said.contains("`)`") => {
                 Self::new(range, format!("did not expect {found} here"))
                     .help("is a comma or a closing bracket missing before it?")
@@ -94,7 +104,12 @@ impl Problem {
     }
 
     pub fn located(self, locate: impl Fn(Range<usize>) -> Span) -> SyntaxError {
-        SyntaxError { span: locate(self.range), message: self.message, help: self.help, is_limit: self.is_limit }
+        SyntaxError {
+            span: locate(self.range),
+            message: self.message,
+            help: self.help,
+            is_limit: self.is_limit,
+        }
     }
 }
 
@@ -103,7 +118,9 @@ pub(super) fn token_at(text: &str, at: usize) -> (Range<usize>, String) {
     let rest = text.get(at..).unwrap_or_default();
     let (length, words) = match rest.chars().next() {
         None => (0, "the end of the file".into()),
-        Some('\r') if !rest.starts_with("\r\n") => (1, "a carriage return without a line feed".into()),
+        Some('\r') if !rest.starts_with("\r\n") => {
+            (1, "a carriage return without a line feed".into())
+        }
         Some('\n' | '\r') => (0, "the end of the line".into()),
         Some('"') => (1, "a string".into()),
         Some(first) if first.is_alphanumeric() || first == '_' => {
@@ -111,7 +128,9 @@ pub(super) fn token_at(text: &str, at: usize) -> (Range<usize>, String) {
             (rest.find(|c| !is_name_character(c)).unwrap_or(rest.len()), words.into())
         }
         Some(first) if first.is_ascii_graphic() => (1, format!("`{first}`")),
-        Some(first) => (first.len_utf8(), format!("{} (U+{:04X})", stray_name(first), first as u32)),
+        Some(first) => {
+            (first.len_utf8(), format!("{} (U+{:04X})", stray_name(first), first as u32))
+        }
     };
     (at..at + length, words)
 }
@@ -136,15 +155,22 @@ pub fn runaway_comment(file: &SourceFile, comments: &[Span]) -> Option<Diagnosti
         Some(file.span(at..at + 1))
     })?;
     let message = "a carriage return without a line feed ends no comment, so Terraform ignores the text after it";
-    let found = Diagnostic::new(Code::SyntaxError, span, message).help("save the file with LF or CRLF line ends");
+    let found = Diagnostic::new(Code::SyntaxError, span, message)
+        .help("save the file with LF or CRLF line ends");
     Some(Diagnostic { severity: Severity::Warning, ..found })
 }
 
-pub(super) fn check_encoding(file: &SourceFile, is_excused: impl Fn(usize) -> bool) -> Result<(), SyntaxError> {
+pub(super) fn check_encoding(
+    file: &SourceFile,
+    is_excused: impl Fn(usize) -> bool,
+) -> Result<(), SyntaxError> {
     let (range, message) = match file.invalid.iter().find(|&&at| !is_excused(at)) {
         _ if file.is_utf16 => (0..0, "the file is saved as UTF-16, and Terraform reads only UTF-8"),
         Some(&at) => (at..at + 1, "this byte is not UTF-8, the only encoding that Terraform reads"),
         None => return Ok(()),
     };
-    Err(SyntaxError { help: Some("save the file as UTF-8"), ..SyntaxError::new(file.span(range), message) })
+    Err(SyntaxError {
+        help: Some("save the file as UTF-8"),
+        ..SyntaxError::new(file.span(range), message)
+    })
 }

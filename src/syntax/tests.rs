@@ -46,12 +46,21 @@ fn errors_name_their_cause_and_place() {
         (b"a = { b }", "}", "expected `=` after the key, found `}`"),
         (b"a = f(b)\n  ? 1 : 2", "?", "expected an argument or a block, found `?`"),
         (b"a =\xC2\xA01", "\u{a0}", "expected a value, found a no-break space (U+00A0)"),
-        (b"a = 1\rb = 2", "\r", "expected the end of the line, found a carriage return without a line feed"),
+        (
+            b"a = 1\rb = 2",
+            "\r",
+            "expected the end of the line, found a carriage return without a line feed",
+        ),
         (b"<<<<<<< HEAD\n", "<<<<<<<", "the file has an unresolved merge conflict"),
         (b"a = \"caf\xe9\"", "?", "this byte is not UTF-8, the only encoding that Terraform reads"),
         (b"}", "}", "this bracket closes nothing"),
     ] {
-        assert_eq!(read(text).err(), Some((place.into(), message.into())), "{}", String::from_utf8_lossy(text));
+        assert_eq!(
+            read(text).err(),
+            Some((place.into(), message.into())),
+            "{}",
+            String::from_utf8_lossy(text)
+        );
     }
 }
 
@@ -60,9 +69,15 @@ fn spans_cover_what_was_written() {
     let text = "b \"c\" { a = x[\"é\"] + { k = 1 }.k * 2 }";
     let document = read(text.as_bytes()).unwrap();
     let block = &document.body.blocks[0];
-    let ExprKind::Binary(_, operands) = &block.body.attributes[0].value.kind else { panic!("not a sum") };
-    let spans = [block.header, block.body.attributes[0].name_span, operands[0].span, operands[1].span];
-    assert_eq!(spans.map(|span| &text[span.range()]), ["b \"c\"", "a", "x[\"é\"]", "{ k = 1 }.k * 2"]);
+    let ExprKind::Binary(_, operands) = &block.body.attributes[0].value.kind else {
+        panic!("not a sum")
+    };
+    let spans =
+        [block.header, block.body.attributes[0].name_span, operands[0].span, operands[1].span];
+    assert_eq!(
+        spans.map(|span| &text[span.range()]),
+        ["b \"c\"", "a", "x[\"é\"]", "{ k = 1 }.k * 2"]
+    );
 }
 
 #[test]
@@ -74,7 +89,8 @@ fn plain_lines_mean_what_the_parser_makes_of_them() {
         "\tx\t=@ # note\r\n",
         "b {\n  w = f()\n  x = @\n  y = 1\n  c {\n    x = @\n  }\n  z = 2\n}\ny = 3\n",
     ];
-    let faults = ["b { x = @\n}\n", "b {\n  x = @ }\n", "x = 1\nx = @\n", "w = @\nx = 1\ny\n", "x y = @\n"];
+    let faults =
+        ["b { x = @\n}\n", "b {\n  x = @ }\n", "x = 1\nx = @\n", "w = @\nx = 1\ny\n", "x y = @\n"];
     let headers = "b|b \"c\"|b\"c\"\"\" |b c|b \"c d\"|b \"\\n\"|b \"${c}\"|b.c|b = |b {}";
     let bodies = [
         "{}",
@@ -85,14 +101,28 @@ fn plain_lines_mean_what_the_parser_makes_of_them() {
         "{\n  x = 1\n  x = 1\n}",
         "{} {}",
     ];
-    let blocks = headers.split('|').flat_map(|header| bodies.map(|body| format!("{header} {body}\ny = f()\n")));
-    let written = values.split('|').flat_map(|value| places.iter().chain(&faults).map(|it| it.replace('@', value)));
-    let cases = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/testdata")).into_iter().flatten();
-    let cases = cases.filter(|entry| entry.file_type().is_file() && entry.path().extension() == Some("tf".as_ref()));
-    for text in
-        written.chain(blocks).map(String::into_bytes).chain(cases.map(|entry| std::fs::read(entry.path()).unwrap()))
+    let blocks = headers
+        .split('|')
+        .flat_map(|header| bodies.map(|body| format!("{header} {body}\ny = f()\n")));
+    let written = values
+        .split('|')
+        .flat_map(|value| places.iter().chain(&faults).map(|it| it.replace('@', value)));
+    let cases = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/testdata"))
+        .into_iter()
+        .flatten();
+    let cases = cases.filter(|entry| {
+        entry.file_type().is_file() && entry.path().extension() == Some("tf".as_ref())
+    });
+    for text in written
+        .chain(blocks)
+        .map(String::into_bytes)
+        .chain(cases.map(|entry| std::fs::read(entry.path()).unwrap()))
     {
-        assert_plain_lines_change_nothing(&Sources::default().add(Path::new("a.tf"), Path::new("a.tf"), text));
+        assert_plain_lines_change_nothing(&Sources::default().add(
+            Path::new("a.tf"),
+            Path::new("a.tf"),
+            text,
+        ));
     }
 }
 

@@ -27,17 +27,25 @@ impl Installed {
     /// A missing or damaged manifest installs nothing.
     pub fn read(reader: &Reader, data_folder: &Path, area: &Area) -> Self {
         // Most templates have none, which is far cheaper to learn than why a path does not resolve.
-        let manifest = Some(data_folder.join("modules/modules.json")).filter(|path| reader.is_file(path));
+        let manifest =
+            Some(data_folder.join("modules/modules.json")).filter(|path| reader.is_file(path));
         let file = manifest.and_then(|path| reader.read(&path, area).ok());
         file.and_then(|file| serde_json::from_str(&file.text).ok()).unwrap_or_default()
     }
 
     /// The folder, from the template's, of the call at `key`; or what to say if its install no longer fits.
-    pub fn find(&self, key: &str, source: &str, constraint: &Constraint) -> Option<Result<PathBuf, &'static str>> {
+    pub fn find(
+        &self,
+        key: &str,
+        source: &str,
+        constraint: &Constraint,
+    ) -> Option<Result<PathBuf, &'static str>> {
         let record = self.modules.iter().find(|record| record.key == key)?;
         Some(if canonical(&record.source) != canonical(source) {
             Err("the installed copy is from another source")
-        } else if Version::parse(&record.version).is_some_and(|version| !constraint.allows(&version)) {
+        } else if Version::parse(&record.version)
+            .is_some_and(|version| !constraint.allows(&version))
+        {
             Err("the installed version no longer fits")
         } else {
             Ok(record.dir.replace('\\', "/").into())
@@ -60,7 +68,10 @@ fn canonical(source: &str) -> String {
 #[test]
 fn shorthand_sources_match_what_terraform_records() {
     assert_eq!(canonical("acme/a/aws//sub"), canonical("registry.terraform.io/acme/a/aws//sub"));
-    assert_eq!(canonical("github.com/a/b//c?ref=v1"), canonical("git::https://github.com/a/b.git//c?ref=v1"));
+    assert_eq!(
+        canonical("github.com/a/b//c?ref=v1"),
+        canonical("git::https://github.com/a/b.git//c?ref=v1")
+    );
     assert_eq!(canonical("git@github.com:a/b.git"), canonical("git::ssh://git@github.com/a/b.git"));
     assert_ne!(canonical("github.com/a/b?ref=v1"), canonical("github.com/a/b?ref=v2"));
 }

@@ -9,9 +9,13 @@ fn labels_of(parent: &str, kind: &str) -> Option<usize> {
         ("", "module" | "variable" | "output" | "coder_script_order") => Some(1),
         ("", "locals" | "terraform") | ("terraform", "required_providers") => Some(0),
         ("variable", "validation") | ("dynamic", "content") => Some(0),
-        ("resource" | "data" | "content" | "coder_script_order" | "prebuilds" | "scheduling", _) => match kind {
+        (
+            "resource" | "data" | "content" | "coder_script_order" | "prebuilds" | "scheduling",
+            _,
+        ) => match kind {
             "dynamic" => Some(1),
-            "lifecycle" | "rule" | "option" | "validation" | "prebuilds" | "scheduling" | "schedule" => Some(0),
+            "lifecycle" | "rule" | "option" | "validation" | "prebuilds" | "scheduling"
+            | "schedule" => Some(0),
             _ => None,
         },
         _ => None,
@@ -50,7 +54,9 @@ fn body(kind: &str, pairs: &[(Json, Json)]) -> Result<Body, SyntaxError> {
         let labels = labels_of(kind, name).filter(|_| kind.is_empty() || objects(value).is_ok());
         match (labels, kind, name) {
             (_, _, "//") => {}
-            (Some(labels), ..) => blocks(name, &mut Vec::new(), labels, key, value, &mut body.blocks)?,
+            (Some(labels), ..) => {
+                blocks(name, &mut Vec::new(), labels, key, value, &mut body.blocks)?
+            }
             (None, ..) => {
                 let value = match (kind, name) {
                     ("variable", "type") | ("dynamic", "iterator") => value.to_code(),
@@ -83,7 +89,13 @@ fn blocks(
                 }
                 _ => (key.span, key.span.to(value.span)),
             };
-            found.push(Block { kind: kind.into(), labels: labels.clone(), header, span, body: body(kind, pairs)? });
+            found.push(Block {
+                kind: kind.into(),
+                labels: labels.clone(),
+                header,
+                span,
+                body: body(kind, pairs)?,
+            });
             continue;
         }
         for (label, inner) in pairs.iter().filter(|(label, _)| label.as_str() != Some("//")) {

@@ -24,7 +24,9 @@ pub fn file_role(name: &str) -> Option<FileRole> {
     let native = name.strip_suffix(".json").unwrap_or(name);
     match native.strip_suffix(".tf") {
         _ if name == ".terraform.lock.hcl" => Some(FileRole::Lock),
-        _ if native == "terraform.tfvars" || native.ends_with(".auto.tfvars") => Some(FileRole::Values),
+        _ if native == "terraform.tfvars" || native.ends_with(".auto.tfvars") => {
+            Some(FileRole::Values)
+        }
         _ if name.starts_with('.') => None,
         Some(stem) if stem == "override" || stem.ends_with("_override") => Some(FileRole::Override),
         Some(_) => Some(FileRole::Configuration),
@@ -49,7 +51,8 @@ pub struct Loader {
 impl Loader {
     /// `folder` is a real path.
     pub fn module(&self, folder: &Path, area: &Area) -> Arc<Module> {
-        let slot = lock(&self.modules).entry((folder.to_owned(), area.clone())).or_default().clone();
+        let slot =
+            lock(&self.modules).entry((folder.to_owned(), area.clone())).or_default().clone();
         slot.get_or_init(|| Arc::new(self.read_module(folder, area))).clone()
     }
 
@@ -58,7 +61,8 @@ impl Loader {
         let real = self.reader.set_buffer(path, content);
         let sources = &self.reader.sources;
         lock(&self.modules).retain(|(folder, _), slot| {
-            let links_to_it = |module: &Arc<Module>| module.files.iter().any(|&id| sources.get(id).real == real);
+            let links_to_it =
+                |module: &Arc<Module>| module.files.iter().any(|&id| sources.get(id).real == real);
             real.parent() != Some(folder) && !slot.get().is_some_and(links_to_it)
         });
     }
@@ -67,14 +71,20 @@ impl Loader {
     pub fn unreadable(&self, path: &Path, error: &ReadError) -> Diagnostic {
         let span = self.reader.sources.add(path, path, Vec::new()).span(0..0);
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let code = if *error == ReadError::TooLarge { Code::LimitExceeded } else { Code::Unreadable };
-        let reason = if *error == ReadError::Missing { "it is a link to nothing".into() } else { error.to_string() };
+        let code =
+            if *error == ReadError::TooLarge { Code::LimitExceeded } else { Code::Unreadable };
+        let reason = if *error == ReadError::Missing {
+            "it is a link to nothing".into()
+        } else {
+            error.to_string()
+        };
         Diagnostic::new(code, span, format!("cannot read {name}: {reason}"))
     }
 
     fn read_module(&self, folder: &Path, area: &Area) -> Module {
         let mut module = Module::new(folder.to_owned());
-        let listing = if area.allows(folder) { self.reader.list(folder) } else { Err(ReadError::Outside) };
+        let listing =
+            if area.allows(folder) { self.reader.list(folder) } else { Err(ReadError::Outside) };
         let entries = listing.unwrap_or_else(|error| {
             module.problems.push(self.unreadable(folder, &error));
             module.is_partial = true;
@@ -100,7 +110,10 @@ impl Loader {
     }
 
     fn read_file(&self, module: &mut Module, entry: &Entry, area: &Area, overrides: bool) {
-        let file = self.reader.read_entry(entry, area).map_err(|error| self.unreadable(&entry.path, &error));
+        let file = self
+            .reader
+            .read_entry(entry, area)
+            .map_err(|error| self.unreadable(&entry.path, &error));
         let document = file.and_then(|file| {
             module.files.push(file.id);
             let document = parse(&file).inspect_err(|_| self.conceal_defaults(&file))?;
@@ -136,7 +149,10 @@ impl Loader {
 
 fn parse(file: &SourceFile) -> Result<Document, SyntaxError> {
     if file.path.extension().is_some_and(|extension| extension == "json") {
-        return Ok(Document { body: json::file_body(&syntax::parse_json(file)?)?, comments: Vec::new() });
+        return Ok(Document {
+            body: json::file_body(&syntax::parse_json(file)?)?,
+            comments: Vec::new(),
+        });
     }
     syntax::parse_file(file)
 }
@@ -144,9 +160,25 @@ fn parse(file: &SourceFile) -> Result<Document, SyntaxError> {
 #[test]
 fn files_are_told_apart_by_name() {
     use FileRole::*;
-    let names = ["a.tf.json", "override.tf", "a_override.tf.json", "nooverride.tf", ".a.tf", "a.tf~", "prod.tfvars"];
+    let names = [
+        "a.tf.json",
+        "override.tf",
+        "a_override.tf.json",
+        "nooverride.tf",
+        ".a.tf",
+        "a.tf~",
+        "prod.tfvars",
+    ];
     assert_eq!(
         names.map(file_role),
-        [Some(Configuration), Some(Override), Some(Override), Some(Configuration), None, None, None]
+        [
+            Some(Configuration),
+            Some(Override),
+            Some(Override),
+            Some(Configuration),
+            None,
+            None,
+            None
+        ]
     );
 }

@@ -97,7 +97,11 @@ impl Module {
         Self { folder, ..Self::default() }
     }
 
-    pub fn of_kind<'a>(&'a self, mode: Mode, kind: &'a str) -> impl Iterator<Item = &'a Arc<Declaration>> {
+    pub fn of_kind<'a>(
+        &'a self,
+        mode: Mode,
+        kind: &'a str,
+    ) -> impl Iterator<Item = &'a Arc<Declaration>> {
         self.declarations.values().filter(move |declaration| declaration.is(mode, kind))
     }
 
@@ -108,7 +112,9 @@ impl Module {
     /// The names of the module calls, or else of the resources of one kind, which must be the same in every call.
     pub fn names(&self, mode: Mode, kind: &str) -> &NameIndex {
         let index = if mode == Mode::Module { &self.call_names } else { &self.script_names };
-        index.get_or_init(|| NameIndex::new(self.of_kind(mode, kind).map(|found| found.name.clone()).collect()))
+        index.get_or_init(|| {
+            NameIndex::new(self.of_kind(mode, kind).map(|found| found.name.clone()).collect())
+        })
     }
 
     /// Adds a file's blocks. All ordinary files come before the first override file.
@@ -116,12 +122,16 @@ impl Module {
         for mut block in body.blocks {
             let labels = std::mem::take(&mut block.labels);
             match (block.kind.as_str(), &labels[..]) {
-                ("resource", [kind, name]) => self.declare(Mode::Resource, kind, name, block, overrides),
+                ("resource", [kind, name]) => {
+                    self.declare(Mode::Resource, kind, name, block, overrides)
+                }
                 ("data", [kind, name]) => self.declare(Mode::Data, kind, name, block, overrides),
                 ("module", [name]) => self.declare(Mode::Module, "module", name, block, overrides),
                 ("variable", [name]) => match self.variables.get_mut(name) {
                     Some(base) if overrides => merge(&mut base.block.body, block.body),
-                    _ => drop(self.variables.insert(name.clone(), Variable { name: name.clone(), block })),
+                    _ => drop(
+                        self.variables.insert(name.clone(), Variable { name: name.clone(), block }),
+                    ),
                 },
                 ("output", [name]) => match self.outputs.get_mut(name) {
                     Some(base) if overrides => merge(&mut base.body, block.body),
@@ -129,13 +139,21 @@ impl Module {
                 },
                 ("locals", _) => self.locals.extend(by_name(block.body)),
                 ("terraform", _) => {
-                    let lists = block.body.blocks.into_iter().filter(|inner| inner.kind == "required_providers");
+                    let lists = block
+                        .body
+                        .blocks
+                        .into_iter()
+                        .filter(|inner| inner.kind == "required_providers");
                     self.providers.extend(lists.flat_map(|list| by_name(list.body)));
                 }
                 ("provider", [name]) => {
-                    self.provider_versions.extend(block.body.value("version").map(|it| (name.clone(), it.clone())));
+                    self.provider_versions
+                        .extend(block.body.value("version").map(|it| (name.clone(), it.clone())));
                 }
-                ("provider" | "check" | "moved" | "import" | "removed" | "ephemeral" | "action", _) => {}
+                (
+                    "provider" | "check" | "moved" | "import" | "removed" | "ephemeral" | "action",
+                    _,
+                ) => {}
                 (kind, _) => {
                     let (kind, name) = (kind.to_owned(), labels.join("."));
                     self.strays.push(Arc::new(Declaration::new(Mode::Resource, kind, name, block)));
@@ -150,7 +168,9 @@ impl Module {
             MapEntry::Occupied(base) if overrides => {
                 merge(&mut Arc::make_mut(base.into_mut()).block.body, declaration.block.body)
             }
-            MapEntry::Occupied(_) => self.duplicates.push((declaration.address, declaration.block.header)),
+            MapEntry::Occupied(_) => {
+                self.duplicates.push((declaration.address, declaration.block.header))
+            }
             // Its base may be in a file that could not be read.
             MapEntry::Vacant(_) if overrides && self.is_partial => {}
             MapEntry::Vacant(vacant) => drop(vacant.insert(Arc::new(declaration))),
@@ -173,7 +193,8 @@ pub fn nested_kind(block: &Block) -> &str {
 /// An overriding argument replaces its namesake, and an overriding block replaces all of its kind.
 fn merge(base: &mut Body, overriding: Body) {
     base.attributes.retain(|old| overriding.attribute(&old.name).is_none());
-    base.blocks.retain(|old| overriding.blocks.iter().all(|new| nested_kind(new) != nested_kind(old)));
+    base.blocks
+        .retain(|old| overriding.blocks.iter().all(|new| nested_kind(new) != nested_kind(old)));
     base.attributes.extend(overriding.attributes);
     base.blocks.extend(overriding.blocks);
 }

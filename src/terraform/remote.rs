@@ -9,7 +9,12 @@ use crate::source::Sources;
 /// Knows some published modules without their source.
 pub trait Catalog: Sync {
     /// `None` for a source that is not the catalogue's to know; else the release, or why there is none.
-    fn find(&self, sources: &Sources, source: &str, constraint: &Constraint) -> Option<Result<Release, String>>;
+    fn find(
+        &self,
+        sources: &Sources,
+        source: &str,
+        constraint: &Constraint,
+    ) -> Option<Result<Release, String>>;
 }
 
 pub struct Release {
@@ -54,10 +59,14 @@ impl ModulePath {
             return Vec::new();
         }
         let rest = rest.split('?').next().unwrap_or_default();
-        let parts = rest.split('/').filter(|part| !part.is_empty()).map(|part| part.trim_end_matches(".git"));
+        let parts = rest
+            .split('/')
+            .filter(|part| !part.is_empty())
+            .map(|part| part.trim_end_matches(".git"));
         let folder = parts.fold(self.folder.clone(), |folder, part| folder.join(part));
         // A registry address ends in its provider, which a checkout has no folder for.
-        let is_registry = !source.contains(':') && !source.contains("//") && rest.trim_matches('/').contains('/');
+        let is_registry =
+            !source.contains(':') && !source.contains("//") && rest.trim_matches('/').contains('/');
         let without_provider = folder.parent().filter(|_| is_registry).map(Path::to_owned);
         [folder].into_iter().chain(without_provider).collect()
     }
@@ -65,8 +74,16 @@ impl ModulePath {
 
 #[test]
 fn a_prefix_maps_whole_segments() {
-    let folders = |prefix: &str, source| ModulePath { prefix: prefix.into(), folder: "m".into() }.folders(source);
-    assert_eq!(folders("git::https://h/r.git", "git::https://h/r.git//a/b?ref=v1"), [Path::new("m/a/b")]);
-    assert_eq!(folders("h.io/acme", "h.io/acme/a/coder"), [Path::new("m/a/coder"), Path::new("m/a")]);
+    let folders = |prefix: &str, source| {
+        ModulePath { prefix: prefix.into(), folder: "m".into() }.folders(source)
+    };
+    assert_eq!(
+        folders("git::https://h/r.git", "git::https://h/r.git//a/b?ref=v1"),
+        [Path::new("m/a/b")]
+    );
+    assert_eq!(
+        folders("h.io/acme", "h.io/acme/a/coder"),
+        [Path::new("m/a/coder"), Path::new("m/a")]
+    );
     assert!(folders("h.io/acme", "h.io/acme-labs/a/coder").is_empty());
 }

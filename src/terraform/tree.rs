@@ -76,7 +76,8 @@ impl Tree {
     pub fn load(loader: &Loader, folder: &Path, area: Area, remotes: Remotes) -> Self {
         let root = loader.module(folder, &area);
         let tree = Tree { nodes: Vec::new(), root: root.clone(), area, problems: Vec::new() };
-        let mut builder = Builder { loader, remotes, installed: OnceCell::new(), tree, is_full: false };
+        let mut builder =
+            Builder { loader, remotes, installed: OnceCell::new(), tree, is_full: false };
         builder.add(None, Content::Loaded(root), Provenance::default());
         builder.tree
     }
@@ -100,7 +101,9 @@ impl Tree {
 
     /// The modules above a node, innermost first, each with its call that leads down to it.
     pub fn callers(&self, id: NodeId) -> impl Iterator<Item = &(NodeId, Arc<Declaration>)> {
-        std::iter::successors(self.node(id).caller.as_ref(), |(above, _)| self.node(*above).caller.as_ref())
+        std::iter::successors(self.node(id).caller.as_ref(), |(above, _)| {
+            self.node(*above).caller.as_ref()
+        })
     }
 
     /// A node and the modules above it, innermost first.
@@ -116,7 +119,10 @@ impl Tree {
     }
 
     pub fn call_labels(&self, id: NodeId) -> Vec<Label> {
-        self.calls_to(id).into_iter().map(|call| Label::new(call.block.header, "through this call")).collect()
+        self.calls_to(id)
+            .into_iter()
+            .map(|call| Label::new(call.block.header, "through this call"))
+            .collect()
     }
 }
 
@@ -125,14 +131,16 @@ impl Module {
     pub fn called_folders(&self, mappings: &[ModulePath]) -> impl Iterator<Item = Vec<PathBuf>> {
         let sources = self.calls().filter_map(|call| call.value("source")?.as_str());
         sources.map(|source| {
-            local_folder(self, source).map_or_else(|| ModulePath::mapped(mappings, source), |it| vec![it])
+            local_folder(self, source)
+                .map_or_else(|| ModulePath::mapped(mappings, source), |it| vec![it])
         })
     }
 }
 
 fn local_folder(caller: &Module, source: &str) -> Option<PathBuf> {
     let source = source.replace('\\', "/");
-    (source.starts_with("./") || source.starts_with("../")).then(|| normalize(&caller.folder.join(source)))
+    (source.starts_with("./") || source.starts_with("../"))
+        .then(|| normalize(&caller.folder.join(source)))
 }
 
 fn opaque(reason: impl Into<String>, remedy: Option<String>) -> Content {
@@ -189,15 +197,28 @@ impl Builder<'_> {
                 return None;
             };
             let problem = Diagnostic::new(Code::LimitExceeded, call.block.header, message);
-            self.tree.problems.push(problem.labels(self.tree.call_labels(caller).into_iter().take(1)));
+            self.tree
+                .problems
+                .push(problem.labels(self.tree.call_labels(caller).into_iter().take(1)));
             self.is_full = true;
         }
         Some(opaque("the template has too many modules", None))
     }
 
-    fn resolve(&mut self, caller: NodeId, module: &Module, call: &Declaration, provenance: &mut Provenance) -> Content {
-        let Some((source, span)) = call.value("source").and_then(|expr| Some((expr.as_str()?, expr.span))) else {
-            return opaque("its `source` is not a plain string", Some("write the source as a string".into()));
+    fn resolve(
+        &mut self,
+        caller: NodeId,
+        module: &Module,
+        call: &Declaration,
+        provenance: &mut Provenance,
+    ) -> Content {
+        let Some((source, span)) =
+            call.value("source").and_then(|expr| Some((expr.as_str()?, expr.span)))
+        else {
+            return opaque(
+                "its `source` is not a plain string",
+                Some("write the source as a string".into()),
+            );
         };
         let content = match local_folder(module, source) {
             Some(folder) => self.folder(&folder).unwrap_or_else(|error| {
@@ -231,32 +252,52 @@ impl Builder<'_> {
         }
     }
 
-    fn remote(&self, caller: NodeId, call: &Declaration, source: &str, provenance: &mut Provenance) -> Content {
+    fn remote(
+        &self,
+        caller: NodeId,
+        call: &Declaration,
+        source: &str,
+        provenance: &mut Provenance,
+    ) -> Content {
         let constraint = match call.value("version") {
             None => Some(Constraint::default()),
             Some(version) => version.as_str().and_then(Constraint::parse_for_module),
         };
         // A catalogued module passes on only the inputs that the catalogue needs, so no real source will do.
         if provenance.is_catalogued {
-            let content = self.catalogued(source, &constraint.unwrap_or_default(), provenance).and_then(Result::ok);
+            let content = self
+                .catalogued(source, &constraint.unwrap_or_default(), provenance)
+                .and_then(Result::ok);
             let remedy = Some("run `terraform init`".into());
-            return content.unwrap_or_else(|| opaque("the built-in catalogue does not hold it", remedy));
+            return content
+                .unwrap_or_else(|| opaque("the built-in catalogue does not hold it", remedy));
         }
         let mapped = ModulePath::mapped(self.remotes.module_paths, source);
         if let Some(content) = mapped.iter().find_map(|folder| self.folder(folder).ok()) {
             return content;
         }
         let package = source.split('?').next().unwrap_or(source);
-        let package =
-            package.rfind("//").filter(|&at| !package[..at].ends_with(':')).map_or(package, |at| &package[..at]);
+        let package = package
+            .rfind("//")
+            .filter(|&at| !package[..at].ends_with(':'))
+            .map_or(package, |at| &package[..at]);
         let remedy = Some(format!("run `terraform init`, or pass --module-path {package}=DIR"));
-        let Some(constraint) = constraint else { return opaque("its `version` is not a version constraint", remedy) };
+        let Some(constraint) = constraint else {
+            return opaque("its `version` is not a version constraint", remedy);
+        };
 
         let root = &self.tree.root.folder;
         let data_folder = root.join(self.remotes.data_folder);
-        let installed =
-            self.installed.get_or_init(|| Installed::read(&self.loader.reader, &data_folder, &self.tree.area));
-        let names: Vec<_> = self.tree.calls_to(caller).iter().map(|call| &*call.name).chain([&*call.name]).collect();
+        let installed = self
+            .installed
+            .get_or_init(|| Installed::read(&self.loader.reader, &data_folder, &self.tree.area));
+        let names: Vec<_> = self
+            .tree
+            .calls_to(caller)
+            .iter()
+            .map(|call| &*call.name)
+            .chain([&*call.name])
+            .collect();
         let reason = match installed.find(&names.join("."), source, &constraint) {
             Some(Ok(folder)) => match self.folder(&root.join(folder)) {
                 Ok(content) => return content,
@@ -278,18 +319,22 @@ impl Builder<'_> {
         constraint: &Constraint,
         provenance: &mut Provenance,
     ) -> Option<Result<Content, String>> {
-        Some(self.remotes.catalog.find(&self.loader.reader.sources, source, constraint)?.map(|release| {
-            provenance.is_catalogued = true;
-            if release.floats {
-                provenance.assumed.get_or_insert_with(|| release.title.as_str().into());
-            }
-            provenance.release.get_or_insert(release.title);
-            Content::Loaded(release.module)
-        }))
+        Some(self.remotes.catalog.find(&self.loader.reader.sources, source, constraint)?.map(
+            |release| {
+                provenance.is_catalogued = true;
+                if release.floats {
+                    provenance.assumed.get_or_insert_with(|| release.title.as_str().into());
+                }
+                provenance.release.get_or_insert(release.title);
+                Content::Loaded(release.module)
+            },
+        ))
     }
 
     fn recursion(&mut self, caller: NodeId, callee: &Arc<Module>, source: Span) -> Option<Content> {
-        let is_callee = |id: &NodeId| self.tree.node(*id).module().is_some_and(|module| Arc::ptr_eq(module, callee));
+        let is_callee = |id: &NodeId| {
+            self.tree.node(*id).module().is_some_and(|module| Arc::ptr_eq(module, callee))
+        };
         let first = self.tree.upward_from(caller).find(is_callee)?;
         let between = self.tree.call_labels(caller).split_off(self.tree.calls_to(first).len());
         let how = if between.is_empty() { "" } else { ", by way of other modules" };

@@ -33,8 +33,10 @@ impl RootValues {
         entries.retain(|entry| file_role(&entry.name) == Some(FileRole::Values));
         entries.sort_by_key(|entry| entry.name.contains(".auto."));
         for entry in entries {
-            let file =
-                loader.reader.read_entry(entry, &tree.area).map_err(|error| loader.unreadable(&entry.path, &error));
+            let file = loader
+                .reader
+                .read_entry(entry, &tree.area)
+                .map_err(|error| loader.unreadable(&entry.path, &error));
             match file.and_then(|file| Ok(read_values_file(sources, &file)?)) {
                 Ok(given) => values.add(sources, tree, &given),
                 Err(problem) => {
@@ -61,7 +63,10 @@ impl RootValues {
 }
 
 /// Reads a tfvars file, as JSON if its name says so.
-pub fn read_values_file(sources: &Sources, file: &SourceFile) -> Result<Vec<(String, Given)>, SyntaxError> {
+pub fn read_values_file(
+    sources: &Sources,
+    file: &SourceFile,
+) -> Result<Vec<(String, Given)>, SyntaxError> {
     // Nothing tells which parts of a broken file are secret.
     assignments(file).inspect_err(|_| sources.conceal(file.span(0..file.text.len())))
 }
@@ -80,7 +85,14 @@ fn assignments(file: &SourceFile) -> Result<Vec<(String, Given)>, SyntaxError> {
     }
     let body = syntax::parse_file(file)?.body;
     if let Some(block) = body.blocks.first() {
-        return Err(SyntaxError::new(block.header, "a tfvars file has only `name = value` lines, and no blocks"));
+        return Err(SyntaxError::new(
+            block.header,
+            "a tfvars file has only `name = value` lines, and no blocks",
+        ));
     }
-    Ok(body.attributes.into_iter().map(|attribute| given(&attribute.name, attribute.value)).collect())
+    Ok(body
+        .attributes
+        .into_iter()
+        .map(|attribute| given(&attribute.name, attribute.value))
+        .collect())
 }

@@ -28,7 +28,8 @@ impl Version {
 
     fn parse_counting(text: &str) -> Option<(Self, usize)> {
         let text = text.trim().trim_start_matches('v').split('+').next()?;
-        let (core, prerelease) = text.split_once('-').map_or((text, None), |(core, tag)| (core, Some(tag.to_owned())));
+        let (core, prerelease) =
+            text.split_once('-').map_or((text, None), |(core, tag)| (core, Some(tag.to_owned())));
         let mut numbers = [0; 3];
         for (index, part) in core.split('.').enumerate() {
             *numbers.get_mut(index)? = part.parse().ok()?;
@@ -62,8 +63,11 @@ impl Constraint {
     pub fn parse(text: &str) -> Option<Self> {
         let bound = |text: &str| {
             let text = text.trim();
-            let operator = ["~>", ">=", "<=", "!=", ">", "<", "="].into_iter().find(|sign| text.starts_with(sign));
-            let (version, written) = Version::parse_counting(&text[operator.map_or(0, str::len)..])?;
+            let operator = ["~>", ">=", "<=", "!=", ">", "<", "="]
+                .into_iter()
+                .find(|sign| text.starts_with(sign));
+            let (version, written) =
+                Version::parse_counting(&text[operator.map_or(0, str::len)..])?;
             Some(Bound { operator: operator.unwrap_or("="), version, written })
         };
         text.split(',').map(bound).collect::<Option<_>>().map(Self)
@@ -72,7 +76,9 @@ impl Constraint {
     /// Terraform reads a module's constraint by other rules than a provider's: here `~> 1` allows 2.0 too.
     pub fn parse_for_module(text: &str) -> Option<Self> {
         let mut constraint = Self::parse(text)?;
-        for bound in constraint.0.iter_mut().filter(|bound| bound.operator == "~>" && bound.written == 1) {
+        for bound in
+            constraint.0.iter_mut().filter(|bound| bound.operator == "~>" && bound.written == 1)
+        {
             bound.operator = ">=";
         }
         Some(constraint)
@@ -85,7 +91,9 @@ impl Constraint {
 
     /// A prerelease fits only a constraint that names it, or another prerelease of the same version.
     pub fn allows(&self, version: &Version) -> bool {
-        let is_sibling = |bound: &Bound| bound.version.prerelease.is_some() && bound.version.numbers == version.numbers;
+        let is_sibling = |bound: &Bound| {
+            bound.version.prerelease.is_some() && bound.version.numbers == version.numbers
+        };
         (version.prerelease.is_none() || self.0.iter().any(is_sibling))
             && self.0.iter().all(|bound| bound.allows(version))
     }
@@ -94,8 +102,9 @@ impl Constraint {
     pub fn allows_any_from(&self, first: &Version) -> bool {
         // If any version fits, then one at or just above a bound does.
         let edges = self.0.iter().map(|bound| &bound.version).chain([first]);
-        let just_above =
-            |edge: &Version| Version::new(edge.numbers[0], edge.numbers[1], edge.numbers[2].saturating_add(1));
+        let just_above = |edge: &Version| {
+            Version::new(edge.numbers[0], edge.numbers[1], edge.numbers[2].saturating_add(1))
+        };
         let mut tried = edges.flat_map(|edge| [edge.clone(), just_above(edge)]);
         tried.any(|version| version.numbers >= first.numbers && self.allows(&version))
     }
@@ -139,7 +148,9 @@ mod tests {
             ("~> 1", "2.0.0", true),
             ("~> 1.0", "2.0.0", false),
         ] {
-            let allowed = Constraint::parse_for_module(constraint).unwrap().allows(&Version::parse(version).unwrap());
+            let allowed = Constraint::parse_for_module(constraint)
+                .unwrap()
+                .allows(&Version::parse(version).unwrap());
             assert_eq!(allowed, fits, "{constraint} and {version}");
         }
         assert!(Constraint::parse("latest").is_none());

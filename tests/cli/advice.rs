@@ -6,7 +6,8 @@ use crate::support::{AGENT, Project, order, script, scripts, text};
 
 const STOPS: &str = "run_on_stop = true";
 const USES_REPO: &str = "script = \"cd ${module.repo.dir}\"";
-const SWITCH: &str = "data \"coder_parameter\" \"on\" {\n  name = \"on\"\n  type = \"bool\"\n  default = false\n}\n";
+const SWITCH: &str =
+    "data \"coder_parameter\" \"on\" {\n  name = \"on\"\n  type = \"bool\"\n  default = false\n}\n";
 const IF_ON: &str = "count = data.coder_parameter.on.value ? 1 : 0";
 
 fn advice(project: &Project, code: &str) -> Vec<Value> {
@@ -25,30 +26,40 @@ fn messages(project: &Project, code: &str) -> Vec<String> {
 
 /// A rule between two selectors. A name without a dot is a script's.
 fn rule(run: &str, after: &str) -> String {
-    let list = |name: &str| format!("[\"{}{name}\"]", if name.contains('.') { "" } else { "coder_script." });
+    let list = |name: &str| {
+        format!("[\"{}{name}\"]", if name.contains('.') { "" } else { "coder_script." })
+    };
     order(&format!("{run}_{after}").replace('.', "_"), &list(run), &list(after))
 }
 
 fn call(name: &str, source: &str, extra: &str) -> String {
-    format!("module \"{name}\" {{\n  source = \"{source}\"\n  agent_id = coder_agent.main.id\n  {extra}\n}}\n")
+    format!(
+        "module \"{name}\" {{\n  source = \"{source}\"\n  agent_id = coder_agent.main.id\n  {extra}\n}}\n"
+    )
 }
 
 /// A module with a script for each of `extras`, and the outputs `dir` and `host`, which is its agent's id.
 fn module(extras: &[&str]) -> String {
     let head = "variable \"agent_id\" {}\nvariable \"input\" {\n  default = null\n}\n\
         output \"dir\" {\n  value = \"/src\"\n}\noutput \"host\" {\n  value = var.agent_id\n}\n";
-    let each = |(index, extra)| script(&format!("s{index}"), &format!("agent_id = var.agent_id\n{extra}"));
+    let each =
+        |(index, extra)| script(&format!("s{index}"), &format!("agent_id = var.agent_id\n{extra}"));
     head.to_owned() + &extras.iter().enumerate().map(each).collect::<String>()
 }
 
 /// A template that calls `./repo`, which has a script for each of `extras`.
 fn with_repo(main: &str, extras: &[&str]) -> Project {
-    Project::with(format!("{AGENT}{}{main}", call("repo", "./repo", ""))).file("repo/main.tf", module(extras))
+    Project::with(format!("{AGENT}{}{main}", call("repo", "./repo", "")))
+        .file("repo/main.tf", module(extras))
 }
 
 /// A sync unit's calls, as a script's argument.
 fn unit(name: &str, wanted: &str, more: &str) -> String {
-    let want = if wanted.is_empty() { String::new() } else { format!("coder exp sync want {name} {wanted}; ") };
+    let want = if wanted.is_empty() {
+        String::new()
+    } else {
+        format!("coder exp sync want {name} {wanted}; ")
+    };
     format!("script = \"{want}coder exp sync start {name}; {more}coder exp sync complete {name}\"")
 }
 
@@ -66,9 +77,12 @@ fn advice_is_given_only_on_request_and_changes_no_status() {
 fn take_advice(project: Project) -> String {
     let found = advice(&project, "missing-order");
     assert!(!found.is_empty());
-    let rules: String =
-        found.iter().map(|one| text(&one["help"]).split_once('\n').unwrap().1.to_owned() + "\n").collect();
-    let left = project.file("advised.tf", &rules).check(&["--advice", "--allow", "no-timeout,unchecked"]);
+    let rules: String = found
+        .iter()
+        .map(|one| text(&one["help"]).split_once('\n').unwrap().1.to_owned() + "\n")
+        .collect();
+    let left =
+        project.file("advised.tf", &rules).check(&["--advice", "--allow", "no-timeout,unchecked"]);
     assert!(left.codes().is_empty(), "{rules}{}", left.stdout);
     rules
 }
@@ -83,35 +97,47 @@ fn the_printed_rule_is_valid_and_has_a_phase_where_it_needs_one() {
     let modules = call("ide", "./repo", "input = module.repo.dir");
     assert_eq!(take_advice(with_repo(&modules, &["", STOPS])).matches("rule {").count(), 1);
     // The stop script exists only for another value.
-    let sometimes = with_repo(&build, &["", &format!("{STOPS}\n{IF_ON}")]).file("repo/on.tf", SWITCH);
+    let sometimes =
+        with_repo(&build, &["", &format!("{STOPS}\n{IF_ON}")]).file("repo/on.tf", SWITCH);
     assert!(take_advice(sometimes).contains("phase = \"start\""));
-    let taken = script("other", "") + &order("build_after_repo", "[\"coder_script.other\"]", "[\"module.repo\"]");
+    let taken = script("other", "")
+        + &order("build_after_repo", "[\"coder_script.other\"]", "[\"module.repo\"]");
     assert!(take_advice(with_repo(&(build + &taken), &[""])).contains("build_after_repo_2"));
 }
 
 #[test]
 fn the_rule_can_be_pasted_from_the_terminal() {
     let output = with_repo(&script("build", USES_REPO), &[""]).run(&["--advice"]).stdout;
-    assert!(output.contains("\n      rule {\n        run   = [\"coder_script.build\"]\n"), "{output}");
+    assert!(
+        output.contains("\n      rule {\n        run   = [\"coder_script.build\"]\n"),
+        "{output}"
+    );
 }
 
 #[test]
 fn a_reliance_is_seen_through_locals_and_reported_once() {
     let locals = "locals {\n  paths = { repo = module.repo.dir, home = \"/home\" }\n  both = \"${local.paths.repo}:${module.more.dir}\"\n}\n";
-    let using = |extra: &str| with_repo(&(script("build", extra) + locals + &call("more", "./repo", "")), &[""]);
+    let using = |extra: &str| {
+        with_repo(&(script("build", extra) + locals + &call("more", "./repo", "")), &[""])
+    };
     assert!(messages(&using("script = local.paths.home"), "missing-order").is_empty());
-    let twice =
-        using("count = 3\nscript = \"${local.paths[\"repo\"]} ${module.repo.dir}\"\ndepends_on = [module.repo]");
+    let twice = using(
+        "count = 3\nscript = \"${local.paths[\"repo\"]} ${module.repo.dir}\"\ndepends_on = [module.repo]",
+    );
     assert_eq!(
         messages(&twice, "missing-order"),
         ["coder_script.build uses an output of module.repo, but does not wait for its scripts"]
     );
-    assert!(take_advice(using("script = local.both")).contains("after = [\"module.repo\", \"module.more\"]"));
+    assert!(
+        take_advice(using("script = local.both"))
+            .contains("after = [\"module.repo\", \"module.more\"]")
+    );
 }
 
 #[test]
 fn modules_that_feed_each_other_are_not_advised_into_a_cycle() {
-    let main = call("a", "./repo", "input = module.b.dir") + &call("b", "./repo", "input = module.a.dir");
+    let main =
+        call("a", "./repo", "input = module.b.dir") + &call("b", "./repo", "input = module.a.dir");
     assert_eq!(take_advice(with_repo(&main, &[""])).matches("rule {").count(), 1);
 }
 
@@ -126,10 +152,16 @@ fn a_wait_that_is_missing_for_one_value_is_reported_with_it() {
 fn an_opaque_module_on_the_same_agent_is_assumed_to_have_scripts() {
     let main = |call: &str| Project::with(format!("{AGENT}{call}{}", script("build", USES_REPO)));
     let opaque = main(&call("repo", "example.com/acme/repo/coder", ""));
-    assert!(messages(&opaque, "missing-order")[0].ends_with("(assuming that module.repo has scripts)"));
+    assert!(
+        messages(&opaque, "missing-order")[0].ends_with("(assuming that module.repo has scripts)")
+    );
     take_advice(opaque);
     assert!(
-        messages(&main("module \"repo\" {\n  source = \"example.com/acme/vpc/aws\"\n}\n"), "missing-order").is_empty()
+        messages(
+            &main("module \"repo\" {\n  source = \"example.com/acme/vpc/aws\"\n}\n"),
+            "missing-order"
+        )
+        .is_empty()
     );
 }
 
@@ -145,7 +177,10 @@ fn no_rule_is_asked_for_that_is_needless_or_would_be_refused() {
     assert_eq!(messages(&with_repo(&syncing(""), &[&provider]), "missing-order").len(), 1);
     for (why, project) in [
         ("it waits", and(&rule("build", "module.repo"))),
-        ("it waits through another", and(&(script("mid", "") + &rule("build", "mid") + &rule("mid", "module.repo")))),
+        (
+            "it waits through another",
+            and(&(script("mid", "") + &rule("build", "mid") + &rule("mid", "module.repo"))),
+        ),
         ("it waits by a unit", with_repo(&syncing("repo"), &[&provider])),
         ("it may wait by a unit", with_repo(&syncing("$UNIT"), &[&provider])),
         (
@@ -160,12 +195,21 @@ fn no_rule_is_asked_for_that_is_needless_or_would_be_refused() {
         ("another runtime", with_repo(&elsewhere, &[""])),
         (
             "only the agent",
-            with_repo(&script("build", "agent_id = module.repo.host\nscript = module.repo.host"), &[""]),
+            with_repo(
+                &script("build", "agent_id = module.repo.host\nscript = module.repo.host"),
+                &[""],
+            ),
         ),
         ("a cycle", and(&reversed)),
-        ("a cycle for one value", and(&(reversed.replacen("{\n", &format!("{{\n{IF_ON}\n"), 1) + SWITCH))),
+        (
+            "a cycle for one value",
+            and(&(reversed.replacen("{\n", &format!("{{\n{IF_ON}\n"), 1) + SWITCH)),
+        ),
         ("a deadlock", with_repo(&syncing(""), &[&unit("repo", "build", "")])),
-        ("an unorderable script", with_repo(&build, &["", "run_on_start = true\nrun_on_stop = true"])),
+        (
+            "an unorderable script",
+            with_repo(&build, &["", "run_on_start = true\nrun_on_stop = true"]),
+        ),
         ("its rule has a typo", and(&rule("build", "module.rpeo"))),
         (
             "its rule may be unknown",
@@ -182,7 +226,9 @@ fn a_prerequisite_without_a_timeout_is_reported_once() {
     let count = |extra: &str| {
         let rules = rule("b", "a") + &rule("c", "a");
         advice(
-            &Project::with(scripts(&["b", "c"]) + &script("a", extra) + &rules + "variable \"unset\" {}\n"),
+            &Project::with(
+                scripts(&["b", "c"]) + &script("a", extra) + &rules + "variable \"unset\" {}\n",
+            ),
             "no-timeout",
         )
         .len()
@@ -194,7 +240,8 @@ fn a_prerequisite_without_a_timeout_is_reported_once() {
 /// Advice on a template that gets the module `repo` from elsewhere.
 fn downloaded(main: &str, extras: &[&str], code: &str) -> Vec<Value> {
     let main = format!("{AGENT}{}{main}", call("repo", "example.com/acme/repo/coder", ""));
-    let project = Project::empty().file("web/main.tf", main).file("acme/repo/main.tf", module(extras));
+    let project =
+        Project::empty().file("web/main.tf", main).file("acme/repo/main.tf", module(extras));
     let found = advice_with(&project, code, &["web", "--module-path", "example.com/acme=acme"]);
     assert!(found.iter().all(|one| one["file"] == "web/main.tf"), "{found:?}");
     found
@@ -217,7 +264,11 @@ fn advice_on_a_downloaded_module_names_what_the_user_can_change() {
 #[test]
 fn login_is_delayed_only_by_what_does_not_block_it() {
     let count = |a: &str, b: &str, rules: &str| {
-        advice(&Project::with(format!("{AGENT}{}{}{rules}", script("a", a), script("b", b))), "delays-login").len()
+        advice(
+            &Project::with(format!("{AGENT}{}{}{rules}", script("a", a), script("b", b))),
+            "delays-login",
+        )
+        .len()
     };
     let (blocks, rules) = ("start_blocks_login = true\n", rule("b", "a"));
     assert_eq!(count("count = 2", blocks, &rules), 1);
@@ -231,20 +282,26 @@ fn login_is_delayed_only_by_what_does_not_block_it() {
 fn stopping(more: &str) -> Project {
     let each = |(name, seconds)| script(name, &format!("{STOPS}\ntimeout = {seconds}"));
     let scripts = [("a", 20), ("b", 100), ("c", 50), ("d", 10), ("alone", 120)].map(each).concat();
-    let rules = [("b", "a"), ("c", "a"), ("d", "b"), ("d", "c")].map(|(run, after)| rule(run, after)).concat();
+    let rules = [("b", "a"), ("c", "a"), ("d", "b"), ("d", "c")]
+        .map(|(run, after)| rule(run, after))
+        .concat();
     Project::with(format!("{AGENT}{scripts}{rules}{more}"))
 }
 
 fn container(grace: &str, env: &str) -> String {
-    format!("resource \"docker_container\" \"box\" {{\n  env = [{env}]\n  destroy_grace_seconds = {grace}\n}}\n")
+    format!(
+        "resource \"docker_container\" \"box\" {{\n  env = [{env}]\n  destroy_grace_seconds = {grace}\n}}\n"
+    )
 }
 
 #[test]
 fn the_longest_stop_chain_is_held_against_the_grace_period() {
     assert_eq!(
         messages(&stopping(&container("129", "coder_agent.main.token")), "grace-period"),
-        ["at stop, coder_script.a, coder_script.b and coder_script.d may take 130 seconds in a row, \
-          but docker_container.box is killed after 129"]
+        [
+            "at stop, coder_script.a, coder_script.b and coder_script.d may take 130 seconds in a row, \
+          but docker_container.box is killed after 129"
+        ]
     );
     let secret = "variable \"grace\" {\n  default = 5\n  sensitive = true\n}\n";
     for quiet in [
@@ -268,7 +325,9 @@ fn the_resource_that_runs_an_agent_is_found_wherever_its_token_goes() {
     let secret = "resource \"kubernetes_secret\" \"agent\" {\n  data = { token = coder_agent.main.token }\n}\n";
     let json = r#"{"resource": {"kubernetes_pod": {"main": {"spec": [{"termination_grace_period_seconds": 60, "container": {"command": ["${coder_agent.main.init_script}"]}}]}}}}"#;
     for project in [
-        stopping(&(deployment("local.init") + "locals {\n  init = coder_agent.main.init_script\n}\n")),
+        stopping(
+            &(deployment("local.init") + "locals {\n  init = coder_agent.main.init_script\n}\n"),
+        ),
         stopping(&(deployment("kubernetes_secret.agent.metadata[0].name") + secret)),
         stopping("module \"box\" {\n  source = \"./box\"\n  token = coder_agent.main.token\n}\n")
             .file("box/main.tf", container("60", "var.token") + "variable \"token\" {}\n"),
@@ -290,7 +349,10 @@ fn each_instance_is_held_against_its_own_agent() {
     let with = |grace: &str| {
         Project::with(
             main.clone()
-                + &container(&format!("{grace}[count.index]\ncount = 2"), "coder_agent.main[count.index].token"),
+                + &container(
+                    &format!("{grace}[count.index]\ncount = 2"),
+                    "coder_agent.main[count.index].token",
+                ),
         )
     };
     assert!(messages(&with("[10, 100]"), "grace-period").is_empty());
@@ -301,16 +363,23 @@ fn each_instance_is_held_against_its_own_agent() {
 fn the_phase_of_floating_modules_is_added_by_a_fix() {
     let registry = |name: &str| call(name, &format!("registry.coder.com/coder/{name}/coder"), "");
     let calls = registry("code-server") + &registry("dotfiles");
-    let project = Project::with(AGENT.to_owned() + &calls + &rule("module.code-server", "module.dotfiles"));
+    let project =
+        Project::with(AGENT.to_owned() + &calls + &rule("module.code-server", "module.dotfiles"));
     assert_eq!(advice(&project, "implicit-phase").len(), 1);
     project.run(&["--advice", "--fix"]);
-    assert!(std::fs::read_to_string(project.path("main.tf")).unwrap().contains("phase = \"start\""));
+    assert!(
+        std::fs::read_to_string(project.path("main.tf")).unwrap().contains("phase = \"start\"")
+    );
 }
 
 #[test]
 fn a_rule_of_modules_needs_a_phase_only_if_a_version_floats() {
     let count = |source: &str, extra: &str, rules: &str| {
-        advice(&with_repo(&(call("ide", source, extra) + &script("a", "") + rules), &[""]), "implicit-phase").len()
+        advice(
+            &with_repo(&(call("ide", source, extra) + &script("a", "") + rules), &[""]),
+            "implicit-phase",
+        )
+        .len()
     };
     let (registry, rules) = ("example.com/acme/ide/coder", rule("module.ide", "module.repo"));
     for (source, extra, expected) in [
@@ -328,6 +397,7 @@ fn a_rule_of_modules_needs_a_phase_only_if_a_version_floats() {
     }
     assert_eq!(count(registry, "", &rule("module.ide", "a")), 0);
     assert_eq!(count(registry, "", &rules.replace("  }", "phase = \"start\"\n}")), 0);
-    let installed = downloaded(&(call("ide", "../acme/repo", "") + &rules), &[""], "implicit-phase");
+    let installed =
+        downloaded(&(call("ide", "../acme/repo", "") + &rules), &[""], "implicit-phase");
     assert_eq!(installed[0]["help"], "add `phase = \"start\"`");
 }

@@ -21,10 +21,11 @@ groups!(rules, files, expressions, explore, random, sync, agreement, remote, adv
 
 fn check_group(group: &str) {
     let mut human = String::new();
-    let mut cases: Vec<PathBuf> = fs::read_dir(repository_root().join("testdata/cases").join(group))
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
-        .collect();
+    let mut cases: Vec<PathBuf> =
+        fs::read_dir(repository_root().join("testdata/cases").join(group))
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+            .collect();
     cases.sort();
     assert!(!cases.is_empty());
     for folder in cases {
@@ -47,15 +48,19 @@ fn list(value: &Value) -> &[Value] {
 }
 
 fn codes<'a>(diagnostics: &'a [Value], severity: &str) -> Vec<&'a str> {
-    let mut codes: Vec<_> =
-        diagnostics.iter().filter(|found| found["severity"] == severity).map(|found| text(&found["code"])).collect();
+    let mut codes: Vec<_> = diagnostics
+        .iter()
+        .filter(|found| found["severity"] == severity)
+        .map(|found| text(&found["code"]))
+        .collect();
     codes.sort_unstable();
     codes
 }
 
 impl Case {
     fn read(folder: &Path) -> Self {
-        let expected: Value = serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();
+        let expected: Value =
+            serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();
         let name = folder.file_name().unwrap().to_string_lossy().into();
         Self { name, root: folder.join(text(&expected["root"])), expected }
     }
@@ -67,7 +72,12 @@ impl Case {
     fn check(&self, arguments: &[&str]) -> Vec<Value> {
         let output = run_in(&self.root, &[&["check", "--format", "json"], arguments].concat());
         let found = output.diagnostics();
-        assert_eq!(output.status, i32::from(!codes(&found, "error").is_empty()), "{}: exit status", self.name);
+        assert_eq!(
+            output.status,
+            i32::from(!codes(&found, "error").is_empty()),
+            "{}: exit status",
+            self.name
+        );
         found
     }
 
@@ -83,7 +93,11 @@ impl Case {
         builds.iter().for_each(|build| self.judge_build(build));
         let found = self.check(&self.arguments());
         if self.expected["all_builds"] == true {
-            self.same_verdict(&found, builds.iter().flat_map(|build| list(&build["errors"])).map(text).collect(), &[]);
+            self.same_verdict(
+                &found,
+                builds.iter().flat_map(|build| list(&build["errors"])).map(text).collect(),
+                &[],
+            );
         }
         if let Some(expected) = self.expected["diagnostics"].as_array() {
             for wanted in expected {
@@ -93,7 +107,8 @@ impl Case {
                     self.name
                 );
             }
-            let severities = if self.expected["quiet"] == true { &["error", "warning"][..] } else { &["error"] };
+            let severities =
+                if self.expected["quiet"] == true { &["error", "warning"][..] } else { &["error"] };
             for severity in severities {
                 assert_eq!(codes(&found, severity), codes(expected, severity), "{}", self.name);
             }
@@ -112,8 +127,14 @@ impl Case {
             return;
         }
         let is_filtered = list(&build["warnings"]).iter().any(|code| code == "phase-filtered");
-        assert_eq!(codes(&found, "warning").contains(&"phase-filtered"), is_filtered, "{} {arguments:?}", self.name);
-        let graph = run_in(&self.root, &[&["graph", "--format", "json"], &arguments[..]].concat()).json();
+        assert_eq!(
+            codes(&found, "warning").contains(&"phase-filtered"),
+            is_filtered,
+            "{} {arguments:?}",
+            self.name
+        );
+        let graph =
+            run_in(&self.root, &[&["graph", "--format", "json"], &arguments[..]].concat()).json();
         let parts = [
             ("scripts", &["address", "runtime", "phases"][..]),
             ("dependencies", &["run", "after", "requires", "runtime", "phase"]),
@@ -139,14 +160,18 @@ impl Case {
         };
         (&got["code"], &got["severity"]) == (&wanted["code"], &wanted["severity"])
             && [got].into_iter().chain(list(&got["related"])).any(covers)
-            && wanted["text"].as_str().is_none_or(|wanted| self.underlined(got).trim_matches('"') == wanted)
-            && format!("{} {}", text(&got["message"]), text(&got["help"])).contains(text(&wanted["mentions"]))
+            && wanted["text"]
+                .as_str()
+                .is_none_or(|wanted| self.underlined(got).trim_matches('"') == wanted)
+            && format!("{} {}", text(&got["message"]), text(&got["help"]))
+                .contains(text(&wanted["mentions"]))
     }
 
     fn underlined(&self, span: &Value) -> String {
         let number = |end: &str, part: &str| span[end][part].as_u64().unwrap() as usize - 1;
         let source = fs::read_to_string(self.root.join(text(&span["file"]))).unwrap();
-        let line = source.trim_start_matches('\u{feff}').split('\n').nth(number("start", "line")).unwrap();
+        let line =
+            source.trim_start_matches('\u{feff}').split('\n').nth(number("start", "line")).unwrap();
         line.chars().take(number("end", "column")).skip(number("start", "column")).collect()
     }
 
@@ -157,11 +182,18 @@ impl Case {
             when["build"].as_str().into_iter().map(|build| format!("--build={build}")).collect();
         for (flag, values) in [("param", &when["parameters"]), ("var", &when["variables"])] {
             flags.extend(
-                values.as_object().unwrap().iter().map(|(name, value)| format!("--{flag}={name}={}", text(value))),
+                values
+                    .as_object()
+                    .unwrap()
+                    .iter()
+                    .map(|(name, value)| format!("--{flag}={name}={}", text(value))),
             );
         }
-        let arguments: Vec<&str> =
-            ["--no-explore"].into_iter().chain(self.arguments()).chain(flags.iter().map(String::as_str)).collect();
+        let arguments: Vec<&str> = ["--no-explore"]
+            .into_iter()
+            .chain(self.arguments())
+            .chain(flags.iter().map(String::as_str))
+            .collect();
         assert!(
             codes(&self.check(&arguments), "error").contains(&text(&found["code"])),
             "{}: {when} does not show the fault",

@@ -5,12 +5,15 @@ use crate::support::{Project, order, run_in, script, scripts, text};
 const CONFIG: &str = ".orderlint.toml";
 
 fn typo() -> String {
-    scripts(&["clone", "build"]) + &order("o", r#"["coder_script.build"]"#, r#"["coder_script.clnoe"]"#)
+    scripts(&["clone", "build"])
+        + &order("o", r#"["coder_script.build"]"#, r#"["coder_script.clnoe"]"#)
 }
 
 /// A template whose one finding quotes the value of `expression`.
 fn quoting(declarations: &str, expression: &str) -> String {
-    scripts(&["a"]) + declarations + &order("o", r#"["coder_script.a"]"#, &format!("[\"coder_script.{expression}\"]"))
+    scripts(&["a"])
+        + declarations
+        + &order("o", r#"["coder_script.a"]"#, &format!("[\"coder_script.{expression}\"]"))
 }
 
 fn only_message(project: &Project, arguments: &[&str]) -> String {
@@ -29,8 +32,7 @@ fn a_file_from_the_first_release_keeps_its_meaning() {
     let values = "${var.filed}_${var.text}_${var.flag}_${var.whole}_${var.number * 2}_${var.list[0]}_${var.object.key}_\
                   ${data.coder_parameter.text.value}_${data.coder_parameter.flag.value}_\
                   ${data.coder_parameter.number.value}_${jsondecode(data.coder_parameter.list.value)[1]}";
-    let call =
-        "module \"m\" {\n  source = \"git::https://example.com/modules.git//m\"\n  agent = coder_agent.main.id\n}\n";
+    let call = "module \"m\" {\n  source = \"git::https://example.com/modules.git//m\"\n  agent = coder_agent.main.id\n}\n";
     let main = quoting(&[&variables, &parameters, call].concat(), values)
         + &script("none", "count = 0")
         + &order("idle", r#"["coder_script.a"]"#, r#"["coder_script.none"]"#)
@@ -47,8 +49,15 @@ fn a_file_from_the_first_release_keeps_its_meaning() {
         .file("archive/old/main.tf", "broken {")
         .file("scratch/main.tf", "broken {");
     let output = project.check(&[]);
-    assert_eq!(output.codes(), ["warning[unknown-selector]", "note[invalid-phase]", "error[phase-filtered]"]);
-    assert!(output.stdout.contains("coder_script.f_t_true_-7_3_l_k_p_false_3_b"), "{}", output.stdout);
+    assert_eq!(
+        output.codes(),
+        ["warning[unknown-selector]", "note[invalid-phase]", "error[phase-filtered]"]
+    );
+    assert!(
+        output.stdout.contains("coder_script.f_t_true_-7_3_l_k_p_false_3_b"),
+        "{}",
+        output.stdout
+    );
     assert_eq!(output.json()["summary"]["excluded_paths"], 2);
 }
 
@@ -78,7 +87,10 @@ fn the_nearest_file_counts_and_the_search_ends_with_the_repository() {
         .file("repo/team/c/main.tf", typo())
         .file("repo/team/c/.orderlint.toml", "");
     let codes = project.check(&["repo"]).codes();
-    assert_eq!(codes, ["error[unknown-selector]", "warning[unknown-selector]", "error[unknown-selector]"]);
+    assert_eq!(
+        codes,
+        ["error[unknown-selector]", "warning[unknown-selector]", "error[unknown-selector]"]
+    );
     assert_eq!(run_in(&project.path("repo/team/b"), &[]).status, 0);
 }
 
@@ -87,7 +99,10 @@ fn a_mistake_is_named_and_other_templates_are_checked() {
     let mistakes = [
         ("\nexlcude = []", "2:1: there is no key `exlcude`; did you mean `exclude`?"),
         ("color = true", "1:1: there is no key `color`; the keys are `exclude`, `levels`"),
-        ("[levels]\nno-efect = 'allow'", "2:1: there is no code `no-efect`; did you mean `no-effect`?"),
+        (
+            "[levels]\nno-efect = 'allow'",
+            "2:1: there is no code `no-efect`; did you mean `no-effect`?",
+        ),
         ("[levels]\ncycle = 'warning'", "2:9: there is no level `warning`; did you mean `warn`?"),
         ("[levels]\nexclude = ['a']", "2:1: `exclude` must stand before the first `[table]`"),
         ("exclude = 'a'", "1:11: `exclude` must be a list"),
@@ -98,10 +113,16 @@ fn a_mistake_is_named_and_other_templates_are_checked() {
         ("[levels", "1:8: this is not valid TOML"),
     ];
     for (config, expected) in mistakes {
-        let project =
-            Project::empty().file("a/main.tf", typo()).file("a/.orderlint.toml", config).file("b/main.tf", typo());
+        let project = Project::empty()
+            .file("a/main.tf", typo())
+            .file("a/.orderlint.toml", config)
+            .file("b/main.tf", typo());
         let output = project.check(&[]);
-        assert!(output.stderr.starts_with(&format!("error: a/.orderlint.toml:{expected}")), "{}", output.stderr);
+        assert!(
+            output.stderr.starts_with(&format!("error: a/.orderlint.toml:{expected}")),
+            "{}",
+            output.stderr
+        );
         assert_eq!((output.status, output.codes().len()), (2, 1));
         assert_eq!(project.check(&["b/main.tf"]).status, 1, "a commit elsewhere is not held up");
         assert_eq!(project.check(&["a/main.tf", "a/.orderlint.toml"]).stderr.lines().count(), 1);
@@ -110,17 +131,27 @@ fn a_mistake_is_named_and_other_templates_are_checked() {
 
 #[test]
 fn it_cannot_reach_outside_the_repository() {
-    for config in ["var-files = ['../outside.tfvars']", "[module-paths]\n'h.io' = '..'", "var-files = ['.git/HEAD']"] {
-        let project = Project::empty().git("repo").file("outside.tfvars", "").file("repo/main.tf", typo());
+    for config in [
+        "var-files = ['../outside.tfvars']",
+        "[module-paths]\n'h.io' = '..'",
+        "var-files = ['.git/HEAD']",
+    ] {
+        let project =
+            Project::empty().git("repo").file("outside.tfvars", "").file("repo/main.tf", typo());
         let output = project.file("repo/.orderlint.toml", config).run(&["repo"]);
-        assert!(output.status == 2 && output.stderr.contains("outside the readable part"), "{}", output.stderr);
+        assert!(
+            output.status == 2 && output.stderr.contains("outside the readable part"),
+            "{}",
+            output.stderr
+        );
     }
 }
 
 #[cfg(unix)]
 #[test]
 fn it_must_be_a_regular_file_of_the_repository() {
-    let project = || Project::empty().git("repo").file("outside.toml", "").file("repo/main.tf", typo());
+    let project =
+        || Project::empty().git("repo").file("outside.toml", "").file("repo/main.tf", typo());
     let output = project().link("repo/.orderlint.toml", "../outside.toml").run(&["repo"]);
     assert!(output.stderr.contains("outside the readable part"), "{}", output.stderr);
     let output = project().file("repo/.orderlint.toml/file", "").run(&["repo"]);
@@ -129,9 +160,12 @@ fn it_must_be_a_regular_file_of_the_repository() {
 
 #[test]
 fn a_sensitive_value_is_never_printed() {
-    for (kind, config) in [("string", "t = 'hunter2'"), ("number", "t = 'hunter2'"), ("string", "t = hunter2")] {
+    for (kind, config) in
+        [("string", "t = 'hunter2'"), ("number", "t = 'hunter2'"), ("string", "t = hunter2")]
+    {
         let variable = format!("variable \"t\" {{\n  type = {kind}\n  sensitive = true\n}}\n");
-        let project = Project::with(quoting(&variable, "${var.t}")).file(CONFIG, format!("[variables]\n{config}"));
+        let project = Project::with(quoting(&variable, "${var.t}"))
+            .file(CONFIG, format!("[variables]\n{config}"));
         for output in [project.run(&[]), project.check(&[])] {
             assert_ne!(output.status, 0);
             assert!(!(output.stdout + &output.stderr).contains("hunter2"));
@@ -149,10 +183,17 @@ fn exclusions_hold_for_every_kind_of_argument() {
     for arguments in [&[][..], &["old", "new"], &["old/a/main.tf", "new/main.tf"]] {
         let output = project.run(arguments);
         assert_eq!(output.status, 0);
-        assert!(output.stdout.ends_with("Not checked: .orderlint.toml excludes 1 path.\n"), "{}", output.stdout);
+        assert!(
+            output.stdout.ends_with("Not checked: .orderlint.toml excludes 1 path.\n"),
+            "{}",
+            output.stdout
+        );
     }
     let hook = project.run(&["old/a/main.tf"]);
-    assert_eq!((hook.status, &*hook.stdout), (0, "Nothing was checked: .orderlint.toml excludes 1 path.\n"));
+    assert_eq!(
+        (hook.status, &*hook.stdout),
+        (0, "Nothing was checked: .orderlint.toml excludes 1 path.\n")
+    );
     let folder = project.run(&["old"]);
     assert_eq!((folder.status, &*folder.stdout), (2, ""));
     assert!(folder.stderr.contains("excludes every template in old"));
@@ -161,7 +202,8 @@ fn exclusions_hold_for_every_kind_of_argument() {
 #[test]
 fn excluding_everything_is_no_clean_check() {
     for pattern in ["*", "**", ".", "*.tf"] {
-        let output = Project::with(typo()).file(CONFIG, format!("exclude = ['{pattern}']")).run(&[]);
+        let output =
+            Project::with(typo()).file(CONFIG, format!("exclude = ['{pattern}']")).run(&[]);
         assert_eq!((output.status, &*output.stdout), (2, ""), "{pattern}");
     }
 }
@@ -191,7 +233,8 @@ fn a_changed_configuration_or_var_file_rechecks_its_templates() {
 #[test]
 fn graph_takes_its_values_from_the_file() {
     let main = "variable \"n\" {}\n".to_owned() + &scripts(&[]) + &script("a", "count = var.n");
-    let output = Project::with(main).file(CONFIG, "[variables]\nn = 2").run(&["graph", "--format", "json"]);
+    let output =
+        Project::with(main).file(CONFIG, "[variables]\nn = 2").run(&["graph", "--format", "json"]);
     assert_eq!(output.json()["scripts"].as_array().unwrap().len(), 2);
 }
 
@@ -201,7 +244,9 @@ fn a_name_that_no_template_has_is_pointed_out() {
         .file(CONFIG, "[variables]\nused = 1\nusde = 1\n[parameters]\nide = 'vim'")
         .file("a/main.tf", "variable \"used\" {}\n")
         .file("b/main.tf", scripts(&["a"]));
-    let notice = |name| format!("warning: .orderlint.toml sets the {name}, which none of its templates has\n");
+    let notice = |name| {
+        format!("warning: .orderlint.toml sets the {name}, which none of its templates has\n")
+    };
     assert_eq!(project.run(&[]).stderr, notice("variable `usde`") + &notice("parameter `ide`"));
     assert_eq!(project.run(&["b"]).stderr, "");
 }

@@ -8,7 +8,8 @@ const ALLOW: &[&str] = &["--allow", "draft-syntax"];
 
 /// A project with `draft` in `order.tf`, and the scripts a, b, c, counted (2) and keyed ("x" and "y").
 fn project(draft: &str) -> Project {
-    let repeated = script("counted", "count = 2") + &script("keyed", "for_each = toset([\"x\", \"y\"])");
+    let repeated =
+        script("counted", "count = 2") + &script("keyed", "for_each = toset([\"x\", \"y\"])");
     Project::with(scripts(&["a", "b", "c"]) + &repeated).file("order.tf", draft)
 }
 
@@ -49,7 +50,8 @@ fn references_of_every_shape_name_their_scripts() {
         ("false ? local.ids : [coder_script.c.id]", &["c"]),
     ] {
         let project = project(&(draft(after) + locals));
-        let expected: Vec<_> = expected.iter().map(|name| format!("a < {name} completion")).collect();
+        let expected: Vec<_> =
+            expected.iter().map(|name| format!("a < {name} completion")).collect();
         assert_eq!(edges(&project), expected, "{after}");
         assert_eq!(project.check(&[]).codes(), ["error[draft-syntax]"], "{after}");
     }
@@ -59,13 +61,23 @@ fn references_of_every_shape_name_their_scripts() {
 fn repeated_blocks_and_dynamic_rules_have_every_instance() {
     let rule = |key: &str| format!("run = [coder_script.a.id]\nafter = [{key}.id]\n");
     let block = |body: String| format!("resource \"coder_script_order\" \"o\" {{\n{body}}}\n");
-    let counted = block(format!("count = 2\nrule {{\n{}}}\n", rule("coder_script.counted[count.index]")));
-    assert_eq!(edges(&project(&counted)), ["a < counted[0] completion", "a < counted[1] completion"]);
+    let counted =
+        block(format!("count = 2\nrule {{\n{}}}\n", rule("coder_script.counted[count.index]")));
+    assert_eq!(
+        edges(&project(&counted)),
+        ["a < counted[0] completion", "a < counted[1] completion"]
+    );
     for body in [
         format!("for_each = coder_script.keyed\nrule {{\n{}}}\n", rule("each.value")),
-        format!("dynamic \"rule\" {{\nfor_each = coder_script.keyed\ncontent {{\n{}}}\n}}\n", rule("rule.value")),
+        format!(
+            "dynamic \"rule\" {{\nfor_each = coder_script.keyed\ncontent {{\n{}}}\n}}\n",
+            rule("rule.value")
+        ),
     ] {
-        assert_eq!(edges(&project(&block(body))), ["a < keyed[\"x\"] completion", "a < keyed[\"y\"] completion"]);
+        assert_eq!(
+            edges(&project(&block(body))),
+            ["a < keyed[\"x\"] completion", "a < keyed[\"y\"] completion"]
+        );
     }
 }
 
@@ -95,7 +107,11 @@ fn faults_in_draft_rules_are_found() {
         ("[coder_script.b.id]\nstate = [\"starts\"]", "error[invalid-type]"),
         ("[coder_script.b.id]\nstate = var.unset", "note[unchecked]"),
     ] {
-        assert_eq!(project(&(draft(after) + "variable \"unset\" {}\n")).check(ALLOW).codes(), [expected], "{after}");
+        assert_eq!(
+            project(&(draft(after) + "variable \"unset\" {}\n")).check(ALLOW).codes(),
+            [expected],
+            "{after}"
+        );
     }
     let empty = project(&draft("[]")).check(ALLOW).diagnostics();
     assert_eq!(empty[0]["message"], "this rule orders nothing: `after` is empty");
@@ -203,7 +219,8 @@ data "coder_script_order" "bare" {
 #[test]
 fn current_rules_under_the_wrong_keyword_keep_their_meaning() {
     for more in ["", "\n    phase = \"start\""] {
-        let before = draft(&format!("[\"coder_script.b\"]{more}")).replace("coder_script.a.id", "\"coder_script.a\"");
+        let before = draft(&format!("[\"coder_script.b\"]{more}"))
+            .replace("coder_script.a.id", "\"coder_script.a\"");
         assert_eq!(project(&before).check(&[]).codes(), ["error[draft-syntax]"]);
         assert_eq!(edges(&project(&before)), ["a < b success"]);
         assert_eq!(fixed(&before), before.replace("resource", "data"));
@@ -218,7 +235,9 @@ fn a_block_is_left_alone_where_the_rewrite_is_not_certain() {
     let data = crate::support::order("o", "[\"coder_script.c\"]", "[\"coder_script.b\"]");
     for (project, reason) in [
         (
-            project(&with("}\nrule {\nrun = [coder_script.c.id]\nafter = [coder_script.b.id]\nstate = \"starts\"")),
+            project(&with(
+                "}\nrule {\nrun = [coder_script.c.id]\nafter = [coder_script.b.id]\nstate = \"starts\"",
+            )),
             "\"starts\" has no equivalent",
         ),
         (project(&with("state = lower(\"COMPLETES\")")), "`state` is computed"),
@@ -230,21 +249,34 @@ fn a_block_is_left_alone_where_the_rewrite_is_not_certain() {
         (project(&draft("[]")), "`after` is empty"),
         (project(&(plain.clone() + &data)), "has its name"),
         (
-            project(&(plain.clone() + &plain.replace("resource \"coder_script_order\"", "coder_script_order"))),
+            project(
+                &(plain.clone()
+                    + &plain.replace("resource \"coder_script_order\"", "coder_script_order")),
+            ),
             "has its name",
         ),
-        (project(&plain).file("more.tf", "output \"o\" {\n  value = coder_script_order.o.id\n}\n"), "refers to it"),
         (
             project(&plain)
-                .file("more.tf", "moved {\n  from = coder_script_order.old\n  to = coder_script_order.o\n}\n"),
+                .file("more.tf", "output \"o\" {\n  value = coder_script_order.o.id\n}\n"),
             "refers to it",
         ),
         (
-            project(&plain).file("override.tf", "resource \"coder_script_order\" \"o\" {\n  count = 1\n}\n"),
+            project(&plain).file(
+                "more.tf",
+                "moved {\n  from = coder_script_order.old\n  to = coder_script_order.o\n}\n",
+            ),
+            "refers to it",
+        ),
+        (
+            project(&plain)
+                .file("override.tf", "resource \"coder_script_order\" \"o\" {\n  count = 1\n}\n"),
             "override file",
         ),
         (project(&plain).file("more.tf", "output {"), "cannot be read"),
-        (project(&plain.replace("resource \"coder_script_order\" \"o\"", "coder_script_order")), "one valid name"),
+        (
+            project(&plain.replace("resource \"coder_script_order\" \"o\"", "coder_script_order")),
+            "one valid name",
+        ),
         (project("").file("order.tf.json", json), "in JSON"),
     ] {
         let read = || fs::read_to_string(project.path("order.tf")).unwrap();

@@ -70,7 +70,8 @@ fn each_example_has_its_fault_alone_and_is_clean_once_corrected() {
             ("invalid-state", level) => (level, &["--allow", "draft-syntax"][..]),
             (_, level) => (level, &[][..]),
         };
-        let [faulty, corrected] = ['+', '-'].map(|dropped| text.example(dropped).check(flags).codes());
+        let [faulty, corrected] =
+            ['+', '-'].map(|dropped| text.example(dropped).check(flags).codes());
         if faulty != [format!("{severity}[{}]", text.code)] || !corrected.is_empty() {
             wrong.push(format!("{}: {faulty:?}, and once corrected {corrected:?}", text.code));
         }
@@ -81,11 +82,19 @@ fn each_example_has_its_fault_alone_and_is_clean_once_corrected() {
 #[test]
 fn each_text_has_a_summary_a_fix_and_fits_a_terminal() {
     for text in explanations() {
-        assert!(text.summary().ends_with('.') && text.markdown.lines().nth(1) == Some(""), "{}", text.code);
+        assert!(
+            text.summary().ends_with('.') && text.markdown.lines().nth(1) == Some(""),
+            "{}",
+            text.code
+        );
         let output = Project::empty().run(&["explain", &text.code]);
         assert!(output.status == 0 && output.stdout.contains("\nFix: "), "{}", text.code);
         for line in output.stdout.lines() {
-            assert!(line.len() <= 80 && !line.contains("```") && !line.contains("**"), "{}: {line}", text.code);
+            assert!(
+                line.len() <= 80 && !line.contains("```") && !line.contains("**"),
+                "{}: {line}",
+                text.code
+            );
         }
     }
 }
@@ -111,7 +120,11 @@ fn completion_offers_the_codes_and_help_does_not_list_them() {
     let project = Project::empty();
     // `explain`, and both flags with and without `check`.
     for shell in ["bash", "zsh"] {
-        assert_eq!(project.run(&["completions", shell]).stdout.matches("mixed-phase-module").count(), 5, "{shell}");
+        assert_eq!(
+            project.run(&["completions", shell]).stdout.matches("mixed-phase-module").count(),
+            5,
+            "{shell}"
+        );
     }
     for command in ["check", "explain"] {
         assert!(!project.run(&[command, "--help"]).stdout.contains("mixed-phase-module"));
@@ -153,5 +166,8 @@ fn the_page_of_codes_is_current() {
     if std::env::var_os("UPDATE_GENERATED").is_some_and(|value| value == "1") {
         fs::write(&path, &page).unwrap();
     }
-    assert!(fs::read_to_string(path).unwrap() == page, "docs/codes.md is stale; run this with UPDATE_GENERATED=1");
+    assert!(
+        fs::read_to_string(path).unwrap() == page,
+        "docs/codes.md is stale; run this with UPDATE_GENERATED=1"
+    );
 }

@@ -9,7 +9,8 @@ const WRONG: &str = "coder_script.clnoe";
 const RIGHT: &str = "coder_script.clone";
 
 fn template(selector: &str) -> String {
-    scripts(&["build", "clone"]) + &order("o", r#"["coder_script.build"]"#, &format!("[\"{selector}\"]"))
+    scripts(&["build", "clone"])
+        + &order("o", r#"["coder_script.build"]"#, &format!("[\"{selector}\"]"))
 }
 
 /// A byte order mark, a comment that is not UTF-8, CRLF and no final line end.
@@ -53,9 +54,11 @@ fn all_other_bytes_are_kept() {
 fn a_download_is_never_fixed() {
     let call = |source: &str| format!("module \"m\" {{\n  source = \"{source}\"\n}}\n");
     let manifest = r#"{"Modules": [{"Key": "m", "Source": "git::https://h.io/m.git", "Dir": ".terraform/modules/m"}]}"#;
-    for (source, path) in
-        [("git::https://h.io/m.git", "."), ("./.terraform/modules/m", "."), ("", ".terraform/modules/m")]
-    {
+    for (source, path) in [
+        ("git::https://h.io/m.git", "."),
+        ("./.terraform/modules/m", "."),
+        ("", ".terraform/modules/m"),
+    ] {
         let project = Project::with(call(source))
             .file(".terraform/modules/modules.json", manifest)
             .file(".terraform/modules/m/main.tf", template(WRONG));
@@ -85,25 +88,41 @@ mod unix {
         assert_eq!(project.run(&["--fix"]).status, 0);
         assert_eq!(read(&project, "b/main.tf"), template(RIGHT).as_bytes());
         assert!(project.path("a/main.tf").is_symlink());
-        assert_eq!(fs::metadata(project.path("a/main.tf")).unwrap().permissions().mode() & 0o777, 0o750);
+        assert_eq!(
+            fs::metadata(project.path("a/main.tf")).unwrap().permissions().mode() & 0o777,
+            0o750
+        );
     }
 
     #[test]
     fn a_link_out_of_the_repository_is_not_followed() {
-        let project = Project::empty().git("repo").file("out.tf", template(WRONG)).link("repo/main.tf", "../out.tf");
+        let project = Project::empty()
+            .git("repo")
+            .file("out.tf", template(WRONG))
+            .link("repo/main.tf", "../out.tf");
         assert_eq!(project.check(&["--fix", "repo"]).codes(), ["error[unreadable]"]);
         assert_eq!(read(&project, "out.tf"), template(WRONG).as_bytes());
     }
 
     #[test]
     fn what_is_read_only_is_left_and_still_reported() {
-        for (locked, reason) in [("a/main.tf", "it is read-only"), ("a", "its folder is read-only")] {
-            let project = Project::empty().file("a/main.tf", template(WRONG)).file("b/main.tf", template(WRONG));
+        for (locked, reason) in [("a/main.tf", "it is read-only"), ("a", "its folder is read-only")]
+        {
+            let project = Project::empty()
+                .file("a/main.tf", template(WRONG))
+                .file("b/main.tf", template(WRONG));
             set_mode(&project, locked, 0o555);
             let output = project.check(&["--fix"]);
             set_mode(&project, locked, 0o755);
-            assert!(output.stderr.contains(&format!("cannot fix a/main.tf: {reason}")), "{}", output.stderr);
-            assert_eq!((output.status, output.codes().len(), &output.json()["summary"]["fixed"]), (2, 1, &1.into()));
+            assert!(
+                output.stderr.contains(&format!("cannot fix a/main.tf: {reason}")),
+                "{}",
+                output.stderr
+            );
+            assert_eq!(
+                (output.status, output.codes().len(), &output.json()["summary"]["fixed"]),
+                (2, 1, &1.into())
+            );
             assert_eq!(read(&project, "a/main.tf"), template(WRONG).as_bytes());
             assert_eq!(read(&project, "b/main.tf"), template(RIGHT).as_bytes());
         }
@@ -125,11 +144,20 @@ fn a_diff_writes_nothing_and_applies() {
         let text = template(selector) + &crate::support::script("last", "") + &second;
         format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"))
     };
-    let project = Project::empty().file("my café/main.tf", saved(WRONG)).file("b/main.tf", template(WRONG));
+    let project =
+        Project::empty().file("my café/main.tf", saved(WRONG)).file("b/main.tf", template(WRONG));
     let output = project.run(&["--diff"]);
     assert_eq!((output.status, read(&project, "b/main.tf")), (1, template(WRONG).into_bytes()));
-    assert!(output.stderr.starts_with("--fix would fix 3 findings in 2 files"), "{}", output.stderr);
-    assert!(output.stdout.starts_with("--- a/b/main.tf\n+++ b/b/main.tf\n@@ -10,6 +10,6 @@\n"), "{}", output.stdout);
+    assert!(
+        output.stderr.starts_with("--fix would fix 3 findings in 2 files"),
+        "{}",
+        output.stderr
+    );
+    assert!(
+        output.stdout.starts_with("--- a/b/main.tf\n+++ b/b/main.tf\n@@ -10,6 +10,6 @@\n"),
+        "{}",
+        output.stdout
+    );
     if git_apply(&project, &output.stdout, &[]) {
         assert_eq!(read(&project, "my café/main.tf"), saved(RIGHT).as_bytes());
         let again = project.run(&["--diff"]);
@@ -147,12 +175,18 @@ fn an_empty_diff_still_fails_for_errors() {
 #[test]
 fn a_diff_shows_no_sensitive_value() {
     let variables = "variable \"token\" { sensitive = true }\nvariable \"v\" {}\n";
-    let main = scripts(&["build", "clone"]) + variables + &order("o", r#"["coder_script.build"]"#, "[var.v]");
+    let main = scripts(&["build", "clone"])
+        + variables
+        + &order("o", r#"["coder_script.build"]"#, "[var.v]");
     let (secret, typo) = ("token = \"hunter2\"\n", format!("v = \"{WRONG}\"\n"));
     for (values, flags) in [([secret, &typo], &[][..]), ([&typo, secret], &["--unidiff-zero"])] {
         let project = Project::with(&main).file("terraform.tfvars", values.concat());
         let output = project.run(&["--diff"]);
-        assert!(output.stdout.contains(RIGHT) && !output.stdout.contains("hunter2"), "{}", output.stdout);
+        assert!(
+            output.stdout.contains(RIGHT) && !output.stdout.contains("hunter2"),
+            "{}",
+            output.stdout
+        );
         assert_eq!(output.stderr.contains("--unidiff-zero"), !flags.is_empty());
         assert!(!git_apply(&project, &output.stdout, flags) || project.run(&[]).status == 0);
     }
@@ -167,5 +201,7 @@ fn a_diff_for_the_eye_has_no_control_characters() {
     let project = Project::with(template(WRONG).replace("clnoe\"]", "clnoe\"] # \x1b]0;title\x07"));
     let shown = project.run(&["--diff", "--color", "always"]).stdout;
     assert!(shown.contains(r"\u{1b}]0;title\u{7}") && !shown.contains('\x07'), "{shown:?}");
-    assert!(!git_apply(&project, &project.run(&["--diff"]).stdout, &[]) || project.run(&[]).status == 0);
+    assert!(
+        !git_apply(&project, &project.run(&["--diff"]).stdout, &[]) || project.run(&[]).status == 0
+    );
 }

@@ -17,7 +17,8 @@ fn template(declarations: &str, after: &str) -> String {
 
 /// Each `«wrong→right»` in `text` as its first or second form.
 fn version(text: &str, side: usize) -> String {
-    let pick = |(index, part): (usize, &str)| part.split('→').nth(side * (index % 2)).unwrap().to_owned();
+    let pick =
+        |(index, part): (usize, &str)| part.split('→').nth(side * (index % 2)).unwrap().to_owned();
     text.split(['«', '»']).enumerate().map(pick).collect()
 }
 
@@ -25,7 +26,12 @@ fn version(text: &str, side: usize) -> String {
 fn assert_fixes_file(project: Project, name: &str, text: &str) {
     let project = project.file(name, version(text, 0));
     let output = project.run(&["--fix", "--strict"]);
-    assert_eq!(fs::read_to_string(project.path(name)).unwrap(), version(text, 1), "{}", output.stdout);
+    assert_eq!(
+        fs::read_to_string(project.path(name)).unwrap(),
+        version(text, 1),
+        "{}",
+        output.stdout
+    );
     assert_eq!(output.status, 0, "{}{}", output.stdout, output.stderr);
 }
 
@@ -45,7 +51,10 @@ fn assert_leaves(declarations: &str, after: &str) {
 #[test]
 fn words_and_argument_names() {
     let after = |more: &str| format!("[\"coder_script.clone\"]\n{more}");
-    assert_fixes("", &after("requires = \"«Completion→completion»\" # why\nphase = \"«START→start»\""));
+    assert_fixes(
+        "",
+        &after("requires = \"«Completion→completion»\" # why\nphase = \"«START→start»\""),
+    );
     assert_fixes("", &after("«require→requires» = \"«sucess→success»\""));
     assert_fixes("locals { phase = \"«Start→start»\" }", &after("phase = local.phase"));
     assert_leaves("", &after("phase = \"restart\""));
@@ -75,7 +84,10 @@ fn a_name_with_one_near_match_wherever_it_is_written() {
 #[test]
 fn a_literal_that_two_rules_share_is_fixed_once() {
     let other = order("p", r#"["coder_script.shard"]"#, "local.first");
-    assert_fixes(&format!("locals {{ first = [\"coder_script.«clnoe→clone»\"] }}\n{other}"), "local.first");
+    assert_fixes(
+        &format!("locals {{ first = [\"coder_script.«clnoe→clone»\"] }}\n{other}"),
+        "local.first",
+    );
 }
 
 #[test]
@@ -84,7 +96,11 @@ fn a_selector_in_another_kind_of_file() {
     let values = "v = [\"coder_script.«clnoe→clone»\"]\n";
     assert_fixes_file(project("variable \"v\" {}", "var.v"), "terraform.tfvars", values);
     let yaml = "- coder_script.«clnoe→clone» # first\n";
-    assert_fixes_file(project("", "yamldecode(file(\"${path.module}/order.yaml\"))"), "order.yaml", yaml);
+    assert_fixes_file(
+        project("", "yamldecode(file(\"${path.module}/order.yaml\"))"),
+        "order.yaml",
+        yaml,
+    );
 }
 
 #[test]
@@ -108,7 +124,8 @@ fn a_guess_is_no_fix() {
 #[test]
 fn a_value_that_something_else_uses_is_left() {
     let user = script("user", "script = \"git ${local.derived}\"");
-    let locals = |value: &str| format!("locals {{\n  value = {value}\n  derived = local.value\n}}\n{user}");
+    let locals =
+        |value: &str| format!("locals {{\n  value = {value}\n  derived = local.value\n}}\n{user}");
     assert_leaves(&locals("\"clnoe\""), r#"["coder_script.${local.value}"]"#);
     assert_leaves(&locals("\"Start\""), "[\"coder_script.clone\"]\nphase = local.value");
     assert_leaves(&locals("coder_script.clone.id"), "[local.value]");
@@ -130,8 +147,15 @@ fn a_reference_or_an_id() {
     ] {
         assert_fixes("", after);
     }
-    assert_fixes(r#"locals { first = [«coder_script.clone.id→"coder_script.clone"»] }"#, "local.first");
-    let rule = order("each", BUILD, r#"[«coder_script.shard[count.index].id→"coder_script.shard[${count.index}]"»]"#);
+    assert_fixes(
+        r#"locals { first = [«coder_script.clone.id→"coder_script.clone"»] }"#,
+        "local.first",
+    );
+    let rule = order(
+        "each",
+        BUILD,
+        r#"[«coder_script.shard[count.index].id→"coder_script.shard[${count.index}]"»]"#,
+    );
     assert_fixes(&rule.replacen('\n', "\n  count = 2\n", 1), r#"["coder_script.clone"]"#);
 }
 
@@ -150,7 +174,9 @@ fn with_two_phase_module() -> Project {
         + &script("up", "agent_id = var.agent")
         + &script("down", "agent_id = var.agent\nrun_on_stop = true");
     let call = "module \"m\" {\n  source = \"./m\"\n  agent = coder_agent.main.id\n}\n";
-    Project::empty().file("m/main.tf", module).file("scripts.tf", scripts(&["build", "clone"]) + call)
+    Project::empty()
+        .file("m/main.tf", module)
+        .file("scripts.tf", scripts(&["build", "clone"]) + call)
 }
 
 #[test]
@@ -182,21 +208,31 @@ fn a_fix_that_another_caller_cannot_take_is_taken_back() {
         + &scripts(&["build", "clone"])
         + &script("repo", "for_each = toset(var.keys)")
         + &order("o", BUILD, r#"["coder_script.repo[\"website\"]", "coder_script.«clnoe→clone»"]"#);
-    let call = |key: &str| format!("module \"m\" {{\n  source = \"../m\"\n  keys = [\"{key}\"]\n}}\n");
+    let call =
+        |key: &str| format!("module \"m\" {{\n  source = \"../m\"\n  keys = [\"{key}\"]\n}}\n");
     let project = Project::empty()
         .file("m/main.tf", version(&module, 0))
         .file("a/main.tf", call("website"))
         .file("b/main.tf", call("websites"));
     let output = project.run(&["--fix"]);
-    assert!(output.status == 1 && output.stdout.contains("--fix leaves this alone"), "{}", output.stdout);
+    assert!(
+        output.status == 1 && output.stdout.contains("--fix leaves this alone"),
+        "{}",
+        output.stdout
+    );
     assert_eq!(fs::read_to_string(project.path("m/main.tf")).unwrap(), version(&module, 1));
 }
 
 #[test]
 fn two_fixes_that_together_would_break_the_file_are_not_both_made() {
-    let project = Project::with(template("", "[\"coder_script.clone\"]\nphaes = \"start\"\nphse = \"start\""));
+    let project = Project::with(template(
+        "",
+        "[\"coder_script.clone\"]\nphaes = \"start\"\nphse = \"start\"",
+    ));
     assert_eq!(project.check(&["--fix"]).codes(), ["error[unknown-argument]"]);
-    assert!(fs::read_to_string(project.path("main.tf")).unwrap().contains("phase = \"start\"\nphse"));
+    assert!(
+        fs::read_to_string(project.path("main.tf")).unwrap().contains("phase = \"start\"\nphse")
+    );
 }
 
 #[test]
@@ -207,7 +243,9 @@ fn ignored_allowed_and_excluded_findings_are_not_fixed() {
         (Project::with(&ignored), &["--fix"][..]),
         (Project::with(template("", typo)), &["--fix", "--allow", "unknown-selector"]),
         (
-            Project::with(template("", typo)).file("a.tf", "").file(".orderlint.toml", "exclude = ['main.tf']"),
+            Project::with(template("", typo))
+                .file("a.tf", "")
+                .file(".orderlint.toml", "exclude = ['main.tf']"),
             &["--fix"],
         ),
     ];
@@ -219,8 +257,10 @@ fn ignored_allowed_and_excluded_findings_are_not_fixed() {
 
 #[test]
 fn reports_say_what_can_be_fixed_and_what_was() {
-    let project =
-        Project::with(scripts(&["build", "clone"]) + &order("o", "\"coder_script.build\"", r#"["coder_script.x"]"#));
+    let project = Project::with(
+        scripts(&["build", "clone"])
+            + &order("o", "\"coder_script.build\"", r#"["coder_script.x"]"#),
+    );
     assert!(project.run(&[]).stdout.ends_with("2 errors. --fix can fix 1 finding.\n"));
     let found = project.check(&[]).diagnostics();
     let at = serde_json::json!({"line": 12, "column": 13});
@@ -232,6 +272,10 @@ fn reports_say_what_can_be_fixed_and_what_was() {
 
     let output = project.run(&["--fix"]);
     assert_eq!(output.stderr, "fixed[invalid-type] main.tf:12: Put it in a list\n");
-    assert!(output.stdout.ends_with("Fixed 1 finding in 1 file. Checked 1 rule in 1 template: 1 error.\n"));
+    assert!(
+        output
+            .stdout
+            .ends_with("Fixed 1 finding in 1 file. Checked 1 rule in 1 template: 1 error.\n")
+    );
     assert_eq!(output.status, 1);
 }

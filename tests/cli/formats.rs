@@ -10,7 +10,8 @@ const FORMATS: [&str; 3] = ["sarif", "github", "gitlab"];
 
 /// Its selector is at line 13, columns 14 to 33.
 fn typo() -> String {
-    scripts(&["clone", "install"]) + &order("o", r#"["coder_script.install"]"#, r#"["coder_script.clon"]"#)
+    scripts(&["clone", "install"])
+        + &order("o", r#"["coder_script.install"]"#, r#"["coder_script.clon"]"#)
 }
 
 fn cycle() -> String {
@@ -36,20 +37,30 @@ fn a_clean_run_is_an_empty_report() {
     let project = Project::with(typo().replace("clon\"]", "clone\"]"));
     let run = sarif_run(&report(&project, "sarif"));
     assert_eq!(run["results"], json!([]));
-    assert_eq!(run["invocations"], json!([{"executionSuccessful": true, "toolExecutionNotifications": []}]));
-    assert_eq!(report(&project, "github").stdout, "Checked 1 rule in 1 template: no problems found.\n");
+    assert_eq!(
+        run["invocations"],
+        json!([{"executionSuccessful": true, "toolExecutionNotifications": []}])
+    );
+    assert_eq!(
+        report(&project, "github").stdout,
+        "Checked 1 rule in 1 template: no problems found.\n"
+    );
     assert_eq!(report(&project, "gitlab").json(), json!([]));
     assert_eq!(FORMATS.map(|format| report(&project, format).status), [0; 3]);
 }
 
 #[test]
 fn sarif_has_what_code_scanning_requires() {
-    let output = report(&Project::empty().file("a/main.tf", typo()).file("b/main.tf", cycle()), "sarif");
+    let output =
+        report(&Project::empty().file("a/main.tf", typo()).file("b/main.tf", cycle()), "sarif");
     assert_eq!((output.status, text(&output.json()["version"])), (1, "2.1.0"));
     let run = sarif_run(&output);
     assert_eq!(run["columnKind"], "unicodeCodePoints");
     let results = run["results"].as_array().unwrap();
-    assert_eq!(results.iter().map(|result| text(&result["ruleId"])).collect::<Vec<_>>(), ["unknown-selector", "cycle"]);
+    assert_eq!(
+        results.iter().map(|result| text(&result["ruleId"])).collect::<Vec<_>>(),
+        ["unknown-selector", "cycle"]
+    );
     for result in results {
         let rule = &run["tool"]["driver"]["rules"][result["ruleIndex"].as_u64().unwrap() as usize];
         assert_eq!((&rule["id"], text(&result["level"])), (&result["ruleId"], "error"));
@@ -63,7 +74,8 @@ fn sarif_has_what_code_scanning_requires() {
     assert_eq!(results[0]["locations"][0]["physicalLocation"]["region"], region);
     let change = &results[0]["fixes"][0]["artifactChanges"][0];
     assert_eq!(change["artifactLocation"]["uri"], "a/main.tf");
-    let replacement = json!({"deletedRegion": region, "insertedContent": {"text": "\"coder_script.clone\""}});
+    let replacement =
+        json!({"deletedRegion": region, "insertedContent": {"text": "\"coder_script.clone\""}});
     assert_eq!(change["replacements"], json!([replacement]));
     assert_eq!(results[1]["relatedLocations"][0]["id"], 1);
     assert!(text(&results[1]["message"]["text"]).contains("](1)"));
@@ -74,7 +86,11 @@ fn github_gets_one_command_a_finding() {
     let output = report(&Project::with(typo()), "github");
     let lines: Vec<_> = output.stdout.lines().collect();
     let start = "::error file=main.tf,line=13,endLine=13,col=14,endColumn=33,title=orderlint (unknown-selector)::";
-    assert!(lines[0].starts_with(start) && lines[0].contains("%0Aat main.tf:13:14"), "{}", lines[0]);
+    assert!(
+        lines[0].starts_with(start) && lines[0].contains("%0Aat main.tf:13:14"),
+        "{}",
+        lines[0]
+    );
     assert_eq!(
         (output.status, &lines[1..]),
         (1, &["Checked 1 rule in 1 template: 1 error. --fix can fix 1 finding."][..])
@@ -83,14 +99,24 @@ fn github_gets_one_command_a_finding() {
 
 #[test]
 fn github_gets_no_columns_across_lines() {
-    let output = report(&Project::with(scripts(&["a"]) + &order("o", r#"["coder_script.a"]"#, "[\n]")), "github");
-    assert!(output.stdout.starts_with("::error file=main.tf,line=9,endLine=10,title="), "{}", output.stdout);
+    let output = report(
+        &Project::with(scripts(&["a"]) + &order("o", r#"["coder_script.a"]"#, "[\n]")),
+        "github",
+    );
+    assert!(
+        output.stdout.starts_with("::error file=main.tf,line=9,endLine=10,title="),
+        "{}",
+        output.stdout
+    );
 }
 
 #[test]
 fn gitlab_gets_the_fields_that_it_reads() {
     let issue = &report(&Project::with(typo()), "gitlab").json()[0];
-    assert_eq!((text(&issue["check_name"]), text(&issue["severity"])), ("unknown-selector", "major"));
+    assert_eq!(
+        (text(&issue["check_name"]), text(&issue["severity"])),
+        ("unknown-selector", "major")
+    );
     assert_eq!(issue["location"], json!({"path": "main.tf", "lines": {"begin": 13, "end": 13}}));
     assert!(text(&issue["description"]).contains("coder_script.clon"));
 }
@@ -110,7 +136,10 @@ fn paths_start_at_the_repository_from_any_directory() {
 #[cfg(unix)]
 #[test]
 fn a_linked_file_is_named_where_its_lines_are() {
-    let project = Project::empty().git(".").file("shared/order.hcl", typo()).link("a/main.tf", "../shared/order.hcl");
+    let project = Project::empty()
+        .git(".")
+        .file("shared/order.hcl", typo())
+        .link("a/main.tf", "../shared/order.hcl");
     assert_eq!(report(&project, "gitlab").json()[0]["location"]["path"], "shared/order.hcl");
 }
 
@@ -122,10 +151,12 @@ fn fingerprints_are_unique_and_survive_moved_lines() {
     let before = fingerprints(&project);
     assert_eq!(before.iter().collect::<BTreeSet<_>>().len(), 6);
 
-    let line_hash =
-        |project: &Project| sarif_run(&report(project, "sarif"))["results"][0]["partialFingerprints"].clone();
+    let line_hash = |project: &Project| {
+        sarif_run(&report(project, "sarif"))["results"][0]["partialFingerprints"].clone()
+    };
     let first = line_hash(&project);
-    let project = project.file("a/main.tf", format!("# moved\n\n{main}").replace("  ", "\t").replace('\n', "\r\n"));
+    let project = project
+        .file("a/main.tf", format!("# moved\n\n{main}").replace("  ", "\t").replace('\n', "\r\n"));
     assert_eq!((fingerprints(&project), line_hash(&project)), (before.clone(), first));
 
     // Fixing one fault renames no other, even one with the same text.
@@ -136,7 +167,8 @@ fn fingerprints_are_unique_and_survive_moved_lines() {
 #[test]
 fn fingerprints_tell_nothing_of_sensitive_values() {
     let [one, other] = ["1234", "98765"].map(|pin| {
-        let variable = format!("variable \"pin\" {{\n  sensitive = true\n  default = \"{pin}\"\n}}\n");
+        let variable =
+            format!("variable \"pin\" {{\n  sensitive = true\n  default = \"{pin}\"\n}}\n");
         report(&Project::with(typo() + &variable), "sarif").stdout
     });
     assert!(one.contains("primaryLocationLineHash"));
@@ -145,7 +177,9 @@ fn fingerprints_tell_nothing_of_sensitive_values() {
 
 #[test]
 fn a_run_that_failed_does_not_look_clean() {
-    let project = Project::with(scripts(&["a"])).file("bad/main.tf", "").file("bad/.orderlint.toml", "nonsense = 1");
+    let project = Project::with(scripts(&["a"]))
+        .file("bad/main.tf", "")
+        .file("bad/.orderlint.toml", "nonsense = 1");
     let cases: [(&[&str], &str); 4] = [
         (&["absent"], "absent"),
         (&["main.tf", "absent"], "absent"),
@@ -153,12 +187,19 @@ fn a_run_that_failed_does_not_look_clean() {
         (&["bad"], "nonsense"),
     ];
     for (arguments, cause) in cases {
-        let [sarif, github, gitlab] = FORMATS.map(|format| project.run(&[&["--format", format], arguments].concat()));
+        let [sarif, github, gitlab] =
+            FORMATS.map(|format| project.run(&[&["--format", format], arguments].concat()));
         assert_eq!([sarif.status, github.status, gitlab.status], [2; 3]);
         let invocation = &sarif_run(&sarif)["invocations"][0];
         assert_eq!(invocation["executionSuccessful"], false);
-        assert!(text(&invocation["toolExecutionNotifications"][0]["message"]["text"]).contains(cause));
-        assert!(github.stdout.starts_with("::error title=") && github.stdout.contains(cause), "{}", github.stdout);
+        assert!(
+            text(&invocation["toolExecutionNotifications"][0]["message"]["text"]).contains(cause)
+        );
+        assert!(
+            github.stdout.starts_with("::error title=") && github.stdout.contains(cause),
+            "{}",
+            github.stdout
+        );
         assert_eq!(gitlab.json()[0]["severity"], "blocker");
         assert!(text(&gitlab.json()[0]["description"]).contains(cause));
     }
@@ -168,11 +209,17 @@ fn a_run_that_failed_does_not_look_clean() {
 fn an_unchecked_rule_does_not_look_clean() {
     let after = "data.external.elsewhere.result.list";
     let project = Project::with(
-        scripts(&["a"]) + "data \"external\" \"elsewhere\" {}\n" + &order("o", r#"["coder_script.a"]"#, after),
+        scripts(&["a"])
+            + "data \"external\" \"elsewhere\" {}\n"
+            + &order("o", r#"["coder_script.a"]"#, after),
     );
     let run = sarif_run(&report(&project, "sarif"));
-    assert_eq!((text(&run["results"][0]["ruleId"]), text(&run["results"][0]["level"])), ("unchecked", "note"));
-    let notification = text(&run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"]);
+    assert_eq!(
+        (text(&run["results"][0]["ruleId"]), text(&run["results"][0]["level"])),
+        ("unchecked", "note")
+    );
+    let notification =
+        text(&run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"]);
     assert!(notification.contains("1 rule could not be checked"), "{notification}");
     assert!(report(&project, "github").stdout.starts_with("::notice file=main.tf,"));
     assert_eq!(report(&project, "gitlab").json()[0]["severity"], "info");
@@ -180,7 +227,8 @@ fn an_unchecked_rule_does_not_look_clean() {
 
 #[test]
 fn users_text_is_no_sarif_link_or_placeholder() {
-    let project = Project::with(scripts(&["a"]) + &order("o", r#"["coder_script.a"]"#, r#"["{0} [x](y)"]"#));
+    let project =
+        Project::with(scripts(&["a"]) + &order("o", r#"["coder_script.a"]"#, r#"["{0} [x](y)"]"#));
     let run = sarif_run(&report(&project, "sarif"));
     let message = text(&run["results"][0]["message"]["text"]);
     assert!(message.contains(r"{{0}} \[x\](y)"), "{message}");
@@ -189,13 +237,18 @@ fn users_text_is_no_sarif_link_or_placeholder() {
 #[cfg(unix)]
 #[test]
 fn users_text_starts_no_workflow_command() {
-    let main = scripts(&["a"]) + &order("o", r#"["coder_script.a"]"#, r#"["%0A\r\n::debug::x ##[debug]x"]"#);
+    let main = scripts(&["a"])
+        + &order("o", r#"["coder_script.a"]"#, r#"["%0A\r\n::debug::x ##[debug]x"]"#);
     let project = Project::empty().file("a,line=9::%\n::debug::x/main.tf", main);
     let output = project.run(&["--format", "github", ".", "absent\n::debug::x ##[debug]x"]);
     let lines: Vec<_> = output.stdout.split(['\r', '\n']).collect();
     assert_eq!(lines.len(), 4, "{lines:?}");
     assert!(lines[0].starts_with("::error title=orderlint could not run::"));
-    assert!(lines[1].starts_with("::error file=a%2Cline=9%3A%3A%25%0A%3A%3Adebug%3A%3Ax/main.tf,line=9,"), "{lines:?}");
+    assert!(
+        lines[1]
+            .starts_with("::error file=a%2Cline=9%3A%3A%25%0A%3A%3Adebug%3A%3Ax/main.tf,line=9,"),
+        "{lines:?}"
+    );
     assert!(lines[1].contains("%250A"));
     assert!(output.stderr.lines().all(|line| line.starts_with("error: ")), "{}", output.stderr);
     assert!(!(output.stdout + &output.stderr).contains("##["));

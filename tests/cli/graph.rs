@@ -6,37 +6,62 @@ mod why;
 
 use serde_json::{Value, json};
 
-use crate::support::{AGENT, Output, Project, order, repository_root, run_in, script, scripts, text};
+use crate::support::{
+    AGENT, Output, Project, order, repository_root, run_in, script, scripts, text,
+};
 
 /// A rule between scripts of one module, by their names. `more` are further arguments.
 fn waits(run: &str, after: &str, more: &str) -> String {
-    let selector = |name: &str| if name.starts_with("module.") { name.into() } else { format!("coder_script.{name}") };
-    let list = |names: &str| format!("{:?}", names.split(' ').map(selector).collect::<Vec<String>>());
-    let name: String = format!("{run}_{after}").chars().filter(|c| c.is_alphanumeric() || *c == '_').take(60).collect();
+    let selector = |name: &str| {
+        if name.starts_with("module.") { name.into() } else { format!("coder_script.{name}") }
+    };
+    let list =
+        |names: &str| format!("{:?}", names.split(' ').map(selector).collect::<Vec<String>>());
+    let name: String = format!("{run}_{after}")
+        .chars()
+        .filter(|c| c.is_alphanumeric() || *c == '_')
+        .take(60)
+        .collect();
     order(&name, &list(run), &format!("{}\n{more}", list(after)))
 }
 
 const COMPLETION: &str = "requires = \"completion\"";
 const STOP: &str = "run_on_stop = true";
-const OPAQUE: &str =
-    "module \"corp\" {\n  source = \"git::https://example.com/corp.git\"\n  agent_id = coder_agent.main.id\n}\n";
+const OPAQUE: &str = "module \"corp\" {\n  source = \"git::https://example.com/corp.git\"\n  agent_id = coder_agent.main.id\n}\n";
 const UNKNOWN: &str = "variable \"unset\" {}\n";
 
 /// A script that starts `unit` after the `wanted` ones, and completes it from a trap or at its end.
 fn unit(name: &str, wanted: &str, is_trapped: bool) -> String {
     let complete = format!("coder exp sync complete {name}");
-    let (first, last) = if is_trapped { (format!("trap '{complete}' EXIT"), "") } else { (String::new(), &*complete) };
-    let want = if wanted.is_empty() { String::new() } else { format!("coder exp sync want {name} {wanted}") };
-    script(name, &format!("script = <<-EOT\n{first}\n{want}\ncoder exp sync start {name}\nwork\n{last}\nEOT"))
+    let (first, last) = if is_trapped {
+        (format!("trap '{complete}' EXIT"), "")
+    } else {
+        (String::new(), &*complete)
+    };
+    let want = if wanted.is_empty() {
+        String::new()
+    } else {
+        format!("coder exp sync want {name} {wanted}")
+    };
+    script(
+        name,
+        &format!(
+            "script = <<-EOT\n{first}\n{want}\ncoder exp sync start {name}\nwork\n{last}\nEOT"
+        ),
+    )
 }
 
 /// The text of a module with these start scripts, and a call of the folder `./NAME`.
 fn module(names: &[&str]) -> String {
-    names.iter().fold("variable \"agent_id\" {}\n".into(), |text, name| text + &script(name, "agent_id = var.agent_id"))
+    names.iter().fold("variable \"agent_id\" {}\n".into(), |text, name| {
+        text + &script(name, "agent_id = var.agent_id")
+    })
 }
 
 fn call(name: &str, more: &str) -> String {
-    format!("module \"{name}\" {{\n  source = \"./{name}\"\n  agent_id = coder_agent.main.id\n  {more}\n}}\n")
+    format!(
+        "module \"{name}\" {{\n  source = \"./{name}\"\n  agent_id = coder_agent.main.id\n  {more}\n}}\n"
+    )
 }
 
 fn example(arguments: &[&str]) -> Output {
@@ -67,7 +92,10 @@ fn the_valid_example_is_shown_in_waves() {
 #[test]
 fn the_broken_example_is_still_drawn_and_says_what_is_missing() {
     let checked = example(&["check", "--format", "json", "examples/broken"]);
-    assert_eq!(checked.codes(), ["error[unknown-selector]", "error[cycle]", "error[unknown-instance]"]);
+    assert_eq!(
+        checked.codes(),
+        ["error[unknown-selector]", "error[cycle]", "error[unknown-instance]"]
+    );
     let output = example(&["graph", "examples/broken"]);
     assert_eq!(output.status, 1);
     insta::assert_snapshot!(output.stdout + "--- standard error\n" + &output.stderr);
@@ -84,7 +112,13 @@ fn every_runtime_and_phase_has_its_own_waves() {
             + &script("lost", "agent_id = var.unset")
             + &script("either", "run_on_start = var.unset")
             + &script("some", "count = var.unset")
-            + &[UNKNOWN, OPAQUE, &waits("b", "a", ""), &waits("c", "a b some module.corp", COMPLETION)].concat(),
+            + &[
+                UNKNOWN,
+                OPAQUE,
+                &waits("b", "a", ""),
+                &waits("c", "a b some module.corp", COMPLETION),
+            ]
+            .concat(),
     );
     insta::assert_snapshot!(project.run(&["graph"]).stdout);
 }
@@ -93,11 +127,15 @@ fn every_runtime_and_phase_has_its_own_waves() {
 fn json_keeps_what_is_not_sure_out_of_scripts_and_dependencies() {
     let project = Project::with(
         scripts(&["a"])
-            + &[unit("db", "", true), unit("app", "db", true), script("some", "count = var.unset")].concat()
+            + &[unit("db", "", true), unit("app", "db", true), script("some", "count = var.unset")]
+                .concat()
             + &[UNKNOWN, OPAQUE, &waits("a", "db some module.corp", "")].concat(),
     );
     let graph = graph_json(&project, &[]);
-    assert_eq!(column(&graph, "scripts", "address"), ["coder_script.a", "coder_script.app", "coder_script.db"]);
+    assert_eq!(
+        column(&graph, "scripts", "address"),
+        ["coder_script.a", "coder_script.app", "coder_script.db"]
+    );
     let (runtime, phase) = ("coder_agent.main", "start");
     assert_eq!(
         graph["dependencies"],
@@ -108,19 +146,30 @@ fn json_keeps_what_is_not_sure_out_of_scripts_and_dependencies() {
         json!([{"run": "coder_script.app", "after": "coder_script.db", "unit": "db", "runtime": runtime, "phase": phase}])
     );
     assert_eq!(column(&graph, "possible_scripts", "address"), ["coder_script.some[*]"]);
-    assert_eq!(column(&graph, "possible_dependencies", "after"), ["coder_script.some[*]", "module.corp"]);
+    assert_eq!(
+        column(&graph, "possible_dependencies", "after"),
+        ["coder_script.some[*]", "module.corp"]
+    );
     assert_eq!(column(&graph, "opaque_modules", "address"), ["module.corp"]);
 }
 
 #[test]
 fn draft_rules_are_drawn() {
     let rule = |run: &str, state: &str| {
-        format!("rule {{\nrun = [coder_script.{run}.id]\nafter = [coder_script.a.id]\nstate = \"{state}\"\n}}\n")
+        format!(
+            "rule {{\nrun = [coder_script.{run}.id]\nafter = [coder_script.a.id]\nstate = \"{state}\"\n}}\n"
+        )
     };
-    let draft =
-        format!("resource \"coder_script_order\" \"o\" {{\n{}{}}}\n", rule("b", "completes"), rule("c", "starts"));
+    let draft = format!(
+        "resource \"coder_script_order\" \"o\" {{\n{}{}}}\n",
+        rule("b", "completes"),
+        rule("c", "starts")
+    );
     let project = Project::with(scripts(&["a", "b", "c"]) + &draft);
-    assert_eq!(column(&graph_json(&project, &[]), "dependencies", "requires"), ["completion", "start"]);
+    assert_eq!(
+        column(&graph_json(&project, &[]), "dependencies", "requires"),
+        ["completion", "start"]
+    );
     let output = project.run(&["graph"]);
     assert_eq!(output.status, 1);
     assert_has(&output.stdout, "coder_script.c\n      waits for coder_script.a (start)");
@@ -145,33 +194,46 @@ fn whatever_hides_edges_is_told() {
         assert_has(&output.stderr, "warning: the graph is incomplete: m");
         assert_eq!(column(&graph_json(&project, &[]), "gaps", "message").len(), 1);
         assert_has(&project.run(&["graph", "--format", "svg"]).stdout, "Incomplete");
-        assert_has(&project.run(&["graph", "--fail", "b"]).stderr, "this could change the outcomes");
+        assert_has(
+            &project.run(&["graph", "--fail", "b"]).stderr,
+            "this could change the outcomes",
+        );
         assert_has(&project.run(&["why", "a", "b"]).stdout, "This could change the answer");
     }
 }
 
 #[test]
 fn flags_and_the_configuration_choose_the_start() {
-    let parameter =
-        "data \"coder_parameter\" \"n\" {\n  name = \"n\"\n  default = 1\n}\ndata \"coder_workspace\" \"me\" {}\n";
+    let parameter = "data \"coder_parameter\" \"n\" {\n  name = \"n\"\n  default = 1\n}\ndata \"coder_workspace\" \"me\" {}\n";
     let project = Project::with(
         [AGENT, parameter, OPAQUE].concat()
-            + &script("a", "count = data.coder_parameter.n.value * data.coder_workspace.me.start_count")
+            + &script(
+                "a",
+                "count = data.coder_parameter.n.value * data.coder_workspace.me.start_count",
+            )
             + &script("warm", "count = data.coder_workspace.me.prebuild_count")
             + &waits("a", "warm", ""),
     );
-    let count = |project: &Project, flags: &[&str]| column(&graph_json(project, flags), "scripts", "address").len();
+    let count = |project: &Project, flags: &[&str]| {
+        column(&graph_json(project, flags), "scripts", "address").len()
+    };
     assert_eq!(count(&project, &[]), 1);
     assert_eq!(count(&project, &["--param", "n=3"]), 3);
     assert_eq!(count(&project, &["--build", "prebuild"]), 2);
     assert_eq!(count(&project, &["--build", "stop"]), 0);
-    assert_has(&project.run(&["graph", "--build", "stop"]).stderr, "resolves no rule in a stop build");
+    assert_has(
+        &project.run(&["graph", "--build", "stop"]).stderr,
+        "resolves no rule in a stop build",
+    );
     assert_has(&project.run(&["graph", "--var", "m=3"]).stderr, "--var m names nothing");
 
     let config = "[parameters]\nn = \"2\"\n[module-paths]\n\"git::https://example.com/corp.git\" = \"corp\"\n";
     let project = project.file(".orderlint.toml", config).file("corp/main.tf", module(&["s"]));
     assert_eq!(count(&project, &[]), 3);
-    assert_has(&project.run(&["why", "a[1]", "module.corp.coder_script.s"]).stdout, "race at start");
+    assert_has(
+        &project.run(&["why", "a[1]", "module.corp.coder_script.s"]).stdout,
+        "race at start",
+    );
 }
 
 #[test]
@@ -182,9 +244,12 @@ fn a_path_must_lead_to_one_template() {
     }
     let project = project.file("all/two/main.tf", AGENT);
     assert_eq!(project.run(&["graph", "all/two"]).stdout, "This start has no scripts.\n");
-    for (path, message) in
-        [("all", "all/one and all/two"), ("docs", "no template"), ("docs/a.md", "no template"), ("x", "cannot read x")]
-    {
+    for (path, message) in [
+        ("all", "all/one and all/two"),
+        ("docs", "no template"),
+        ("docs/a.md", "no template"),
+        ("x", "cannot read x"),
+    ] {
         let output = project.run(&["graph", path]);
         assert_eq!((output.status, &*output.stdout), (2, ""));
         assert_has(&output.stderr, message);
@@ -214,8 +279,12 @@ fn a_sensitive_unit_name_is_never_printed() {
             + &unit("b", "${var.name}", true),
     );
     assert_has(&project.run(&["graph"]).stdout, "waits for coder_script.a (sync unit");
-    let formats = ["text", "json", "dot", "mermaid", "svg"].map(|format| project.run(&["graph", "--format", format]));
-    for output in formats.into_iter().chain([project.run(&["why", "b", "a"]), project.run(&["graph", "--fail", "a"])]) {
+    let formats = ["text", "json", "dot", "mermaid", "svg"]
+        .map(|format| project.run(&["graph", "--format", format]));
+    for output in formats
+        .into_iter()
+        .chain([project.run(&["why", "b", "a"]), project.run(&["graph", "--fail", "a"])])
+    {
         assert!(!(output.stdout + &output.stderr).contains("hunter2"));
     }
 }

@@ -9,9 +9,14 @@ use crate::support::repository_root;
 /// Each row of the table, as its layers.
 fn documented_layers() -> Vec<Vec<String>> {
     let page = fs::read_to_string(repository_root().join("docs/architecture.md")).unwrap();
-    let cells = page.lines().filter_map(|line| line.strip_prefix("| `")?.split(" | ").next()).skip(1);
+    let cells =
+        page.lines().filter_map(|line| line.strip_prefix("| `")?.split(" | ").next()).skip(1);
     cells
-        .map(|cell| cell.split(", ").map(|name| name.trim_matches('`').trim_end_matches(".rs").into()).collect())
+        .map(|cell| {
+            cell.split(", ")
+                .map(|name| name.trim_matches('`').trim_end_matches(".rs").into())
+                .collect()
+        })
         .collect()
 }
 
@@ -24,11 +29,19 @@ fn a_layer_uses_only_those_above_it() {
         let path = entry.path().strip_prefix(&source).unwrap();
         let own = rank(&path.iter().next().unwrap().to_string_lossy())
             .unwrap_or_else(|| panic!("{path:?} is in no documented layer"));
-        if path.extension().is_some_and(|extension| extension == "rs") && !path.ends_with("tests.rs") {
+        if path.extension().is_some_and(|extension| extension == "rs")
+            && !path.ends_with("tests.rs")
+        {
             let text = fs::read_to_string(entry.path()).unwrap();
-            for used in text.split("crate::").skip(1).filter_map(|rest| rest.split(|c: char| !c.is_alphabetic()).next())
+            for used in text
+                .split("crate::")
+                .skip(1)
+                .filter_map(|rest| rest.split(|c: char| !c.is_alphabetic()).next())
             {
-                assert!(rank(used).is_none_or(|used| used <= own), "{path:?} uses `{used}`, which is below it");
+                assert!(
+                    rank(used).is_none_or(|used| used <= own),
+                    "{path:?} uses `{used}`, which is below it"
+                );
             }
         }
     }

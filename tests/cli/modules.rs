@@ -10,7 +10,8 @@ const UNCHECKED: [&str; 1] = ["note[unchecked]"];
 
 /// `arguments` are more lines of the call.
 fn call(name: &str, source: &str, version: &str, arguments: &str) -> String {
-    let version = if version.is_empty() { String::new() } else { format!("  version = \"{version}\"\n") };
+    let version =
+        if version.is_empty() { String::new() } else { format!("  version = \"{version}\"\n") };
     format!(
         "module \"{name}\" {{\n  source = \"{source}\"\n{version}  agent_id = coder_agent.main.id\n{arguments}\n}}\n"
     )
@@ -39,7 +40,8 @@ fn message(output: &Output) -> String {
 }
 
 fn module_with(phases: &[&str]) -> String {
-    let one = |phase: &&str| script(phase, &format!("agent_id = var.agent_id\nrun_on_{phase} = true"));
+    let one =
+        |phase: &&str| script(phase, &format!("agent_id = var.agent_id\nrun_on_{phase} = true"));
     phases.iter().map(one).fold("variable \"agent_id\" {}\n".into(), |all, one| all + &one)
 }
 
@@ -52,17 +54,32 @@ fn manifest(records: &[[&str; 4]]) -> String {
 /// `module.it` is installed at `version`, with a start and a stop script.
 fn installed(main: &str, source: &str, version: &str) -> Project {
     Project::with(main)
-        .file(".terraform/modules/modules.json", manifest(&[["it", source, version, ".terraform/modules/it"]]))
+        .file(
+            ".terraform/modules/modules.json",
+            manifest(&[["it", source, version, ".terraform/modules/it"]]),
+        )
         .file(".terraform/modules/it/main.tf", module_with(&["start", "stop"]))
 }
 
 #[test]
 fn every_spelling_of_an_address_finds_the_module() {
-    for source in ["registry.coder.com/coder/claude-code/coder", "registry.coder.com/modules/claude-code/coder"] {
-        assert_eq!(Project::with(template(source, "4.8.0", "")).check(&[]).codes(), MIXED, "{source}");
-        assert_eq!(Project::with(template(source, "1.2.1", "")).check(&[]).codes(), CLEAN, "{source}");
+    for source in [
+        "registry.coder.com/coder/claude-code/coder",
+        "registry.coder.com/modules/claude-code/coder",
+    ] {
+        assert_eq!(
+            Project::with(template(source, "4.8.0", "")).check(&[]).codes(),
+            MIXED,
+            "{source}"
+        );
+        assert_eq!(
+            Project::with(template(source, "1.2.1", "")).check(&[]).codes(),
+            CLEAN,
+            "{source}"
+        );
     }
-    let output = Project::with(template("https://registry.coder.com/modules/agentapi", "", "")).check(&[]);
+    let output =
+        Project::with(template("https://registry.coder.com/modules/agentapi", "", "")).check(&[]);
     assert_eq!(output.codes(), ["warning[mixed-phase-module]"]);
     assert_eq!(check("AJ0070/pgadmin", "1.0.0", "").codes(), CLEAN);
 }
@@ -90,13 +107,20 @@ fn what_the_catalogue_lacks_is_named() {
 
 #[test]
 fn a_module_without_a_script_is_named_with_its_version() {
-    assert!(message(&check("coder/coder-login", "1.1.1", "")).contains("coder-login 1.1.1 has no script"));
+    assert!(
+        message(&check("coder/coder-login", "1.1.1", ""))
+            .contains("coder-login 1.1.1 has no script")
+    );
 }
 
 #[test]
 fn a_parameter_that_switches_a_script_on_is_explored() {
     let parameter = "data \"coder_parameter\" \"keep\" {\n  name = \"keep\"\n  type = \"bool\"\n  default = false\n}\n";
-    let main = template(&registry("coder-labs/archive"), "0.0.1", "create_on_stop = data.coder_parameter.keep.value");
+    let main = template(
+        &registry("coder-labs/archive"),
+        "0.0.1",
+        "create_on_stop = data.coder_parameter.keep.value",
+    );
     let output = Project::with(main + parameter).check(&[]);
     assert_eq!(output.codes(), MIXED);
     assert_eq!(output.diagnostics()[0]["when"]["parameters"], json!({"keep": "true"}));
@@ -109,7 +133,9 @@ fn a_condition_that_the_catalogue_cannot_state_is_a_maybe() {
     assert_eq!(with_url("").codes(), ["warning[no-effect]"]);
     let output = with_url("/srv/a.git");
     assert_eq!(output.codes(), UNCHECKED);
-    assert!(message(&output).contains("git-clone 2.0.3") && message(&output).contains("terraform init"));
+    assert!(
+        message(&output).contains("git-clone 2.0.3") && message(&output).contains("terraform init")
+    );
 }
 
 #[test]
@@ -119,7 +145,10 @@ fn an_input_that_the_module_refuses_is_an_error_only_for_an_exact_version() {
     assert_eq!(output.diagnostics()[0]["file"], "main.tf");
     assert_eq!(check("coder/git-clone", "~> 2.0.0", "").codes(), ["warning[invalid-expression]"]);
     let unfit = "create_on_stop = \"often\"";
-    assert_eq!(check("coder-labs/archive", "~> 0.0.1", unfit).codes(), ["warning[invalid-expression]"]);
+    assert_eq!(
+        check("coder-labs/archive", "~> 0.0.1", unfit).codes(),
+        ["warning[invalid-expression]"]
+    );
 }
 
 #[test]
@@ -132,15 +161,23 @@ fn an_output_that_the_catalogue_lacks_is_unknown() {
 
 #[test]
 fn the_version_shows_the_date_of_the_catalogue() {
-    let date = include_str!("../../src/catalog/modules.txt").lines().find_map(|line| line.strip_prefix("date "));
-    assert!(Project::empty().run(&["--version"]).stdout.contains(&format!("catalogue of {}", date.unwrap())));
+    let date = include_str!("../../src/catalog/modules.txt")
+        .lines()
+        .find_map(|line| line.strip_prefix("date "));
+    assert!(
+        Project::empty()
+            .run(&["--version"])
+            .stdout
+            .contains(&format!("catalogue of {}", date.unwrap()))
+    );
 }
 
 #[test]
 fn a_module_path_comes_before_an_install_and_that_before_the_catalogue() {
     let source = registry("coder/zed");
     let main = template(&source, "1.1.0", "");
-    let project = installed(&main, &source, "1.1.0").file(".checkout/zed/main.tf", module_with(&[]));
+    let project =
+        installed(&main, &source, "1.1.0").file(".checkout/zed/main.tf", module_with(&[]));
     assert_eq!(project.check(&[]).codes(), MIXED);
     let mapped = project.check(&["--module-path", "registry.coder.com/coder=.checkout"]);
     assert!(message(&mapped).contains("module.it has no script"), "{}", mapped.stdout);
@@ -153,14 +190,24 @@ fn an_install_that_no_longer_fits_gives_way() {
     assert_eq!(installed(&main, &source, "1.3.0").check(&[]).codes(), CLEAN);
     assert_eq!(installed(&main, &registry("coder/zed"), "1.4.0").check(&[]).codes(), CLEAN);
     assert_eq!(
-        installed(&main, &source, "1.4.0").file(".terraform/modules/modules.json", "{").check(&[]).codes(),
+        installed(&main, &source, "1.4.0")
+            .file(".terraform/modules/modules.json", "{")
+            .check(&[])
+            .codes(),
         CLEAN
     );
 
     let main = template("git::https://example.com/a.git?ref=v2", "", "");
-    assert_eq!(installed(&main, "git::https://example.com/a.git?ref=v2", "").check(&[]).codes(), MIXED);
+    assert_eq!(
+        installed(&main, "git::https://example.com/a.git?ref=v2", "").check(&[]).codes(),
+        MIXED
+    );
     let output = installed(&main, "git::https://example.com/a.git?ref=v1", "").check(&[]);
-    assert!(message(&output).contains("the installed copy is from another source"), "{}", output.stdout);
+    assert!(
+        message(&output).contains("the installed copy is from another source"),
+        "{}",
+        output.stdout
+    );
 }
 
 #[test]
@@ -180,16 +227,29 @@ fn installs_are_found_by_nested_keys_and_in_subfolders() {
     let records = [
         ["", "", "", "."],
         ["it", "./local", "", "local"],
-        ["it.outer", "git::https://github.com/a/b.git//sub/outer", "", ".terraform/modules/it.outer/sub/outer"],
+        [
+            "it.outer",
+            "git::https://github.com/a/b.git//sub/outer",
+            "",
+            ".terraform/modules/it.outer/sub/outer",
+        ],
         ["it.outer.near", "../near", "", ".terraform/modules/it.outer/sub/near"],
-        ["it.outer.near.far", "registry.terraform.io/a/far/coder", "1.2.0", ".terraform\\modules\\far"],
+        [
+            "it.outer.near.far",
+            "registry.terraform.io/a/far/coder",
+            "1.2.0",
+            ".terraform\\modules\\far",
+        ],
     ];
     let project = Project::with(template("./local", "", ""))
         .git(".")
         .file("local/main.tf", passing("outer", "github.com/a/b//sub/outer", ""))
         .file(".terraform/modules/modules.json", manifest(&records))
         .file(".terraform/modules/it.outer/sub/outer/main.tf", passing("near", "../near", ""))
-        .file(".terraform/modules/it.outer/sub/near/main.tf", passing("far", "a/far/coder", "~> 1.0"))
+        .file(
+            ".terraform/modules/it.outer/sub/near/main.tf",
+            passing("far", "a/far/coder", "~> 1.0"),
+        )
         .file(".terraform/modules/far/main.tf", module_with(&["start", "stop"]));
     let output = project.check(&[]);
     assert_eq!(output.codes(), MIXED);
@@ -199,10 +259,12 @@ fn installs_are_found_by_nested_keys_and_in_subfolders() {
 #[test]
 fn tf_data_dir_says_where_the_installs_are() {
     for is_absolute in [false, true] {
-        let project = Project::empty().git("repo").file("repo/main.tf", template("a/b/coder", "1.0.0", ""));
+        let project =
+            Project::empty().git("repo").file("repo/main.tf", template("a/b/coder", "1.0.0", ""));
         let data = if is_absolute { project.path("data") } else { ".data".into() };
         let folder = data.join("modules/it");
-        let records = [["it", "registry.terraform.io/a/b/coder", "1.0.0", folder.to_str().unwrap()]];
+        let records =
+            [["it", "registry.terraform.io/a/b/coder", "1.0.0", folder.to_str().unwrap()]];
         let under = if is_absolute { "data" } else { "repo/.data" };
         let project = project
             .file(&format!("{under}/modules/modules.json"), manifest(&records))
@@ -216,8 +278,11 @@ fn tf_data_dir_says_where_the_installs_are() {
 #[test]
 fn a_catalogued_module_wraps_only_catalogued_ones() {
     // The real agentapi needs inputs that the facts of claude-code do not pass on.
-    let needy = module_with(&[]) + "variable \"on\" {}\n" + &script("a", "count = var.on\nagent_id = var.agent_id");
-    let project = Project::with(template(&registry("coder/claude-code"), "4.8.0", "")).file(".agentapi/main.tf", needy);
+    let needy = module_with(&[])
+        + "variable \"on\" {}\n"
+        + &script("a", "count = var.on\nagent_id = var.agent_id");
+    let project = Project::with(template(&registry("coder/claude-code"), "4.8.0", ""))
+        .file(".agentapi/main.tf", needy);
     let mapping = format!("{}=.agentapi", registry("coder/agentapi"));
     assert_eq!(project.check(&["--module-path", &mapping]).codes(), MIXED);
 }
@@ -225,8 +290,10 @@ fn a_catalogued_module_wraps_only_catalogued_ones() {
 #[test]
 fn an_installed_module_may_wrap_a_catalogued_one() {
     let wrapper = module_with(&[]) + &call("api", &registry("coder/agentapi"), "2.2.0", "");
-    let project = installed(&template("a/b/coder", "1.0.0", ""), "a/b/coder", "1.0.0")
-        .file(".terraform/modules/it/main.tf", wrapper.replace("coder_agent.main.id", "var.agent_id"));
+    let project = installed(&template("a/b/coder", "1.0.0", ""), "a/b/coder", "1.0.0").file(
+        ".terraform/modules/it/main.tf",
+        wrapper.replace("coder_agent.main.id", "var.agent_id"),
+    );
     assert_eq!(project.check(&[]).codes(), MIXED);
 }
 
@@ -240,7 +307,10 @@ fn the_units_of_a_module_follow_its_inputs() {
     let unknown = ["warning[sync-unknown-unit]"];
     assert_eq!(wanting("coder-claude-code-install_script", ""), CLEAN);
     assert_eq!(wanting("coder-claude-code-post_install_script", ""), unknown);
-    assert_eq!(wanting("coder-claude-code-post_install_script", "post_install_script = \"true\""), CLEAN);
+    assert_eq!(
+        wanting("coder-claude-code-post_install_script", "post_install_script = \"true\""),
+        CLEAN
+    );
     assert_eq!(wanting("${join(\" \", module.it.scripts)}", ""), CLEAN);
     assert_eq!(wanting("${module.it.scripts[0]}s", ""), unknown);
 }
@@ -248,10 +318,15 @@ fn the_units_of_a_module_follow_its_inputs() {
 #[test]
 fn calls_that_the_catalogue_cannot_state_may_provide_any_unit() {
     let wanting = |version: &str| {
-        let mine = script("mine", "script = \"coder exp sync want me copilot-aibridge\\ncoder exp sync start me\"");
-        Project::with(scripts(&[]) + &call("it", &registry("coder-labs/copilot"), version, "") + &mine)
-            .check(&[])
-            .codes()
+        let mine = script(
+            "mine",
+            "script = \"coder exp sync want me copilot-aibridge\\ncoder exp sync start me\"",
+        );
+        Project::with(
+            scripts(&[]) + &call("it", &registry("coder-labs/copilot"), version, "") + &mine,
+        )
+        .check(&[])
+        .codes()
     };
     assert_eq!(wanting("0.3.0"), ["warning[sync-unknown-unit]"]);
     assert_eq!(wanting("0.4.1"), CLEAN);

@@ -32,9 +32,16 @@ fn hidden_and_ignored_folders_are_skipped_unless_named() {
 
 #[test]
 fn a_wide_tree_is_searched_by_the_same_rules() {
-    let top = Project::empty().git(".").file(".gitignore", "out/\n").file("all/t7/.gitignore", "/web\n!out/\n");
-    let folders = (0..20).flat_map(|n| ["web", "web/out", "out", ".hidden"].map(|name| format!("all/t{n}/{name}")));
-    let found = files(&folders.fold(top, |project, folder| project.file(&format!("{folder}/main.tf"), faulty())), &[]);
+    let top = Project::empty()
+        .git(".")
+        .file(".gitignore", "out/\n")
+        .file("all/t7/.gitignore", "/web\n!out/\n");
+    let folders = (0..20)
+        .flat_map(|n| ["web", "web/out", "out", ".hidden"].map(|name| format!("all/t{n}/{name}")));
+    let found = files(
+        &folders.fold(top, |project, folder| project.file(&format!("{folder}/main.tf"), faulty())),
+        &[],
+    );
     let others: Vec<_> = found.iter().filter(|file| !file.ends_with("/web/main.tf")).collect();
     assert_eq!((found.len(), others), (20, vec![&"all/t7/out/main.tf".to_owned()]));
 }
@@ -50,7 +57,8 @@ fn a_module_called_through_a_hidden_folder_is_no_template() {
 
 #[test]
 fn a_file_selects_the_templates_that_read_it() {
-    let reads = scripts(&["a"]) + &order("o", r#"["coder_script.a"]"#, r#"[trimspace(file("../shared/first.txt"))]"#);
+    let reads = scripts(&["a"])
+        + &order("o", r#"["coder_script.a"]"#, r#"[trimspace(file("../shared/first.txt"))]"#);
     let project = Project::empty()
         .file("a/main.tf", reads)
         .file("b/main.tf", faulty())
@@ -75,8 +83,10 @@ fn a_file_outside_the_working_directory_selects_its_folder() {
 
 #[test]
 fn a_missing_path_is_named_and_the_rest_is_checked() {
-    let output =
-        Project::empty().file("web/main.tf", faulty()).file("docs/a.md", "").check(&["nowhere", "docs", "web"]);
+    let output = Project::empty()
+        .file("web/main.tf", faulty())
+        .file("docs/a.md", "")
+        .check(&["nowhere", "docs", "web"]);
     assert_eq!((output.status, output.codes()), (2, vec!["error[unknown-selector]".into()]));
     assert_eq!(
         output.stderr,
@@ -95,7 +105,11 @@ fn malformed_flags_are_named() {
         (&["--module-path", "a=none"], "cannot read the module path none"),
     ] {
         let output = project.run(arguments);
-        assert!(output.status == 2 && output.stderr.contains(said), "{arguments:?}: {}", output.stderr);
+        assert!(
+            output.status == 2 && output.stderr.contains(said),
+            "{arguments:?}: {}",
+            output.stderr
+        );
     }
     let output = project.run(&["--var", "x=1", "--param", "y=1"]);
     assert!(
@@ -107,13 +121,17 @@ fn malformed_flags_are_named() {
 
 #[test]
 fn a_value_that_no_user_can_choose_is_pointed_out() {
-    let parameter =
-        |name: &str, rest: &str| format!("data \"coder_parameter\" \"{name}\" {{\nname = \"{name}\"\n{rest}\n}}\n");
-    let project =
-        Project::with(parameter("ide", "option {\nvalue = \"code\"\n}") + &parameter("on", "type = \"bool\""));
+    let parameter = |name: &str, rest: &str| {
+        format!("data \"coder_parameter\" \"{name}\" {{\nname = \"{name}\"\n{rest}\n}}\n")
+    };
+    let project = Project::with(
+        parameter("ide", "option {\nvalue = \"code\"\n}") + &parameter("on", "type = \"bool\""),
+    );
     let notices = |flag: &str| project.run(&["--param", flag]).stderr;
     assert!(
-        notices("ide=cod").ends_with("no user can set the parameter \"ide\" to \"cod\": its options are \"code\"\n")
+        notices("ide=cod").ends_with(
+            "no user can set the parameter \"ide\" to \"cod\": its options are \"code\"\n"
+        )
     );
     assert!(notices("on=maybe").contains("its type or validation forbids that"));
     assert_eq!([notices("ide=code"), notices("on=true"), notices("on=")], [""; 3]);
@@ -123,14 +141,26 @@ fn a_value_that_no_user_can_choose_is_pointed_out() {
 fn a_folder_that_a_source_is_mapped_to_is_no_template() {
     let project = Project::empty().file("web/main.tf", call("ide", "example.com/acme/ide/coder"));
     let project = project.file("vendor/ide/main.tf", "").file("vendor/unused/main.tf", "");
-    let count = |project: &Project, flags: &[&str]| project.check(flags).json()["summary"]["templates"].clone();
-    assert_eq!([count(&project, &[]), count(&project, &["--module-path", "example.com/acme=vendor"])], [3, 2]);
-    assert_eq!(count(&project.file(".orderlint.toml", "[module-paths]\n\"example.com/acme\" = \"vendor\"\n"), &[]), 2);
+    let count = |project: &Project, flags: &[&str]| {
+        project.check(flags).json()["summary"]["templates"].clone()
+    };
+    assert_eq!(
+        [count(&project, &[]), count(&project, &["--module-path", "example.com/acme=vendor"])],
+        [3, 2]
+    );
+    assert_eq!(
+        count(
+            &project.file(".orderlint.toml", "[module-paths]\n\"example.com/acme\" = \"vendor\"\n"),
+            &[]
+        ),
+        2
+    );
 }
 
 #[test]
 fn modules_that_call_each_other_are_reported_though_neither_is_a_template() {
-    let project = Project::empty().file("a/main.tf", call("b", "../b")).file("b/main.tf", call("a", "../a"));
+    let project =
+        Project::empty().file("a/main.tf", call("b", "../b")).file("b/main.tf", call("a", "../a"));
     assert_eq!(project.check(&[]).codes(), ["error[module-recursion]"]);
     assert_eq!(Project::with(call("me", "./")).check(&[]).codes(), ["error[module-recursion]"]);
 }
@@ -158,12 +188,16 @@ fn variables_come_from_yaml_and_from_hcl_in_a_flag() {
             + "variable \"first\" {\ntype = list(string)\n}\n"
             + &order("o", r#"["coder_script.a"]"#, "var.first"),
     );
-    let project =
-        project.file("good.yaml", "first: '[\"coder_script.b\"]'\n").file("list.yml", "first:\n  - coder_script.c\n");
+    let project = project
+        .file("good.yaml", "first: '[\"coder_script.b\"]'\n")
+        .file("list.yml", "first:\n  - coder_script.c\n");
     assert_eq!(project.check(&[]).codes(), ["note[unchecked]"]);
     assert_eq!(project.check(&["--var-file", "good.yaml"]).codes(), [""; 0]);
     assert_eq!(project.check(&["--var-file", "list.yml"]).codes(), ["error[unknown-selector]"]);
-    assert_eq!(project.check(&["--var", r#"first=["coder_script.b"]"#, "--var-file", "list.yml"]).codes(), [""; 0]);
+    assert_eq!(
+        project.check(&["--var", r#"first=["coder_script.b"]"#, "--var-file", "list.yml"]).codes(),
+        [""; 0]
+    );
 }
 
 #[cfg(unix)]
@@ -190,13 +224,20 @@ fn a_provider_block_can_hold_the_version_back() {
 #[test]
 fn the_lock_file_alone_gives_a_warning() {
     let lock = "provider \"registry.terraform.io/coder/coder\" {\nversion = \"2.19.0\"\n}\n";
-    let project = Project::with(scripts(&["a", "b"]) + &order("o", r#"["coder_script.a"]"#, r#"["coder_script.b"]"#))
-        .file(".terraform.lock.hcl", lock);
+    let project = Project::with(
+        scripts(&["a", "b"]) + &order("o", r#"["coder_script.a"]"#, r#"["coder_script.b"]"#),
+    )
+    .file(".terraform.lock.hcl", lock);
     assert_eq!(project.check(&[]).codes(), ["warning[provider-too-old]"]);
     let status = |arguments: &[&str]| project.run(arguments).status;
     assert_eq!(
-        [&[][..], &["--strict"], &["--deny", "provider-too-old"], &["--strict", "--allow", "provider-too-old"]]
-            .map(status),
+        [
+            &[][..],
+            &["--strict"],
+            &["--deny", "provider-too-old"],
+            &["--strict", "--allow", "provider-too-old"]
+        ]
+        .map(status),
         [0, 1, 1, 0]
     );
     assert_eq!(project.file("main.tf", scripts(&["a"])).check(&[]).codes(), [""; 0]);
@@ -207,14 +248,18 @@ fn colour_is_for_terminals_and_for_those_who_ask() {
     let project = Project::with(faulty());
     assert!(!project.run(&[]).stdout.contains('\u{1b}'));
     assert!(
-        finish(command(&project.path(""), &["--color", "always"]).env("NO_COLOR", "1"), b"").stdout.contains('\u{1b}')
+        finish(command(&project.path(""), &["--color", "always"]).env("NO_COLOR", "1"), b"")
+            .stdout
+            .contains('\u{1b}')
     );
 }
 
 #[test]
 fn a_closed_pipe_ends_quietly() {
     let selectors: String = (0..2_000).map(|n| format!("\"coder_script.typo{n}\",\n")).collect();
-    let project = Project::with(scripts(&["a"]) + &order("o", r#"["coder_script.a"]"#, &format!("[{selectors}]")));
+    let project = Project::with(
+        scripts(&["a"]) + &order("o", r#"["coder_script.a"]"#, &format!("[{selectors}]")),
+    );
     for format in ["human", "json"] {
         let mut child = command(&project.path(""), &["--format", format])
             .stdout(Stdio::piped())

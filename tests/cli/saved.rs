@@ -20,14 +20,19 @@ fn examples(folder: &str, save: impl Fn(String) -> Vec<u8>) -> Project {
 fn result(project: &Project, folder: &str) -> Value {
     let report = project.check(&[folder]);
     let findings = report.diagnostics();
-    let findings = findings.iter().map(|found| json!([found["message"], found["when"], found["start"]["line"]]));
+    let findings = findings
+        .iter()
+        .map(|found| json!([found["message"], found["when"], found["start"]["line"]]));
     let graph = project.run(&["graph", "--format", "json", &format!("{folder}/ordered")]);
     json!([report.codes(), findings.collect::<Vec<_>>(), report.json()["summary"], graph.json()])
 }
 
 fn clean() -> Value {
     let clean = result(&examples("clean", String::into_bytes), "clean");
-    assert_eq!(clean[0], json!(["error[unknown-selector]", "error[cycle]", "error[unknown-instance]"]));
+    assert_eq!(
+        clean[0],
+        json!(["error[unknown-selector]", "error[cycle]", "error[unknown-instance]"])
+    );
     assert_eq!(clean[3]["sync_dependencies"].as_array().unwrap().len(), 1);
     clean
 }
@@ -41,7 +46,9 @@ fn line_ends_marks_and_tabs_change_nothing() {
         ("a byte order mark", |text| BOM.to_owned() + &text),
         ("tabs", |text| text.replace("  ", "\t")),
         ("no final newline", |text| text.trim_end().into()),
-        ("all at once", |text| BOM.to_owned() + &text.trim_end().replace('\n', "\r\n").replace("  ", "\t")),
+        ("all at once", |text| {
+            BOM.to_owned() + &text.trim_end().replace('\n', "\r\n").replace("  ", "\t")
+        }),
     ];
     let clean = clean();
     for (name, save) in ways {
@@ -59,7 +66,8 @@ fn accents_and_spaces_in_paths_change_nothing() {
 
 #[test]
 fn a_comment_in_a_legacy_encoding_changes_nothing() {
-    let project = examples("saved", |text| [text.as_bytes(), b"# Cr\xe9\xe9 par l'\xe9quipe\n"].concat());
+    let project =
+        examples("saved", |text| [text.as_bytes(), b"# Cr\xe9\xe9 par l'\xe9quipe\n"].concat());
     assert_eq!(result(&project, "saved"), clean());
 }
 
@@ -67,16 +75,26 @@ fn a_comment_in_a_legacy_encoding_changes_nothing() {
 fn what_terraform_cannot_read_either_gets_its_cause() {
     type Save = fn(String) -> Vec<u8>;
     let ways: [(&str, Save); 6] = [
-        ("UTF-16", |text| (BOM.to_owned() + &text).encode_utf16().flat_map(u16::to_le_bytes).collect()),
-        ("UTF-16", |text| (BOM.to_owned() + &text).encode_utf16().flat_map(u16::to_be_bytes).collect()),
+        ("UTF-16", |text| {
+            (BOM.to_owned() + &text).encode_utf16().flat_map(u16::to_le_bytes).collect()
+        }),
+        ("UTF-16", |text| {
+            (BOM.to_owned() + &text).encode_utf16().flat_map(u16::to_be_bytes).collect()
+        }),
         ("UTF-8", |text| [text.as_bytes(), b"locals { a = \"caf\xe9\" }\n"].concat()),
-        ("carriage return", |text| text[text.find("terraform").unwrap()..].replace('\n', "\r").into()),
+        ("carriage return", |text| {
+            text[text.find("terraform").unwrap()..].replace('\n', "\r").into()
+        }),
         ("no-break space", |text| text.replace(" = ", "\u{a0}= ").into()),
         ("curly quote", |text| text.replace("\"linux\"", "\u{201c}linux\u{201d}").into()),
     ];
     for (cause, save) in ways {
         let output = examples("saved", save).check(&["saved/broken"]);
-        assert_eq!((output.status, output.codes()), (1, vec!["error[syntax-error]".to_owned()]), "{cause}");
+        assert_eq!(
+            (output.status, output.codes()),
+            (1, vec!["error[syntax-error]".to_owned()]),
+            "{cause}"
+        );
         assert!(output.stdout.contains(cause), "{cause}: {}", output.stdout);
     }
 }

@@ -9,16 +9,22 @@ fn rule(selector: &str) -> String {
 }
 
 fn project() -> Project {
-    Project::empty().file("web/main.tf", scripts(&["build", "clone"])).file("web/order.tf", rule("clone"))
+    Project::empty()
+        .file("web/main.tf", scripts(&["build", "clone"]))
+        .file("web/order.tf", rule("clone"))
 }
 
 fn pipe(project: &Project, file: &str, input: &str, flags: &[&str]) -> Output {
-    finish(&mut command(&project.path(""), &[&["--stdin-filename", file], flags].concat()), input.as_bytes())
+    finish(
+        &mut command(&project.path(""), &[&["--stdin-filename", file], flags].concat()),
+        input.as_bytes(),
+    )
 }
 
 #[test]
 fn the_input_stands_in_for_the_file() {
-    let found = pipe(&project(), "web/main.tf", &scripts(&["build"]), &["--format", "json", "-"]).diagnostics();
+    let found = pipe(&project(), "web/main.tf", &scripts(&["build"]), &["--format", "json", "-"])
+        .diagnostics();
     assert_eq!((found.len(), &found[0]["file"]), (1, &"web/order.tf".into()));
 }
 
@@ -34,7 +40,8 @@ fn the_file_need_not_exist() {
 #[test]
 fn the_callers_of_a_module_are_checked() {
     let call = "module \"m\" {\n  source = \"../web\"\n}\n";
-    let project = project().file("a/main.tf", call).file("b/main.tf", call).file("c/main.tf", "broken {");
+    let project =
+        project().file("a/main.tf", call).file("b/main.tf", call).file("c/main.tf", "broken {");
     let output = pipe(&project, "web/order.tf", &rule("nowhere"), &["--format", "json"]);
     assert_eq!((output.codes().len(), &output.json()["summary"]["templates"]), (1, &2.into()));
 }
@@ -49,14 +56,21 @@ fn fix_prints_the_text_and_writes_nothing() {
     assert!(output.stderr.contains("web/other.tf"));
     assert_eq!(fs::read_to_string(project.path("web/order.tf")).unwrap(), rule("clone"));
     assert_eq!(fs::read_to_string(project.path("web/other.tf")).unwrap(), other);
-    assert_eq!(pipe(&project, "web/order.tf", &saved("clon"), &["--diff"]).stdout.matches("+++").count(), 1);
+    assert_eq!(
+        pipe(&project, "web/order.tf", &saved("clon"), &["--diff"]).stdout.matches("+++").count(),
+        1
+    );
 }
 
 #[test]
 fn fix_gives_back_what_it_does_not_change() {
     let typo = rule("clnoe");
     for (config, input) in [("", "broken {"), ("exclude = ['web']", &typo), ("not toml", &typo)] {
-        assert_eq!(pipe(&project().file(".orderlint.toml", config), "web/order.tf", input, &["--fix"]).stdout, input);
+        assert_eq!(
+            pipe(&project().file(".orderlint.toml", config), "web/order.tf", input, &["--fix"])
+                .stdout,
+            input
+        );
     }
 }
 

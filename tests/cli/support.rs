@@ -33,7 +33,9 @@ pub fn scripts(names: &[&str]) -> String {
 
 /// A data source with one rule. `run` and `after` are HCL, and `after` may be followed by more arguments.
 pub fn order(name: &str, run: &str, after: &str) -> String {
-    format!("data \"coder_script_order\" \"{name}\" {{\n  rule {{\n    run   = {run}\n    after = {after}\n  }}\n}}\n")
+    format!(
+        "data \"coder_script_order\" \"{name}\" {{\n  rule {{\n    run   = {run}\n    after = {after}\n  }}\n}}\n"
+    )
 }
 
 pub fn repository_root() -> &'static Path {
@@ -47,13 +49,22 @@ pub fn command(folder: &Path, arguments: &[&str]) -> Command {
 }
 
 pub fn finish(command: &mut Command, input: &[u8]) -> Output {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     // A command that does not read its input may have ended already.
     _ = child.stdin.take().unwrap().write_all(input);
     let output = child.wait_with_output().unwrap();
     let text = |bytes| String::from_utf8(bytes).expect("the output is not UTF-8");
     let (stdout, stderr) = (text(output.stdout), text(output.stderr));
-    Output { status: output.status.code().unwrap_or_else(|| panic!("killed by a signal: {stderr}")), stdout, stderr }
+    Output {
+        status: output.status.code().unwrap_or_else(|| panic!("killed by a signal: {stderr}")),
+        stdout,
+        stderr,
+    }
 }
 
 pub fn run_in(folder: &Path, arguments: &[&str]) -> Output {
@@ -106,7 +117,8 @@ impl Project {
 
 impl Output {
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {}{}", self.stdout, self.stderr))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error}: {}{}", self.stdout, self.stderr))
     }
 
     pub fn diagnostics(&self) -> Vec<Value> {

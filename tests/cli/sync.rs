@@ -26,7 +26,8 @@ fn running(name: &str, lines: &str, extra: &str) -> String {
 
 /// The usual calls of a unit that wants `wanted`.
 fn lines(name: &str, wanted: &str) -> String {
-    let want = if wanted.is_empty() { String::new() } else { format!("SYNC want {name} {wanted}\n") };
+    let want =
+        if wanted.is_empty() { String::new() } else { format!("SYNC want {name} {wanted}\n") };
     spelled(&format!("trap 'SYNC complete {name}' EXIT\n{want}SYNC start {name}"))
 }
 
@@ -64,7 +65,8 @@ fn underlined(project: &Project, place: &Value) -> String {
     let file = std::fs::read_to_string(project.path(text(&place["file"]))).unwrap();
     let number = |end: &str, field: &str| place[end][field].as_u64().unwrap() as usize - 1;
     let line = file.trim_start_matches('\u{feff}').lines().nth(number("start", "line")).unwrap();
-    let shown: String = line.chars().take(number("end", "column")).skip(number("start", "column")).collect();
+    let shown: String =
+        line.chars().take(number("end", "column")).skip(number("start", "column")).collect();
     format!("{}: {shown}", text(&place["file"]))
 }
 
@@ -88,13 +90,22 @@ fn a_script_can_wait_for_itself() {
 
 #[test]
 fn another_script_can_release_a_cycle() {
-    assert_eq!(codes(&[&unit("a", "b"), &unit("b", "a"), &running("c", "SYNC complete a", "")]), NONE);
-    assert_eq!(codes(&[&unit("a", "b"), &unit("b", "a"), &running("c", "SYNC complete $X", "")]), NONE);
+    assert_eq!(
+        codes(&[&unit("a", "b"), &unit("b", "a"), &running("c", "SYNC complete a", "")]),
+        NONE
+    );
+    assert_eq!(
+        codes(&[&unit("a", "b"), &unit("b", "a"), &running("c", "SYNC complete $X", "")]),
+        NONE
+    );
 }
 
 #[test]
 fn a_knot_is_one_finding_and_those_behind_it_get_none() {
-    let found = only(&project(&[&unit("a", "b c"), &unit("b", "c"), &unit("c", "a"), &unit("d", "a")]), DEADLOCK);
+    let found = only(
+        &project(&[&unit("a", "b c"), &unit("b", "c"), &unit("c", "a"), &unit("d", "a")]),
+        DEADLOCK,
+    );
     assert!(text(&found["message"]).ends_with("coder_script.a → coder_script.c → coder_script.a"));
 }
 
@@ -103,13 +114,20 @@ fn rules_and_units_make_cycles_together() {
     let (a, b, plain) = (unit("a", ""), unit("b", "a"), script("plain", ""));
     assert_eq!(codes(&[&a, &b, &plain, &after("a", "plain"), &after("plain", "b")]), [DEADLOCK]);
     assert_eq!(codes(&[&a, &b, &after("b", "a")]), NONE);
-    assert_eq!(codes(&[&a, &b, &plain, &after("a", "plain"), &after("plain", "a")]), ["error[cycle]"]);
+    assert_eq!(
+        codes(&[&a, &b, &plain, &after("a", "plain"), &after("plain", "a")]),
+        ["error[cycle]"]
+    );
 }
 
 #[test]
 fn a_cycle_may_rest_on_one_condition_only() {
     let maybe = |name, wanted| {
-        running(name, &format!("if [ -f x ]; then SYNC want {name} {wanted}; fi\n{}", lines(name, "")), "")
+        running(
+            name,
+            &format!("if [ -f x ]; then SYNC want {name} {wanted}; fi\n{}", lines(name, "")),
+            "",
+        )
     };
     let found = only(&project(&[&maybe("a", "b"), &unit("b", "a")]), DEADLOCK);
     assert!(text(&found["message"]).contains("assuming"));
@@ -118,8 +136,12 @@ fn a_cycle_may_rest_on_one_condition_only() {
 
 #[test]
 fn a_conditional_want_is_reported_only_when_misspelt() {
-    let with =
-        |wanted| codes(&[&unit("clone", ""), &running("b", &format!("[ -n \"$X\" ] && SYNC want b {wanted}"), "")]);
+    let with = |wanted| {
+        codes(&[
+            &unit("clone", ""),
+            &running("b", &format!("[ -n \"$X\" ] && SYNC want b {wanted}"), ""),
+        ])
+    };
     assert_eq!(with("proxy"), NONE);
     assert_eq!(with("clnoe"), [UNKNOWN]);
 }
@@ -127,7 +149,10 @@ fn a_conditional_want_is_reported_only_when_misspelt() {
 #[test]
 fn an_agents_own_scripts_take_part() {
     let agent = |wanted| {
-        format!("resource \"coder_agent\" \"main\" {{\n  startup_script = <<EOT\n{}\nEOT\n}}\n", lines("boot", wanted))
+        format!(
+            "resource \"coder_agent\" \"main\" {{\n  startup_script = <<EOT\n{}\nEOT\n}}\n",
+            lines("boot", wanted)
+        )
     };
     assert_eq!(Project::with(agent("") + &unit("a", "boot")).check(&[]).codes(), NONE);
     let found = only(&Project::with(agent("a") + &unit("a", "boot")), DEADLOCK);
@@ -168,15 +193,23 @@ fn what_might_provide_a_unit_silences_the_check() {
     let beside = |block: &str| codes(&[OWNER, OTHER_AGENT, &unit("b", "clone"), block]);
     let name = "${data.coder_workspace_owner.me.name}";
     let module = |agent| {
-        format!("module \"m\" {{\n  source = \"git::https://example.com/m\"\n  agent_id = coder_agent.{agent}.id\n}}\n")
+        format!(
+            "module \"m\" {{\n  source = \"git::https://example.com/m\"\n  agent_id = coder_agent.{agent}.id\n}}\n"
+        )
     };
     assert_eq!(beside(&module("main")), NONE);
     assert_eq!(beside(&running("a", name, "")), NONE);
     assert_eq!(beside(&script("a", "script = file(\"absent.sh\")")), NONE);
     assert_eq!(beside(&running("a", &lines(name, ""), "")), NONE);
-    assert_eq!(beside(&running("a", &lines("clone", ""), &format!("count = length(\"{name}\")"))), NONE);
     assert_eq!(
-        beside(&script("a", &spelled("script = \"echo ${base64encode(\"SYNC complete clone\")} | base64 -d | sh\""))),
+        beside(&running("a", &lines("clone", ""), &format!("count = length(\"{name}\")"))),
+        NONE
+    );
+    assert_eq!(
+        beside(&script(
+            "a",
+            &spelled("script = \"echo ${base64encode(\"SYNC complete clone\")} | base64 -d | sh\"")
+        )),
         NONE
     );
 
@@ -193,41 +226,62 @@ fn calls_that_are_seen_and_not_understood_silence_the_check() {
     assert_eq!(started("cat > a.service <<END\nExecStartPost=/usr/bin/SYNC complete a\nEND"), NONE);
     assert_eq!(started("python3 - <<END\nos.system('SYNC complete a')\nEND"), NONE);
     assert_eq!(started("alias s='SYNC'\ns complete a"), NONE);
-    assert_eq!(started("trap 'SYNC complete a' EXIT\nold=$(trap -p EXIT)\ntrap - EXIT\neval \"$old\""), NONE);
+    assert_eq!(
+        started("trap 'SYNC complete a' EXIT\nold=$(trap -p EXIT)\ntrap - EXIT\neval \"$old\""),
+        NONE
+    );
     assert_eq!(started("IFS=,\nall=a,c\nfor one in $all; do SYNC complete $one; done"), NONE);
     assert_eq!(started("cat > notes <<END\n# SYNC complete a\nEND"), [NEVER]);
 
-    let variable = |value: &str| beside(&format!("resource \"coder_env\" \"e\" {{\nvalue = \"{value}\"\n}}\n"));
+    let variable = |value: &str| {
+        beside(&format!("resource \"coder_env\" \"e\" {{\nvalue = \"{value}\"\n}}\n"))
+    };
     assert_eq!(variable(&spelled("SYNC complete a")), NONE);
     assert_eq!(variable("sync"), [UNKNOWN]);
 }
 
 #[test]
 fn no_exit_trap_runs_after_exec() {
-    let ending_in = |last: &str| project(&[&unit("b", "a"), &running("a", &format!("{}\n{last}", lines("a", "")), "")]);
+    let ending_in = |last: &str| {
+        project(&[&unit("b", "a"), &running("a", &format!("{}\n{last}", lines("a", "")), "")])
+    };
     assert!(text(&only(&ending_in("exec code-server"), NEVER)["help"]).contains("after `exec`"));
-    for last in ["exec >log 2>&1", "(exec code-server)", "[ -f a ] && exec b", "SYNC complete a\nexec b", "exec \"$@\""]
-    {
+    for last in [
+        "exec >log 2>&1",
+        "(exec code-server)",
+        "[ -f a ] && exec b",
+        "SYNC complete a\nexec b",
+        "exec \"$@\"",
+    ] {
         assert_eq!(ending_in(last).check(&[]).codes(), NONE, "{last}");
     }
 }
 
 #[test]
 fn a_file_that_cannot_be_read_may_provide_it() {
-    assert_eq!(project(&[&unit("b", "a")]).file("more.tf", "resource {{").check(&[]).codes(), ["error[syntax-error]"]);
+    assert_eq!(
+        project(&[&unit("b", "a")]).file("more.tf", "resource {{").check(&[]).codes(),
+        ["error[syntax-error]"]
+    );
 }
 
 #[test]
 fn a_module_on_its_own_may_want_what_others_provide() {
     let own = |name, wanted| running(name, &lines(name, wanted), "agent_id = var.agent_id");
-    let module = |blocks: &[String]| Project::with("variable \"agent_id\" {}\n".to_owned() + &blocks.concat());
+    let module = |blocks: &[String]| {
+        Project::with("variable \"agent_id\" {}\n".to_owned() + &blocks.concat())
+    };
     assert_eq!(module(&[own("a", "theirs")]).check(&[]).codes(), NONE);
     assert_eq!(module(&[own("a", "b"), own("b", "a")]).check(&[]).codes(), [DEADLOCK]);
 }
 
 #[test]
 fn text_that_is_passed_to_a_module_provides_and_wants() {
-    for body in ["echo ${base64encode(var.post_script)} | base64 -d > f; sh f", "${var.post_script}", "make"] {
+    for body in [
+        "echo ${base64encode(var.post_script)} | base64 -d > f; sh f",
+        "${var.post_script}",
+        "make",
+    ] {
         let module = "variable \"agent_id\" {}\nvariable \"post_script\" {}\n".to_owned()
             + &running("run", body, "agent_id = var.agent_id");
         let with = |wanted| {
@@ -243,9 +297,9 @@ fn text_that_is_passed_to_a_module_provides_and_wants() {
 
 #[test]
 fn names_come_from_module_inputs_and_outputs() {
-    let module =
-        "variable \"agent_id\" {}\nvariable \"name\" {}\noutput \"units\" { value = [\"${var.name}-ready\"] }\n";
-    let module = module.to_owned() + &running("run", &lines("${var.name}-ready", ""), "agent_id = var.agent_id");
+    let module = "variable \"agent_id\" {}\nvariable \"name\" {}\noutput \"units\" { value = [\"${var.name}-ready\"] }\n";
+    let module = module.to_owned()
+        + &running("run", &lines("${var.name}-ready", ""), "agent_id = var.agent_id");
     let call = "module \"m\" {\n  source = \"./m\"\n  agent_id = coder_agent.main.id\n  name = \"db\"\n}\n";
     let with = |wanted| project(&[call, &unit("b", wanted)]).file("m/main.tf", &module);
     assert_eq!(with("${join(\" \", module.m.units)}").check(&[]).codes(), NONE);
@@ -254,10 +308,14 @@ fn names_come_from_module_inputs_and_outputs() {
 
 #[test]
 fn a_call_in_a_file_is_shown_there_and_labels_the_argument() {
-    let saved = spelled("\u{feff}#!/bin/sh\r\n# é\r\nA=$${B} SYNC want b \\\r\n\tclnoe\r\nSYNC start b");
+    let saved =
+        spelled("\u{feff}#!/bin/sh\r\n# é\r\nA=$${B} SYNC want b \\\r\n\tclnoe\r\nSYNC start b");
     for read in ["file(\"${path.module}/run é.sh\")", "templatefile(local.path, {})"] {
-        let blocks =
-            [&unit("clone", ""), "locals { path = \"run é.sh\" }\n", &script("b", &format!("script = {read}"))];
+        let blocks = [
+            &unit("clone", ""),
+            "locals { path = \"run é.sh\" }\n",
+            &script("b", &format!("script = {read}")),
+        ];
         let project = project(&blocks).file("run é.sh", &saved);
         let found = only(&project, UNKNOWN);
         assert_eq!(underlined(&project, &found), "run é.sh: clnoe");
@@ -279,16 +337,23 @@ fn a_name_from_elsewhere_is_labelled_where_it_is_written() {
 
 #[test]
 fn a_changed_script_rechecks_the_template_that_reads_it() {
-    let main = AGENT.to_owned() + &script("b", "script = file(\"${path.module}/../shared/run.sh\")");
-    let project = Project::empty().git(".").file("web/main.tf", main).file("shared/run.sh", lines("b", "a"));
+    let main =
+        AGENT.to_owned() + &script("b", "script = file(\"${path.module}/../shared/run.sh\")");
+    let project =
+        Project::empty().git(".").file("web/main.tf", main).file("shared/run.sh", lines("b", "a"));
     assert_eq!(project.check(&["shared/run.sh"]).codes(), [UNKNOWN]);
     // Without its calls, it may have been the provider of another script's unit.
-    assert_eq!(project.file("shared/run.sh", "make").check(&["shared/run.sh"]).json()["summary"]["templates"], 1);
+    assert_eq!(
+        project.file("shared/run.sh", "make").check(&["shared/run.sh"]).json()["summary"]["templates"],
+        1
+    );
 }
 
 #[test]
 fn a_provider_that_can_be_switched_off_is_found_with_its_values() {
-    let counted = |name, wanted| running(name, &lines(name, wanted), "count = data.coder_parameter.on.value ? 1 : 0");
+    let counted = |name, wanted| {
+        running(name, &lines(name, wanted), "count = data.coder_parameter.on.value ? 1 : 0")
+    };
     let hang = project(&[&toggle("on", true), &counted("a", ""), &unit("b", "a")]);
     let found = only(&hang, UNKNOWN);
     assert_eq!(found["when"]["parameters"], json!({"on": "false"}));
@@ -300,9 +365,21 @@ fn a_provider_that_can_be_switched_off_is_found_with_its_values() {
 #[test]
 fn starts_are_never_mixed() {
     let wants = |name: &str, other: &str, on: bool| {
-        unit(name, &format!("base ${{tobool(data.coder_parameter.on.value) == {on} ? \"{other}\" : \"\"}}"))
+        unit(
+            name,
+            &format!(
+                "base ${{tobool(data.coder_parameter.on.value) == {on} ? \"{other}\" : \"\"}}"
+            ),
+        )
     };
-    let with = |on| project(&[&toggle("on", false), &unit("base", ""), &wants("a", "b", true), &wants("b", "a", on)]);
+    let with = |on| {
+        project(&[
+            &toggle("on", false),
+            &unit("base", ""),
+            &wants("a", "b", true),
+            &wants("b", "a", on),
+        ])
+    };
     assert_eq!(with(false).check(&[]).codes(), NONE);
     assert_eq!(only(&with(true), DEADLOCK)["when"]["parameters"], json!({"on": "true"}));
 }
@@ -310,8 +387,12 @@ fn starts_are_never_mixed() {
 #[test]
 fn a_provider_that_a_prebuild_lacks_is_found() {
     let preset = "data \"coder_workspace\" \"me\" {}\ndata \"coder_workspace_preset\" \"p\" {\n  name = \"p\"\n  prebuilds {\n    instances = 1\n  }\n}\n";
-    let provider = running("a", &lines("a", ""), "count = data.coder_workspace.me.is_prebuild ? 0 : 1");
-    assert_eq!(only(&project(&[preset, &provider, &unit("b", "a")]), UNKNOWN)["when"]["build"], "prebuild");
+    let provider =
+        running("a", &lines("a", ""), "count = data.coder_workspace.me.is_prebuild ? 0 : 1");
+    assert_eq!(
+        only(&project(&[preset, &provider, &unit("b", "a")]), UNKNOWN)["when"]["build"],
+        "prebuild"
+    );
 }
 
 #[test]
@@ -320,7 +401,11 @@ fn only_the_inputs_of_sync_text_are_explored() {
         let one = |n| {
             let lines = lines.replace('#', &format!("{n}"));
             toggle(&format!("p{n}"), true)
-                + &running(&format!("s{n}"), &lines, &format!("count = data.coder_parameter.p{n}.value ? 1 : 0"))
+                + &running(
+                    &format!("s{n}"),
+                    &lines,
+                    &format!("count = data.coder_parameter.p{n}.value ? 1 : 0"),
+                )
         };
         codes(&[&(0..12).map(one).collect::<String>(), &unit("a", "")])
     };
@@ -331,7 +416,8 @@ fn only_the_inputs_of_sync_text_are_explored() {
 #[test]
 fn the_inputs_of_a_script_that_a_module_only_runs_are_not_explored() {
     let toggles: String = (0..14).map(|n| toggle(&format!("p{n}"), true)).collect();
-    let values: String = (0..14).map(|n| format!(" ${{data.coder_parameter.p{n}.value}}")).collect();
+    let values: String =
+        (0..14).map(|n| format!(" ${{data.coder_parameter.p{n}.value}}")).collect();
     let call = format!(
         "locals {{\ntext = \"echo{values}\"\n}}\nmodule \"m\" {{\nsource = \"registry.coder.com/coder/coder-utils/coder\"\n\
          version = \"0.0.1\"\nagent_id = coder_agent.main.id\nmodule_directory = \"$HOME/.coder-modules/a/b\"\n\
@@ -345,7 +431,10 @@ fn the_inputs_of_a_script_that_a_module_only_runs_are_not_explored() {
 fn a_template_file_counts_as_sync_text_only_if_it_may_read_some() {
     let toggles: String = (0..12).map(|n| toggle(&format!("p{n}"), true)).collect();
     let values: Vec<String> = (0..12).map(|n| format!("data.coder_parameter.p{n}.value")).collect();
-    let rendered = script("s", &format!("script = templatefile(\"s.tftpl\", {{ all = [{}] }})", values.join(", ")));
+    let rendered = script(
+        "s",
+        &format!("script = templatefile(\"s.tftpl\", {{ all = [{}] }})", values.join(", ")),
+    );
     let with = |first_line: &str| {
         let text = format!("{first_line}\necho ${{join(\" \", all)}}\n");
         let project = project(&[&toggles, &rendered, &unit("a", "")]).file("s.tftpl", text);
@@ -357,12 +446,18 @@ fn a_template_file_counts_as_sync_text_only_if_it_may_read_some() {
 
 #[test]
 fn a_secret_is_never_printed() {
-    let secret = |value: &str| format!("variable \"s\" {{\n  sensitive = true\n  default = <<EOT\n{value}\nEOT\n}}\n");
+    let secret = |value: &str| {
+        format!("variable \"s\" {{\n  sensitive = true\n  default = <<EOT\n{value}\nEOT\n}}\n")
+    };
     let name = "${trimspace(var.s)}";
     for blocks in [
         [secret("hunter2"), unit("a", name), String::new()],
         [secret("hunter2"), unit(name, "").replacen(name, "a", 1), unit("b", "hunter")],
-        [secret("hunter2"), running("a", &format!("SYNC start {name}"), "count = 2"), unit("b", name)],
+        [
+            secret("hunter2"),
+            running("a", &format!("SYNC start {name}"), "count = 2"),
+            unit("b", name),
+        ],
         [secret(&lines("a", "hunter2")), script("a", "script = var.s"), String::new()],
     ] {
         let project = project(&[&blocks.concat()]);
@@ -377,10 +472,16 @@ fn a_secret_is_never_printed() {
 fn text_that_cannot_be_read_gets_a_note_and_no_warning() {
     let call = spelled("SYNC complete a\n");
     let python = format!("#!/usr/bin/env python3\nos.system('{}')", call.trim());
-    for text in
-        [python, format!("echo \"x\n{call}"), call.clone() + &"$(".repeat(100_000), call + &"x ".repeat(600_000)]
-    {
-        only(&project(&[&script("a", "script = file(\"a\")"), &unit("b", "a")]).file("a", text), UNCHECKED);
+    for text in [
+        python,
+        format!("echo \"x\n{call}"),
+        call.clone() + &"$(".repeat(100_000),
+        call + &"x ".repeat(600_000),
+    ] {
+        only(
+            &project(&[&script("a", "script = file(\"a\")"), &unit("b", "a")]).file("a", text),
+            UNCHECKED,
+        );
     }
     only(&project(&[&running("a", "SYNC want a b c d e f g h i j k", "count = 2000")]), UNCHECKED);
     only(&project(&[&running("a", "SYNC complete a-$X", "count = 501")]), UNCHECKED);

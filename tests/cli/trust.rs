@@ -11,8 +11,10 @@ fn after(expression: &str) -> String {
 
 /// A repository in `repo`, with secrets beside it and in its `.git`.
 fn repository(main: &str) -> Project {
-    let secret_module =
-        format!("output \"x\" {{\nvalue = \"{SECRET}\"\n}}\n{}", order("o", &format!("[\"{SECRET}\"]"), "[]"));
+    let secret_module = format!(
+        "output \"x\" {{\nvalue = \"{SECRET}\"\n}}\n{}",
+        order("o", &format!("[\"{SECRET}\"]"), "[]")
+    );
     Project::empty()
         .git("repo")
         .file("repo/main.tf", main)
@@ -59,30 +61,39 @@ fn file_functions_stay_in_the_repository() {
 
 #[test]
 fn fileset_does_not_list_git() {
-    let project = repository(&after(r#"concat(["coder_script.b"], tolist(fileset(".", "**/config")))"#))
-        .file("repo/b.tf", script("b", ""));
+    let project =
+        repository(&after(r#"concat(["coder_script.b"], tolist(fileset(".", "**/config")))"#))
+            .file("repo/b.tf", script("b", ""));
     assert_eq!(codes_without_secret(&project, &["repo"]), [""; 0]);
 }
 
 #[test]
 fn outside_a_repository_a_neighbouring_file_is_read() {
-    let project = Project::empty().file("web/main.tf", after(r#"[file("../name")]"#)).file("name", "coder_script.typo");
+    let project = Project::empty()
+        .file("web/main.tf", after(r#"[file("../name")]"#))
+        .file("name", "coder_script.typo");
     assert_eq!(project.check(&["web"]).codes(), ["error[unknown-selector]"]);
 }
 
 #[test]
 fn a_module_outside_is_opaque_unless_a_flag_names_it() {
-    let project = repository(&(after(r#"["module.m"]"#) + "module \"m\" {\nsource = \"../outside\"\n}"));
+    let project =
+        repository(&(after(r#"["module.m"]"#) + "module \"m\" {\nsource = \"../outside\"\n}"));
     assert_eq!(codes_without_secret(&project, &["repo"]), ["note[unchecked]"]);
     assert!(project.check(&["repo", "--module-path", "any=outside"]).stdout.contains(SECRET));
 }
 
 #[test]
 fn an_install_manifest_cannot_lead_outside() {
-    let manifest = r#"{"Modules": [{"Key": "m", "Source": "a.example/b/c/d", "Dir": "../outside"}]}"#;
-    let project = repository(&(after(r#"["module.m"]"#) + "module \"m\" {\nsource = \"a.example/b/c/d\"\n}"));
+    let manifest =
+        r#"{"Modules": [{"Key": "m", "Source": "a.example/b/c/d", "Dir": "../outside"}]}"#;
+    let project =
+        repository(&(after(r#"["module.m"]"#) + "module \"m\" {\nsource = \"a.example/b/c/d\"\n}"));
     assert_eq!(
-        codes_without_secret(&project.file("repo/.terraform/modules/modules.json", manifest), &["repo"]),
+        codes_without_secret(
+            &project.file("repo/.terraform/modules/modules.json", manifest),
+            &["repo"]
+        ),
         ["note[unchecked]"]
     );
 }
@@ -90,14 +101,16 @@ fn an_install_manifest_cannot_lead_outside() {
 #[cfg(unix)]
 #[test]
 fn links_are_judged_by_where_they_lead() {
-    for (name, target) in [("x.tf", "../secret"), ("x.tf.json", ".git/config"), ("terraform.tfvars", "../secret")] {
+    for (name, target) in
+        [("x.tf", "../secret"), ("x.tf.json", ".git/config"), ("terraform.tfvars", "../secret")]
+    {
         let project = repository("").link(&format!("repo/{name}"), target);
         assert_eq!(codes_without_secret(&project, &["repo"]), ["error[unreadable]"], "{name}");
     }
     let project = repository(&after(r#"[file("link")]"#)).link("repo/link", "../secret");
     assert_eq!(codes_without_secret(&project, &["repo"]), ["note[unchecked]"]);
-    let project =
-        repository(&(after("[module.m.x]") + "module \"m\" {\nsource = \"./link\"\n}")).link("repo/link", "../outside");
+    let project = repository(&(after("[module.m.x]") + "module \"m\" {\nsource = \"./link\"\n}"))
+        .link("repo/link", "../outside");
     assert_eq!(codes_without_secret(&project, &["repo"]), ["note[unchecked]"]);
     for argument in ["link", "link/main.tf"] {
         let output = crate::support::run_in(&project.path("repo"), &["check", argument]);
@@ -122,7 +135,8 @@ fn sensitive_values_are_never_printed() {
         ("[file(var.s)]", "error[invalid-expression]"),
         ("[\"module.x\"]\nphase = var.s", "error[invalid-phase]"),
     ] {
-        let codes = codes_without_secret(&Project::with(variable.clone() + &after(expression)), &[]);
+        let codes =
+            codes_without_secret(&Project::with(variable.clone() + &after(expression)), &[]);
         assert!(codes.contains(&code.into()), "{expression}: {codes:?}");
     }
 }
@@ -131,16 +145,20 @@ fn sensitive_values_are_never_printed() {
 fn sensitive_values_are_not_shown_in_excerpts_addresses_or_commands() {
     let variables = "variable \"s\" {\nsensitive = true\n}\nvariable \"open\" {}\n";
     let one_line = format!(r#"{{"s": "{SECRET}", "open": "coder_script.typo"}}"#);
-    let project = Project::with(after("[var.open]") + variables).file("terraform.tfvars.json", one_line);
+    let project =
+        Project::with(after("[var.open]") + variables).file("terraform.tfvars.json", one_line);
     assert_eq!(codes_without_secret(&project, &[]), ["error[unknown-selector]"]);
 
     let broken = Project::with(variables).file("terraform.tfvars", format!("s = \"{SECRET}"));
     assert_eq!(codes_without_secret(&broken, &[]), ["error[syntax-error]"]);
-    let broken = Project::with(format!("variable \"s\" {{\nsensitive = true\ndefault = \"{SECRET}\n}}"));
+    let broken =
+        Project::with(format!("variable \"s\" {{\nsensitive = true\ndefault = \"{SECRET}\n}}"));
     assert_eq!(codes_without_secret(&broken, &[]), ["error[syntax-error]"]);
 
     let keyed = Project::with(
-        after(r#"["coder_script.b[\"x\"]"]"#) + variables + &script("b", "for_each = toset([nonsensitive(var.s)])"),
+        after(r#"["coder_script.b[\"x\"]"]"#)
+            + variables
+            + &script("b", "for_each = toset([nonsensitive(var.s)])"),
     );
     let flag = format!("--var=s={SECRET}");
     assert_eq!(codes_without_secret(&keyed, &[&flag]), ["note[unchecked]"]);
@@ -150,7 +168,10 @@ fn sensitive_values_are_not_shown_in_excerpts_addresses_or_commands() {
         + "variable \"on\" {\ndefault = false\n}\n"
         + &script("b", "")
         + &after(r#"[var.on ? "typo" : "coder_script.b"]"#);
-    assert_eq!(codes_without_secret(&Project::with(flipped), &[&flag]), ["warning[invalid-selector]"]);
+    assert_eq!(
+        codes_without_secret(&Project::with(flipped), &[&flag]),
+        ["warning[invalid-selector]"]
+    );
 }
 
 #[cfg(unix)]
@@ -164,7 +185,9 @@ fn control_characters_never_reach_the_terminal() {
     for arguments in FORMATS.map(|format| vec!["check", "--format", format, ".", raw]) {
         let output = project.run(&arguments);
         assert!(output.stdout.contains("invalid-selector"));
-        let is_raw = |character: char| (character.is_control() && character != '\n') || character == '\u{202e}';
+        let is_raw = |character: char| {
+            (character.is_control() && character != '\n') || character == '\u{202e}'
+        };
         assert!(
             !output.stdout.contains(is_raw) && !output.stderr.contains(is_raw),
             "{:?} {:?}",
@@ -172,5 +195,7 @@ fn control_characters_never_reach_the_terminal() {
             output.stderr
         );
     }
-    assert!(!project.run(&[&format!("--x{raw}")]).stderr.contains(['\u{1b}', '\u{9b}', '\u{202e}']));
+    assert!(
+        !project.run(&[&format!("--x{raw}")]).stderr.contains(['\u{1b}', '\u{9b}', '\u{202e}'])
+    );
 }

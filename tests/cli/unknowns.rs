@@ -5,9 +5,13 @@ use crate::support::{Project, order, script, scripts};
 const UNKNOWNS: &str = "data \"external\" \"x\" {}\nresource \"terraform_data\" \"t\" {\ninput = coder_agent.main.id\n}\nlocals {\nx = data.external.x.result\n}\n";
 
 fn codes(more: &str, after: &str) -> Vec<String> {
-    Project::with(format!("{UNKNOWNS}{}{more}{}", scripts(&["a", "b"]), order("o", r#"["coder_script.a"]"#, after)))
-        .check(&[])
-        .codes()
+    Project::with(format!(
+        "{UNKNOWNS}{}{more}{}",
+        scripts(&["a", "b"]),
+        order("o", r#"["coder_script.a"]"#, after)
+    ))
+    .check(&[])
+    .codes()
 }
 
 #[test]
@@ -25,7 +29,10 @@ fn a_value_from_after_apply_is_an_error_however_it_arrives() {
 
 #[test]
 fn it_is_no_error_if_terraform_may_not_need_it() {
-    assert_eq!(codes("", r#"[local.x ? coder_script.b.id : "coder_script.b"]"#), ["note[unchecked]"]);
+    assert_eq!(
+        codes("", r#"[local.x ? coder_script.b.id : "coder_script.b"]"#),
+        ["note[unchecked]"]
+    );
     assert_eq!(codes("", r#"[["coder_script.b", coder_script.b.id][0]]"#), [""; 0]);
     assert_eq!(codes("", r#"[provider::acme::name(coder_script.b.id)]"#), ["note[unchecked]"]);
 }
@@ -56,7 +63,10 @@ fn an_agent_is_followed_through_what_settles_after_apply() {
     for (agent, expected) in [
         ("terraform_data.t.output", &[][..]),
         ("coalesce(null, coder_agent.other.id)", &["error[cross-runtime]"]),
-        ("coder_agent.other.id != \"\" ? coder_agent.other.id : coder_agent.main.id", &["error[cross-runtime]"]),
+        (
+            "coder_agent.other.id != \"\" ? coder_agent.other.id : coder_agent.main.id",
+            &["error[cross-runtime]"],
+        ),
         ("local.x ? coder_agent.main.id : coder_agent.main.id", &[]),
         ("local.x ? coder_agent.main.id : coder_agent.other.id", &["note[unchecked]"]),
         ("coder_agent.main.token", &["error[unresolved-runtime]"]),
@@ -73,8 +83,14 @@ fn an_agent_is_followed_through_what_settles_after_apply() {
 #[test]
 fn a_fault_that_ordering_does_not_need_is_not_ours() {
     assert_eq!(codes(&script("c", "count = local.nothing"), r#"["coder_script.b"]"#), [""; 0]);
-    assert_eq!(codes("", r#"[true ? "coder_script.b" : local.nothing]"#), ["error[invalid-expression]"]);
-    assert_eq!(codes("", r#"[try(local.nothing, "coder_script.b")]"#), ["error[invalid-expression]"]);
+    assert_eq!(
+        codes("", r#"[true ? "coder_script.b" : local.nothing]"#),
+        ["error[invalid-expression]"]
+    );
+    assert_eq!(
+        codes("", r#"[try(local.nothing, "coder_script.b")]"#),
+        ["error[invalid-expression]"]
+    );
 }
 
 #[test]
@@ -83,18 +99,30 @@ fn a_parameter_that_waits_for_a_resource_is_read_too_late() {
         let parameter = format!(
             "data \"coder_parameter\" \"p\" {{\nname = \"p\"\ndefault = \"b\"\noption {{\nvalue = \"b\"\n}}\ndepends_on = [{other}]\n}}\n"
         );
-        codes(&(parameter + &script("none", "count = 0")), r#"["coder_script.${data.coder_parameter.p.value}"]"#)
+        codes(
+            &(parameter + &script("none", "count = 0")),
+            r#"["coder_script.${data.coder_parameter.p.value}"]"#,
+        )
     };
     assert_eq!(waiting_for("coder_script.b"), ["error[unknown-at-plan]"]);
-    assert!(waiting_for("coder_script.none").is_empty() && waiting_for("data.external.x").is_empty());
+    assert!(
+        waiting_for("coder_script.none").is_empty() && waiting_for("data.external.x").is_empty()
+    );
 }
 
 #[test]
 fn an_id_from_a_module_is_the_rules_fault() {
     let call = "module \"m\" {\nsource = \"./m\"\n}\n";
-    let project = Project::with(scripts(&["a"]) + call + &order("o", r#"["coder_script.a"]"#, "[module.m.id]"));
-    let project =
-        project.file("m/main.tf", scripts(&["inner"]) + "output \"id\" {\nvalue = coder_script.inner.id\n}\n");
+    let project = Project::with(
+        scripts(&["a"]) + call + &order("o", r#"["coder_script.a"]"#, "[module.m.id]"),
+    );
+    let project = project.file(
+        "m/main.tf",
+        scripts(&["inner"]) + "output \"id\" {\nvalue = coder_script.inner.id\n}\n",
+    );
     let found = &project.check(&[]).diagnostics()[0];
-    assert!(found["file"] == "main.tf" && found["help"].to_string().contains("module.m"), "{found}");
+    assert!(
+        found["file"] == "main.tf" && found["help"].to_string().contains("module.m"),
+        "{found}"
+    );
 }

@@ -16,7 +16,9 @@ impl IdleNames {
         let root = start.template.tree().root();
         names.variables.retain(|name| !root.is_partial && !root.variables.contains_key(name));
         let declared = (!names.parameters.is_empty()).then(|| start.parameter_names()).flatten();
-        names.parameters.retain(|name| declared.as_ref().is_some_and(|declared| !declared.contains(name)));
+        names
+            .parameters
+            .retain(|name| declared.as_ref().is_some_and(|declared| !declared.contains(name)));
         Self(names)
     }
 }
@@ -42,7 +44,8 @@ pub fn notices<'a>(
     let mut notices = Vec::new();
     for names in by_folder.values() {
         notices.extend(names.variables.iter().map(|name| notice(&names.folder, "variable", name)));
-        notices.extend(names.parameters.iter().map(|name| notice(&names.folder, "parameter", name)));
+        notices
+            .extend(names.parameters.iter().map(|name| notice(&names.folder, "parameter", name)));
     }
     notices
 }

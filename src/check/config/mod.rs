@@ -82,7 +82,8 @@ impl<'a> Configs<'a> {
             return known.clone();
         }
         let path = folder.join(CONFIG_FILE);
-        let exists = path.symlink_metadata().is_ok() || self.workspace.loader.reader.is_unsaved(&path);
+        let exists =
+            path.symlink_metadata().is_ok() || self.workspace.loader.reader.is_unsaved(&path);
         let found = exists.then(|| self.read(folder, &path).map(Arc::new));
         lock(&self.by_folder).insert(folder.to_owned(), found.clone());
         found
@@ -92,7 +93,8 @@ impl<'a> Configs<'a> {
         let workspace = self.workspace;
         let file = (workspace.loader.reader.read(path, &workspace.area(folder, self.flags)))
             .map_err(|error| format!("cannot read {}: {error}", workspace.shown(path)))?;
-        let config = Config::parse(&file, folder).map_err(|Problem { span, message }| self.at(span, &message))?;
+        let config = Config::parse(&file, folder)
+            .map_err(|Problem { span, message }| self.at(span, &message))?;
         // A variable may be sensitive in a template that this run does not look at.
         config.variables.iter().for_each(|(_, value)| workspace.sources().conceal(value.span));
         Ok(config)
@@ -101,7 +103,12 @@ impl<'a> Configs<'a> {
     fn at(&self, span: Span, message: &str) -> String {
         let file = self.workspace.sources().get(span.file);
         let position = file.position(span.start);
-        format!("{}:{}:{}: {message}", self.workspace.shown(&file.path), position.line, position.column)
+        format!(
+            "{}:{}:{}: {message}",
+            self.workspace.shown(&file.path),
+            position.line,
+            position.column
+        )
     }
 
     /// The file comes with the templates, so unlike a flag it adds nothing to `area`.
@@ -114,7 +121,8 @@ impl<'a> Configs<'a> {
             settings.variable_files.extend(dunce::canonicalize(path));
         }
         settings.variables.extend(config.given_variables().chain(flags.variables.iter().cloned()));
-        settings.parameters = config.parameters.iter().cloned().chain(flags.parameters.clone()).collect();
+        settings.parameters =
+            config.parameters.iter().cloned().chain(flags.parameters.clone()).collect();
         settings.config = Some(ConfiguredNames {
             folder: config.folder.clone(),
             variables: config.variables.iter().map(|(name, _)| name.clone()).collect(),
@@ -126,8 +134,18 @@ impl<'a> Configs<'a> {
                 continue;
             }
             let folder = workspace.loader.reader.resolve(path, area).map_err(|error| {
-                let remedy = if error == ReadError::Outside { "; only --module-path can lead there" } else { "" };
-                self.at(*span, &format!("cannot read the module path {}: {error}{remedy}", workspace.shown(path)))
+                let remedy = if error == ReadError::Outside {
+                    "; only --module-path can lead there"
+                } else {
+                    ""
+                };
+                self.at(
+                    *span,
+                    &format!(
+                        "cannot read the module path {}: {error}{remedy}",
+                        workspace.shown(path)
+                    ),
+                )
             })?;
             settings.module_paths.push(ModulePath { prefix: prefix.clone(), folder });
         }

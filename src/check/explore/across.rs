@@ -60,16 +60,22 @@ pub(super) fn search(
     let is_possible = |trial: &&Rc<Trial<Resolved>>| {
         !trial.is_forbidden() && trial.readings.iter().all(|reading| !reading.is_import_only)
     };
-    let facts = explored
-        .iter()
-        .enumerate()
-        .flat_map(|(site, all)| all.trials.iter().filter(is_possible).map(move |trial| Fact { site, trial }));
+    let facts = explored.iter().enumerate().flat_map(|(site, all)| {
+        all.trials.iter().filter(is_possible).map(move |trial| Fact { site, trial })
+    });
     let facts: Vec<Fact> = facts.collect();
     let mut search = Search { explorer, sites, graph, work: 0, unchecked: Vec::new() };
-    search.cycles(facts.iter().copied().filter(|fact| fact.trial.is_a_users()).collect(), Standing::Proven);
-    let has_assumption =
-        |link: &Link| link.run.iter().chain(&link.after).any(|member| link.standing(member) == Standing::Assumed);
-    if facts.iter().any(|fact| !fact.trial.is_a_users() || fact.trial.answer.links.iter().any(has_assumption)) {
+    search.cycles(
+        facts.iter().copied().filter(|fact| fact.trial.is_a_users()).collect(),
+        Standing::Proven,
+    );
+    let has_assumption = |link: &Link| {
+        link.run.iter().chain(&link.after).any(|member| link.standing(member) == Standing::Assumed)
+    };
+    if facts
+        .iter()
+        .any(|fact| !fact.trial.is_a_users() || fact.trial.answer.links.iter().any(has_assumption))
+    {
         search.cycles(facts.clone(), Standing::Assumed);
     }
     search.conflicts(&facts);
@@ -79,20 +85,25 @@ pub(super) fn search(
 
 impl<'a> Choices<'a> {
     fn agrees(&self, fact: &Fact) -> bool {
-        fact.trial
-            .readings
-            .iter()
-            .all(|reading| self.values.get(&reading.input).is_none_or(|value| **value == reading.value))
+        fact.trial.readings.iter().all(|reading| {
+            self.values.get(&reading.input).is_none_or(|value| **value == reading.value)
+        })
     }
 
     /// Takes on the value that a trial has for an input.
     fn adopt(&mut self, trial: &'a Trial<Resolved>, input: &'a Input, value: &'a Option<String>) {
         self.values.insert(input, value);
-        input.chosen_in(&trial.when).into_iter().for_each(|chosen| input.choose_in(&mut self.when, chosen.clone()));
+        input
+            .chosen_in(&trial.when)
+            .into_iter()
+            .for_each(|chosen| input.choose_in(&mut self.when, chosen.clone()));
     }
 
     fn adopt_all(&mut self, fact: &Fact<'a>) {
-        fact.trial.readings.iter().for_each(|reading| self.adopt(fact.trial, &reading.input, &reading.value));
+        fact.trial
+            .readings
+            .iter()
+            .for_each(|reading| self.adopt(fact.trial, &reading.input, &reading.value));
     }
 }
 
@@ -118,7 +129,8 @@ impl Search<'_, '_> {
     fn confirm(&mut self, sites: impl Iterator<Item = usize>, when: &When) {
         let explorer = self.explorer;
         let trials = resolve_all(explorer, sites.map(|site| &self.sites[site]), when);
-        self.work += trials.iter().map(|trial| 50 + 10 * trial.answer.size.addresses).sum::<usize>();
+        self.work +=
+            trials.iter().map(|trial| 50 + 10 * trial.answer.size.addresses).sum::<usize>();
         let possible: Vec<_> = trials.iter().filter(|trial| !trial.is_forbidden()).collect();
         if !possible.is_empty() {
             self.graph.add_edges(explorer, &possible, |finding| explorer.happens(when, finding));
@@ -128,37 +140,46 @@ impl Search<'_, '_> {
     /// Decides one input at a time, and drops a branch as soon as its edges could make no cycle even all together.
     /// Branches with fewer chosen values go first, so the first start found for a knot has the fewest.
     fn cycles(&mut self, facts: Vec<Fact>, standing: Standing) {
-        let mut queue = VecDeque::from([Branch { facts, choices: self.no_choices(), tangle: None }]);
+        let mut queue =
+            VecDeque::from([Branch { facts, choices: self.no_choices(), tangle: None }]);
         while let Some(Branch { mut facts, choices, tangle }) = queue.pop_front() {
             // Reported rules stay in the first tangles, so that a cycle that only adds to their knot is known as such.
-            let is_reported =
-                |fact: &Fact| self.graph.has_rule(&self.sites[fact.site].header(), standing == Standing::Proven);
+            let is_reported = |fact: &Fact| {
+                self.graph.has_rule(&self.sites[fact.site].header(), standing == Standing::Proven)
+            };
             facts.retain(|fact| tangle.is_none() || !is_reported(fact));
-            let owned = facts
-                .iter()
-                .enumerate()
-                .flat_map(|(index, fact)| fact.trial.answer.links.iter().map(move |link| (index, link)));
+            let owned = facts.iter().enumerate().flat_map(|(index, fact)| {
+                fact.trial.answer.links.iter().map(move |link| (index, link))
+            });
             let (owners, links): (Vec<usize>, Vec<&Link>) = owned.unzip();
-            self.work +=
-                20 + choices.values.len() + links.iter().map(|link| link.run.len() + link.after.len()).sum::<usize>();
+            self.work += 20
+                + choices.values.len()
+                + links.iter().map(|link| link.run.len() + link.after.len()).sum::<usize>();
             for group in order::tangles(&links, standing) {
                 let members: BTreeSet<usize> = group.into_iter().map(|link| owners[link]).collect();
                 let members: Vec<Fact> = members.into_iter().map(|index| facts[index]).collect();
                 if self.work > limits::EXPLORATION_STEPS {
-                    return self
-                        .give_up(&members, (choices.when.size() - self.explorer.base_when.size()).saturating_sub(1));
+                    return self.give_up(
+                        &members,
+                        (choices.when.size() - self.explorer.base_when.size()).saturating_sub(1),
+                    );
                 }
-                let tangle = tangle.clone().unwrap_or_else(|| Rc::new(members.iter().map(|fact| fact.site).collect()));
+                let tangle = tangle
+                    .clone()
+                    .unwrap_or_else(|| Rc::new(members.iter().map(|fact| fact.site).collect()));
                 let mut readings = members.iter().flat_map(|fact| &fact.trial.readings);
-                let Some(input) =
-                    readings.find(|reading| !choices.values.contains_key(&reading.input)).map(|reading| &reading.input)
+                let Some(input) = readings
+                    .find(|reading| !choices.values.contains_key(&reading.input))
+                    .map(|reading| &reading.input)
                 else {
                     self.confirm(tangle.iter().copied(), &choices.when);
                     continue;
                 };
                 let mut tried = BTreeSet::new();
                 for fact in &members {
-                    let Some(reading) = fact.trial.readings.iter().find(|reading| reading.input == *input) else {
+                    let Some(reading) =
+                        fact.trial.readings.iter().find(|reading| reading.input == *input)
+                    else {
                         continue;
                     };
                     if tried.insert(&reading.value) {
@@ -167,7 +188,11 @@ impl Search<'_, '_> {
                         self.work += members.len() + narrower.values.len();
                         let is_default = narrower.when == choices.when;
                         let branch = Branch {
-                            facts: members.iter().copied().filter(|fact| narrower.agrees(fact)).collect(),
+                            facts: members
+                                .iter()
+                                .copied()
+                                .filter(|fact| narrower.agrees(fact))
+                                .collect(),
                             choices: narrower,
                             tangle: Some(tangle.clone()),
                         };
@@ -179,18 +204,25 @@ impl Search<'_, '_> {
     }
 
     fn conflicts(&mut self, facts: &[Fact]) {
-        let (owners, links): (Vec<&Fact>, Vec<&Link>) =
-            facts.iter().flat_map(|fact| fact.trial.answer.links.iter().map(move |link| (fact, link))).unzip();
+        let (owners, links): (Vec<&Fact>, Vec<&Link>) = facts
+            .iter()
+            .flat_map(|fact| fact.trial.answer.links.iter().map(move |link| (fact, link)))
+            .unzip();
         let Some(edges) = order::contested_edges(&links) else { return self.give_up(facts, 0) };
         // For each pair of sites, the start that shows their conflict best: a user's, and with the fewest values.
         let mut best: FxHashMap<[usize; 2], (When, Rc<BTreeSet<usize>>)> = FxHashMap::default();
         let cost = |when: &When| (!when.variables.is_empty(), when.size());
         let mut work = 0;
         for claims in edges {
-            let claimants = Rc::new(claims.iter().map(|claim| owners[claim.link].site).collect::<BTreeSet<_>>());
-            let by_requirement = claims.iter().map(|claim| claim.link).filter(|&link| links[link].condition.is_none());
-            let (earlier, others): (Vec<usize>, Vec<usize>) =
-                by_requirement.partition(|&link| links[link].requires == links[claims[0].link].requires);
+            let claimants = Rc::new(
+                claims.iter().map(|claim| owners[claim.link].site).collect::<BTreeSet<_>>(),
+            );
+            let by_requirement = claims
+                .iter()
+                .map(|claim| claim.link)
+                .filter(|&link| links[link].condition.is_none());
+            let (earlier, others): (Vec<usize>, Vec<usize>) = by_requirement
+                .partition(|&link| links[link].requires == links[claims[0].link].requires);
             for &first in &earlier {
                 let mut choices = self.no_choices();
                 choices.adopt_all(owners[first]);
@@ -199,11 +231,14 @@ impl Search<'_, '_> {
                     self.give_up(&[*owners[first]], 0);
                     break;
                 }
-                for second in others.iter().map(|&link| owners[link]).filter(|second| choices.agrees(second)) {
+                for second in
+                    others.iter().map(|&link| owners[link]).filter(|second| choices.agrees(second))
+                {
                     let mut both = choices.clone();
                     both.adopt_all(second);
                     work += both.values.len();
-                    let sites = [owners[first].site.min(second.site), owners[first].site.max(second.site)];
+                    let sites =
+                        [owners[first].site.min(second.site), owners[first].site.max(second.site)];
                     if best.get(&sites).is_none_or(|(known, _)| cost(&both.when) < cost(known)) {
                         best.insert(sites, (both.when, claimants.clone()));
                     }
@@ -230,7 +265,11 @@ impl Search<'_, '_> {
             }
         }
         if total > MOST_DEPENDENCIES
-            && !self.graph.others.iter().any(|known| known.code == crate::diagnostic::Code::TooManyDependencies)
+            && !self
+                .graph
+                .others
+                .iter()
+                .any(|known| known.code == crate::diagnostic::Code::TooManyDependencies)
         {
             let trials = resolve_all(self.explorer, self.sites.iter(), &choices.when);
             self.graph.add(self.explorer, self.sites, &trials.iter().collect::<Vec<_>>());

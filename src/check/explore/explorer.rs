@@ -68,8 +68,9 @@ impl<T> Trial<T> {
 
     pub fn is_forbidden(&self) -> bool {
         // The import has every other value at its default.
-        let is_chosen =
-            |reading: &Rc<Reading>| !reading.is_import_only && reading.input.chosen_in(&self.when).is_some();
+        let is_chosen = |reading: &Rc<Reading>| {
+            !reading.is_import_only && reading.input.chosen_in(&self.when).is_some()
+        };
         self.readings.iter().any(|reading| reading.is_forbidden)
             || (self.is_import() && self.readings.iter().any(is_chosen))
     }
@@ -110,11 +111,18 @@ impl<'t> Explorer<'t> {
     }
 
     /// For several questions about one start.
-    pub fn ask_in<T>(&self, start: &Start, when: When, question: impl FnOnce(&Start) -> T) -> Trial<T> {
+    pub fn ask_in<T>(
+        &self,
+        start: &Start,
+        when: When,
+        question: impl FnOnce(&Start) -> T,
+    ) -> Trial<T> {
         let before = start.evaluator.steps();
         let (answer, readings) = start.ask(question);
         if when != self.base_when {
-            self.spend(START_COST + start.evaluator.steps().min(limits::STEPS).saturating_sub(before));
+            self.spend(
+                START_COST + start.evaluator.steps().min(limits::STEPS).saturating_sub(before),
+            );
         }
         Trial { when, readings, answer, is_extreme: false }
     }
@@ -129,11 +137,17 @@ impl<'t> Explorer<'t> {
 
     /// Tries the starts that differ from `first` in what the question reads, those with fewer values first.
     pub fn explore<T>(&self, first: Rc<Trial<T>>, question: impl Fn(&Start) -> T) -> Explored<T> {
-        let mut explored = Explored { trials: vec![first.clone()], coverage: Coverage::All, cut_after: None };
-        let mut level = VecDeque::from([self.branches(&first, BTreeSet::new(), &mut explored.coverage)]);
+        let mut explored =
+            Explored { trials: vec![first.clone()], coverage: Coverage::All, cut_after: None };
+        let mut level =
+            VecDeque::from([self.branches(&first, BTreeSet::new(), &mut explored.coverage)]);
         let mut tried = 1;
         for depth in 0.. {
-            let size: usize = level.iter().flat_map(|branches| &branches.fresh).map(|(_, values)| values.len()).sum();
+            let size: usize = level
+                .iter()
+                .flat_map(|branches| &branches.fresh)
+                .map(|(_, values)| values.len())
+                .sum();
             // Pairs are always tried.
             if size == 0 || (depth >= 2 && tried + size > limits::STARTS) {
                 explored.cut_after = (size > 0).then_some(depth);
@@ -150,7 +164,11 @@ impl<'t> Explorer<'t> {
                         let mut when = when.clone();
                         input.choose_in(&mut when, value);
                         let trial = self.ask(when, &question);
-                        level.push_back(self.branches(&trial, held.clone(), &mut explored.coverage));
+                        level.push_back(self.branches(
+                            &trial,
+                            held.clone(),
+                            &mut explored.coverage,
+                        ));
                         explored.trials.extend((!trial.is_forbidden()).then(|| Rc::new(trial)));
                     }
                 }
@@ -162,13 +180,20 @@ impl<'t> Explorer<'t> {
         explored
     }
 
-    fn branches<T>(&self, trial: &Trial<T>, held: BTreeSet<Input>, coverage: &mut Coverage) -> Branches {
+    fn branches<T>(
+        &self,
+        trial: &Trial<T>,
+        held: BTreeSet<Input>,
+        coverage: &mut Coverage,
+    ) -> Branches {
         let mut fresh: Vec<(Input, Vec<String>)> = Vec::new();
         for reading in trial.readings.iter().filter(|reading| !held.contains(&reading.input)) {
             // A prebuild has only its preset's values.
-            let is_varied =
-                self.explores && (trial.when.build != Build::Prebuild || matches!(reading.input, Input::Variable(_)));
-            *coverage = (*coverage).max(if is_varied { reading.coverage() } else { Coverage::Telling });
+            let is_varied = self.explores
+                && (trial.when.build != Build::Prebuild
+                    || matches!(reading.input, Input::Variable(_)));
+            *coverage =
+                (*coverage).max(if is_varied { reading.coverage() } else { Coverage::Telling });
             let values = if is_varied { self.template.alternatives(reading) } else { Vec::new() };
             self.spend(values.len());
             // Two blocks may declare one parameter.
@@ -183,7 +208,9 @@ impl<'t> Explorer<'t> {
     /// The start with every parameter changed, which finds the list that is empty only when no box is ticked.
     fn extreme<T>(&self, first: &Trial<T>, question: impl Fn(&Start) -> T) -> Option<Trial<T>> {
         let mut when = first.when.clone();
-        for reading in first.readings.iter().filter(|reading| matches!(reading.input, Input::Parameter(_))) {
+        for reading in
+            first.readings.iter().filter(|reading| matches!(reading.input, Input::Parameter(_)))
+        {
             self.template
                 .alternatives(reading)
                 .into_iter()
@@ -191,7 +218,8 @@ impl<'t> Explorer<'t> {
                 .for_each(|value| reading.input.choose_in(&mut when, value));
         }
         let mut trial = Trial { is_extreme: true, ..self.ask(when, question) };
-        let read: BTreeSet<Input> = trial.readings.iter().map(|reading| reading.input.clone()).collect();
+        let read: BTreeSet<Input> =
+            trial.readings.iter().map(|reading| reading.input.clone()).collect();
         trial.when.parameters.retain(|name, _| read.contains(&Input::Parameter(name.clone())));
         (!trial.is_forbidden()).then_some(trial)
     }
@@ -215,7 +243,10 @@ impl<'t> Explorer<'t> {
         };
         self.explores
             && trial.when.build != Build::Prebuild
-            && trial.readings.iter().any(|reading| reading.value.is_none() && is_enumerated(reading))
+            && trial
+                .readings
+                .iter()
+                .any(|reading| reading.value.is_none() && is_enumerated(reading))
     }
 
     /// A finding of one trial as it is reported: with its values, and no graver than its start allows.
@@ -237,11 +268,16 @@ impl<'t> Explorer<'t> {
             return finding;
         }
         if finding.code == Code::LimitExceeded {
-            finding =
-                Diagnostic::new(Code::Unchecked, finding.span, format!("a start is not checked: {}", finding.message));
+            finding = Diagnostic::new(
+                Code::Unchecked,
+                finding.span,
+                format!("a start is not checked: {}", finding.message),
+            );
         }
-        finding.when =
-            Some(When { build: if self.is_build_fixed { Build::Start } else { when.build }, ..when.clone() });
+        finding.when = Some(When {
+            build: if self.is_build_fixed { Build::Start } else { when.build },
+            ..when.clone()
+        });
         if when.variables.is_empty() { finding } else { finding.at_most_warning() }
     }
 }

@@ -63,9 +63,14 @@ impl Run<'_, '_> {
         }
         let explored = self.explore_sites();
         self.validate(
-            sites.iter().zip(&explored).filter(|(_, all)| !all.trials[0].answer.surely_exists).map(|(site, _)| site),
+            sites
+                .iter()
+                .zip(&explored)
+                .filter(|(_, all)| !all.trials[0].answer.surely_exists)
+                .map(|(site, _)| site),
         );
-        let reads = |all: &Explored<Resolved>, input| all.trials.iter().any(|trial| trial.reads(&input));
+        let reads =
+            |all: &Explored<Resolved>, input| all.trials.iter().any(|trial| trial.reads(&input));
         for (site, all) in sites.iter().zip(&explored) {
             self.report_site(site, all);
             if explorer.explores && !explorer.is_build_fixed && reads(all, Input::Transition) {
@@ -97,12 +102,19 @@ impl Run<'_, '_> {
     fn check_declarations(&mut self) {
         let (tree, context) = (self.explorer.template.tree(), &self.explorer.template.context);
         for site in self.sites {
-            self.findings
-                .extend(site.static_findings().into_iter().map(|finding| finding.labels(tree.call_labels(site.node))));
+            self.findings.extend(
+                site.static_findings()
+                    .into_iter()
+                    .map(|finding| finding.labels(tree.call_labels(site.node))),
+            );
         }
         self.findings.extend(coder::refuse_drafts(tree, context.sources()));
         if let Some(first) = self.sites.iter().find(|site| !site.is_draft) {
-            self.findings.extend(coder::check_provider_version(tree, context.reader, first.header()));
+            self.findings.extend(coder::check_provider_version(
+                tree,
+                context.reader,
+                first.header(),
+            ));
         }
         for (_, module) in tree.modules() {
             for (address, header) in module
@@ -110,9 +122,16 @@ impl Run<'_, '_> {
                 .iter()
                 .filter(|(address, _)| address.contains(SCRIPT) || address.starts_with("module."))
             {
-                let finding = Diagnostic::new(Code::InvalidExpression, *header, format!("{address} is declared twice"))
-                    .help("rename or remove one of them");
-                self.findings.add(finding.related(module.declarations[address].block.header, "first declared here"));
+                let finding = Diagnostic::new(
+                    Code::InvalidExpression,
+                    *header,
+                    format!("{address} is declared twice"),
+                )
+                .help("rename or remove one of them");
+                self.findings.add(
+                    finding
+                        .related(module.declarations[address].block.header, "first declared here"),
+                );
             }
         }
     }
@@ -120,22 +139,23 @@ impl Run<'_, '_> {
     /// Terraform validates a block even where it has no instance.
     fn validate<'s>(&mut self, sites: impl Iterator<Item = &'s Site>) {
         let validation = Start::validation(self.explorer.template);
-        self.findings.extend(sites.flat_map(|site| order::provider_findings(&validation, site, true)));
+        self.findings
+            .extend(sites.flat_map(|site| order::provider_findings(&validation, site, true)));
     }
 
     fn explore_sites(&self) -> Vec<Explored<Resolved>> {
         let explorer = self.explorer;
-        let first = |site| Rc::new(explorer.ask(explorer.base_when.clone(), |start| order::resolve(start, site)));
+        let first = |site| {
+            Rc::new(explorer.ask(explorer.base_when.clone(), |start| order::resolve(start, site)))
+        };
         let firsts: Vec<_> = self.sites.iter().map(first).collect();
         let mut explored = Vec::new();
         // Every site must try the same values, or edges that meet in one start could be missed.
         for _ in 0..MOST_ROUNDS {
             let hints = explorer.template.hint_count();
-            let each = self
-                .sites
-                .iter()
-                .zip(&firsts)
-                .map(|(site, first)| explorer.explore(first.clone(), |start| order::resolve(start, site)));
+            let each = self.sites.iter().zip(&firsts).map(|(site, first)| {
+                explorer.explore(first.clone(), |start| order::resolve(start, site))
+            });
             explored = each.collect();
             if explorer.template.hint_count() == hints || explorer.is_spent() {
                 break;
@@ -146,19 +166,29 @@ impl Run<'_, '_> {
 
     fn report_site(&mut self, site: &Site, all: &Explored<Resolved>) {
         let explorer = self.explorer;
-        let mut phases = all.trials.iter().flat_map(|trial| &trial.answer.links).map(|link| link.phase);
-        let is_varied = |reading: &Rc<Reading>| matches!(reading.input, Input::Parameter(_) | Input::Variable(_));
+        let mut phases =
+            all.trials.iter().flat_map(|trial| &trial.answer.links).map(|link| link.phase);
+        let is_varied = |reading: &Rc<Reading>| {
+            matches!(reading.input, Input::Parameter(_) | Input::Variable(_))
+        };
         let has_unseen_starts = !explorer.explores && all.trials[0].readings.iter().any(is_varied);
-        let has_one_phase = !has_unseen_starts && phases.next().is_none_or(|first| phases.all(|phase| phase == first));
+        let has_one_phase = !has_unseen_starts
+            && phases.next().is_none_or(|first| phases.all(|phase| phase == first));
         for trial in &all.trials {
-            for mut finding in
-                trial.answer.findings.iter().filter_map(|finding| explorer.attribute(trial, finding.clone()))
+            for mut finding in trial
+                .answer
+                .findings
+                .iter()
+                .filter_map(|finding| explorer.attribute(trial, finding.clone()))
             {
                 // Stating one phase would break the instances of the rule that have the other.
                 finding.fix.take_if(|_| finding.code == Code::PhaseFiltered && !has_one_phase);
                 if trial.is_extreme && !self.findings.has(&finding) {
-                    let shows = |when: &When| whole::shows(explorer, std::slice::from_ref(site), when, &finding);
-                    finding = explorer.happens(&explorer.shrink(trial.when.clone(), shows), finding.clone());
+                    let shows = |when: &When| {
+                        whole::shows(explorer, std::slice::from_ref(site), when, &finding)
+                    };
+                    finding = explorer
+                        .happens(&explorer.shrink(trial.when.clone(), shows), finding.clone());
                 }
                 self.add(site, finding);
             }
@@ -190,8 +220,10 @@ impl Run<'_, '_> {
     fn check_stop(&mut self, site: &Site) {
         let explorer = self.explorer;
         let question = |start: &Start| order::provider_findings(start, site, false);
-        let all =
-            explorer.explore(Rc::new(explorer.ask(When { build: Build::Stop, ..When::default() }, question)), question);
+        let all = explorer.explore(
+            Rc::new(explorer.ask(When { build: Build::Stop, ..When::default() }, question)),
+            question,
+        );
         for trial in &all.trials {
             trial
                 .answer
@@ -204,7 +236,11 @@ impl Run<'_, '_> {
 
     fn check_prebuild(&mut self, preset: &Preset, graph: &mut GraphFindings) {
         let (explorer, sites) = (self.explorer, self.sites);
-        let when = When { build: Build::Prebuild, parameters: preset.parameters.clone(), ..When::default() };
+        let when = When {
+            build: Build::Prebuild,
+            parameters: preset.parameters.clone(),
+            ..When::default()
+        };
         if explorer.is_spent() {
             return self.findings.add(too_many_starts(sites[0].header(), "this template", 0));
         }
@@ -213,11 +249,14 @@ impl Run<'_, '_> {
             return;
         }
         let shrunk = |finding: Diagnostic| {
-            let fewest = explorer.shrink(when.clone(), |smaller| whole::shows(explorer, sites, smaller, &finding));
+            let fewest = explorer
+                .shrink(when.clone(), |smaller| whole::shows(explorer, sites, smaller, &finding));
             explorer.happens(&fewest, Diagnostic { when: None, ..finding })
         };
         for (site, trial) in sites.iter().zip(&trials) {
-            self.analysis.effective.extend(matches!(trial.answer.effect, Effect::Orders).then(|| site.header()));
+            self.analysis
+                .effective
+                .extend(matches!(trial.answer.effect, Effect::Orders).then(|| site.header()));
             for finding in &trial.answer.findings {
                 if !self.findings.has(finding) {
                     self.add(site, shrunk(finding.clone()));
@@ -230,13 +269,16 @@ impl Run<'_, '_> {
     /// A rule is idle only if we have seen every start, in every module that has it, and none gives it an effect.
     fn report_idle_rules(&mut self, explored: &[Explored<Resolved>]) {
         let mut effects: FxHashMap<Span, Effect> = FxHashMap::default();
-        for (site, all) in self.sites.iter().zip(explored).filter(|(site, _)| site.block().is_some()) {
+        for (site, all) in
+            self.sites.iter().zip(explored).filter(|(site, _)| site.block().is_some())
+        {
             let effect = effects.entry(site.header()).or_default();
             all.trials
                 .iter()
                 .filter(|trial| !self.explorer.is_provisional(trial))
                 .for_each(|trial| effect.merge(&trial.answer.effect));
-            let is_foreign = self.explorer.template.tree().node(site.node).provenance.foreign_call.is_some();
+            let is_foreign =
+                self.explorer.template.tree().node(site.node).provenance.foreign_call.is_some();
             if all.coverage != Coverage::All || all.cut_after.is_some() || is_foreign {
                 *effect = Effect::Orders;
             }

@@ -8,10 +8,23 @@ use proptest::test_runner::{Config, RngSeed};
 use crate::check::{Settings, Workspace};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 
-const PARAMETERS: [(&str, &[&str]); 4] =
-    [("a", &["true", "false"]), ("b", &["false", "true"]), ("c", &["x", "y", "z"]), ("d", &["2", "0", "1"])];
-const CONDITIONS: [&str; 9] =
-    ["true", "@a", "!@a", "@b", "@a && @b", "@c == \"y\"", "@c != \"x\" || @b", "@d > 1", "@a ? @c == \"z\" : @d < 1"];
+const PARAMETERS: [(&str, &[&str]); 4] = [
+    ("a", &["true", "false"]),
+    ("b", &["false", "true"]),
+    ("c", &["x", "y", "z"]),
+    ("d", &["2", "0", "1"]),
+];
+const CONDITIONS: [&str; 9] = [
+    "true",
+    "@a",
+    "!@a",
+    "@b",
+    "@a && @b",
+    "@c == \"y\"",
+    "@c != \"x\" || @b",
+    "@d > 1",
+    "@a ? @c == \"z\" : @d < 1",
+];
 const SCRIPTS: usize = 5;
 
 #[derive(Clone, Debug)]
@@ -33,15 +46,16 @@ fn models() -> impl Strategy<Value = Model> {
     let rarely = prop::bool::weighted;
     let condition = |weight: u32| prop_oneof![weight => Just(0), 2 => 0..CONDITIONS.len()];
     let side = || {
-        prop::collection::vec((prop_oneof![80 => 0..SCRIPTS, 1 => Just(SCRIPTS)], rarely(0.08), condition(12)), 1..3)
+        prop::collection::vec(
+            (prop_oneof![80 => 0..SCRIPTS, 1 => Just(SCRIPTS)], rarely(0.08), condition(12)),
+            1..3,
+        )
     };
-    let rule = (condition(1), [side(), side()], rarely(0.3)).prop_map(|(condition, sides, is_completion)| Rule {
-        condition,
-        sides,
-        is_completion,
-    });
+    let rule = (condition(1), [side(), side()], rarely(0.3))
+        .prop_map(|(condition, sides, is_completion)| Rule { condition, sides, is_completion });
     let scripts = prop::collection::vec((condition(2), rarely(0.04), rarely(0.04)), SCRIPTS);
-    (scripts, prop::collection::vec(rule, 1..7)).prop_map(|(scripts, rules)| Model { scripts, rules })
+    (scripts, prop::collection::vec(rule, 1..7))
+        .prop_map(|(scripts, rules)| Model { scripts, rules })
 }
 
 impl Model {
@@ -55,7 +69,8 @@ impl Model {
         .map(String::from)
         .into();
         for (name, values) in PARAMETERS {
-            let options: String = values.iter().map(|value| format!("option {{ value = \"{value}\" }}\n")).collect();
+            let options: String =
+                values.iter().map(|value| format!("option {{ value = \"{value}\" }}\n")).collect();
             blocks.push(format!(
                 "data \"coder_parameter\" \"{name}\" {{\nname = \"{name}\"\ndefault = \"{}\"\n{options}}}",
                 values[0]
@@ -69,7 +84,8 @@ impl Model {
         }
         let condition = |index: usize| format!("({})", CONDITIONS[index].replace('@', "local."));
         for (index, &(count, stops, is_elsewhere)) in self.scripts.iter().enumerate() {
-            let (phase, agent) = (if stops { "stop" } else { "start" }, if is_elsewhere { "other" } else { "main" });
+            let (phase, agent) =
+                (if stops { "stop" } else { "start" }, if is_elsewhere { "other" } else { "main" });
             let body = format!(
                 "count = {} ? 1 : 0\nagent_id = coder_agent.{agent}.id\nrun_on_{phase} = true",
                 condition(count)
@@ -84,9 +100,12 @@ impl Model {
                     if is_indexed { "[0]" } else { "" }
                 )
             };
-            let [run, after] = rule.sides.each_ref().map(|side| side.iter().map(selector).collect::<String>());
+            let [run, after] =
+                rule.sides.each_ref().map(|side| side.iter().map(selector).collect::<String>());
             let requires = if rule.is_completion { "completion" } else { "success" };
-            let body = format!("run = compact([{run}])\nafter = compact([{after}])\nrequires = \"{requires}\"");
+            let body = format!(
+                "run = compact([{run}])\nafter = compact([{after}])\nrequires = \"{requires}\""
+            );
             blocks.push(format!(
                 "data \"coder_script_order\" \"r{index}\" {{\ncount = {} ? 1 : 0\nrule {{\n{body}\n}}\n}}",
                 condition(rule.condition)
@@ -136,19 +155,27 @@ fn all_starts() -> Vec<BTreeMap<String, String>> {
         let changed = |start: &BTreeMap<String, String>, value: &str| {
             start.clone().into_iter().chain([(name.to_string(), value.into())]).collect()
         };
-        let more: Vec<_> =
-            starts.iter().flat_map(|start| values[1..].iter().map(move |value| changed(start, value))).collect();
+        let more: Vec<_> = starts
+            .iter()
+            .flat_map(|start| values[1..].iter().map(move |value| changed(start, value)))
+            .collect();
         [starts, more].concat()
     })
 }
 
 /// For each fault, the fewest values that show it. A fault between rules may be shown at any of them.
-fn fewest<'a>(found: impl Iterator<Item = (&'a Diagnostic, usize)>) -> BTreeMap<(Code, u32), usize> {
+fn fewest<'a>(
+    found: impl Iterator<Item = (&'a Diagnostic, usize)>,
+) -> BTreeMap<(Code, u32), usize> {
     let mut fewest = BTreeMap::new();
     for (diagnostic, values) in found {
         let (code, subject) = diagnostic.identity();
-        let place = if matches!(code, Code::Cycle | Code::ConflictingRequires) { 0 } else { subject.start };
-        fewest.entry((code, place)).and_modify(|known: &mut usize| *known = values.min(*known)).or_insert(values);
+        let place =
+            if matches!(code, Code::Cycle | Code::ConflictingRequires) { 0 } else { subject.start };
+        fewest
+            .entry((code, place))
+            .and_modify(|known: &mut usize| *known = values.min(*known))
+            .or_insert(values);
     }
     fewest
 }

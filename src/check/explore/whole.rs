@@ -23,24 +23,35 @@ pub(super) fn resolve_all<'s>(
     when: &When,
 ) -> Vec<Trial<Resolved>> {
     let start = explorer.start(when);
-    sites.map(|site| explorer.ask_in(&start, when.clone(), |start| order::resolve(start, site))).collect()
+    sites
+        .map(|site| explorer.ask_in(&start, when.clone(), |start| order::resolve(start, site)))
+        .collect()
 }
 
 /// Whether the start `when` has the same fault as `finding`, and as surely.
-pub(super) fn shows(explorer: &Explorer, sites: &[Site], when: &When, finding: &Diagnostic) -> bool {
+pub(super) fn shows(
+    explorer: &Explorer,
+    sites: &[Site],
+    when: &When,
+    finding: &Diagnostic,
+) -> bool {
     let trials = resolve_all(explorer, sites.iter(), when);
     let mut graph = GraphFindings::default();
     graph.add(explorer, sites, &trials.iter().collect::<Vec<_>>());
     let graph = graph.into_diagnostics();
     let mut found = trials.iter().flat_map(|trial| &trial.answer.findings).chain(&graph);
     !trials.iter().any(Trial::is_forbidden)
-        && found.any(|other| other.identity() == finding.identity() && other.severity >= finding.severity)
+        && found.any(|other| {
+            other.identity() == finding.identity() && other.severity >= finding.severity
+        })
 }
 
 impl GraphFindings {
     /// Checks the trials of all `sites` in one start.
     pub fn add(&mut self, explorer: &Explorer, sites: &[Site], trials: &[&Trial<Resolved>]) {
-        self.add_with(explorer, sites, trials, |finding| explorer.happens(&trials[0].when, finding));
+        self.add_with(explorer, sites, trials, |finding| {
+            explorer.happens(&trials[0].when, finding)
+        });
     }
 
     pub fn add_with(
@@ -50,7 +61,11 @@ impl GraphFindings {
         trials: &[&Trial<Resolved>],
         attribute: impl Fn(Diagnostic) -> Diagnostic,
     ) {
-        let sizes: Vec<_> = sites.iter().zip(trials).map(|(site, trial)| (site.header(), trial.answer.size)).collect();
+        let sizes: Vec<_> = sites
+            .iter()
+            .zip(trials)
+            .map(|(site, trial)| (site.header(), trial.answer.size))
+            .collect();
         self.others.extend(order::too_many(&sizes).map(&attribute));
         self.add_edges(explorer, trials, attribute);
     }
@@ -77,8 +92,11 @@ impl GraphFindings {
         self.others.extend(conflicts.map(&attribute));
         // Knots of one start are distinct even if they share a rule, so they are compared with earlier starts only.
         let is_new = |knot: &Knot| {
-            let is_error = knot.finding.severity == Severity::Error && trials[0].when.variables.is_empty();
-            knot.rules.iter().all(|rule| !self.has_rule(rule, is_error) && (is_error || !doubtful.contains(rule)))
+            let is_error =
+                knot.finding.severity == Severity::Error && trials[0].when.variables.is_empty();
+            knot.rules.iter().all(|rule| {
+                !self.has_rule(rule, is_error) && (is_error || !doubtful.contains(rule))
+            })
         };
         let knots: Vec<Knot> = order::cycles(tree, &links).into_iter().filter(is_new).collect();
         for knot in knots {
@@ -98,8 +116,14 @@ impl GraphFindings {
 
     pub fn into_diagnostics(self) -> Vec<Diagnostic> {
         let is_shown = |knot: &Knot| {
-            knot.finding.severity == Severity::Error || !knot.rules.iter().any(|rule| self.in_errors.contains(rule))
+            knot.finding.severity == Severity::Error
+                || !knot.rules.iter().any(|rule| self.in_errors.contains(rule))
         };
-        self.knots.into_iter().filter(is_shown).map(|knot| knot.finding).chain(self.others).collect()
+        self.knots
+            .into_iter()
+            .filter(is_shown)
+            .map(|knot| knot.finding)
+            .chain(self.others)
+            .collect()
     }
 }

@@ -72,7 +72,8 @@ impl Workspace {
             let mut report = fixer.run()?;
             let changes = report.fixed.as_ref().map_or(&[][..], |fixed| &fixed.changes);
             let refusals = fixer.refused.len();
-            let mut refuse = |change: &Change, reason| _ = fixer.refused.insert(change.real.clone(), reason);
+            let mut refuse =
+                |change: &Change, reason| _ = fixer.refused.insert(change.real.clone(), reason);
             let stage = |change| Staged::new(change).map_err(|reason| refuse(change, reason)).ok();
             let staged: Vec<_> = changes.iter().filter_map(stage).collect();
             // A fix may span files, so those that touch a refused one are taken back before anything is written.
@@ -80,7 +81,9 @@ impl Workspace {
                 fixer.drop_buffers();
                 continue;
             }
-            let failed = |(change, staged): (&Change, Staged)| Some((change.real.clone(), staged.commit().err()?));
+            let failed = |(change, staged): (&Change, Staged)| {
+                Some((change.real.clone(), staged.commit().err()?))
+            };
             let failed: BTreeMap<_, _> = changes.iter().zip(staged).filter_map(failed).collect();
             if !failed.is_empty() {
                 report = fixer.as_on_disk(report.fixed.unwrap_or_default(), failed)?;
@@ -123,14 +126,22 @@ impl<'a> Fixer<'a> {
     }
 
     fn drop_buffers(&mut self) {
-        std::mem::take(&mut self.buffered).iter().for_each(|real| self.workspace.loader.set_buffer(real, None));
+        std::mem::take(&mut self.buffered)
+            .iter()
+            .for_each(|real| self.workspace.loader.set_buffer(real, None));
     }
 
     /// The report after some files were written and others `failed`.
-    fn as_on_disk(&mut self, mut fixed: Fixed, failed: BTreeMap<PathBuf, String>) -> Result<Report, String> {
+    fn as_on_disk(
+        &mut self,
+        mut fixed: Fixed,
+        failed: BTreeMap<PathBuf, String>,
+    ) -> Result<Report, String> {
         self.refused.extend(failed);
         fixed.changes.retain(|change| self.may_edit(&change.real));
-        fixed.mended.retain(|mended| dunce::canonicalize(&mended.path).is_ok_and(|real| self.may_edit(&real)));
+        fixed.mended.retain(|mended| {
+            dunce::canonicalize(&mended.path).is_ok_and(|real| self.may_edit(&real))
+        });
         self.drop_buffers();
         Ok(Report { fixed: Some(fixed), ..(self.check)(self.workspace)? })
     }
@@ -146,9 +157,11 @@ impl<'a> Fixer<'a> {
                 fix.edits.iter().all(|edit| self.may_edit(&sources.get(edit.span.file).real))
             };
             if found.fix.take_if(is_declined).is_some() {
-                let joined = |help: String| if help.ends_with('?') { help + " " } else { help + "; " };
+                let joined =
+                    |help: String| if help.ends_with('?') { help + " " } else { help + "; " };
                 let help = found.help.take().map_or(String::new(), joined);
-                found.help = Some(help + "--fix leaves this alone, because the change is not safe here");
+                found.help =
+                    Some(help + "--fix leaves this alone, because the change is not safe here");
             }
         }
         report
@@ -159,6 +172,13 @@ impl Version {
     /// `bytes` are what `file` was last read from.
     fn new(sources: &Sources, file: &SourceFile, bytes: Vec<u8>) -> Self {
         let in_bytes = |range: Range<usize>| range.start + file.skipped..range.end + file.skipped;
-        Self { bytes, secrets: sources.concealed(file.id).into_iter().map(|span| in_bytes(span.range())).collect() }
+        Self {
+            bytes,
+            secrets: sources
+                .concealed(file.id)
+                .into_iter()
+                .map(|span| in_bytes(span.range()))
+                .collect(),
+        }
     }
 }

@@ -25,13 +25,18 @@ pub(super) type Places = BTreeMap<u32, Range<usize>>;
 impl Patches {
     /// Takes all of a fix's edits or, if one touches an edit of another fix, none. The next round sees it again.
     pub fn add(&mut self, sources: &Sources, fix: &Fix) -> bool {
-        let is_free = |edit: &Edit| self.0.get(&sources.get(edit.span.file).real).is_none_or(|it| it.is_free(edit));
+        let is_free = |edit: &Edit| {
+            self.0.get(&sources.get(edit.span.file).real).is_none_or(|it| it.is_free(edit))
+        };
         if !fix.edits.iter().all(is_free) {
             return false;
         }
         for edit in &fix.edits {
             let file = sources.get(edit.span.file);
-            let patch = self.0.entry(file.real.clone()).or_insert_with(|| Patch { file, edits: BTreeMap::new() });
+            let patch = self
+                .0
+                .entry(file.real.clone())
+                .or_insert_with(|| Patch { file, edits: BTreeMap::new() });
             patch.edits.entry((edit.span.start, edit.span.end)).or_default().push_str(&edit.text);
         }
         true
@@ -83,8 +88,8 @@ fn a_fix_that_touches_another_waits_for_the_next_round() {
     let (sources, bytes) = (Sources::default(), b"\xEF\xBB\xBFa = 12345 # \xE9\n");
     let file = sources.add("a.tf".as_ref(), "a.tf".as_ref(), bytes.to_vec());
     let mut patches = Patches::default();
-    let taken =
-        [5..7, 6..8, 7..7, 4..9, 8..9].map(|at| patches.add(&sources, &Fix::replace(file.span(at), "0".into())));
+    let taken = [5..7, 6..8, 7..7, 4..9, 8..9]
+        .map(|at| patches.add(&sources, &Fix::replace(file.span(at), "0".into())));
     assert_eq!(taken, [true, false, false, false, true]);
     let patch = &patches.0[&file.real];
     assert_eq!(patch.apply(bytes).unwrap().0, b"\xEF\xBB\xBFa = 1040 # \xE9\n");

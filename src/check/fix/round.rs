@@ -64,8 +64,14 @@ impl Fixer<'_> {
             let fix = found.fix.as_ref().filter(|fix| !fix.edits.is_empty())?;
             let file = sources.get(found.span.file);
             let line = file.position(found.span.start).line;
-            let mended = Mended { path: file.path.clone(), line, code: found.code, title: fix.title.clone() };
-            let is_open = fix.edits.iter().all(|edit| self.may_edit(&sources.get(edit.span.file).real));
+            let mended = Mended {
+                path: file.path.clone(),
+                line,
+                code: found.code,
+                title: fix.title.clone(),
+            };
+            let is_open =
+                fix.edits.iter().all(|edit| self.may_edit(&sources.get(edit.span.file).real));
             is_open.then_some(Candidate { found, fix, mended })
         };
         report.findings.iter().filter_map(|finding| candidate(&finding.diagnostic)).collect()
@@ -77,7 +83,9 @@ impl Fixer<'_> {
         }
         let mut chosen = (Vec::new(), Round::new());
         for candidate in candidates.iter().take(MOST_SINGLE_TRIES) {
-            chosen = self.edit(&[&chosen.0[..], std::slice::from_ref(candidate)].concat()).unwrap_or(chosen);
+            chosen = self
+                .edit(&[&chosen.0[..], std::slice::from_ref(candidate)].concat())
+                .unwrap_or(chosen);
         }
         chosen
     }
@@ -85,16 +93,30 @@ impl Fixer<'_> {
     /// The candidates that do not overlap, and what they make of their files. `None` if a file cannot take them.
     fn edit<'r>(&mut self, candidates: &[Candidate<'r>]) -> Option<(Vec<Candidate<'r>>, Round)> {
         let (sources, mut patches) = (self.workspace.sources(), Patches::default());
-        let taken = candidates.iter().filter(|candidate| patches.add(sources, candidate.fix)).cloned().collect();
+        let taken = candidates
+            .iter()
+            .filter(|candidate| patches.add(sources, candidate.fix))
+            .cloned()
+            .collect();
         let mut round = Round::new();
         for (real, patch) in patches.0 {
-            let Some(bytes) = self.workspace.loader.reader.content(&real).ok().filter(|now| patch.was_read_from(now))
+            let Some(bytes) = self
+                .workspace
+                .loader
+                .reader
+                .content(&real)
+                .ok()
+                .filter(|now| patch.was_read_from(now))
             else {
                 self.refused.insert(real, write::CHANGED.into());
                 return None;
             };
-            let (after, places) = patch.apply(&bytes).filter(|(after, _)| !patch.is_broken_by(after))?;
-            round.insert(real, Edited { before: Version::new(sources, &patch.file, bytes), patch, after, places });
+            let (after, places) =
+                patch.apply(&bytes).filter(|(after, _)| !patch.is_broken_by(after))?;
+            round.insert(
+                real,
+                Edited { before: Version::new(sources, &patch.file, bytes), patch, after, places },
+            );
         }
         Some((taken, round))
     }
@@ -121,11 +143,21 @@ fn harmful(
     before: &Report,
     after: &Report,
 ) -> FxHashSet<(Code, Span)> {
-    let known: FxHashSet<_> = before.findings.iter().map(|it| (it.diagnostic.code, &it.diagnostic.message)).collect();
+    let known: FxHashSet<_> =
+        before.findings.iter().map(|it| (it.diagnostic.code, &it.diagnostic.message)).collect();
     let mut new: FxHashMap<(Code, PathBuf), BTreeSet<(usize, usize)>> = FxHashMap::default();
-    for found in after.findings.iter().map(|it| &it.diagnostic).filter(|it| !known.contains(&(it.code, &it.message))) {
+    for found in after
+        .findings
+        .iter()
+        .map(|it| &it.diagnostic)
+        .filter(|it| !known.contains(&(it.code, &it.message)))
+    {
         // A mismatch points at a selector, and only labels the `phase`.
-        let labels = found.related.iter().map(|label| label.span).filter(|_| found.code == Code::PhaseMismatch);
+        let labels = found
+            .related
+            .iter()
+            .map(|label| label.span)
+            .filter(|_| found.code == Code::PhaseMismatch);
         for span in labels.chain([found.span]) {
             let places = new.entry((found.code, sources.get(span.file).real.clone())).or_default();
             places.insert((span.range().start, span.range().end));
@@ -139,10 +171,12 @@ fn harmful(
         };
         candidate.fix.edits.iter().any(|edit| {
             let real = sources.get(edit.span.file).real.clone();
-            let Some(now) = round.get(&real).and_then(|edited| edited.places.get(&edit.span.start)) else {
+            let Some(now) = round.get(&real).and_then(|edited| edited.places.get(&edit.span.start))
+            else {
                 return false;
             };
-            let nearest = new.get(&(harm, real)).and_then(|places| places.range(..(now.end, 0)).next_back());
+            let nearest =
+                new.get(&(harm, real)).and_then(|places| places.range(..(now.end, 0)).next_back());
             nearest.is_some_and(|&(_, end)| end > now.start)
         })
     };

@@ -11,7 +11,12 @@ use crate::source::{FileId, Sources, Span};
 use crate::syntax::{Body, Expr};
 use crate::terraform::{NodeId, Tree};
 
-pub fn withdraw_unsafe(tree: &Tree, sources: &Sources, settings: &Settings, diagnostics: &mut [Diagnostic]) {
+pub fn withdraw_unsafe(
+    tree: &Tree,
+    sources: &Sources,
+    settings: &Settings,
+    diagnostics: &mut [Diagnostic],
+) {
     let private = LazyCell::new(|| PrivateValues::new(tree));
     for diagnostic in diagnostics {
         let Some(fix) = &diagnostic.fix else { continue };
@@ -20,7 +25,8 @@ pub fn withdraw_unsafe(tree: &Tree, sources: &Sources, settings: &Settings, diag
                 && (is_only_for_ordering(sources, diagnostic, edit) || private.contain(edit.span))
         };
         // A key that only some starts lack is right in the others.
-        let is_right_elsewhere = diagnostic.code == Code::UnknownInstance && diagnostic.when.is_some();
+        let is_right_elsewhere =
+            diagnostic.code == Code::UnknownInstance && diagnostic.when.is_some();
         if is_right_elsewhere || !fix.edits.iter().all(is_safe) {
             diagnostic.fix = None;
         }
@@ -30,8 +36,10 @@ pub fn withdraw_unsafe(tree: &Tree, sources: &Sources, settings: &Settings, diag
 fn is_editable(sources: &Sources, data_folder: &Path, span: Span) -> bool {
     let file = sources.get(span.file);
     // `source = "./.terraform/modules/x"`, or a check run inside that folder, does not make a download the user's.
-    let is_downloaded =
-        file.real.ancestors().any(|above| above.ends_with(".terraform") || above.ends_with(data_folder));
+    let is_downloaded = file
+        .real
+        .ancestors()
+        .any(|above| above.ends_with(".terraform") || above.ends_with(data_folder));
     let is_secret = |secret: &Span| secret.start < span.end && span.start < secret.end;
     !is_downloaded
         && !sources.concealed(span.file).iter().any(is_secret)
@@ -43,9 +51,13 @@ fn is_only_for_ordering(sources: &Sources, diagnostic: &Diagnostic, edit: &Edit)
     match diagnostic.code {
         Code::UnknownSelector | Code::UnknownInstance | Code::InvalidSelector => {
             let source = sources.text(diagnostic.span);
-            diagnostic.span.contains(edit.span) && (source.contains("coder_script.") || source.contains("module."))
+            diagnostic.span.contains(edit.span)
+                && (source.contains("coder_script.") || source.contains("module."))
         }
-        code => matches!(code, Code::DraftSyntax | Code::PhaseFiltered | Code::ImplicitPhase | Code::UnknownArgument),
+        code => matches!(
+            code,
+            Code::DraftSyntax | Code::PhaseFiltered | Code::ImplicitPhase | Code::UnknownArgument
+        ),
     }
 }
 
@@ -71,13 +83,18 @@ impl PrivateValues {
         while let Some((node, expr)) = elsewhere.pop() {
             public.insert(expr.span);
             for reference in expr.references() {
-                let name = reference.steps.first().and_then(|step| step.attribute()).unwrap_or_default();
-                elsewhere.extend(definitions.remove(&(node, reference.root, name)).unwrap_or_default());
+                let name =
+                    reference.steps.first().and_then(|step| step.attribute()).unwrap_or_default();
+                elsewhere
+                    .extend(definitions.remove(&(node, reference.root, name)).unwrap_or_default());
             }
         }
         let mut by_file: FxHashMap<FileId, Vec<Span>> = FxHashMap::default();
         for expr in definitions.into_values().flatten().map(|(_, expr)| expr).chain(in_rules) {
-            by_file.entry(expr.span.file).or_default().extend((!public.contains(&expr.span)).then_some(expr.span));
+            by_file
+                .entry(expr.span.file)
+                .or_default()
+                .extend((!public.contains(&expr.span)).then_some(expr.span));
         }
         by_file.values_mut().for_each(|spans| spans.sort_by_key(|span| span.start));
         Self(by_file)
@@ -85,7 +102,9 @@ impl PrivateValues {
 
     fn contain(&self, edit: Span) -> bool {
         let spans = self.0.get(&edit.file).map_or(&[][..], Vec::as_slice);
-        spans[..spans.partition_point(|span| span.start <= edit.start)].last().is_some_and(|span| span.contains(edit))
+        spans[..spans.partition_point(|span| span.start <= edit.start)]
+            .last()
+            .is_some_and(|span| span.contains(edit))
     }
 }
 
@@ -97,23 +116,41 @@ impl<'a> Flow<'a> {
                 flow.define((node, "local", name), node, &local.value);
             }
             for (name, variable) in &module.variables {
-                variable.block.body.value("default").inspect(|value| flow.define((node, "var", name), node, value));
-                variable.block.body.blocks.iter().for_each(|validation| flow.expose(node, &validation.body));
+                variable
+                    .block
+                    .body
+                    .value("default")
+                    .inspect(|value| flow.define((node, "var", name), node, value));
+                variable
+                    .block
+                    .body
+                    .blocks
+                    .iter()
+                    .for_each(|validation| flow.expose(node, &validation.body));
             }
             module.outputs.values().for_each(|output| flow.expose(node, &output.body));
             for declaration in module.declarations.values().chain(&module.strays) {
-                let (body, callee) = (&declaration.block.body, tree.node(node).child(&declaration.name));
-                let callee = callee.filter(|_| declaration.kind == "module").map(|id| (id, tree.node(id)));
+                let (body, callee) =
+                    (&declaration.block.body, tree.node(node).child(&declaration.name));
+                let callee =
+                    callee.filter(|_| declaration.kind == "module").map(|id| (id, tree.node(id)));
                 match callee.filter(|(_, callee)| !callee.provenance.is_catalogued) {
                     Some((id, callee)) => {
                         for argument in &body.attributes {
-                            match callee.module().is_some_and(|callee| callee.variables.contains_key(&argument.name)) {
-                                true => flow.define((id, "var", &argument.name), node, &argument.value),
+                            match callee
+                                .module()
+                                .is_some_and(|callee| callee.variables.contains_key(&argument.name))
+                            {
+                                true => {
+                                    flow.define((id, "var", &argument.name), node, &argument.value)
+                                }
                                 false => flow.elsewhere.push((node, &argument.value)),
                             }
                         }
                     }
-                    None if declaration.kind == "coder_script_order" => flow.in_rules.extend(expressions(body)),
+                    None if declaration.kind == "coder_script_order" => {
+                        flow.in_rules.extend(expressions(body))
+                    }
                     None => flow.expose(node, body),
                 }
             }

@@ -29,7 +29,8 @@ impl<'a> Staged<'a> {
         }
         require_unchanged(change)?;
         File::options().write(true).open(&change.real).map_err(reason)?;
-        let copy = tempfile::Builder::new().prefix(".orderlint-").suffix(".tmp").tempfile_in(folder);
+        let copy =
+            tempfile::Builder::new().prefix(".orderlint-").suffix(".tmp").tempfile_in(folder);
         let copy = copy.map_err(|error| format!("cannot write to its folder: {}", error.kind()))?;
         let mut file = copy.as_file();
         #[cfg(unix)]
@@ -40,7 +41,9 @@ impl<'a> Staged<'a> {
                 .or_else(|_| fchown(file, None, Some(metadata.gid())));
         }
         file.write_all(&change.after.bytes).map_err(reason)?;
-        file.set_permissions(metadata.permissions()).and_then(|()| file.sync_all()).map_err(reason)?;
+        file.set_permissions(metadata.permissions())
+            .and_then(|()| file.sync_all())
+            .map_err(reason)?;
         Ok(Self { change, copy })
     }
 
@@ -68,7 +71,11 @@ fn reason(error: io::Error) -> String {
 fn a_file_that_changes_in_the_meantime_is_left_alone() {
     let folder = tempfile::tempdir().unwrap();
     let version = |text: &str| super::Version { bytes: text.into(), secrets: Vec::new() };
-    let change = Change { real: folder.path().join("a.tf"), before: version("old"), after: version("fixed") };
+    let change = Change {
+        real: folder.path().join("a.tf"),
+        before: version("old"),
+        after: version("fixed"),
+    };
     fs::write(&change.real, "old").unwrap();
     let staged = Staged::new(&change).unwrap();
     fs::write(&change.real, "old, and saved again").unwrap();

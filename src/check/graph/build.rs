@@ -20,20 +20,32 @@ use crate::terraform::{Declaration, Key, Mode, Tree};
 
 impl Workspace {
     /// The real path of the one template that `path` is, holds or is a file of.
-    pub fn only_template(&self, path: &Path, settings: &Settings) -> Result<std::path::PathBuf, String> {
+    pub fn only_template(
+        &self,
+        path: &Path,
+        settings: &Settings,
+    ) -> Result<std::path::PathBuf, String> {
         let shown = path.display();
         let real = self.locate(path).map_err(|error| format!("cannot read {shown}: {error}"))?;
-        let folder = real.parent().filter(|_| crate::check::search::is_module_file(&real) && !real.is_dir());
+        let folder =
+            real.parent().filter(|_| crate::check::search::is_module_file(&real) && !real.is_dir());
         let folder = folder.unwrap_or(&real);
         if self.has_module_files(folder) {
             return Ok(folder.to_owned());
         }
-        let below = if folder.is_dir() { self.select(&[folder.to_owned()], settings).templates } else { Vec::new() };
+        let below = if folder.is_dir() {
+            self.select(&[folder.to_owned()], settings).templates
+        } else {
+            Vec::new()
+        };
         let names = below.iter().map(|template| self.shown(&template.folder));
         match &below[..] {
             [] => Err(format!("there is no template in {shown}: it has no .tf or .tf.json file")),
             [only] => Ok(only.folder.clone()),
-            _ => Err(format!("name one of the templates in {shown}: {}", crate::diagnostic::words::some_of(names))),
+            _ => Err(format!(
+                "name one of the templates in {shown}: {}",
+                crate::diagnostic::words::some_of(names)
+            )),
         }
     }
 
@@ -52,7 +64,8 @@ impl Workspace {
             indexes: FxHashMap::default(),
         };
         problems.iter().for_each(|problem| builder.add_gap(problem.span, &problem.message));
-        let (built, readings) = explorer.base.ask(|start| builder.build(start, explorer.base_when.build));
+        let (built, readings) =
+            explorer.base.ask(|start| builder.build(start, explorer.base_when.build));
         built?;
         let mut graph = builder.graph;
         graph.parameters.extend(readings.iter().filter_map(|reading| match &reading.input {
@@ -90,8 +103,10 @@ impl Builder<'_> {
         self.add_agent_scripts(start);
 
         let links = self.links(start, build);
-        let pairs =
-            links.iter().map(|link| link.run.len().saturating_mul(link.after.len())).fold(0, usize::saturating_add);
+        let pairs = links
+            .iter()
+            .map(|link| link.run.len().saturating_mul(link.after.len()))
+            .fold(0, usize::saturating_add);
         if pairs > limits::GRAPH_EDGES {
             return Err(format!(
                 "the rules come to {pairs} dependencies; Coder allows {}, and a graph can show {}",
@@ -104,10 +119,13 @@ impl Builder<'_> {
 
         // Of equal edges the surest stays, and then the first. Rules that conflict give one edge, as Coder has one.
         let identity = |edge: &Edge| {
-            let unit = if let Wait::Sync { unit, .. } = &edge.wait { Some(unit.clone()) } else { None };
+            let unit =
+                if let Wait::Sync { unit, .. } = &edge.wait { Some(unit.clone()) } else { None };
             (edge.run, edge.after, edge.phase, unit)
         };
-        self.graph.edges.sort_by_key(|edge| (identity(edge), edge.doubt.is_some(), edge.wait == Wait::Rule(None)));
+        self.graph.edges.sort_by_key(|edge| {
+            (identity(edge), edge.doubt.is_some(), edge.wait == Wait::Rule(None))
+        });
         self.graph.edges.dedup_by_key(|edge| identity(edge));
         Ok(())
     }
@@ -116,19 +134,27 @@ impl Builder<'_> {
         let sites = coder::sites(self.tree, start.template.sources());
         if build == Build::Stop {
             let reason = "Coder resolves no rule in a stop build, so leave out `--build stop` to see the stop order";
-            self.graph.gaps.extend(sites.first().map(|_| Gap { span: None, reason: reason.into() }));
+            self.graph
+                .gaps
+                .extend(sites.first().map(|_| Gap { span: None, reason: reason.into() }));
             return Vec::new();
         }
         let mut links = Vec::new();
         for site in &sites {
             let resolved = order::resolve(start, site);
             if resolved.is_partial {
-                let is_refused = resolved
-                    .findings
-                    .iter()
-                    .any(|found| found.severity == Severity::Error && !matches!(found.code, Code::LimitExceeded));
-                let reason = if is_refused { "this rule is refused" } else { "this rule is not fully known" };
-                self.add_gap(site.header(), &format!("{reason}, so its dependencies may be missing"));
+                let is_refused = resolved.findings.iter().any(|found| {
+                    found.severity == Severity::Error && !matches!(found.code, Code::LimitExceeded)
+                });
+                let reason = if is_refused {
+                    "this rule is refused"
+                } else {
+                    "this rule is not fully known"
+                };
+                self.add_gap(
+                    site.header(),
+                    &format!("{reason}, so its dependencies may be missing"),
+                );
             }
             links.extend(resolved.links);
         }
@@ -154,7 +180,8 @@ impl Builder<'_> {
         }
         let caller = instance.parent.as_ref().map(|parent| self.module(parent));
         let index = self.graph.modules.len();
-        let above = caller.iter().flat_map(|&caller| self.graph.modules[caller].lineage.iter().copied());
+        let above =
+            caller.iter().flat_map(|&caller| self.graph.modules[caller].lineage.iter().copied());
         let node = self.tree.node(instance.node);
         let own = node.module().filter(|_| node.provenance.foreign_call.is_none());
         self.graph.modules.push(Module {
@@ -169,14 +196,19 @@ impl Builder<'_> {
 
     fn add_script(&mut self, script: &coder::Script) {
         let instance = &script.instance;
-        let (Some(parent), Some(declaration)) = (&instance.parent, &instance.declaration) else { return };
+        let (Some(parent), Some(declaration)) = (&instance.parent, &instance.declaration) else {
+            return;
+        };
         let module = self.module(parent);
         self.indexes.insert(instance.id, self.graph.scripts.len());
         self.graph.scripts.push(Script {
             address: instance.address.clone(),
             step: step(declaration, instance.key.clone()),
             module,
-            form: script.opaque.as_ref().map_or(Form::Resource, |opaque| Form::Opaque(opaque.reason.clone())),
+            form: script
+                .opaque
+                .as_ref()
+                .map_or(Form::Resource, |opaque| Form::Opaque(opaque.reason.clone())),
             runtime: script.runtime.address().cloned(),
             runs_on: script.runs_on,
             doubt: instance.condition.as_ref().map(|condition| reason(&condition.unknown)),
@@ -186,11 +218,14 @@ impl Builder<'_> {
     }
 
     fn add_link(&mut self, source: usize, link: &Link) {
-        let doubt: Option<Rc<str>> = link.condition.as_ref().map(|condition| reason(&condition.unknown).into());
+        let doubt: Option<Rc<str>> =
+            link.condition.as_ref().map(|condition| reason(&condition.unknown).into());
         let call = self.tree.node(link.node).provenance.foreign_call;
         for after in &link.after {
-            let (span, is_foreign) = call.map_or_else(|| self.at_home(after.selector), |call| (call, true));
-            let index = |member: &order::Member| self.indexes.get(&member.script.instance.id).copied();
+            let (span, is_foreign) =
+                call.map_or_else(|| self.at_home(after.selector), |call| (call, true));
+            let index =
+                |member: &order::Member| self.indexes.get(&member.script.instance.id).copied();
             let Some(after) = index(after) else { continue };
             self.graph.edges.extend(link.run.iter().filter_map(index).map(|run| Edge {
                 run,
@@ -220,7 +255,8 @@ pub(super) fn step(declaration: &Declaration, key: Key) -> Step {
 
 fn path(instance: &Instance) -> Vec<Step> {
     let lineage = std::iter::successors(Some(instance), |instance| instance.parent.as_deref());
-    let mut steps: Vec<_> = lineage.filter_map(|one| Some(step(one.declaration.as_ref()?, one.key.clone()))).collect();
+    let mut steps: Vec<_> =
+        lineage.filter_map(|one| Some(step(one.declaration.as_ref()?, one.key.clone()))).collect();
     steps.reverse();
     steps
 }
@@ -230,7 +266,9 @@ fn declared(tree: &Tree) -> Vec<Vec<Step>> {
     for (node, module) in tree.modules() {
         let calls = tree.calls_to(node);
         for block in module.calls().chain(module.of_kind(Mode::Resource, SCRIPT)) {
-            paths.push(calls.iter().copied().chain([block]).map(|one| step(one, Key::None)).collect());
+            paths.push(
+                calls.iter().copied().chain([block]).map(|one| step(one, Key::None)).collect(),
+            );
         }
     }
     paths

@@ -43,7 +43,11 @@ impl Graph {
         while let Some(script) = pending.pop_front() {
             is_pending[script] = false;
             if spread.update(script) {
-                pending.extend(waiters[script].iter().filter(|&&next| !std::mem::replace(&mut is_pending[next], true)));
+                pending.extend(
+                    waiters[script]
+                        .iter()
+                        .filter(|&&next| !std::mem::replace(&mut is_pending[next], true)),
+                );
             }
         }
         spread.outcomes
@@ -60,9 +64,16 @@ impl Spread<'_> {
     /// Returns whether the script's fate got worse.
     fn update(&mut self, script: usize) -> bool {
         let before = self.outcomes[script].fate;
-        for edge in self.graph.waits_of(script).iter().filter(|edge| !(edge.is_cyclic && self.is_named[script])) {
+        for edge in self
+            .graph
+            .waits_of(script)
+            .iter()
+            .filter(|edge| !(edge.is_cyclic && self.is_named[script]))
+        {
             let known = self.outcomes[script];
-            let is_news = |&fate: &Fate| fate > known.fate || (known.fate == Fate::Runs && known.cause.is_none());
+            let is_news = |&fate: &Fate| {
+                fate > known.fate || (known.fate == Fate::Runs && known.cause.is_none())
+            };
             if let Some(fate) = self.through(edge).filter(is_news) {
                 self.outcomes[script] = Outcome { fate, cause: Some(edge) };
             }
@@ -77,7 +88,9 @@ impl Spread<'_> {
         let is_sure = exists && edge.doubt.is_none();
         Some(match (&edge.wait, fate) {
             (Wait::Rule(Some(Requires::Completion | Requires::Start)), _) => Fate::Runs,
-            (Wait::Rule(Some(Requires::Success)), Fate::Fails | Fate::Skipped) if is_sure => Fate::Skipped,
+            (Wait::Rule(Some(Requires::Success)), Fate::Fails | Fate::Skipped) if is_sure => {
+                Fate::Skipped
+            }
             // A script whose `sync start` times out usually fails, but only its own text decides that.
             (Wait::Rule(_), _) => Fate::MayBeSkipped,
             (Wait::Sync { is_trapped: true, .. }, Fate::Fails) => Fate::Runs,

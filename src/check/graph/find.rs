@@ -15,11 +15,15 @@ pub struct Named {
 impl Named {
     /// Leaves no script on both sides: a module and one of its scripts means the rest of the module and that script.
     pub fn part_from(&mut self, other: &mut Self) -> Result<(), String> {
-        let (larger, smaller) = if self.scripts.len() > other.scripts.len() { (self, other) } else { (other, self) };
+        let (larger, smaller) =
+            if self.scripts.len() > other.scripts.len() { (self, other) } else { (other, self) };
         let before = larger.scripts.len();
         larger.scripts.retain(|script| smaller.scripts.binary_search(script).is_err());
         if larger.scripts.is_empty() {
-            return Err(format!("both addresses name {}; give two different scripts or modules", smaller.address));
+            return Err(format!(
+                "both addresses name {}; give two different scripts or modules",
+                smaller.address
+            ));
         }
         if larger.scripts.len() < before {
             larger.address = format!("the rest of {}", larger.address);
@@ -43,8 +47,11 @@ impl Typed<'_> {
     /// A shell takes the quotes from `a["x"]`, so a key is also matched without them.
     fn names(&self, step: &Step) -> bool {
         let is_key = |typed: &str| {
-            let bare = typed.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')).unwrap_or(typed);
-            step.key == Key::Unknown || format!("[{typed}]") == step.key.to_string() || step.key.name() == Some(bare)
+            let bare =
+                typed.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')).unwrap_or(typed);
+            step.key == Key::Unknown
+                || format!("[{typed}]") == step.key.to_string()
+                || step.key.name() == Some(bare)
         };
         self.names_block(step) && self.key.is_none_or(|typed| typed == "*" || is_key(typed))
     }
@@ -60,7 +67,9 @@ fn parse(text: &str) -> Option<Vec<Typed<'_>>> {
             (key, tail) = (Some(&inside[..end]), inside[end..].strip_prefix(']')?);
         }
         rest = if tail.is_empty() { tail } else { tail.strip_prefix('.')? };
-        let is_kind = matches!(name, "module" | "coder_script" | "coder_agent") && key.is_none() && !rest.is_empty();
+        let is_kind = matches!(name, "module" | "coder_script" | "coder_agent")
+            && key.is_none()
+            && !rest.is_empty();
         match kind {
             None if is_kind => kind = Some(name),
             _ => typed.push(Typed { kind: kind.take(), name, key }),
@@ -84,17 +93,23 @@ fn key_length(text: &str) -> Option<usize> {
 }
 
 fn spell<'a>(steps: impl IntoIterator<Item = (&'a Step, bool)>) -> String {
-    let one =
-        |(step, is_keyed): (&Step, bool)| if is_keyed { format!("{}{}", step.block(), step.key) } else { step.block() };
+    let one = |(step, is_keyed): (&Step, bool)| {
+        if is_keyed { format!("{}{}", step.block(), step.key) } else { step.block() }
+    };
     steps.into_iter().map(one).collect::<Vec<_>>().join(".")
 }
 
 impl Graph {
     /// Takes a full address, one without indexes, a module, or the end of any of these if only one fits.
     pub fn find(&self, text: &str) -> Result<Named, String> {
-        let is_agents = |script: &Script| script.form == Form::Agent && script.address.ends_with(&format!(".{text}"));
-        let mut exact =
-            self.scripts.iter().enumerate().filter(|(_, script)| *script.address == *text || is_agents(script));
+        let is_agents = |script: &Script| {
+            script.form == Form::Agent && script.address.ends_with(&format!(".{text}"))
+        };
+        let mut exact = self
+            .scripts
+            .iter()
+            .enumerate()
+            .filter(|(_, script)| *script.address == *text || is_agents(script));
         if let (Some((index, script)), None) = (exact.next(), exact.next()) {
             return Ok(Named { address: script.address.to_string(), scripts: vec![index] });
         }
@@ -105,7 +120,10 @@ impl Graph {
             found.extend((1..=depths).flat_map(|skipped| self.matches(&typed, skipped)));
         }
         if found.len() > 1 {
-            return Err(format!("`{text}` could mean several: {}", words::some_of(found.into_keys())));
+            return Err(format!(
+                "`{text}` could mean several: {}",
+                words::some_of(found.into_keys())
+            ));
         }
         let (address, scripts) = found.pop_first().ok_or_else(|| self.not_found(text, &typed))?;
         Ok(Named { address, scripts })
@@ -118,7 +136,9 @@ impl Graph {
             let path: Vec<&Step> = self.path(index).collect();
             let rest = path.get(skipped..).unwrap_or_default();
             // Anything may be inside an opaque module.
-            let fits = !rest.is_empty() && !typed.is_empty() && (typed.len() <= rest.len() || script.is_opaque());
+            let fits = !rest.is_empty()
+                && !typed.is_empty()
+                && (typed.len() <= rest.len() || script.is_opaque());
             if fits && typed.iter().zip(rest).all(|(typed, step)| typed.names(step)) {
                 let keyed = typed.iter().map(|typed| typed.key.is_some_and(|key| key != "*"));
                 let keyed = std::iter::repeat_n(false, skipped).chain(keyed);
@@ -130,25 +150,43 @@ impl Graph {
 
     fn not_found(&self, text: &str, typed: &[Typed]) -> String {
         let plain = |path: &[Step]| spell(path.iter().map(|step| (step, false)));
-        let ends_so = |path: &&Vec<Step>| names_path(typed, &path[path.len().saturating_sub(typed.len())..]);
-        let block = self.declared.iter().find(|path| names_path(typed, path)).or(self.declared.iter().find(ends_so));
+        let ends_so =
+            |path: &&Vec<Step>| names_path(typed, &path[path.len().saturating_sub(typed.len())..]);
+        let block = self
+            .declared
+            .iter()
+            .find(|path| names_path(typed, path))
+            .or(self.declared.iter().find(ends_so));
         if let Some(block) = block {
-            let is_inside = |&script: &usize| block.iter().zip(self.path(script)).all(|(a, b)| a.block() == b.block());
+            let is_inside = |&script: &usize| {
+                block.iter().zip(self.path(script)).all(|(a, b)| a.block() == b.block())
+            };
             let instances: BTreeSet<String> = (0..self.scripts.len())
                 .filter(is_inside)
                 .map(|script| spell(self.path(script).take(block.len()).map(|step| (step, true))))
                 .collect();
             return match instances.is_empty() {
-                true => format!("{} has no script in this start; --param and --var choose another", plain(block)),
-                false => format!("there is no `{text}` in this start, only {}", words::some_of(instances.into_iter())),
+                true => format!(
+                    "{} has no script in this start; --param and --var choose another",
+                    plain(block)
+                ),
+                false => format!(
+                    "there is no `{text}` in this start, only {}",
+                    words::some_of(instances.into_iter())
+                ),
             };
         }
         // Kinds are the same everywhere, so the last name tells most.
         let names = self.declared.iter().filter_map(|path| Some(path.last()?.name.as_str()));
         let addresses: Vec<String> = self.declared.iter().map(|path| plain(path)).collect();
         let by_name = typed.last().and_then(|last| nearest(last.name, names)).and_then(|near| {
-            let fitting = self.declared.iter().filter(|path| path.last().is_some_and(|last| last.name == near.name));
-            fitting.map(|path| plain(path)).min_by_key(|address| strsim::osa_distance(address, text))
+            let fitting = self
+                .declared
+                .iter()
+                .filter(|path| path.last().is_some_and(|last| last.name == near.name));
+            fitting
+                .map(|path| plain(path))
+                .min_by_key(|address| strsim::osa_distance(address, text))
         });
         let known = match by_name {
             Some(address) => format!("did you mean `{address}`?"),

@@ -25,9 +25,13 @@ impl Graph {
     /// By runtime, then by phase.
     pub fn stages(&self) -> Vec<Stage> {
         let mut stages = BTreeMap::new();
-        let mut add = |runtimes: Vec<Rc<str>>, phase: Option<Phase>, script: usize, wave: Option<usize>| {
+        let mut add = |runtimes: Vec<Rc<str>>,
+                       phase: Option<Phase>,
+                       script: usize,
+                       wave: Option<usize>| {
             let key = (runtimes.is_empty(), runtimes.clone(), phase.is_none(), phase);
-            let stage = stages.entry(key).or_insert_with(|| Stage { runtimes, phase, ..Stage::default() });
+            let stage =
+                stages.entry(key).or_insert_with(|| Stage { runtimes, phase, ..Stage::default() });
             let Some(wave) = wave else { return stage.unordered.push(script) };
             stage.waves.resize(stage.waves.len().max(wave + 1), Vec::new());
             stage.waves[wave].push(script);
@@ -47,7 +51,9 @@ impl Graph {
                 }
             }
         }
-        for (index, script) in self.scripts.iter().enumerate().filter(|(_, one)| one.runs_on == [Some(false); 2]) {
+        for (index, script) in
+            self.scripts.iter().enumerate().filter(|(_, one)| one.runs_on == [Some(false); 2])
+        {
             add(script.runtime.iter().cloned().collect(), None, index, None);
         }
         stages.into_values().collect()
@@ -57,7 +63,9 @@ impl Graph {
     pub(super) fn mark_cycles(&mut self) {
         for phase in Phase::BOTH {
             let scripts = &self.scripts;
-            let counts = |edge: &Edge| edge.phase == phase && edge.doubt.is_none() && scripts[edge.run].doubt.is_none();
+            let counts = |edge: &Edge| {
+                edge.phase == phase && edge.doubt.is_none() && scripts[edge.run].doubt.is_none()
+            };
             let (_, knot_of) = self.knots(counts);
             for edge in self.edges.iter_mut().filter(|edge| counts(edge)) {
                 edge.is_cyclic = knot_of[edge.run] == knot_of[edge.after];
@@ -69,9 +77,13 @@ impl Graph {
     fn knots(&self, counts: impl Fn(&Edge) -> bool) -> (Vec<Vec<usize>>, Vec<usize>) {
         let mut graph = DiGraph::<(), (), usize>::default();
         self.scripts.iter().for_each(|_| _ = graph.add_node(()));
-        graph.extend_with_edges(self.edges.iter().filter(|edge| counts(edge)).map(|edge| (edge.run, edge.after)));
-        let knots: Vec<Vec<usize>> =
-            kosaraju_scc(&graph).into_iter().map(|knot| knot.into_iter().map(|node| node.index()).collect()).collect();
+        graph.extend_with_edges(
+            self.edges.iter().filter(|edge| counts(edge)).map(|edge| (edge.run, edge.after)),
+        );
+        let knots: Vec<Vec<usize>> = kosaraju_scc(&graph)
+            .into_iter()
+            .map(|knot| knot.into_iter().map(|node| node.index()).collect())
+            .collect();
         let mut knot_of = vec![0; self.scripts.len()];
         for (index, knot) in knots.iter().enumerate() {
             knot.iter().for_each(|&script| knot_of[script] = index);
@@ -84,12 +96,20 @@ impl Graph {
         let (knots, knot_of) = self.knots(|edge| edge.phase == phase);
         let mut wave_of_knot = vec![0; knots.len()];
         for (index, knot) in knots.iter().enumerate() {
-            let waits = knot.iter().flat_map(|&script| self.waits_of(script)).filter(|edge| edge.phase == phase);
+            let waits = knot
+                .iter()
+                .flat_map(|&script| self.waits_of(script))
+                .filter(|edge| edge.phase == phase);
             let earlier = waits.map(|edge| knot_of[edge.after]).filter(|&other| other != index);
             wave_of_knot[index] = earlier.map(|other| wave_of_knot[other] + 1).max().unwrap_or(0);
         }
         let mut waves = vec![None; self.scripts.len()];
-        for script in self.edges.iter().filter(|edge| edge.phase == phase).flat_map(|edge| [edge.run, edge.after]) {
+        for script in self
+            .edges
+            .iter()
+            .filter(|edge| edge.phase == phase)
+            .flat_map(|edge| [edge.run, edge.after])
+        {
             waves[script] = Some(wave_of_knot[knot_of[script]]);
         }
         waves
@@ -98,7 +118,10 @@ impl Graph {
     /// For each script, the known runtimes of all that edges connect it with, so that no edge leaves its stage.
     fn joined_runtimes(&self, phase: Phase) -> Vec<Vec<Rc<str>>> {
         let mut sets = UnionFind::new(self.scripts.len());
-        self.edges.iter().filter(|edge| edge.phase == phase).for_each(|edge| _ = sets.union(edge.run, edge.after));
+        self.edges
+            .iter()
+            .filter(|edge| edge.phase == phase)
+            .for_each(|edge| _ = sets.union(edge.run, edge.after));
         let leaders = sets.into_labeling();
         let mut runtimes = vec![BTreeSet::new(); self.scripts.len()];
         for (script, &leader) in self.scripts.iter().zip(&leaders) {

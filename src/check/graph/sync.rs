@@ -17,9 +17,13 @@ impl Builder<'_> {
     /// An agent's own scripts run beside the others, and may wait for units or complete them.
     pub(super) fn add_agent_scripts(&mut self, start: &Start) {
         for agent in start.instances_of(Mode::Resource, "coder_agent") {
-            let (Some(parent), Some(declaration)) = (&agent.parent, &agent.declaration) else { continue };
+            let (Some(parent), Some(declaration)) = (&agent.parent, &agent.declaration) else {
+                continue;
+            };
             for (argument, starts) in [("startup_script", true), ("shutdown_script", false)] {
-                let is_empty = |text: crate::eval::Value| matches!(text.kind, Kind::Null) || text.as_str() == Some("");
+                let is_empty = |text: crate::eval::Value| {
+                    matches!(text.kind, Kind::Null) || text.as_str() == Some("")
+                };
                 if declaration.value(argument).is_none()
                     || start.evaluator.argument(&agent, argument).is_ok_and(is_empty)
                 {
@@ -51,13 +55,17 @@ impl Builder<'_> {
             *providers.entry((&edge.run.address, edge.unit.as_str())).or_default() += 1;
         }
         for edge in &edges {
-            let (Some(&run), Some(&after)) = (indexes.get(&edge.run.address), indexes.get(&edge.after.address)) else {
+            let (Some(&run), Some(&after)) =
+                (indexes.get(&edge.run.address), indexes.get(&edge.after.address))
+            else {
                 continue;
             };
             let doubt = match providers[&(&edge.run.address, edge.unit.as_str())] {
                 _ if !edge.is_sure => Some("the sync call depends on a condition"),
                 1 => None,
-                _ => Some("several scripts provide the unit, and the first to complete it ends the wait"),
+                _ => Some(
+                    "several scripts provide the unit, and the first to complete it ends the wait",
+                ),
             };
             let is_trapped = edge.after.calls.all.iter().any(|call| {
                 let is_sure = call.is_trapped && call.certainty == Certainty::Sure;
@@ -89,9 +97,9 @@ impl Builder<'_> {
                 Some(&script) => &mut self.graph.scripts[script..=script],
                 None => &mut self.graph.scripts[..],
             };
-            for script in
-                scripts.iter_mut().filter(|one| one.address == participant.address || one.address.starts_with(&inside))
-            {
+            for script in scripts.iter_mut().filter(|one| {
+                one.address == participant.address || one.address.starts_with(&inside)
+            }) {
                 script.unseen_waits.get_or_insert_with(|| reason.clone());
             }
         }
@@ -99,13 +107,20 @@ impl Builder<'_> {
 }
 
 /// Why a text may wait for more than the edges of the `drawn` units say.
-fn unseen_waits(start: &Start, participant: &Participant, drawn: &FxHashSet<&str>) -> Option<String> {
+fn unseen_waits(
+    start: &Start,
+    participant: &Participant,
+    drawn: &FxHashSet<&str>,
+) -> Option<String> {
     let calls = &participant.calls;
     let mut wants = calls.all.iter().filter(|call| call.verb == Verb::Want);
     if participant.role == Role::Input {
-        return wants
-            .next()
-            .map(|_| format!("{} has sync calls, and we cannot tell which script runs them", participant.address));
+        return wants.next().map(|_| {
+            format!(
+                "{} has sync calls, and we cannot tell which script runs them",
+                participant.address
+            )
+        });
     }
     let is_vague = |name: &Name| name.known().is_none();
     let mut wanted = wants.clone().flat_map(|call| &call.wanted);

@@ -41,7 +41,8 @@ pub(super) struct Reach<'g>(Vec<Option<&'g Edge>>);
 
 impl<'g> Reach<'g> {
     pub fn new(graph: &'g Graph, from: &[usize], follows: impl Fn(&Edge) -> bool) -> Self {
-        let (mut reached, mut pending) = (vec![None; graph.scripts.len()], VecDeque::from(from.to_vec()));
+        let (mut reached, mut pending) =
+            (vec![None; graph.scripts.len()], VecDeque::from(from.to_vec()));
         while let Some(script) = pending.pop_front() {
             for edge in graph.waits_of(script) {
                 if reached[edge.after].is_none() && follows(edge) {
@@ -82,7 +83,9 @@ impl Graph {
         // An opaque module may run in both phases, but that is no news beside a phase in which more is known.
         let is_known = |answer: &Answer| {
             let has_known = |side: &[usize]| {
-                side.iter().any(|&script| self.scripts[script].runs_on[answer.phase as usize] == Some(true))
+                side.iter().any(|&script| {
+                    self.scripts[script].runs_on[answer.phase as usize] == Some(true)
+                })
             };
             answer.forward.count + answer.backward.count > 0 || has_known(run) || has_known(after)
         };
@@ -105,16 +108,22 @@ impl Graph {
         let (mut racing, mut apart) = (Pairs::default(), Pairs::default());
         for (row, &one) in run.iter().enumerate() {
             for (column, &other) in after.iter().enumerate() {
-                let runtimes = self.scripts[one].runtime.as_ref().zip(self.scripts[other].runtime.as_ref());
+                let runtimes =
+                    self.scripts[one].runtime.as_ref().zip(self.scripts[other].runtime.as_ref());
                 if !waits[row][column] && !is_awaited[column][row] {
-                    let pairs = if runtimes.is_some_and(|(a, b)| a != b) { &mut apart } else { &mut racing };
+                    let pairs = if runtimes.is_some_and(|(a, b)| a != b) {
+                        &mut apart
+                    } else {
+                        &mut racing
+                    };
                     pairs.add(one, other, Vec::new);
                 }
             }
         }
         let both = [&run[..], &after].concat();
         let upstream = Reach::new(self, &both, |edge| edge.phase == phase);
-        let mut involved: Vec<_> = (0..self.scripts.len()).filter(|&script| upstream.has(script)).chain(both).collect();
+        let mut involved: Vec<_> =
+            (0..self.scripts.len()).filter(|&script| upstream.has(script)).chain(both).collect();
         involved.sort_unstable();
         involved.dedup();
         let remedy = (racing.count > 0).then(|| self.remedy(phase, &run, &after));
@@ -126,11 +135,15 @@ impl Graph {
         let (mut pairs, mut table) = (Pairs::default(), Vec::new());
         for &one in run {
             // That the script which was asked about exists is taken for granted.
-            let is_sure = |edge: &Edge| edge.doubt.is_none() && (edge.run == one || self.scripts[edge.run].is_sure());
+            let is_sure = |edge: &Edge| {
+                edge.doubt.is_none() && (edge.run == one || self.scripts[edge.run].is_sure())
+            };
             let sure = Reach::new(self, &[one], |edge| edge.phase == phase && is_sure(edge));
             let possible = Reach::new(self, &[one], |edge| edge.phase == phase);
             for &other in after.iter().filter(|&&other| possible.has(other)) {
-                pairs.add(one, other, || if sure.has(other) { &sure } else { &possible }.chain(one, other));
+                pairs.add(one, other, || {
+                    if sure.has(other) { &sure } else { &possible }.chain(one, other)
+                });
                 pairs.unsure += usize::from(!sure.has(other));
             }
             table.push(after.iter().map(|&other| possible.has(other)).collect());

@@ -20,8 +20,13 @@ impl<'a> BlindSpots<'a> {
     pub fn new(start: &Start, settings: &'a Settings, found: &[Diagnostic]) -> Self {
         let tree = start.template.tree();
         let is_cut_short = |found: &Diagnostic| {
-            use Code::{InvalidExpression, LimitExceeded, ModuleRecursion, SyntaxError, Unreadable};
-            matches!(found.code, SyntaxError | Unreadable | LimitExceeded | ModuleRecursion | InvalidExpression)
+            use Code::{
+                InvalidExpression, LimitExceeded, ModuleRecursion, SyntaxError, Unreadable,
+            };
+            matches!(
+                found.code,
+                SyntaxError | Unreadable | LimitExceeded | ModuleRecursion | InvalidExpression
+            )
         };
         Self {
             settings,
@@ -52,7 +57,9 @@ impl<'a> BlindSpots<'a> {
 fn has_pinned_value(start: &Start, settings: &Settings) -> bool {
     let variables = &start.template.tree().root().variables;
     let is_any_declared = || {
-        start.parameter_names().is_none_or(|declared| settings.parameters.keys().any(|name| declared.contains(name)))
+        start
+            .parameter_names()
+            .is_none_or(|declared| settings.parameters.keys().any(|name| declared.contains(name)))
     };
     settings.variables.iter().any(|(name, _)| variables.contains_key(name))
         || (!settings.parameters.is_empty() && is_any_declared())
@@ -61,5 +68,7 @@ fn has_pinned_value(start: &Start, settings: &Settings) -> bool {
 /// A folder that takes values and has no agent is a module, whose findings depend on callers that we were not shown.
 fn is_a_module_without_callers(tree: &Tree) -> bool {
     !tree.root().variables.is_empty()
-        && tree.modules().all(|(_, module)| module.of_kind(Mode::Resource, "coder_agent").next().is_none())
+        && tree
+            .modules()
+            .all(|(_, module)| module.of_kind(Mode::Resource, "coder_agent").next().is_none())
 }

@@ -25,32 +25,45 @@ pub fn read(file: &SourceFile, comment: Span) -> Option<Wording> {
         Some(body) => body.trim_start_matches(|c: char| c == '*' || c.is_whitespace()),
         None => text.trim_start_matches(['#', '/']).trim_start(),
     };
-    let (name, rest) = body.split_at_checked(NAME.len()).filter(|(name, _)| name.eq_ignore_ascii_case(NAME))?;
+    let (name, rest) =
+        body.split_at_checked(NAME.len()).filter(|(name, _)| name.eq_ignore_ascii_case(NAME))?;
     let mistake = |message: &str| {
         let mistakes = vec![Diagnostic::new(Code::UnusedIgnore, span_of(text), message).help(FORM)];
         Wording { mistakes, ..Wording::default() }
     };
     let directive = rest.trim_start().strip_prefix(':').filter(|_| name == NAME);
-    let argument = directive.and_then(|directive| directive.trim_start().strip_prefix("ignore")).map(str::trim_start);
-    let Some((list, _)) = argument.and_then(|argument| argument.strip_prefix('[')?.split_once(']')) else {
-        return is_an_attempt(rest).then(|| mistake("this comment is malformed, so it silences nothing"));
+    let argument = directive
+        .and_then(|directive| directive.trim_start().strip_prefix("ignore"))
+        .map(str::trim_start);
+    let Some((list, _)) = argument.and_then(|argument| argument.strip_prefix('[')?.split_once(']'))
+    else {
+        return is_an_attempt(rest)
+            .then(|| mistake("this comment is malformed, so it silences nothing"));
     };
     let mut wording = Wording::default();
-    for name in list.split(|c: char| c == ',' || c.is_whitespace()).filter(|name| !name.is_empty()) {
+    for name in list.split(|c: char| c == ',' || c.is_whitespace()).filter(|name| !name.is_empty())
+    {
         match name.parse() {
             Ok(code) => wording.codes.push((code, span_of(name))),
-            Err(message) => wording.mistakes.push(Diagnostic::new(Code::UnusedIgnore, span_of(name), message)),
+            Err(message) => {
+                wording.mistakes.push(Diagnostic::new(Code::UnusedIgnore, span_of(name), message))
+            }
         }
     }
     let is_empty = wording.codes.is_empty() && wording.mistakes.is_empty();
-    Some(if is_empty { mistake("this comment names no code, so it silences nothing") } else { wording })
+    Some(if is_empty {
+        mistake("this comment names no code, so it silences nothing")
+    } else {
+        wording
+    })
 }
 
 /// Tells a directive that went wrong from a sentence that starts with our name, which `rest` follows.
 fn is_an_attempt(rest: &str) -> bool {
     let is_joined = rest.starts_with('-') || rest.trim_start().starts_with(':');
     let rest = rest.trim_start_matches([':', '-', ' ', '\t']);
-    let (word, after) = rest.split_at(rest.find(|c: char| !c.is_alphabetic()).unwrap_or(rest.len()));
+    let (word, after) =
+        rest.split_at(rest.find(|c: char| !c.is_alphabetic()).unwrap_or(rest.len()));
     let is_known = nearest(word, SYNONYMS).is_some_and(|near| near.is_clear);
     (is_joined && is_known) || word == "ignore" || (!word.is_empty() && after.starts_with('['))
 }

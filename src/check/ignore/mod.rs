@@ -56,10 +56,14 @@ pub(super) fn sift(
 ) -> Sifted {
     let (tree, sources) = (start.template.tree(), start.template.sources());
     let files = commented_files(tree, sources, &found, has_all_callers);
-    let ignores: Vec<Ignore> = files.into_iter().flat_map(|(id, standing)| read(&sources.get(id), standing)).collect();
+    let ignores: Vec<Ignore> =
+        files.into_iter().flat_map(|(id, standing)| read(&sources.get(id), standing)).collect();
     let at_level = |found: Diagnostic| settings.levels.apply(found);
     if ignores.is_empty() {
-        return Sifted { shown: found.into_iter().filter_map(at_level).collect(), ..Sifted::default() };
+        return Sifted {
+            shown: found.into_iter().filter_map(at_level).collect(),
+            ..Sifted::default()
+        };
     }
     let (is_silenced, used) = silence(&ignores, &found);
     let blind_spots = LazyCell::new(|| BlindSpots::new(start, settings, &found));
@@ -67,7 +71,9 @@ pub(super) fn sift(
     for ignore in ignores.iter().filter(|ignore| ignore.standing != Standing::Foreign) {
         complaints.extend(ignore.wording.mistakes.iter().cloned());
         for &(code, name) in &ignore.wording.codes {
-            let is_needed = used.contains(&name) || code == Code::UnusedIgnore || ignore.standing == Standing::Shared;
+            let is_needed = used.contains(&name)
+                || code == Code::UnusedIgnore
+                || ignore.standing == Standing::Shared;
             match is_needed || blind_spots.may_hide(code) {
                 true => sifted.needed.push(name),
                 false => complaints.push(unused(code, name)),
@@ -83,8 +89,12 @@ pub(super) fn sift(
 }
 
 fn unused(code: Code, name: Span) -> Diagnostic {
-    Diagnostic::new(Code::UnusedIgnore, name, format!("there is no `{code}` finding here for this comment to silence"))
-        .help("remove it, or move it to the line of the finding or above the finding's block")
+    Diagnostic::new(
+        Code::UnusedIgnore,
+        name,
+        format!("there is no `{code}` finding here for this comment to silence"),
+    )
+    .help("remove it, or move it to the line of the finding or above the finding's block")
 }
 
 fn commented_files(
@@ -97,7 +107,9 @@ fn commented_files(
     for (id, module) in tree.modules().filter(|(_, module)| !module.comments.is_empty()) {
         let standing = match tree.node(id).provenance.foreign_call {
             Some(_) => Standing::Foreign,
-            None if module.folder.starts_with(&tree.root().folder) || has_all_callers(&module.folder) => {
+            None if module.folder.starts_with(&tree.root().folder)
+                || has_all_callers(&module.folder) =>
+            {
                 Standing::Judged
             }
             None => Standing::Shared,
@@ -117,8 +129,11 @@ fn commented_files(
 
 /// A module keeps only what evaluation needs, so the rare file that mentions us is parsed again for its layout.
 fn read(file: &SourceFile, mut standing: Standing) -> Vec<Ignore> {
-    let is_mentioned = ["rderlint", "rderLint", "RDERLINT"].iter().any(|name| file.text.contains(name));
-    let Some(Ok(document)) = is_mentioned.then(|| syntax::parse_file(file)) else { return Vec::new() };
+    let is_mentioned =
+        ["rderlint", "rderLint", "RDERLINT"].iter().any(|name| file.text.contains(name));
+    let Some(Ok(document)) = is_mentioned.then(|| syntax::parse_file(file)) else {
+        return Vec::new();
+    };
     if file.real != file.path {
         // Other templates may link to it too.
         standing = standing.min(Standing::Shared);
@@ -140,19 +155,23 @@ fn read(file: &SourceFile, mut standing: Standing) -> Vec<Ignore> {
 /// Whether each finding is silenced, and the places of the codes that silence one.
 fn silence(ignores: &[Ignore], found: &[Diagnostic]) -> (Vec<bool>, FxHashSet<Span>) {
     let mut places: Vec<_> = (found.iter().enumerate())
-        .flat_map(|(index, found)| places_of(found).map(move |span| ((found.code, span.file, span.start), index)))
+        .flat_map(|(index, found)| {
+            places_of(found).map(move |span| ((found.code, span.file, span.start), index))
+        })
         .collect();
     places.sort_unstable();
     let (mut is_silenced, mut used) = (vec![false; found.len()], FxHashSet::default());
     for ignore in ignores {
         for &(code, name) in &ignore.wording.codes {
             let within = |range: Range<u32>| {
-                let index_of = |at| places.partition_point(|place| place.0 < (code, ignore.comment.file, at));
+                let index_of =
+                    |at| places.partition_point(|place| place.0 < (code, ignore.comment.file, at));
                 places[index_of(range.start)..index_of(range.end)].iter().map(|place| place.1)
             };
             // A finding about a whole block can be silenced from anywhere in it.
             let about_a_block = ignore.headers_around.iter().flat_map(|&header| {
-                within(header.start..header.end).filter(move |&index| found[index].identity().1 == header)
+                within(header.start..header.end)
+                    .filter(move |&index| found[index].identity().1 == header)
             });
             let on_itself = within(ignore.comment.start..ignore.comment.end);
             for index in within(ignore.reach.clone()).chain(about_a_block).chain(on_itself) {
@@ -166,6 +185,9 @@ fn silence(ignores: &[Ignore], found: &[Diagnostic]) -> (Vec<bool>, FxHashSet<Sp
 
 /// A comment works at any place that a finding shows, except at a name that it merely suggests.
 fn places_of(found: &Diagnostic) -> impl Iterator<Item = Span> {
-    let involved = found.related.iter().filter(|label| found.code != Code::UnknownSelector || !label.is_declaration());
+    let involved = found
+        .related
+        .iter()
+        .filter(|label| found.code != Code::UnknownSelector || !label.is_declaration());
     involved.map(|label| label.span).chain([found.span]).chain(found.subject)
 }

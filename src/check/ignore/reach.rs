@@ -19,17 +19,22 @@ pub struct Layout<'a> {
 impl<'a> Layout<'a> {
     pub fn new(file: &'a SourceFile, document: &'a Document) -> Self {
         let comments = &document.comments;
-        let (mut next_code, mut is_trailing) = (vec![0; comments.len()], vec![false; comments.len()]);
+        let (mut next_code, mut is_trailing) =
+            (vec![0; comments.len()], vec![false; comments.len()]);
         for (index, comment) in comments.iter().enumerate().rev() {
-            let next = (file.text.len() - file.text[comment.range().end..].trim_start().len()) as u32;
-            let is_comment = comments.get(index + 1).is_some_and(|following| following.start == next);
+            let next =
+                (file.text.len() - file.text[comment.range().end..].trim_start().len()) as u32;
+            let is_comment =
+                comments.get(index + 1).is_some_and(|following| following.start == next);
             next_code[index] = if is_comment { next_code[index + 1] } else { next };
         }
         for (index, comment) in comments.iter().enumerate() {
             let before = file.text[..comment.range().start].trim_end_matches([' ', '\t']);
             is_trailing[index] = match index.checked_sub(1) {
                 _ if before.is_empty() || before.ends_with('\n') => false,
-                Some(previous) if comments[previous].range().end == before.len() => is_trailing[previous],
+                Some(previous) if comments[previous].range().end == before.len() => {
+                    is_trailing[previous]
+                }
                 _ => true,
             };
         }
@@ -41,7 +46,11 @@ impl<'a> Layout<'a> {
 
     /// The line of code that the comment with this index trails or precedes, with all that opens on that line.
     pub fn reach(&self, index: usize) -> Range<u32> {
-        let at = if self.is_trailing[index] { self.document.comments[index].start } else { self.next_code[index] };
+        let at = if self.is_trailing[index] {
+            self.document.comments[index].start
+        } else {
+            self.next_code[index]
+        };
         let line = self.file.line_range(self.file.position(at).line);
         let (start, end) = (line.start as u32, line.end as u32);
         let first = self.items.partition_point(|item| item.start < start);
@@ -52,7 +61,9 @@ impl<'a> Layout<'a> {
     /// The headers of the blocks that hold `comment`.
     pub fn headers_around(&self, comment: Span) -> Vec<Span> {
         let holder = |body: &'a Body| {
-            let block = body.blocks.get(body.blocks.partition_point(|block| block.span.end <= comment.start));
+            let block = body
+                .blocks
+                .get(body.blocks.partition_point(|block| block.span.end <= comment.start));
             block.filter(|block| block.span.contains(comment))
         };
         std::iter::successors(holder(&self.document.body), |block| holder(&block.body))

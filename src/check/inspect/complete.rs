@@ -58,19 +58,41 @@ impl Workspace {
         match slot.wanted {
             Wanted::Selector => self.each_view(cursor, settings, |view| offers.selectors(view)),
             Wanted::Requires => {
-                offers.word(Requires::Success.name(), "skip the waiting script if its prerequisite fails");
-                offers.word(Requires::Completion.name(), "run the waiting script however its prerequisite ends");
+                offers.word(
+                    Requires::Success.name(),
+                    "skip the waiting script if its prerequisite fails",
+                );
+                offers.word(
+                    Requires::Completion.name(),
+                    "run the waiting script however its prerequisite ends",
+                );
             }
             Wanted::Phase => {
-                offers.word(Phase::Start.name(), "order the scripts that run when the workspace starts");
-                offers.word(Phase::Stop.name(), "order the scripts that run when the workspace stops");
+                offers.word(
+                    Phase::Start.name(),
+                    "order the scripts that run when the workspace starts",
+                );
+                offers.word(
+                    Phase::Stop.name(),
+                    "order the scripts that run when the workspace stops",
+                );
             }
         }
         let candidates = offers.found.into_iter().map(|(label, (kind, detail))| {
             let escaped = escape(&label);
-            Candidate { kind, label, detail, text: [slot.before, &escaped, slot.after].concat(), escaped }
+            Candidate {
+                kind,
+                label,
+                detail,
+                text: [slot.before, &escaped, slot.after].concat(),
+                escaped,
+            }
         });
-        Some(Completions { candidates: candidates.collect(), range: slot.range, is_cut: offers.is_cut })
+        Some(Completions {
+            candidates: candidates.collect(),
+            range: slot.range,
+            is_cut: offers.is_cut,
+        })
     }
 }
 
@@ -82,7 +104,8 @@ impl Offers<'_> {
     fn selectors(&mut self, view: &View) {
         for &node in &view.nodes {
             let Some(module) = view.tree().node(node).module() else { continue };
-            let instances = view.explorer.base.module_instances(node).unwrap_or_else(|_| Rc::new([]));
+            let instances =
+                view.explorer.base.module_instances(node).unwrap_or_else(|_| Rc::new([]));
             for declaration in module.of_kind(Mode::Resource, SCRIPT).chain(module.calls()) {
                 self.block(view, &instances, declaration);
             }
@@ -95,7 +118,8 @@ impl Offers<'_> {
         let is_module = declaration.mode == Mode::Module;
         let kind = if is_module { CandidateKind::Module } else { CandidateKind::Script };
         let first = modules.first().map(|module| start.select(module, declaration));
-        let detail = first.filter(|all| all.failures.is_empty()).map(|all| summary(&all.scripts, is_module));
+        let detail =
+            first.filter(|all| all.failures.is_empty()).map(|all| summary(&all.scripts, is_module));
         self.found.entry(declaration.address.clone()).or_insert((kind, detail.unwrap_or_default()));
         if is_module {
             return;
@@ -106,9 +130,13 @@ impl Offers<'_> {
         let mut offered = (expansions.iter().flat_map(|expansion| &expansion.instances))
             .filter(|instance| matches!(instance.key, Key::Index(_) | Key::Name(_)))
             .map(|instance| (format!("{}{}", declaration.address, instance.key), instance))
-            .filter(|(label, _)| !self.typed.contains('[') || escape(label).starts_with(self.typed));
+            .filter(|(label, _)| {
+                !self.typed.contains('[') || escape(label).starts_with(self.typed)
+            });
         for (label, instance) in offered.by_ref().take(MOST_INSTANCES) {
-            let phases = start.script(instance, declaration).map(|script| SelectedScript::phases_of(&script));
+            let phases = start
+                .script(instance, declaration)
+                .map(|script| SelectedScript::phases_of(&script));
             self.found.entry(label).or_insert((kind, phases.unwrap_or_default().into()));
         }
         self.is_cut |= offered.next().is_some() || self.typed.contains('[');
@@ -117,7 +145,9 @@ impl Offers<'_> {
 
 fn summary(scripts: &[Rc<Script>], is_module: bool) -> String {
     match scripts {
-        _ if scripts.iter().any(|script| script.opaque.is_some()) => "its scripts are not known".into(),
+        _ if scripts.iter().any(|script| script.opaque.is_some()) => {
+            "its scripts are not known".into()
+        }
         [] => "no script with the default values".into(),
         [only] if !is_module => SelectedScript::phases_of(only).into(),
         _ => words::count(scripts.len(), if is_module { "script" } else { "instance" }),

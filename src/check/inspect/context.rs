@@ -39,7 +39,9 @@ struct Frame<'a> {
 pub fn slot_at(text: &str, offset: usize, is_json: bool) -> Option<Slot> {
     let all = tokens(text);
     let mut before = &all[..all.partition_point(|token| token.range.start < offset)];
-    let is_within = |token: &&Token| offset < token.range.end || token.kind == Kind::Quoted { is_closed: false };
+    let is_within = |token: &&Token| {
+        offset < token.range.end || token.kind == Kind::Quoted { is_closed: false }
+    };
     match before.last() {
         Some(last) if last.kind == Kind::Prose && offset <= last.range.end => None,
         Some(last) if matches!(last.kind, Kind::Quoted { .. }) && is_within(&last) => {
@@ -50,7 +52,8 @@ pub fn slot_at(text: &str, offset: usize, is_json: bool) -> Option<Slot> {
             let start = text[..offset].trim_end_matches(is_part).len();
             let end = text.len() - text[offset..].trim_start_matches(is_part).len();
             before = &before[..before.partition_point(|token| token.range.start < start)];
-            let previous = before.iter().rfind(|token| !matches!(token.kind, Kind::LineEnd | Kind::Prose))?;
+            let previous =
+                before.iter().rfind(|token| !matches!(token.kind, Kind::LineEnd | Kind::Prose))?;
             bare(start..end, previous, &frames(before, is_json), is_json)
         }
     }
@@ -62,13 +65,17 @@ fn in_string(text: &str, offset: usize, string: &Token, frames: &[Frame]) -> Opt
     if typed.replace("$${", "").contains("${") {
         return None;
     }
-    let looks_like_one = typed.split_once('.').is_some_and(|(kind, _)| kind == SCRIPT || kind == "module");
+    let looks_like_one =
+        typed.split_once('.').is_some_and(|(kind, _)| kind == SCRIPT || kind == "module");
     let wanted = wanted_in(frames).or(looks_like_one.then_some(Wanted::Selector))?;
     // In `["a|, "b"]` the quote that seems to close the string opens the next one.
     let name = rest.split('[').next().unwrap_or(rest);
-    let is_closed = string.kind == Kind::Quoted { is_closed: true } && (typed.contains('[') || !name.contains(','));
+    let is_closed = string.kind == Kind::Quoted { is_closed: true }
+        && (typed.contains('[') || !name.contains(','));
     Some(match (is_closed, rest.contains("${") && !rest.contains("$${")) {
-        (true, false) => Slot { wanted, range: start..start + content.len(), before: "", after: "" },
+        (true, false) => {
+            Slot { wanted, range: start..start + content.len(), before: "", after: "" }
+        }
         (true, true) => Slot { wanted, range: start..offset, before: "", after: "" },
         (false, _) => Slot { wanted, range: start..offset, before: "", after: "\"" },
     })
@@ -80,7 +87,9 @@ fn bare(range: Range<usize>, previous: &Token, frames: &[Frame], is_json: bool) 
     let (before, after) = match previous.kind {
         Kind::Mark(b'=') if wanted == Wanted::Selector => ("[\"", "\"]"),
         Kind::Mark(b':') if wanted == Wanted::Selector && is_json => ("[\"", "\"]"),
-        Kind::Mark(b'[' | b',' | b'?' | b':') if wanted == Wanted::Selector && is_in_list => ("\"", "\""),
+        Kind::Mark(b'[' | b',' | b'?' | b':') if wanted == Wanted::Selector && is_in_list => {
+            ("\"", "\"")
+        }
         Kind::Mark(b'=' | b'?' | b':') if wanted != Wanted::Selector => ("\"", "\""),
         _ => return None,
     };
@@ -94,7 +103,9 @@ fn wanted_in(frames: &[Frame]) -> Option<Wanted> {
     let innermost = frames.iter().rfind(|frame| frame.opening == b'{')?;
     match innermost.key? {
         _ if frames.last()?.is_index => None,
-        "run" | "after" if is_rule || (has("locals") && frames.last()?.opening == b'[') => Some(Wanted::Selector),
+        "run" | "after" if is_rule || (has("locals") && frames.last()?.opening == b'[') => {
+            Some(Wanted::Selector)
+        }
         "requires" if is_rule => Some(Wanted::Requires),
         "phase" if is_rule => Some(Wanted::Phase),
         _ => None,
@@ -109,7 +120,9 @@ fn frames<'a>(tokens: &[Token<'a>], is_json: bool) -> Vec<Frame<'a>> {
         if opens_top_level_block(line) {
             frames.truncate(1);
         }
-        while opens_item(line) && frames.pop_if(|frame| matches!(frame.opening, b'[' | b'(')).is_some() {}
+        while opens_item(line)
+            && frames.pop_if(|frame| matches!(frame.opening, b'[' | b'(')).is_some()
+        {}
         for (index, token) in line.iter().enumerate() {
             step(&mut frames, token, &line[..index], is_json);
         }
@@ -129,11 +142,21 @@ fn step<'a>(frames: &mut Vec<Frame<'a>>, token: &Token<'a>, line: &[Token<'a>], 
             let header = line.iter().rev().map_while(Token::word);
             let words = frame.key.map_or_else(|| header.collect(), |key| vec![key]);
             let follows_value = line.last().is_some_and(|last| {
-                last.range.end == token.range.start && matches!(last.kind, Kind::Name | Kind::Mark(b']' | b')'))
+                last.range.end == token.range.start
+                    && matches!(last.kind, Kind::Name | Kind::Mark(b']' | b')'))
             });
-            frames.push(Frame { opening, words, key: None, is_index: opening == b'[' && follows_value });
+            frames.push(Frame {
+                opening,
+                words,
+                key: None,
+                is_index: opening == b'[' && follows_value,
+            });
         }
-        Kind::Mark(b'}') => while frames.pop_if(|frame| frame.opening != 0).is_some_and(|open| open.opening != b'{') {},
+        Kind::Mark(b'}') => {
+            while frames.pop_if(|frame| frame.opening != 0).is_some_and(|open| open.opening != b'{')
+            {
+            }
+        }
         Kind::Mark(b']' | b')') => _ = frames.pop_if(|frame| matches!(frame.opening, b'[' | b'(')),
         _ => {}
     }
@@ -149,7 +172,10 @@ mod tests {
     fn completed(marked: &str) -> Option<String> {
         let mut text = marked.replace('|', "");
         let slot = slot_at(&text, marked.find('|').unwrap(), text.starts_with('{'))?;
-        text.replace_range(slot.range, &format!("{}{}{}", slot.before, &format!("{:?}", slot.wanted)[..1], slot.after));
+        text.replace_range(
+            slot.range,
+            &format!("{}{}{}", slot.before, &format!("{:?}", slot.wanted)[..1], slot.after),
+        );
         Some(text)
     }
 
@@ -176,14 +202,21 @@ mod tests {
             ("}\nphase = |", None),
             ("run = [\nmodule \"m\" {\nphase = |", None),
         ] {
-            assert_eq!(completed(&[RULE, marked].concat()), expected.map(|text| [RULE, text].concat()), "{marked}");
+            assert_eq!(
+                completed(&[RULE, marked].concat()),
+                expected.map(|text| [RULE, text].concat()),
+                "{marked}"
+            );
         }
     }
 
     #[test]
     fn elsewhere_only_what_looks_like_a_selector_is_completed() {
         assert_eq!(completed("locals {\na = \"module.|\""), Some("locals {\na = \"S\"".into()));
-        assert_eq!(completed("locals {\na = { run = [|"), Some("locals {\na = { run = [\"S\"".into()));
+        assert_eq!(
+            completed("locals {\na = { run = [|"),
+            Some("locals {\na = { run = [\"S\"".into())
+        );
         assert_eq!(completed("locals {\na = \"mod|\""), None);
         assert_eq!(completed("locals {\na = <<E\n\"module.|\nE\n"), None);
     }
@@ -191,8 +224,14 @@ mod tests {
     #[test]
     fn json_has_the_same_slots() {
         const RULE: &str = r#"{"data": {"coder_script_order": {"o": {"rule": [{"run": ["a"], "#;
-        assert_eq!(completed(&[RULE, r#""after": ["|"]"#].concat()), Some([RULE, r#""after": ["S"]"#].concat()));
-        assert_eq!(completed(&[RULE, r#""phase": |"#].concat()), Some([RULE, r#""phase": "P""#].concat()));
+        assert_eq!(
+            completed(&[RULE, r#""after": ["|"]"#].concat()),
+            Some([RULE, r#""after": ["S"]"#].concat())
+        );
+        assert_eq!(
+            completed(&[RULE, r#""phase": |"#].concat()),
+            Some([RULE, r#""phase": "P""#].concat())
+        );
     }
 
     proptest! {

@@ -70,10 +70,16 @@ impl Relatives<'_> {
     /// Each of `run` waits for each of `after`. The first account of a relative stays.
     fn add(&mut self, [run, after]: [Vec<&Rc<str>>; 2], means: &Means, when: &Option<When>) {
         let is_ours = |address: &Rc<str>| self.scripts.contains_key(address);
-        for ((near, far), found) in [(&run, &after), (&after, &run)].into_iter().zip(&mut self.found) {
+        for ((near, far), found) in
+            [(&run, &after), (&after, &run)].into_iter().zip(&mut self.found)
+        {
             if near.iter().any(|address| is_ours(address)) {
                 for &address in far.iter().filter(|address| !self.is_module || !is_ours(address)) {
-                    let relative = || Relative { address: address.clone(), means: means.clone(), when: when.clone() };
+                    let relative = || Relative {
+                        address: address.clone(),
+                        means: means.clone(),
+                        when: when.clone(),
+                    };
                     found.entry(address.clone()).or_insert_with(relative);
                 }
             }
@@ -96,7 +102,9 @@ impl SelectedScript {
 impl Workspace {
     pub fn describe(&mut self, cursor: &Cursor, settings: &Settings) -> Vec<Description> {
         let mut descriptions = Vec::new();
-        self.each_view(cursor, settings, |view| descriptions.extend(view.subject().map(|found| view.describe(&found))));
+        self.each_view(cursor, settings, |view| {
+            descriptions.extend(view.subject().map(|found| view.describe(&found)))
+        });
         descriptions
     }
 }
@@ -105,7 +113,8 @@ impl View<'_, '_> {
     fn describe(&self, subject: &Subject) -> Description {
         let other = |when: &When| (*when != self.explorer.base_when).then(|| when.clone());
         let analysis = analyse(self.explorer, &mut Findings::default());
-        let mut is_partial = !analysis.unchecked.is_empty() || !self.tree().problems.is_empty() || self.is_salvaged;
+        let mut is_partial =
+            !analysis.unchecked.is_empty() || !self.tree().problems.is_empty() || self.is_salvaged;
         let mut scripts = IndexMap::new();
         for (when, found) in self.in_every_start(|start| subject.scripts(start)) {
             is_partial |= found.iter().any(Option::is_none);
@@ -120,19 +129,31 @@ impl View<'_, '_> {
                 });
             }
         }
-        let is_module = subject.targets.iter().all(|target| target.declaration.mode == Mode::Module);
+        let is_module =
+            subject.targets.iter().all(|target| target.declaration.mode == Mode::Module);
         let mut relatives = Relatives { scripts: &scripts, is_module, found: Default::default() };
-        let mut trials: Vec<_> = analysis.explored.iter().flat_map(|explored| &explored.trials).collect();
+        let mut trials: Vec<_> =
+            analysis.explored.iter().flat_map(|explored| &explored.trials).collect();
         trials.sort_by_key(|trial| trial.when.size());
-        for (trial, link) in trials.iter().flat_map(|trial| trial.answer.links.iter().map(move |link| (trial, link))) {
-            let sides = [&link.run, &link.after].map(|side| side.iter().map(|one| one.script.address()).collect());
+        for (trial, link) in
+            trials.iter().flat_map(|trial| trial.answer.links.iter().map(move |link| (trial, link)))
+        {
+            let sides = [&link.run, &link.after]
+                .map(|side| side.iter().map(|one| one.script.address()).collect());
             relatives.add(sides, &Means::Rule(link.requires), &other(&trial.when));
         }
         for edge in sync::edges(&self.explorer.base) {
-            relatives.add([vec![&edge.run.address], vec![&edge.after.address]], &Means::Unit(edge.unit.clone()), &None);
+            relatives.add(
+                [vec![&edge.run.address], vec![&edge.after.address]],
+                &Means::Unit(edge.unit.clone()),
+                &None,
+            );
         }
         let [waits_for, awaited_by] = relatives.found.map(|found| found.into_values().collect());
-        let addresses = subject.targets.iter().map(|target| format!("{}{}", target.declaration.address, target.key));
+        let addresses = subject
+            .targets
+            .iter()
+            .map(|target| format!("{}{}", target.declaration.address, target.key));
         Description {
             span: subject.span,
             template: self.tree().root().folder.clone(),

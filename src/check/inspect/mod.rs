@@ -76,11 +76,15 @@ impl Workspace {
             let tree = self.load_tree(folder, settings);
             let mut places = Vec::new();
             for (node, module) in tree.modules() {
-                let file = module.files.iter().find(|&&id| self.sources().get(id).real == cursor.file);
-                places.extend(file.map(|&file| (node, Span::new(file, cursor.offset..cursor.offset))));
+                let file =
+                    module.files.iter().find(|&&id| self.sources().get(id).real == cursor.file);
+                places.extend(
+                    file.map(|&file| (node, Span::new(file, cursor.offset..cursor.offset))),
+                );
             }
             let Some(&(_, at)) = places.first() else { continue };
-            let nodes = places.iter().filter(|(_, place)| *place == at).map(|(node, _)| *node).collect();
+            let nodes =
+                places.iter().filter(|(_, place)| *place == at).map(|(node, _)| *node).collect();
             let (template, _) = self.open(&tree, settings);
             visit(&View { explorer: &Explorer::new(&template, settings), nodes, at, is_salvaged });
         }

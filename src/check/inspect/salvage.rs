@@ -22,7 +22,8 @@ pub fn salvage(text: &str) -> Option<String> {
     if text.len() > limits::FILE_BYTES || parses(text) {
         return None;
     }
-    let mut kept: Vec<u8> = text.bytes().map(|byte| if byte == b'\n' { byte } else { b' ' }).collect();
+    let mut kept: Vec<u8> =
+        text.bytes().map(|byte| if byte == b'\n' { byte } else { b' ' }).collect();
     for block in lines(text).chunk_by(|_, next| !next.opens_block) {
         let whole = extent(block);
         if parses(&text[whole.clone()]) {
@@ -40,9 +41,13 @@ fn keep_items(text: &str, block: &[Line], kept: &mut Vec<u8>) {
     if !header.opens_block || !parses(&format!("{}\n}}", &text[header.range.clone()])) {
         return;
     }
-    let end = body.iter().position(|line| line.closes && line.indent <= header.indent).unwrap_or(body.len());
+    let end = body
+        .iter()
+        .position(|line| line.closes && line.indent <= header.indent)
+        .unwrap_or(body.len());
     let indent = body.iter().find(|line| line.opens_item).map_or(0, |line| line.indent);
-    let items = body[..end].chunk_by(|_, next| !next.opens_item || next.indent > indent).map(extent);
+    let items =
+        body[..end].chunk_by(|_, next| !next.opens_item || next.indent > indent).map(extent);
     let mut parts: Vec<_> = items.filter(|item| parses(&text[item.clone()])).collect();
     parts.insert(0, header.range.clone());
     let mut limit = extent(block).end;
@@ -110,7 +115,10 @@ mod tests {
 
     #[test]
     fn a_broken_item_costs_only_itself() {
-        assert_eq!(squeezed("locals {\n  a = 1\n  b = [\"x\n  c = 3\n}\n"), "locals { a = 1 c = 3 }");
+        assert_eq!(
+            squeezed("locals {\n  a = 1\n  b = [\"x\n  c = 3\n}\n"),
+            "locals { a = 1 c = 3 }"
+        );
         assert_eq!(squeezed("locals {\n  a = 1"), "locals { a = 1 }");
         assert_eq!(
             squeezed("data \"a\" \"b\" {\n  rule {\n    run = [\"\nmodule \"m\" {}\n"),

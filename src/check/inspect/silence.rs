@@ -20,10 +20,16 @@ impl<'a> Silencer<'a> {
     /// `None` in a file without comments, and for findings that say that a file or a comment cannot be used.
     pub fn comment_for(&mut self, finding: &Diagnostic) -> Option<Fix> {
         let file = self.sources.get(finding.span.file);
-        let takes_comments = file.path.extension().is_some_and(|extension| extension == "tf" || extension == "tfvars");
+        let takes_comments = file
+            .path
+            .extension()
+            .is_some_and(|extension| extension == "tf" || extension == "tfvars");
         let code = finding.code;
         if !takes_comments
-            || matches!(code, Code::SyntaxError | Code::Unreadable | Code::LimitExceeded | Code::UnusedIgnore)
+            || matches!(
+                code,
+                Code::SyntaxError | Code::Unreadable | Code::LimitExceeded | Code::UnusedIgnore
+            )
         {
             return None;
         }
@@ -31,10 +37,14 @@ impl<'a> Silencer<'a> {
             let ends = tokens(&file.text).into_iter().filter(|token| token.kind == Kind::LineEnd);
             std::iter::once(0).chain(ends.map(|end| end.range.end)).collect()
         });
-        let start = starts[starts.partition_point(|&start| start <= finding.span.range().start) - 1];
+        let start =
+            starts[starts.partition_point(|&start| start <= finding.span.range().start) - 1];
         let line = &file.text[start..];
         let indent = &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
         let text = format!("{indent}# orderlint: ignore[{code}]{}", file.line_end());
-        Some(Fix { title: format!("Ignore {code} here"), edits: vec![Edit { span: file.span(start..start), text }] })
+        Some(Fix {
+            title: format!("Ignore {code} here"),
+            edits: vec![Edit { span: file.span(start..start), text }],
+        })
     }
 }

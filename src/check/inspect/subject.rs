@@ -50,7 +50,11 @@ impl View<'_, '_> {
     pub(super) fn in_every_start<T>(&self, question: impl Fn(&Start) -> T) -> Vec<(When, T)> {
         let first = Rc::new(self.explorer.ask(self.explorer.base_when.clone(), &question));
         let trials = self.explorer.explore(first, question).trials;
-        trials.into_iter().filter_map(Rc::into_inner).map(|trial| (trial.when, trial.answer)).collect()
+        trials
+            .into_iter()
+            .filter_map(Rc::into_inner)
+            .map(|trial| (trial.when, trial.answer))
+            .collect()
     }
 
     fn header(&self) -> Option<Subject> {
@@ -58,7 +62,8 @@ impl View<'_, '_> {
         for &node in &self.nodes {
             let module = self.tree().node(node).module()?;
             let mut blocks = module.of_kind(Mode::Resource, SCRIPT).chain(module.calls());
-            let declaration = blocks.find(|declaration| declaration.block.header.contains(self.at))?.clone();
+            let declaration =
+                blocks.find(|declaration| declaration.block.header.contains(self.at))?.clone();
             targets.push(Target { node, declaration, key: Key::None });
         }
         Some(Subject { span: targets.first()?.declaration.block.header, targets })
@@ -71,13 +76,16 @@ impl View<'_, '_> {
             written.extend(self.nodes.iter().map(|&node| (span, node, text.clone())));
         }
         // A computed list is the origin of elements that have none of their own, and may hold literals too.
-        let span = written.iter().map(|(span, ..)| *span).min_by_key(|span| span.end - span.start)?;
-        let mut written: Vec<_> = written.iter().filter(|one| one.0 == span).map(|one| (one.1, &one.2)).collect();
+        let span =
+            written.iter().map(|(span, ..)| *span).min_by_key(|span| span.end - span.start)?;
+        let mut written: Vec<_> =
+            written.iter().filter(|one| one.0 == span).map(|one| (one.1, &one.2)).collect();
         written.sort();
         written.dedup();
         let targets = written.into_iter().filter_map(|(node, text)| {
             let selector = Selector::parse(text, span)?;
-            let declaration = self.tree().node(node).module()?.declarations.get(&selector.address())?.clone();
+            let declaration =
+                self.tree().node(node).module()?.declarations.get(&selector.address())?.clone();
             Some(Target { node, declaration, key: selector.key })
         });
         Some(Subject { span, targets: targets.collect() }).filter(|found| !found.targets.is_empty())
@@ -87,12 +95,19 @@ impl View<'_, '_> {
     fn used_selectors(&self) -> Vec<(Span, NodeId, String)> {
         let in_site = |start: &Start, site: &coder::Site| -> Vec<_> {
             let (rules, _) = start.rules(site);
-            let written = rules.iter().flat_map(|rule| rule.run.selectors.iter().chain(&rule.after.selectors));
-            let here = written.filter(|written| written.span.contains(self.at) && !written.value.is_secret);
-            here.filter_map(|written| Some((written.span, site.node, written.value.as_str()?.to_owned()))).collect()
+            let written = rules
+                .iter()
+                .flat_map(|rule| rule.run.selectors.iter().chain(&rule.after.selectors));
+            let here = written
+                .filter(|written| written.span.contains(self.at) && !written.value.is_secret);
+            here.filter_map(|written| {
+                Some((written.span, site.node, written.value.as_str()?.to_owned()))
+            })
+            .collect()
         };
         let sites = coder::sites(self.tree(), self.explorer.template.sources());
-        let answers = sites.iter().flat_map(|site| self.in_every_start(|start| in_site(start, site)));
+        let answers =
+            sites.iter().flat_map(|site| self.in_every_start(|start| in_site(start, site)));
         answers.flat_map(|(_, found)| found).collect()
     }
 
@@ -103,10 +118,15 @@ impl View<'_, '_> {
             return None;
         }
         let file = sources.get(self.at.file);
-        let mut strings = tokens(&file.text).into_iter().filter(|token| token.kind == Kind::Quoted { is_closed: true });
+        let mut strings = tokens(&file.text)
+            .into_iter()
+            .filter(|token| token.kind == Kind::Quoted { is_closed: true });
         let string = strings.find(|token| token.range.contains(&(self.at.start as usize)))?;
         let span = file.span(string.range);
-        Some((span, parse_expression(string.text, Placement::Within(span)).ok()?.as_str()?.to_owned()))
+        Some((
+            span,
+            parse_expression(string.text, Placement::Within(span)).ok()?.as_str()?.to_owned(),
+        ))
     }
 }
 
@@ -116,9 +136,15 @@ impl Subject {
         let mut scripts = Vec::new();
         for Target { node, declaration, key } in &self.targets {
             let modules = start.module_instances(*node).inspect_err(|_| scripts.push(None));
-            for selection in modules.iter().flat_map(|all| all.iter()).map(|module| start.select(module, declaration)) {
+            for selection in modules
+                .iter()
+                .flat_map(|all| all.iter())
+                .map(|module| start.select(module, declaration))
+            {
                 let is_meant = |script: &&Rc<Script>| {
-                    *key == Key::None || script.instance.key == *key || script.instance.key == Key::Unknown
+                    *key == Key::None
+                        || script.instance.key == *key
+                        || script.instance.key == Key::Unknown
                 };
                 scripts.extend(selection.scripts.iter().filter(is_meant).cloned().map(Some));
                 scripts.extend(selection.failures.iter().map(|_| None));

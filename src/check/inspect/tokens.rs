@@ -31,7 +31,9 @@ impl<'a> Token<'a> {
     pub fn word(&self) -> Option<&'a str> {
         match self.kind {
             Kind::Name => Some(self.text),
-            Kind::Quoted { is_closed } => Some(&self.text[1..self.text.len() - usize::from(is_closed)]),
+            Kind::Quoted { is_closed } => {
+                Some(&self.text[1..self.text.len() - usize::from(is_closed)])
+            }
             _ => None,
         }
     }
@@ -55,11 +57,15 @@ pub fn tokens(text: &str) -> Vec<Token<'_>> {
             }
             [b'\n', ..] => (Kind::LineEnd, 1),
             [b'"', ..] => quoted(rest),
-            [b'#', ..] | [b'/', b'/', ..] => (Kind::Prose, rest.find(['\r', '\n']).unwrap_or(rest.len())),
+            [b'#', ..] | [b'/', b'/', ..] => {
+                (Kind::Prose, rest.find(['\r', '\n']).unwrap_or(rest.len()))
+            }
             [b'/', b'*', ..] => prose(&|| Some(rest[2..].find("*/")? + 4)),
             [b'<', b'<', ..] => prose(&|| heredoc(rest)),
             [b'=' | b'!' | b'<' | b'>', b'=', ..] | [b'=', b'>', ..] => (Kind::Other, 2),
-            _ if is_name_character(first) => (Kind::Name, rest.find(|c| !is_name_character(c)).unwrap_or(rest.len())),
+            _ if is_name_character(first) => {
+                (Kind::Name, rest.find(|c| !is_name_character(c)).unwrap_or(rest.len()))
+            }
             _ if first.is_ascii() => (Kind::Mark(first as u8), 1),
             _ => (Kind::Other, first.len_utf8()),
         };

@@ -11,7 +11,9 @@ impl Reader<'_> {
     pub(super) fn requires(&mut self) -> Option<Requires> {
         let meanings = [("success", Requires::Success), ("completion", Requires::Completion)];
         let help = "write \"success\" to skip the waiting script if its prerequisite fails, or \"completion\" to run it anyway";
-        self.word("requires", Code::InvalidRequires, meanings, help).ok().map(|word| word.unwrap_or(Requires::Success))
+        self.word("requires", Code::InvalidRequires, meanings, help)
+            .ok()
+            .map(|word| word.unwrap_or(Requires::Success))
     }
 
     pub(super) fn phase(&mut self) -> Stated {
@@ -30,7 +32,8 @@ impl Reader<'_> {
     /// The draft's form of `requires`.
     pub(super) fn state(&mut self) -> Option<Requires> {
         let meanings = [("completes", Requires::Completion), ("starts", Requires::Start)];
-        let word = self.word("state", Code::InvalidState, meanings, "write \"completes\" or \"starts\"");
+        let word =
+            self.word("state", Code::InvalidState, meanings, "write \"completes\" or \"starts\"");
         word.ok().map(|word| word.unwrap_or(Requires::Completion))
     }
 
@@ -45,52 +48,70 @@ impl Reader<'_> {
         let Some(expr) = self.body.value(name) else { return Ok(None) };
         let value = self.evaluate(expr);
         let span = value.origin.unwrap_or(expr.span);
-        let fault = match (value.as_unknown(), value.convert(&Type::String).map(|text| text.to_text())) {
-            (Some(unknown), _) if unknown.is_after_apply => {
-                let message = format!("the import reads `{name}` as absent, because {}", unknown.cause.reason);
-                let late = Diagnostic::new(Code::UnknownAtPlan, expr.span, message)
-                    .help("use a value that is known when Terraform plans");
-                self.findings.push(late.at_most_warning());
-                return Ok(None);
-            }
-            (Some(unknown), _) => {
-                self.findings.extend(unchecked(expr.span, &format!("`{name}` is not checked"), unknown));
-                return Err(unknown.clone());
-            }
-            (None, Ok(None)) => return Ok(None),
-            (None, Ok(Some(text))) => {
-                if let Some((_, meaning)) = meanings.iter().find(|(word, _)| *word == text) {
-                    return Ok(Some(*meaning));
+        let fault =
+            match (value.as_unknown(), value.convert(&Type::String).map(|text| text.to_text())) {
+                (Some(unknown), _) if unknown.is_after_apply => {
+                    let message = format!(
+                        "the import reads `{name}` as absent, because {}",
+                        unknown.cause.reason
+                    );
+                    let late = Diagnostic::new(Code::UnknownAtPlan, expr.span, message)
+                        .help("use a value that is known when Terraform plans");
+                    self.findings.push(late.at_most_warning());
+                    return Ok(None);
                 }
-                let [first, second] = meanings.map(|(word, _)| word);
-                let fault = Diagnostic::new(
-                    code,
-                    span,
-                    format!("`{name}` must be \"{first}\" or \"{second}\", but is {}", value.describe()),
-                );
-                match [first, second]
-                    .into_iter()
-                    .find(|word| text.trim().eq_ignore_ascii_case(word) && !value.is_secret)
-                {
-                    Some(word) => fault
-                        .help(format!("write \"{word}\", exactly so"))
-                        .fix(replace_literal(self.start, &value, word)),
-                    None => {
-                        // A longer word that holds one of ours, such as "restart", is no slip of the keys.
-                        let slip = nearest(&text, [first, second])
-                            .filter(|near| near.is_clear && near.name.len().abs_diff(text.len()) <= 1);
-                        fault.help(help).fix(slip.and_then(|near| replace_literal(self.start, &value, &near.name)))
+                (Some(unknown), _) => {
+                    self.findings.extend(unchecked(
+                        expr.span,
+                        &format!("`{name}` is not checked"),
+                        unknown,
+                    ));
+                    return Err(unknown.clone());
+                }
+                (None, Ok(None)) => return Ok(None),
+                (None, Ok(Some(text))) => {
+                    if let Some((_, meaning)) = meanings.iter().find(|(word, _)| *word == text) {
+                        return Ok(Some(*meaning));
+                    }
+                    let [first, second] = meanings.map(|(word, _)| word);
+                    let fault = Diagnostic::new(
+                        code,
+                        span,
+                        format!(
+                            "`{name}` must be \"{first}\" or \"{second}\", but is {}",
+                            value.describe()
+                        ),
+                    );
+                    match [first, second]
+                        .into_iter()
+                        .find(|word| text.trim().eq_ignore_ascii_case(word) && !value.is_secret)
+                    {
+                        Some(word) => fault
+                            .help(format!("write \"{word}\", exactly so"))
+                            .fix(replace_literal(self.start, &value, word)),
+                        None => {
+                            // A longer word that holds one of ours, such as "restart", is no slip of the keys.
+                            let slip = nearest(&text, [first, second]).filter(|near| {
+                                near.is_clear && near.name.len().abs_diff(text.len()) <= 1
+                            });
+                            fault.help(help).fix(
+                                slip.and_then(|near| {
+                                    replace_literal(self.start, &value, &near.name)
+                                }),
+                            )
+                        }
                     }
                 }
-            }
-            (None, Err(_)) => Diagnostic::new(
-                Code::InvalidType,
-                span,
-                format!("`{name}` must be a string, but is {}", value.type_name()),
-            )
-            .help(help),
-        };
-        self.findings.push(fault.labels((!expr.span.contains(span)).then(|| Label::new(expr.span, "used here"))));
+                (None, Err(_)) => Diagnostic::new(
+                    Code::InvalidType,
+                    span,
+                    format!("`{name}` must be a string, but is {}", value.type_name()),
+                )
+                .help(help),
+            };
+        self.findings.push(
+            fault.labels((!expr.span.contains(span)).then(|| Label::new(expr.span, "used here"))),
+        );
         Err(reported())
     }
 }

@@ -30,21 +30,32 @@ impl<'a> Mender<'a> {
         for _ in 0..MOST_STEPS {
             let (expr, role) = pending.pop()?;
             // The elements of a splat have no place of their own, so their fault is shown at the call around it.
-            let is_at_fault = expr.span.contains(fault) || (role == Role::List && fault.contains(expr.span));
+            let is_at_fault =
+                expr.span.contains(fault) || (role == Role::List && fault.contains(expr.span));
             if let Some(quoted) = quoted_selector(expr).filter(|_| is_at_fault) {
-                return Some(Fix::replace(expr.span, if role == Role::List { format!("[{quoted}]") } else { quoted }));
+                return Some(Fix::replace(
+                    expr.span,
+                    if role == Role::List { format!("[{quoted}]") } else { quoted },
+                ));
             }
             // This never enters a string, so in JSON it never puts quotes inside quotes.
             match &expr.kind {
                 ExprKind::Tuple(items) if role == Role::List && expr.span.contains(fault) => {
-                    let item = items.get(items.partition_point(|item| item.span.end <= fault.start));
+                    let item =
+                        items.get(items.partition_point(|item| item.span.end <= fault.start));
                     pending.extend(item.map(|item| (item, Role::Element)));
                 }
                 ExprKind::Tuple(items) if role == Role::List => {
-                    pending.extend(items.iter().filter_map(|item| Some((self.local(item)?, Role::Element))));
+                    pending.extend(
+                        items.iter().filter_map(|item| Some((self.local(item)?, Role::Element))),
+                    );
                 }
-                ExprKind::Conditional(operands) => pending.extend(operands[1..].iter().map(|branch| (branch, role))),
-                ExprKind::Call(call) if role == Role::List && !call.spreads && keeps_elements(&call.name) => {
+                ExprKind::Conditional(operands) => {
+                    pending.extend(operands[1..].iter().map(|branch| (branch, role)))
+                }
+                ExprKind::Call(call)
+                    if role == Role::List && !call.spreads && keeps_elements(&call.name) =>
+                {
                     pending.extend(call.arguments.iter().map(|argument| (argument, role)));
                 }
                 _ => pending.extend(self.local(expr).map(|value| (value, role))),
@@ -56,11 +67,15 @@ impl<'a> Mender<'a> {
     /// Puts a side in brackets, if it is a string in every build.
     pub fn put_in_list(&self, side: &'a Expr) -> Option<Fix> {
         let span = side.span;
-        let insert = |at: u32, text: &str| Edit { span: Span { start: at, end: at, ..span }, text: text.into() };
+        let insert = |at: u32, text: &str| Edit {
+            span: Span { start: at, end: at, ..span },
+            text: text.into(),
+        };
         // A heredoc's marker must end its line.
         let is_heredoc = self.sources.text(span).starts_with("<<");
         let edits = vec![insert(span.start, "["), insert(span.end, "]")];
-        (self.is_a_string(side, 8) && !is_heredoc).then(|| Fix { title: "Put it in a list".into(), edits })
+        (self.is_a_string(side, 8) && !is_heredoc)
+            .then(|| Fix { title: "Put it in a list".into(), edits })
     }
 
     fn is_a_string(&self, expr: &'a Expr, depth: usize) -> bool {
@@ -72,8 +87,10 @@ impl<'a> Mender<'a> {
             ExprKind::Conditional(operands) => operands[1..].iter().all(is_a_string),
             _ => {
                 let variable = named(expr, "var").and_then(|name| self.module.variables.get(name));
-                let kind = variable.and_then(|variable| variable.block.body.value("type")?.as_reference());
-                kind.is_some_and(|kind| kind.root == "string") || self.local(expr).is_some_and(is_a_string)
+                let kind =
+                    variable.and_then(|variable| variable.block.body.value("type")?.as_reference());
+                kind.is_some_and(|kind| kind.root == "string")
+                    || self.local(expr).is_some_and(is_a_string)
             }
         }
     }
@@ -103,7 +120,8 @@ fn named<'e>(expr: &'e Expr, root: &str) -> Option<&'e str> {
 
 fn quoted_selector(expr: &Expr) -> Option<String> {
     selector_for(expr).map(|selector| words::quote(&selector)).or_else(|| {
-        let reference = unwrapped(expr).as_reference().filter(|reference| reference.root == SCRIPT)?;
+        let reference =
+            unwrapped(expr).as_reference().filter(|reference| reference.root == SCRIPT)?;
         let [name, index, rest @ ..] = reference.steps else { return None };
         let StepKind::Index(index) = &index.kind else { return None };
         let key = match (named(index, "count"), named(index, "each")) {

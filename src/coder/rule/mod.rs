@@ -89,7 +89,10 @@ pub fn unchecked(span: Span, what: &str, unknown: &Unknown) -> Option<Diagnostic
     let cause = Some(&unknown.cause).filter(|cause| !cause.is_reported)?;
     let note = Diagnostic::new(Code::Unchecked, span, format!("{what}: {}", cause.reason));
     let origin = cause.span.filter(|origin| !span.contains(*origin));
-    Some(Diagnostic { help: cause.remedy.clone(), ..note.labels(origin.map(|origin| Label::new(origin, "not known"))) })
+    Some(Diagnostic {
+        help: cause.remedy.clone(),
+        ..note.labels(origin.map(|origin| Label::new(origin, "not known")))
+    })
 }
 
 /// Reads one instance of a rule.
@@ -109,12 +112,17 @@ impl Start<'_> {
             for module in self.module_instances(site.node)?.iter() {
                 for source in &self.evaluator.expand(module, &site.declaration)?.instances {
                     let outcome = match site.block() {
-                        Some(block) => self.rules_in(site, block, module, source, &mut rules, &mut findings),
-                        None => schema::require_a_rule(self, site, source).map(|missing| findings.extend(missing)),
+                        Some(block) => {
+                            self.rules_in(site, block, module, source, &mut rules, &mut findings)
+                        }
+                        None => schema::require_a_rule(self, site, source)
+                            .map(|missing| findings.extend(missing)),
                     };
                     match outcome {
                         Err(failure) if failure.is_limit() => return Err(failure),
-                        outcome => findings.extend(outcome.err().map(|failure| failure.diagnostic())),
+                        outcome => {
+                            findings.extend(outcome.err().map(|failure| failure.diagnostic()))
+                        }
                     }
                 }
             }
@@ -134,39 +142,60 @@ impl Start<'_> {
         rules: &mut Vec<Rule>,
         findings: &mut Vec<Diagnostic>,
     ) -> Outcome<()> {
-        let visited = self.evaluator.each_block(&Scope::arguments_of(source), block, &mut |scope, body, condition| {
-            self.evaluator.charge(10, block.header)?;
-            // These hold whether or not the block turns out to exist.
-            findings.extend(schema::check_rule(site, block, body));
-            match condition {
-                Some(condition) if condition.unknown.is_after_apply => {
-                    let message = format!(
-                        "the rules must be known when the template is imported, but {}",
-                        condition.unknown.cause.reason
-                    );
-                    findings.push(Diagnostic::new(Code::UnknownAtPlan, condition.span, message));
+        let visited = self.evaluator.each_block(
+            &Scope::arguments_of(source),
+            block,
+            &mut |scope, body, condition| {
+                self.evaluator.charge(10, block.header)?;
+                // These hold whether or not the block turns out to exist.
+                findings.extend(schema::check_rule(site, block, body));
+                match condition {
+                    Some(condition) if condition.unknown.is_after_apply => {
+                        let message = format!(
+                            "the rules must be known when the template is imported, but {}",
+                            condition.unknown.cause.reason
+                        );
+                        findings.push(Diagnostic::new(
+                            Code::UnknownAtPlan,
+                            condition.span,
+                            message,
+                        ));
+                    }
+                    Some(_) if self.is_validation() => {}
+                    _ => {
+                        let reader =
+                            Reader { start: self, site, scope, body, findings: Vec::new() };
+                        rules.push(reader.rule(
+                            module,
+                            block.header,
+                            condition.or(source.condition.as_ref()),
+                        ));
+                    }
                 }
-                Some(_) if self.is_validation() => {}
-                _ => {
-                    let reader = Reader { start: self, site, scope, body, findings: Vec::new() };
-                    rules.push(reader.rule(module, block.header, condition.or(source.condition.as_ref())));
-                }
-            }
-            Ok(())
-        });
+                Ok(())
+            },
+        );
         visited.map(drop)
     }
 }
 
 impl Reader<'_> {
-    fn rule(mut self, module: &Rc<Instance>, header: Span, condition: Option<&Rc<Condition>>) -> Rule {
+    fn rule(
+        mut self,
+        module: &Rc<Instance>,
+        header: Span,
+        condition: Option<&Rc<Condition>>,
+    ) -> Rule {
         let [run, after] = ["run", "after"].map(|name| match self.body.value(name) {
             None => Side { span: header, selectors: Vec::new(), unknown: Some(reported()) },
             Some(expr) if self.site.is_draft => self.draft_side(module, expr),
             Some(expr) => self.side(name, expr),
         });
-        let (requires, phase) =
-            if self.site.is_draft { (self.state(), Stated::Absent) } else { (self.requires(), self.phase()) };
+        let (requires, phase) = if self.site.is_draft {
+            (self.state(), Stated::Absent)
+        } else {
+            (self.requires(), self.phase())
+        };
         let span_of = |name| self.body.value(name).map(|expr| expr.span);
         Rule {
             module: module.clone(),
@@ -186,7 +215,8 @@ impl Reader<'_> {
     fn evaluate(&mut self, expr: &Expr) -> Value {
         self.start.evaluator.evaluate(self.scope, expr).unwrap_or_else(|failure| {
             let diagnostic = failure.diagnostic();
-            let needed = (!expr.span.contains(diagnostic.span)).then(|| Label::new(expr.span, "needed here"));
+            let needed = (!expr.span.contains(diagnostic.span))
+                .then(|| Label::new(expr.span, "needed here"));
             self.findings.push(diagnostic.labels(needed));
             Kind::Unknown(reported()).into()
         })

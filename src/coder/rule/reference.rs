@@ -21,7 +21,9 @@ pub(super) fn selector_for(expr: &Expr) -> Option<String> {
     let key = match (reference.root, &kinds[..]) {
         (SCRIPT | "module", [] | [StepKind::Splat | StepKind::LegacySplat]) => String::new(),
         (SCRIPT, [StepKind::LegacyIndex(index)]) => format!("[{index}]"),
-        (SCRIPT, [StepKind::Index(Expr { kind: ExprKind::Number(index), .. })]) => format!("[{index}]"),
+        (SCRIPT, [StepKind::Index(Expr { kind: ExprKind::Number(index), .. })]) => {
+            format!("[{index}]")
+        }
         (SCRIPT, [StepKind::Index(key)]) => format!("[{}]", words::quote(key.as_str()?)),
         _ => return None,
     };

@@ -19,16 +19,27 @@ struct Stray<'a> {
     is_block: bool,
 }
 
-fn strays<'a>(body: &'a Body, arguments: &'a [&str], blocks: &'a [&str]) -> impl Iterator<Item = Stray<'a>> {
-    let attributes = body.attributes.iter().filter(|attribute| !arguments.contains(&attribute.name.as_str()));
-    let labels_of = |block: &Block| usize::from(block.kind == "dynamic");
-    let nested = body
-        .blocks
-        .iter()
-        .filter(move |block| !blocks.contains(&nested_kind(block)) || block.labels.len() != labels_of(block));
+fn strays<'a>(
+    body: &'a Body,
+    arguments: &'a [&str],
+    blocks: &'a [&str],
+) -> impl Iterator<Item = Stray<'a>> {
     let attributes =
-        attributes.map(|attribute| Stray { name: &attribute.name, span: attribute.name_span, is_block: false });
-    attributes.chain(nested.map(|block| Stray { name: nested_kind(block), span: block.header, is_block: true }))
+        body.attributes.iter().filter(|attribute| !arguments.contains(&attribute.name.as_str()));
+    let labels_of = |block: &Block| usize::from(block.kind == "dynamic");
+    let nested = body.blocks.iter().filter(move |block| {
+        !blocks.contains(&nested_kind(block)) || block.labels.len() != labels_of(block)
+    });
+    let attributes = attributes.map(|attribute| Stray {
+        name: &attribute.name,
+        span: attribute.name_span,
+        is_block: false,
+    });
+    attributes.chain(nested.map(|block| Stray {
+        name: nested_kind(block),
+        span: block.header,
+        is_block: true,
+    }))
 }
 
 impl Stray<'_> {
@@ -39,8 +50,12 @@ impl Stray<'_> {
 
     fn report(&self, place: &str, help: String) -> Diagnostic {
         let what = if self.is_block { "block" } else { "argument" };
-        Diagnostic::new(Code::UnknownArgument, self.span, format!("{place} has no {what} `{}`", words::clip(self.name)))
-            .help(help)
+        Diagnostic::new(
+            Code::UnknownArgument,
+            self.span,
+            format!("{place} has no {what} `{}`", words::clip(self.name)),
+        )
+        .help(help)
     }
 }
 
@@ -51,9 +66,13 @@ fn source_strays(site: &Site) -> impl Iterator<Item = Stray<'_>> {
 pub(super) fn check_source(site: &Site) -> Vec<Diagnostic> {
     let report = |stray: Stray| match stray.name {
         "rule" if stray.is_block => {
-            Diagnostic::new(Code::UnknownArgument, stray.span, "a `rule` block has no label").help("write `rule {`")
+            Diagnostic::new(Code::UnknownArgument, stray.span, "a `rule` block has no label")
+                .help("write `rule {`")
         }
-        "rule" => stray.report("`coder_script_order`", "`rule` is a block: write `rule { ... }`, without `=`".into()),
+        "rule" => stray.report(
+            "`coder_script_order`",
+            "`rule` is a block: write `rule { ... }`, without `=`".into(),
+        ),
         name if RULE_ARGUMENTS.contains(&name) => {
             stray.report("`coder_script_order`", "put it inside a `rule { ... }` block".into())
         }
@@ -63,28 +82,38 @@ pub(super) fn check_source(site: &Site) -> Vec<Diagnostic> {
 }
 
 /// A `dynamic` block with no elements is no rule either.
-pub(super) fn require_a_rule(start: &Start, site: &Site, source: &Instance) -> Outcome<Option<Diagnostic>> {
+pub(super) fn require_a_rule(
+    start: &Start,
+    site: &Site,
+    source: &Instance,
+) -> Outcome<Option<Diagnostic>> {
     let block = &site.declaration.block;
     let rules = || block.body.blocks.iter().filter(|block| nested_kind(block) == "rule");
     // A misspelled or misplaced rule is reported as that.
-    let is_meant = |stray: Stray| RULE_ARGUMENTS.contains(&stray.name) || nearest(stray.name, ["rule"]).is_some();
+    let is_meant = |stray: Stray| {
+        RULE_ARGUMENTS.contains(&stray.name) || nearest(stray.name, ["rule"]).is_some()
+    };
     if rules().any(|rule| rule.kind == "rule") || source_strays(site).any(is_meant) {
         return Ok(None);
     }
     for dynamic in rules() {
         let mut has_rule = false;
-        let visited = start.evaluator.each_block(&Scope::arguments_of(source), dynamic, &mut |_, _, _| {
-            has_rule = true;
-            Ok(())
-        });
+        let visited =
+            start.evaluator.each_block(&Scope::arguments_of(source), dynamic, &mut |_, _, _| {
+                has_rule = true;
+                Ok(())
+            });
         // The rule's own site reports a failure.
         if has_rule || visited.is_err() {
             return Ok(None);
         }
     }
-    let missing = Diagnostic::new(Code::MissingRule, block.header, "this `coder_script_order` has no rule");
+    let missing =
+        Diagnostic::new(Code::MissingRule, block.header, "this `coder_script_order` has no rule");
     if rules().next().is_none() {
-        return Ok(Some(missing.help("add `rule { ... }` with `run` and `after`, or remove the block")));
+        return Ok(Some(
+            missing.help("add `rule { ... }` with `run` and `after`, or remove the block"),
+        ));
     }
     let empty = rules()
         .filter_map(|dynamic| dynamic.body.value("for_each"))
@@ -99,12 +128,16 @@ pub(super) fn require_a_rule(start: &Start, site: &Site, source: &Instance) -> O
 
 pub(super) fn check_rule(site: &Site, block: &Block, body: &Body) -> Vec<Diagnostic> {
     let arguments = if site.is_draft { DRAFT_ARGUMENTS } else { RULE_ARGUMENTS };
-    let mut missing: Vec<&str> = ["run", "after"].into_iter().filter(|name| body.value(name).is_none()).collect();
+    let mut missing: Vec<&str> =
+        ["run", "after"].into_iter().filter(|name| body.value(name).is_none()).collect();
     let mut found = Vec::new();
     for stray in strays(body, arguments, &[]) {
         let unset = arguments.iter().copied().filter(|name| body.value(name).is_none());
         let near = nearest(stray.name, unset);
-        let fix = near.as_ref().filter(|near| near.is_clear && !stray.is_block).map(|near| stray.rename(&near.name));
+        let fix = near
+            .as_ref()
+            .filter(|near| near.is_clear && !stray.is_block)
+            .map(|near| stray.rename(&near.name));
         let near = near.map(|near| near.name);
         // A misspelled argument is not also a missing one.
         missing.retain(|name| Some(*name) != near.as_deref());
@@ -119,10 +152,17 @@ pub(super) fn check_rule(site: &Site, block: &Block, body: &Body) -> Vec<Diagnos
         found.push(stray.report("a rule", help).fix(fix));
     }
     if !missing.is_empty() {
-        let names = words::join(&missing.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>(), "or");
+        let names =
+            words::join(&missing.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>(), "or");
         let help = "`run` lists what waits and `after` what it waits for, as in `after = [\"coder_script.clone\"]`";
-        found
-            .push(Diagnostic::new(Code::MissingArgument, block.header, format!("this rule has no {names}")).help(help));
+        found.push(
+            Diagnostic::new(
+                Code::MissingArgument,
+                block.header,
+                format!("this rule has no {names}"),
+            )
+            .help(help),
+        );
     }
     found
 }

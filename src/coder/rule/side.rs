@@ -15,8 +15,11 @@ impl Reader<'_> {
         let known = self.findings.len();
         let value = self.evaluate(expr);
         // A reference that Terraform cannot follow, such as a misspelled one, was still meant as a selector.
-        if let Some(failure) = self.findings.get(known).filter(|failure| failure.code == Code::InvalidExpression) {
-            self.findings[known].fix = self.mender().and_then(|mender| mender.quote_reference(expr, failure.span));
+        if let Some(failure) =
+            self.findings.get(known).filter(|failure| failure.code == Code::InvalidExpression)
+        {
+            self.findings[known].fix =
+                self.mender().and_then(|mender| mender.quote_reference(expr, failure.span));
         }
         let mut side = Side { span: expr.span, selectors: Vec::new(), unknown: None };
         let fault = match &value.kind {
@@ -43,8 +46,11 @@ impl Reader<'_> {
             _ => self.not_a_list(name, &value, expr),
         };
         let origin = value.origin.filter(|origin| !expr.span.contains(*origin));
-        self.findings
-            .push(origin.into_iter().fold(fault, |fault, origin| fault.related(origin, "the value comes from here")));
+        self.findings.push(
+            origin
+                .into_iter()
+                .fold(fault, |fault, origin| fault.related(origin, "the value comes from here")),
+        );
         Side { unknown: Some(reported()), ..side }
     }
 
@@ -52,7 +58,12 @@ impl Reader<'_> {
         let span = item.written_at().unwrap_or(expr.span);
         let empty = |what: &str| {
             let help = "remove it; `compact(...)` drops the empty elements of a computed list";
-            Diagnostic::new(Code::EmptySelector, span, format!("`{name}` has {what} at index {index}")).help(help)
+            Diagnostic::new(
+                Code::EmptySelector,
+                span,
+                format!("`{name}` has {what} at index {index}"),
+            )
+            .help(help)
         };
         let fault = match (&item.kind, item.convert(&Type::String)) {
             (Kind::Unknown(unknown) | Kind::Partial(_, unknown), _) => {
@@ -62,13 +73,19 @@ impl Reader<'_> {
             (_, Ok(value)) if value.as_str() == Some("") => empty("an empty string"),
             (_, Ok(value)) => return side.selectors.push(Written { value, span }),
             (Kind::Instance(instance), _) => {
-                let fault = Diagnostic::new(Code::InvalidType, span, "a selector is a string, and this is a reference");
+                let fault = Diagnostic::new(
+                    Code::InvalidType,
+                    span,
+                    "a selector is a string, and this is a reference",
+                );
                 self.with_selector(fault, Some(instance), expr)
             }
-            (Kind::Sequence(..), _) => {
-                Diagnostic::new(Code::InvalidType, span, format!("`{name}` has a list inside its list"))
-                    .help("use `concat(...)` or `flatten(...)`")
-            }
+            (Kind::Sequence(..), _) => Diagnostic::new(
+                Code::InvalidType,
+                span,
+                format!("`{name}` has a list inside its list"),
+            )
+            .help("use `concat(...)` or `flatten(...)`"),
             _ => Diagnostic::new(
                 Code::InvalidType,
                 span,
@@ -79,7 +96,14 @@ impl Reader<'_> {
         side.unknown.get_or_insert_with(reported);
     }
 
-    fn unknown(&mut self, name: &str, value: &Value, unknown: &std::rc::Rc<Unknown>, expr: &Expr, side: &mut Side) {
+    fn unknown(
+        &mut self,
+        name: &str,
+        value: &Value,
+        unknown: &std::rc::Rc<Unknown>,
+        expr: &Expr,
+        side: &mut Side,
+    ) {
         let span = value.origin.unwrap_or(expr.span);
         if unknown.is_after_apply {
             self.findings.push(self.unknown_at_plan(name, &unknown.cause, span, side, expr));
@@ -90,17 +114,30 @@ impl Reader<'_> {
             } else {
                 "this selector is not checked".into()
             };
-            self.findings.extend(unchecked(if expr.span.contains(span) { span } else { expr.span }, &what, unknown));
+            self.findings.extend(unchecked(
+                if expr.span.contains(span) { span } else { expr.span },
+                &what,
+                unknown,
+            ));
             side.unknown = Some(unknown.clone());
         }
     }
 
     /// `span` is where the value is written, and `list` is the whole side.
-    fn unknown_at_plan(&self, name: &str, cause: &Cause, span: Span, side: &Side, list: &Expr) -> Diagnostic {
-        let message = format!("`{name}` must be known when the template is imported, but {}", cause.reason);
+    fn unknown_at_plan(
+        &self,
+        name: &str,
+        cause: &Cause,
+        span: Span,
+        side: &Side,
+        list: &Expr,
+    ) -> Diagnostic {
+        let message =
+            format!("`{name}` must be known when the template is imported, but {}", cause.reason);
         let owner = cause.attribute.as_ref().map(|(owner, _)| &**owner);
         let tree = self.start.template.tree();
-        let call_to = |owner: &Instance| tree.callers(owner.node).find(|(above, _)| *above == self.site.node);
+        let call_to =
+            |owner: &Instance| tree.callers(owner.node).find(|(above, _)| *above == self.site.node);
         // A module's output is sound. It is the rule that must change.
         if let Some((_, call)) = owner.and_then(call_to) {
             return Diagnostic::new(Code::UnknownAtPlan, list.span, message)
@@ -117,12 +154,16 @@ impl Reader<'_> {
 
     fn mender(&self) -> Option<Mender<'_>> {
         let template = self.start.template;
-        Some(Mender { module: template.tree().node(self.site.node).module()?, sources: template.sources() })
+        Some(Mender {
+            module: template.tree().node(self.site.node).module()?,
+            sources: template.sources(),
+        })
     }
 
     fn not_a_list(&self, name: &str, value: &Value, expr: &Expr) -> Diagnostic {
         let is_string = matches!(value.kind, Kind::String(_) | Kind::Partial(..));
-        let found = if matches!(value.kind, Kind::Unknown(_)) { "a string" } else { value.type_name() };
+        let found =
+            if matches!(value.kind, Kind::Unknown(_)) { "a string" } else { value.type_name() };
         let fault = Diagnostic::new(
             Code::InvalidType,
             expr.span,
@@ -136,8 +177,14 @@ impl Reader<'_> {
     }
 
     /// Adds what to write in place of a reference to `instance`. `list` is the whole side.
-    fn with_selector(&self, fault: Diagnostic, instance: Option<&Instance>, list: &Expr) -> Diagnostic {
-        if let Some(fix) = self.mender().and_then(|mender| mender.quote_reference(list, fault.span)) {
+    fn with_selector(
+        &self,
+        fault: Diagnostic,
+        instance: Option<&Instance>,
+        list: &Expr,
+    ) -> Diagnostic {
+        if let Some(fix) = self.mender().and_then(|mender| mender.quote_reference(list, fault.span))
+        {
             return fault.help(format!("write {}", fix.edits[0].text)).fix(Some(fix));
         }
         match instance.and_then(|instance| Some((instance, instance.declaration.as_ref()?))) {

@@ -24,14 +24,19 @@ pub struct Site {
 pub fn sites(tree: &Tree, sources: &Sources) -> Vec<Site> {
     let mut declarations = Vec::new();
     for (node, module) in tree.modules() {
-        let orders = module.declarations.values().chain(&module.strays).filter(|declaration| declaration.kind == ORDER);
+        let orders = module
+            .declarations
+            .values()
+            .chain(&module.strays)
+            .filter(|declaration| declaration.kind == ORDER);
         declarations.extend(orders.map(|declaration| (node, declaration)));
     }
     declarations.sort_by_cached_key(|(_, declaration)| sources.order(declaration.block.header));
     let mut sites = Vec::new();
     for (node, declaration) in declarations {
         let blocks = declaration.block.body.blocks.iter().enumerate();
-        let rules = blocks.filter(|(_, block)| nested_kind(block) == "rule").map(|(index, _)| Some(index));
+        let rules =
+            blocks.filter(|(_, block)| nested_kind(block) == "rule").map(|(index, _)| Some(index));
         let is_draft = super::draft::has_draft_rules(declaration);
         sites.extend([None].into_iter().chain(rules).map(|block| Site {
             node,
@@ -66,8 +71,13 @@ impl Site {
         let file = sources.get(block.span.file);
         let line_of = |offset| file.line_range(file.position(offset).line);
         let (at, text) = if file.path.extension().is_some_and(|extension| extension == "json") {
-            let indent = &file.text[line_of(last.name_span.start).start..last.name_span.start as usize];
-            let gap = if indent.trim().is_empty() { [file.line_end(), indent].concat() } else { " ".into() };
+            let indent =
+                &file.text[line_of(last.name_span.start).start..last.name_span.start as usize];
+            let gap = if indent.trim().is_empty() {
+                [file.line_end(), indent].concat()
+            } else {
+                " ".into()
+            };
             (last.value.span.end as usize, format!(",{gap}\"phase\": \"{}\"", phase.name()))
         } else {
             let (line, closing) = (line_of(last.name_span.start), line_of(block.span.end - 1));
@@ -80,7 +90,10 @@ impl Site {
                 .map_or(0, |equals| equals - 1);
             let is_alone = file.text[closing.clone()].trim_start().starts_with('}');
             is_alone.then(|| {
-                (closing.start, format!("{indent}{:width$} = \"{}\"{}", "phase", phase.name(), file.line_end()))
+                (
+                    closing.start,
+                    format!("{indent}{:width$} = \"{}\"{}", "phase", phase.name(), file.line_end()),
+                )
             })?
         };
         Some(Fix {

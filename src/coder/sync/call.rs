@@ -85,7 +85,8 @@ impl Calls {
 
     /// Adds those of a text that may be run once this one has ended.
     pub(super) fn append_possible(&mut self, other: &Self) {
-        self.all.extend(other.all.iter().map(|call| Call { after: self.ends_after, ..call.clone() }));
+        self.all
+            .extend(other.all.iter().map(|call| Call { after: self.ends_after, ..call.clone() }));
         self.is_open |= other.is_open;
         self.gap = other.gap.or(self.gap);
     }
@@ -117,9 +118,17 @@ impl Name {
 
     /// Whether its unknown stretches could make it `name`.
     pub fn may_be(&self, name: &str) -> bool {
-        let [first, middle @ .., last] = &self.pieces[..] else { return self.known() == Some(name) };
-        let inner = name.strip_prefix(first.as_str()).and_then(|rest| rest.strip_suffix(last.as_str()));
-        let skip = |rest: &'_ str, piece: &String| rest.find(piece.as_str()).map(|at| at + piece.len());
-        inner.and_then(|inner| middle.iter().try_fold(inner, |rest, piece| Some(&rest[skip(rest, piece)?..]))).is_some()
+        let [first, middle @ .., last] = &self.pieces[..] else {
+            return self.known() == Some(name);
+        };
+        let inner =
+            name.strip_prefix(first.as_str()).and_then(|rest| rest.strip_suffix(last.as_str()));
+        let skip =
+            |rest: &'_ str, piece: &String| rest.find(piece.as_str()).map(|at| at + piece.len());
+        inner
+            .and_then(|inner| {
+                middle.iter().try_fold(inner, |rest, piece| Some(&rest[skip(rest, piece)?..]))
+            })
+            .is_some()
     }
 }

@@ -26,22 +26,32 @@ pub fn after_word<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = &'a 
         .into_iter()
         .flatten()
         .map(move |at| (&text[..at], &text[at + word.len()..]))
-        .filter(move |(before, after)| !before.ends_with(continues) && !after.starts_with(continues))
+        .filter(move |(before, after)| {
+            !before.ends_with(continues) && !after.starts_with(continues)
+        })
         .map(|(_, after)| after)
 }
 
 /// The texts that mention sync and stand in `text` as Base64, which is how modules carry their callers' scripts.
 pub fn encoded_scripts(text: &Text) -> Vec<String> {
     let end = text.string.floor_char_boundary(limits::SCRIPT_BYTES);
-    let cuts: Vec<usize> = [0].into_iter().chain(text.holes.iter().map(|&at| at.min(end))).chain([end]).collect();
-    cuts.windows(2).filter_map(|ends| text.string.get(ends[0]..ends[1])).flat_map(decoded_scripts).collect()
+    let cuts: Vec<usize> =
+        [0].into_iter().chain(text.holes.iter().map(|&at| at.min(end))).chain([end]).collect();
+    cuts.windows(2)
+        .filter_map(|ends| text.string.get(ends[0]..ends[1]))
+        .flat_map(decoded_scripts)
+        .collect()
 }
 
 fn decoded_scripts(text: &str) -> Vec<String> {
     let mut found = Vec::new();
-    let runs = text.as_bytes().split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'+' && byte != b'/');
+    let runs = text
+        .as_bytes()
+        .split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'+' && byte != b'/');
     for run in runs.filter(|run| run.len() >= "coder exp sync start".len()) {
-        let Some(decoded) = STANDARD_NO_PAD.decode(run).ok().and_then(|bytes| String::from_utf8(bytes).ok()) else {
+        let Some(decoded) =
+            STANDARD_NO_PAD.decode(run).ok().and_then(|bytes| String::from_utf8(bytes).ok())
+        else {
             continue;
         };
         found.extend(decoded_scripts(&decoded));

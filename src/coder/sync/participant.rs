@@ -73,7 +73,11 @@ impl Participant {
 impl Template<'_> {
     /// The headers of the blocks that may have sync calls in some start. It evaluates nothing.
     pub fn sync_blocks(&self) -> Vec<Span> {
-        self.slots().iter().filter(|slot| slot.is_traced).map(|slot| slot.declaration.block.header).collect()
+        self.slots()
+            .iter()
+            .filter(|slot| slot.is_traced)
+            .map(|slot| slot.declaration.block.header)
+            .collect()
     }
 
     /// Whether a resource that is no script is given sync calls, as in a file to upload or an environment variable.
@@ -100,7 +104,8 @@ impl Start<'_> {
     /// Whether an unknown or unread part of a text may make calls. This is seldom asked, and may need the parser.
     pub fn may_hide_calls(&self, participant: &Participant) -> bool {
         let has_room = || {
-            let calls = self.template.sync.readings.of_script(&shell::source(&participant.text, &[]));
+            let calls =
+                self.template.sync.readings.of_script(&shell::source(&participant.text, &[]));
             calls.is_open || !calls.all.is_empty()
         };
         participant.calls.is_open || (participant.is_unread() && has_room())
@@ -127,15 +132,21 @@ impl Start<'_> {
         for text in texts {
             names += text.calls.names();
             vague += text.calls.all.iter().filter(|call| call.unit.known().is_none()).count();
-            for (count, most, what) in
-                [(names, limits::SYNC_NAMES, "unit names"), (vague, limits::SYNC_VAGUE_NAMES, "partly unknown units")]
-            {
+            for (count, most, what) in [
+                (names, limits::SYNC_NAMES, "unit names"),
+                (vague, limits::SYNC_VAGUE_NAMES, "partly unknown units"),
+            ] {
                 if count > most {
-                    return Err(Failure::limit(text.argument, format!("the calls have more than {most} {what}")));
+                    return Err(Failure::limit(
+                        text.argument,
+                        format!("the calls have more than {most} {what}"),
+                    ));
                 }
             }
         }
-        texts.first().map_or(Ok(()), |first| self.evaluator.charge(names * vague / 8, first.argument))
+        texts
+            .first()
+            .map_or(Ok(()), |first| self.evaluator.charge(names * vague / 8, first.argument))
     }
 
     fn read_slot(&self, slot: &Slot, found: &mut Vec<Rc<Participant>>) -> Outcome<()> {
@@ -153,8 +164,16 @@ impl Start<'_> {
         Ok(())
     }
 
-    fn participant(&self, slot: &Slot, instance: &Rc<Instance>, value: &Value) -> Outcome<Participant> {
-        let argument = slot.declaration.value(&slot.argument).map_or(slot.declaration.block.header, |expr| expr.span);
+    fn participant(
+        &self,
+        slot: &Slot,
+        instance: &Rc<Instance>,
+        value: &Value,
+    ) -> Outcome<Participant> {
+        let argument = slot
+            .declaration
+            .value(&slot.argument)
+            .map_or(slot.declaration.block.header, |expr| expr.span);
         let (runtime, runs_on) = match slot.role {
             Role::Script => {
                 let runs_on = self.script(instance, &slot.declaration)?.runs_on;
@@ -162,7 +181,9 @@ impl Start<'_> {
             }
             Role::Startup => (Runtime::Known(instance.clone()), [Some(true), Some(false)]),
             Role::Shutdown => (Runtime::Known(instance.clone()), [Some(false), Some(true)]),
-            Role::Input => (self.runtime(self.evaluator.argument(instance, "agent_id")?), [None; 2]),
+            Role::Input => {
+                (self.runtime(self.evaluator.argument(instance, "agent_id")?), [None; 2])
+            }
         };
         let (text, calls) = match &value.kind {
             Kind::String(text) | Kind::Partial(text, _) => {
@@ -181,7 +202,9 @@ impl Start<'_> {
             role: slot.role,
             instance: instance.clone(),
             agent: match &runtime {
-                Runtime::Unknown(unknown) if unknown.is_original => Some(unknown.cause.name.as_str().into()),
+                Runtime::Unknown(unknown) if unknown.is_original => {
+                    Some(unknown.cause.name.as_str().into())
+                }
                 _ => runtime.address().cloned(),
             },
             has_runtime: runtime.address().is_some(),
@@ -197,9 +220,17 @@ impl Start<'_> {
     fn calls(&self, slot: &Slot, value: &Value, text: &Text) -> Rc<Calls> {
         let readings = &self.template.sync.readings;
         let secrets = || super::place::secret_stretches(self.template.sources(), value, text);
-        let is_worth_reading =
-            mentions_sync(&text.string) || (slot.is_encoded && text.string.len() > limits::SCRIPT_BYTES);
-        let plain = if is_worth_reading { readings.of_script(&shell::source(text, &secrets())) } else { Rc::default() };
-        if slot.is_encoded { Rc::new(readings.with_encoded(&plain, text, !secrets().is_empty())) } else { plain }
+        let is_worth_reading = mentions_sync(&text.string)
+            || (slot.is_encoded && text.string.len() > limits::SCRIPT_BYTES);
+        let plain = if is_worth_reading {
+            readings.of_script(&shell::source(text, &secrets()))
+        } else {
+            Rc::default()
+        };
+        if slot.is_encoded {
+            Rc::new(readings.with_encoded(&plain, text, !secrets().is_empty()))
+        } else {
+            plain
+        }
     }
 }

@@ -26,8 +26,9 @@ pub fn without_copies(mut all: Vec<Rc<Participant>>) -> Vec<Rc<Participant>> {
         (participant.agent.clone(), participant.stretch(call.at.start), call.unit.pieces.clone())
     };
     let scripts = all.iter().filter(|participant| participant.role != Role::Input);
-    let mut seen: FxHashSet<_> =
-        scripts.flat_map(|script| script.calls.all.iter().map(|call| place(script, call))).collect();
+    let mut seen: FxHashSet<_> = scripts
+        .flat_map(|script| script.calls.all.iter().map(|call| place(script, call)))
+        .collect();
     all.retain(|participant| {
         let is_new = |call| seen.insert(place(participant, call));
         participant.role != Role::Input

@@ -30,17 +30,24 @@ pub fn slots(template: &Template) -> Vec<Slot> {
     for (node, module) in template.tree().modules() {
         for declaration in module.declarations.values() {
             for attribute in &declaration.block.body.attributes {
-                let role = match (declaration.mode, declaration.kind.as_str(), attribute.name.as_str()) {
-                    (Mode::Resource, SCRIPT, "script") => Role::Script,
-                    (Mode::Resource, "coder_agent", "startup_script") => Role::Startup,
-                    (Mode::Resource, "coder_agent", "shutdown_script") => Role::Shutdown,
-                    (Mode::Module, _, "source" | "version" | "count" | "for_each" | "depends_on" | "providers") => {
-                        continue;
-                    }
-                    (Mode::Module, ..) => Role::Input,
-                    _ => continue,
-                };
-                let [is_plain, is_encoded] = tracer.trace(Item { node, expr: &attribute.value, is_encoded: false });
+                let role =
+                    match (declaration.mode, declaration.kind.as_str(), attribute.name.as_str()) {
+                        (Mode::Resource, SCRIPT, "script") => Role::Script,
+                        (Mode::Resource, "coder_agent", "startup_script") => Role::Startup,
+                        (Mode::Resource, "coder_agent", "shutdown_script") => Role::Shutdown,
+                        (
+                            Mode::Module,
+                            _,
+                            "source" | "version" | "count" | "for_each" | "depends_on"
+                            | "providers",
+                        ) => {
+                            continue;
+                        }
+                        (Mode::Module, ..) => Role::Input,
+                        _ => continue,
+                    };
+                let [is_plain, is_encoded] =
+                    tracer.trace(Item { node, expr: &attribute.value, is_encoded: false });
                 let is_traced = is_plain || is_encoded;
                 if is_traced || role != Role::Input || attribute.name.ends_with("script") {
                     let (declaration, argument) = (declaration.clone(), attribute.name.clone());
@@ -55,13 +62,19 @@ pub fn slots(template: &Template) -> Vec<Slot> {
 pub fn is_elsewhere(template: &Template) -> bool {
     let mut tracer = Tracer::new(template, false);
     template.tree().modules().any(|(node, module)| {
-        let resources = module.declarations.values().filter(|it| it.mode == Mode::Resource && it.kind != SCRIPT);
+        let resources = module
+            .declarations
+            .values()
+            .filter(|it| it.mode == Mode::Resource && it.kind != SCRIPT);
         let mut bodies: Vec<&Body> = resources.map(|resource| &resource.block.body).collect();
         while let Some(body) = bodies.pop() {
             bodies.extend(body.blocks.iter().map(|block| &block.body));
-            let is_other = |name: &str| !matches!(name, "depends_on" | "startup_script" | "shutdown_script");
+            let is_other =
+                |name: &str| !matches!(name, "depends_on" | "startup_script" | "shutdown_script");
             let mut others = body.attributes.iter().filter(|attribute| is_other(&attribute.name));
-            if others.any(|other| tracer.trace(Item { node, expr: &other.value, is_encoded: false }).contains(&true)) {
+            if others.any(|other| {
+                tracer.trace(Item { node, expr: &other.value, is_encoded: false }).contains(&true)
+            }) {
                 return true;
             }
         }
@@ -89,7 +102,13 @@ struct Tracer<'t> {
 
 impl<'t> Tracer<'t> {
     fn new(template: &'t Template<'t>, is_wary: bool) -> Self {
-        Self { template, pending: Vec::new(), seen: FxHashSet::default(), found: [false; 2], is_wary }
+        Self {
+            template,
+            pending: Vec::new(),
+            seen: FxHashSet::default(),
+            found: [false; 2],
+            is_wary,
+        }
     }
 
     fn trace(&mut self, first: Item<'t>) -> [bool; 2] {
@@ -108,12 +127,14 @@ impl<'t> Tracer<'t> {
     }
 
     fn follow(&mut self, from: Item<'t>, node: NodeId, exprs: impl IntoIterator<Item = &'t Expr>) {
-        let unseen = exprs.into_iter().filter(|expr| self.seen.insert((node, expr.span, from.is_encoded)));
+        let unseen =
+            exprs.into_iter().filter(|expr| self.seen.insert((node, expr.span, from.is_encoded)));
         self.pending.extend(unseen.map(|expr| Item { node, expr, ..from }));
     }
 
     fn text(&mut self, item: Item, text: &str) {
-        self.found[usize::from(item.is_encoded)] |= (self.is_wary && text == "sync") || mentions_sync(text);
+        self.found[usize::from(item.is_encoded)] |=
+            (self.is_wary && text == "sync") || mentions_sync(text);
     }
 
     /// Conditions and indices only choose among texts, so they are not followed.
@@ -125,10 +146,14 @@ impl<'t> Tracer<'t> {
             ExprKind::String(text) => self.text(item, text),
             ExprKind::Template(parts) => self.parts(item, parts),
             ExprKind::Tuple(items) => self.push(item, items),
-            ExprKind::Object(fields) => self.push(item, fields.iter().flat_map(|(key, value)| [key, value])),
+            ExprKind::Object(fields) => {
+                self.push(item, fields.iter().flat_map(|(key, value)| [key, value]))
+            }
             ExprKind::Traversal(root, _) => self.push(item, [&**root]),
             ExprKind::Conditional(operands) => self.push(item, &operands[1..]),
-            ExprKind::For(each) => self.push(item, each.key.iter().chain([&each.value, &each.head.collection])),
+            ExprKind::For(each) => {
+                self.push(item, each.key.iter().chain([&each.value, &each.head.collection]))
+            }
             ExprKind::Call(call) => self.call(item, call),
             _ => {}
         }
@@ -139,7 +164,9 @@ impl<'t> Tracer<'t> {
             match part {
                 Part::Text(text, _) => self.text(item, text),
                 Part::Value(expr) => self.push(item, [expr]),
-                Part::If(_, then, otherwise) => [then, otherwise].into_iter().for_each(|parts| self.parts(item, parts)),
+                Part::If(_, then, otherwise) => {
+                    [then, otherwise].into_iter().for_each(|parts| self.parts(item, parts))
+                }
                 Part::For(head, body) => {
                     self.push(item, [&head.collection]);
                     self.parts(item, body);
@@ -150,19 +177,27 @@ impl<'t> Tracer<'t> {
 
     fn call(&mut self, item: Item<'t>, call: &'t Call) {
         let name = call.name.trim_start_matches("core::");
-        let item = Item { is_encoded: item.is_encoded || (name.contains("base64") && name != "base64decode"), ..item };
-        if let ("file" | "filebase64" | "templatefile", Some(path)) = (name, call.arguments.first()) {
+        let item = Item {
+            is_encoded: item.is_encoded || (name.contains("base64") && name != "base64decode"),
+            ..item
+        };
+        if let ("file" | "filebase64" | "templatefile", Some(path)) = (name, call.arguments.first())
+        {
             self.file(item, path, name == "templatefile");
         }
         self.push(item, &call.arguments);
     }
 
     fn file(&mut self, item: Item, path: &Expr, is_template: bool) {
-        let is_possible = match self.plain_path(item.node, path).map(|path| self.template.context.file(&path)) {
-            Some(Ok(file)) => mentions_sync(&file.text) || (self.is_wary && is_template && self.reads_more(&file)),
-            Some(Err(ReadError::TooLarge)) | None => self.is_wary,
-            Some(Err(_)) => false,
-        };
+        let is_possible =
+            match self.plain_path(item.node, path).map(|path| self.template.context.file(&path)) {
+                Some(Ok(file)) => {
+                    mentions_sync(&file.text)
+                        || (self.is_wary && is_template && self.reads_more(&file))
+                }
+                Some(Err(ReadError::TooLarge)) | None => self.is_wary,
+                Some(Err(_)) => false,
+            };
         self.found[usize::from(item.is_encoded)] |= is_possible;
     }
 
@@ -183,7 +218,9 @@ impl<'t> Tracer<'t> {
         let piece = |part: &Part| match part {
             Part::Text(text, _) => Some(text.clone()),
             Part::Value(expr) => match expr.as_reference()? {
-                Reference { root: "path", steps: [step], .. } if step.attribute() == Some("module") => {
+                Reference { root: "path", steps: [step], .. }
+                    if step.attribute() == Some("module") =>
+                {
                     Some(relative(&tree.node(node).module()?.folder, &tree.root().folder))
                 }
                 _ => None,
@@ -202,17 +239,23 @@ impl<'t> Tracer<'t> {
         let mut names = reference.steps.iter().filter_map(|step| step.attribute());
         let (Some(module), Some(name)) = (node.module(), names.next()) else { return };
         match reference.root {
-            "local" => self.follow(item, item.node, module.locals.get(name).map(|local| &local.value)),
+            "local" => {
+                self.follow(item, item.node, module.locals.get(name).map(|local| &local.value))
+            }
             "var" => self.variable(item, module, name),
             "each" => {
-                let holder = module.declarations.values().find(|block| block.block.span.contains(item.expr.span));
+                let holder = module
+                    .declarations
+                    .values()
+                    .find(|block| block.block.span.contains(item.expr.span));
                 self.follow(item, item.node, holder.and_then(|block| block.value("for_each")));
             }
             "module" => {
                 let Some(child) = node.child(name) else { return };
                 let Some(callee) = self.template.tree().node(child).module() else { return };
                 let named = names.find_map(|name| callee.outputs.get(name));
-                let outputs = named.into_iter().chain(callee.outputs.values().filter(|_| named.is_none()));
+                let outputs =
+                    named.into_iter().chain(callee.outputs.values().filter(|_| named.is_none()));
                 self.follow(item, child, outputs.filter_map(|output| output.body.value("value")));
             }
             root => {
@@ -223,7 +266,9 @@ impl<'t> Tracer<'t> {
                 let Some(declaration) = module.declarations.get(&address) else { return };
                 match names.next() {
                     // What a provider computes, such as a parameter's `value`, may come from any argument.
-                    None | Some("value" | "option" | "output") => self.body(item, &declaration.block.body),
+                    None | Some("value" | "option" | "output") => {
+                        self.body(item, &declaration.block.body)
+                    }
                     Some(argument) => self.follow(item, item.node, declaration.value(argument)),
                 }
             }
@@ -231,7 +276,11 @@ impl<'t> Tracer<'t> {
     }
 
     fn variable(&mut self, item: Item<'t>, module: &'t Module, name: &str) {
-        self.follow(item, item.node, module.variables.get(name).and_then(|it| it.block.body.value("default")));
+        self.follow(
+            item,
+            item.node,
+            module.variables.get(name).and_then(|it| it.block.body.value("default")),
+        );
         match (&self.template.tree().node(item.node).caller, self.template.values.given.get(name)) {
             (Some((caller, call)), _) => self.follow(item, *caller, call.value(name)),
             (None, Some(Given::Expr(given))) => self.follow(item, item.node, [&**given]),
@@ -250,7 +299,9 @@ fn any_expression(parts: &[Part], holds: &impl Fn(&Expr) -> bool) -> bool {
     parts.iter().any(|part| match part {
         Part::Text(..) => false,
         Part::Value(expr) => holds(expr),
-        Part::If(_, then, otherwise) => any_expression(then, holds) || any_expression(otherwise, holds),
+        Part::If(_, then, otherwise) => {
+            any_expression(then, holds) || any_expression(otherwise, holds)
+        }
         Part::For(head, body) => holds(&head.collection) || any_expression(body, holds),
     })
 }

@@ -29,16 +29,23 @@ pub fn unpack(clones: &[PathBuf], scratch: &Path) -> io::Result<Unpacked> {
     let mut unpacked = Unpacked::default();
     for folder in clones {
         let mut repository = Repository::open(folder)?;
-        let tags =
-            repository.run(&["for-each-ref", "--format=%(creatordate:short) %(refname:strip=2)", "refs/tags"])?;
+        let tags = repository.run(&[
+            "for-each-ref",
+            "--format=%(creatordate:short) %(refname:strip=2)",
+            "refs/tags",
+        ])?;
         let mut is_empty = true;
         for (date, tag) in tags.lines().filter_map(|line| line.split_once(' ')) {
             let Some(version) = tag.rsplit('/').next().and_then(Version::parse) else { continue };
             for (name, tree) in repository.modules_of(tag) {
                 let folder = tree.and_then(|tree| repository.unpack(&tree, scratch));
                 let folder = folder.map_err(|error| format!("tag {tag}: {error}"));
-                let tags =
-                    unpacked.releases.entry(name.to_lowercase()).or_default().entry(version.clone()).or_default();
+                let tags = unpacked
+                    .releases
+                    .entry(name.to_lowercase())
+                    .or_default()
+                    .entry(version.clone())
+                    .or_default();
                 if !tags.contains(&folder) {
                     tags.push(folder);
                 }
@@ -49,7 +56,10 @@ pub fn unpack(clones: &[PathBuf], scratch: &Path) -> io::Result<Unpacked> {
         drop(repository.objects.stdin.take());
         repository.objects.wait()?;
         if is_empty {
-            return Err(io::Error::other(format!("{} has no release tags; fetch them first", folder.display())));
+            return Err(io::Error::other(format!(
+                "{} has no release tags; fetch them first",
+                folder.display()
+            )));
         }
     }
     Ok(unpacked)
@@ -65,21 +75,28 @@ fn git(folder: &Path) -> Command {
 impl<'a> Repository<'a> {
     fn open(folder: &'a Path) -> io::Result<Self> {
         let mut command = git(folder);
-        command.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        command
+            .args(["cat-file", "--batch"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
         Ok(Self { folder, objects: command.spawn()? })
     }
 
     fn run(&self, arguments: &[&str]) -> io::Result<String> {
         let output = git(self.folder).args(arguments).output()?;
         if !output.status.success() {
-            return Err(io::Error::other(String::from_utf8_lossy(&output.stderr).trim().to_owned()));
+            return Err(io::Error::other(
+                String::from_utf8_lossy(&output.stderr).trim().to_owned(),
+            ));
         }
         Ok(String::from_utf8_lossy(&output.stdout).into())
     }
 
     /// The id and the content of an object.
     fn object(&mut self, name: &str) -> io::Result<(String, Vec<u8>)> {
-        let (Some(input), Some(output)) = (&mut self.objects.stdin, &mut self.objects.stdout) else {
+        let (Some(input), Some(output)) = (&mut self.objects.stdin, &mut self.objects.stdout)
+        else {
             return Err(io::ErrorKind::BrokenPipe.into());
         };
         writeln!(input, "{name}")?;
@@ -98,7 +115,10 @@ impl<'a> Repository<'a> {
     fn modules_of(&mut self, tag: &str) -> Vec<(String, io::Result<String>)> {
         let paths = match tag.split('/').collect::<Vec<_>>()[..] {
             ["release", namespace, name, _] => {
-                vec![(format!("{namespace}/{name}"), format!("registry/{namespace}/modules/{name}"))]
+                vec![(
+                    format!("{namespace}/{name}"),
+                    format!("registry/{namespace}/modules/{name}"),
+                )]
             }
             ["release", name, _] => vec![(format!("coder/{name}"), name.into())],
             // The older repository released all its modules at once.
@@ -110,7 +130,10 @@ impl<'a> Repository<'a> {
             }
             _ => Vec::new(),
         };
-        paths.into_iter().map(|(name, path)| (name, self.object(&format!("{tag}:{path}")).map(|tree| tree.0))).collect()
+        paths
+            .into_iter()
+            .map(|(name, path)| (name, self.object(&format!("{tag}:{path}")).map(|tree| tree.0)))
+            .collect()
     }
 
     fn unpack(&mut self, tree: &str, scratch: &Path) -> io::Result<PathBuf> {
@@ -119,15 +142,19 @@ impl<'a> Repository<'a> {
             return Ok(folder);
         }
         fs::create_dir_all(&unfinished)?;
-        for (header, name) in
-            self.run(&["ls-tree", "-r", "-z", tree])?.split('\0').filter_map(|line| line.split_once('\t'))
+        for (header, name) in self
+            .run(&["ls-tree", "-r", "-z", tree])?
+            .split('\0')
+            .filter_map(|line| line.split_once('\t'))
         {
-            let is_inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
+            let is_inside =
+                Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
             if !is_inside || !is_needed(name) {
                 continue;
             }
             let content = self.object(header.rsplit(' ').next().unwrap_or_default());
-            let (_, content) = content.map_err(|_| io::Error::other(format!("the clone lacks {name}")))?;
+            let (_, content) =
+                content.map_err(|_| io::Error::other(format!("the clone lacks {name}")))?;
             let path = unfinished.join(name);
             fs::create_dir_all(path.parent().unwrap_or(&unfinished))?;
             fs::write(path, content)?;
@@ -139,5 +166,6 @@ impl<'a> Repository<'a> {
 
 /// A module's documentation and tests play no part in a workspace.
 fn is_needed(name: &str) -> bool {
-    !name.starts_with("testdata/") && !["README.md", ".test.ts", ".tftest.hcl"].iter().any(|end| name.ends_with(end))
+    !name.starts_with("testdata/")
+        && !["README.md", ".test.ts", ".tftest.hcl"].iter().any(|end| name.ends_with(end))
 }

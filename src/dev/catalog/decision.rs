@@ -46,7 +46,8 @@ impl<T: Clone + PartialEq> Decision<T> {
             (Self::Leaf(own), Decision::Leaf(other), _) => Decision::Leaf(join(own, other)),
             (.., test) => {
                 let test = test.expect("one of the two is a branch");
-                let [yes, no] = [true, false].map(|holds| self.given(test, holds).zip(other.given(test, holds), join));
+                let [yes, no] = [true, false]
+                    .map(|holds| self.given(test, holds).zip(other.given(test, holds), join));
                 Decision::branch(test, yes, no)
             }
         }
@@ -59,9 +60,8 @@ impl<T: Clone + PartialEq> Decision<T> {
     pub fn and_then<U: Clone + PartialEq>(&self, next: &impl Fn(&T) -> Decision<U>) -> Decision<U> {
         match self {
             Self::Leaf(leaf) => next(leaf),
-            Self::Branch(test, outcomes) => {
-                Decision::from(test.clone()).choose(&outcomes[0].and_then(next), &outcomes[1].and_then(next))
-            }
+            Self::Branch(test, outcomes) => Decision::from(test.clone())
+                .choose(&outcomes[0].and_then(next), &outcomes[1].and_then(next)),
         }
     }
 
@@ -94,7 +94,8 @@ impl Decision<bool> {
         match self {
             Self::Leaf(holds) => holds.then(|| statement.into()),
             Self::Branch(..) => {
-                let ways: Vec<String> = self.ways().iter().map(|tests| tests.join(" and ")).collect();
+                let ways: Vec<String> =
+                    self.ways().iter().map(|tests| tests.join(" and ")).collect();
                 Some(format!("{statement} if {}", ways.join(" or ")))
             }
         }
@@ -109,15 +110,19 @@ impl Decision<bool> {
                 for (index, not) in ["", "not "].into_iter().enumerate() {
                     for rest in &either[index] {
                         // The test is idle where the opposite outcome holds as well.
-                        let is_idle = either[1 - index].iter().any(|other| other.is_empty() || other == rest);
+                        let is_idle =
+                            either[1 - index].iter().any(|other| other.is_empty() || other == rest);
                         let test = (!is_idle).then(|| format!("{subject} is {not}{state}"));
-                        let way: Vec<String> = test.into_iter().chain(rest.iter().cloned()).collect();
+                        let way: Vec<String> =
+                            test.into_iter().chain(rest.iter().cloned()).collect();
                         if !ways.contains(&way) {
                             ways.push(way);
                         }
                     }
                 }
-                ways.sort_by_key(|way: &Vec<String>| way.last().is_some_and(|test| test == "maybe"));
+                ways.sort_by_key(|way: &Vec<String>| {
+                    way.last().is_some_and(|test| test == "maybe")
+                });
                 ways
             }
         }
@@ -137,6 +142,8 @@ impl Decision<Vec<String>> {
                 });
             }
         }
-        all.into_iter().filter_map(|one| self.map(|statements| statements.contains(one)).line(one)).collect()
+        all.into_iter()
+            .filter_map(|one| self.map(|statements| statements.contains(one)).line(one))
+            .collect()
     }
 }

@@ -22,7 +22,9 @@ pub fn of_module(symbolic: &Symbolic, wrapped: Wrapped) -> Result<Vec<String>, S
     for declaration in module.declarations.values() {
         match (declaration.mode, declaration.kind.as_str()) {
             (Mode::Resource, SCRIPT) => lines.extend(script(symbolic, declaration)),
-            (Mode::Module, _) => lines.extend(call(symbolic, declaration, wrapped, &mut wrapped_outputs)),
+            (Mode::Module, _) => {
+                lines.extend(call(symbolic, declaration, wrapped, &mut wrapped_outputs))
+            }
             (_, kind @ ("coder_script_order" | "coder_agent" | "coder_devcontainer")) => {
                 return Err(format!("the format cannot state its `{kind}`"));
             }
@@ -46,7 +48,8 @@ fn uses(lines: &[String], input: &str) -> usize {
 
 /// Whether all that matters of an input is whether it is null.
 fn is_only_a_switch(lines: &[String], input: &str) -> bool {
-    uses(lines, input) == occurrences(lines, &[format!(" {input} is null"), format!(" {input} is not null")])
+    uses(lines, input)
+        == occurrences(lines, &[format!(" {input} is null"), format!(" {input} is not null")])
 }
 
 fn input(symbolic: &Symbolic, variable: &Variable, lines: &[String]) -> String {
@@ -61,8 +64,12 @@ fn input(symbolic: &Symbolic, variable: &Variable, lines: &[String]) -> String {
     if let Some(default) = variable.block.body.value("default") {
         let value = symbolic.start.evaluator.evaluate(&Scope::CONSTANT, default).ok();
         let word = value.and_then(|value| match &value.kind {
-            Kind::Sequence(_, items) => Some(if items.is_empty() { "empty" } else { "filled" }.into()),
-            Kind::Mapping(_, fields) => Some(if fields.is_empty() { "empty" } else { "filled" }.into()),
+            Kind::Sequence(_, items) => {
+                Some(if items.is_empty() { "empty" } else { "filled" }.into())
+            }
+            Kind::Mapping(_, fields) => {
+                Some(if fields.is_empty() { "empty" } else { "filled" }.into())
+            }
             _ => Some(word(&Term::constant(&value)?, is_only_a_switch(lines, &variable.name))),
         });
         line += &format!(" default {}", word.as_deref().unwrap_or("?"));
@@ -86,17 +93,25 @@ fn valued(statement: &str, terms: &Terms, is_a_switch: bool) -> Vec<String> {
 }
 
 /// The first line of a script or a call, and its other lines under it. `rest` follows the name.
-fn block(symbolic: &Symbolic, declaration: &Declaration, rest: &str, details: Vec<String>) -> Vec<String> {
+fn block(
+    symbolic: &Symbolic,
+    declaration: &Declaration,
+    rest: &str,
+    details: Vec<String>,
+) -> Vec<String> {
     let kind = if declaration.mode == Mode::Module { "wraps" } else { "script" };
     let (key, exists) = match declaration.value("count").map(|count| symbolic.terms(count, None)) {
         _ if declaration.value("for_each").is_some() => ("[\"*\"]", Decision::Leaf(true)),
         None => ("", Decision::Leaf(true)),
         Some(count) => {
-            let is_single = count.leaves().iter().all(|count| matches!(count.as_whole(), Some(0 | 1)));
+            let is_single =
+                count.leaves().iter().all(|count| matches!(count.as_whole(), Some(0 | 1)));
             (if is_single { "[0]" } else { "[*]" }, count.map(|count| count.as_whole() != Some(0)))
         }
     };
-    let Some(head) = exists.line(&format!("{kind} {}{key}{rest}", declaration.name)) else { return Vec::new() };
+    let Some(head) = exists.line(&format!("{kind} {}{key}{rest}", declaration.name)) else {
+        return Vec::new();
+    };
     [head].into_iter().chain(details.iter().map(|line| format!("  {line}"))).collect()
 }
 
@@ -104,35 +119,68 @@ fn script(symbolic: &Symbolic, script: &Declaration) -> Vec<String> {
     let mut details = Vec::new();
     for (argument, statement) in [("agent_id", "agent"), ("timeout", "timeout")] {
         details.extend(
-            script.value(argument).iter().flat_map(|expr| valued(statement, &symbolic.terms(expr, None), false)),
+            script
+                .value(argument)
+                .iter()
+                .flat_map(|expr| valued(statement, &symbolic.terms(expr, None), false)),
         );
     }
-    let flags =
-        [("run_on_start", "phase start"), ("run_on_stop", "phase stop"), ("start_blocks_login", "blocks-login")];
+    let flags = [
+        ("run_on_start", "phase start"),
+        ("run_on_stop", "phase stop"),
+        ("start_blocks_login", "blocks-login"),
+    ];
     for (argument, statement) in flags {
-        details.extend(script.value(argument).and_then(|expr| symbolic.truth(expr, None).line(statement)));
+        details.extend(
+            script.value(argument).and_then(|expr| symbolic.truth(expr, None).line(statement)),
+        );
     }
     details.extend(script.value("script").iter().flat_map(|text| units::of_script(symbolic, text)));
     block(symbolic, script, "", details)
 }
 
-fn call(symbolic: &Symbolic, call: &Declaration, wrapped: Wrapped, outputs: &mut Vec<String>) -> Vec<String> {
-    let version = call.value("version").map(|version| version.as_str().unwrap_or("?").replace(' ', ""));
+fn call(
+    symbolic: &Symbolic,
+    call: &Declaration,
+    wrapped: Wrapped,
+    outputs: &mut Vec<String>,
+) -> Vec<String> {
+    let version =
+        call.value("version").map(|version| version.as_str().unwrap_or("?").replace(' ', ""));
     let found = (|| {
         let name = module_name(call.value("source")?.as_str()?)?;
-        let facts =
-            wrapped(&name, &version.as_deref().map_or(Some(Constraint::default()), Constraint::parse_for_module)?)?;
-        Some((format!(" {name} {}", version.as_deref().unwrap_or_default()).trim_end().to_owned(), facts))
+        let facts = wrapped(
+            &name,
+            &version
+                .as_deref()
+                .map_or(Some(Constraint::default()), Constraint::parse_for_module)?,
+        )?;
+        Some((
+            format!(" {name} {}", version.as_deref().unwrap_or_default()).trim_end().to_owned(),
+            facts,
+        ))
     })();
     // Of a module that cannot be seen, only the agent is of use.
-    let (source, facts) = found.unwrap_or_else(|| (" ?".into(), vec!["input agent_id".into(), "{agent_id}".into()]));
-    let named = |kind| facts.iter().filter_map(move |line| line.strip_prefix(kind)?.split(' ').next());
+    let (source, facts) =
+        found.unwrap_or_else(|| (" ?".into(), vec!["input agent_id".into(), "{agent_id}".into()]));
+    let named =
+        |kind| facts.iter().filter_map(move |line| line.strip_prefix(kind)?.split(' ').next());
     outputs.extend(named("output ").map(|output| format!("{}.{output}", call.name)));
     let mut details = Vec::new();
     for (input, expr) in named("input ").filter_map(|input| Some((input, call.value(input)?))) {
-        details.extend(valued(&format!("pass {input}"), &symbolic.terms(expr, None), is_only_a_switch(&facts, input)));
+        details.extend(valued(
+            &format!("pass {input}"),
+            &symbolic.terms(expr, None),
+            is_only_a_switch(&facts, input),
+        ));
     }
-    if call.block.body.attributes.iter().any(|argument| symbolic.mentions_sync(&argument.value, None)) {
+    if call
+        .block
+        .body
+        .attributes
+        .iter()
+        .any(|argument| symbolic.mentions_sync(&argument.value, None))
+    {
         details.push(units::UNSTATED.into());
     }
     block(symbolic, call, &source, details)
@@ -140,23 +188,35 @@ fn call(symbolic: &Symbolic, call: &Declaration, wrapped: Wrapped, outputs: &mut
 
 /// The outputs that list units: those of this module's scripts, or those that a wrapped module lists.
 fn outputs(symbolic: &Symbolic, facts: &[String], wrapped_outputs: &[String]) -> Vec<String> {
-    let started: Vec<&str> =
-        facts.iter().filter_map(|line| line.split_once("sync start ")?.1.split(' ').next()).collect();
+    let started: Vec<&str> = facts
+        .iter()
+        .filter_map(|line| line.split_once("sync start ")?.1.split(' ').next())
+        .collect();
     let statement = |element: &Term| match element {
-        Term::Elements(output) => wrapped_outputs.contains(output).then(|| format!("units {{{output}}}")),
-        _ => bare_word(&element.pieces()).filter(|unit| started.contains(&&**unit)).map(|unit| format!("unit {unit}")),
+        Term::Elements(output) => {
+            wrapped_outputs.contains(output).then(|| format!("units {{{output}}}"))
+        }
+        _ => bare_word(&element.pieces())
+            .filter(|unit| started.contains(&&**unit))
+            .map(|unit| format!("unit {unit}")),
     };
     let mut lines = Vec::new();
     for (name, block) in &symbolic.module.outputs {
-        let Some(value) = block.body.value("value").filter(|_| !started.is_empty() || !wrapped_outputs.is_empty())
+        let Some(value) = block
+            .body
+            .value("value")
+            .filter(|_| !started.is_empty() || !wrapped_outputs.is_empty())
         else {
             continue;
         };
-        let lists: Decision<Option<Vec<String>>> = symbolic.terms(value, None).map(|term| match term {
-            Term::List(elements) => elements.iter().map(statement).collect(),
-            Term::Output(output) => statement(&Term::Elements(output.clone())).map(|all| vec![all]),
-            _ => None,
-        });
+        let lists: Decision<Option<Vec<String>>> =
+            symbolic.terms(value, None).map(|term| match term {
+                Term::List(elements) => elements.iter().map(statement).collect(),
+                Term::Output(output) => {
+                    statement(&Term::Elements(output.clone())).map(|all| vec![all])
+                }
+                _ => None,
+            });
         let details = lists.map(|list| list.clone().unwrap_or_default()).lines();
         if !details.is_empty() && !lists.leaves().contains(&&None) {
             lines.push(format!("output {name}"));

@@ -29,8 +29,9 @@ const TEXT_FUNCTIONS: &[&str] = &[
 ];
 
 pub fn has_sync_words(text: &str) -> bool {
-    static WORDS: std::sync::LazyLock<Regex> =
-        std::sync::LazyLock::new(|| Regex::new(r"\bexp[\s\\]+sync\b").expect("the pattern is valid"));
+    static WORDS: std::sync::LazyLock<Regex> = std::sync::LazyLock::new(|| {
+        Regex::new(r"\bexp[\s\\]+sync\b").expect("the pattern is valid")
+    });
     text.contains("sync") && WORDS.is_match(text)
 }
 
@@ -43,25 +44,38 @@ impl Symbolic<'_> {
             (false, _) => Term::Unknown,
         };
         match call.name.as_str() {
-            "templatefile" if has_calls => self.template_file(call, names).unwrap_or(Decision::Leaf(otherwise)),
-            "length" | "split" | "concat" | "trimspace" | "replace" => self
-                .all(&call.arguments, names)
-                .map(|arguments| self.apply(&call.name, arguments).unwrap_or_else(|| otherwise.clone())),
+            "templatefile" if has_calls => {
+                self.template_file(call, names).unwrap_or(Decision::Leaf(otherwise))
+            }
+            "length" | "split" | "concat" | "trimspace" | "replace" => {
+                self.all(&call.arguments, names).map(|arguments| {
+                    self.apply(&call.name, arguments).unwrap_or_else(|| otherwise.clone())
+                })
+            }
             _ => Decision::Leaf(otherwise),
         }
     }
 
     fn apply(&self, function: &str, arguments: &[Term]) -> Option<Term> {
         let text_input = |term: &Term| match term {
-            Term::Input(name) | Term::Shortened(name) if self.type_of(name) == Some(Type::String) => Some(name.clone()),
+            Term::Input(name) | Term::Shortened(name)
+                if self.type_of(name) == Some(Type::String) =>
+            {
+                Some(name.clone())
+            }
             _ => None,
         };
         Some(match (function, arguments) {
-            ("length", [of @ (Term::Input(_) | Term::Segments(_))]) => Term::Length(Box::new(of.clone()), 0),
-            ("split", [slash, Term::Input(name)]) if slash.as_written()? == "/" => Term::Segments(name.clone()),
+            ("length", [of @ (Term::Input(_) | Term::Segments(_))]) => {
+                Term::Length(Box::new(of.clone()), 0)
+            }
+            ("split", [slash, Term::Input(name)]) if slash.as_written()? == "/" => {
+                Term::Segments(name.clone())
+            }
             ("trimspace", [text]) => Term::Shortened(text_input(text)?),
             ("replace", [text, pattern, with])
-                if with.as_written()?.is_empty() && starts_with_punctuation(pattern.as_written()?) =>
+                if with.as_written()?.is_empty()
+                    && starts_with_punctuation(pattern.as_written()?) =>
             {
                 Term::Shortened(text_input(text)?)
             }
@@ -78,15 +92,19 @@ impl Symbolic<'_> {
     }
 
     fn template_file(&self, call: &Call, names: Names) -> Option<Terms> {
-        let [path, Expr { kind: ExprKind::Object(pairs), .. }] = &call.arguments[..] else { return None };
+        let [path, Expr { kind: ExprKind::Object(pairs), .. }] = &call.arguments[..] else {
+            return None;
+        };
         let written = |expr| match self.terms(expr, names) {
             Decision::Leaf(term) => term.as_written().map(str::to_owned),
             Decision::Branch(..) => None,
         };
         let file = self.file(&written(path)?)?;
-        let given = pairs.iter().map(|(key, value)| Some((written(key)?, self.terms(value, names))));
+        let given =
+            pairs.iter().map(|(key, value)| Some((written(key)?, self.terms(value, names))));
         let given: FxHashMap<String, Terms> = given.collect::<Option<_>>()?;
-        let template = syntax::parse_template(&file.text, Placement::Exact(file.span(0..0))).ok()?;
+        let template =
+            syntax::parse_template(&file.text, Placement::Exact(file.span(0..0))).ok()?;
         Some(self.terms(&template, Some(&given)))
     }
 
@@ -113,15 +131,20 @@ impl Symbolic<'_> {
             for reference in expr.references() {
                 let name = reference.steps.first().and_then(Step::attribute).unwrap_or_default();
                 let is_found = match (names, reference.root) {
-                    (Some(names), root) => names.get(root).is_some_and(|terms| terms.leaves().iter().any(has_calls)),
+                    (Some(names), root) => {
+                        names.get(root).is_some_and(|terms| terms.leaves().iter().any(has_calls))
+                    }
                     (None, "path") => self.names_a_file_with_calls(&source),
                     (None, "local") if seen.insert(name) => {
                         pending.extend(self.module.locals.get(name).map(|local| &local.value));
                         false
                     }
                     (None, "var") => {
-                        let default =
-                            self.module.variables.get(name).and_then(|input| input.block.body.value("default"));
+                        let default = self
+                            .module
+                            .variables
+                            .get(name)
+                            .and_then(|input| input.block.body.value("default"));
                         pending.extend(default);
                         false
                     }
@@ -139,10 +162,13 @@ impl Symbolic<'_> {
     fn names_a_file_with_calls(&self, source: &str) -> bool {
         let files = walkdir::WalkDir::new(&self.module.folder).into_iter().flatten();
         let files: Vec<_> = files.filter(|file| file.file_type().is_file()).collect();
-        let is_named = |file: &walkdir::DirEntry| source.contains(&*file.file_name().to_string_lossy());
+        let is_named =
+            |file: &walkdir::DirEntry| source.contains(&*file.file_name().to_string_lossy());
         let names_none = !files.iter().any(is_named);
         let mut candidates = files.iter().filter(|file| names_none || is_named(file));
-        candidates.any(|file| self.file(&file.path().to_string_lossy()).is_some_and(|file| has_sync_words(&file.text)))
+        candidates.any(|file| {
+            self.file(&file.path().to_string_lossy()).is_some_and(|file| has_sync_words(&file.text))
+        })
     }
 }
 
@@ -161,5 +187,8 @@ fn starts_with_punctuation(pattern: &str) -> bool {
 #[test]
 fn only_a_mandatory_sign_starts_every_match() {
     assert_eq!([r"/\?.*/", "/#.*/", "//tree/.*/", ".git"].map(starts_with_punctuation), [true; 4]);
-    assert_eq!(["/.*/", "/#?a/", "/#|a/", r"/\w/", "git", "", "//"].map(starts_with_punctuation), [false; 7]);
+    assert_eq!(
+        ["/.*/", "/#?a/", "/#|a/", r"/\w/", "git", "", "//"].map(starts_with_punctuation),
+        [false; 7]
+    );
 }

@@ -28,7 +28,8 @@ use crate::source::Area;
 use crate::terraform::{Catalog, Constraint, Loader, Remotes, RootValues, Tree, Version};
 use clones::Releases;
 
-const HEADING: &str = "# Facts about the modules of the Coder registry. Generated: see docs/modules.md.\n";
+const HEADING: &str =
+    "# Facts about the modules of the Coder registry. Generated: see docs/modules.md.\n";
 
 pub struct Built {
     pub text: String,
@@ -40,8 +41,16 @@ pub struct Built {
 /// `scratch` is an empty folder, for the modules' files.
 pub fn build(clones: &[PathBuf], scratch: &Path) -> io::Result<Built> {
     let unpacked = clones::unpack(clones, &dunce::canonicalize(scratch)?)?;
-    let builder = Builder { releases: &unpacked.releases, loader: Loader::default(), facts: RefCell::default() };
-    let mut built = Built { text: format!("{HEADING}date {}\n", unpacked.date), releases: 0, left_out: Vec::new() };
+    let builder = Builder {
+        releases: &unpacked.releases,
+        loader: Loader::default(),
+        facts: RefCell::default(),
+    };
+    let mut built = Built {
+        text: format!("{HEADING}date {}\n", unpacked.date),
+        releases: 0,
+        left_out: Vec::new(),
+    };
     for (name, versions) in &unpacked.releases {
         let mut releases = Vec::new();
         for version in versions.keys() {
@@ -92,11 +101,15 @@ impl Builder<'_> {
         }
         self.facts.borrow_mut().insert(folder.into(), Err("it wraps itself".into()));
         let wrapped = |name: &str, constraint: &Constraint| {
-            let version = self.releases.get(name)?.keys().rfind(|version| constraint.allows(version))?;
+            let version =
+                self.releases.get(name)?.keys().rfind(|version| constraint.allows(version))?;
             self.release(name, version).ok()
         };
         let facts = with_template(&self.loader, folder, &BuiltIn::new(""), |template| {
-            facts::of_module(&symbolic::Symbolic::new(&Start::new(template, When::default())), &wrapped)
+            facts::of_module(
+                &symbolic::Symbolic::new(&Start::new(template, When::default())),
+                &wrapped,
+            )
         });
         self.facts.borrow_mut().insert(folder.into(), facts.clone());
         facts
@@ -112,5 +125,10 @@ fn with_template<T>(
     let remotes = Remotes { module_paths: &[], data_folder: Path::new(".terraform"), catalog };
     let tree = Tree::load(loader, folder, Area::default(), remotes);
     let values = RootValues::read(loader, &tree, &[]);
-    read(&Template::new(Context::new(&tree, &loader.reader), values, BTreeMap::new(), Default::default()))
+    read(&Template::new(
+        Context::new(&tree, &loader.reader),
+        values,
+        BTreeMap::new(),
+        Default::default(),
+    ))
 }

@@ -15,7 +15,11 @@ pub type Observations = BTreeMap<String, Option<String>>;
 pub const FAILS: &str = "(fails)";
 
 /// `Err` if its scripts cannot be listed.
-pub fn observe<'t>(template: &'t Template<'t>, call: &str, outputs: &[&String]) -> Result<Observations, String> {
+pub fn observe<'t>(
+    template: &'t Template<'t>,
+    call: &str,
+    outputs: &[&String],
+) -> Result<Observations, String> {
     let start = Start::new(template, When::default());
     let (evaluator, call) = (&start.evaluator, &template.tree().root().declarations[call]);
     let selection = start.select(&evaluator.root, call);
@@ -23,13 +27,19 @@ pub fn observe<'t>(template: &'t Template<'t>, call: &str, outputs: &[&String]) 
         return Err(failure.diagnostic().message);
     }
     let is_sure = |script: &Script| script.instance.condition.is_none() && script.opaque.is_none();
-    let addresses = selection.scripts.iter().map(|script| is_sure(script).then(|| script.address().to_string()));
+    let addresses = selection
+        .scripts
+        .iter()
+        .map(|script| is_sure(script).then(|| script.address().to_string()));
     let mut found = Observations::from([("scripts".into(), joined(addresses))]);
     for script in selection.scripts.iter().filter(|script| is_sure(script)) {
         let facts = of_script(&start, script);
-        found.extend(facts.map(|(subject, fact)| (format!("{subject} of {}", script.address()), fact)));
+        found.extend(
+            facts.map(|(subject, fact)| (format!("{subject} of {}", script.address()), fact)),
+        );
     }
-    let instances = evaluator.expand(&evaluator.root, call).map_err(|failure| failure.diagnostic().message)?;
+    let instances =
+        evaluator.expand(&evaluator.root, call).map_err(|failure| failure.diagnostic().message)?;
     for name in outputs {
         let value = evaluator.output(&instances.instances[0], name, call.block.header);
         let units = read(value, |value| joined(value.as_items()?.iter().map(Value::to_text)));
@@ -49,15 +59,25 @@ fn read(value: Outcome, describe: impl FnOnce(&Value) -> Option<String>) -> Opti
 fn of_script(start: &Start, script: &Script) -> [(&'static str, Option<String>); 6] {
     let argument = |name| start.evaluator.argument(&script.instance, name);
     let scalar = |name, absent: &str| {
-        read(argument(name), |value| if value.is_null() { Some(absent.into()) } else { value.to_text() })
+        read(
+            argument(name),
+            |value| if value.is_null() { Some(absent.into()) } else { value.to_text() },
+        )
     };
     let runtime = match &script.runtime {
         Runtime::Wrong(_) => Some("none".into()),
         runtime => runtime.address().map(ToString::to_string),
     };
-    let mut callers = std::iter::successors(script.instance.parent.as_ref(), |module| module.parent.as_ref());
-    let is_given_any = callers.any(|module| module.body().is_some_and(|body| body.value(UNSTATED_SCRIPT).is_some()));
-    let has_facts = start.template.tree().node(script.instance.node).module().is_some_and(|it| it.folder.is_relative());
+    let mut callers =
+        std::iter::successors(script.instance.parent.as_ref(), |module| module.parent.as_ref());
+    let is_given_any = callers
+        .any(|module| module.body().is_some_and(|body| body.value(UNSTATED_SCRIPT).is_some()));
+    let has_facts = start
+        .template
+        .tree()
+        .node(script.instance.node)
+        .module()
+        .is_some_and(|it| it.folder.is_relative());
     let calls = match has_facts || !start.template.sync_blocks().is_empty() {
         true => read(argument("script"), |text| calls(text, has_facts).filter(|_| !is_given_any)),
         false => Some(String::new()),
@@ -79,8 +99,11 @@ fn calls(script: &Value, has_facts: bool) -> Option<String> {
         _ => return (!has_facts).then(String::new),
     };
     let describe = |call: &Call| {
-        let names: Vec<String> =
-            [&call.unit].into_iter().chain(&call.wanted).map(|name| name.pieces.join("*")).collect();
+        let names: Vec<String> = [&call.unit]
+            .into_iter()
+            .chain(&call.wanted)
+            .map(|name| name.pieces.join("*"))
+            .collect();
         let after = call.after.filter(|_| call.certainty == Certainty::Sure);
         Some(format!("{:?} {:?} {names:?} after {after:?}", call.certainty, call.verb))
     };

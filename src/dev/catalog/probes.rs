@@ -33,14 +33,18 @@ pub fn of_module(evaluator: &Evaluator, module: &Module, matter: &[&str]) -> Vec
         probe.clone().into_iter().chain([(name.to_owned(), value.clone())]).collect::<Probe>()
     };
     let mut probes = vec![base.clone()];
-    for (name, samples) in changes.iter().filter(|(name, _)| matter.contains(&name.as_str())).take(MOST_COMBINED) {
+    for (name, samples) in
+        changes.iter().filter(|(name, _)| matter.contains(&name.as_str())).take(MOST_COMBINED)
+    {
         let values = samples.iter().rev().take(2);
         let changed: Vec<Probe> =
             values.flat_map(|value| probes.iter().map(|probe| with(probe, name, value))).collect();
         probes.extend(changed);
     }
     for (name, samples) in &changes {
-        probes.extend(samples.iter().cloned().chain(["null".into()]).map(|value| with(&base, name, &value)));
+        probes.extend(
+            samples.iter().cloned().chain(["null".into()]).map(|value| with(&base, name, &value)),
+        );
     }
     probes.sort();
     probes.dedup();
@@ -66,9 +70,13 @@ fn typical(kind: &Type) -> String {
         Type::String | Type::Any => quote("https://example.com/acme/tool"),
         Type::List(element) | Type::Set(element) => format!("[{}]", typical(element)),
         Type::Map(element) => format!("{{ IU = {} }}", typical(element)),
-        Type::Tuple(elements) => format!("[{}]", elements.iter().map(typical).collect::<Vec<_>>().join(", ")),
+        Type::Tuple(elements) => {
+            format!("[{}]", elements.iter().map(typical).collect::<Vec<_>>().join(", "))
+        }
         Type::Object(attributes) => {
-            let fields = attributes.iter().map(|(name, attribute)| format!("{name} = {}", typical(&attribute.kind)));
+            let fields = attributes
+                .iter()
+                .map(|(name, attribute)| format!("{name} = {}", typical(&attribute.kind)));
             format!("{{ {} }}", fields.collect::<Vec<_>>().join(", "))
         }
     }

@@ -29,14 +29,25 @@ pub struct Symbolic<'a> {
 
 impl<'a> Symbolic<'a> {
     pub fn new(start: &'a Start<'a>) -> Self {
-        Self { start, module: start.template.tree().root(), locals: RefCell::default(), maybes: Cell::new(0) }
+        Self {
+            start,
+            module: start.template.tree().root(),
+            locals: RefCell::default(),
+            maybes: Cell::new(0),
+        }
     }
 
     pub fn terms(&self, expr: &Expr, names: Names) -> Terms {
-        let terms = self.constant(expr, names).map_or_else(|| self.read(expr, names), Decision::Leaf);
-        let terms = if terms.leaves().len() > MOST_OUTCOMES { Decision::Leaf(Term::Unknown) } else { terms };
+        let terms =
+            self.constant(expr, names).map_or_else(|| self.read(expr, names), Decision::Leaf);
+        let terms = if terms.leaves().len() > MOST_OUTCOMES {
+            Decision::Leaf(Term::Unknown)
+        } else {
+            terms
+        };
         if terms.leaves().contains(&&Term::Unknown) && self.mentions_sync(expr, names) {
-            return terms.map(|term| if *term == Term::Unknown { Term::Hiding } else { term.clone() });
+            return terms
+                .map(|term| if *term == Term::Unknown { Term::Hiding } else { term.clone() });
         }
         terms
     }
@@ -46,7 +57,9 @@ impl<'a> Symbolic<'a> {
             Term::Bool(value) => Decision::Leaf(*value),
             // A flag that is null is off, and a condition that is null fails.
             Term::Null => Decision::Leaf(false),
-            Term::Input(name) if self.type_of(name) == Some(Type::Bool) => Decision::is(name, "true"),
+            Term::Input(name) if self.type_of(name) == Some(Type::Bool) => {
+                Decision::is(name, "true")
+            }
             _ => self.maybe(),
         })
     }
@@ -88,7 +101,9 @@ impl<'a> Symbolic<'a> {
 
     pub fn all(&self, exprs: &[Expr], names: Names) -> Decision<Vec<Term>> {
         exprs.iter().fold(Decision::Leaf(Vec::new()), |all, expr| {
-            all.zip(&self.terms(expr, names), &|all, next| all.iter().chain([next]).cloned().collect())
+            all.zip(&self.terms(expr, names), &|all, next| {
+                all.iter().chain([next]).cloned().collect()
+            })
         })
     }
 
@@ -98,9 +113,9 @@ impl<'a> Symbolic<'a> {
             let next = match part {
                 Part::Text(written, _) => Decision::Leaf(Term::written(written)),
                 Part::Value(value) => self.terms(value, names),
-                Part::If(condition, yes, no) => {
-                    self.truth(condition, names).choose(&self.template(yes, names), &self.template(no, names))
-                }
+                Part::If(condition, yes, no) => self
+                    .truth(condition, names)
+                    .choose(&self.template(yes, names), &self.template(no, names)),
                 Part::For(..) => return Decision::Leaf(Term::Unknown),
             };
             text = text.zip(&next, &Term::followed_by);
@@ -128,15 +143,19 @@ impl<'a> Symbolic<'a> {
         if let Some(names) = names {
             return (names.get(reference.root).cloned().unwrap_or_else(unknown), reference.steps);
         }
-        let starting =
-            |yes, no| Decision::is("workspace.start_count", "1").choose(&Decision::Leaf(yes), &Decision::Leaf(no));
+        let starting = |yes, no| {
+            Decision::is("workspace.start_count", "1")
+                .choose(&Decision::Leaf(yes), &Decision::Leaf(no))
+        };
         let attributes: Vec<&str> = reference.steps.iter().map_while(Step::attribute).collect();
         let (terms, used) = match (reference.root, &attributes[..]) {
             ("var", [name, ..]) if self.module.variables.contains_key(*name) => {
                 (Decision::Leaf(Term::Input((*name).into())), 1)
             }
             ("local", [name, ..]) => (self.local(name), 1),
-            ("module", [call, output, ..]) => (Decision::Leaf(Term::Output(format!("{call}.{output}"))), 2),
+            ("module", [call, output, ..]) => {
+                (Decision::Leaf(Term::Output(format!("{call}.{output}"))), 2)
+            }
             ("data", ["coder_workspace", _, "start_count"]) => {
                 (starting(Term::Number("1".into()), Term::Number("0".into())), 3)
             }
@@ -156,13 +175,16 @@ impl<'a> Symbolic<'a> {
         // A local that refers to itself finds this.
         self.locals.borrow_mut().insert(name.into(), Decision::Leaf(Term::Unknown));
         let local = self.module.locals.get(name);
-        let terms = local.map_or(Decision::Leaf(Term::Unknown), |local| self.terms(&local.value, None));
+        let terms =
+            local.map_or(Decision::Leaf(Term::Unknown), |local| self.terms(&local.value, None));
         self.locals.borrow_mut().insert(name.into(), terms.clone());
         terms
     }
 
     fn binary(&self, operator: Operator, [left, right]: &[Expr; 2], names: Names) -> Terms {
-        let pairs = || self.terms(left, names).zip(&self.terms(right, names), &|a, b| (a.clone(), b.clone()));
+        let pairs = || {
+            self.terms(left, names).zip(&self.terms(right, names), &|a, b| (a.clone(), b.clone()))
+        };
         let logic = |join: fn(bool, bool) -> bool| {
             self.truth(left, names).zip(&self.truth(right, names), &|a, b| Term::Bool(join(*a, *b)))
         };
@@ -178,9 +200,11 @@ impl<'a> Symbolic<'a> {
             Operator::Eq => compare(true),
             Operator::NotEq => compare(false),
             Operator::Greater => pairs().and_then(&|(length, zero)| {
-                let is_empty = self.equals(length, zero).filter(|_| matches!(length, Term::Length(..)));
-                is_empty
-                    .map_or(Decision::Leaf(Term::Unknown), |is_empty| is_empty.map(|is_empty| Term::Bool(!is_empty)))
+                let is_empty =
+                    self.equals(length, zero).filter(|_| matches!(length, Term::Length(..)));
+                is_empty.map_or(Decision::Leaf(Term::Unknown), |is_empty| {
+                    is_empty.map(|is_empty| Term::Bool(!is_empty))
+                })
             }),
             Operator::Minus => pairs().map(|(a, b)| match (a, b.as_whole()) {
                 (Term::Length(of, less), Some(more)) => Term::Length(of.clone(), less + more),
@@ -197,11 +221,14 @@ impl<'a> Symbolic<'a> {
             (_, Term::Null) if term.is_never_null() => Decision::Leaf(false),
             (Term::Input(name), Term::Null) => Decision::is(name, "null"),
             // Only these types are kept, and another would convert the input differently.
-            (Term::Input(name), _) if matches!(self.type_of(name)?, Type::String | Type::Number | Type::Bool) => {
+            (Term::Input(name), _)
+                if matches!(self.type_of(name)?, Type::String | Type::Number | Type::Bool) =>
+            {
                 Decision::is(name, &constant.word()?)
             }
             (Term::Shortened(name), _) if constant.as_written() == Some("") => {
-                let otherwise = Decision::is(name, "\"\"").choose(&Decision::Leaf(true), &self.maybe());
+                let otherwise =
+                    Decision::is(name, "\"\"").choose(&Decision::Leaf(true), &self.maybe());
                 Decision::is(name, "wordlike").choose(&Decision::Leaf(false), &otherwise)
             }
             (Term::Length(of, 0), _) if constant.as_whole() == Some(0) => match &**of {

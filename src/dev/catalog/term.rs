@@ -47,7 +47,9 @@ impl Term {
             Kind::Bool(value) => Self::Bool(*value),
             Kind::Number(number) => Self::Number(number.to_string()),
             Kind::String(text) => Self::written(&text.string),
-            Kind::Sequence(_, items) => Self::List(items.iter().map(Self::constant).collect::<Option<_>>()?),
+            Kind::Sequence(_, items) => {
+                Self::List(items.iter().map(Self::constant).collect::<Option<_>>()?)
+            }
             _ => return None,
         })
     }
@@ -75,7 +77,10 @@ impl Term {
     }
 
     pub fn is_never_null(&self) -> bool {
-        matches!(self, Self::Bool(_) | Self::Number(_) | Self::Text(_) | Self::List(_) | Self::Shortened(_))
+        matches!(
+            self,
+            Self::Bool(_) | Self::Number(_) | Self::Text(_) | Self::List(_) | Self::Shortened(_)
+        )
     }
 
     /// The term as part of a string.

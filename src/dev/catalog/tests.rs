@@ -22,7 +22,10 @@ impl Repository {
         // In a git hook, these would point at the project's own repository.
         git.env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE").env_remove("GIT_WORK_TREE");
         git.current_dir(self.0.path()).env("GIT_CONFIG_GLOBAL", self.0.path().join("none"));
-        let output = git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]).args(arguments).output();
+        let output = git
+            .args(["-c", "user.name=test", "-c", "user.email=test@example.com"])
+            .args(arguments)
+            .output();
         let output = output.unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap().trim().into()
@@ -30,7 +33,11 @@ impl Repository {
 
     fn tag(self, tag: &str, folder: &str, main: &str) -> Self {
         fs::create_dir_all(self.0.path().join(folder)).unwrap();
-        fs::write(self.0.path().join(folder).join("main.tf"), format!("variable \"agent_id\" {{}}\n{main}")).unwrap();
+        fs::write(
+            self.0.path().join(folder).join("main.tf"),
+            format!("variable \"agent_id\" {{}}\n{main}"),
+        )
+        .unwrap();
         self.git(&["add", "."]);
         self.git(&["commit", "--allow-empty", "-m", tag]);
         self.git(&["tag", tag]);
@@ -38,7 +45,11 @@ impl Repository {
     }
 
     fn release(self, name: &str, version: &str, main: &str) -> Self {
-        self.tag(&format!("release/coder/{name}/v{version}"), &format!("registry/coder/modules/{name}"), main)
+        self.tag(
+            &format!("release/coder/{name}/v{version}"),
+            &format!("registry/coder/modules/{name}"),
+            main,
+        )
     }
 }
 
@@ -51,12 +62,16 @@ fn build(repositories: &[&Repository]) -> Built {
 }
 
 fn verify(text: &str, repository: &Repository) -> Totals {
-    super::verify(text.to_owned().leak(), &folders(&[repository]), tempdir().unwrap().path()).unwrap()
+    super::verify(text.to_owned().leak(), &folders(&[repository]), tempdir().unwrap().path())
+        .unwrap()
 }
 
 /// `arguments` are separated by `; `.
 fn script(name: &str, arguments: &str) -> String {
-    format!("resource \"coder_script\" \"{name}\" {{\nagent_id = var.agent_id\n{}\n}}\n", arguments.replace("; ", "\n"))
+    format!(
+        "resource \"coder_script\" \"{name}\" {{\nagent_id = var.agent_id\n{}\n}}\n",
+        arguments.replace("; ", "\n")
+    )
 }
 
 fn variable(name: &str, kind: &str, default: &str) -> String {
@@ -101,10 +116,17 @@ fn conditions_are_stated_or_are_maybe() {
     let text = build(&[&repository]).text;
     let phases = ["phase start if late is not true", "phase stop if late is true"];
     assert_has(&text, &["script either", AGENT, "timeout {seconds}", phases[0], phases[1]]);
-    assert_has(&text, &["script both[0] if workspace.start_count is 1", AGENT, "phase start", "phase stop"]);
     assert_has(
         &text,
-        &["script neither[0] if late is true and plugins is not empty", AGENT, "script asked[0] if maybe"],
+        &["script both[0] if workspace.start_count is 1", AGENT, "phase start", "phase stop"],
+    );
+    assert_has(
+        &text,
+        &[
+            "script neither[0] if late is true and plugins is not empty",
+            AGENT,
+            "script asked[0] if maybe",
+        ],
     );
     assert_has(&text, &["script many[*]", AGENT, "script each[\"*\"]"]);
     let totals = verify(&text, &repository);
@@ -118,11 +140,15 @@ fn units_pass_through_a_wrapped_module_and_a_false_fact_is_caught() {
             "run",
             r#"run_on_start = true; script = "trap 'coder exp sync complete ${var.name}-up' EXIT\ncoder exp sync start ${var.name}-up""#,
         )
-        + &script("hidden", r#"count = var.name == "" ? 1 : 0; script = lower("coder exp sync start ${var.name}b")"#)
+        + &script(
+            "hidden",
+            r#"count = var.name == "" ? 1 : 0; script = lower("coder exp sync start ${var.name}b")"#,
+        )
         + "output \"scripts\" {\nvalue = [\"${var.name}-up\"]\n}\n";
     let outer = "module \"in\" {\nsource = \"registry.coder.com/coder/inner/coder\"\nversion = \"1.0.0\"\n\
                  agent_id = var.agent_id\nname = \"outer\"\n}\noutput \"scripts\" {\nvalue = module.in.scripts\n}\n";
-    let repository = Repository::new().release("inner", "1.0.0", &inner).release("outer", "1.0.0", outer);
+    let repository =
+        Repository::new().release("inner", "1.0.0", &inner).release("outer", "1.0.0", outer);
     let text = build(&[&repository]).text;
     assert_has(&text, &["sync start {name}-up", "sync complete {name}-up"]);
     assert_has(&text, &["script hidden[0] if name is \"\"", AGENT, "sync ?"]);
@@ -134,21 +160,28 @@ fn units_pass_through_a_wrapped_module_and_a_false_fact_is_caught() {
         ("\"outer\"", "\"b\""),
         ("is \"\"", "is null"),
     ] {
-        assert!(!verify(&text.replace(fact, falsehood), &repository).wrong.is_empty(), "{falsehood}");
+        assert!(
+            !verify(&text.replace(fact, falsehood), &repository).wrong.is_empty(),
+            "{falsehood}"
+        );
     }
 }
 
 #[test]
 fn the_repositories_share_one_list_without_what_is_in_doubt() {
-    let [starts, stops] = ["start", "stop"].map(|phase| script("s", &format!("run_on_{phase} = true")));
-    let old = Repository::new().tag("v1.0.0", "a", &starts).tag("release/a/1.0.1", "a", &starts).tag(
-        "release/a/v1.0.2",
-        "a",
-        &starts,
-    );
-    let new = Repository::new().release("a", "1.0.1", &format!("# The same.\n{starts}")).release("a", "1.0.2", &stops);
-    let new =
-        new.release("a", "1.0.3", "# Lost.\n").release("a", "1.0.4", "resource {").release("a", "1.0.10", &starts);
+    let [starts, stops] =
+        ["start", "stop"].map(|phase| script("s", &format!("run_on_{phase} = true")));
+    let old = Repository::new()
+        .tag("v1.0.0", "a", &starts)
+        .tag("release/a/1.0.1", "a", &starts)
+        .tag("release/a/v1.0.2", "a", &starts);
+    let new = Repository::new()
+        .release("a", "1.0.1", &format!("# The same.\n{starts}"))
+        .release("a", "1.0.2", &stops);
+    let new = new
+        .release("a", "1.0.3", "# Lost.\n")
+        .release("a", "1.0.4", "resource {")
+        .release("a", "1.0.10", &starts);
     let lost = new.git(&["rev-parse", "release/coder/a/v1.0.3:registry/coder/modules/a/main.tf"]);
     fs::remove_file(new.0.path().join(".git/objects").join(&lost[..2]).join(&lost[2..])).unwrap();
     let built = build(&[&new, &old]);

@@ -25,7 +25,8 @@ fn statements(script: &Term) -> Vec<String> {
         _ => format!("{MARK}{index}{MARK}"),
     };
     let calls = calls_in(&Text::plain(pieces.iter().enumerate().map(shown).collect()));
-    let stated: Vec<Option<String>> = calls.all.iter().map(|call| statement(call, &pieces)).collect();
+    let stated: Vec<Option<String>> =
+        calls.all.iter().map(|call| statement(call, &pieces)).collect();
     let is_open = calls.is_open || pieces.contains(&Piece::Hiding) || stated.contains(&None);
     stated.into_iter().flatten().chain(is_open.then(|| UNSTATED.into())).collect()
 }
@@ -43,6 +44,7 @@ fn statement(call: &Call, pieces: &[Piece]) -> Option<String> {
         };
         bare_word(&name.known()?.split(MARK).enumerate().map(piece).collect::<Option<Vec<_>>>()?)
     };
-    let words: Vec<String> = [&call.unit].into_iter().chain(&call.wanted).map(word).collect::<Option<_>>()?;
+    let words: Vec<String> =
+        [&call.unit].into_iter().chain(&call.wanted).map(word).collect::<Option<_>>()?;
     Some(format!("{kind} {} {}", format!("{:?}", call.verb).to_lowercase(), words.join(" ")))
 }

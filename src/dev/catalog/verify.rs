@@ -37,16 +37,28 @@ struct RealSources<'a> {
 }
 
 impl Catalog for RealSources<'_> {
-    fn find(&self, _: &Sources, source: &str, constraint: &Constraint) -> Option<Result<Release, String>> {
+    fn find(
+        &self,
+        _: &Sources,
+        source: &str,
+        constraint: &Constraint,
+    ) -> Option<Result<Release, String>> {
         let name = module_name(source)?;
-        let (_, folders) = self.releases.get(&name)?.iter().rfind(|(version, _)| constraint.allows(version))?;
-        let folder = if name == self.pinned.0 { self.pinned.1 } else { folders.first()?.as_ref().ok()? };
-        Some(Ok(Release { module: self.loader.module(folder, &Area::default()), title: name, floats: false }))
+        let (_, folders) =
+            self.releases.get(&name)?.iter().rfind(|(version, _)| constraint.allows(version))?;
+        let folder =
+            if name == self.pinned.0 { self.pinned.1 } else { folders.first()?.as_ref().ok()? };
+        Some(Ok(Release {
+            module: self.loader.module(folder, &Area::default()),
+            title: name,
+            floats: false,
+        }))
     }
 }
 
 pub fn all(catalogue: &'static str, releases: &Releases, scratch: &Path) -> io::Result<Totals> {
-    let each = releases.par_iter().map(|(name, _)| module(catalogue, releases, name, &scratch.join(name)));
+    let each =
+        releases.par_iter().map(|(name, _)| module(catalogue, releases, name, &scratch.join(name)));
     each.try_reduce(Totals::default, |all, one| {
         Ok(Totals {
             releases: all.releases + one.releases,
@@ -58,7 +70,12 @@ pub fn all(catalogue: &'static str, releases: &Releases, scratch: &Path) -> io::
     })
 }
 
-fn module(catalogue: &'static str, releases: &Releases, name: &str, scratch: &Path) -> io::Result<Totals> {
+fn module(
+    catalogue: &'static str,
+    releases: &Releases,
+    name: &str,
+    scratch: &Path,
+) -> io::Result<Totals> {
     let (mut totals, mut seen) = (Totals::default(), BTreeSet::new());
     let (loader, catalog) = (Loader::default(), BuiltIn::new(catalogue));
     let sources = &loader.reader.sources;
@@ -68,9 +85,15 @@ fn module(catalogue: &'static str, releases: &Releases, name: &str, scratch: &Pa
         totals.releases += 1;
         let matter: Vec<&str> = release.module.variables.keys().map(String::as_str).collect();
         let facts = sources.get(release.module.files[0]).text.replace(&release.title, "");
-        for folder in folders.iter().flatten().filter(|folder| seen.insert((*folder, facts.clone()))) {
+        for folder in
+            folders.iter().flatten().filter(|folder| seen.insert((*folder, facts.clone())))
+        {
             let probes = with_template(&loader, folder, &catalog, |template| {
-                probes::of_module(&Start::new(template, When::default()).evaluator, template.tree().root(), &matter)
+                probes::of_module(
+                    &Start::new(template, When::default()).evaluator,
+                    template.tree().root(),
+                    &matter,
+                )
             });
             let caller = scratch.join(format!("caller-{}", totals.calls));
             fs::create_dir_all(&caller)?;
@@ -97,9 +120,13 @@ fn address(name: &str) -> String {
 }
 
 fn template(name: &str, version: &Version, probes: &[Probe]) -> String {
-    let mut text = "resource \"coder_agent\" \"main\" {}\nresource \"coder_agent\" \"other\" {}\n".to_owned();
+    let mut text =
+        "resource \"coder_agent\" \"main\" {}\nresource \"coder_agent\" \"other\" {}\n".to_owned();
     for (index, probe) in probes.iter().enumerate() {
-        text += &format!("module \"m{index}\" {{\nsource = \"{}\"\nversion = \"{version}\"\n", address(name));
+        text += &format!(
+            "module \"m{index}\" {{\nsource = \"{}\"\nversion = \"{version}\"\n",
+            address(name)
+        );
         text.extend(probe.iter().map(|(input, value)| format!("{input} = {value}\n")));
         text += "}\n";
     }
@@ -116,15 +143,25 @@ impl Totals {
         self.calls += 1;
         let (real, catalogued) = match (real, catalogued) {
             (Err(_), _) => return self.refused += 1,
-            (_, Err(failure)) => return self.wrong.push(format!("{}: only the catalogue fails: {failure}", call())),
+            (_, Err(failure)) => {
+                return self.wrong.push(format!("{}: only the catalogue fails: {failure}", call()));
+            }
             (Ok(real), Ok(catalogued)) => (real, catalogued),
         };
         let of_source = |subject| real.get(subject).filter(|fact| fact.as_deref() != Some(FAILS));
         // Which scripts there are is a subject too, so one that a side lacks is not overlooked.
-        let both = || catalogued.iter().filter_map(|(subject, fact)| Some((subject, of_source(subject)?, fact)));
-        if let Some((subject, real, fact)) = both().find(|(_, real, fact)| fact.is_some() && real != fact) {
+        let both = || {
+            catalogued
+                .iter()
+                .filter_map(|(subject, fact)| Some((subject, of_source(subject)?, fact)))
+        };
+        if let Some((subject, real, fact)) =
+            both().find(|(_, real, fact)| fact.is_some() && real != fact)
+        {
             self.wrong.push(format!("{}: {subject} is {real:?}, not {fact:?}", call()));
-        } else if let Some((subject, ..)) = both().find(|(_, real, fact)| fact.is_none() && real.is_some()) {
+        } else if let Some((subject, ..)) =
+            both().find(|(_, real, fact)| fact.is_none() && real.is_some())
+        {
             self.maybe.push(format!("{}: {subject}", call()));
         }
     }

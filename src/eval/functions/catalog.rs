@@ -10,7 +10,8 @@ const MOST_HOPS: usize = 16;
 
 /// `orderlint::unknown(REASON, REMEDY)`
 pub(super) fn unknown(reason: &Expr, remedy: &Expr, span: Span) -> Value {
-    let (reason, remedy) = (reason.as_str().unwrap_or_default().into(), remedy.as_str().map(Into::into));
+    let (reason, remedy) =
+        (reason.as_str().unwrap_or_default().into(), remedy.as_str().map(Into::into));
     Cause { reason, remedy, span: Some(span), ..Cause::default() }.into()
 }
 
@@ -23,11 +24,19 @@ impl Evaluator<'_> {
         Ok(convert::equals(&self.eval(scope, expr)?, &Value::null()).into())
     }
 
-    fn is_written_as_text<'a>(&'a self, mut module: &'a Instance, mut expr: &'a Expr) -> Option<bool> {
+    fn is_written_as_text<'a>(
+        &'a self,
+        mut module: &'a Instance,
+        mut expr: &'a Expr,
+    ) -> Option<bool> {
         for _ in 0..MOST_HOPS {
             (module, expr) = match (&expr.kind, expr.as_reference()) {
-                (ExprKind::Template(parts), _) => return Some(!matches!(parts[..], [Part::Value(_)])),
-                (ExprKind::Call(call), _) => return Some(matches!(call.name.as_str(), "file" | "templatefile")),
+                (ExprKind::Template(parts), _) => {
+                    return Some(!matches!(parts[..], [Part::Value(_)]));
+                }
+                (ExprKind::Call(call), _) => {
+                    return Some(matches!(call.name.as_str(), "file" | "templatefile"));
+                }
                 (_, Some(Reference { root: "local", steps: [name], .. })) => {
                     (module, &self.module_of(module)?.locals.get(name.attribute()?)?.value)
                 }

@@ -15,10 +15,18 @@ pub(super) fn find(name: &str) -> Option<Function> {
         "tostring" => function(Element, 1..=1, |a| Ok(a[0].convert(&Type::String)?)),
         "tonumber" => function(Element, 1..=1, |a| Ok(a[0].convert(&Type::Number)?)),
         "tobool" => function(Element, 1..=1, |a| Ok(a[0].convert(&Type::Bool)?)),
-        "tolist" => function(Structure, 1..=1, |a| Ok(a[0].convert(&Type::List(Box::new(Type::Any)))?)),
-        "toset" => function(Structure, 1..=1, |a| Ok(a[0].convert(&Type::Set(Box::new(Type::Any)))?)),
-        "tomap" => function(Structure, 1..=1, |a| Ok(a[0].convert(&Type::Map(Box::new(Type::Any)))?)),
-        "sensitive" | "nonsensitive" | "ephemeralasnull" => function(Element, 1..=1, |a| Ok(a[0].clone())),
+        "tolist" => {
+            function(Structure, 1..=1, |a| Ok(a[0].convert(&Type::List(Box::new(Type::Any)))?))
+        }
+        "toset" => {
+            function(Structure, 1..=1, |a| Ok(a[0].convert(&Type::Set(Box::new(Type::Any)))?))
+        }
+        "tomap" => {
+            function(Structure, 1..=1, |a| Ok(a[0].convert(&Type::Map(Box::new(Type::Any)))?))
+        }
+        "sensitive" | "nonsensitive" | "ephemeralasnull" => {
+            function(Element, 1..=1, |a| Ok(a[0].clone()))
+        }
         "length" => function(Element, 1..=1, length),
         "element" => function(Element, 2..=2, element),
         "one" => function(Element, 1..=1, |a| match a[0].items()? {
@@ -32,7 +40,9 @@ pub(super) fn find(name: &str) -> Option<Function> {
         "flatten" => function(Structure, 1..=1, flatten),
         "compact" => function(Structure, 1..=1, |a| {
             let is_kept = |item: &Value| !item.is_null() && item.as_str() != Some("");
-            let kept = rearrange(&a[0], Type::String, |items| items.into_iter().filter(is_kept).collect())?;
+            let kept = rearrange(&a[0], Type::String, |items| {
+                items.into_iter().filter(is_kept).collect()
+            })?;
             Ok(kept.declared_as(|| Type::List(Box::new(Type::String))))
         }),
         "distinct" => function(Structure, 1..=1, |a| rearrange(&a[0], Type::Any, distinct)),
@@ -50,8 +60,11 @@ pub(super) fn find(name: &str) -> Option<Function> {
         "contains" => function(Structure, 2..=2, contains),
         "index" => function(All, 2..=2, |a| {
             let wanted = a[1].not_null()?;
-            let found =
-                a[0].ordered()?.1.iter().position(|item| matches!(convert::equals(item, wanted), Truth::Known(true)));
+            let found = a[0]
+                .ordered()?
+                .1
+                .iter()
+                .position(|item| matches!(convert::equals(item, wanted), Truth::Known(true)));
             Ok(found.ok_or("the list does not have the element")?.into())
         }),
         "alltrue" => function(Structure, 1..=1, |a| quantify(&a[0], false)),
@@ -70,7 +83,9 @@ fn length(arguments: &Arguments) -> Returned {
         Kind::String(text) => {
             // `length(x) > 0` is a way to write `x != ""`.
             arguments.evaluator.note_comparison(&value, &"".into());
-            arguments.charge(text.string.len() / ELEMENT_SIZE).map(|()| text.string.graphemes(true).count().into())
+            arguments
+                .charge(text.string.len() / ELEMENT_SIZE)
+                .map(|()| text.string.graphemes(true).count().into())
         }
         Kind::Sequence(_, items) => Ok(items.len().into()),
         Kind::Mapping(_, fields) => Ok(fields.len().into()),
@@ -87,20 +102,25 @@ fn element(arguments: &Arguments) -> Returned {
 }
 
 fn coalesce(arguments: &Arguments) -> Returned {
-    let common =
-        types::unify(&arguments.values.iter().collect::<Vec<_>>()).ok_or("all arguments must have the same type")?;
-    let found = arguments.values.iter().find(|value| !value.is_null() && value.as_str() != Some(""));
+    let common = types::unify(&arguments.values.iter().collect::<Vec<_>>())
+        .ok_or("all arguments must have the same type")?;
+    let found =
+        arguments.values.iter().find(|value| !value.is_null() && value.as_str() != Some(""));
     match found.ok_or("every argument is null or empty")? {
         Value { kind: Kind::Unknown(unknown), input, .. } if !unknown.is_id() => {
             Ok(Value { input: *input, ..unknown.derived().into() })
         }
-        Value { kind: Kind::Partial(text, unknown), .. } if text.string.is_empty() => Ok(unknown.derived().into()),
+        Value { kind: Kind::Partial(text, unknown), .. } if text.string.is_empty() => {
+            Ok(unknown.derived().into())
+        }
         found => Ok(found.convert(&common)?),
     }
 }
 
 fn coalescelist(arguments: &Arguments) -> Returned {
-    for list in arguments.values.iter().filter(|list| !matches!(list.kind, Kind::Null | Kind::Unknown(_))) {
+    for list in
+        arguments.values.iter().filter(|list| !matches!(list.kind, Kind::Null | Kind::Unknown(_)))
+    {
         list.ordered()?;
     }
     for list in arguments.values.iter().filter(|list| !list.is_null()) {
@@ -124,7 +144,11 @@ impl Gathered {
         self.unknown = Unknown::weaker(self.unknown.take(), Some(unknown.clone()));
     }
 
-    fn add_lists(&mut self, lists: &[Value], items: fn(&Value) -> Returned<&[Value]>) -> Returned<()> {
+    fn add_lists(
+        &mut self,
+        lists: &[Value],
+        items: fn(&Value) -> Returned<&[Value]>,
+    ) -> Returned<()> {
         for list in lists {
             match &list.kind {
                 Kind::Unknown(unknown) => self.add_unknown(unknown),
@@ -179,7 +203,11 @@ fn flatten(arguments: &Arguments) -> Returned {
 }
 
 /// Reorders or thins a list. If part of it is unknown, what `change` keeps of the rest is still in the result.
-fn rearrange(list: &Value, element: Type, change: impl FnOnce(Vec<Value>) -> Vec<Value>) -> Returned {
+fn rearrange(
+    list: &Value,
+    element: Type,
+    change: impl FnOnce(Vec<Value>) -> Vec<Value>,
+) -> Returned {
     let items = match &list.kind {
         Kind::Unknown(unknown) => unknown.members.clone(),
         _ => list.uniform(element)?,
@@ -222,9 +250,12 @@ fn sort(arguments: &Arguments) -> Returned {
 
 fn slice(arguments: &Arguments) -> Returned {
     let (shape, items) = arguments[0].ordered()?;
-    let bound = |index: usize| arguments[index].whole().map(|bound| usize::try_from(bound).unwrap_or(usize::MAX));
-    let kept =
-        items.get(bound(1)?..bound(2)?).ok_or_else(|| format!("the range does not fit a list of {}", items.len()))?;
+    let bound = |index: usize| {
+        arguments[index].whole().map(|bound| usize::try_from(bound).unwrap_or(usize::MAX))
+    };
+    let kept = items
+        .get(bound(1)?..bound(2)?)
+        .ok_or_else(|| format!("the range does not fit a list of {}", items.len()))?;
     Ok(Value::sequence(shape, kept.to_vec()))
 }
 
@@ -246,7 +277,10 @@ fn contains(arguments: &Arguments) -> Returned {
 
 /// `alltrue` and `anytrue`: one element that is `decisive` settles the result.
 fn quantify(list: &Value, decisive: bool) -> Returned {
-    let truths = list.uniform(Type::Bool)?.into_iter().map(|item| convert::truth(&item).unwrap_or(Truth::Known(false)));
+    let truths = list
+        .uniform(Type::Bool)?
+        .into_iter()
+        .map(|item| convert::truth(&item).unwrap_or(Truth::Known(false)));
     Ok(any_is(truths, decisive))
 }
 
@@ -265,20 +299,26 @@ fn any_is(truths: impl Iterator<Item = Truth>, decisive: bool) -> Value {
 /// The elements of the first set that are in all the others, or in none.
 fn filter_set(arguments: &Arguments, is_in_others: bool) -> Returned {
     let everything = gather(arguments, Value::items)?;
-    let common =
-        types::unify(&everything.items()?.iter().collect::<Vec<_>>()).ok_or("the sets have different types")?;
+    let common = types::unify(&everything.items()?.iter().collect::<Vec<_>>())
+        .ok_or("the sets have different types")?;
     let set = |list: &Value| list.convert(&Type::Set(Box::new(common.clone())));
     let mut kept = set(&arguments[0])?.items()?.to_vec();
     for other in &arguments.values[1..] {
         let mut other = set(other)?.items()?.to_vec();
         other.sort_by(Value::order);
-        kept.retain(|item| other.binary_search_by(|candidate| candidate.order(item)).is_ok() == is_in_others);
+        kept.retain(|item| {
+            other.binary_search_by(|candidate| candidate.order(item)).is_ok() == is_in_others
+        });
     }
     Ok(Value::sequence(Shape::Set, kept).declared_as(|| Type::Set(Box::new(common))))
 }
 
 fn setproduct(arguments: &Arguments) -> Returned {
-    let factors = arguments.values.iter().map(|factor| factor.uniform(Type::Any)).collect::<Returned<Vec<_>>>()?;
+    let factors = arguments
+        .values
+        .iter()
+        .map(|factor| factor.uniform(Type::Any))
+        .collect::<Returned<Vec<_>>>()?;
     let count = factors.iter().map(Vec::len).fold(1, usize::saturating_mul);
     arguments.reserve(count.saturating_mul((factors.len() + 1) * ELEMENT_SIZE))?;
     let row = |mut index: usize| {
@@ -292,6 +332,7 @@ fn setproduct(arguments: &Arguments) -> Returned {
     };
     let rows = Value::list((0..count).map(row).collect());
     arguments.reserve(rows.size())?;
-    let has_set = arguments.values.iter().any(|factor| matches!(factor.kind, Kind::Sequence(Shape::Set, _)));
+    let has_set =
+        arguments.values.iter().any(|factor| matches!(factor.kind, Kind::Sequence(Shape::Set, _)));
     Ok(if has_set { Value::sequence(Shape::Set, rows.items()?.to_vec()) } else { rows })
 }

@@ -23,8 +23,12 @@ pub(super) fn find(name: &str) -> Option<Function> {
         "filesha1" => function(All, 1..=1, |a| Ok(hex::<sha1::Sha1>(&bytes(a)?).into())),
         "filesha256" => function(All, 1..=1, |a| Ok(hex::<sha2::Sha256>(&bytes(a)?).into())),
         "filesha512" => function(All, 1..=1, |a| Ok(hex::<sha2::Sha512>(&bytes(a)?).into())),
-        "filebase64sha256" => function(All, 1..=1, |a| Ok(base64(&sha2::Sha256::digest(bytes(a)?)).into())),
-        "filebase64sha512" => function(All, 1..=1, |a| Ok(base64(&sha2::Sha512::digest(bytes(a)?)).into())),
+        "filebase64sha256" => {
+            function(All, 1..=1, |a| Ok(base64(&sha2::Sha256::digest(bytes(a)?)).into()))
+        }
+        "filebase64sha512" => {
+            function(All, 1..=1, |a| Ok(base64(&sha2::Sha512::digest(bytes(a)?)).into()))
+        }
         "abspath" => function(All, 1..=1, |a| {
             let path = normalize(&a.evaluator.context.tree.root().folder.join(a[0].string()?));
             Ok(path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into())
@@ -50,7 +54,10 @@ fn path(arguments: &Arguments) -> Returned<String> {
     let is_foreign = Path::new(&path).is_absolute()
         && !Path::new(&path).starts_with(&arguments.evaluator.context.tree.root().folder);
     if is_foreign || path.starts_with('~') {
-        return Err(unread(arguments, &ReadError::Failed("it is on the machine that runs Terraform".into())));
+        return Err(unread(
+            arguments,
+            &ReadError::Failed("it is on the machine that runs Terraform".into()),
+        ));
     }
     Ok(path)
 }
@@ -58,15 +65,20 @@ fn path(arguments: &Arguments) -> Returned<String> {
 fn unread(arguments: &Arguments, error: &ReadError) -> Stop {
     let reason = format!("{} is not read: {error}", arguments[0].describe());
     match error {
-        ReadError::Missing => Stop::Invalid(format!("there is no file {}", arguments[0].describe())),
+        ReadError::Missing => {
+            Stop::Invalid(format!("there is no file {}", arguments[0].describe()))
+        }
         ReadError::TooLarge => Failure::limit(arguments.span, reason).into(),
         _ => Stop::Unknown(Cause { reason, span: Some(arguments.span), ..Cause::default() }.into()),
     }
 }
 
 fn read(arguments: &Arguments) -> Returned<Arc<SourceFile>> {
-    let file =
-        arguments.evaluator.context.file(Path::new(&path(arguments)?)).map_err(|error| unread(arguments, &error))?;
+    let file = arguments
+        .evaluator
+        .context
+        .file(Path::new(&path(arguments)?))
+        .map_err(|error| unread(arguments, &error))?;
     arguments.charge(file.text.len() / limits::ELEMENT_SIZE)?;
     Ok(file)
 }
@@ -135,7 +147,9 @@ fn fileset(arguments: &Arguments) -> Returned {
     let depth = if rest.contains("**") { usize::MAX } else { rest.matches('/').count() + 1 };
     let walk = WalkDir::new(&top).min_depth(1).max_depth(depth).into_iter();
     let mut found = Vec::new();
-    for (seen, entry) in walk.filter_entry(|entry| context.tree.area.allows(entry.path())).enumerate() {
+    for (seen, entry) in
+        walk.filter_entry(|entry| context.tree.area.allows(entry.path())).enumerate()
+    {
         if seen >= limits::FILESET_ENTRIES {
             return Err(Failure::limit(
                 arguments.span,
@@ -144,8 +158,9 @@ fn fileset(arguments: &Arguments) -> Returned {
             .into());
         }
         arguments.charge(20)?;
-        let entry =
-            entry.map_err(|_| unread(arguments, &ReadError::Failed("a folder in it cannot be listed".into())))?;
+        let entry = entry.map_err(|_| {
+            unread(arguments, &ReadError::Failed("a folder in it cannot be listed".into()))
+        })?;
         let name = relative(entry.path(), &top);
         if entry.path_is_symlink() && entry.depth() < depth && entry.path().is_dir() {
             return Err(Stop::unsupported("`fileset` through a linked folder"));
@@ -155,7 +170,10 @@ fn fileset(arguments: &Arguments) -> Returned {
                 .resolve(entry.path())
                 .map_err(|_| Stop::unsupported("`fileset` over a link that leads out of reach"))?;
             let name = normalize(&Path::new(prefix.trim_start_matches('/')).join(name));
-            found.extend(real.is_file().then(|| name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into()));
+            found
+                .extend(real.is_file().then(|| {
+                    name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into()
+                }));
         }
     }
     Ok(Value::sequence(Shape::Set, found))
@@ -172,7 +190,10 @@ fn templatestring(arguments: &Arguments) -> Returned {
     if arguments[0].is_secret {
         return Err(Stop::unsupported("a template that is a sensitive value"));
     }
-    render(arguments, &syntax::parse_template(&text, Placement::Within(arguments.span)).map_err(malformed)?)
+    render(
+        arguments,
+        &syntax::parse_template(&text, Placement::Within(arguments.span)).map_err(malformed)?,
+    )
 }
 
 fn malformed(error: SyntaxError) -> Stop {
@@ -192,12 +213,14 @@ fn render(arguments: &Arguments, template: &Expr) -> Returned {
     if names.fields()?.keys().any(is_surely_no_name) {
         return Err("the keys of its variables must be names".into());
     }
-    let rendered = arguments.evaluator.evaluate(&Scope::only(names.fields()?), template).map_err(|failure| {
-        match failure.is_catchable {
-            true => Failure::catchable(failure.diagnostic().related(arguments.span, "rendered here")),
+    let rendered = arguments.evaluator.evaluate(&Scope::only(names.fields()?), template).map_err(
+        |failure| match failure.is_catchable {
+            true => {
+                Failure::catchable(failure.diagnostic().related(arguments.span, "rendered here"))
+            }
             false => failure,
-        }
-    })?;
+        },
+    )?;
     // Its marks lead into the file; as a whole, it was made by this call.
     Ok(Value { origin: None, ..rendered })
 }

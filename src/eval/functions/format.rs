@@ -9,7 +9,9 @@ use crate::eval::{Kind, Number, Text, Type, Value};
 
 pub(super) fn find(name: &str) -> Option<Function> {
     match name {
-        "format" => function(Needs::Structure, 1..=MANY, |a| format(a, &a[0].string()?, &a.values[1..])),
+        "format" => {
+            function(Needs::Structure, 1..=MANY, |a| format(a, &a[0].string()?, &a.values[1..]))
+        }
         "formatlist" => function(Needs::Structure, 1..=MANY, formatlist),
         _ => None,
     }
@@ -18,7 +20,9 @@ pub(super) fn find(name: &str) -> Option<Function> {
 fn formatlist(arguments: &Arguments) -> Returned {
     let (layout, values) = (arguments[0].string()?, &arguments.values[1..]);
     // An unknown may be a list of any length.
-    if let Some(unknown) = values.iter().find(|value| matches!(&value.kind, Kind::Unknown(unknown) if !unknown.is_id()))
+    if let Some(unknown) = values
+        .iter()
+        .find(|value| matches!(&value.kind, Kind::Unknown(unknown) if !unknown.is_id()))
     {
         return Err(Stop::expected("a list", unknown));
     }
@@ -28,8 +32,10 @@ fn formatlist(arguments: &Arguments) -> Returned {
         return Err("the lists have different lengths".into());
     }
     let row = |index: usize| {
-        let row: Vec<_> =
-            values.iter().map(|value| value.as_items().map_or(value, |items| &items[index]).clone()).collect();
+        let row: Vec<_> = values
+            .iter()
+            .map(|value| value.as_items().map_or(value, |items| &items[index]).clone())
+            .collect();
         let line = format(arguments, &layout, &row)?;
         arguments.charge(row.len() + line.size() / 64)?;
         Ok(line.at(arguments.span))
@@ -58,19 +64,27 @@ fn format(arguments: &Arguments, mut layout: &str, values: &[Value]) -> Returned
             continue;
         }
         let position = verb.argument.unwrap_or(next);
-        let value =
-            position.checked_sub(1).and_then(|index| values.get(index)).ok_or("the format needs more values")?;
+        let value = position
+            .checked_sub(1)
+            .and_then(|index| values.get(index))
+            .ok_or("the format needs more values")?;
         (next, used) = (position + 1, used.max(position));
-        arguments.reserve(text.size().saturating_add(verb.width).saturating_add(verb.precision.unwrap_or(0)))?;
+        arguments.reserve(
+            text.size().saturating_add(verb.width).saturating_add(verb.precision.unwrap_or(0)),
+        )?;
         let summary = value.summary();
         text.mark_secret(summary.has_secret);
         let is_plain = verb.width == 0 && verb.precision.is_none() && verb.flags.is_empty();
         match (&value.kind, summary.unknown) {
-            (Kind::String(_) | Kind::Partial(..), _) if is_plain && matches!(verb.letter, 's' | 'v') => {
+            (Kind::String(_) | Kind::Partial(..), _)
+                if is_plain && matches!(verb.letter, 's' | 'v') =>
+            {
                 text.push(value);
             }
             (_, Some(unknown)) => text.push_hole(&unknown),
-            _ if summary.has_instance => return Err(Stop::unsupported("the text of a whole resource")),
+            _ if summary.has_instance => {
+                return Err(Stop::unsupported("the text of a whole resource"));
+            }
             _ => text.push_marked(&pad(&verb, render(&verb, value)?), value.origin, true),
         }
     }
@@ -86,7 +100,8 @@ fn parse_verb(text: &str) -> Option<(Verb<'_>, &str)> {
         let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
         (if digits.is_empty() { 0 } else { digits.parse().unwrap_or(usize::MAX) }, rest)
     }
-    let (flags, rest) = text.split_at(text.bytes().take_while(|byte| b"0#-+ ".contains(byte)).count());
+    let (flags, rest) =
+        text.split_at(text.bytes().take_while(|byte| b"0#-+ ".contains(byte)).count());
     let (width, mut rest) = number(rest);
     let mut verb = Verb { flags, width, ..Verb::default() };
     if let Some((precision, after)) = rest.strip_prefix('.').map(number) {
@@ -103,7 +118,9 @@ fn parse_verb(text: &str) -> Option<(Verb<'_>, &str)> {
 fn render(verb: &Verb, value: &Value) -> Returned<String> {
     let clipped = || {
         value.string().map(|text| {
-            text.graphemes(true).take(verb.precision.filter(|&most| most > 0).unwrap_or(usize::MAX)).collect::<String>()
+            text.graphemes(true)
+                .take(verb.precision.filter(|&most| most > 0).unwrap_or(usize::MAX))
+                .collect::<String>()
         })
     };
     match (verb.letter, &value.kind) {
@@ -111,7 +128,8 @@ fn render(verb: &Verb, value: &Value) -> Returned<String> {
         ('v', Kind::Number(number)) if !verb.flags.contains('#') => {
             let size = Number::new(number.decimal().abs());
             // Outside this range Go writes an exponent.
-            let is_plain = number.is_zero() || (size >= Number::parse("0.0001") && size < Some(1_000_000.into()));
+            let is_plain = number.is_zero()
+                || (size >= Number::parse("0.0001") && size < Some(1_000_000.into()));
             is_plain
                 .then(|| number.to_string())
                 .ok_or_else(|| Stop::unsupported("`%v` of a very large or small number"))
@@ -121,7 +139,9 @@ fn render(verb: &Verb, value: &Value) -> Returned<String> {
         ('s', _) => clipped(),
         ('q', _) => Ok(to_json(&clipped()?.into())),
         ('t', _) => value.convert(&Type::Bool)?.string(),
-        ('d' | 'b' | 'o' | 'x' | 'X', _) if verb.precision.is_none() && !verb.flags.contains('#') => {
+        ('d' | 'b' | 'o' | 'x' | 'X', _)
+            if verb.precision.is_none() && !verb.flags.contains('#') =>
+        {
             value.whole()?;
             let (whole, _) = value.number()?.decimal().with_scale(0).into_bigint_and_exponent();
             let digits = whole.to_str_radix(match verb.letter {
@@ -139,16 +159,24 @@ fn render(verb: &Verb, value: &Value) -> Returned<String> {
             let is_tie = round(RoundingMode::HalfUp) != round(RoundingMode::HalfDown);
             let sign = if number.is_negative() { "-" } else { "" };
             (!is_tie)
-                .then(|| signed(verb, format!("{sign}{}", round(RoundingMode::HalfEven).abs().to_plain_string())))
+                .then(|| {
+                    signed(
+                        verb,
+                        format!("{sign}{}", round(RoundingMode::HalfEven).abs().to_plain_string()),
+                    )
+                })
                 .ok_or_else(|| Stop::unsupported("this rounding"))
         }
-        ('d' | 'b' | 'o' | 'x' | 'X' | 'f' | 'e' | 'E' | 'g' | 'G', _) => Err(Stop::unsupported("this number format")),
+        ('d' | 'b' | 'o' | 'x' | 'X' | 'f' | 'e' | 'E' | 'g' | 'G', _) => {
+            Err(Stop::unsupported("this number format"))
+        }
         (letter, _) => Err(format!("`%{letter}` is no format verb").into()),
     }
 }
 
 fn signed(verb: &Verb, digits: String) -> String {
-    let sign = ['+', ' '].into_iter().find(|&sign| verb.flags.contains(sign) && !digits.starts_with('-'));
+    let sign =
+        ['+', ' '].into_iter().find(|&sign| verb.flags.contains(sign) && !digits.starts_with('-'));
     sign.into_iter().chain(digits.chars()).collect()
 }
 

@@ -5,7 +5,8 @@ const SPACES: &str = r"\t\n\f\r ";
 
 /// `None` if the pattern has no equal in `regex_lite`, which folds the case of ASCII alone.
 pub(super) fn respell(pattern: &str) -> Option<String> {
-    let has_flag_i = |group: &str| group.chars().take_while(char::is_ascii_alphabetic).any(|flag| flag == 'i');
+    let has_flag_i =
+        |group: &str| group.chars().take_while(char::is_ascii_alphabetic).any(|flag| flag == 'i');
     if !pattern.is_ascii() && pattern.split("(?").skip(1).any(has_flag_i) {
         return None;
     }
@@ -61,7 +62,8 @@ fn class<'a>(text: &'a str, respelled: &mut String) -> Option<&'a str> {
                 after
             }
             _ => {
-                let is_special = matches!(next, '[' | ']' | '&' | '~') || (next == '-' && follows_class);
+                let is_special =
+                    matches!(next, '[' | ']' | '&' | '~') || (next == '-' && follows_class);
                 respelled.extend(is_special.then_some('\\').into_iter().chain([next]));
                 after
             }

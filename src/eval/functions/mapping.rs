@@ -65,7 +65,8 @@ fn merge(arguments: &Arguments) -> Returned {
         elements.extend(element_type(&map));
     }
     let is_map = |map: &Value| {
-        matches!(map.kind, Kind::Mapping(Shape::Uniform, _)) || matches!(map.declared.as_deref(), Some(Type::Map(_)))
+        matches!(map.kind, Kind::Mapping(Shape::Uniform, _))
+            || matches!(map.declared.as_deref(), Some(Type::Map(_)))
     };
     let are_maps = !arguments.values.is_empty()
         && arguments.values.iter().all(is_map)
@@ -79,7 +80,8 @@ fn zipmap(arguments: &Arguments) -> Returned {
         return Err(format!("there are {} keys and {} values", keys.len(), values.len()).into());
     }
     let pairs = keys.iter().zip(values).map(|(key, value)| Ok((key.string()?, value.clone())));
-    Ok(Value::mapping(shape, pairs.collect::<Returned<_>>()?).secret_if(arguments[0].summary().has_secret))
+    Ok(Value::mapping(shape, pairs.collect::<Returned<_>>()?)
+        .secret_if(arguments[0].summary().has_secret))
 }
 
 fn transpose(arguments: &Arguments) -> Returned {
@@ -92,7 +94,10 @@ fn transpose(arguments: &Arguments) -> Returned {
             transposed.entry(item.string()?).or_default().push(key.clone());
         }
     }
-    Ok(Value::mapping(Shape::Uniform, transposed.into_iter().map(|(key, list)| (key, Value::list(list))).collect()))
+    Ok(Value::mapping(
+        Shape::Uniform,
+        transposed.into_iter().map(|(key, list)| (key, Value::list(list))).collect(),
+    ))
 }
 
 fn matchkeys(arguments: &Arguments) -> Returned {
@@ -103,7 +108,9 @@ fn matchkeys(arguments: &Arguments) -> Returned {
     let mut all = Value::tuple([keys, arguments[2].items()?].concat()).uniform(Type::Any)?;
     let (keys, wanted) = all.split_at_mut(keys.len());
     wanted.sort_by(Value::order);
-    let matching =
-        values.into_iter().zip(keys).filter(|(_, key)| wanted.binary_search_by(|one| one.order(key)).is_ok());
+    let matching = values
+        .into_iter()
+        .zip(keys)
+        .filter(|(_, key)| wanted.binary_search_by(|one| one.order(key)).is_ok());
     Ok(Value::list(matching.map(|(value, _)| value).collect()))
 }

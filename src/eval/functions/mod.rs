@@ -45,13 +45,27 @@ struct Function {
 
 const MANY: usize = usize::MAX;
 
-fn function(needs: Needs, arity: RangeInclusive<usize>, run: fn(&Arguments) -> Returned) -> Option<Function> {
+fn function(
+    needs: Needs,
+    arity: RangeInclusive<usize>,
+    run: fn(&Arguments) -> Returned,
+) -> Option<Function> {
     Some(Function { needs, arity, run })
 }
 
 /// Functions whose result is still "the input" for the purpose of noting comparisons.
-const TRANSPARENT: &[&str] =
-    &["lower", "upper", "trimspace", "chomp", "tostring", "tonumber", "tobool", "tolist", "toset", "jsondecode"];
+const TRANSPARENT: &[&str] = &[
+    "lower",
+    "upper",
+    "trimspace",
+    "chomp",
+    "tostring",
+    "tonumber",
+    "tobool",
+    "tolist",
+    "toset",
+    "jsondecode",
+];
 
 impl Evaluator<'_> {
     pub(super) fn call(&self, scope: &Scope, call: &Call, span: Span) -> Outcome {
@@ -60,7 +74,10 @@ impl Evaluator<'_> {
             ("try", [_, ..]) if !call.spreads => return self.attempt(scope, &call.arguments),
             ("can", [expr]) if !call.spreads => return self.can(scope, expr),
             ("try" | "can", _) if !call.spreads => {
-                return Err(Failure::invalid(span, format!("`{name}` has the wrong number of arguments")));
+                return Err(Failure::invalid(
+                    span,
+                    format!("`{name}` has the wrong number of arguments"),
+                ));
             }
             ("timestamp" | "uuid", []) => {
                 let cause = Cause {
@@ -70,8 +87,12 @@ impl Evaluator<'_> {
                 };
                 return Ok(Unknown { is_after_apply: true, ..cause.into() }.into());
             }
-            ("convert", [value, kind]) if !call.spreads => return self.convert(scope, value, kind, span),
-            ("orderlint::unknown", [reason, remedy]) => return Ok(catalog::unknown(reason, remedy, span)),
+            ("convert", [value, kind]) if !call.spreads => {
+                return self.convert(scope, value, kind, span);
+            }
+            ("orderlint::unknown", [reason, remedy]) => {
+                return Ok(catalog::unknown(reason, remedy, span));
+            }
             ("orderlint::is_null", [value]) => return self.is_null(scope, value),
             _ => {}
         }
@@ -93,13 +114,21 @@ impl Evaluator<'_> {
             }
             .into());
         };
-        let mut values =
-            call.arguments.iter().map(|argument| self.eval(scope, argument)).collect::<Outcome<Vec<_>>>()?;
+        let mut values = call
+            .arguments
+            .iter()
+            .map(|argument| self.eval(scope, argument))
+            .collect::<Outcome<Vec<_>>>()?;
         if let Some(last) = values.pop_if(|_| call.spreads) {
             match &last.kind {
                 Kind::Sequence(_, items) => values.extend(items.iter().cloned()),
                 Kind::Unknown(unknown) => return Ok(unknown.derived().into()),
-                _ => return Err(Failure::invalid(span, format!("`...` needs a list, not {}", last.type_name()))),
+                _ => {
+                    return Err(Failure::invalid(
+                        span,
+                        format!("`...` needs a list, not {}", last.type_name()),
+                    ));
+                }
             }
             self.charge(values.len(), span)?;
         }
@@ -107,14 +136,24 @@ impl Evaluator<'_> {
             let amount = if values.len() < *function.arity.start() { "few" } else { "many" };
             return Err(Failure::invalid(span, format!("`{name}` has too {amount} arguments")));
         }
-        let input = values.first().and_then(|first| first.input).filter(|_| TRANSPARENT.contains(&name));
+        let input =
+            values.first().and_then(|first| first.input).filter(|_| TRANSPARENT.contains(&name));
         let result = self.apply(name, &function, values, span)?;
         Ok(Value { input: input.or(result.input), ..result })
     }
 
-    fn apply(&self, name: &str, function: &Function, mut values: Vec<Value>, span: Span) -> Outcome {
+    fn apply(
+        &self,
+        name: &str,
+        function: &Function,
+        mut values: Vec<Value>,
+        span: Span,
+    ) -> Outcome {
         if function.needs == Needs::All {
-            values = values.into_iter().map(|value| self.open_all(value, span)).collect::<Outcome<_>>()?;
+            values = values
+                .into_iter()
+                .map(|value| self.open_all(value, span))
+                .collect::<Outcome<_>>()?;
         }
         let summary = Summary::of(&values);
         if function.needs != Needs::Element {
@@ -131,7 +170,9 @@ impl Evaluator<'_> {
             Err(Stop::Invalid(_)) if summary.has_secret => {
                 return Err(Failure::invalid(span, format!("`{name}` fails on a sensitive value")));
             }
-            Err(Stop::Invalid(reason)) => return Err(Failure::invalid(span, format!("`{name}` fails: {reason}"))),
+            Err(Stop::Invalid(reason)) => {
+                return Err(Failure::invalid(span, format!("`{name}` fails: {reason}")));
+            }
         };
         if function.needs == Needs::Element {
             return Ok(result);
@@ -157,7 +198,8 @@ impl Evaluator<'_> {
             }
             Kind::Mapping(shape, fields) => {
                 let opened = fields.iter().map(|(name, field)| Ok((name.clone(), open(field)?)));
-                Ok(Value::mapping(*shape, opened.collect::<Outcome<_>>()?).secret_if(value.is_secret))
+                Ok(Value::mapping(*shape, opened.collect::<Outcome<_>>()?)
+                    .secret_if(value.is_secret))
             }
             _ => open(&self.open(value, span)?),
         }
@@ -177,13 +219,17 @@ impl Evaluator<'_> {
             match Failure::recover(self.eval(scope, attempt))? {
                 // An unknown that was computed may yet turn out to be a failure, and then a later attempt counts.
                 Ok(value) if index + 1 < attempts.len() && may_fail(&value) => {
-                    return Ok(value.summary().unknown.map_or(value, |unknown| unknown.derived().into()));
+                    return Ok(value
+                        .summary()
+                        .unknown
+                        .map_or(value, |unknown| unknown.derived().into()));
                 }
                 Ok(value) => return Ok(value),
                 Err(failure) => last = Some(failure.diagnostic()),
             }
         }
-        let last = last.unwrap_or_else(|| Diagnostic::new(Code::InvalidExpression, attempts[0].span, ""));
+        let last =
+            last.unwrap_or_else(|| Diagnostic::new(Code::InvalidExpression, attempts[0].span, ""));
         Err(Failure::catchable(Diagnostic {
             message: format!("every attempt of `try` fails; in the last, {}", last.message),
             ..last
@@ -193,7 +239,9 @@ impl Evaluator<'_> {
     fn can(&self, scope: &Scope, expr: &Expr) -> Outcome {
         let unknown = |value: Value| match &value.kind {
             // Terraform wants the whole value known, and a new resource has no `id` yet.
-            Kind::Instance(new) if new.declaration.as_ref().is_some_and(|it| it.mode == Mode::Resource) => {
+            Kind::Instance(new)
+                if new.declaration.as_ref().is_some_and(|it| it.mode == Mode::Resource) =>
+            {
                 Some(Unknown::after_apply(new, "id", expr.span).into())
             }
             _ => value.summary().unknown,

@@ -15,16 +15,18 @@ pub(super) fn find(name: &str) -> Option<Function> {
     match name {
         "abs" => function(All, 1..=1, |a| decimal(a[0].number()?.decimal().abs())),
         "signum" => function(All, 1..=1, |a| decimal(BigDecimal::from(a[0].whole()?).signum())),
-        "ceil" => {
-            function(All, 1..=1, |a| decimal(a[0].number()?.decimal().with_scale_round(0, RoundingMode::Ceiling)))
-        }
-        "floor" => function(All, 1..=1, |a| decimal(a[0].number()?.decimal().with_scale_round(0, RoundingMode::Floor))),
-        "min" => {
-            function(All, 1..=MANY, |a| Ok(numbers(a.values)?.into_iter().min().map_or_else(Value::null, Value::from)))
-        }
-        "max" => {
-            function(All, 1..=MANY, |a| Ok(numbers(a.values)?.into_iter().max().map_or_else(Value::null, Value::from)))
-        }
+        "ceil" => function(All, 1..=1, |a| {
+            decimal(a[0].number()?.decimal().with_scale_round(0, RoundingMode::Ceiling))
+        }),
+        "floor" => function(All, 1..=1, |a| {
+            decimal(a[0].number()?.decimal().with_scale_round(0, RoundingMode::Floor))
+        }),
+        "min" => function(All, 1..=MANY, |a| {
+            Ok(numbers(a.values)?.into_iter().min().map_or_else(Value::null, Value::from))
+        }),
+        "max" => function(All, 1..=MANY, |a| {
+            Ok(numbers(a.values)?.into_iter().max().map_or_else(Value::null, Value::from))
+        }),
         "sum" => function(All, 1..=1, |a| match &numbers(a[0].items()?)?[..] {
             [] => Err("the list is empty".into()),
             terms => decimal(terms.iter().map(Number::decimal).sum()),
@@ -47,7 +49,9 @@ fn numbers(values: &[Value]) -> Returned<Vec<Number>> {
 
 /// Terraform computes these in `f64` too.
 fn float(arguments: &Arguments, compute: fn(f64, f64) -> f64) -> Returned {
-    let operand = |index: usize| arguments[index].number().map(|number| number.decimal().to_f64().unwrap_or(f64::NAN));
+    let operand = |index: usize| {
+        arguments[index].number().map(|number| number.decimal().to_f64().unwrap_or(f64::NAN))
+    };
     match compute(operand(0)?, operand(1)?) {
         result if result.is_nan() => Err("the result is not a number".into()),
         // Past this, whole numbers are not exact, and Terraform prints other digits than we would.
@@ -60,8 +64,15 @@ fn parseint(arguments: &Arguments) -> Returned {
     let digits = arguments[0].as_str().ok_or_else(|| Stop::expected("a string", &arguments[0]))?;
     match arguments[1].whole()? {
         base @ 2..=36 if digits.len() <= 1_000 => {
-            let parsed = BigInt::parse_bytes(digits.as_bytes(), base as u32).filter(|_| !digits.contains('_'));
-            decimal(parsed.ok_or_else(|| format!("{} is no number in base {base}", arguments[0].describe()))?.into())
+            let parsed = BigInt::parse_bytes(digits.as_bytes(), base as u32)
+                .filter(|_| !digits.contains('_'));
+            decimal(
+                parsed
+                    .ok_or_else(|| {
+                        format!("{} is no number in base {base}", arguments[0].describe())
+                    })?
+                    .into(),
+            )
         }
         2..=62 => Err(Stop::unsupported("this use of `parseint`")),
         _ => Err("the base must be from 2 to 62".into()),
@@ -80,7 +91,8 @@ fn range(arguments: &Arguments) -> Returned {
     }
     let is_rounded = !start.is_small_whole() || !step.is_small_whole();
     let following = |number: &Number| number.combine(&step, |a, b| a + b);
-    let is_inside = |number: &Number| if step.is_negative() { *number > end } else { *number < end };
+    let is_inside =
+        |number: &Number| if step.is_negative() { *number > end } else { *number < end };
     let items: Vec<Value> = std::iter::successors(Some(start), following)
         .take_while(is_inside)
         .take(LONGEST_RANGE + 1)

@@ -8,10 +8,12 @@ use crate::eval::{Kind, Text, Value};
 pub(super) fn find(name: &str) -> Option<Function> {
     match name {
         "replace" => function(Needs::Structure, 3..=3, replace),
-        "regex" => {
-            function(Needs::Structure, 2..=2, |a| Ok(matches(a, 1)?.pop().ok_or("the pattern does not match")?))
+        "regex" => function(Needs::Structure, 2..=2, |a| {
+            Ok(matches(a, 1)?.pop().ok_or("the pattern does not match")?)
+        }),
+        "regexall" => {
+            function(Needs::Structure, 2..=2, |a| Ok(Value::list(matches(a, usize::MAX)?)))
         }
-        "regexall" => function(Needs::Structure, 2..=2, |a| Ok(Value::list(matches(a, usize::MAX)?))),
         _ => None,
     }
 }
@@ -32,8 +34,9 @@ fn search_cost(pattern: &str, length: usize) -> usize {
         .skip(1)
         .flat_map(|rest| rest.split('}').next())
         .flat_map(|range| range.rsplit(',').find_map(|n| n.parse().ok()));
-    let size =
-        repeats.fold(pattern.len() + 1, |size: usize, repeat: usize| size.saturating_mul(repeat.max(1))).min(1 << 13);
+    let size = repeats
+        .fold(pattern.len() + 1, |size: usize, repeat: usize| size.saturating_mul(repeat.max(1)))
+        .min(1 << 13);
     size.saturating_mul(length) / 32
 }
 
@@ -47,8 +50,9 @@ fn matches(arguments: &Arguments, most: usize) -> Returned<Vec<Value>> {
     // The words of a pattern such as `^(go|rust)` are what its input is being compared with.
     if arguments[1].input.is_some() {
         let words = pattern.trim_start_matches("(?i)").split(['|', '(', ')', '^', '$']);
-        let words =
-            words.filter(|word| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_:/@ ".contains(c)));
+        let words = words.filter(|word| {
+            !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_:/@ ".contains(c))
+        });
         words.for_each(|word| arguments.evaluator.note_comparison(&arguments[1], &word.into()));
     }
     let text = arguments[1].string()?;
@@ -60,7 +64,8 @@ fn matches(arguments: &Arguments, most: usize) -> Returned<Vec<Value>> {
     let one = |found: Captures| {
         charge_rescan(arguments, &text, &found)?;
         arguments.charge(found.iter().flatten().map(|group| 1 + group.len() / 64).sum())?;
-        let mut groups = found.iter().map(|group| group.map_or_else(Value::null, |group| group.as_str().into()));
+        let mut groups =
+            found.iter().map(|group| group.map_or_else(Value::null, |group| group.as_str().into()));
         let whole = groups.next().unwrap_or_else(Value::null);
         Ok(match found.len() {
             1 => whole,
@@ -81,7 +86,11 @@ fn replace(arguments: &Arguments) -> Returned {
     for found in compile(arguments, pattern, &text)?.captures_iter(&text) {
         let whole = found.get(0).map_or(0..0, |whole| whole.range());
         charge_rescan(arguments, &text, &found)?;
-        arguments.reserve(result.len().saturating_add(replacement.matches('$').count().saturating_mul(whole.len())))?;
+        arguments.reserve(
+            result
+                .len()
+                .saturating_add(replacement.matches('$').count().saturating_mul(whole.len())),
+        )?;
         result.push_str(&text[copied..whole.start]);
         found.expand(&replacement, &mut result);
         copied = whole.end;
@@ -96,7 +105,9 @@ fn replace_plain(arguments: &Arguments, wanted: &str) -> Returned {
     if replacement.as_unknown().is_none() {
         let replacement = replacement.string()?;
         return match text.matches(wanted).count() {
-            0 if matches!(source.kind, Kind::String(_)) => Ok(Value { input: None, ..source.clone() }),
+            0 if matches!(source.kind, Kind::String(_)) => {
+                Ok(Value { input: None, ..source.clone() })
+            }
             count => arguments
                 .reserve(count.saturating_mul(replacement.len()))
                 .map(|()| text.replace(wanted, &replacement).into()),

@@ -14,12 +14,13 @@ use crate::source::{SourceFile, Span};
 pub(super) fn yamldecode(arguments: &Arguments) -> Returned {
     let text = arguments[0].string()?;
     arguments.charge(text.len() / 4)?;
-    let file = source_file(&arguments[0]).map(|span| arguments.evaluator.context.sources().get(span.file));
+    let file =
+        source_file(&arguments[0]).map(|span| arguments.evaluator.context.sources().get(span.file));
     // The parser is not Terraform's, so its refusal proves nothing.
     let mut decoder = Decoder::new(&text, file.as_deref(), true);
-    let value = decoder
-        .document()
-        .map_err(|reason| Stop::Unknown(Unknown::because(format!("orderlint cannot read the YAML: {reason}"))));
+    let value = decoder.document().map_err(|reason| {
+        Stop::Unknown(Unknown::because(format!("orderlint cannot read the YAML: {reason}")))
+    });
     arguments.reserve(decoder.size)?;
     value
 }
@@ -51,14 +52,18 @@ impl<'a> Decoder<'a> {
     }
 
     fn next(&mut self) -> Result<(Event, Marker), String> {
-        self.parser.next_token().map_err(|error| format!("it is not valid on line {}", error.marker().line()))
+        self.parser
+            .next_token()
+            .map_err(|error| format!("it is not valid on line {}", error.marker().line()))
     }
 
     fn document(&mut self) -> Result<Value, String> {
         let mut document = None;
         loop {
             match self.next()?.0 {
-                Event::DocumentStart if document.is_some() => return Err("it has several documents".into()),
+                Event::DocumentStart if document.is_some() => {
+                    return Err("it has several documents".into());
+                }
                 Event::DocumentStart => document = self.node(0)?,
                 Event::StreamEnd => return document.ok_or_else(|| "it is empty".into()),
                 _ => {}
@@ -71,18 +76,25 @@ impl<'a> Decoder<'a> {
         let (event, marker) = self.next()?;
         let (value, anchor) = match event {
             _ if depth > limits::NESTING => return Err("it is nested too deeply".into()),
-            Event::Alias(anchor) => (self.anchors.get(&anchor).cloned().ok_or("an alias refers to itself")?, 0),
+            Event::Alias(anchor) => {
+                (self.anchors.get(&anchor).cloned().ok_or("an alias refers to itself")?, 0)
+            }
             Event::Scalar(.., Some(tag)) if self.is_typed && tag.handle == "!" => {
                 return Err("it has a tag of its own".into());
             }
             Event::Scalar(text, style, anchor, tag) => {
-                let is_plain =
-                    style == TScalarStyle::Plain && self.is_typed && tag.is_none_or(|tag| tag.suffix != "str");
+                let is_plain = style == TScalarStyle::Plain
+                    && self.is_typed
+                    && tag.is_none_or(|tag| tag.suffix != "str");
                 let origin = self.locate(&text, marker);
-                (Value { origin, ..if is_plain { plain_scalar(text) } else { text.into() } }, anchor)
+                (
+                    Value { origin, ..if is_plain { plain_scalar(text) } else { text.into() } },
+                    anchor,
+                )
             }
             Event::SequenceStart(anchor, _) => {
-                let items = std::iter::from_fn(|| self.node(depth + 1).transpose()).collect::<Result<_, _>>()?;
+                let items = std::iter::from_fn(|| self.node(depth + 1).transpose())
+                    .collect::<Result<_, _>>()?;
                 (Value::tuple(items), anchor)
             }
             Event::MappingStart(anchor, _) => (Value::object(self.fields(depth + 1)?), anchor),
@@ -101,8 +113,10 @@ impl<'a> Decoder<'a> {
     fn fields(&mut self, depth: usize) -> Result<Fields, String> {
         let (mut fields, mut merged) = (Fields::new(), 0_usize);
         while let Some(key) = self.node(depth)? {
-            let (key, value) =
-                (key.to_text().ok_or("a key is not a string")?, self.node(depth)?.unwrap_or_else(Value::null));
+            let (key, value) = (
+                key.to_text().ok_or("a key is not a string")?,
+                self.node(depth)?.unwrap_or_else(Value::null),
+            );
             match value.as_fields() {
                 Some(base) if key == "<<" => {
                     merged += value.size();
@@ -129,16 +143,27 @@ impl<'a> Decoder<'a> {
 
 fn plain_scalar(text: String) -> Value {
     let digits = text.strip_prefix(['-', '+']).unwrap_or(&text);
-    let is_date =
-        matches!(text.as_bytes(), [b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b'-', b'0'..=b'9', ..]);
+    let is_date = matches!(
+        text.as_bytes(),
+        [b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b'-', b'0'..=b'9', ..]
+    );
     let has_base = matches!(digits.as_bytes(), [b'0', b'0'..=b'9' | b'x' | b'o' | b'b', ..]);
     let has_separator = digits.contains('_') && Number::is_numeric(&digits.replace('_', ""));
     match text.as_str() {
         "" | "~" | "null" | "Null" | "NULL" => Value::null(),
-        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => true.into(),
-        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => false.into(),
-        _ if is_date || has_base || has_separator || matches!(digits.to_lowercase().as_str(), ".inf" | ".nan") => {
-            Unknown::because("orderlint does not evaluate YAML's dates and rarer number forms").into()
+        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
+            true.into()
+        }
+        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => {
+            false.into()
+        }
+        _ if is_date
+            || has_base
+            || has_separator
+            || matches!(digits.to_lowercase().as_str(), ".inf" | ".nan") =>
+        {
+            Unknown::because("orderlint does not evaluate YAML's dates and rarer number forms")
+                .into()
         }
         _ => Number::parse(&text).map_or_else(|| text.into(), Value::from),
     }

@@ -15,11 +15,13 @@ pub fn nearest(decimal: &BigDecimal) -> BigDecimal {
 /// The float nearest to `a / b`, written out exactly. `b` is not zero.
 pub fn quotient(a: &BigDecimal, b: &BigDecimal) -> BigDecimal {
     let scale = a.fractional_digit_count().max(b.fractional_digit_count());
-    let [(a_sign, a), (b_sign, b)] = [a, b].map(|x| x.with_scale(scale).into_bigint_and_exponent().0.into_parts());
+    let [(a_sign, a), (b_sign, b)] =
+        [a, b].map(|x| x.with_scale(scale).into_bigint_and_exponent().0.into_parts());
     if a.is_zero() {
         return BigDecimal::zero();
     }
-    let scaled = |shift: i64| if shift < 0 { (a.clone(), &b << -shift) } else { (&a << shift, b.clone()) };
+    let scaled =
+        |shift: i64| if shift < 0 { (a.clone(), &b << -shift) } else { (&a << shift, b.clone()) };
     let mut shift = BITS - (a.bits() as i64 - b.bits() as i64);
     let (top, bottom) = scaled(shift);
     shift -= i64::from(top >= bottom << BITS);
@@ -28,7 +30,11 @@ pub fn quotient(a: &BigDecimal, b: &BigDecimal) -> BigDecimal {
     if twice_rest > bottom || (twice_rest == bottom && mantissa.bit(0)) {
         mantissa += 1_u8;
     }
-    let digits = if shift < 0 { mantissa << -shift } else { mantissa * BigUint::from(5_u8).pow(shift as u32) };
+    let digits = if shift < 0 {
+        mantissa << -shift
+    } else {
+        mantissa * BigUint::from(5_u8).pow(shift as u32)
+    };
     BigDecimal::new(BigInt::from_biguint(a_sign * b_sign, digits), shift.max(0))
 }
 
@@ -36,6 +42,8 @@ pub fn quotient(a: &BigDecimal, b: &BigDecimal) -> BigDecimal {
 pub fn shortest(exact: &BigDecimal) -> BigDecimal {
     let float = nearest(exact);
     let mut candidates = DIGITS.map(|digits| float.abs().with_prec(digits));
-    let size = candidates.find(|candidate| nearest(candidate) == float.abs()).unwrap_or_else(|| float.abs());
+    let size = candidates
+        .find(|candidate| nearest(candidate) == float.abs())
+        .unwrap_or_else(|| float.abs());
     if float < BigDecimal::zero() { -size } else { size }.normalized()
 }

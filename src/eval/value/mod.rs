@@ -160,7 +160,9 @@ impl Value {
         if shape == Shape::Set {
             // An element that is not wholly known may turn out to equal another.
             match &summary.unknown {
-                Some(unknown) if summary.depth <= 1 => return unknown.derived().with_members(&items).into(),
+                Some(unknown) if summary.depth <= 1 => {
+                    return unknown.derived().with_members(&items).into();
+                }
                 Some(unknown) => return unknown.inconclusive().into(),
                 None if summary.has_instance => {
                     return Unknown::because("a set of resources has no known order").into();
@@ -199,7 +201,9 @@ impl Value {
             Kind::Sequence(_, items) => items.summary.size,
             Kind::Mapping(_, fields) => fields.summary.size,
             Kind::String(text) | Kind::Partial(text, _) => ELEMENT_SIZE + text.size(),
-            Kind::Unknown(unknown) => unknown.members.iter().map(Value::size).fold(ELEMENT_SIZE, usize::saturating_add),
+            Kind::Unknown(unknown) => {
+                unknown.members.iter().map(Value::size).fold(ELEMENT_SIZE, usize::saturating_add)
+            }
             _ => ELEMENT_SIZE,
         }
     }
@@ -237,11 +241,16 @@ impl Value {
         }
         let hide = |value: &Value| value.clone().secret_if(true);
         let kind = match &self.kind {
-            Kind::Sequence(shape, items) => Self::sequence(*shape, items.iter().map(hide).collect()).kind,
-            Kind::Mapping(shape, fields) => {
-                Self::mapping(*shape, fields.iter().map(|(k, v)| (k.clone(), hide(v))).collect()).kind
+            Kind::Sequence(shape, items) => {
+                Self::sequence(*shape, items.iter().map(hide).collect()).kind
             }
-            Kind::Unknown(unknown) if !unknown.members.is_empty() => Value::from(unknown.derived()).kind,
+            Kind::Mapping(shape, fields) => {
+                Self::mapping(*shape, fields.iter().map(|(k, v)| (k.clone(), hide(v))).collect())
+                    .kind
+            }
+            Kind::Unknown(unknown) if !unknown.members.is_empty() => {
+                Value::from(unknown.derived()).kind
+            }
             _ => self.kind,
         };
         Self { kind, origin: None, input: None, is_secret, declared: self.declared }

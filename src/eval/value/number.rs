@@ -26,7 +26,8 @@ impl Number {
         if decimal.digits() > *float::DIGITS.end() {
             decimal = decimal.with_prec(*float::DIGITS.end());
         }
-        (decimal.fractional_digit_count().unsigned_abs() <= LARGEST_EXPONENT as u64).then(|| Self(Rc::new(decimal)))
+        (decimal.fractional_digit_count().unsigned_abs() <= LARGEST_EXPONENT as u64)
+            .then(|| Self(Rc::new(decimal)))
     }
 
     /// Whether Terraform takes the text for a number, whatever its size.
@@ -42,11 +43,18 @@ impl Number {
         if let Ok(whole) = text.parse::<i64>() {
             return Some(whole.into());
         }
-        Self::new((text.len() <= LARGEST_EXPONENT as usize && Self::is_numeric(text)).then(|| text.parse().ok())??)
+        Self::new(
+            (text.len() <= LARGEST_EXPONENT as usize && Self::is_numeric(text))
+                .then(|| text.parse().ok())??,
+        )
     }
 
     /// A sum, difference or product, rounded as Terraform rounds it.
-    pub fn combine(&self, other: &Self, operate: fn(&BigDecimal, &BigDecimal) -> BigDecimal) -> Option<Self> {
+    pub fn combine(
+        &self,
+        other: &Self,
+        operate: fn(&BigDecimal, &BigDecimal) -> BigDecimal,
+    ) -> Option<Self> {
         if self.is_small_whole() && other.is_small_whole() {
             return Self::new(operate(&self.0, &other.0));
         }
@@ -61,7 +69,10 @@ impl Number {
         if self.is_small_whole() && other.is_small_whole() && (&*self.0 % &*other.0).is_zero() {
             return Self::new(&*self.0 / &*other.0);
         }
-        Self::new(float::shortest(&float::quotient(&float::nearest(&self.0), &float::nearest(&other.0))))
+        Self::new(float::shortest(&float::quotient(
+            &float::nearest(&self.0),
+            &float::nearest(&other.0),
+        )))
     }
 
     /// Arithmetic on two such numbers is cheap, because nothing is rounded.

@@ -20,8 +20,10 @@ pub(super) fn arrange(items: &mut Vec<Value>) {
 
 /// Terraform sorts collections by a text of this form, so `[10]` comes before `[9]`.
 fn spell(value: &Value, key: &mut String) {
-    let is_structural =
-        matches!(value.kind, Kind::Sequence(Shape::Structural, _) | Kind::Mapping(Shape::Structural, _));
+    let is_structural = matches!(
+        value.kind,
+        Kind::Sequence(Shape::Structural, _) | Kind::Mapping(Shape::Structural, _)
+    );
     let mut element = |name: Option<&String>, item: &Value| {
         key.extend(name.filter(|_| !is_structural).map(|name| format!("{name:?}:")));
         spell(item, key);
@@ -61,7 +63,9 @@ impl Value {
             (Kind::String(a), Kind::String(b)) => a.string.cmp(&b.string),
             (Kind::Number(a), Kind::Number(b)) => a.cmp(b),
             (Kind::Bool(a), Kind::Bool(b)) => a.cmp(b),
-            (Kind::Sequence(_, a), Kind::Sequence(_, b)) => lexically(a.iter(), b.iter(), Value::order),
+            (Kind::Sequence(_, a), Kind::Sequence(_, b)) => {
+                lexically(a.iter(), b.iter(), Value::order)
+            }
             (Kind::Mapping(_, a), Kind::Mapping(_, b)) => {
                 lexically(a.iter(), b.iter(), |a, b| a.0.cmp(b.0).then_with(|| a.1.order(b.1)))
             }

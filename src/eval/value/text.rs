@@ -35,7 +35,9 @@ impl Text {
     }
 
     pub fn size(&self) -> usize {
-        self.string.len() + self.marks.len() * size_of::<Mark>() + self.holes.len() * size_of::<usize>()
+        self.string.len()
+            + self.marks.len() * size_of::<Mark>()
+            + self.holes.len() * size_of::<usize>()
     }
 
     /// The text before the first hole.
@@ -51,7 +53,11 @@ impl Text {
             let in_source = |at: usize| mark.span.start as usize + at - mark.range.start;
             (start < end).then(|| Mark {
                 range: start - kept.start..end - kept.start,
-                span: if is_verbatim { Span::new(mark.span.file, in_source(start)..in_source(end)) } else { mark.span },
+                span: if is_verbatim {
+                    Span::new(mark.span.file, in_source(start)..in_source(end))
+                } else {
+                    mark.span
+                },
                 is_inserted: mark.is_inserted,
             })
         };
@@ -101,8 +107,10 @@ impl Text {
             }
             Kind::String(text) | Kind::Partial(text, _) => {
                 let shift = self.string.len();
-                let shifted =
-                    |mark: &Mark| Mark { range: mark.range.start + shift..mark.range.end + shift, ..mark.clone() };
+                let shifted = |mark: &Mark| Mark {
+                    range: mark.range.start + shift..mark.range.end + shift,
+                    ..mark.clone()
+                };
                 self.marks.extend(text.marks.iter().map(shifted));
                 self.holes.extend(text.holes.iter().map(|hole| hole + shift));
                 self.unknown = Unknown::weaker(self.unknown.take(), text.unknown.clone());
@@ -124,8 +132,11 @@ impl Text {
     pub fn push_marked(&mut self, text: &str, span: Option<Span>, is_inserted: bool) {
         let start = self.string.len();
         self.string.push_str(text);
-        let mark =
-            span.filter(|_| !text.is_empty()).map(|span| Mark { range: start..self.string.len(), span, is_inserted });
+        let mark = span.filter(|_| !text.is_empty()).map(|span| Mark {
+            range: start..self.string.len(),
+            span,
+            is_inserted,
+        });
         self.marks.extend(mark);
     }
 }

@@ -37,7 +37,13 @@ pub struct Cause {
 impl From<Cause> for Unknown {
     fn from(cause: Cause) -> Self {
         let is_original = !cause.name.is_empty();
-        Self { cause: Rc::new(cause), is_after_apply: false, is_original, settles_to: None, members: Vec::new() }
+        Self {
+            cause: Rc::new(cause),
+            is_after_apply: false,
+            is_original,
+            settles_to: None,
+            members: Vec::new(),
+        }
     }
 }
 
@@ -65,8 +71,15 @@ impl Unknown {
 
     /// An attribute that a resource gets when it is created.
     pub fn after_apply(instance: &Rc<Instance>, attribute: &str, span: Span) -> Self {
-        let cause = Cause::named(format!("{}.{attribute}", instance.address), "is known only after apply", span);
-        Self { is_after_apply: true, ..Cause { attribute: Some((instance.clone(), attribute.into())), ..cause }.into() }
+        let cause = Cause::named(
+            format!("{}.{attribute}", instance.address),
+            "is known only after apply",
+            span,
+        );
+        Self {
+            is_after_apply: true,
+            ..Cause { attribute: Some((instance.clone(), attribute.into())), ..cause }.into()
+        }
     }
 
     /// A value computed from this one, which cannot be known before this one is.
@@ -94,7 +107,9 @@ impl Unknown {
     /// The one that explains a result computed from both. Only an after-apply value proves anything, so the other wins.
     pub fn weaker(first: Option<Rc<Self>>, second: Option<Rc<Self>>) -> Option<Rc<Self>> {
         match (first, second) {
-            (Some(first), Some(second)) if first.is_after_apply && !second.is_after_apply => Some(second),
+            (Some(first), Some(second)) if first.is_after_apply && !second.is_after_apply => {
+                Some(second)
+            }
             (first, second) => first.or(second),
         }
     }
@@ -105,7 +120,11 @@ impl Unknown {
 
     /// The resource and attribute that this value is.
     pub fn attribute(&self) -> Option<(&Rc<Instance>, &str)> {
-        self.cause.attribute.as_ref().filter(|_| self.is_original).map(|(instance, name)| (instance, name.as_str()))
+        self.cause
+            .attribute
+            .as_ref()
+            .filter(|_| self.is_original)
+            .map(|(instance, name)| (instance, name.as_str()))
     }
 
     /// Whether it is the id of a resource, which is never empty and equals nothing but itself.

@@ -20,18 +20,25 @@ pub(super) fn overruns(ordered: &Ordered, waits: &Waits) -> Vec<Diagnostic> {
         return findings;
     }
     for (node, module) in ordered.tree.modules() {
-        for resource in module.declarations.values().filter(|declaration| declaration.mode == Mode::Resource) {
+        for resource in
+            module.declarations.values().filter(|declaration| declaration.mode == Mode::Resource)
+        {
             let Some((name, expr)) = setting(&resource.block.body) else { continue };
             let modules = start.module_instances(node).unwrap_or_default();
-            let expansions = modules.iter().filter_map(|module| start.evaluator.expand(module, resource).ok());
+            let expansions =
+                modules.iter().filter_map(|module| start.evaluator.expand(module, resource).ok());
             for instance in expansions.flat_map(|expansion| expansion.instances.clone()) {
                 let value = start.evaluator.evaluate(&Scope::arguments_of(&instance), expr).ok();
                 let Some(grace) = value.as_ref().and_then(seconds) else { continue };
                 let agents = host::agents_run_by(start, &instance);
-                let chain = agents.iter().filter_map(|agent| chains.get(&**agent)).max_by_key(|chain| chain.seconds);
+                let chain = agents
+                    .iter()
+                    .filter_map(|agent| chains.get(&**agent))
+                    .max_by_key(|chain| chain.seconds);
                 if let Some(chain) = chain.filter(|chain| chain.seconds > grace) {
                     findings.push(
-                        overrun(ordered, chain, &instance, (name, expr), grace).labels(ordered.tree.call_labels(node)),
+                        overrun(ordered, chain, &instance, (name, expr), grace)
+                            .labels(ordered.tree.call_labels(node)),
                     );
                 }
             }
@@ -40,9 +47,18 @@ pub(super) fn overruns(ordered: &Ordered, waits: &Waits) -> Vec<Diagnostic> {
     findings
 }
 
-fn overrun(ordered: &Ordered, chain: &Chain, host: &Instance, (name, expr): (&str, &Expr), grace: u64) -> Diagnostic {
+fn overrun(
+    ordered: &Ordered,
+    chain: &Chain,
+    host: &Instance,
+    (name, expr): (&str, &Expr),
+    grace: u64,
+) -> Diagnostic {
     let scripts = words::some_of(chain.scripts.iter().map(|script| script.address().to_string()));
-    let has_all = chain.scripts.iter().all(|script| ordered.timeout(script).is_some_and(|timeout| timeout > 0));
+    let has_all = chain
+        .scripts
+        .iter()
+        .all(|script| ordered.timeout(script).is_some_and(|timeout| timeout > 0));
     let message = format!(
         "at stop, {scripts} may take {} seconds{}{}, but {} is killed after {grace}",
         chain.seconds,
@@ -70,7 +86,9 @@ fn setting(body: &Body) -> Option<(&str, &Expr)> {
 fn named<'a>(name: &'a str, value: &'a Expr) -> Option<(&'a str, &'a Expr)> {
     match &value.kind {
         _ if SETTINGS.contains(&name) => Some((name, value)),
-        ExprKind::Object(fields) => fields.iter().find_map(|(key, value)| named(key.as_str()?, value)),
+        ExprKind::Object(fields) => {
+            fields.iter().find_map(|(key, value)| named(key.as_str()?, value))
+        }
         ExprKind::Tuple(items) => items.iter().find_map(|item| named(name, item)),
         _ => None,
     }

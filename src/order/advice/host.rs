@@ -17,7 +17,8 @@ const CARRIERS: &[&str] = &["secret", "config_map"];
 
 /// The agents' addresses.
 pub(super) fn agents_run_by(start: &Start, resource: &Rc<Instance>) -> BTreeSet<Rc<str>> {
-    let mut search = Search { start, pending: Vec::new(), seen: FxHashMap::default(), agents: BTreeSet::new() };
+    let mut search =
+        Search { start, pending: Vec::new(), seen: FxHashMap::default(), agents: BTreeSet::new() };
     search.push_arguments(resource);
     while let Some(place) = search.pending.pop() {
         let Some(module) = start.evaluator.module_of(&place.module) else { continue };
@@ -25,7 +26,9 @@ pub(super) fn agents_run_by(start: &Start, resource: &Rc<Instance>) -> BTreeSet<
             if start.evaluator.charge(1, place.expr.span).is_err() {
                 return search.agents;
             }
-            for reference in through_locals(module, written, search.seen.entry(place.module.id).or_default()) {
+            for reference in
+                through_locals(module, written, search.seen.entry(place.module.id).or_default())
+            {
                 search.follow(&place, module, reference);
             }
         }
@@ -58,8 +61,12 @@ impl<'a> Search<'a> {
     /// The module instance that declares `instance`, and its block there.
     fn declared<'i>(&self, instance: &'i Instance) -> Option<(&'i Rc<Instance>, &'a Body)> {
         let module = instance.parent.as_ref()?;
-        let declaration =
-            self.start.evaluator.module_of(module)?.declarations.get(&instance.declaration.as_ref()?.address)?;
+        let declaration = self
+            .start
+            .evaluator
+            .module_of(module)?
+            .declarations
+            .get(&instance.declaration.as_ref()?.address)?;
         Some((module, &declaration.block.body))
     }
 
@@ -67,7 +74,8 @@ impl<'a> Search<'a> {
         let Some((module, body)) = self.declared(instance) else { return };
         let mut bodies = vec![body];
         while let Some(body) = bodies.pop() {
-            for argument in body.attributes.iter().filter(|argument| argument.name != "depends_on") {
+            for argument in body.attributes.iter().filter(|argument| argument.name != "depends_on")
+            {
                 self.push(module, Some(instance), &argument.value);
             }
             bodies.extend(body.blocks.iter().map(|block| &block.body));
@@ -79,26 +87,36 @@ impl<'a> Search<'a> {
         let mut names = reference.steps.iter().filter_map(Step::attribute);
         let (name, attribute) = (names.next().unwrap_or_default(), names.next());
         if reference.root == "var" {
-            if let Some((caller, expr)) =
-                self.declared(&place.module).and_then(|(caller, call)| Some((caller, call.value(name)?)))
+            if let Some((caller, expr)) = self
+                .declared(&place.module)
+                .and_then(|(caller, call)| Some((caller, call.value(name)?)))
             {
                 self.push(caller, Some(&place.module), expr);
             }
             return;
         }
         let Some(target) = declaration(module, reference) else { return };
-        let instances = || evaluator.expand(&place.module, target).map(|all| all.instances.clone()).unwrap_or_default();
+        let instances = || {
+            evaluator
+                .expand(&place.module, target)
+                .map(|all| all.instances.clone())
+                .unwrap_or_default()
+        };
         if target.mode == Mode::Module {
             for child in instances() {
-                let output =
-                    attribute.and_then(|name| evaluator.module_of(&child)?.outputs.get(name)?.body.value("value"));
+                let output = attribute.and_then(|name| {
+                    evaluator.module_of(&child)?.outputs.get(name)?.body.value("value")
+                });
                 output.into_iter().for_each(|expr| self.push(&child, None, expr));
             }
         } else if CARRIERS.iter().any(|part| target.kind.contains(part)) {
             instances().iter().for_each(|carrier| self.push_arguments(carrier));
-        } else if target.kind == "coder_agent" && matches!(attribute, None | Some("token" | "init_script")) {
+        } else if target.kind == "coder_agent"
+            && matches!(attribute, None | Some("token" | "init_script"))
+        {
             // The value tells which of several instances it is.
-            let scope = place.owner.as_deref().map_or(Scope::inside(&place.module), Scope::arguments_of);
+            let scope =
+                place.owner.as_deref().map_or(Scope::inside(&place.module), Scope::arguments_of);
             let value = evaluator.evaluate(&scope, &expression(reference)).ok();
             match value.as_ref().and_then(|value| value.as_unknown()?.attribute()) {
                 Some((agent, _)) => _ = self.agents.insert(agent.address.clone()),

@@ -15,7 +15,11 @@ use crate::eval::{Instance, Scope, Value};
 use crate::order::MOST_DEPENDENCIES;
 use crate::terraform::Mode;
 
-pub(super) fn propose(ordered: &Ordered, reliances: &[Reliance], waits: &mut [Waits; 2]) -> Vec<Proposal> {
+pub(super) fn propose(
+    ordered: &Ordered,
+    reliances: &[Reliance],
+    waits: &mut [Waits; 2],
+) -> Vec<Proposal> {
     if reliances.is_empty() || may_hide_rules(ordered) {
         return Vec::new();
     }
@@ -24,7 +28,9 @@ pub(super) fn propose(ordered: &Ordered, reliances: &[Reliance], waits: &mut [Wa
     let mut proposer = Proposer { ordered, waits, pairs, untraced: untraced_waiters(ordered) };
     let (mut proposals, mut judged) = (Vec::new(), FxHashSet::default());
     for reliance in reliances {
-        for module in ordered.start.module_instances(reliance.node).iter().flat_map(|all| all.iter()) {
+        for module in
+            ordered.start.module_instances(reliance.node).iter().flat_map(|all| all.iter())
+        {
             if ordered.start.evaluator.charge(1, reliance.span).is_err() {
                 return proposals;
             }
@@ -42,24 +48,30 @@ pub(super) fn propose(ordered: &Ordered, reliances: &[Reliance], waits: &mut [Wa
 fn may_hide_rules(ordered: &Ordered) -> bool {
     let is_unknown = |site| {
         let is_open = |rule: &Rule| {
-            rule.run.unknown.is_some() || rule.after.unknown.is_some() || matches!(rule.phase, Stated::Unknown(_))
+            rule.run.unknown.is_some()
+                || rule.after.unknown.is_some()
+                || matches!(rule.phase, Stated::Unknown(_))
         };
         ordered.start.rules(site).0.iter().any(is_open)
     };
     ordered.tree.modules().any(|(_, module)| module.is_partial)
         || ordered.rules.iter().any(|(site, resolved)| {
-            let has = |test: fn(Code) -> bool| resolved.findings.iter().any(|finding| test(finding.code));
-            has(|code| code.level() == Level::Error) || (has(|code| code == Code::Unchecked) && is_unknown(site))
+            let has =
+                |test: fn(Code) -> bool| resolved.findings.iter().any(|finding| test(finding.code));
+            has(|code| code.level() == Level::Error)
+                || (has(|code| code == Code::Unchecked) && is_unknown(site))
         })
 }
 
 /// The scripts, and the modules that are passed text, which want a unit whose provider we do not see.
 fn untraced_waiters(ordered: &Ordered) -> FxHashSet<usize> {
-    let traced: FxHashSet<_> = ordered.syncs.iter().map(|edge| (edge.run.instance.id, edge.unit.clone())).collect();
+    let traced: FxHashSet<_> =
+        ordered.syncs.iter().map(|edge| (edge.run.instance.id, edge.unit.clone())).collect();
     let participants = ordered.start.participants().all;
     let untraced = participants.iter().filter(|one| {
         let mut wanted = one.calls.all.iter().flat_map(|call| &call.wanted);
-        one.calls.gap.is_some() || wanted.any(|name| !traced.contains(&(one.instance.id, name.shown())))
+        one.calls.gap.is_some()
+            || wanted.any(|name| !traced.contains(&(one.instance.id, name.shown())))
     });
     untraced.map(|one| one.instance.id).collect()
 }
@@ -82,43 +94,59 @@ impl Proposer<'_> {
         let waiter = waiters.as_ref().and_then(|all| all.instances.first());
         let scope = waiter.map_or(Scope::inside(module), |waiter| Scope::arguments_of(waiter));
         // The name is all that we know of an output of an opaque module.
-        reliance.reference.steps[1..].last().is_some_and(|step| step.attribute() == Some("agent_id"))
-            || evaluator.evaluate(&scope, &expression(reliance.reference)).is_ok_and(|value| is_of_an_agent(&value))
+        reliance.reference.steps[1..]
+            .last()
+            .is_some_and(|step| step.attribute() == Some("agent_id"))
+            || evaluator
+                .evaluate(&scope, &expression(reliance.reference))
+                .is_ok_and(|value| is_of_an_agent(&value))
     }
 
     fn judge(&mut self, module: &Rc<Instance>, reliance: &Reliance) -> Option<Proposal> {
         let (ordered, evaluator) = (self.ordered, &self.ordered.start.evaluator);
-        let sides = [reliance.waiter, reliance.other].map(|declaration| ordered.start.select(module, declaration));
+        let sides = [reliance.waiter, reliance.other]
+            .map(|declaration| ordered.start.select(module, declaration));
         let all = || sides.iter().flat_map(|side| &side.scripts);
         evaluator.charge(all().count(), reliance.span).ok()?;
         // Teardown seldom follows the order of set-up, so stop scripts count only if the waiter has no others.
-        let phase = Phase::BOTH.into_iter().find(|phase| !in_phase(&sides[0], *phase).is_empty())?;
+        let phase =
+            Phase::BOTH.into_iter().find(|phase| !in_phase(&sides[0], *phase).is_empty())?;
         let [run, after] = [&sides[0], &sides[1]].map(|side| in_phase(side, phase));
         let waits = &mut self.waits[phase as usize];
         // One wait between the two shows that their author has seen to the order, perhaps more finely than a rule can.
         if after.is_empty() || waits.connects(evaluator, &run, &after, Wait::Loose) {
             return None;
         }
-        let mut holders = run.iter().flat_map(|script| successors(Some(&script.instance), |one| one.parent.as_ref()));
+        let mut holders = run
+            .iter()
+            .flat_map(|script| successors(Some(&script.instance), |one| one.parent.as_ref()));
         if holders.any(|holder| self.untraced.contains(&holder.id)) {
             return None;
         }
-        let is_mixed = |side: &Selection| side.scripts.iter().any(|script| !may_run_in(script, phase));
+        let is_mixed =
+            |side: &Selection| side.scripts.iter().any(|script| !may_run_in(script, phase));
         let pairs = self.pairs.saturating_add(run.len().saturating_mul(after.len()));
         let is_refused = sides.iter().any(|side| !side.failures.is_empty())
-            || all().any(|script| script.is_unorderable() || (script.phase().is_none() && script.opaque.is_none()))
+            || all().any(|script| {
+                script.is_unorderable() || (script.phase().is_none() && script.opaque.is_none())
+            })
             || [reliance.waiter, reliance.other]
                 .iter()
                 .zip(&sides)
                 .any(|(named, side)| named.mode != Mode::Module && is_mixed(side))
-            || !run.iter().chain(&after).all(|script| is_same_runtime(&script.runtime, &run[0].runtime))
+            || !run
+                .iter()
+                .chain(&after)
+                .all(|script| is_same_runtime(&script.runtime, &run[0].runtime))
             || pairs > MOST_DEPENDENCIES
             || waits.connects(evaluator, &after, &run, Wait::Advised);
         if !is_refused {
             self.pairs = pairs;
             waits.add(&run, &after, Wait::Advised);
         }
-        let unseen = [&run, &after].into_iter().filter(|side| side.iter().all(|script| script.opaque.is_some()));
+        let unseen = [&run, &after]
+            .into_iter()
+            .filter(|side| side.iter().all(|script| script.opaque.is_some()));
         Some(Proposal {
             waiter: reliance.waiter.clone(),
             other: reliance.other.clone(),
@@ -129,7 +157,9 @@ impl Proposer<'_> {
             phase,
             // A module from elsewhere may gain a script in the other phase.
             needs_phase: all().any(|script| {
-                !may_run_in(script, phase) || script.opaque.is_some() || ordered.is_foreign(script.instance.node)
+                !may_run_in(script, phase)
+                    || script.opaque.is_some()
+                    || ordered.is_foreign(script.instance.node)
             }),
             is_refused,
             unseen: unseen.map(|side| side[0].address().to_string()).collect(),

@@ -48,7 +48,8 @@ struct Ordered<'a> {
 
 impl<'a> Adviser<'a> {
     pub fn new(tree: &'a Tree, sites: &'a [Site], shows: &'a dyn Fn(Code) -> bool) -> Self {
-        let reliances = if shows(Code::MissingOrder) { reliance::reliances(tree) } else { Vec::new() };
+        let reliances =
+            if shows(Code::MissingOrder) { reliance::reliances(tree) } else { Vec::new() };
         Self { sites, reliances, shows }
     }
 
@@ -76,7 +77,11 @@ impl<'a> Adviser<'a> {
             && let Err(failure) = start.evaluator.charge(0, last.header)
         {
             let cause = failure.diagnostic();
-            let note = Diagnostic::new(Code::Unchecked, cause.span, format!("no advice is given: {}", cause.message));
+            let note = Diagnostic::new(
+                Code::Unchecked,
+                cause.span,
+                format!("no advice is given: {}", cause.message),
+            );
             return Advice { findings: vec![note], proposals: Vec::new() };
         }
         Advice { findings, proposals }
@@ -90,7 +95,10 @@ impl Ordered<'_> {
 
     /// An argument of a script. `None` if we do not know it, or must not tell.
     fn argument(&self, script: &Script, name: &str) -> Option<Value> {
-        let value = script.opaque.is_none().then(|| self.start.evaluator.argument(&script.instance, name).ok())??;
+        let value = script
+            .opaque
+            .is_none()
+            .then(|| self.start.evaluator.argument(&script.instance, name).ok())??;
         (value.as_unknown().is_none() && !value.is_secret).then_some(value)
     }
 

@@ -24,7 +24,8 @@ pub(super) fn without_timeout(ordered: &Ordered) -> Vec<Diagnostic> {
     // The draft form's waits did end.
     let rules = ordered.rules.iter().filter(|(site, _)| !site.is_draft);
     for link in rules.flat_map(|(_, resolved)| &resolved.links) {
-        let mut members: Vec<_> = link.after.iter().filter(|one| ordered.timeout(&one.script) == Some(0)).collect();
+        let mut members: Vec<_> =
+            link.after.iter().filter(|one| ordered.timeout(&one.script) == Some(0)).collect();
         members.dedup_by_key(|member| member.script.header);
         for member in members {
             let script = &member.script;
@@ -53,34 +54,63 @@ pub(super) fn delaying_login(ordered: &Ordered) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     let links = ordered.rules.iter().flat_map(|(_, resolved)| &resolved.links);
     for link in links.filter(|link| link.phase == Phase::Start) {
-        let Some(run) = link.run.iter().find(|run| ordered.blocks_login(&run.script) == Some(true)) else { continue };
-        let mut after: Vec<_> =
-            link.after.iter().filter(|one| ordered.blocks_login(&one.script) == Some(false)).collect();
+        let Some(run) = link.run.iter().find(|run| ordered.blocks_login(&run.script) == Some(true))
+        else {
+            continue;
+        };
+        let mut after: Vec<_> = link
+            .after
+            .iter()
+            .filter(|one| ordered.blocks_login(&one.script) == Some(false))
+            .collect();
         after.dedup_by_key(|member| member.script.header);
         let is_own = !ordered.is_foreign(link.node);
-        findings.extend(after.iter().filter_map(|one| delay(ordered, &run.script, &one.script, one.selector, is_own)));
+        findings.extend(
+            after
+                .iter()
+                .filter_map(|one| delay(ordered, &run.script, &one.script, one.selector, is_own)),
+        );
     }
-    let scripts: FxHashMap<_, _> = ordered.scripts.iter().map(|script| (script.instance.id, &**script)).collect();
+    let scripts: FxHashMap<_, _> =
+        ordered.scripts.iter().map(|script| (script.instance.id, &**script)).collect();
     for edge in ordered.syncs.iter().filter(|edge| edge.phase == Phase::Start) {
         let script = |end: &Participant, blocks| {
-            scripts.get(&end.instance.id).filter(|script| ordered.blocks_login(script) == Some(blocks))
+            scripts
+                .get(&end.instance.id)
+                .filter(|script| ordered.blocks_login(script) == Some(blocks))
         };
         if let (Some(run), Some(after)) = (script(&edge.run, true), script(&edge.after, false)) {
-            let finding = delay(ordered, run, after, edge.span, !ordered.is_foreign(run.instance.node));
-            findings.extend(finding.map(|finding| finding.related(edge.run.argument, "in this script")));
+            let finding =
+                delay(ordered, run, after, edge.span, !ordered.is_foreign(run.instance.node));
+            findings.extend(
+                finding.map(|finding| finding.related(edge.run.argument, "in this script")),
+            );
         }
     }
     findings
 }
 
 /// `waiter` blocks login and `prerequisite` does not. `is_own` says that the user can edit the wait at `span`.
-fn delay(ordered: &Ordered, waiter: &Script, prerequisite: &Script, span: Span, is_own: bool) -> Option<Diagnostic> {
+fn delay(
+    ordered: &Ordered,
+    waiter: &Script,
+    prerequisite: &Script,
+    span: Span,
+    is_own: bool,
+) -> Option<Diagnostic> {
     const ARGUMENT: &str = "start_blocks_login";
-    let [on_waiter, on_prerequisite] = [waiter, prerequisite].map(|script| control(ordered, script, ARGUMENT));
+    let [on_waiter, on_prerequisite] =
+        [waiter, prerequisite].map(|script| control(ordered, script, ARGUMENT));
     let (subject, accept) = match on_prerequisite {
-        Control::Script => (prerequisite.header, format!("set `{ARGUMENT}` on {} too", prerequisite.address())),
-        Control::Input(call, input) => (call.block.header, format!("say so with `{input}` in {}", call.address)),
-        Control::None(call) => (call.block.header, "write `# orderlint: ignore[delays-login]` on this line".into()),
+        Control::Script => {
+            (prerequisite.header, format!("set `{ARGUMENT}` on {} too", prerequisite.address()))
+        }
+        Control::Input(call, input) => {
+            (call.block.header, format!("say so with `{input}` in {}", call.address))
+        }
+        Control::None(call) => {
+            (call.block.header, "write `# orderlint: ignore[delays-login]` on this line".into())
+        }
     };
     let avoid = match on_waiter {
         Control::Script => format!("take `{ARGUMENT}` off {}", waiter.address()),
@@ -104,8 +134,11 @@ fn delay(ordered: &Ordered, waiter: &Script, prerequisite: &Script, span: Span, 
 fn control<'a>(ordered: &Ordered, script: &'a Script, argument: &'a str) -> Control<'a> {
     let (mut instance, mut name) = (&*script.instance, Some(argument));
     // Each turn goes out by one call, as long as the block that we are at lies in a module from elsewhere.
-    while let Some(module) = instance.parent.as_deref().filter(|module| ordered.is_foreign(module.node)) {
-        let references = name.and_then(|name| instance.body()?.value(name)).map(|expr| expr.references());
+    while let Some(module) =
+        instance.parent.as_deref().filter(|module| ordered.is_foreign(module.node))
+    {
+        let references =
+            name.and_then(|name| instance.body()?.value(name)).map(|expr| expr.references());
         let input = references.iter().flatten().find(|reference| reference.root == "var");
         (instance, name) = (module, input.and_then(|input| input.steps.first()?.attribute()));
     }

@@ -49,7 +49,11 @@ impl Proposals {
     pub fn findings(&self, tree: &Tree) -> Vec<(Diagnostic, &When)> {
         let mut groups: IndexMap<_, (Vec<&Proposal>, &When), FxBuildHasher> = IndexMap::default();
         for (proposal, when) in self.0.values().filter(|(proposal, _)| !proposal.is_refused) {
-            groups.entry((proposal.span, proposal.phase)).or_insert((Vec::new(), when)).0.push(proposal);
+            groups
+                .entry((proposal.span, proposal.phase))
+                .or_insert((Vec::new(), when))
+                .0
+                .push(proposal);
         }
         let mut names = FxHashSet::default();
         let each = groups.into_values().map(|(group, when)| {
@@ -65,12 +69,21 @@ fn finding(group: &[&Proposal], name: &str) -> Diagnostic {
     let others = words::some_of(group.iter().map(|one| one.other.address.clone()));
     let waiter = &first.waiter.address;
     let message = match (first.is_depends_on, group.len()) {
-        (true, _) => format!("{waiter} does not wait for {others}: `depends_on` orders only Terraform's work"),
-        (false, 1) => format!("{waiter} uses an output of {others}, but does not wait for its scripts"),
-        (false, _) => format!("{waiter} uses outputs of {others}, but does not wait for their scripts"),
+        (true, _) => format!(
+            "{waiter} does not wait for {others}: `depends_on` orders only Terraform's work"
+        ),
+        (false, 1) => {
+            format!("{waiter} uses an output of {others}, but does not wait for its scripts")
+        }
+        (false, _) => {
+            format!("{waiter} uses outputs of {others}, but does not wait for their scripts")
+        }
     };
     let places = group.iter().flat_map(|one| {
-        [Label::new(one.reference, "the output"), Label::new(one.other.block.header, "this runs at the same time")]
+        [
+            Label::new(one.reference, "the output"),
+            Label::new(one.other.block.header, "this runs at the same time"),
+        ]
     });
     let finding = Diagnostic::new(Code::MissingOrder, first.span, message)
         .labels(places)
@@ -99,13 +112,22 @@ fn rule(group: &[&Proposal], name: &str) -> String {
 }
 
 /// A name for the data source that neither its module nor other advice has.
-fn unused_name(tree: &Tree, proposal: &Proposal, given: &mut FxHashSet<(NodeId, String)>) -> String {
-    let stem =
-        format!("{}_after_{}", proposal.waiter.name, proposal.other.name).replace(|c| !is_name_character(c), "_");
+fn unused_name(
+    tree: &Tree,
+    proposal: &Proposal,
+    given: &mut FxHashSet<(NodeId, String)>,
+) -> String {
+    let stem = format!("{}_after_{}", proposal.waiter.name, proposal.other.name)
+        .replace(|c| !is_name_character(c), "_");
     let module = tree.node(proposal.node).module();
     let is_declared = |name: &str| {
-        module.is_some_and(|module| module.declarations.contains_key(&format!("data.coder_script_order.{name}")))
+        module.is_some_and(|module| {
+            module.declarations.contains_key(&format!("data.coder_script_order.{name}"))
+        })
     };
-    let mut names = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}_{number}")));
-    names.find(|name| !is_declared(name) && given.insert((proposal.node, name.clone()))).unwrap_or_default()
+    let mut names =
+        std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}_{number}")));
+    names
+        .find(|name| !is_declared(name) && given.insert((proposal.node, name.clone())))
+        .unwrap_or_default()
 }

@@ -38,24 +38,36 @@ pub(super) struct Chain<'a> {
 impl Waits {
     pub fn new(ordered: &Ordered, phase: Phase) -> Self {
         let mut waits = Self::default();
-        for script in ordered.scripts.iter().filter(|script| script.phases().any(|own| own == phase)) {
+        for script in
+            ordered.scripts.iter().filter(|script| script.phases().any(|own| own == phase))
+        {
             waits.node(script);
         }
-        for link in ordered.rules.iter().flat_map(|(_, resolved)| &resolved.links).filter(|link| link.phase == phase) {
-            let [run, after] = [&link.run, &link.after].map(|side| side.iter().map(|member| &member.script));
+        for link in ordered
+            .rules
+            .iter()
+            .flat_map(|(_, resolved)| &resolved.links)
+            .filter(|link| link.phase == phase)
+        {
+            let [run, after] =
+                [&link.run, &link.after].map(|side| side.iter().map(|member| &member.script));
             waits.add(run, after, if link.condition.is_none() { Wait::Sure } else { Wait::Loose });
         }
         for edge in ordered.syncs.iter().filter(|edge| edge.phase == phase) {
             // An agent's own script is no `Script`, but a wait can lead through it.
-            let [run, after] = [&edge.run, &edge.after]
-                .map(|end| *waits.nodes.entry(end.instance.id).or_insert_with(|| waits.graph.add_node(None)));
+            let [run, after] = [&edge.run, &edge.after].map(|end| {
+                *waits.nodes.entry(end.instance.id).or_insert_with(|| waits.graph.add_node(None))
+            });
             waits.graph.add_edge(run, after, Wait::Loose);
         }
         waits
     }
 
     fn node(&mut self, script: &Rc<Script>) -> NodeIndex {
-        *self.nodes.entry(script.instance.id).or_insert_with(|| self.graph.add_node(Some(script.clone())))
+        *self
+            .nodes
+            .entry(script.instance.id)
+            .or_insert_with(|| self.graph.add_node(Some(script.clone())))
     }
 
     pub fn add<'a>(
@@ -65,7 +77,9 @@ impl Waits {
         wait: Wait,
     ) {
         let junction = self.graph.add_node(None);
-        let wait = |script: &Script| if script.standing() == Standing::Maybe { wait.max(Wait::Loose) } else { wait };
+        let wait = |script: &Script| {
+            if script.standing() == Standing::Maybe { wait.max(Wait::Loose) } else { wait }
+        };
         for script in run {
             let node = self.node(script);
             self.graph.add_edge(node, junction, wait(script));
@@ -77,12 +91,22 @@ impl Waits {
     }
 
     /// Whether any of `run` waits for any of `after`, by waits that are no less certain than `least`.
-    pub fn connects(&self, evaluator: &Evaluator, run: &[Rc<Script>], after: &[Rc<Script>], least: Wait) -> bool {
+    pub fn connects(
+        &self,
+        evaluator: &Evaluator,
+        run: &[Rc<Script>],
+        after: &[Rc<Script>],
+        least: Wait,
+    ) -> bool {
         let node = |script: &Rc<Script>| self.nodes.get(&script.instance.id).copied();
         let mut pending: Vec<NodeIndex> = run.iter().filter_map(node).collect();
         let (mut reached, mut steps) = (FxHashSet::default(), run.len() + after.len());
         while let Some(from) = pending.pop() {
-            let edges = self.graph.edges(from).inspect(|_| steps += 1).filter(|edge| *edge.weight() <= least);
+            let edges = self
+                .graph
+                .edges(from)
+                .inspect(|_| steps += 1)
+                .filter(|edge| *edge.weight() <= least);
             pending.extend(edges.map(|edge| edge.target()).filter(|to| reached.insert(*to)));
         }
         // The adviser notices a spent budget.
@@ -93,11 +117,17 @@ impl Waits {
     /// For each runtime, the chain that takes longest. A cycle leaves none.
     pub fn longest_chains(&self, seconds: impl Fn(&Script) -> u64) -> FxHashMap<&str, Chain<'_>> {
         let sure = EdgeFiltered::from_fn(&self.graph, |edge| *edge.weight() == Wait::Sure);
-        let script = |node: NodeIndex| self.graph[node].as_deref().filter(|one| one.standing() != Standing::Maybe);
+        let script = |node: NodeIndex| {
+            self.graph[node].as_deref().filter(|one| one.standing() != Standing::Maybe)
+        };
         let mut totals = vec![(0u64, None); self.graph.node_count()];
         let mut ends: FxHashMap<&str, NodeIndex> = FxHashMap::default();
         for node in toposort(&sure, None).unwrap_or_default().into_iter().rev() {
-            let before = self.graph.edges(node).filter(|edge| *edge.weight() == Wait::Sure).map(|edge| edge.target());
+            let before = self
+                .graph
+                .edges(node)
+                .filter(|edge| *edge.weight() == Wait::Sure)
+                .map(|edge| edge.target());
             let before = before.max_by_key(|before| totals[before.index()].0);
             let own = script(node).map_or(0, &seconds);
             let total = before.map_or(0, |before| totals[before.index()].0).saturating_add(own);

@@ -25,10 +25,18 @@ pub fn check(start: &Start, units: &Units, links: &[Link], phase: Phase) -> Vec<
     let id = |wait: &Wait| (wait.want.id, wait.start.id);
     tangled.sort_by_key(id);
     tangled.dedup_by_key(|wait| id(wait));
-    let conditions = tangled.iter().filter(|wait| !wait.is_sure()).take(TRIED_CONDITIONS).map(|wait| Some(id(wait)));
+    let conditions = tangled
+        .iter()
+        .filter(|wait| !wait.is_sure())
+        .take(TRIED_CONDITIONS)
+        .map(|wait| Some(id(wait)));
     let (mut findings, mut reported) = (Vec::new(), FxHashSet::default());
     for holds in [None].into_iter().chain(conditions) {
-        let made: Vec<Wait> = waits.iter().copied().filter(|wait| wait.is_sure() || Some(id(wait)) == holds).collect();
+        let made: Vec<Wait> = waits
+            .iter()
+            .copied()
+            .filter(|wait| wait.is_sure() || Some(id(wait)) == holds)
+            .collect();
         let mut found = stalls(units, &made, links, phase);
         found.retain(|stall| stall.waits.iter().all(|wait| !reported.contains(&id(wait))));
         reported.extend(found.iter().flat_map(|stall| stall.waits.iter().map(id)));
@@ -48,18 +56,34 @@ fn finding(start: &Start, stall: &Stall) -> Option<Diagnostic> {
             (Reason::Want(wait), Reason::Provider(provider)) => {
                 let span = wait.want.by.name_span(sources, wait.want.call, wait.wanted);
                 let (unit, owner) = (quoted(wait.wanted), &provider.by.address);
-                labels.push(Label::new(span, format!("{waiter} waits for the unit {unit} of {owner}")));
+                labels.push(Label::new(
+                    span,
+                    format!("{waiter} waits for the unit {unit} of {owner}"),
+                ));
                 trails.extend(context(start, wait.want.by, wait.want.call, wait.wanted));
-                assumptions
-                    .extend([wait.want.by, provider.by].iter().filter_map(|it| Some(it.assumed.as_ref()?.to_string())));
-                assumptions.extend((!wait.is_sure()).then(|| format!("that {waiter} makes its conditional call")));
+                assumptions.extend(
+                    [wait.want.by, provider.by]
+                        .iter()
+                        .filter_map(|it| Some(it.assumed.as_ref()?.to_string())),
+                );
+                assumptions.extend(
+                    (!wait.is_sure()).then(|| format!("that {waiter} makes its conditional call")),
+                );
                 scripts.push(owner);
             }
             (Reason::Rule(member), _) => {
                 let script = &member.script;
-                labels.push(Label::new(member.selector, format!("{waiter} waits for {}", script.address())));
+                labels.push(Label::new(
+                    member.selector,
+                    format!("{waiter} waits for {}", script.address()),
+                ));
                 assumptions.extend(script.assumed.as_ref().map(ToString::to_string));
-                assumptions.extend(script.opaque.as_ref().map(|_| format!("that {} has scripts", script.address())));
+                assumptions.extend(
+                    script
+                        .opaque
+                        .as_ref()
+                        .map(|_| format!("that {} has scripts", script.address())),
+                );
                 scripts.push(script.address());
             }
             _ => {}
@@ -68,7 +92,10 @@ fn finding(start: &Start, stall: &Stall) -> Option<Diagnostic> {
     let has_rule = stall.cycle.iter().any(|reason| matches!(reason, Reason::Rule(_)));
     let (message, help) = match scripts[..] {
         [only, _] => (
-            format!("{only} waits for the unit {}, which it would complete only later", quoted(first.wanted)),
+            format!(
+                "{only} waits for the unit {}, which it would complete only later",
+                quoted(first.wanted)
+            ),
             "complete the unit before the `start` that waits for it, or do not want it",
         ),
         _ => (
@@ -81,14 +108,17 @@ fn finding(start: &Start, stall: &Stall) -> Option<Diagnostic> {
         ),
     };
     let primary = labels.first()?.clone();
-    let finding = Diagnostic::new(Code::SyncDeadlock, primary.span, message).label(primary.message).help(help);
+    let finding = Diagnostic::new(Code::SyncDeadlock, primary.span, message)
+        .label(primary.message)
+        .help(help);
     Some(assuming(finding.labels(labels).labels(trails), assumptions))
 }
 
 /// `scripts` ends with its first.
 fn chain(scripts: &[&str]) -> String {
     let count = scripts.len() - 1;
-    let mut names: Vec<String> = scripts[..count.min(NAMED_SCRIPTS)].iter().map(ToString::to_string).collect();
+    let mut names: Vec<String> =
+        scripts[..count.min(NAMED_SCRIPTS)].iter().map(ToString::to_string).collect();
     names.extend((count > NAMED_SCRIPTS).then(|| format!("{} more", count - NAMED_SCRIPTS)));
     names.push(scripts[0].into());
     names.join(" → ")

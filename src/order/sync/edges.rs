@@ -33,20 +33,30 @@ pub fn edges(start: &Start) -> Vec<SyncEdge> {
             // A unit that nothing completes still belongs to the script that starts it.
             let providers = |verb| -> Vec<Use> {
                 let named = units.named(verb, wait.unit).iter().copied();
-                named.filter(|used| used.by.role != Role::Input && used.is_beside(wait.start.by, phase)).collect()
+                named
+                    .filter(|used| {
+                        used.by.role != Role::Input && used.is_beside(wait.start.by, phase)
+                    })
+                    .collect()
             };
             let completers = providers(Verb::Complete);
             let providers = if completers.is_empty() { providers(Verb::Start) } else { completers };
             providers.into_iter().map(move |provider| (wait, provider))
         });
         for (wait, provider) in pairs.take(MOST_DEPENDENCIES) {
-            if provider.id.0 != wait.start.id.0 && seen.insert((phase, wait.start.id.0, provider.id.0, wait.unit)) {
+            if provider.id.0 != wait.start.id.0
+                && seen.insert((phase, wait.start.id.0, provider.id.0, wait.unit))
+            {
                 edges.push(SyncEdge {
                     run: wait.start.by.clone(),
                     after: provider.by.clone(),
                     unit: wait.wanted.shown(),
                     phase,
-                    span: wait.want.by.name_span(start.template.sources(), wait.want.call, wait.wanted),
+                    span: wait.want.by.name_span(
+                        start.template.sources(),
+                        wait.want.call,
+                        wait.wanted,
+                    ),
                     is_sure: wait.is_sure(),
                 });
             }

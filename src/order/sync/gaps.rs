@@ -10,7 +10,12 @@ pub fn notes(start: &Start, participants: &Participants) -> Vec<Diagnostic> {
         let message = format!("sync units are not checked in full: {}", limit.message);
         Diagnostic { help: limit.help, ..Diagnostic::new(Code::Unchecked, limit.span, message) }
     });
-    participants.all.iter().filter_map(|participant| note(start, participant)).chain(limits).collect()
+    participants
+        .all
+        .iter()
+        .filter_map(|participant| note(start, participant))
+        .chain(limits)
+        .collect()
 }
 
 fn note(start: &Start, participant: &Participant) -> Option<Diagnostic> {
@@ -20,8 +25,12 @@ fn note(start: &Start, participant: &Participant) -> Option<Diagnostic> {
         return None;
     }
     let (reason, help) = match gap {
-        Gap::Syntax(_) => ("part of it cannot be read as shell", "if `bash -n` accepts it, try a plainer form"),
-        Gap::OtherLanguage => ("it is not a shell script", "only the calls of sh, bash and their kin are read"),
+        Gap::Syntax(_) => {
+            ("part of it cannot be read as shell", "if `bash -n` accepts it, try a plainer form")
+        }
+        Gap::OtherLanguage => {
+            ("it is not a shell script", "only the calls of sh, bash and their kin are read")
+        }
         Gap::Limit => (
             "it is too large or too deeply nested",
             "this is a limit of orderlint; move the sync calls into a smaller script",
@@ -30,7 +39,9 @@ fn note(start: &Start, participant: &Participant) -> Option<Diagnostic> {
     let message = format!("the sync calls of {} are not checked: {reason}", participant.address);
     let note = Diagnostic::new(Code::Unchecked, participant.argument, message).help(help);
     let note = match gap {
-        Gap::Syntax(at) => note.related(participant.span(start.template.sources(), &(at..at + 1)), "from here on"),
+        Gap::Syntax(at) => {
+            note.related(participant.span(start.template.sources(), &(at..at + 1)), "from here on")
+        }
         _ => note,
     };
     Some(note.labels(participant.module_calls(start.template.tree())))

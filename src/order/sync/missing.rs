@@ -46,7 +46,9 @@ pub fn check(start: &Start, units: &Units, verdict: &mut Verdict) {
     };
     for want in units.uses().filter(is_want) {
         for (name, unit) in want.call.wanted.iter().filter_map(|name| Some((name, name.known()?))) {
-            let reaching = |verb| units.matching(verb, unit).find(|used| may_reach(used.by, want.by, phase(want)));
+            let reaching = |verb| {
+                units.matching(verb, unit).find(|used| may_reach(used.by, want.by, phase(want)))
+            };
             if reaching(Verb::Complete).is_some() || check.may_be_unseen(want) {
                 continue;
             }
@@ -69,15 +71,22 @@ impl<'a> Check<'a> {
     fn unseen(&self) -> &Unseen {
         let find = || {
             let (scripts, bystanders) = (self.start.all_scripts(), self.start.bystanders());
-            let open = self.units.participants.iter().filter(|text| self.start.may_hide_calls(text));
+            let open =
+                self.units.participants.iter().filter(|text| self.start.may_hide_calls(text));
             // Calls can be put together in ways that no reference shows.
-            let untraced =
-                bystanders.all.iter().filter(|text| !text.calls.all.is_empty() || self.start.may_hide_calls(text));
+            let untraced = bystanders
+                .all
+                .iter()
+                .filter(|text| !text.calls.all.is_empty() || self.start.may_hide_calls(text));
             Unseen {
                 is_anywhere: self.start.template.tree().root().is_partial
                     || self.start.template.has_sync_text_elsewhere()
                     || !(scripts.failures.is_empty() && bystanders.failures.is_empty()),
-                scripts: scripts.scripts.into_iter().filter(|it| it.opaque.is_some() || it.assumed.is_some()).collect(),
+                scripts: scripts
+                    .scripts
+                    .into_iter()
+                    .filter(|it| it.opaque.is_some() || it.assumed.is_some())
+                    .collect(),
                 open_texts: open.chain(untraced).cloned().collect(),
             }
         };
@@ -105,7 +114,9 @@ impl<'a> Check<'a> {
     fn at_want(&self, code: Code, want: Use, name: &Name, which: &str) -> Diagnostic {
         let span = want.by.name_span(self.start.template.sources(), want.call, name);
         let message = format!("{} wants the unit {}, which {which}", want.by.address, quoted(name));
-        Diagnostic::new(code, span, message).label("wanted here").labels(context(self.start, want.by, want.call, name))
+        Diagnostic::new(code, span, message)
+            .label("wanted here")
+            .labels(context(self.start, want.by, want.call, name))
     }
 
     fn never_completes(&self, want: Use, name: &Name, started: Use) -> Diagnostic {
@@ -115,10 +126,14 @@ impl<'a> Check<'a> {
         let script = &started.by.address;
         let help = match started.by.calls.lost_trap {
             Some(LostTrap::Exec) => {
-                format!("no EXIT trap runs after `exec`, and {script} ends in one; complete the unit before it")
+                format!(
+                    "no EXIT trap runs after `exec`, and {script} ends in one; complete the unit before it"
+                )
             }
             Some(LostTrap::Replaced) => {
-                format!("a shell has one EXIT trap, and {script} sets another; complete the unit in the last one")
+                format!(
+                    "a shell has one EXIT trap, and {script} sets another; complete the unit in the last one"
+                )
             }
             None => format!("add `trap 'coder exp sync complete {unit}' EXIT` to {script}"),
         };
@@ -139,16 +154,28 @@ impl<'a> Check<'a> {
                 && used.call.unit.pieces != want.call.unit.pieces
                 && may_reach(used.by, want.by, phase(want))
         };
-        let is_affordable = |_: &Use| self.comparisons.replace(self.comparisons.get() + 1) < MOST_COMPARISONS;
-        let offered =
-            self.units.uses().take_while(is_affordable).filter(is_offered).filter_map(|used| used.call.unit.known());
+        let is_affordable =
+            |_: &Use| self.comparisons.replace(self.comparisons.get() + 1) < MOST_COMPARISONS;
+        let offered = self
+            .units
+            .uses()
+            .take_while(is_affordable)
+            .filter(is_offered)
+            .filter_map(|used| used.call.unit.known());
         let near = nearest(unit, offered).filter(|_| !name.is_secret);
         if !want.is_sure() && !near.as_ref().is_some_and(|near| near.is_clear) {
             return None;
         }
         let agent = want.by.agent.as_deref().unwrap_or_default();
-        let finding = self.at_want(Code::SyncUnknownUnit, want, name, &format!("nothing on {agent} provides"));
-        let elsewhere = [Verb::Start, Verb::Complete].into_iter().find_map(|verb| self.units.named(verb, unit).first());
+        let finding = self.at_want(
+            Code::SyncUnknownUnit,
+            want,
+            name,
+            &format!("nothing on {agent} provides"),
+        );
+        let elsewhere = [Verb::Start, Verb::Complete]
+            .into_iter()
+            .find_map(|verb| self.units.named(verb, unit).first());
         let finding = match (elsewhere, near) {
             (Some(other), _) => {
                 let help = match &other.by.agent {
@@ -163,7 +190,11 @@ impl<'a> Check<'a> {
                 .help("its `coder exp sync start` would wait until it times out; provide the unit, or do not want it"),
         };
         // One helper function may be given many names, and one name may be wanted in many places.
-        let finding = if name.is_secret { finding } else { finding.about(want.by.span(sources, &name.origin)) };
+        let finding = if name.is_secret {
+            finding
+        } else {
+            finding.about(want.by.span(sources, &name.origin))
+        };
         let finding = assuming(finding, self.releases(want));
         Some(Missing { unit: unit.into(), finding, is_conditional: !want.is_sure() })
     }

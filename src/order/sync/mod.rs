@@ -42,8 +42,16 @@ pub fn check(start: &Start, sites: &[&Site]) -> Verdict {
         return verdict;
     }
     for used in units.uses().filter(|used| used.call.verb == Verb::Start) {
-        let label = || Label::new(used.by.argument, format!("in other starts, {} provides it", used.by.address));
-        used.call.unit.known().map(|unit| verdict.providers.entry(unit.into()).or_insert_with(label));
+        let label = || {
+            Label::new(
+                used.by.argument,
+                format!("in other starts, {} provides it", used.by.address),
+            )
+        };
+        used.call
+            .unit
+            .known()
+            .map(|unit| verdict.providers.entry(unit.into()).or_insert_with(label));
     }
     verdict.findings.extend(shared::check(start, &units));
     if participants.failures.is_empty() {
@@ -51,9 +59,9 @@ pub fn check(start: &Start, sites: &[&Site]) -> Verdict {
     }
     if Phase::BOTH.into_iter().any(|phase| units.waits(phase).next().is_some()) {
         let links: Vec<Link> = sites.iter().flat_map(|site| resolve(start, site).links).collect();
-        verdict
-            .findings
-            .extend(Phase::BOTH.into_iter().flat_map(|phase| deadlock::check(start, &units, &links, phase)));
+        verdict.findings.extend(
+            Phase::BOTH.into_iter().flat_map(|phase| deadlock::check(start, &units, &links, phase)),
+        );
     }
     verdict
 }
@@ -61,7 +69,8 @@ pub fn check(start: &Start, sites: &[&Site]) -> Verdict {
 /// The places that explain a name in a call: where its text is written, and how the template gets to the call.
 fn context(start: &Start, by: &Participant, call: &Call, name: &Name) -> Vec<Label> {
     let (tree, sources) = (start.template.tree(), start.template.sources());
-    let origin = (!name.is_secret).then(|| Label::new(by.span(sources, &name.origin), "the name comes from here"));
+    let origin = (!name.is_secret)
+        .then(|| Label::new(by.span(sources, &name.origin), "the name comes from here"));
     let is_elsewhere = |origin: &Label| !by.name_span(sources, call, name).contains(origin.span);
     origin.filter(is_elsewhere).into_iter().chain(by.trail(tree, sources, call)).collect()
 }
@@ -71,7 +80,14 @@ fn quoted(name: &Name) -> String {
 }
 
 /// Names what a finding rests on, such as the releases that floating versions are taken to mean.
-fn assuming(finding: Diagnostic, assumptions: impl IntoIterator<Item = impl ToString>) -> Diagnostic {
+fn assuming(
+    finding: Diagnostic,
+    assumptions: impl IntoIterator<Item = impl ToString>,
+) -> Diagnostic {
     let assumptions: BTreeSet<String> = assumptions.into_iter().map(|it| it.to_string()).collect();
-    if assumptions.is_empty() { finding } else { finding.assuming(&words::some_of(assumptions.into_iter())) }
+    if assumptions.is_empty() {
+        finding
+    } else {
+        finding.assuming(&words::some_of(assumptions.into_iter()))
+    }
 }

@@ -28,18 +28,27 @@ fn finding(start: &Start, uses: &[Use]) -> Diagnostic {
     let scripts = words::some_of(uses.iter().map(|used| used.by.address.to_string()));
     let each = if uses.len() == 2 { "both" } else { "all" };
     // If any of them has it from a secret, the name is one.
-    let name = uses.iter().map(|used| &used.call.unit).max_by_key(|name| name.is_secret).unwrap_or(&first.call.unit);
+    let name = uses
+        .iter()
+        .map(|used| &used.call.unit)
+        .max_by_key(|name| name.is_secret)
+        .unwrap_or(&first.call.unit);
     let message = format!("{scripts} {each} start the unit {}", quoted(name));
     let remedy = match span(first) == span(second) {
         true => "give each instance a name of its own",
         false => "give each a unit of its own",
     };
-    let help = format!("a unit that is running cannot be started again, and the first to end completes it; {remedy}");
+    let help = format!(
+        "a unit that is running cannot be started again, and the first to end completes it; {remedy}"
+    );
     let shown = || [second, first].into_iter().chain(&uses[2..]).take(LABELLED_SCRIPTS);
     let finding = Diagnostic::new(Code::SyncSharedUnit, span(second), message)
         .label("started here")
         .help(help)
-        .labels(shown().map(|used| Label::new(span(used), format!("{} starts it too", used.by.address))))
+        .labels(
+            shown()
+                .map(|used| Label::new(span(used), format!("{} starts it too", used.by.address))),
+        )
         .labels(shown().flat_map(|used| context(start, used.by, used.call, &used.call.unit)));
     assuming(finding, uses.iter().filter_map(|used| used.by.assumed.as_ref()))
 }

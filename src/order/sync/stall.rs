@@ -46,7 +46,12 @@ struct Moments<'a> {
     nodes: FxHashMap<Moment<'a>, NodeIndex>,
 }
 
-pub fn stalls<'a>(units: &Units<'a>, waits: &[Wait<'a>], links: &'a [Link], phase: Phase) -> Vec<Stall<'a>> {
+pub fn stalls<'a>(
+    units: &Units<'a>,
+    waits: &[Wait<'a>],
+    links: &'a [Link],
+    phase: Phase,
+) -> Vec<Stall<'a>> {
     let mut moments = Moments::default();
     moments.add_scripts(units, phase);
     waits.iter().for_each(|wait| moments.add_wait(units, *wait, phase));
@@ -68,17 +73,27 @@ fn passes<'a>(start: Use<'a>) -> Moment<'a> {
 
 impl<'a> Moments<'a> {
     fn add(&mut self, waiter: Moment<'a>, awaited: Moment<'a>, reason: Reason<'a>) {
-        let [waiter, awaited] =
-            [waiter, awaited].map(|moment| *self.nodes.entry(moment).or_insert_with(|| self.graph.add_node(moment)));
+        let [waiter, awaited] = [waiter, awaited]
+            .map(|moment| *self.nodes.entry(moment).or_insert_with(|| self.graph.add_node(moment)));
         self.graph.add_edge(waiter, awaited, reason);
     }
 
     fn add_scripts(&mut self, units: &Units<'a>, phase: Phase) {
-        for start in units.uses().filter(|used| used.call.verb == Verb::Start && used.by.runs_in(phase)) {
+        for start in
+            units.uses().filter(|used| used.call.verb == Verb::Start && used.by.runs_in(phase))
+        {
             self.add(passes(start), after(&start.by.address, start.call.after), Reason::Order);
         }
-        for script in units.participants.iter().filter(|text| text.role == Role::Script && text.runs_in(phase)) {
-            self.add(Moment::Ends(&script.address), after(&script.address, script.calls.ends_after), Reason::Order);
+        for script in units
+            .participants
+            .iter()
+            .filter(|text| text.role == Role::Script && text.runs_in(phase))
+        {
+            self.add(
+                Moment::Ends(&script.address),
+                after(&script.address, script.calls.ends_after),
+                Reason::Order,
+            );
         }
     }
 
@@ -90,16 +105,23 @@ impl<'a> Moments<'a> {
         if !is_new {
             return;
         }
-        let reaching =
-            |verb| units.matching(verb, wait.unit).filter(|used| may_reach(used.by, waiter, phase)).collect::<Vec<_>>();
+        let reaching = |verb| {
+            units
+                .matching(verb, wait.unit)
+                .filter(|used| may_reach(used.by, waiter, phase))
+                .collect::<Vec<_>>()
+        };
         // A unit that nothing completes is another fault. It cannot be complete before it has started, even so.
         let completers = reaching(Verb::Complete);
         let providers = if completers.is_empty() { reaching(Verb::Start) } else { completers };
         // We cannot tell when the others run, so they may be in time.
         if providers.iter().all(|used| used.is_beside(waiter, phase)) {
             for used in providers {
-                let moment =
-                    if used.call.verb == Verb::Start { passes(used) } else { after(&used.by.address, used.call.after) };
+                let moment = if used.call.verb == Verb::Start {
+                    passes(used)
+                } else {
+                    after(&used.by.address, used.call.after)
+                };
                 self.add(unit, moment, Reason::Provider(used));
             }
         }
@@ -111,7 +133,8 @@ impl<'a> Moments<'a> {
             self.add(Moment::Begins(member.script.address()), Moment::Rule(index), Reason::Order);
         }
         for member in link.after.iter().filter(exists) {
-            let (begins, ends) = (Moment::Begins(member.script.address()), Moment::Ends(member.script.address()));
+            let (begins, ends) =
+                (Moment::Begins(member.script.address()), Moment::Ends(member.script.address()));
             if !self.nodes.contains_key(&ends) {
                 self.add(ends, begins, Reason::Order);
             }
@@ -127,20 +150,25 @@ impl<'a> Moments<'a> {
             (_, count) => count,
         };
         let mut lacking: Vec<usize> = self.graph.node_indices().map(needs).collect();
-        let mut come: Vec<_> = self.graph.node_indices().filter(|node| lacking[node.index()] == 0).collect();
+        let mut come: Vec<_> =
+            self.graph.node_indices().filter(|node| lacking[node.index()] == 0).collect();
         while let Some(node) = come.pop() {
             for waiter in self.graph.neighbors_directed(node, Incoming) {
                 come.extend((lacking[waiter.index()] == 1).then_some(waiter));
                 lacking[waiter.index()] = lacking[waiter.index()].saturating_sub(1);
             }
         }
-        let stuck =
-            self.graph.filter_map(|node, _| (lacking[node.index()] > 0).then_some(()), |_, reason| Some(*reason));
+        let stuck = self.graph.filter_map(
+            |node, _| (lacking[node.index()] > 0).then_some(()),
+            |_, reason| Some(*reason),
+        );
         let mut groups = Vec::new();
         let mut places = vec![None; stuck.node_count()];
         for nodes in kosaraju_scc(&stuck).into_iter().filter(|nodes| nodes.len() > 1) {
             let mut group = DiGraph::new();
-            nodes.into_iter().for_each(|node| places[node.index()] = Some((groups.len(), group.add_node(()))));
+            nodes
+                .into_iter()
+                .for_each(|node| places[node.index()] = Some((groups.len(), group.add_node(()))));
             groups.push(group);
         }
         for edge in stuck.edge_references() {
@@ -162,7 +190,8 @@ fn stall<'a>(group: DiGraph<(), Reason<'a>>) -> Option<Stall<'a>> {
         _ => None,
     });
     let (units, waits): (Vec<_>, Vec<_>) = wants.unzip();
-    let mut cycle: Vec<Reason> = shortest_cycle(&group, units).into_iter().map(|edge| group[edge]).collect();
+    let mut cycle: Vec<Reason> =
+        shortest_cycle(&group, units).into_iter().map(|edge| group[edge]).collect();
     let place = |(index, reason): (usize, &Reason)| match reason {
         Reason::Want(wait) => Some((wait.want.id, index)),
         _ => None,

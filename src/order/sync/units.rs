@@ -75,7 +75,11 @@ impl<'a> Units<'a> {
 
     pub fn uses(&self) -> impl Iterator<Item = Use<'a>> + use<'a> {
         self.participants.iter().enumerate().flat_map(|(script, by)| {
-            by.calls.all.iter().enumerate().map(move |(index, call)| Use { by, id: (script, index), call })
+            by.calls.all.iter().enumerate().map(move |(index, call)| Use {
+                by,
+                id: (script, index),
+                call,
+            })
         })
     }
 
@@ -86,7 +90,10 @@ impl<'a> Units<'a> {
 
     /// The calls that may be about `unit`.
     pub fn matching(&self, verb: Verb, unit: &'a str) -> impl Iterator<Item = Use<'a>> {
-        let vague = self.vague.iter().filter(move |used| used.call.verb == verb && used.call.unit.may_be(unit));
+        let vague = self
+            .vague
+            .iter()
+            .filter(move |used| used.call.verb == verb && used.call.unit.may_be(unit));
         self.named(verb, unit).iter().chain(vague).copied()
     }
 
@@ -101,13 +108,14 @@ impl<'a> Units<'a> {
     }
 
     pub fn waits(&self, phase: Phase) -> impl Iterator<Item = Wait<'a>> {
-        let is_want = move |used: &Use| used.call.verb == Verb::Want && used.is_seen() && used.by.runs_in(phase);
+        let is_want = move |used: &Use| {
+            used.call.verb == Verb::Want && used.is_seen() && used.by.runs_in(phase)
+        };
         self.uses().filter(is_want).flat_map(move |want| {
             self.starts_held_by(want, phase).flat_map(move |start| {
-                want.call
-                    .wanted
-                    .iter()
-                    .filter_map(move |wanted| Some(Wait { start, want, wanted, unit: wanted.known()? }))
+                want.call.wanted.iter().filter_map(move |wanted| {
+                    Some(Wait { start, want, wanted, unit: wanted.known()? })
+                })
             })
         })
     }

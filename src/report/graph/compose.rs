@@ -27,7 +27,8 @@ impl Picture {
             }
             if !stage.unordered.is_empty() {
                 let kind = if stage.phase.is_some() { ", unordered" } else { "" };
-                let mut frame = composer.frame(format!("{}{kind}", title(&stage)), &stage.unordered);
+                let mut frame =
+                    composer.frame(format!("{}{kind}", title(&stage)), &stage.unordered);
                 frame.set_in_rows();
                 frames.push(frame);
             }
@@ -55,13 +56,22 @@ impl Composer<'_> {
     /// A rule that selects a whole module has an edge for each of its scripts. Of `a → b → c` and `a → c`, the last is
     /// left out if it comes from the same rule as one of the others and adds nothing to them.
     fn drawn_waits(&self, script: usize) -> impl Iterator<Item = &Edge> {
-        let direct: FxHashMap<usize, &Edge> = self.waits(script).map(|edge| (edge.after, edge)).collect();
+        let direct: FxHashMap<usize, &Edge> =
+            self.waits(script).map(|edge| (edge.after, edge)).collect();
         let is_firm = |edge: &&Edge| edge.doubt.is_none() && !edge.is_cyclic;
         let mut implied = FxHashSet::default();
-        for near in self.waits(script).filter(is_firm).filter(|near| self.graph.scripts[near.after].is_sure()) {
+        for near in self
+            .waits(script)
+            .filter(is_firm)
+            .filter(|near| self.graph.scripts[near.after].is_sure())
+        {
             for far in self.waits(near.after).filter(is_firm) {
-                let Some(edge) = direct.get(&far.after).filter(|edge| is_firm(edge)) else { continue };
-                let covers = |part: &Edge| part.wait == edge.wait || part.wait == Wait::Rule(Some(Requires::Success));
+                let Some(edge) = direct.get(&far.after).filter(|edge| is_firm(edge)) else {
+                    continue;
+                };
+                let covers = |part: &Edge| {
+                    part.wait == edge.wait || part.wait == Wait::Rule(Some(Requires::Success))
+                };
                 if matches!(edge.wait, Wait::Rule(_))
                     && [near.source, far.source].contains(&edge.source)
                     && covers(near)
@@ -81,21 +91,30 @@ impl Composer<'_> {
         let boxes = self.fold(scripts);
         for twins in &boxes {
             let mut group = 0;
-            for &module in self.graph.modules[self.graph.scripts[twins[0]].module].lineage.iter().skip(1) {
+            for &module in
+                self.graph.modules[self.graph.scripts[twins[0]].module].lineage.iter().skip(1)
+            {
                 let step = self.graph.modules[module].steps.last();
-                let label = step.map(|step| format!("{}{}", step.block(), step.key)).unwrap_or_default();
-                group = *group_of.entry(module).or_insert_with(|| frame.add_group(group, fit(&label, LONGEST_LABEL)));
+                let label =
+                    step.map(|step| format!("{}{}", step.block(), step.key)).unwrap_or_default();
+                group = *group_of
+                    .entry(module)
+                    .or_insert_with(|| frame.add_group(group, fit(&label, LONGEST_LABEL)));
             }
             let node = frame.add_node(Node { group, ..self.node(twins) });
             node_of.extend(twins.iter().map(|&script| (script, node)));
         }
         let mut arrows = Vec::new();
         for (to, twins) in boxes.iter().enumerate() {
-            let each = self
-                .drawn_waits(twins[0])
-                .filter_map(|edge| Some(((*node_of.get(&edge.after)?, self.style(edge)), edge.source)));
+            let each = self.drawn_waits(twins[0]).filter_map(|edge| {
+                Some(((*node_of.get(&edge.after)?, self.style(edge)), edge.source))
+            });
             let distinct: Ordered<_, _> = each.collect();
-            arrows.extend(distinct.into_iter().map(|((from, style), source)| (Arrow { from, to, style }, source)));
+            arrows.extend(
+                distinct
+                    .into_iter()
+                    .map(|((from, style), source)| (Arrow { from, to, style }, source)),
+            );
         }
         let arrows = frame.bundle(arrows, |_| ());
         let arrows = frame.bundle(arrows, |source| source);
@@ -118,7 +137,10 @@ impl Composer<'_> {
         for &index in scripts {
             let script = &self.graph.scripts[index];
             let block = (script.module, &script.step.kind, &script.step.name);
-            boxes.entry((block, script.runs_on, self.fate(index) as u8, edges.get(&index))).or_default().push(index);
+            boxes
+                .entry((block, script.runs_on, self.fate(index) as u8, edges.get(&index)))
+                .or_default()
+                .push(index);
         }
         boxes.into_values().collect()
     }
@@ -140,8 +162,8 @@ impl Composer<'_> {
             count => format!("{name} × {count}"),
         };
         let is_cyclic = self.waits(twins[0]).any(|edge| edge.is_cyclic);
-        let is_phase_unknown =
-            !script.is_opaque() && self.phase.is_some_and(|phase| script.runs_on[phase as usize].is_none());
+        let is_phase_unknown = !script.is_opaque()
+            && self.phase.is_some_and(|phase| script.runs_on[phase as usize].is_none());
         let notes = [
             (fate != Fate::Runs, fate_name(fate)),
             (is_cyclic, "in a cycle"),
@@ -150,8 +172,11 @@ impl Composer<'_> {
             (is_phase_unknown, "phase not known"),
             (script.assumed.is_some(), "version assumed"),
         ];
-        let notes: Vec<_> = notes.iter().filter(|(applies, _)| *applies).map(|(_, note)| *note).collect();
-        let addresses = crate::diagnostic::words::some_of(twins.iter().map(|&twin| super::address(self.graph, twin)));
+        let notes: Vec<_> =
+            notes.iter().filter(|(applies, _)| *applies).map(|(_, note)| *note).collect();
+        let addresses = crate::diagnostic::words::some_of(
+            twins.iter().map(|&twin| super::address(self.graph, twin)),
+        );
         Node {
             label: fit(&label, LONGEST_LABEL),
             note: notes.join(", "),
@@ -187,5 +212,9 @@ fn fit(text: &str, longest: usize) -> String {
     if characters.len() <= longest {
         return text;
     }
-    characters[..longest / 2].iter().chain(&['…']).chain(&characters[characters.len() - longest / 2 + 1..]).collect()
+    characters[..longest / 2]
+        .iter()
+        .chain(&['…'])
+        .chain(&characters[characters.len() - longest / 2 + 1..])
+        .collect()
 }

@@ -20,13 +20,25 @@ pub fn write(out: &mut dyn Write, picture: &Picture) -> io::Result<()> {
     for (index, frame) in picture.frames.iter().enumerate().rev() {
         write_group(out, frame, index, 0, "  ")?;
         for arrow in &frame.arrows {
-            writeln!(out, "  n{index}_{} -> n{index}_{} [{}]", arrow.from, arrow.to, arrow_attributes(frame, arrow))?;
+            writeln!(
+                out,
+                "  n{index}_{} -> n{index}_{} [{}]",
+                arrow.from,
+                arrow.to,
+                arrow_attributes(frame, arrow)
+            )?;
         }
     }
     writeln!(out, "}}")
 }
 
-fn write_group(out: &mut dyn Write, frame: &Frame, id: usize, index: usize, indent: &str) -> io::Result<()> {
+fn write_group(
+    out: &mut dyn Write,
+    frame: &Frame,
+    id: usize,
+    index: usize,
+    indent: &str,
+) -> io::Result<()> {
     let group = &frame.groups[index];
     let (fill, outline) = if index == 0 { ("#f6f8fa", "#d1d9e0") } else { ("#ddf4ff", "#80ccff") };
     writeln!(out, "{indent}subgraph cluster_{id}_{index} {{")?;
@@ -38,7 +50,10 @@ fn write_group(out: &mut dyn Write, frame: &Frame, id: usize, index: usize, inde
     for &node in &group.nodes {
         writeln!(out, "{indent}  n{id}_{node} [{}]", node_attributes(&frame.nodes[node]))?;
     }
-    group.groups.iter().try_for_each(|&inner| write_group(out, frame, id, inner, &format!("{indent}  ")))?;
+    group
+        .groups
+        .iter()
+        .try_for_each(|&inner| write_group(out, frame, id, inner, &format!("{indent}  ")))?;
     writeln!(out, "{indent}}}")
 }
 

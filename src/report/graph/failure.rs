@@ -12,7 +12,12 @@ use crate::report::text::{Palette, clean};
 /// A longer address does not widen every line.
 const WIDEST_COLUMN: usize = 60;
 
-pub fn write(out: &mut dyn Write, graph: &Graph, outcomes: &[Outcome], palette: Palette) -> io::Result<()> {
+pub fn write(
+    out: &mut dyn Write,
+    graph: &Graph,
+    outcomes: &[Outcome],
+    palette: Palette,
+) -> io::Result<()> {
     let widths = graph.scripts.iter().map(|script| script.address.width());
     let column = widths.filter(|&width| width <= WIDEST_COLUMN).max().unwrap_or(0);
     let stages = graph.stages();
@@ -23,18 +28,26 @@ pub fn write(out: &mut dyn Write, graph: &Graph, outcomes: &[Outcome], palette: 
                 continue;
             }
             let Outcome { fate, cause } = outcomes[script];
-            let mut details: Vec<String> = cause.iter().map(|edge| reason(graph, edge, fate)).collect();
-            details.extend(doubts(&graph.scripts[script]).into_iter().map(|doubt| format!("({doubt})")));
+            let mut details: Vec<String> =
+                cause.iter().map(|edge| reason(graph, edge, fate)).collect();
+            details.extend(
+                doubts(&graph.scripts[script]).into_iter().map(|doubt| format!("({doubt})")),
+            );
             let when = match graph.scripts[script].runs_on {
                 _ if fate != Fate::Runs || cause.is_some() => "",
                 [Some(false), Some(true)] => " at stop",
                 [Some(false), Some(false)] => " neither at start nor at stop",
                 _ => "",
             };
-            let (address, fate) = (address(graph, script), palette.paint(fate_name(fate), style(fate)));
+            let (address, fate) =
+                (address(graph, script), palette.paint(fate_name(fate), style(fate)));
             let padding = " ".repeat(column.saturating_sub(address.width()));
             let colon = if cause.is_some() { ":" } else { "" };
-            writeln!(out, "{}", format!("{address}{padding}  {fate}{when}{colon} {}", details.join(" ")).trim_end())?;
+            writeln!(
+                out,
+                "{}",
+                format!("{address}{padding}  {fate}{when}{colon} {}", details.join(" ")).trim_end()
+            )?;
         }
     }
     Ok(())
@@ -42,12 +55,14 @@ pub fn write(out: &mut dyn Write, graph: &Graph, outcomes: &[Outcome], palette: 
 
 /// What cannot be seen of the scripts that seem to run, beside one that does not.
 pub fn caveats(graph: &Graph, outcomes: &[Outcome]) -> Vec<String> {
-    let affected = graph.scripts.iter().zip(outcomes).filter(|(_, outcome)| outcome.fate != Fate::Runs);
+    let affected =
+        graph.scripts.iter().zip(outcomes).filter(|(_, outcome)| outcome.fate != Fate::Runs);
     let mut runtimes: Vec<_> = affected.map(|(script, _)| &script.runtime).collect();
     runtimes.dedup();
     let running = graph.scripts.iter().zip(outcomes).filter(|(script, outcome)| {
-        let may_share =
-            |runtime: &&Option<_>| runtime.is_none() || script.runtime.is_none() || **runtime == script.runtime;
+        let may_share = |runtime: &&Option<_>| {
+            runtime.is_none() || script.runtime.is_none() || **runtime == script.runtime
+        };
         outcome.fate == Fate::Runs && runtimes.iter().any(may_share)
     });
     running.filter_map(|(script, _)| unseen_waits(script)).collect()
@@ -57,10 +72,14 @@ fn reason(graph: &Graph, edge: &Edge, fate: Fate) -> String {
     let after = address(graph, edge.after);
     let reason = match (&edge.wait, fate) {
         (Wait::Rule(Some(Requires::Success)), _) => format!("it needs {after} to succeed"),
-        (Wait::Rule(Some(requires)), _) => format!("it needs only the {} of {after}", requires.name()),
+        (Wait::Rule(Some(requires)), _) => {
+            format!("it needs only the {} of {after}", requires.name())
+        }
         (Wait::Rule(None), _) => format!("it waits for {after}, and `requires` is not known"),
         (sync, Fate::Runs) => format!("{after} completes {} from a trap", requirement(sync)),
-        (sync, Fate::Stalls) => format!("it waits until its timeout for {} of {after}", requirement(sync)),
+        (sync, Fate::Stalls) => {
+            format!("it waits until its timeout for {} of {after}", requirement(sync))
+        }
         (sync, _) => format!("{after} may not complete {} in time", requirement(sync)),
     };
     edge.doubt.iter().fold(reason, |reason, doubt| format!("{reason} (not sure: {})", clean(doubt)))

@@ -33,14 +33,23 @@ impl Frame {
 
     /// Where many nodes each wait for the same many, draws their sum of arrows through a junction and not their
     /// product. A node's arrows are compared apart for each `part` of their sources. Returns the others.
-    pub(super) fn bundle<K: Hash + Eq>(&mut self, arrows: Vec<Sourced>, part: impl Fn(usize) -> K) -> Vec<Sourced> {
+    pub(super) fn bundle<K: Hash + Eq>(
+        &mut self,
+        arrows: Vec<Sourced>,
+        part: impl Fn(usize) -> K,
+    ) -> Vec<Sourced> {
         let mut fans: IndexMap<(usize, Style, K), Vec<Sourced>> = IndexMap::new();
         for (arrow, source) in arrows {
-            fans.entry((arrow.to, arrow.style.clone(), part(source))).or_default().push((arrow, source));
+            fans.entry((arrow.to, arrow.style.clone(), part(source)))
+                .or_default()
+                .push((arrow, source));
         }
         let mut bundles: IndexMap<(Vec<usize>, Style), Vec<Vec<Sourced>>> = IndexMap::new();
         for ((_, style, _), fan) in fans {
-            bundles.entry((fan.iter().map(|(arrow, _)| arrow.from).collect(), style)).or_default().push(fan);
+            bundles
+                .entry((fan.iter().map(|(arrow, _)| arrow.from).collect(), style))
+                .or_default()
+                .push(fan);
         }
         let mut others = Vec::new();
         for ((froms, style), fans) in bundles {
@@ -52,8 +61,12 @@ impl Frame {
             let groups = froms.iter().chain(&tos).map(|&node| self.nodes[node].group);
             let group = groups.reduce(|one, other| self.common_group(one, other)).unwrap_or(0);
             let tooltip = format!("each of {} waits for each of {}", tos.len(), froms.len());
-            let junction = self.add_node(Node { group, tooltip, is_junction: true, ..Node::default() });
-            let ends = froms.iter().map(|&from| (from, junction)).chain(tos.iter().map(|&to| (junction, to)));
+            let junction =
+                self.add_node(Node { group, tooltip, is_junction: true, ..Node::default() });
+            let ends = froms
+                .iter()
+                .map(|&from| (from, junction))
+                .chain(tos.iter().map(|&to| (junction, to)));
             self.arrows.extend(ends.map(|(from, to)| Arrow { from, to, style: style.clone() }));
         }
         others
@@ -68,8 +81,14 @@ impl Frame {
             }
             group
         };
-        let nodes: Vec<(usize, usize)> = self.nodes.iter().map(|node| outermost(node.group)).enumerate().collect();
-        let style = Style { line: Line::Hidden, label: String::new(), is_doubtful: false, is_cyclic: false };
+        let nodes: Vec<(usize, usize)> =
+            self.nodes.iter().map(|node| outermost(node.group)).enumerate().collect();
+        let style = Style {
+            line: Line::Hidden,
+            label: String::new(),
+            is_doubtful: false,
+            is_cyclic: false,
+        };
         let mut filled = 0;
         for module in nodes.chunk_by(|(_, one), (_, other)| one == other && *one != 0) {
             // A module that does not fit in the row starts the next.
@@ -77,7 +96,11 @@ impl Frame {
                 filled = 0;
             }
             for &(node, _) in module {
-                self.arrows.extend((filled > 0).then(|| Arrow { from: node - 1, to: node, style: style.clone() }));
+                self.arrows.extend((filled > 0).then(|| Arrow {
+                    from: node - 1,
+                    to: node,
+                    style: style.clone(),
+                }));
                 filled = (filled + 1) % columns;
             }
             if module.len() > columns {

@@ -94,7 +94,11 @@ pub fn write(
     graph.scripts.iter().for_each(|script| document.add_script(script));
     graph.edges.iter().for_each(|edge| document.add_edge(graph, edge));
     for gap in &graph.gaps {
-        let (line, file) = gap.span.map(|span| Place::of(workspace, span)).map(|at| (at.start.line, at.file)).unzip();
+        let (line, file) = gap
+            .span
+            .map(|span| Place::of(workspace, span))
+            .map(|at| (at.start.line, at.file))
+            .unzip();
         document.gaps.push(Gap { message: &gap.reason, file, line });
     }
     document.outcomes = outcomes.map(|outcomes| {
@@ -112,11 +116,17 @@ impl<'a> Document<'a> {
     fn add_script(&mut self, script: &'a graph::Script) {
         let (address, runtime) = (&*script.address, script.runtime.as_deref());
         let phases = |runs| {
-            Phase::BOTH.into_iter().filter(|&phase| script.runs_on[phase as usize] == runs).map(Phase::name).collect()
+            Phase::BOTH
+                .into_iter()
+                .filter(|&phase| script.runs_on[phase as usize] == runs)
+                .map(Phase::name)
+                .collect()
         };
         let list = match &script.form {
             Form::Agent => return,
-            Form::Opaque(reason) => return self.opaque_modules.push(OpaqueModule { address, runtime, reason }),
+            Form::Opaque(reason) => {
+                return self.opaque_modules.push(OpaqueModule { address, runtime, reason });
+            }
             Form::Resource if script.is_sure() => &mut self.scripts,
             Form::Resource => &mut self.possible_scripts,
         };
@@ -133,16 +143,29 @@ impl<'a> Document<'a> {
 
     fn add_edge(&mut self, graph: &'a Graph, edge: &'a Edge) {
         let ends = [&graph.scripts[edge.run], &graph.scripts[edge.after]];
-        let (run, after, runtime) = (&*ends[0].address, &*ends[1].address, ends[0].runtime.as_deref());
-        let opacity = ends.iter().any(|end| end.is_opaque()).then_some("an opaque module may have no script");
-        let unknown = edge.doubt.as_deref().or(ends.iter().find_map(|end| end.doubt.as_deref())).or(opacity);
+        let (run, after, runtime) =
+            (&*ends[0].address, &*ends[1].address, ends[0].runtime.as_deref());
+        let opacity =
+            ends.iter().any(|end| end.is_opaque()).then_some("an opaque module may have no script");
+        let unknown =
+            edge.doubt.as_deref().or(ends.iter().find_map(|end| end.doubt.as_deref())).or(opacity);
         let (phase, cycle) = (edge.phase.name(), edge.is_cyclic);
         match &edge.wait {
-            Wait::Sync { unit, .. } => {
-                self.sync_dependencies.push(SyncDependency { run, after, unit, runtime, phase, cycle, unknown })
-            }
+            Wait::Sync { unit, .. } => self.sync_dependencies.push(SyncDependency {
+                run,
+                after,
+                unit,
+                runtime,
+                phase,
+                cycle,
+                unknown,
+            }),
             Wait::Rule(requires) => {
-                let list = if unknown.is_none() { &mut self.dependencies } else { &mut self.possible_dependencies };
+                let list = if unknown.is_none() {
+                    &mut self.dependencies
+                } else {
+                    &mut self.possible_dependencies
+                };
                 let requires = requires.map(|requires| requires.name());
                 list.push(Dependency { run, after, requires, runtime, phase, cycle, unknown });
             }

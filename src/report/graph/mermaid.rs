@@ -28,7 +28,11 @@ pub fn flowchart(picture: &Picture) -> Flowchart {
         }
     }
     if !cyclic.is_empty() {
-        _ = writeln!(text, "  linkStyle {} stroke:{FAULT_COLOR},stroke-width:2px", cyclic.join(","));
+        _ = writeln!(
+            text,
+            "  linkStyle {} stroke:{FAULT_COLOR},stroke-width:2px",
+            cyclic.join(",")
+        );
     }
     write_classes(&mut text, picture);
     Flowchart { is_past_defaults: edges > MOST_EDGES || text.len() > MOST_CHARACTERS, text }
@@ -36,15 +40,23 @@ pub fn flowchart(picture: &Picture) -> Flowchart {
 
 fn write_group(text: &mut String, frame: &Frame, id: usize, index: usize, indent: &str) {
     let group = &frame.groups[index];
-    _ = writeln!(text, "{indent}subgraph g{id}_{index} [{}]\n{indent}  direction LR", quote(&group.label));
+    _ = writeln!(
+        text,
+        "{indent}subgraph g{id}_{index} [{}]\n{indent}  direction LR",
+        quote(&group.label)
+    );
     for (index, node) in group.nodes.iter().map(|&index| (index, &frame.nodes[index])) {
-        let note = if node.note.is_empty() { String::new() } else { format!("<br>({})", node.note) };
+        let note =
+            if node.note.is_empty() { String::new() } else { format!("<br>({})", node.note) };
         _ = match node.is_junction {
             true => writeln!(text, "{indent}  n{id}_{index}((\"all\"))"),
             false => writeln!(text, "{indent}  n{id}_{index}(\"{}{note}\")", escape(&node.label)),
         };
     }
-    group.groups.iter().for_each(|&inner| write_group(text, frame, id, inner, &format!("{indent}  ")));
+    group
+        .groups
+        .iter()
+        .for_each(|&inner| write_group(text, frame, id, inner, &format!("{indent}  ")));
     _ = writeln!(text, "{indent}end");
 }
 
@@ -56,15 +68,20 @@ fn write_classes(text: &mut String, picture: &Picture) {
         .enumerate()
         .flat_map(|(id, frame)| frame.nodes.iter().enumerate().map(move |node| (id, node)));
     let mut class = |name: &str, style: &str, has: &dyn Fn(&super::picture::Node) -> bool| {
-        let members: Vec<_> =
-            nodes.clone().filter(|(_, (_, node))| has(node)).map(|(id, (index, _))| format!("n{id}_{index}")).collect();
+        let members: Vec<_> = nodes
+            .clone()
+            .filter(|(_, (_, node))| has(node))
+            .map(|(id, (index, _))| format!("n{id}_{index}"))
+            .collect();
         if !members.is_empty() {
             _ = writeln!(text, "  classDef {name} {style}\n  class {} {name}", members.join(","));
         }
     };
     for tone in Tone::ALL.into_iter().filter(|&tone| tone != Tone::Plain) {
         let (fill, outline) = tone.colors();
-        class(tone.name(), &format!("fill:{fill},stroke:{outline},color:#1f2328"), &|node| node.tone == tone);
+        class(tone.name(), &format!("fill:{fill},stroke:{outline},color:#1f2328"), &|node| {
+            node.tone == tone
+        });
     }
     class("doubtful", "stroke-dasharray:4 3", &|node| node.is_doubtful);
 }
@@ -95,13 +112,19 @@ fn escape(text: &str) -> String {
     for (at, character) in text.char_indices() {
         let (before, after) = (&text[..at], &text[at + character.len_utf8()..]);
         let is_plain = match character {
-            '_' => before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric),
+            '_' => {
+                before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric)
+            }
             // `direction TB` is a statement even inside quotes, and `www.` starts a link.
             ' ' => !before.ends_with("direction"),
             '.' => !before.to_lowercase().ends_with("www"),
             _ => character.is_alphanumeric() || "-,/×…".contains(character),
         };
-        _ = if is_plain { escaped.write_char(character) } else { write!(escaped, "#{};", u32::from(character)) };
+        _ = if is_plain {
+            escaped.write_char(character)
+        } else {
+            write!(escaped, "#{};", u32::from(character))
+        };
     }
     escaped
 }

@@ -21,8 +21,11 @@ use crate::source::Span;
 
 fn title(stage: &Stage) -> String {
     let runtimes: Vec<String> = stage.runtimes.iter().map(ToString::to_string).collect();
-    let runtimes = if runtimes.is_empty() { "unknown runtime".into() } else { words::join(&runtimes, "and") };
-    let phase = stage.phase.map_or("neither at start nor at stop".into(), |phase| format!("at {}", phase.name()));
+    let runtimes =
+        if runtimes.is_empty() { "unknown runtime".into() } else { words::join(&runtimes, "and") };
+    let phase = stage
+        .phase
+        .map_or("neither at start nor at stop".into(), |phase| format!("at {}", phase.name()));
     format!("{}, {phase}", clean(&runtimes))
 }
 
@@ -83,7 +86,10 @@ pub fn describe_gap(workspace: &Workspace, gap: &Gap) -> String {
 fn unseen_waits(script: &Script) -> Option<String> {
     let text = match &script.form {
         Form::Opaque(reason) => {
-            format!("{} is opaque ({reason}), and its scripts may wait for sync units", script.address)
+            format!(
+                "{} is opaque ({reason}), and its scripts may wait for sync units",
+                script.address
+            )
         }
         _ => format!("{} may wait for more: {}", script.address, script.unseen_waits.as_ref()?),
     };
@@ -94,6 +100,10 @@ fn unseen_waits(script: &Script) -> Option<String> {
 fn other_starts(graph: &Graph) -> Option<String> {
     let names = graph.parameters.iter().map(|name| format!("`{}`", clean(name)));
     let noun = if names.len() == 1 { "parameter" } else { "parameters" };
-    (names.len() > 0)
-        .then(|| format!("This is one start. Try others with --param, for the {noun} {}.", words::some_of(names)))
+    (names.len() > 0).then(|| {
+        format!(
+            "This is one start. Try others with --param, for the {noun} {}.",
+            words::some_of(names)
+        )
+    })
 }

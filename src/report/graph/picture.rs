@@ -84,8 +84,12 @@ impl Tone {
 
     /// Fill and outline, for dark text on a light ground.
     pub fn colors(self) -> (&'static str, &'static str) {
-        [("#ffffff", "#59636e"), ("#e6eaef", "#59636e"), ("#ffebe9", FAULT_COLOR), ("#fff8c5", "#9a6700")]
-            [self as usize]
+        [
+            ("#ffffff", "#59636e"),
+            ("#e6eaef", "#59636e"),
+            ("#ffebe9", FAULT_COLOR),
+            ("#fff8c5", "#9a6700"),
+        ][self as usize]
     }
 }
 
@@ -109,6 +113,11 @@ impl Style {
             (self.is_cyclic, "cycle"),
             (!matches!(self.line, Line::Success | Line::Hidden), self.label.as_str()),
         ];
-        words.iter().filter(|(applies, _)| *applies).map(|(_, word)| *word).collect::<Vec<_>>().join(", ")
+        words
+            .iter()
+            .filter(|(applies, _)| *applies)
+            .map(|(_, word)| *word)
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 }

@@ -7,20 +7,31 @@ use crate::diagnostic::words;
 use crate::report::text::clean;
 
 /// Paragraphs.
-pub fn describe(workspace: &Workspace, graph: &Graph, remedy: &Remedy, phase: Phase) -> Vec<String> {
+pub fn describe(
+    workspace: &Workspace,
+    graph: &Graph,
+    remedy: &Remedy,
+    phase: Phase,
+) -> Vec<String> {
     let rule = match remedy {
         Ok(rule) => rule,
-        Err(obstacle) => return vec![format!("No rule can order them: {}.", explain(graph, obstacle))],
+        Err(obstacle) => {
+            return vec![format!("No rule can order them: {}.", explain(graph, obstacle))];
+        }
     };
     let module = &graph.modules[rule.module];
     let list = |selectors: &[String]| {
-        format!("[{}]", selectors.iter().map(|selector| words::quote(selector)).collect::<Vec<_>>().join(", "))
+        format!(
+            "[{}]",
+            selectors.iter().map(|selector| words::quote(selector)).collect::<Vec<_>>().join(", ")
+        )
     };
     let mut arguments = vec![("run", list(&rule.run)), ("after", list(&rule.after))];
     arguments.extend(rule.needs_completion.then(|| ("requires", words::quote("completion"))));
     arguments.extend(rule.needs_phase.then(|| ("phase", words::quote(phase.name()))));
     let width = arguments.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
-    let arguments: String = arguments.iter().map(|(name, value)| format!("    {name:width$} = {value}\n")).collect();
+    let arguments: String =
+        arguments.iter().map(|(name, value)| format!("    {name:width$} = {value}\n")).collect();
 
     let folder = module.folder.as_deref().map(|folder| workspace.shown(folder)).unwrap_or_default();
     let home = match &*module.address {
@@ -32,7 +43,8 @@ pub fn describe(workspace: &Workspace, graph: &Graph, remedy: &Remedy, phase: Ph
         format!("  rule {{\n{arguments}  }}"),
     ];
     if !rule.also_selected.is_empty() {
-        let others = words::some_of(rule.also_selected.iter().map(|&script| address(graph, script)));
+        let others =
+            words::some_of(rule.also_selected.iter().map(|&script| address(graph, script)));
         paragraphs.push(format!("It also orders {others}."));
     }
     if rule.is_per_instance {
@@ -46,7 +58,9 @@ fn explain(graph: &Graph, obstacle: &Obstacle) -> String {
     match obstacle {
         Obstacle::Unorderable(script) => {
             let why = match &graph.scripts[*script] {
-                script if script.form == Form::Agent => "is the agent's own; move it into a `coder_script`",
+                script if script.form == Form::Agent => {
+                    "is the agent's own; move it into a `coder_script`"
+                }
                 script if script.runs_on[0] == Some(true) => "runs both at start and at stop",
                 _ => "runs neither at start nor at stop",
             };
@@ -65,11 +79,19 @@ fn explain(graph: &Graph, obstacle: &Obstacle) -> String {
             address(graph, *other)
         ),
         Obstacle::Cycle(script) => {
-            format!("it would make a cycle, since the other side already waits for {}", address(graph, *script))
+            format!(
+                "it would make a cycle, since the other side already waits for {}",
+                address(graph, *script)
+            )
         }
-        Obstacle::NoInstance(module, selector) => {
-            clean(&format!("it would also apply in {}, which has no {selector}", graph.modules[*module].address)).into()
+        Obstacle::NoInstance(module, selector) => clean(&format!(
+            "it would also apply in {}, which has no {selector}",
+            graph.modules[*module].address
+        ))
+        .into(),
+        Obstacle::Conflict => {
+            "it would repeat dependencies of which some require success and others completion"
+                .into()
         }
-        Obstacle::Conflict => "it would repeat dependencies of which some require success and others completion".into(),
     }
 }

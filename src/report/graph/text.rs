@@ -16,7 +16,11 @@ const MOST_REPEATED: usize = 24;
 pub fn write(out: &mut dyn Write, graph: &Graph, palette: Palette) -> io::Result<()> {
     let stages = graph.stages();
     if stages.is_empty() {
-        let found = if graph.gaps.is_empty() { "This start has no scripts." } else { "No scripts could be read." };
+        let found = if graph.gaps.is_empty() {
+            "This start has no scripts."
+        } else {
+            "No scripts could be read."
+        };
         writeln!(out, "{found}")?;
     }
     for (index, stage) in stages.iter().enumerate() {
@@ -52,14 +56,21 @@ impl Writer<'_> {
     fn wave(&mut self, scripts: &[usize]) -> io::Result<()> {
         let mut alike: IndexMap<Vec<String>, Vec<usize>> = IndexMap::new();
         for &script in scripts {
-            let waits = self.graph.waits_of(script).iter().filter(|edge| Some(edge.phase) == self.stage.phase);
+            let waits = self
+                .graph
+                .waits_of(script)
+                .iter()
+                .filter(|edge| Some(edge.phase) == self.stage.phase);
             alike.entry(waits.map(|edge| self.wait(edge)).collect()).or_default().push(script);
         }
         for (waits, scripts) in alike {
             let is_shared = waits.len() > 1 && (scripts.len() - 1) * waits.len() > MOST_REPEATED;
             for &script in &scripts {
                 self.script(script)?;
-                waits.iter().filter(|_| !is_shared).try_for_each(|wait| writeln!(self.out, "      {wait}"))?;
+                waits
+                    .iter()
+                    .filter(|_| !is_shared)
+                    .try_for_each(|wait| writeln!(self.out, "      {wait}"))?;
             }
             if is_shared {
                 writeln!(self.out, "      each of these {}", scripts.len())?;
@@ -81,7 +92,11 @@ impl Writer<'_> {
         write!(self.out, "    {}", address(self.graph, script))?;
         let doubts = doubts(&self.graph.scripts[script]);
         if !doubts.is_empty() {
-            write!(self.out, "  {}", self.palette.paint(format!("({})", doubts.join("; ")), Style::new().yellow()))?;
+            write!(
+                self.out,
+                "  {}",
+                self.palette.paint(format!("({})", doubts.join("; ")), Style::new().yellow())
+            )?;
         }
         writeln!(self.out)
     }

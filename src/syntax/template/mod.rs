@@ -46,7 +46,9 @@ impl Template {
 /// The character that the escape after a backslash stands for, and the escape's length.
 fn escape(rest: &str) -> Option<(char, usize)> {
     let hex = |digits: usize| {
-        let text = rest.get(1..=digits).filter(|text| text.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
+        let text = rest
+            .get(1..=digits)
+            .filter(|text| text.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
         Some((char::from_u32(u32::from_str_radix(text, 16).ok()?)?, digits + 1))
     };
     match rest.chars().next()? {

@@ -22,10 +22,18 @@ impl Template {
         if self.form == Form::Indented {
             self.dedent(lowering.text, &mut ranges);
         }
-        let text = |range: Range| Part::Text(self.decode(&lowering.text[range.clone()]), (lowering.locate)(range));
-        let mut nesting = Nesting { pieces: self.pieces.iter().zip(ranges), exprs: exprs.into_iter(), text: &text };
+        let text = |range: Range| {
+            Part::Text(self.decode(&lowering.text[range.clone()]), (lowering.locate)(range))
+        };
+        let mut nesting = Nesting {
+            pieces: self.pieces.iter().zip(ranges),
+            exprs: exprs.into_iter(),
+            text: &text,
+        };
         match nesting.parts(0)? {
-            (_, Some(stray)) => Err(Problem::new(stray.range.clone(), "this directive has no `if` or `for` to end")),
+            (_, Some(stray)) => {
+                Err(Problem::new(stray.range.clone(), "this directive has no `if` or `for` to end"))
+            }
             (parts, None) => Ok(ExprKind::Template(parts)),
         }
     }
@@ -55,7 +63,9 @@ impl Template {
 
     fn trim_end<'a>(&self, text: &'a str) -> &'a str {
         let mut text = text.trim_end();
-        while let Some(at) = text.rfind('\\').filter(|&at| self.escaped_space(&text[at..]) == Some(text.len() - at)) {
+        while let Some(at) =
+            text.rfind('\\').filter(|&at| self.escaped_space(&text[at..]) == Some(text.len() - at))
+        {
             if text[..at].bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1 {
                 break;
             }
@@ -66,7 +76,8 @@ impl Template {
 
     /// The length of the escape that starts `text`, if it stands for white space.
     fn escaped_space(&self, text: &str) -> Option<usize> {
-        let (character, length) = escape(text.strip_prefix('\\').filter(|_| self.form == Form::Quoted)?)?;
+        let (character, length) =
+            escape(text.strip_prefix('\\').filter(|_| self.form == Form::Quoted)?)?;
         character.is_whitespace().then_some(1 + length)
     }
 
@@ -93,7 +104,9 @@ impl Template {
         while let Some(at) = raw.bytes().position(|byte| matches!(byte, b'\\' | b'$' | b'%')) {
             text.push_str(&raw[..at]);
             let (character, length) = match raw.as_bytes()[at..] {
-                [b'\\', ..] if self.form == Form::Quoted => escape(&raw[at + 1..]).unwrap_or(('\\', 0)),
+                [b'\\', ..] if self.form == Form::Quoted => {
+                    escape(&raw[at + 1..]).unwrap_or(('\\', 0))
+                }
                 [b'$', b'$', b'{', ..] => ('$', 1),
                 [b'%', b'%', b'{', ..] => ('%', 1),
                 _ => (char::from(raw.as_bytes()[at]), 0),
@@ -119,8 +132,9 @@ impl<'a, Pieces: Iterator<Item = (&'a Piece, Range)>> Nesting<'a, Pieces> {
             if depth > limits::NESTING {
                 return Err(Problem::too_deep(piece.range.start));
             }
-            let unclosed =
-                |end: &str| Problem::new(piece.range.clone(), format!("this directive has no `%{{ {end} }}`"));
+            let unclosed = |end: &str| {
+                Problem::new(piece.range.clone(), format!("this directive has no `%{{ {end} }}`"))
+            };
             let is = |end: Option<&Piece>, kind: PieceKind| end.is_some_and(|end| end.kind == kind);
             parts.push(match &piece.kind {
                 PieceKind::Text => (self.text)(range),
@@ -128,28 +142,39 @@ impl<'a, Pieces: Iterator<Item = (&'a Piece, Range)>> Nesting<'a, Pieces> {
                 PieceKind::If => {
                     let condition = self.expr(piece)?;
                     let (then, end) = self.parts(depth + 1)?;
-                    let (otherwise, end) =
-                        if is(end, PieceKind::Else) { self.parts(depth + 1)? } else { (Vec::new(), end) };
+                    let (otherwise, end) = if is(end, PieceKind::Else) {
+                        self.parts(depth + 1)?
+                    } else {
+                        (Vec::new(), end)
+                    };
                     if !is(end, PieceKind::EndIf) {
                         return Err(unclosed("endif"));
                     }
                     Part::If(condition, then, otherwise)
                 }
                 PieceKind::For(key, value) => {
-                    let head = Loop { key_name: key.clone(), value_name: value.clone(), collection: self.expr(piece)? };
+                    let head = Loop {
+                        key_name: key.clone(),
+                        value_name: value.clone(),
+                        collection: self.expr(piece)?,
+                    };
                     let (body, end) = self.parts(depth + 1)?;
                     if !is(end, PieceKind::EndFor) {
                         return Err(unclosed("endfor"));
                     }
                     Part::For(Box::new(head), body)
                 }
-                PieceKind::Else | PieceKind::EndIf | PieceKind::EndFor => return Ok((parts, Some(piece))),
+                PieceKind::Else | PieceKind::EndIf | PieceKind::EndFor => {
+                    return Ok((parts, Some(piece)));
+                }
             });
         }
         Ok((parts, None))
     }
 
     fn expr(&mut self, piece: &Piece) -> Result<Expr, Problem> {
-        self.exprs.next().ok_or_else(|| Problem::new(piece.range.clone(), "expected a value between the braces"))
+        self.exprs
+            .next()
+            .ok_or_else(|| Problem::new(piece.range.clone(), "expected a value between the braces"))
     }
 }

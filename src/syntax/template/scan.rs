@@ -13,7 +13,11 @@ impl Masker<'_> {
         self.line(&mut pieces, self.source.len(), true)?;
         if !self.rest().starts_with(b"\"") {
             let help = "add the closing quote; for text of several lines, use a heredoc";
-            return Err(Problem::new(opening..opening + 1, "this string is not closed on its line").help(help));
+            return Err(Problem::new(
+                opening..opening + 1,
+                "this string is not closed on its line",
+            )
+            .help(help));
         }
         self.at += 1;
         if !is_label {
@@ -47,7 +51,8 @@ impl Masker<'_> {
             }
             self.line(&mut pieces, self.source.len(), false)?;
         }
-        Err(Problem::new(header, "this heredoc is never closed").help("end it with a line that has only its marker"))
+        Err(Problem::new(header, "this heredoc is never closed")
+            .help("end it with a line that has only its marker"))
     }
 
     pub fn bare_template(&mut self) -> Result<(), Problem> {
@@ -64,7 +69,9 @@ impl Masker<'_> {
 
     fn finish(&mut self, opening: usize, form: Form, pieces: Vec<Piece>) {
         let is_text = |piece: &Piece| piece.kind == PieceKind::Text;
-        for lines in pieces.chunk_by(|a, b| is_text(a) && is_text(b)).filter(|lines| is_text(&lines[0])) {
+        for lines in
+            pieces.chunk_by(|a, b| is_text(a) && is_text(b)).filter(|lines| is_text(&lines[0]))
+        {
             hide(&mut self.copy[lines[0].range.start..lines[lines.len() - 1].range.end]);
         }
         (self.copy[opening], self.copy[self.at - 1]) = (b'[', b']');
@@ -72,9 +79,18 @@ impl Masker<'_> {
     }
 
     /// Scans one line of text: up to its closing quote, or through its line break.
-    fn line(&mut self, pieces: &mut Vec<Piece>, end: usize, is_quoted: bool) -> Result<(), Problem> {
+    fn line(
+        &mut self,
+        pieces: &mut Vec<Piece>,
+        end: usize,
+        is_quoted: bool,
+    ) -> Result<(), Problem> {
         let text = |range: std::ops::Range<usize>| {
-            (!range.is_empty()).then_some(Piece { range, kind: PieceKind::Text, strips: (false, false) })
+            (!range.is_empty()).then_some(Piece {
+                range,
+                kind: PieceKind::Text,
+                strips: (false, false),
+            })
         };
         let mut start = self.at;
         while self.at < end {
@@ -89,7 +105,10 @@ impl Masker<'_> {
                 [b'\\', ..] if is_quoted => match escape(&self.source[self.at + 1..]) {
                     Some((_, length)) => self.at += 1 + length,
                     None => {
-                        let problem = Problem::new(self.at..self.at + 1, "this backslash starts no valid escape");
+                        let problem = Problem::new(
+                            self.at..self.at + 1,
+                            "this backslash starts no valid escape",
+                        );
                         return Err(problem.help(r"write `\\` for a backslash"));
                     }
                 },
@@ -130,7 +149,9 @@ impl Masker<'_> {
 
     fn directive(&mut self) -> Result<PieceKind, Problem> {
         self.skip_space(true)?;
-        let wrong = self.expected("`if`, `else`, `endif`, `for` or `endfor`").help("write `%%{` for a literal `%{`");
+        let wrong = self
+            .expected("`if`, `else`, `endif`, `for` or `endfor`")
+            .help("write `%%{` for a literal `%{`");
         Ok(match self.word()?.as_str() {
             "if" => PieceKind::If,
             "else" => PieceKind::Else,
@@ -138,7 +159,8 @@ impl Masker<'_> {
             "endfor" => PieceKind::EndFor,
             "for" => {
                 let first = self.word()?;
-                let (key, value) = if self.take(b',') { (Some(first), self.word()?) } else { (None, first) };
+                let (key, value) =
+                    if self.take(b',') { (Some(first), self.word()?) } else { (None, first) };
                 if self.name() != "in" {
                     return Err(self.expected("`in`"));
                 }

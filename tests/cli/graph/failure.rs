@@ -5,7 +5,9 @@ use super::*;
 /// Each script that does not simply run, as `name outcome`.
 fn outcomes(project: &Project, failing: &str) -> Vec<String> {
     let graph = graph_json(project, &["--fail", failing]);
-    let rows = column(&graph, "outcomes", "address").into_iter().zip(column(&graph, "outcomes", "outcome"));
+    let rows = column(&graph, "outcomes", "address")
+        .into_iter()
+        .zip(column(&graph, "outcomes", "outcome"));
     rows.filter(|(_, outcome)| *outcome != "runs")
         .map(|(address, outcome)| format!("{} {outcome}", address.replace("coder_script.", "")))
         .collect()
@@ -20,29 +22,56 @@ fn each_script_has_one_line() {
 
 #[test]
 fn success_skips_transitively_and_completion_stops_that() {
-    let rules = [waits("b", "a", ""), waits("c", "b", ""), waits("d", "c", COMPLETION), waits("e", "d", "")];
-    let project = Project::with(scripts(&["a", "b", "c", "d", "e", "f"]) + &rules.concat() + &waits("f", "d b", ""));
+    let rules = [
+        waits("b", "a", ""),
+        waits("c", "b", ""),
+        waits("d", "c", COMPLETION),
+        waits("e", "d", ""),
+    ];
+    let project = Project::with(
+        scripts(&["a", "b", "c", "d", "e", "f"]) + &rules.concat() + &waits("f", "d b", ""),
+    );
     assert_eq!(outcomes(&project, "a"), ["a fails", "b skipped", "c skipped", "f skipped"]);
     assert_eq!(outcomes(&project, "c"), ["c fails"]);
 }
 
 #[test]
 fn a_unit_is_completed_by_a_trap_but_not_by_a_skipped_script() {
-    let units = [unit("db", "", true), unit("app", "db", true), unit("bare", "", false), unit("web", "bare", true)];
-    let project =
-        Project::with(scripts(&["a", "z"]) + &units.concat() + &waits("db", "a", "") + &waits("z", "app", ""));
+    let units = [
+        unit("db", "", true),
+        unit("app", "db", true),
+        unit("bare", "", false),
+        unit("web", "bare", true),
+    ];
+    let project = Project::with(
+        scripts(&["a", "z"]) + &units.concat() + &waits("db", "a", "") + &waits("z", "app", ""),
+    );
     assert_eq!(outcomes(&project, "db"), ["db fails"]);
-    assert_eq!(outcomes(&project, "a"), ["a fails", "app stalls", "db skipped", "z may-be-skipped"]);
+    assert_eq!(
+        outcomes(&project, "a"),
+        ["a fails", "app stalls", "db skipped", "z may-be-skipped"]
+    );
     assert_eq!(outcomes(&project, "bare"), ["bare fails", "web may-stall"]);
 }
 
 #[test]
 fn what_is_not_known_gives_no_sure_outcome() {
-    let rules = [waits("module.corp", "a", ""), waits("b", "module.corp", ""), waits("c", "a", "requires = var.unset")];
-    let project = Project::with(scripts(&["a", "b", "c", "d"]) + OPAQUE + UNKNOWN + &rules.concat());
-    assert_eq!(outcomes(&project, "a"), ["a fails", "b may-be-skipped", "c may-be-skipped", "module.corp skipped"]);
+    let rules = [
+        waits("module.corp", "a", ""),
+        waits("b", "module.corp", ""),
+        waits("c", "a", "requires = var.unset"),
+    ];
+    let project =
+        Project::with(scripts(&["a", "b", "c", "d"]) + OPAQUE + UNKNOWN + &rules.concat());
+    assert_eq!(
+        outcomes(&project, "a"),
+        ["a fails", "b may-be-skipped", "c may-be-skipped", "module.corp skipped"]
+    );
     assert_eq!(outcomes(&project, "module.corp"), ["b skipped", "module.corp fails"]);
-    assert_has(&project.run(&["graph", "--fail", "d"]).stderr, "could change the outcomes: module.corp is opaque");
+    assert_has(
+        &project.run(&["graph", "--fail", "d"]).stderr,
+        "could change the outcomes: module.corp is opaque",
+    );
 }
 
 #[test]
@@ -54,9 +83,11 @@ fn a_script_in_a_cycle_is_not_skipped_by_its_own_failure() {
 fn named() -> Project {
     let keyed = script("clone", r#"for_each = toset(["api", "a.b]", "q\"x"])"#);
     let counted = script("step", "count = 2") + &script("off", "count = 0");
-    Project::with(scripts(&["run"]) + &keyed + &counted + &call("git", "count = 1") + &call("ide", ""))
-        .file("git/main.tf", module(&["run", "setup", "fetch"]))
-        .file("ide/main.tf", module(&["setup"]))
+    Project::with(
+        scripts(&["run"]) + &keyed + &counted + &call("git", "count = 1") + &call("ide", ""),
+    )
+    .file("git/main.tf", module(&["run", "setup", "fetch"]))
+    .file("ide/main.tf", module(&["setup"]))
 }
 
 #[test]
@@ -96,7 +127,9 @@ fn an_address_that_names_nothing_gets_the_nearest_name() {
         ("", "names no script"),
         ("step[\"é", "names no script"),
     ] {
-        for output in [project.run(&["graph", "--fail", typed]), project.run(&["why", "run", typed])] {
+        for output in
+            [project.run(&["graph", "--fail", typed]), project.run(&["why", "run", typed])]
+        {
             assert_eq!((output.status, &*output.stdout), (2, ""), "{typed}");
             assert_has(&output.stderr, message);
         }

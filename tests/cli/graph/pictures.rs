@@ -10,25 +10,39 @@ fn picture(project: &Project, format: &str) -> String {
 
 #[test]
 fn the_picture_in_the_docs_is_current() {
-    let committed = std::fs::read_to_string(repository_root().join("docs/images/ordered.svg")).unwrap();
+    let committed =
+        std::fs::read_to_string(repository_root().join("docs/images/ordered.svg")).unwrap();
     assert!(
-        example(&["graph", "--format", "svg", "examples/ordered"]).stdout == committed.replace("\r\n", "\n"),
+        example(&["graph", "--format", "svg", "examples/ordered"]).stdout
+            == committed.replace("\r\n", "\n"),
         "run `orderlint graph --format svg examples/ordered > docs/images/ordered.svg`"
     );
 }
 
 #[test]
 fn modules_kinds_of_edge_cycles_and_unknowns_are_marked() {
-    let rules = [waits("a", "b", ""), waits("b", "a", ""), waits("db", "module.git module.corp", COMPLETION)].concat();
-    let units = unit("db", "", true) + &unit("app", "db", true) + &script("some", "count = var.unset");
-    let project = Project::with(scripts(&["a", "b"]) + &units + OPAQUE + UNKNOWN + &call("git", "") + &rules)
-        .file("git/main.tf", module(&["clone"]));
+    let rules = [
+        waits("a", "b", ""),
+        waits("b", "a", ""),
+        waits("db", "module.git module.corp", COMPLETION),
+    ]
+    .concat();
+    let units =
+        unit("db", "", true) + &unit("app", "db", true) + &script("some", "count = var.unset");
+    let project =
+        Project::with(scripts(&["a", "b"]) + &units + OPAQUE + UNKNOWN + &call("git", "") + &rules)
+            .file("git/main.tf", module(&["clone"]));
     insta::assert_snapshot!("dot", picture(&project, "dot"));
     insta::assert_snapshot!("mermaid", picture(&project, "mermaid"));
     let svg = picture(&project, "svg");
-    for part in
-        ["arrow success cycle", "arrow completion", "arrow sync", "node opaque", ">module.git<", ">may not exist<"]
-    {
+    for part in [
+        "arrow success cycle",
+        "arrow completion",
+        "arrow sync",
+        "node opaque",
+        ">module.git<",
+        ">may not exist<",
+    ] {
         assert_has(&svg, part);
     }
 }
@@ -36,7 +50,9 @@ fn modules_kinds_of_edge_cycles_and_unknowns_are_marked() {
 #[test]
 fn only_an_edge_that_adds_nothing_to_its_rule_is_left_out() {
     let arrows = |rules: &[String]| {
-        picture(&Project::with(scripts(&["a", "b", "c"]) + &rules.concat()), "dot").matches("->").count()
+        picture(&Project::with(scripts(&["a", "b", "c"]) + &rules.concat()), "dot")
+            .matches("->")
+            .count()
     };
     assert_eq!(arrows(&[waits("b", "a", ""), waits("c", "a b", "")]), 2);
     assert_eq!(arrows(&[waits("b", "a", COMPLETION), waits("c", "a b", "")]), 3);
@@ -47,7 +63,8 @@ fn only_an_edge_that_adds_nothing_to_its_rule_is_left_out() {
 fn a_dense_rule_goes_through_a_junction() {
     let names: Vec<String> = (0..120).map(|index| format!("s{index}")).collect();
     let names: Vec<&str> = names.iter().map(String::as_str).collect();
-    let project = Project::with(scripts(&names) + &waits(&names[..60].join(" "), &names[60..].join(" "), ""));
+    let project =
+        Project::with(scripts(&names) + &waits(&names[..60].join(" "), &names[60..].join(" "), ""));
     assert_eq!(picture(&project, "dot").matches("->").count(), 120);
 }
 
@@ -69,8 +86,9 @@ fn a_ring_of_thousands_is_drawn() {
 fn rectangles(frame: &str, start: &str) -> Vec<[f64; 4]> {
     let rectangle = |line: &str| {
         let rect = &line[line.find("<rect").unwrap()..];
-        let [x, y, width, height] = [" x=\"", " y=\"", " width=\"", " height=\""]
-            .map(|name| rect.split(name).nth(1).unwrap().split('"').next().unwrap().parse::<f64>().unwrap());
+        let [x, y, width, height] = [" x=\"", " y=\"", " width=\"", " height=\""].map(|name| {
+            rect.split(name).nth(1).unwrap().split('"').next().unwrap().parse::<f64>().unwrap()
+        });
         [x, y, x + width, y + height]
     };
     frame.lines().filter(|line| line.starts_with(start)).map(rectangle).collect()

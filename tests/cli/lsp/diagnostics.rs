@@ -35,8 +35,12 @@ fn an_unsaved_fault_is_shown_until_it_is_fixed_or_closed() {
     assert_eq!(editor.codes("main.tf"), NONE);
     editor.edit("main.tf", &template(r#"["coder_script.clon"]"#));
     let found = editor.diagnostics("main.tf").remove(0);
-    let expected = json!({"start": {"line": 12, "character": 13}, "end": {"line": 12, "character": 32}});
-    assert_eq!((&found["range"], &found["severity"], text(&found["source"])), (&expected, &json!(1), "orderlint"));
+    let expected =
+        json!({"start": {"line": 12, "character": 13}, "end": {"line": 12, "character": 32}});
+    assert_eq!(
+        (&found["range"], &found["severity"], text(&found["source"])),
+        (&expected, &json!(1), "orderlint")
+    );
     assert!(text(&found["message"]).contains("\nhelp: "), "{found}");
 
     let fix = editor.actions("main.tf").remove(0);
@@ -71,7 +75,10 @@ locals { first = data.coder_parameter.docker.value ? ["coder_script.clone"] : ["
     let found = editor.diagnostics("more.tf").remove(0);
     assert!(text(&found["message"]).contains("when docker = false"), "{found}");
     let related = &found["relatedInformation"][0];
-    assert_eq!((text(&related["message"]), text(&related["location"]["uri"])), ("used here", &*editor.uri("main.tf")));
+    assert_eq!(
+        (text(&related["message"]), text(&related["location"]["uri"])),
+        ("used here", &*editor.uri("main.tf"))
+    );
     editor.close("main.tf");
     assert_eq!(editor.codes("more.tf"), NONE);
 }
@@ -114,8 +121,10 @@ fn a_call_that_is_typed_makes_a_caller() {
 #[test]
 fn a_fault_that_two_open_templates_share_is_shown_once() {
     let broken = module("") + &order("o", r#"["coder_script.s"]"#, r#"["module.gone"]"#);
-    let project =
-        Project::empty().file("a/main.tf", caller("../m")).file("b/main.tf", caller("../m")).file("m/main.tf", broken);
+    let project = Project::empty()
+        .file("a/main.tf", caller("../m"))
+        .file("b/main.tf", caller("../m"))
+        .file("m/main.tf", broken);
     let mut editor = Editor::start(&project);
     editor.open("a/main.tf");
     editor.open("b/main.tf");
@@ -131,7 +140,9 @@ fn values_and_files_that_a_template_reads_count_unsaved() {
         .file("t/main.tf", main)
         .file("t/terraform.tfvars", "first = \"coder_script.clone\"\n")
         .file("data/second", "coder_script.clone");
-    for (name, content) in [("t/terraform.tfvars", "first = \"module.gone\"\n"), ("data/second", "module.gone")] {
+    for (name, content) in
+        [("t/terraform.tfvars", "first = \"module.gone\"\n"), ("data/second", "module.gone")]
+    {
         let mut editor = Editor::start(&project);
         let mut codes_with = |content: &str| {
             editor.edit(name, content);
@@ -145,7 +156,8 @@ fn values_and_files_that_a_template_reads_count_unsaved() {
 #[test]
 fn changes_on_disk_are_noticed() {
     let project = Project::with(caller("./m")).file("m/main.tf", module(""));
-    let capabilities = json!({"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": true}}});
+    let capabilities =
+        json!({"workspace": {"didChangeWatchedFiles": {"dynamicRegistration": true}}});
     let mut editor = Editor::with(&project, &[""], capabilities);
     editor.open("main.tf");
     let codes = |editor: &mut Editor| [editor.codes("main.tf"), editor.codes("m/main.tf")].concat();
@@ -153,7 +165,10 @@ fn changes_on_disk_are_noticed() {
     assert!(editor.received.iter().any(|message| message["method"] == "client/registerCapability"));
 
     fs::write(project.path("m/main.tf"), unorderable_module()).unwrap();
-    editor.notify("workspace/didChangeWatchedFiles", json!({"changes": [{"uri": editor.uri("m/main.tf"), "type": 2}]}));
+    editor.notify(
+        "workspace/didChangeWatchedFiles",
+        json!({"changes": [{"uri": editor.uri("m/main.tf"), "type": 2}]}),
+    );
     assert_eq!(codes(&mut editor), ["unorderable-script"]);
     fs::write(project.path("m/main.tf"), module("")).unwrap();
     editor.notify("textDocument/didSave", json!({"textDocument": {"uri": editor.uri("main.tf")}}));
@@ -162,14 +177,22 @@ fn changes_on_disk_are_noticed() {
 
 #[test]
 fn a_folder_that_is_added_brings_its_callers() {
-    let project = Project::empty().file("t/main.tf", caller("../m")).file("m/main.tf", module("run_on_stop = true"));
+    let project = Project::empty()
+        .file("t/main.tf", caller("../m"))
+        .file("m/main.tf", module("run_on_stop = true"));
     let mut editor = Editor::with(&project, &["m"], json!({}));
     editor.open("m/main.tf");
     let folder = json!([{"uri": editor.uri("t"), "name": "t"}]);
     assert_eq!(editor.codes("t/main.tf"), NONE);
-    editor.notify("workspace/didChangeWorkspaceFolders", json!({"event": {"added": folder, "removed": []}}));
+    editor.notify(
+        "workspace/didChangeWorkspaceFolders",
+        json!({"event": {"added": folder, "removed": []}}),
+    );
     assert_eq!(editor.codes("t/main.tf"), ["phase-filtered", "no-effect"]);
-    editor.notify("workspace/didChangeWorkspaceFolders", json!({"event": {"added": [], "removed": folder}}));
+    editor.notify(
+        "workspace/didChangeWorkspaceFolders",
+        json!({"event": {"added": [], "removed": folder}}),
+    );
     assert_eq!(editor.codes("t/main.tf"), NONE);
 }
 
@@ -185,7 +208,10 @@ fn the_configuration_applies_and_a_broken_one_is_no_pass() {
     assert_eq!(editor.codes("t/main.tf"), NONE);
     editor.edit(".orderlint.toml", "exclud = []\n");
     let message = text(&editor.diagnostics("t/main.tf")[0]["message"]).to_owned();
-    assert!(message.starts_with("not checked: .orderlint.toml:1:1: there is no key `exclud`"), "{message}");
+    assert!(
+        message.starts_with("not checked: .orderlint.toml:1:1: there is no key `exclud`"),
+        "{message}"
+    );
 }
 
 #[test]
@@ -195,9 +221,15 @@ fn the_last_action_adds_a_comment_that_silences_the_finding() {
     let comment = "# orderlint: ignore[unknown-selector]";
     for (main, expected) in [
         (template(r#"["module.gone"]"#), format!("\n    {comment}\n    after")),
-        (template("[\n\t\"module.gone\",\n]").replace('\n', "\r\n"), format!("[\r\n\t{comment}\r\n\t\"module")),
+        (
+            template("[\n\t\"module.gone\",\n]").replace('\n', "\r\n"),
+            format!("[\r\n\t{comment}\r\n\t\"module"),
+        ),
         (template("[ /*\n*/ \"module.gone\"]"), format!("\n    {comment}\n    after")),
-        (template("[trimspace(<<E\n${\"module.gone\"}\nE\n)]"), format!("\n    {comment}\n    after")),
+        (
+            template("[trimspace(<<E\n${\"module.gone\"}\nE\n)]"),
+            format!("\n    {comment}\n    after"),
+        ),
     ] {
         editor.edit("main.tf", &main);
         let action = editor.actions("main.tf").pop().unwrap();

@@ -35,7 +35,8 @@ impl<'a> Editor<'a> {
         std::thread::spawn(move || {
             let mut header = String::new();
             while output.read_line(&mut header).unwrap() > 0 {
-                let length: usize = header.strip_prefix("Content-Length: ").unwrap().trim().parse().unwrap();
+                let length: usize =
+                    header.strip_prefix("Content-Length: ").unwrap().trim().parse().unwrap();
                 let mut body = vec![0; length + 2];
                 output.read_exact(&mut body).unwrap();
                 _ = sender.send(serde_json::from_slice(&body).unwrap());
@@ -46,13 +47,19 @@ impl<'a> Editor<'a> {
     }
 
     pub fn start(project: &'a Project) -> Self {
-        Self::with(project, &[""], json!({"textDocument": {"hover": {"contentFormat": ["markdown"]}}}))
+        Self::with(
+            project,
+            &[""],
+            json!({"textDocument": {"hover": {"contentFormat": ["markdown"]}}}),
+        )
     }
 
     pub fn with(project: &'a Project, folders: &[&str], capabilities: Value) -> Self {
         let mut editor = Self::spawn(project);
-        let folders: Vec<_> = folders.iter().map(|name| json!({"uri": editor.uri(name), "name": name})).collect();
-        editor.ask("initialize", json!({"capabilities": capabilities, "workspaceFolders": folders}));
+        let folders: Vec<_> =
+            folders.iter().map(|name| json!({"uri": editor.uri(name), "name": name})).collect();
+        editor
+            .ask("initialize", json!({"capabilities": capabilities, "workspaceFolders": folders}));
         editor.notify("initialized", json!({}));
         editor
     }
@@ -74,9 +81,14 @@ impl<'a> Editor<'a> {
     /// The whole response.
     pub fn request(&mut self, method: &str, params: Value) -> Value {
         self.counter += 1;
-        self.write(framed(json!({"jsonrpc": "2.0", "id": self.counter, "method": method, "params": params})));
+        self.write(framed(
+            json!({"jsonrpc": "2.0", "id": self.counter, "method": method, "params": params}),
+        ));
         loop {
-            let message = self.messages.recv_timeout(Duration::from_secs(120)).expect("the server does not answer");
+            let message = self
+                .messages
+                .recv_timeout(Duration::from_secs(120))
+                .expect("the server does not answer");
             self.received.push(message.clone());
             if message["id"] == self.counter && message["method"].is_null() {
                 return message;
@@ -162,9 +174,14 @@ impl<'a> Editor<'a> {
         let mut units: Vec<u16> = self.texts[name].encode_utf16().collect();
         for edit in edits.iter().rev() {
             let [start, end] = ["start", "end"].map(|end| {
-                let [line, character] =
-                    ["line", "character"].map(|key| edit["range"][end][key].as_u64().unwrap() as usize);
-                units.split_inclusive(|&unit| unit == 10).take(line).map(<[u16]>::len).sum::<usize>() + character
+                let [line, character] = ["line", "character"]
+                    .map(|key| edit["range"][end][key].as_u64().unwrap() as usize);
+                units
+                    .split_inclusive(|&unit| unit == 10)
+                    .take(line)
+                    .map(<[u16]>::len)
+                    .sum::<usize>()
+                    + character
             });
             units.splice(start..end, text(&edit["newText"]).encode_utf16());
         }

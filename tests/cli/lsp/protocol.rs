@@ -6,7 +6,8 @@ use super::editor::{Editor, framed};
 use crate::support::{Project, order, scripts};
 
 fn misspelled() -> String {
-    scripts(&["clone", "install"]) + &order("o", r#"["coder_script.install"]"#, r#"["coder_script.clon"]"#)
+    scripts(&["clone", "install"])
+        + &order("o", r#"["coder_script.install"]"#, r#"["coder_script.clon"]"#)
 }
 
 #[test]
@@ -64,13 +65,23 @@ fn a_malformed_message_gets_an_error_and_the_next_one_an_answer() {
         (framed("{}").into_bytes(), -32600),
         (framed(r#"{"id":{},"method":"shutdown"}"#).into_bytes(), -32600),
         (framed(r#"{"id":"x","method":5}"#).into_bytes(), -32600),
-        (framed(r#"{"id":"x","method":"textDocument/hover","params":{"position":-1}}"#).into_bytes(), -32602),
+        (
+            framed(r#"{"id":"x","method":"textDocument/hover","params":{"position":-1}}"#)
+                .into_bytes(),
+            -32602,
+        ),
     ] {
         editor.received.clear();
         editor.write(&bytes);
         editor.wait();
-        let codes: Vec<_> = editor.received.iter().map(|message| &message["error"]["code"]).collect();
-        assert_eq!(codes, [code, -32601], "{}", String::from_utf8_lossy(&bytes[..bytes.len().min(80)]));
+        let codes: Vec<_> =
+            editor.received.iter().map(|message| &message["error"]["code"]).collect();
+        assert_eq!(
+            codes,
+            [code, -32601],
+            "{}",
+            String::from_utf8_lossy(&bytes[..bytes.len().min(80)])
+        );
     }
     editor.edit("main.tf", &misspelled());
     assert_eq!(editor.codes("main.tf"), ["unknown-selector"]);
@@ -85,14 +96,21 @@ fn what_needs_no_answer_gets_none() {
     editor.write("content-length:14\nContent-Type: x\n\n{\"method\":\"a\"}\n");
     editor.notify("$/cancelRequest", json!({"id": 99}));
     let unopened = json!({"uri": editor.uri("other.tf"), "version": 2});
-    editor.notify("textDocument/didChange", json!({"textDocument": unopened, "contentChanges": [{"text": "{"}]}));
+    editor.notify(
+        "textDocument/didChange",
+        json!({"textDocument": unopened, "contentChanges": [{"text": "{"}]}),
+    );
     for uri in ["untitled:Untitled-1", "git:/main.tf", "file:///", "file:///%ff.tf", "nonsense"] {
         let document = json!({"uri": uri, "languageId": "terraform", "version": 1, "text": "{"});
         editor.notify("textDocument/didOpen", json!({"textDocument": document}));
         let at = json!({"textDocument": document, "position": {"line": 0, "character": 0}});
         assert_eq!(editor.ask("textDocument/hover", at), Value::Null);
     }
-    assert!(editor.received.iter().all(|message| message.get("result").is_some()), "{:?}", editor.received);
+    assert!(
+        editor.received.iter().all(|message| message.get("result").is_some()),
+        "{:?}",
+        editor.received
+    );
     editor.notify("textDocument/didOpen", json!({"textDocument": 1}));
     editor.wait();
     assert!(editor.received.iter().any(|message| message["method"] == "window/logMessage"));
@@ -113,7 +131,9 @@ fn every_position_in_every_beginning_of_a_file_has_an_answer() {
             }
         }
     }
-    assert!(editor.received.iter().all(|message| !message.to_string().contains("orderlint failed")));
+    assert!(
+        editor.received.iter().all(|message| !message.to_string().contains("orderlint failed"))
+    );
 }
 
 #[test]
@@ -124,17 +144,27 @@ fn columns_are_in_the_first_encoding_of_the_client_that_we_know() {
     for (offered, mark, column) in
         [(["utf-8", "utf-16"], 3, 25), (["ebcdic", "utf-16"], 1, 22), (["utf-32", "utf-8"], 1, 21)]
     {
-        let mut editor = Editor::with(&project, &[""], json!({"general": {"positionEncodings": offered}}));
+        let mut editor =
+            Editor::with(&project, &[""], json!({"general": {"positionEncodings": offered}}));
         editor.open("main.tf");
         // An editor hides the byte order mark of a file that it opens, unless it has sent the mark to us.
-        assert_eq!(editor.diagnostics("locals.tf")[0]["range"]["start"], json!({"line": 0, "character": column}));
+        assert_eq!(
+            editor.diagnostics("locals.tf")[0]["range"]["start"],
+            json!({"line": 0, "character": column})
+        );
         editor.open("locals.tf");
-        assert_eq!(editor.diagnostics("locals.tf")[0]["range"]["start"]["character"], column + mark);
+        assert_eq!(
+            editor.diagnostics("locals.tf")[0]["range"]["start"]["character"],
+            column + mark
+        );
 
         let range = editor.diagnostics("locals.tf")[0]["range"].clone();
         let document = json!({"uri": editor.uri("locals.tf"), "version": 99});
         let change = json!({"range": range, "text": "\"module.m\""});
-        editor.notify("textDocument/didChange", json!({"textDocument": document, "contentChanges": [change]}));
+        editor.notify(
+            "textDocument/didChange",
+            json!({"textDocument": document, "contentChanges": [change]}),
+        );
         assert_eq!(editor.codes("locals.tf"), ["unknown-selector"]);
     }
 }

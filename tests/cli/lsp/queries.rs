@@ -13,8 +13,12 @@ fn declarations() -> String {
 }
 
 fn module() -> String {
-    ["variable \"agent\" {}\n".into(), script("get", "agent_id = var.agent"), script("serve", "agent_id = var.agent")]
-        .concat()
+    [
+        "variable \"agent\" {}\n".into(),
+        script("get", "agent_id = var.agent"),
+        script("serve", "agent_id = var.agent"),
+    ]
+    .concat()
 }
 
 fn project() -> Project {
@@ -57,7 +61,11 @@ fn completion_works_in_a_file_that_has_never_parsed() {
         for marked in [marked.clone(), format!("\u{feff}{}", marked.replace('\n', "\r\n"))] {
             let project = project().file("main.tf", marked.replace('|', ""));
             let mut editor = Editor::start(&project);
-            assert_eq!(labels(&editor.ask_at("completion", "main.tf", &marked)), SELECTORS, "{marked}");
+            assert_eq!(
+                labels(&editor.ask_at("completion", "main.tf", &marked)),
+                SELECTORS,
+                "{marked}"
+            );
             assert_eq!(editor.codes("main.tf"), ["syntax-error"]);
         }
     }
@@ -66,7 +74,8 @@ fn completion_works_in_a_file_that_has_never_parsed() {
 #[test]
 fn selectors_are_relative_to_the_module_of_the_file() {
     let project = project();
-    let list = Editor::start(&project).ask_at("completion", "ide/order.tf", &order("o", "[\"|", "[]"));
+    let list =
+        Editor::start(&project).ask_at("completion", "ide/order.tf", &order("o", "[\"|", "[]"));
     assert_eq!(labels(&list), ["coder_script.get", "coder_script.serve"]);
 }
 
@@ -74,7 +83,9 @@ fn selectors_are_relative_to_the_module_of_the_file() {
 fn requires_and_phase_offer_their_words() {
     let project = project();
     let mut editor = Editor::start(&project);
-    let mut complete = |rest: &str| editor.ask_at("completion", "order.tf", &order("o", "[]", &format!("[]\n{rest}")));
+    let mut complete = |rest: &str| {
+        editor.ask_at("completion", "order.tf", &order("o", "[]", &format!("[]\n{rest}")))
+    };
     assert_eq!(labels(&complete("requires = \"|")), ["success", "completion"]);
     assert_eq!(complete("phase = |")["items"][1]["textEdit"]["newText"], "\"stop\"");
     assert_eq!(complete("|"), Value::Null);
@@ -86,17 +97,21 @@ fn many_instances_are_narrowed_by_what_is_typed() {
     let mut editor = Editor::start(&project);
     let list = editor.ask_at("completion", "order.tf", &order("o", "[\"|\"]", "[]"));
     assert_eq!((labels(&list).len(), &list["isIncomplete"]), (201, &json!(true)));
-    let list = editor.ask_at("completion", "order.tf", &order("o", "[\"coder_script.s[4999|\"]", "[]"));
+    let list =
+        editor.ask_at("completion", "order.tf", &order("o", "[\"coder_script.s[4999|\"]", "[]"));
     assert_eq!(labels(&list), ["coder_script.s", "coder_script.s[4999]"]);
 }
 
 #[test]
 fn hover_shows_what_is_selected_and_what_waits_for_what() {
-    let rules = order("a", r#"["module.ide"]"#, "[\"coder_script.install\"]\nrequires = \"completion\"")
-        + &order("b", r#"["coder_script.install"]"#, r#"["coder_script.clone[\"api\"]"]"#);
+    let rules =
+        order("a", r#"["module.ide"]"#, "[\"coder_script.install\"]\nrequires = \"completion\"")
+            + &order("b", r#"["coder_script.install"]"#, r#"["coder_script.clone[\"api\"]"]"#);
     let project = project().file("order.tf", &rules);
     let mut editor = Editor::start(&project);
-    let mut hover = |name, marked: String| text(&editor.ask_at("hover", name, &marked)["contents"]["value"]).to_owned();
+    let mut hover = |name, marked: String| {
+        text(&editor.ask_at("hover", name, &marked)["contents"]["value"]).to_owned()
+    };
     insta::assert_snapshot!(hover("order.tf", rules.replace("module.ide", "modu|le.ide")), @r"
     `module.ide`: 2 scripts
     - `module.ide.coder_script.get` runs on start, on `coder_agent.main`
@@ -115,8 +130,13 @@ fn hover_shows_what_is_selected_and_what_waits_for_what() {
     - `module.ide.coder_script.get` (requires completion)
     - `module.ide.coder_script.serve` (requires completion)
     "#);
-    assert!(hover("ide/main.tf", module().replace("\"get", "\"|get")).contains("Waits for:\n- `coder_script.install`"));
-    assert!(hover("main.tf", declarations().replace("module \"", "|module \"")).contains("Waits for:"));
+    assert!(
+        hover("ide/main.tf", module().replace("\"get", "\"|get"))
+            .contains("Waits for:\n- `coder_script.install`")
+    );
+    assert!(
+        hover("main.tf", declarations().replace("module \"", "|module \"")).contains("Waits for:")
+    );
     assert_eq!(hover("main.tf", declarations().replace("for_each", "for|_each")), "");
 }
 
@@ -128,10 +148,15 @@ fn hover_says_under_which_values_and_keeps_keys_as_text() {
         + &script("b", "for_each = toset(data.coder_parameter.p.value ? [\"`[x](y)\"] : [])")
         + &order("o", r#"["coder_script.a"]"#, r#"["coder_script.b"]"#);
     let project = Project::empty();
-    let hover = Editor::start(&project).ask_at("hover", "main.tf", &main.replace(r#""a" {"#, r#""a|" {"#));
+    let hover =
+        Editor::start(&project).ask_at("hover", "main.tf", &main.replace(r#""a" {"#, r#""a|" {"#));
     let expected = "- `` coder_script.b[\"`[x](y)\"] `` (requires success), when extra = true";
     assert!(text(&hover["contents"]["value"]).ends_with(expected), "{hover}");
-    let plain = Editor::with(&project, &[], json!({})).ask_at("hover", "main.tf", &main.replace("t.b", "t.|b"));
+    let plain = Editor::with(&project, &[], json!({})).ask_at(
+        "hover",
+        "main.tf",
+        &main.replace("t.b", "t.|b"),
+    );
     assert_eq!(plain["contents"]["kind"], "plaintext");
     assert!(text(&plain["contents"]["value"]).starts_with("coder_script.b: 1 script\n"), "{plain}");
 }
@@ -144,7 +169,12 @@ fn a_selector_leads_to_its_block_wherever_it_is_written() {
     let local = "locals {\n  first = [\"coder_script.cl|one\"]\n}\n";
     for (marked, line) in [
         (rule(r#"["coder_script.clo|ne[\"api\"]"]"#), 5),
-        (rule(r#"[for repo in local.repos : "coder_|script.clone[${jsonencode(repo)}]" if repo == "api"]"#), 5),
+        (
+            rule(
+                r#"[for repo in local.repos : "coder_|script.clone[${jsonencode(repo)}]" if repo == "api"]"#,
+            ),
+            5,
+        ),
         (rule("local.first") + local, 5),
         (local.to_owned(), 5),
         (rule(r#"["|module.ide"]"#) + "locals {\n  broken = [\"é\n", 10),
@@ -161,11 +191,16 @@ fn a_selector_leads_to_its_block_wherever_it_is_written() {
 
 #[test]
 fn a_selector_in_a_value_is_relative_to_the_module_that_uses_it() {
-    let inner = module() + "variable \"first\" {}\n" + &order("o", r#"["coder_script.serve"]"#, "[var.first]");
+    let inner = module()
+        + "variable \"first\" {}\n"
+        + &order("o", r#"["coder_script.serve"]"#, "[var.first]");
     let project = project().file("ide/main.tf", inner);
     let mut editor = Editor::start(&project);
     let marked = declarations().replace("  source", "  first = \"coder_script.|get\"\n  source");
-    assert_eq!(editor.ask_at("definition", "main.tf", &marked)[0]["uri"], editor.uri("ide/main.tf"));
+    assert_eq!(
+        editor.ask_at("definition", "main.tf", &marked)[0]["uri"],
+        editor.uri("ide/main.tf")
+    );
 }
 
 #[test]
@@ -174,7 +209,11 @@ fn a_sensitive_value_is_never_sent() {
         + "variable \"key\" {\n  sensitive = true\n  default = \"hunter2\"\n}\n"
         + "variable \"whole\" {\n  sensitive = true\n  default = \"coder_script.b[\\\"hunter2\\\"]\"\n}\n"
         + &script("b", "for_each = toset([var.key])")
-        + &order("o", r#"["coder_script.a"]"#, r#"["coder_script.b", "module.${var.key}", var.whole]"#);
+        + &order(
+            "o",
+            r#"["coder_script.a"]"#,
+            r#"["coder_script.b", "module.${var.key}", var.whole]"#,
+        );
     let project = Project::empty();
     let mut editor = Editor::start(&project);
     for (at, _) in main.match_indices(['"', '.']) {
@@ -193,7 +232,8 @@ fn hover_counts_waits_through_sync_units() {
         + &script("a", r#"script = "coder exp sync start a\ncoder exp sync complete a""#)
         + &script("b", r#"script = "coder exp sync want b a\ncoder exp sync start b""#);
     let project = Project::empty();
-    let hover = Editor::start(&project).ask_at("hover", "main.tf", &main.replace(r#""b" {"#, r#""b|" {"#));
+    let hover =
+        Editor::start(&project).ask_at("hover", "main.tf", &main.replace(r#""b" {"#, r#""b|" {"#));
     let expected = "Waits for:\n- `coder_script.a` (through the sync unit `a`)";
     assert!(text(&hover["contents"]["value"]).ends_with(expected), "{hover}");
 }
@@ -205,6 +245,12 @@ fn json_files_are_answered_too() {
     let marked = r#"{"data": {"coder_script_order": {"o": {"rule": [
         {"run": ["module.|ide"], "after": ["coder_script.install"]}]}}}}"#;
     assert_eq!(labels(&editor.ask_at("completion", "order.tf.json", marked)), SELECTORS);
-    assert_eq!(editor.ask_at("definition", "order.tf.json", marked)[0]["uri"], editor.uri("main.tf"));
-    assert!(text(&editor.ask_at("hover", "order.tf.json", marked)["contents"]["value"]).contains("Waits for:"));
+    assert_eq!(
+        editor.ask_at("definition", "order.tf.json", marked)[0]["uri"],
+        editor.uri("main.tf")
+    );
+    assert!(
+        text(&editor.ask_at("hover", "order.tf.json", marked)["contents"]["value"])
+            .contains("Waits for:")
+    );
 }

@@ -8,7 +8,8 @@ use crate::support::{Project, order, repository_root, scripts, text};
 fn the_problem_matcher_reads_every_finding_and_nothing_else() {
     let page = std::fs::read_to_string(repository_root().join("docs/editors.md")).unwrap();
     let tasks: Value =
-        serde_json::from_str(page.split("```json").nth(1).unwrap().split("```").next().unwrap()).unwrap();
+        serde_json::from_str(page.split("```json").nth(1).unwrap().split("```").next().unwrap())
+            .unwrap();
     let (task, matcher) = (&tasks["tasks"][0], &tasks["tasks"][0]["problemMatcher"]);
     let main = scripts(&["a"])
         + "variable \"v\" {}\nmodule \"empty\" { source = \"./empty\" }\n"
@@ -27,9 +28,19 @@ fn the_problem_matcher_reads_every_finding_and_nothing_else() {
     let findings = project.check(&[]).diagnostics();
     let expected = findings.iter().map(|found| {
         let start = &found["start"];
-        [&found["file"], &start["line"], &start["column"], &found["severity"], &found["code"], &found["message"]]
-            .map(|field| field.as_str().map_or_else(|| field.to_string(), str::to_owned))
+        [
+            &found["file"],
+            &start["line"],
+            &start["column"],
+            &found["severity"],
+            &found["code"],
+            &found["message"],
+        ]
+        .map(|field| field.as_str().map_or_else(|| field.to_string(), str::to_owned))
     });
     assert_eq!(matched.collect::<Vec<_>>(), expected.collect::<Vec<_>>());
-    assert_eq!(findings.iter().map(|found| text(&found["severity"])).collect::<Vec<_>>(), ["error", "warning", "note"]);
+    assert_eq!(
+        findings.iter().map(|found| text(&found["severity"])).collect::<Vec<_>>(),
+        ["error", "warning", "note"]
+    );
 }

@@ -22,9 +22,15 @@ pub(super) fn has_draft_rules(declaration: &Declaration) -> bool {
         return false;
     }
     let has = |name| rules(declaration).any(|rule| rule.body.value(name).is_some());
-    let sides = || rules(declaration).flat_map(|rule| ["run", "after"].map(|name| rule.body.value(name))).flatten();
+    let sides = || {
+        rules(declaration)
+            .flat_map(|rule| ["run", "after"].map(|name| rule.body.value(name)))
+            .flatten()
+    };
     let is_reference = |item: &Expr| selector_for(item).is_some();
-    let is_current = has("requires") || has("phase") || sides().flat_map(items).any(|item| item.as_str().is_some());
+    let is_current = has("requires")
+        || has("phase")
+        || sides().flat_map(items).any(|item| item.as_str().is_some());
     has("state") || sides().flat_map(items).any(is_reference) || !is_current
 }
 
@@ -61,24 +67,31 @@ impl Reader<'_> {
             _ => None,
         };
         let is_local = |script: &&Rc<Instance>| {
-            script.is(Mode::Resource, SCRIPT) && script.parent.as_ref().is_some_and(|parent| parent.id == module.id)
+            script.is(Mode::Resource, SCRIPT)
+                && script.parent.as_ref().is_some_and(|parent| parent.id == module.id)
         };
-        let is_id = value.as_unknown().is_some_and(|unknown| unknown.attribute().is_some_and(|(_, name)| name == "id"));
+        let is_id = value
+            .as_unknown()
+            .is_some_and(|unknown| unknown.attribute().is_some_and(|(_, name)| name == "id"));
         let other = script.filter(|owner| is_id && !owner.is(Mode::Resource, SCRIPT));
         match (
-            script.filter(is_local).and_then(|script| Some((script.declaration.as_ref()?, &script.key))),
+            script
+                .filter(is_local)
+                .and_then(|script| Some((script.declaration.as_ref()?, &script.key))),
             value.as_unknown(),
         ) {
-            (Some((declaration, key)), _) => {
-                side.selectors.push(Written { value: format!("{}{key}", declaration.address).into(), span })
-            }
+            (Some((declaration, key)), _) => side
+                .selectors
+                .push(Written { value: format!("{}{key}", declaration.address).into(), span }),
             (None, Some(unknown)) if other.is_none() => {
                 self.findings.extend(unchecked(span, "this reference is not checked", unknown));
                 side.unknown = Some(unknown.clone());
             }
             (None, _) => {
-                let found =
-                    other.map_or_else(|| value.type_name().into(), |other| format!("the id of {}", other.address));
+                let found = other.map_or_else(
+                    || value.type_name().into(),
+                    |other| format!("the id of {}", other.address),
+                );
                 self.findings.push(Diagnostic::new(
                     Code::InvalidType,
                     span,

@@ -14,10 +14,13 @@ pub fn refuse_drafts(tree: &Tree, sources: &Sources) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     for (node, module) in tree.modules() {
         let strays = module.strays.iter().filter(|stray| stray.kind == ORDER);
-        let drafts: Vec<&Declaration> = module.of_kind(Mode::Resource, ORDER).chain(strays).map(|it| &**it).collect();
+        let drafts: Vec<&Declaration> =
+            module.of_kind(Mode::Resource, ORDER).chain(strays).map(|it| &**it).collect();
         if !drafts.is_empty() {
             let around = Surroundings::new(module, sources, &drafts);
-            findings.extend(drafts.iter().map(|draft| around.refuse(draft).labels(tree.call_labels(node))));
+            findings.extend(
+                drafts.iter().map(|draft| around.refuse(draft).labels(tree.call_labels(node))),
+            );
         }
     }
     findings
@@ -36,7 +39,9 @@ impl<'a> Surroundings<'a> {
     fn new(module: &'a Module, sources: &'a Sources, drafts: &[&'a Declaration]) -> Self {
         let mut headers: FxHashMap<_, Vec<_>> = FxHashMap::default();
         let duplicates = module.duplicates.iter().map(|(address, header)| (address, *header));
-        for (address, header) in drafts.iter().map(|draft| (&draft.address, draft.block.header)).chain(duplicates) {
+        for (address, header) in
+            drafts.iter().map(|draft| (&draft.address, draft.block.header)).chain(duplicates)
+        {
             headers.entry(address.as_str()).or_default().push(header);
         }
         Self { module, sources, headers, mentions: mentions(module, sources) }
@@ -54,7 +59,9 @@ impl<'a> Surroundings<'a> {
         let help = format!("write `data \"{ORDER}\" \"{}\"`{how}", words::clip(name));
         let finding = Diagnostic::new(Code::DraftSyntax, draft.block.header, message);
         match self.edits(draft) {
-            Ok(edits) => finding.help(help).fix(Some(Fix { title: "Rewrite as the data source".into(), edits })),
+            Ok(edits) => finding
+                .help(help)
+                .fix(Some(Fix { title: "Rewrite as the data source".into(), edits })),
             Err(Obstacle { span, reason }) => finding
                 .help(format!("{help}; --fix leaves this block alone, because {reason}"))
                 .related(span, "this needs a decision"),
@@ -71,8 +78,15 @@ impl<'a> Surroundings<'a> {
         }
         // What the rules themselves lack is the most useful thing to hear of.
         let edits = rewrite(draft, &file)?;
-        let namesake = self.module.declarations.get(&format!("data.{}", draft.address)).map(|data| data.block.header);
-        let twin = self.headers[draft.address.as_str()].iter().copied().find(|header| *header != block.header);
+        let namesake = self
+            .module
+            .declarations
+            .get(&format!("data.{}", draft.address))
+            .map(|data| data.block.header);
+        let twin = self.headers[draft.address.as_str()]
+            .iter()
+            .copied()
+            .find(|header| *header != block.header);
         if let Some(other) = namesake.or(twin) {
             return blocked(other, "another `coder_script_order` has its name");
         }
@@ -90,7 +104,8 @@ impl<'a> Surroundings<'a> {
 }
 
 fn is_name(name: &str) -> bool {
-    name.starts_with(|first: char| first.is_alphabetic() || first == '_') && name.chars().all(is_name_character)
+    name.starts_with(|first: char| first.is_alphabetic() || first == '_')
+        && name.chars().all(is_name_character)
 }
 
 /// Searches the text, which also finds references in the blocks that we do not keep, such as `moved` and `check`.
@@ -102,9 +117,13 @@ fn mentions(module: &Module, sources: &Sources) -> FxHashMap<String, Span> {
             file.text[range.clone()].match_indices(&prefix).map(move |(at, _)| range.start + at)
         };
         let comments = module.comments.iter().filter(|comment| comment.file == file.id);
-        let commented: FxHashSet<usize> = comments.flat_map(|comment| places(comment.range())).collect();
+        let commented: FxHashSet<usize> =
+            comments.flat_map(|comment| places(comment.range())).collect();
         for at in places(0..file.text.len()).filter(|at| !commented.contains(at)) {
-            let name = file.text[at + prefix.len()..].split(|next| !is_name_character(next)).next().unwrap_or_default();
+            let name = file.text[at + prefix.len()..]
+                .split(|next| !is_name_character(next))
+                .next()
+                .unwrap_or_default();
             let range = at..at + prefix.len() + name.len();
             found.entry(file.text[range.clone()].to_owned()).or_insert(file.span(range));
         }

@@ -39,8 +39,13 @@ pub(super) fn rewrite(draft: &Declaration, file: &SourceFile) -> Result<Vec<Edit
     if file.path.extension().is_some_and(|extension| extension == "json") {
         return Err(Obstacle::new(block.header, "in JSON it has to move under the key `data`"));
     }
-    if let Some(setting) = block.body.blocks_of("lifecycle").flat_map(|inner| &inner.body.attributes).next() {
-        return Err(Obstacle::new(setting.name_span, "a data source has no such `lifecycle` setting"));
+    if let Some(setting) =
+        block.body.blocks_of("lifecycle").flat_map(|inner| &inner.body.attributes).next()
+    {
+        return Err(Obstacle::new(
+            setting.name_span,
+            "a data source has no such `lifecycle` setting",
+        ));
     }
     let mut rewriter = Rewriter { file, edits: Vec::new() };
     let start = block.header.start as usize;
@@ -72,11 +77,15 @@ impl Rewriter<'_> {
         }
         let is_known = |name: &str| matches!(name, "run" | "after" | "state" | "phase" | REQUIRES);
         // It may be a misspelled `state`.
-        if let Some(stray) = rule.body.attributes.iter().find(|attribute| !is_known(&attribute.name)) {
+        if let Some(stray) =
+            rule.body.attributes.iter().find(|attribute| !is_known(&attribute.name))
+        {
             return Err(Obstacle::new(stray.name_span, "a rule has an unknown argument"));
         }
         match (rule.body.attribute("state"), rule.body.attribute(REQUIRES)) {
-            (Some(_), Some(requires)) => Err(Obstacle::new(requires.name_span, "a rule has `state` and `requires`")),
+            (Some(_), Some(requires)) => {
+                Err(Obstacle::new(requires.name_span, "a rule has `state` and `requires`"))
+            }
             (Some(state), None) => self.replace_state(rule, state),
             (None, Some(_)) => Ok(()),
             (None, None) => self.add_requires(rule),
@@ -85,7 +94,10 @@ impl Rewriter<'_> {
 
     fn side(&mut self, name: &str, side: &Expr) -> Result<(), Obstacle> {
         if items(side).is_empty() {
-            return Err(Obstacle::new(side.span, &format!("`{name}` is empty, which the data source refuses")));
+            return Err(Obstacle::new(
+                side.span,
+                &format!("`{name}` is empty, which the data source refuses"),
+            ));
         }
         for item in items(side) {
             let written = &self.file.text[item.span.range()];
@@ -96,7 +108,10 @@ impl Rewriter<'_> {
                 None => return Err(Obstacle::new(item.span, &format!("`{name}` is computed"))),
             };
             let is_listed = matches!(side.kind, ExprKind::Tuple(_));
-            self.replace(item.span.range(), if is_listed { selector } else { format!("[{selector}]") });
+            self.replace(
+                item.span.range(),
+                if is_listed { selector } else { format!("[{selector}]") },
+            );
         }
         Ok(())
     }
@@ -126,7 +141,10 @@ impl Rewriter<'_> {
         };
         let model = &file.text[file.line_range(self.line(last.name_span.start))];
         let indent = &model[..model.len() - model.trim_start().len()];
-        self.replace(closing..closing, format!("{indent}{REQUIRES} = {COMPLETION}{}", file.line_end()));
+        self.replace(
+            closing..closing,
+            format!("{indent}{REQUIRES} = {COMPLETION}{}", file.line_end()),
+        );
         self.align(rule, line);
         Ok(())
     }
@@ -134,17 +152,22 @@ impl Rewriter<'_> {
     /// Keeps the `=` signs around `line`, which gets `requires`, in one column if they were, as `terraform fmt` does.
     fn align(&mut self, rule: &Block, line: usize) {
         let on = |line: usize| {
-            let is_there =
-                |one: &&Attribute| [one.name_span.start, one.value.span.end].map(|at| self.line(at)) == [line; 2];
+            let is_there = |one: &&Attribute| {
+                [one.name_span.start, one.value.span.end].map(|at| self.line(at)) == [line; 2]
+            };
             rule.body.attributes.iter().find(is_there)
         };
-        let group: Vec<&Attribute> = (1..line).rev().map_while(on).chain((line..).map_while(on)).collect();
+        let group: Vec<&Attribute> =
+            (1..line).rev().map_while(on).chain((line..).map_while(on)).collect();
         let gap = |one: &Attribute| {
-            let (start, rest) = (one.name_span.end as usize, &self.file.text[one.name_span.end as usize..]);
+            let (start, rest) =
+                (one.name_span.end as usize, &self.file.text[one.name_span.end as usize..]);
             let spaces = rest.len() - rest.trim_start_matches(' ').len();
             (spaces > 0 && rest[spaces..].starts_with('=')).then_some(start..start + spaces)
         };
-        let Some(gaps) = group.iter().map(|one| gap(one)).collect::<Option<Vec<_>>>() else { return };
+        let Some(gaps) = group.iter().map(|one| gap(one)).collect::<Option<Vec<_>>>() else {
+            return;
+        };
         let column = |gap: &Range<usize>| self.file.position(gap.end as u32).column;
         if gaps.iter().all(|gap| column(gap) == column(&gaps[0])) {
             for (one, gap) in group.into_iter().zip(gaps) {

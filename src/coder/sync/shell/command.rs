@@ -36,22 +36,31 @@ impl Shell<'_> {
             return Some(true);
         }
         let program = string(first.program());
-        if first.program().iter().any(|byte| byte.value == HOLE) && is_all_unknown(first.program()) {
+        if first.program().iter().any(|byte| byte.value == HOLE) && is_all_unknown(first.program())
+        {
             self.calls.is_open = true;
         }
         match program.as_str() {
-            _ if self.functions.contains_key(&program) => return self.call_function(&program, Some(arguments.into())),
+            _ if self.functions.contains_key(&program) => {
+                return self.call_function(&program, Some(arguments.into()));
+            }
             "trap" => self.trap(arguments),
             "eval" => return self.run_if_relevant(&joined(arguments)),
             "exit" => self.jump(Jump::Exit, arguments),
             "return" => self.jump(Jump::Return, arguments),
             "break" | "continue" => self.jump(Jump::Break, &[]),
             "shift" => self.shift(arguments),
-            "set" if arguments.first().is_some_and(|it| it.is("--") || !it.text().starts_with(['-', '+'])) => {
+            "set"
+                if arguments
+                    .first()
+                    .is_some_and(|it| it.is("--") || !it.text().starts_with(['-', '+'])) =>
+            {
                 self.process.arguments = None;
             }
             "read" | "getopts" | "mapfile" | "readarray" | "let" => self.forget(arguments),
-            "printf" if arguments.first().is_some_and(|flag| flag.is("-v")) => self.forget(arguments),
+            "printf" if arguments.first().is_some_and(|flag| flag.is("-v")) => {
+                self.forget(arguments)
+            }
             "echo" | "printf" | "cat" | ":" if !self.is_captured => {}
             _ => match script_of(&program, arguments, input) {
                 Some((script, arguments)) => {
@@ -72,7 +81,9 @@ impl Shell<'_> {
             return;
         };
         let mut names = names.into_iter().map(Field::name);
-        let Some(unit) = names.next() else { return self.calls.is_open |= self.certainty() == Certainty::Possible };
+        let Some(unit) = names.next() else {
+            return self.calls.is_open |= self.certainty() == Certainty::Possible;
+        };
         let certainty = if is_doubtful { Certainty::Possible } else { self.certainty() };
         let wanted = names.filter(|name| verb == Verb::Want && name.known() != Some("")).collect();
         self.calls.all.push(Call {
@@ -92,7 +103,9 @@ impl Shell<'_> {
     /// Text that is given to a program that we do not know may be run by it, now or later.
     fn hand_over(&mut self, arguments: &[Field], input: Option<&[Byte]>) {
         let is_coder = |field: &Field| string(field.program()) == "coder";
-        if let Some(wrapped) = arguments.iter().position(is_coder).and_then(|at| invocation(&arguments[at..])) {
+        if let Some(wrapped) =
+            arguments.iter().position(is_coder).and_then(|at| invocation(&arguments[at..]))
+        {
             self.branch(Certainty::Possible, |shell| {
                 shell.record(wrapped);
                 None
@@ -107,9 +120,11 @@ impl Shell<'_> {
                 self.calls.is_open |= self.calls.all.len() == known && names_a_call(&spelled);
             }
         }
-        let is_hole =
-            |line: &[Byte]| line.iter().any(|byte| byte.value == HOLE) && string(line).trim().chars().count() == 1;
-        self.calls.is_open |= input.is_some_and(|text| text.split(|byte| byte.value == b'\n').any(is_hole));
+        let is_hole = |line: &[Byte]| {
+            line.iter().any(|byte| byte.value == HOLE) && string(line).trim().chars().count() == 1
+        };
+        self.calls.is_open |=
+            input.is_some_and(|text| text.split(|byte| byte.value == b'\n').any(is_hole));
     }
 
     fn run_if_relevant(&mut self, text: &[Byte]) -> Status {
@@ -126,11 +141,14 @@ impl Shell<'_> {
             _ => return None,
         };
         let arguments = std::mem::replace(&mut self.process.arguments, arguments);
-        let (hidden, goes_on) = (self.process.hidden.len(), self.process.goes_on[Jump::Return as usize]);
+        let (hidden, goes_on) =
+            (self.process.hidden.len(), self.process.goes_on[Jump::Return as usize]);
         self.running.push(name.into());
-        let status = self.run(&body).filter(|_| self.process.goes_on[Jump::Return as usize] == goes_on);
+        let status =
+            self.run(&body).filter(|_| self.process.goes_on[Jump::Return as usize] == goes_on);
         self.running.pop();
-        (self.process.arguments, self.process.goes_on[Jump::Return as usize]) = (arguments, goes_on);
+        (self.process.arguments, self.process.goes_on[Jump::Return as usize]) =
+            (arguments, goes_on);
         for (name, old) in self.process.hidden.split_off(hidden).into_iter().rev() {
             let variables = Rc::make_mut(&mut self.process.variables);
             variables.remove(&name);
@@ -145,7 +163,8 @@ impl Shell<'_> {
             self.calls.is_open = true;
             return;
         }
-        let arguments = &arguments[usize::from(arguments.first().is_some_and(|first| first.is("--")))..];
+        let arguments =
+            &arguments[usize::from(arguments.first().is_some_and(|first| first.is("--")))..];
         let Some((action, signals)) = arguments.split_first() else { return };
         let is_exit = |signal: &Field| signal.is("0") || signal.text().eq_ignore_ascii_case("exit");
         if !signals.iter().any(is_exit) {
@@ -161,7 +180,9 @@ impl Shell<'_> {
 
     fn jump(&mut self, jump: Jump, arguments: &[Field]) {
         // A way out for failures leaves the ordinary way as sure as it was.
-        let is_failure = arguments.first().is_some_and(|status| status.text().parse::<u8>().is_ok_and(|code| code > 0));
+        let is_failure = arguments
+            .first()
+            .is_some_and(|status| status.text().parse::<u8>().is_ok_and(|code| code > 0));
         let rest = match self.branch_certainty() {
             Certainty::Sure => Certainty::Possible,
             Certainty::Conditional if !is_failure => Certainty::Conditional,
@@ -178,13 +199,17 @@ impl Shell<'_> {
     fn shift(&mut self, arguments: &[Field]) {
         let count = arguments.first().map_or(Some(1), |count| count.text().parse().ok());
         let old = self.process.arguments.take().filter(|_| self.branches.is_empty());
-        self.spend(old.iter().flat_map(|old| old.iter()).map(|field| 1 + field.bytes.len() / 16).sum());
-        self.process.arguments = old.zip(count).and_then(|(old, count)| Some(old.get(count..)?.into()));
+        self.spend(
+            old.iter().flat_map(|old| old.iter()).map(|field| 1 + field.bytes.len() / 16).sum(),
+        );
+        self.process.arguments =
+            old.zip(count).and_then(|(old, count)| Some(old.get(count..)?.into()));
     }
 
     fn forget(&mut self, arguments: &[Field]) {
         for argument in arguments {
-            let name: String = argument.text().chars().take_while(|c| c.is_alphanumeric() || *c == '_').collect();
+            let name: String =
+                argument.text().chars().take_while(|c| c.is_alphanumeric() || *c == '_').collect();
             self.assign(&name, vec![Byte::new(UNKNOWN, argument.at.start)], false);
         }
     }
@@ -192,8 +217,11 @@ impl Shell<'_> {
 
 /// Whether a line that is no comment mentions sync, other than to ask about it.
 fn names_a_call(text: &str) -> bool {
-    let asks = |line: &str| ["sync ping", "sync status", "sync list"].iter().any(|query| line.contains(query));
-    text.lines().any(|line| !line.trim_start().starts_with('#') && mentions_sync(line) && !asks(line))
+    let asks = |line: &str| {
+        ["sync ping", "sync status", "sync list"].iter().any(|query| line.contains(query))
+    };
+    text.lines()
+        .any(|line| !line.trim_start().starts_with('#') && mentions_sync(line) && !asks(line))
 }
 
 /// Whether a command's name starts with what we do not know, unlike `tool-${version}`.
@@ -210,16 +238,22 @@ fn script_of<'f>(
     if !SHELLS.contains(&program) && !matches!(program, "su" | "runuser" | "flock") {
         return None;
     }
-    let is_c = |flag: &Field| flag.text().strip_prefix('-').is_some_and(|it| it.contains('c') && !it.starts_with('-'));
+    let is_c = |flag: &Field| {
+        flag.text().strip_prefix('-').is_some_and(|it| it.contains('c') && !it.starts_with('-'))
+    };
     match arguments.iter().position(is_c) {
         Some(flag) => Some((&arguments.get(flag + 1)?.bytes, arguments.get(flag + 3..))),
-        None if arguments.iter().all(|argument| argument.text().starts_with('-')) => Some((input?, None)),
+        None if arguments.iter().all(|argument| argument.text().starts_with('-')) => {
+            Some((input?, None))
+        }
         None => None,
     }
 }
 
 fn joined(fields: &[Field]) -> Vec<Byte> {
-    let spaced = fields.iter().flat_map(|field| field.bytes.iter().copied().chain([Byte::new(b' ', field.at.end)]));
+    let spaced = fields
+        .iter()
+        .flat_map(|field| field.bytes.iter().copied().chain([Byte::new(b' ', field.at.end)]));
     spaced.collect()
 }
 

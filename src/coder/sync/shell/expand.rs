@@ -48,7 +48,9 @@ impl Field {
         Name {
             pieces: self.bytes.split(|byte| !byte.is_known()).map(string).collect(),
             at: self.at.clone(),
-            origin: ends.map_or(self.at.clone(), |(first, last)| first.at as usize..first.at.max(last.at) as usize + 1),
+            origin: ends.map_or(self.at.clone(), |(first, last)| {
+                first.at as usize..first.at.max(last.at) as usize + 1
+            }),
             is_secret: self.bytes.iter().any(|byte| byte.is_secret),
         }
     }
@@ -68,7 +70,9 @@ impl Shell<'_> {
         let value = self.unsplit(word);
         // A whole call in a variable may be run where we no longer know the variable.
         let text = string(&value);
-        if mentions_sync(&text) && text.split_whitespace().any(|word| Verb::parse(word.as_bytes()).is_some()) {
+        if mentions_sync(&text)
+            && text.split_whitespace().any(|word| Verb::parse(word.as_bytes()).is_some())
+        {
             self.run_possibly(&value);
         }
         self.assign(name, value, is_local);
@@ -87,8 +91,14 @@ impl Shell<'_> {
             for part in &word.parts {
                 match (part, self.process.arguments.clone()) {
                     (Part::Variable { name, .. }, Some(arguments)) if name == "@" => {
-                        self.spend(arguments.iter().map(|argument| 1 + argument.bytes.len() / BYTES_A_STEP).sum());
-                        for (index, argument) in arguments.iter().enumerate().take(self.steps_left) {
+                        self.spend(
+                            arguments
+                                .iter()
+                                .map(|argument| 1 + argument.bytes.len() / BYTES_A_STEP)
+                                .sum(),
+                        );
+                        for (index, argument) in arguments.iter().enumerate().take(self.steps_left)
+                        {
                             fields.extend(open.take_if(|_| index > 0).map(field));
                             open.get_or_insert_default().extend(&argument.bytes);
                         }
@@ -116,7 +126,10 @@ impl Shell<'_> {
     /// Whether `IFS` splits at more than white space.
     fn has_own_separators(&self) -> bool {
         let is_own = |byte: &Byte| byte.is_known() && !byte.value.is_ascii_whitespace();
-        self.process.variables.get("IFS").is_some_and(|separators| separators.value.iter().any(is_own))
+        self.process
+            .variables
+            .get("IFS")
+            .is_some_and(|separators| separators.value.iter().any(is_own))
     }
 
     fn value(&mut self, part: &Part, word: &Word) -> Vec<Byte> {
@@ -143,9 +156,13 @@ impl Shell<'_> {
             // An argument that is unknown may be several, or none.
             let arguments = self.process.arguments.as_ref()?;
             let is_placed = arguments.iter().take(position - 1).all(Field::is_known);
-            return is_placed.then(|| arguments.get(position - 1).map_or(&[][..], |argument| &argument.bytes));
+            return is_placed
+                .then(|| arguments.get(position - 1).map_or(&[][..], |argument| &argument.bytes));
         }
         let variable = self.process.variables.get(name)?;
-        variable.branch.is_none_or(|branch| self.branches.contains(&branch)).then_some(&variable.value)
+        variable
+            .branch
+            .is_none_or(|branch| self.branches.contains(&branch))
+            .then_some(&variable.value)
     }
 }

@@ -59,7 +59,13 @@ impl<'t> Shell<'t> {
             text,
             calls: Calls::default(),
             steps_left,
-            process: Process { variables: Rc::default(), arguments: None, hidden: vec![], traps: vec![], goes_on },
+            process: Process {
+                variables: Rc::default(),
+                arguments: None,
+                hidden: vec![],
+                traps: vec![],
+                goes_on,
+            },
             functions: FxHashMap::default(),
             called: FxHashSet::default(),
             running: Vec::new(),
@@ -74,12 +80,20 @@ impl<'t> Shell<'t> {
         self.subshell(|shell| {
             shell.run_text(source);
             // A function that is named somewhere may be called in a way that we do not follow.
-            let mut idle: Vec<_> =
-                shell.functions.keys().filter(|name| !shell.called.contains(*name)).cloned().collect();
+            let mut idle: Vec<_> = shell
+                .functions
+                .keys()
+                .filter(|name| !shell.called.contains(*name))
+                .cloned()
+                .collect();
             idle.sort();
             for name in idle {
-                let is_trap = shell.process.traps.iter().any(|(trap, _)| string(trap).contains(&name));
-                if !is_trap && shell.spend(shell.text.len() / 256) && after_word(shell.text, &name).nth(1).is_some() {
+                let is_trap =
+                    shell.process.traps.iter().any(|(trap, _)| string(trap).contains(&name));
+                if !is_trap
+                    && shell.spend(shell.text.len() / 256)
+                    && after_word(shell.text, &name).nth(1).is_some()
+                {
                     shell.possibly(|shell| shell.call_function(&name, None));
                 }
             }
@@ -107,7 +121,9 @@ impl<'t> Shell<'t> {
 
     pub fn skip(&mut self, gap: Gap) {
         self.calls.is_open = true;
-        if gap == Gap::Limit || (self.calls.gap.is_none() && self.certainty() != Certainty::Possible) {
+        if gap == Gap::Limit
+            || (self.calls.gap.is_none() && self.certainty() != Certainty::Possible)
+        {
             self.calls.gap = Some(gap);
         }
     }
@@ -129,7 +145,11 @@ impl<'t> Shell<'t> {
         self.branches.last().map_or(Certainty::Sure, |(_, certainty)| *certainty)
     }
 
-    pub fn branch(&mut self, certainty: Certainty, run: impl FnOnce(&mut Self) -> Status) -> Status {
+    pub fn branch(
+        &mut self,
+        certainty: Certainty,
+        run: impl FnOnce(&mut Self) -> Status,
+    ) -> Status {
         if certainty == Certainty::Sure {
             return run(self);
         }
@@ -211,19 +231,25 @@ impl<'t> Shell<'t> {
                 }
                 return self.subshell(|shell| shell.run(last));
             }
-            Statement::Assignment { name, value, is_local } => self.assign_word(name, value, *is_local),
-            Statement::If(arms) => self.choose(arms),
-            Statement::OneOf(arms) => {
-                arms.iter().for_each(|arm| _ = self.branch(Certainty::Conditional, |it| it.run(arm)))
+            Statement::Assignment { name, value, is_local } => {
+                self.assign_word(name, value, *is_local)
             }
+            Statement::If(arms) => self.choose(arms),
+            Statement::OneOf(arms) => arms
+                .iter()
+                .for_each(|arm| _ = self.branch(Certainty::Conditional, |it| it.run(arm))),
             Statement::For(name, words, body) => self.for_each(name, words, body),
             Statement::Loop(body) => self.repeat(body),
-            Statement::Function(name, body) => _ = self.functions.insert(name.clone(), body.clone()),
+            Statement::Function(name, body) => {
+                _ = self.functions.insert(name.clone(), body.clone())
+            }
             Statement::Words(words) => _ = self.fields(words),
             Statement::Unreadable(bytes) if mentions_sync(&string(bytes)) => {
                 self.skip(Gap::Syntax(bytes[0].at as usize))
             }
-            Statement::Unreadable(bytes) => self.calls.is_open |= bytes.iter().any(|byte| byte.value == HOLE),
+            Statement::Unreadable(bytes) => {
+                self.calls.is_open |= bytes.iter().any(|byte| byte.value == HOLE)
+            }
         }
         None
     }

@@ -53,13 +53,19 @@ pub enum Invocation<'f> {
 pub fn unwrapped(mut fields: &[Field]) -> &[Field] {
     while let Some((first, mut rest)) = fields.split_first() {
         let program = string(first.program());
-        let Some((_, value_flags, operands)) = WRAPPERS.iter().find(|(name, ..)| *name == program) else { break };
-        while let Some(word) = rest.first().map(Field::text).filter(|word| word.starts_with('-') || word.contains('='))
+        let Some((_, value_flags, operands)) = WRAPPERS.iter().find(|(name, ..)| *name == program)
+        else {
+            break;
+        };
+        while let Some(word) =
+            rest.first().map(Field::text).filter(|word| word.starts_with('-') || word.contains('='))
         {
             if program == "command" && word.eq_ignore_ascii_case("-v") {
                 return fields;
             }
-            rest = rest.get(1 + usize::from(value_flags.contains(&word.as_str()))..).unwrap_or_default();
+            rest = rest
+                .get(1 + usize::from(value_flags.contains(&word.as_str()))..)
+                .unwrap_or_default();
         }
         fields = rest.get(*operands..).unwrap_or_default();
     }
@@ -68,7 +74,8 @@ pub fn unwrapped(mut fields: &[Field]) -> &[Field] {
 
 pub fn invocation(fields: &[Field]) -> Option<Invocation<'_>> {
     // What is unknown may be `coder`, as `$CODER_BIN` is, or stand before it, as `$SUDO` does.
-    let is_coder = |field: &Field| matches!(string(field.program()).as_str(), "coder" | "coder.exe");
+    let is_coder =
+        |field: &Field| matches!(string(field.program()).as_str(), "coder" | "coder.exe");
     let unknown = fields.iter().take_while(|field| !is_coder(field) && !field.is_known()).count();
     let skipped = unknown + usize::from(fields.get(unknown).is_some_and(is_coder));
     if skipped == 0 {
@@ -81,7 +88,9 @@ pub fn invocation(fields: &[Field]) -> Option<Invocation<'_>> {
         _ => match words.windows(2).position(|pair| pair[0].is("exp") && pair[1].is("sync")) {
             Some(at) if words[..at].iter().all(|word| !word.is_known()) => (&words[at + 2..], true),
             // `$SYNC complete unit`
-            None if skipped == unknown && words.len() > 1 && verb(words[0]).is_some() => (&words[..], true),
+            None if skipped == unknown && words.len() > 1 && verb(words[0]).is_some() => {
+                (&words[..], true)
+            }
             _ => return None,
         },
     };
@@ -110,7 +119,8 @@ fn without_flags(fields: &[Field]) -> Option<(Vec<&Field>, bool)> {
             "-h" | "--help" => return None,
             flag if VALUE_FLAGS.contains(&flag) => _ = rest.next(),
             flag if flag.starts_with('-') => {
-                let is_whole = flag.contains('=') || SWITCH_PREFIXES.iter().any(|prefix| flag.starts_with(prefix));
+                let is_whole = flag.contains('=')
+                    || SWITCH_PREFIXES.iter().any(|prefix| flag.starts_with(prefix));
                 is_doubtful |= !is_whole && rest.len() > 0;
             }
             _ => words.push(field),

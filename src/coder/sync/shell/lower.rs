@@ -69,20 +69,33 @@ impl<'s> Lowering<'s> {
     fn lower(&self, node: Node) -> Statement {
         let inner = children(node);
         let body = || Box::new(self.sequence(&field(node, "body")));
-        let name = |name| node.child_by_field_name(name).map(|name| string(self.bytes(name))).unwrap_or_default();
+        let name = |name| {
+            node.child_by_field_name(name).map(|name| string(self.bytes(name))).unwrap_or_default()
+        };
         match (node.kind(), &inner[..]) {
             ("ERROR", _) => Statement::Unreadable(self.bytes(node).into()),
-            ("command", _) if inner.iter().any(Node::is_error) => Statement::Unreadable(self.bytes(node).into()),
+            ("command", _) if inner.iter().any(Node::is_error) => {
+                Statement::Unreadable(self.bytes(node).into())
+            }
             ("command", _) => self.command(&inner),
-            ("test_command", _) => Statement::Command(Command { words: self.test_words(node), input: None }),
-            ("redirected_statement", [first, rest @ ..]) if !first.kind().ends_with("_redirect") => {
-                rest.iter().fold(self.statement(*first), |statement, redirect| self.redirect(statement, *redirect))
+            ("test_command", _) => {
+                Statement::Command(Command { words: self.test_words(node), input: None })
             }
-            ("list", [first, operator, rest @ ..]) => {
-                Statement::Either(self.statement(*first).into(), operator.kind() == "&&", self.sequence(rest).into())
+            ("redirected_statement", [first, rest @ ..])
+                if !first.kind().ends_with("_redirect") =>
+            {
+                rest.iter().fold(self.statement(*first), |statement, redirect| {
+                    self.redirect(statement, *redirect)
+                })
             }
+            ("list", [first, operator, rest @ ..]) => Statement::Either(
+                self.statement(*first).into(),
+                operator.kind() == "&&",
+                self.sequence(rest).into(),
+            ),
             ("pipeline", _) => {
-                let stages = inner.iter().filter(|stage| stage.is_named() && stage.kind() != "comment");
+                let stages =
+                    inner.iter().filter(|stage| stage.is_named() && stage.kind() != "comment");
                 Statement::Pipeline(stages.map(|stage| self.statement(*stage)).collect())
             }
             ("subshell", _) => Statement::Subshell(self.sequence(&inner).into()),
@@ -91,15 +104,28 @@ impl<'s> Lowering<'s> {
             ("case_statement", _) => {
                 let arms = inner.iter().filter(|arm| matches!(arm.kind(), "case_item" | "ERROR"));
                 let subject = Statement::Words(self.words(&field(node, "value")));
-                Statement::Sequence(vec![subject, Statement::OneOf(arms.map(|arm| self.statement(*arm)).collect())])
+                Statement::Sequence(vec![
+                    subject,
+                    Statement::OneOf(arms.map(|arm| self.statement(*arm)).collect()),
+                ])
             }
-            ("case_item", _) => self.sequence(inner.rsplit(|part| part.kind() == ")").next().unwrap_or_default()),
-            ("for_statement", _) => Statement::For(name("variable"), self.words(&field(node, "value")), body()),
-            ("while_statement" | "c_style_for_statement", _) => Statement::Loop(self.sequence(&inner).into()),
+            ("case_item", _) => {
+                self.sequence(inner.rsplit(|part| part.kind() == ")").next().unwrap_or_default())
+            }
+            ("for_statement", _) => {
+                Statement::For(name("variable"), self.words(&field(node, "value")), body())
+            }
+            ("while_statement" | "c_style_for_statement", _) => {
+                Statement::Loop(self.sequence(&inner).into())
+            }
             ("function_definition", _) => Statement::Function(name("name"), Rc::new(*body())),
             ("variable_assignment", _) => self.assignment(node, false),
-            ("declaration_command" | "unset_command", [keyword, rest @ ..]) => self.declaration(*keyword, rest),
-            ("program" | "compound_statement" | "do_group" | "variable_assignments", _) => self.sequence(&inner),
+            ("declaration_command" | "unset_command", [keyword, rest @ ..]) => {
+                self.declaration(*keyword, rest)
+            }
+            ("program" | "compound_statement" | "do_group" | "variable_assignments", _) => {
+                self.sequence(&inner)
+            }
             _ => Statement::Words(self.words(&[node])),
         }
     }
@@ -107,14 +133,22 @@ impl<'s> Lowering<'s> {
     /// The arms of an `if`, from its own parts or from those of an `elif` or `else`.
     fn arms(&self, parts: &[Node]) -> Vec<(Statement, Statement)> {
         let is_clause = |part: &Node| matches!(part.kind(), "elif_clause" | "else_clause");
-        let (own, clauses) = parts.split_at(parts.iter().position(is_clause).unwrap_or(parts.len()));
-        let (condition, body) = own.split_at(own.iter().position(|part| part.kind() == "then").unwrap_or(0));
-        let later = clauses.iter().filter(|clause| is_clause(clause)).flat_map(|clause| self.arms(&children(*clause)));
+        let (own, clauses) =
+            parts.split_at(parts.iter().position(is_clause).unwrap_or(parts.len()));
+        let (condition, body) =
+            own.split_at(own.iter().position(|part| part.kind() == "then").unwrap_or(0));
+        let later = clauses
+            .iter()
+            .filter(|clause| is_clause(clause))
+            .flat_map(|clause| self.arms(&children(*clause)));
         [(self.sequence(condition), self.sequence(body))].into_iter().chain(later).collect()
     }
 
     fn assignment(&self, node: Node, is_local: bool) -> Statement {
-        let target = node.child_by_field_name("name").map(|name| string(self.bytes(name))).unwrap_or_default();
+        let target = node
+            .child_by_field_name("name")
+            .map(|name| string(self.bytes(name)))
+            .unwrap_or_default();
         let name = target.split('[').next().unwrap_or_default().to_owned();
         let value = self.words(&field(node, "value")).into_iter().flat_map(|word| word.parts);
         let is_whole = name == target && children(node).iter().all(|part| part.kind() != "+=");
@@ -141,10 +175,14 @@ impl<'s> Lowering<'s> {
         let line = |parts: &[Node]| {
             let (redirects, rest): (Vec<Node>, Vec<Node>) =
                 parts.iter().partition(|part| part.kind().ends_with("_redirect"));
-            let words: Vec<_> =
-                rest.into_iter().filter(|part| !matches!(part.kind(), "variable_assignment" | "comment")).collect();
+            let words: Vec<_> = rest
+                .into_iter()
+                .filter(|part| !matches!(part.kind(), "variable_assignment" | "comment"))
+                .collect();
             let command = Statement::Command(Command { words: self.words(&words), input: None });
-            redirects.into_iter().fold(command, |command, redirect| self.redirect(command, redirect))
+            redirects
+                .into_iter()
+                .fold(command, |command, redirect| self.redirect(command, redirect))
         };
         Statement::Sequence(parts.chunk_by(is_same_line).map(line).collect())
     }
@@ -156,16 +194,21 @@ impl<'s> Lowering<'s> {
             ("file_redirect", last) => {
                 // Arguments that follow a redirection are filed as more destinations.
                 let destinations = field(redirect, "destination");
-                let Some((target, arguments)) = destinations.split_first() else { return statement };
+                let Some((target, arguments)) = destinations.split_first() else {
+                    return statement;
+                };
                 if let Statement::Command(command) = last {
                     command.words.extend(self.words(arguments));
                 }
-                let writes = parts.iter().any(|part| matches!(part.kind(), ">" | ">>" | ">|" | "&>" | "&>>"));
+                let writes = parts
+                    .iter()
+                    .any(|part| matches!(part.kind(), ">" | ">>" | ">|" | "&>" | "&>>"));
                 if writes
                     && !string(self.bytes(*target)).starts_with("/dev/")
                     && !matches!(last, Statement::Captured(_))
                 {
-                    *last = Statement::Captured(std::mem::replace(last, Statement::nothing()).into());
+                    *last =
+                        Statement::Captured(std::mem::replace(last, Statement::nothing()).into());
                 }
                 statement
             }
@@ -188,7 +231,8 @@ impl<'s> Lowering<'s> {
     /// What follows a heredoc's marker on its line is filed under the heredoc.
     fn rest_of_line(&self, statement: Statement, heredoc: Node, parts: &[Node]) -> Statement {
         let more = parts.iter().filter(|part| part.kind() == "file_redirect" || part.is_error());
-        let statement = more.fold(statement, |statement, redirect| self.redirect(statement, *redirect));
+        let statement =
+            more.fold(statement, |statement, redirect| self.redirect(statement, *redirect));
         if let Some(right) = heredoc.child_by_field_name("right") {
             let is_and = parts.iter().any(|part| part.kind() == "&&");
             return Statement::Either(statement.into(), is_and, self.statement(right).into());

@@ -16,7 +16,10 @@ impl Lowering<'_> {
     /// Where a node is in the script.
     pub(super) fn place(&self, node: Node) -> Range<usize> {
         let bytes = self.bytes(node);
-        bytes.first().zip(bytes.last()).map_or(0..0, |(first, last)| first.at as usize..last.at as usize + 1)
+        bytes
+            .first()
+            .zip(bytes.last())
+            .map_or(0..0, |(first, last)| first.at as usize..last.at as usize + 1)
     }
 
     pub(super) fn has_line_break(&self, before: Node, after: Node) -> bool {
@@ -26,7 +29,8 @@ impl Lowering<'_> {
 
     pub(super) fn words(&self, nodes: &[Node]) -> Vec<Word> {
         // The grammar ends a word at a continuation, and the shell does not.
-        let touch = |a: &Node, b: &Node| string(self.between(a.end_byte(), b.start_byte())) == "\\\n";
+        let touch =
+            |a: &Node, b: &Node| string(self.between(a.end_byte(), b.start_byte())) == "\\\n";
         let word = |nodes: &[Node]| Word {
             parts: nodes.iter().flat_map(|node| self.parts(*node, false)).collect(),
             at: self.place(nodes[0]).start..self.place(nodes[nodes.len() - 1]).end,
@@ -60,10 +64,11 @@ impl Lowering<'_> {
     fn lower_parts(&self, node: Node, is_quoted: bool) -> Vec<Part> {
         let (bytes, inner) = (self.bytes(node), children(node));
         let (start, end) = (node.start_byte(), node.end_byte());
-        let variable = |name: &Node, default| match self.bytes(*name).iter().all(|byte| byte.is_known()) {
-            true => Part::Variable { name: string(self.bytes(*name)), default, is_quoted },
-            false => Part::Unknown,
-        };
+        let variable =
+            |name: &Node, default| match self.bytes(*name).iter().all(|byte| byte.is_known()) {
+                true => Part::Variable { name: string(self.bytes(*name)), default, is_quoted },
+                false => Part::Unknown,
+            };
         match (node.kind(), &inner[..]) {
             ("command_name" | "concatenation" | "translated_string", _) => {
                 inner.iter().flat_map(|part| self.parts(*part, is_quoted)).collect()
@@ -73,20 +78,26 @@ impl Lowering<'_> {
                 vec![Part::Text(self.between(start + 2, end - 1).into())]
             }
             ("string", _) => self.interpolated(node, start + 1..end.saturating_sub(1), IN_QUOTES),
-            ("simple_expansion", [_, name]) | ("expansion", [_, name, _]) if name.kind().ends_with("variable_name") => {
+            ("simple_expansion", [_, name]) | ("expansion", [_, name, _])
+                if name.kind().ends_with("variable_name") =>
+            {
                 vec![variable(name, None)]
             }
             ("expansion", [_, name, operator, default @ .., _]) if operator.kind() == ":-" => {
                 let parts = default.iter().flat_map(|part| self.parts(*part, true)).collect();
                 vec![variable(name, Some(Word { parts, at: self.place(node) }))]
             }
-            ("command_substitution" | "process_substitution", _) => vec![Part::Output(self.sequence(&inner))],
+            ("command_substitution" | "process_substitution", _) => {
+                vec![Part::Output(self.sequence(&inner))]
+            }
             // An array may hold a command, which we cannot follow.
             ("array" | "ansi_c_string", _) if super::mentions_sync(&string(bytes)) => {
                 vec![Part::Output(Statement::Unreadable(bytes.into()))]
             }
             ("ERROR", _) => vec![Part::Output(self.statement(node))],
-            ("word" | "number" | "test_operator" | "extglob_pattern" | "regex", []) => vec![bare(bytes)],
+            ("word" | "number" | "test_operator" | "extglob_pattern" | "regex", []) => {
+                vec![bare(bytes)]
+            }
             _ if !node.is_named() => vec![bare(bytes)],
             _ => vec![Part::Unknown],
         }
@@ -96,10 +107,16 @@ impl Lowering<'_> {
     fn interpolated(&self, node: Node, range: Range<usize>, escaped: &[u8]) -> Vec<Part> {
         let text = |start, end| Part::Text(unescape(self.between(start, end), Some(escaped)));
         let (mut parts, mut at) = (Vec::new(), range.start);
-        for inner in children(node).into_iter().filter(|inner| inner.is_named() && !inner.kind().ends_with("_content"))
+        for inner in children(node)
+            .into_iter()
+            .filter(|inner| inner.is_named() && !inner.kind().ends_with("_content"))
         {
             // The grammar counts the blanks before an expansion as part of it.
-            let blanks = self.bytes(inner).iter().take_while(|byte| byte.value.is_ascii_whitespace()).count();
+            let blanks = self
+                .bytes(inner)
+                .iter()
+                .take_while(|byte| byte.value.is_ascii_whitespace())
+                .count();
             parts.push(text(at, inner.start_byte() + blanks));
             parts.extend(self.parts(inner, true));
             at = inner.end_byte();
@@ -114,7 +131,10 @@ fn bare(bytes: &[Byte]) -> Part {
     let is_pattern = bytes.iter().any(|byte| b"*?{".contains(&byte.value));
     match is_pattern && bytes.iter().all(|byte| byte.value != HOLE) {
         true => Part::Unknown,
-        false => Part::Text(unescape(&bytes[bytes.iter().take_while(|byte| byte.value == b'\n').count()..], None)),
+        false => Part::Text(unescape(
+            &bytes[bytes.iter().take_while(|byte| byte.value == b'\n').count()..],
+            None,
+        )),
     }
 }
 
@@ -122,7 +142,9 @@ fn unescape(bytes: &[Byte], escaped: Option<&[u8]>) -> Vec<Byte> {
     let mut plain = Vec::with_capacity(bytes.len());
     let mut rest = bytes.iter().copied().peekable();
     while let Some(byte) = rest.next() {
-        let is_escaped = |next: &Byte| byte.value == b'\\' && escaped.is_none_or(|only| only.contains(&next.value));
+        let is_escaped = |next: &Byte| {
+            byte.value == b'\\' && escaped.is_none_or(|only| only.contains(&next.value))
+        };
         match rest.next_if(is_escaped) {
             Some(next) => plain.extend((next.value != b'\n').then_some(next)),
             None => plain.push(byte),

@@ -57,13 +57,17 @@ pub fn source(text: &Text, secrets: &[Range<usize>]) -> Vec<Byte> {
     let mut holes = text.holes.iter().copied().peekable();
     let mut source = Vec::new();
     // One byte past the limit is enough to refuse it.
-    for (at, value) in text.string.bytes().enumerate().skip(skipped).take(limits::SCRIPT_BYTES + 1) {
+    for (at, value) in text.string.bytes().enumerate().skip(skipped).take(limits::SCRIPT_BYTES + 1)
+    {
         while holes.next_if(|&hole| hole <= at).is_some() {
             source.push(Byte::new(HOLE, at));
         }
         if value != b'\r' || text.string.len() > limits::SCRIPT_BYTES {
             let secret = secrets.get(secrets.partition_point(|secret| secret.end <= at));
-            source.push(Byte { is_secret: secret.is_some_and(|secret| secret.contains(&at)), ..Byte::new(value, at) });
+            source.push(Byte {
+                is_secret: secret.is_some_and(|secret| secret.contains(&at)),
+                ..Byte::new(value, at)
+            });
         }
     }
     source.extend(holes.map(|hole| Byte::new(HOLE, hole)));
@@ -72,7 +76,10 @@ pub fn source(text: &Text, secrets: &[Range<usize>]) -> Vec<Byte> {
 
 /// Text that was decoded, so that its bytes have no places of their own.
 pub fn placeless(text: &str, is_secret: bool) -> Vec<Byte> {
-    text.bytes().filter(|&value| value != b'\r').map(|value| Byte { is_secret, ..Byte::new(value, 0) }).collect()
+    text.bytes()
+        .filter(|&value| value != b'\r')
+        .map(|value| Byte { is_secret, ..Byte::new(value, 0) })
+        .collect()
 }
 
 /// All that the result of `read` depends on.
@@ -81,7 +88,9 @@ pub fn fingerprint(source: &[Byte], run: Run) -> Vec<u8> {
     let (mut next, stride) = (0, u32::from(matches!(run, Run::AsScript)));
     for byte in source {
         if byte.at != next || byte.is_secret {
-            key.extend([UNKNOWN, u8::from(byte.is_secret)].into_iter().chain(byte.at.to_le_bytes()));
+            key.extend(
+                [UNKNOWN, u8::from(byte.is_secret)].into_iter().chain(byte.at.to_le_bytes()),
+            );
         }
         key.push(byte.value);
         next = byte.at + stride;
@@ -92,7 +101,8 @@ pub fn fingerprint(source: &[Byte], run: Run) -> Vec<u8> {
 /// `spent` counts the steps of all scripts of a template.
 pub fn read(source: &[Byte], run: Run, spent: &Cell<usize>) -> Calls {
     let text = string(source);
-    let (has_holes, is_mentioned) = (source.iter().any(|byte| byte.value == HOLE), mentions_sync(&text));
+    let (has_holes, is_mentioned) =
+        (source.iter().any(|byte| byte.value == HOLE), mentions_sync(&text));
     let allowed = limits::SHELL_STEPS.min(limits::TEMPLATE_SHELL_STEPS.saturating_sub(spent.get()));
     let mut shell = Shell::new(&text, allowed);
     if source.len() > limits::SCRIPT_BYTES {
@@ -109,7 +119,10 @@ pub fn read(source: &[Byte], run: Run, spent: &Cell<usize>) -> Calls {
 }
 
 fn is_shell(text: &str) -> bool {
-    let Some(line) = text.trim_start().lines().next().and_then(|line| line.strip_prefix("#!")) else { return true };
+    let Some(line) = text.trim_start().lines().next().and_then(|line| line.strip_prefix("#!"))
+    else {
+        return true;
+    };
     line.split([' ', '\t', '/']).any(|word| SHELLS.contains(&word))
 }
 

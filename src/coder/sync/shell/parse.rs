@@ -20,22 +20,30 @@ const SETUP_STEPS: usize = 20;
 /// `None` if the text takes more steps than are left, or is nested too deeply.
 pub fn parse(source: &[Byte], steps_left: &mut usize) -> Option<Statement> {
     // All that is special to a shell is ASCII, and the grammar's scanner is not safe with every other character.
-    let plain = |byte: &Byte| if byte.value.is_ascii() && byte.value != 0 { byte.value } else { b'x' };
+    let plain =
+        |byte: &Byte| if byte.value.is_ascii() && byte.value != 0 { byte.value } else { b'x' };
     let text: Vec<u8> = source.iter().map(plain).chain([b'\n']).collect();
     let left = Cell::new(steps_left.saturating_sub(SETUP_STEPS));
     let spend = |steps: usize| {
         left.set(left.get().saturating_sub(steps));
         left.get() > 0
     };
-    let mut chunk = |at: usize, _| if spend(1) { text.get(at..text.len().min(at + CHUNK)).unwrap_or(&[]) } else { &[] };
-    let mut progress = |state: &ParseState| match spend(OPERATIONS * if state.has_error() { RECOVERY_COST } else { 1 })
-    {
+    let mut chunk = |at: usize, _| {
+        if spend(1) { text.get(at..text.len().min(at + CHUNK)).unwrap_or(&[]) } else { &[] }
+    };
+    let mut progress = |state: &ParseState| match spend(
+        OPERATIONS * if state.has_error() { RECOVERY_COST } else { 1 },
+    ) {
         true => ControlFlow::Continue(()),
         false => ControlFlow::Break(()),
     };
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
-    let tree = parser.parse_with_options(&mut chunk, None, Some(ParseOptions::new().progress_callback(&mut progress)));
+    let tree = parser.parse_with_options(
+        &mut chunk,
+        None,
+        Some(ParseOptions::new().progress_callback(&mut progress)),
+    );
     *steps_left = left.get();
     Lowering::program(source, tree.filter(|_| left.get() > 0)?.root_node())
 }

@@ -8,7 +8,9 @@ pub fn of(program: &str, arguments: &[Field]) -> Status {
         "true" | ":" | "echo" | "printf" | "cd" | "mkdir" | "sleep" | "set" | "trap" => Some(true),
         "false" => Some(false),
         // The agent puts `coder` on the path of every script.
-        "command" | "which" | "type" | "hash" => arguments.last().filter(|name| name.is("coder")).map(|_| true),
+        "command" | "which" | "type" | "hash" => {
+            arguments.last().filter(|name| name.is("coder")).map(|_| true)
+        }
         "test" => test(arguments),
         "[" | "[[" => test(arguments.split_last()?.1),
         _ => None,

@@ -24,13 +24,21 @@ fn summary(script: &str) -> String {
     let calls = calls(script);
     let mut all: Vec<String> = Vec::new();
     for call in &calls.all {
-        let names: Vec<_> = [&call.unit].into_iter().chain(&call.wanted).map(|name| name.pieces.join("*")).collect();
+        let names: Vec<_> = [&call.unit]
+            .into_iter()
+            .chain(&call.wanted)
+            .map(|name| name.pieces.join("*"))
+            .collect();
         let mark = match call.certainty {
             Certainty::Sure => "",
             Certainty::Conditional => "?",
             Certainty::Possible => "~",
         };
-        all.push(format!("{mark}{} {}", format!("{:?}", call.verb).to_lowercase(), names.join(" ")));
+        all.push(format!(
+            "{mark}{} {}",
+            format!("{:?}", call.verb).to_lowercase(),
+            names.join(" ")
+        ));
     }
     all.extend(calls.is_open.then(|| "…".into()));
     all.join(", ")
@@ -123,7 +131,10 @@ fn an_exit_trap_runs_last() {
         ("trap 'SYNC complete a' EXIT\nSYNC start a", "start a, complete a"),
         ("U=a; trap \"SYNC complete \\\"$U\\\"\" INT EXIT; U=b", "complete a"),
         ("trap 'SYNC complete $U' 0; U=b", "complete b"),
-        ("done_() { SYNC complete a; }; trap done_ EXIT; SYNC start a; exit 0", "start a, complete a"),
+        (
+            "done_() { SYNC complete a; }; trap done_ EXIT; SYNC start a; exit 0",
+            "start a, complete a",
+        ),
         ("(trap 'SYNC complete a' EXIT); SYNC start b", "complete a, start b"),
         ("trap 'SYNC complete a' EXIT; trap 'rm x' EXIT", ""),
         ("trap 'SYNC complete a' EXIT; if x; then trap 'rm x' EXIT; fi", "complete a"),
@@ -141,7 +152,10 @@ fn constant_variables_are_known() {
         ("U=a; U+=b; SYNC start $U; V=; SYNC start ${V:-c}", "start *b, start c"),
         ("for d in b c; do SYNC want a $d; done", "want a b, want a c"),
         ("U=a; while x; do SYNC start $U; U=b; done", "?start a, ~start *"),
-        ("U=a; f() { local U=$1; shift; SYNC want $U \"$@\"; }; f b c d; SYNC start $U", "want b c d, start a"),
+        (
+            "U=a; f() { local U=$1; shift; SYNC want $U \"$@\"; }; f b c d; SYNC start $U",
+            "want b c d, start a",
+        ),
         ("f() { SYNC start $1; f b; }; f a", "start a, start *"),
     ]);
 }
@@ -156,7 +170,10 @@ fn conditions_decide_how_sure_a_call_is() {
             "?start a, ?start b, ?start c",
         ),
         ("if [ \"false\" = true ]; then SYNC start a; else SYNC start b; fi", "~start a, start b"),
-        ("D=''; [[ -n \"$D\" ]] && SYNC start a; [[ a == a ]] && SYNC start b", "~start a, start b"),
+        (
+            "D=''; [[ -n \"$D\" ]] && SYNC start a; [[ a == a ]] && SYNC start b",
+            "~start a, start b",
+        ),
         ("make || exit 1; SYNC start a; [ -f x ] && exit 0; SYNC start b", "start a, ?start b"),
         ("f() { x || return 0; SYNC start a; }; f; SYNC start b", "?start a, start b"),
         ("case $x in a) SYNC start a;; esac; exit; SYNC start b", "?start a, ~start b"),
@@ -187,14 +204,22 @@ fn a_background_start_holds_up_only_its_own_job() {
 
 #[test]
 fn what_cannot_be_read_is_a_gap() {
-    assert_eq!(calls("#!/usr/bin/env python3\nos.system('SYNC start a')").gap, Some(Gap::OtherLanguage));
+    assert_eq!(
+        calls("#!/usr/bin/env python3\nos.system('SYNC start a')").gap,
+        Some(Gap::OtherLanguage)
+    );
     assert!(matches!(calls("echo \"a\nSYNC start a").gap, Some(Gap::Syntax(_))));
-    for hostile in
-        ["$(".repeat(100_000) + &")".repeat(100_000), "( ".repeat(300) + "a" + &" )".repeat(300), "a ".repeat(600_000)]
-    {
+    for hostile in [
+        "$(".repeat(100_000) + &")".repeat(100_000),
+        "( ".repeat(300) + "a" + &" )".repeat(300),
+        "a ".repeat(600_000),
+    ] {
         assert_eq!(calls(&format!("SYNC start a\n{hostile}")).gap, Some(Gap::Limit));
     }
-    assert_eq!(calls(&format!("a=xx\n{}SYNC start $a", "a=$a$a\n".repeat(64))).gap, Some(Gap::Limit));
+    assert_eq!(
+        calls(&format!("a=xx\n{}SYNC start $a", "a=$a$a\n".repeat(64))).gap,
+        Some(Gap::Limit)
+    );
 }
 
 #[test]

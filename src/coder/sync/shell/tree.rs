@@ -76,7 +76,9 @@ impl Statement {
                 let last = all.len() - 1;
                 all[last].last()
             }
-            (true, Self::Either(_, _, last) | Self::Not(last) | Self::Captured(last)) => last.last(),
+            (true, Self::Either(_, _, last) | Self::Not(last) | Self::Captured(last)) => {
+                last.last()
+            }
             (_, whole) => whole,
         }
     }

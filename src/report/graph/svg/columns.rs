@@ -62,14 +62,16 @@ impl Columns {
         let count = of_node.iter().max().map_or(1, |last| last + 1);
         let mut widths = vec![0.0_f64; count];
         let mut of_group = vec![(usize::MAX, 0); frame.groups.len()];
-        let widen =
-            |span: &mut (usize, usize), (first, last): (usize, usize)| *span = (span.0.min(first), span.1.max(last));
+        let widen = |span: &mut (usize, usize), (first, last): (usize, usize)| {
+            *span = (span.0.min(first), span.1.max(last))
+        };
         for (node, &column) in frame.nodes.iter().zip(&of_node) {
             widths[column] = widths[column].max(node_width(node));
             widen(&mut of_group[node.group], (column, column));
         }
         // How far each group's outline lies outside its columns, and the farthest at each side of each column.
-        let (mut reach, mut margins) = (vec![PADDING; frame.groups.len()], vec![(0.0_f64, 0.0_f64); count]);
+        let (mut reach, mut margins) =
+            (vec![PADDING; frame.groups.len()], vec![(0.0_f64, 0.0_f64); count]);
         for (index, group) in frame.groups.iter().enumerate().skip(1).rev() {
             let (first, last) = of_group[index];
             widen(&mut of_group[group.parent], (first, last));
@@ -81,18 +83,24 @@ impl Columns {
         }
         // Many arrows between two columns need more room to fan out.
         let mut fans = vec![0_usize; count];
-        for (from, to) in frame.arrows.iter().map(|arrow| (of_node[arrow.from], of_node[arrow.to])) {
+        for (from, to) in frame.arrows.iter().map(|arrow| (of_node[arrow.from], of_node[arrow.to]))
+        {
             fans[from.min(to)] += 1;
         }
         let (mut sides, mut x) = (Vec::new(), 0.0);
         for column in 0..count {
             let left = x + margins[column].0;
             sides.push((left, left + widths[column]));
-            let gap = if is_grid { GRID_GAP } else { GAP + (fans[column].saturating_sub(4) as f64 * 3.0).min(150.0) };
+            let gap = if is_grid {
+                GRID_GAP
+            } else {
+                GAP + (fans[column].saturating_sub(4) as f64 * 3.0).min(150.0)
+            };
             x = left + widths[column] + margins[column].1 + gap;
         }
-        let outline =
-            |(&(first, last), reach): (&(usize, usize), &f64)| (sides[first].0 - reach, sides[last].1 + reach);
+        let outline = |(&(first, last), reach): (&(usize, usize), &f64)| {
+            (sides[first].0 - reach, sides[last].1 + reach)
+        };
         let group_sides = of_group.iter().zip(&reach).map(outline).collect();
         Self { of_node, of_group, sides, group_sides }
     }

@@ -37,7 +37,8 @@ impl<'a> Drawing<'a> {
 
     pub fn width(&self) -> f64 {
         let (left, right) = self.columns.group_sides[0];
-        (right - left).max(text_width(&self.frame.groups[0].label, FONT) + 2.0 * PADDING) + 2.0 * INSET
+        (right - left).max(text_width(&self.frame.groups[0].label, FONT) + 2.0 * PADDING)
+            + 2.0 * INSET
     }
 
     pub fn height(&self) -> f64 {
@@ -79,7 +80,11 @@ impl<'a> Drawing<'a> {
     /// Where arrows meet a node: at its sides, or at the middle of a junction.
     fn edges(&self, node: usize) -> (f64, f64) {
         let (left, right) = self.sides(self.columns.of_node[node]);
-        if self.frame.nodes[node].is_junction { ((left + right) / 2.0, (left + right) / 2.0) } else { (left, right) }
+        if self.frame.nodes[node].is_junction {
+            ((left + right) / 2.0, (left + right) / 2.0)
+        } else {
+            (left, right)
+        }
     }
 
     fn group(&self, svg: &mut String, index: usize) {
@@ -90,12 +95,19 @@ impl<'a> Drawing<'a> {
             "<rect class=\"module\" x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height:.0}\" rx=\"6\"/>"
         );
         let label = escape(&self.frame.groups[index].label);
-        _ = writeln!(svg, "<text class=\"small\" x=\"{}\" y=\"{}\">{label}</text>", x + PADDING, y + 16.0);
+        _ = writeln!(
+            svg,
+            "<text class=\"small\" x=\"{}\" y=\"{}\">{label}</text>",
+            x + PADDING,
+            y + 16.0
+        );
     }
 
     fn node(&self, svg: &mut String, index: usize) {
-        let (node, item, (left, right)) = (&self.frame.nodes[index], &self.rows.items[index], self.edges(index));
-        let (x, middle, tooltip) = ((left + right) / 2.0, self.y(item.middle), escape(&node.tooltip));
+        let (node, item, (left, right)) =
+            (&self.frame.nodes[index], &self.rows.items[index], self.edges(index));
+        let (x, middle, tooltip) =
+            ((left + right) / 2.0, self.y(item.middle), escape(&node.tooltip));
         if node.is_junction {
             let radius = JUNCTION / 2.0;
             _ = writeln!(
@@ -106,11 +118,23 @@ impl<'a> Drawing<'a> {
         }
         let (top, width, height) = (middle - item.height / 2.0, right - left, item.height);
         let doubtful = if node.is_doubtful { " doubtful" } else { "" };
-        _ = write!(svg, "<g class=\"node {}{doubtful}\"><title>{tooltip}</title>", node.tone.name());
-        _ = write!(svg, "<rect x=\"{left}\" y=\"{top}\" width=\"{width}\" height=\"{height}\" rx=\"5\"/>");
+        _ = write!(
+            svg,
+            "<g class=\"node {}{doubtful}\"><title>{tooltip}</title>",
+            node.tone.name()
+        );
+        _ = write!(
+            svg,
+            "<rect x=\"{left}\" y=\"{top}\" width=\"{width}\" height=\"{height}\" rx=\"5\"/>"
+        );
         _ = write!(svg, "<text x=\"{x}\" y=\"{}\">{}</text>", top + 19.0, escape(&node.label));
         if !node.note.is_empty() {
-            _ = write!(svg, "<text class=\"small\" x=\"{x}\" y=\"{}\">{}</text>", top + 34.0, node.note);
+            _ = write!(
+                svg,
+                "<text class=\"small\" x=\"{x}\" y=\"{}\">{}</text>",
+                top + 34.0,
+                node.note
+            );
         }
         svg.push_str("</g>\n");
     }
@@ -129,8 +153,14 @@ impl<'a> Drawing<'a> {
         for (index, arrow) in self.frame.arrows.iter().enumerate() {
             let ends = self.ends(index);
             for side in 0..2 {
-                let towards = self.rows.items[self.rows.lanes[index].unwrap_or(ends[1 - side])].middle;
-                let kind = (arrow.style.line, arrow.style.is_doubtful, arrow.style.is_cyclic, ends[0] == arrow.from);
+                let towards =
+                    self.rows.items[self.rows.lanes[index].unwrap_or(ends[1 - side])].middle;
+                let kind = (
+                    arrow.style.line,
+                    arrow.style.is_doubtful,
+                    arrow.style.is_cyclic,
+                    ends[0] == arrow.from,
+                );
                 sides[2 * ends[side] + side].push((towards, kind, index));
             }
         }
@@ -142,14 +172,16 @@ impl<'a> Drawing<'a> {
             let node = &self.rows.items[slot / 2];
             let step = ((node.height - JUNCTION) / kinds.len() as f64).min(10.0);
             for (_, kind, arrow) in arrows {
-                let rank = kinds.get_index_of(&kind).unwrap_or(0) as f64 - (kinds.len() - 1) as f64 / 2.0;
+                let rank =
+                    kinds.get_index_of(&kind).unwrap_or(0) as f64 - (kinds.len() - 1) as f64 / 2.0;
                 ports[arrow][slot % 2] = self.y(node.middle) + rank * step;
             }
         }
         // An arrow that has a side to itself need not meet it in the middle, if that makes it level.
         for (arrow, ports) in ports.iter_mut().enumerate() {
             for (side, node) in self.ends(arrow).into_iter().enumerate() {
-                let level = self.rows.lanes[arrow].map_or(ports[1 - side], |lane| self.y(self.rows.items[lane].middle));
+                let level = self.rows.lanes[arrow]
+                    .map_or(ports[1 - side], |lane| self.y(self.rows.items[lane].middle));
                 let room = (self.rows.items[node].height - JUNCTION) / 3.0;
                 if is_alone[2 * node + side] && (level - ports[side]).abs() <= room {
                     ports[side] = level;
@@ -161,11 +193,18 @@ impl<'a> Drawing<'a> {
 
     fn arrow(&self, svg: &mut String, index: usize, ports: [f64; 2]) {
         let (arrow, [left, right]) = (&self.frame.arrows[index], self.ends(index));
-        let (mut start, mut end) = ((self.edges(left).1, ports[0]), (self.edges(right).0, ports[1]));
+        let (mut start, mut end) =
+            ((self.edges(left).1, ports[0]), (self.edges(right).0, ports[1]));
         let head = match arrow.to {
             to if self.frame.nodes[to].is_junction => String::new(),
-            to if to == right => head(std::mem::replace(&mut end, (self.edges(right).0 - HEAD_LENGTH, ports[1])), 1.0),
-            _ => head(std::mem::replace(&mut start, (self.edges(left).1 + HEAD_LENGTH, ports[0])), -1.0),
+            to if to == right => head(
+                std::mem::replace(&mut end, (self.edges(right).0 - HEAD_LENGTH, ports[1])),
+                1.0,
+            ),
+            _ => head(
+                std::mem::replace(&mut start, (self.edges(left).1 + HEAD_LENGTH, ports[0])),
+                -1.0,
+            ),
         };
         // An arrow bends only between columns, where there is no box.
         let (first, last) = (self.columns.of_node[left], self.columns.of_node[right]);
@@ -178,11 +217,17 @@ impl<'a> Drawing<'a> {
         let mut path = format!("M{:.1} {:.1}", start.0, start.1);
         for bend in bends.chunks_exact(2) {
             let (from, to, half) = (bend[0], bend[1], (bend[0].0 + bend[1].0) / 2.0);
-            _ = write!(path, "H{:.1}C{half:.1} {:.1} {half:.1} {:.1} {:.1} {:.1}", from.0, from.1, to.1, to.0, to.1);
+            _ = write!(
+                path,
+                "H{:.1}C{half:.1} {:.1} {half:.1} {:.1} {:.1} {:.1}",
+                from.0, from.1, to.1, to.0, to.1
+            );
         }
         let style = &arrow.style;
-        let (cycle, maybe) =
-            (if style.is_cyclic { " cycle" } else { "" }, if style.is_doubtful { " maybe" } else { "" });
+        let (cycle, maybe) = (
+            if style.is_cyclic { " cycle" } else { "" },
+            if style.is_doubtful { " maybe" } else { "" },
+        );
         let (line, tooltip) = (style.line.name(), escape(&style.label));
         _ = writeln!(
             svg,

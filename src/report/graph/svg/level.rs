@@ -24,8 +24,11 @@ impl Rows {
             for (own, other) in [(left, right), (right, left)] {
                 // A group moves with all that it holds, so only the arrows that leave it count.
                 let holders = std::iter::successors(Some(own), |&item| self.holders[item]);
-                let others: Vec<_> = std::iter::successors(Some(other), |&item| self.holders[item]).collect();
-                holders.take_while(|item| !others.contains(item)).for_each(|item| neighbours[item].push((own, other)));
+                let others: Vec<_> =
+                    std::iter::successors(Some(other), |&item| self.holders[item]).collect();
+                holders
+                    .take_while(|item| !others.contains(item))
+                    .for_each(|item| neighbours[item].push((own, other)));
             }
         }
         for group in (0..self.members.len()).rev() {
@@ -37,19 +40,35 @@ impl Rows {
 
     fn level_one(&mut self, group: usize, member: usize, neighbours: &[(usize, usize)]) {
         let item = self.items[member];
-        let slopes: Vec<f64> =
-            neighbours.iter().map(|&(own, other)| self.items[other].middle - self.items[own].middle).collect();
-        let beside = self.members[group].iter().filter(|&&other| other != member).map(|&other| &self.items[other]);
-        let beside: Vec<_> = beside.filter(|other| other.first <= item.last && item.first <= other.last).collect();
+        let slopes: Vec<f64> = neighbours
+            .iter()
+            .map(|&(own, other)| self.items[other].middle - self.items[own].middle)
+            .collect();
+        let beside = self.members[group]
+            .iter()
+            .filter(|&&other| other != member)
+            .map(|&other| &self.items[other]);
+        let beside: Vec<_> =
+            beside.filter(|other| other.first <= item.last && item.first <= other.last).collect();
         // It stays between the items above and below it, which keeps crossings as they are.
-        let above = beside.iter().filter(|other| other.middle < item.middle).map(|other| other.bottom() + SPACING);
-        let below = beside.iter().filter(|other| other.middle > item.middle).map(|other| other.top() - SPACING);
+        let above = beside
+            .iter()
+            .filter(|other| other.middle < item.middle)
+            .map(|other| other.bottom() + SPACING);
+        let below = beside
+            .iter()
+            .filter(|other| other.middle > item.middle)
+            .map(|other| other.top() - SPACING);
         let least = (above.fold(self.group(group).top() + TITLE, f64::max) - item.top()).min(0.0);
-        let most = (below.fold(self.group(group).bottom() - PADDING, f64::min) - item.bottom()).max(0.0);
+        let most =
+            (below.fold(self.group(group).bottom() - PADDING, f64::min) - item.bottom()).max(0.0);
         // With the root of each slope, one level arrow is better than two that are half as steep.
-        let cost = |distance: f64| slopes.iter().map(|slope| (slope - distance).abs().sqrt()).sum::<f64>();
-        let distances = [0.0].into_iter().chain(slopes.iter().map(|slope| slope.clamp(least, most)));
-        let best = distances.min_by(|&one, &other| cost(one).total_cmp(&cost(other))).unwrap_or(0.0);
+        let cost =
+            |distance: f64| slopes.iter().map(|slope| (slope - distance).abs().sqrt()).sum::<f64>();
+        let distances =
+            [0.0].into_iter().chain(slopes.iter().map(|slope| slope.clamp(least, most)));
+        let best =
+            distances.min_by(|&one, &other| cost(one).total_cmp(&cost(other))).unwrap_or(0.0);
         self.shift(member, best);
     }
 
@@ -63,11 +82,16 @@ impl Rows {
         let mut cost = 3.0 * self.group(0).height;
         for gap in lines.chunk_by(|one, other| one.0 == other.0) {
             let groups = (1..self.members.len()).map(|group| self.group(group));
-            let groups: Vec<_> = groups.filter(|group| group.first < gap[0].0 && gap[0].0 <= group.last).collect();
+            let groups: Vec<_> =
+                groups.filter(|group| group.first < gap[0].0 && gap[0].0 <= group.last).collect();
             for (index, &(_, left, right)) in gap.iter().enumerate() {
-                let crossed = gap[..index].iter().filter(|other| (left - other.1) * (right - other.2) < 0.0).count();
-                let cut =
-                    groups.iter().filter(|group| left.min(right) < group.top() && group.bottom() < left.max(right));
+                let crossed = gap[..index]
+                    .iter()
+                    .filter(|other| (left - other.1) * (right - other.2) < 0.0)
+                    .count();
+                let cut = groups.iter().filter(|group| {
+                    left.min(right) < group.top() && group.bottom() < left.max(right)
+                });
                 let slope = (left - right).abs();
                 cost += 120.0 * (crossed + 2 * cut.count()) as f64 + slope + 4.0 * slope.sqrt();
             }

@@ -49,7 +49,8 @@ pub fn document(picture: &Picture) -> String {
 /// A sample of each kind of arrow that the picture has, and the width of them all.
 fn legend(picture: &Picture) -> (String, f64) {
     let styles = picture.frames.iter().flat_map(|frame| &frame.arrows).map(|arrow| &arrow.style);
-    let lines: BTreeSet<Line> = styles.clone().map(|style| style.line).filter(|&line| line != Line::Hidden).collect();
+    let lines: BTreeSet<Line> =
+        styles.clone().map(|style| style.line).filter(|&line| line != Line::Hidden).collect();
     let meaning = |line: Line| match line {
         Line::Unknown => "success or completion",
         Line::Sync => "sync unit",
@@ -57,7 +58,9 @@ fn legend(picture: &Picture) -> (String, f64) {
     };
     let mut entries: Vec<_> = lines.into_iter().map(|line| (line.name(), meaning(line))).collect();
     entries.extend(styles.clone().any(|style| style.is_cyclic).then_some(("cycle", "cycle")));
-    entries.extend(styles.clone().any(|style| style.is_doubtful).then_some(("success maybe", "maybe")));
+    entries.extend(
+        styles.clone().any(|style| style.is_doubtful).then_some(("success maybe", "maybe")),
+    );
     let (mut legend, mut x) = (String::new(), 4.0);
     for (class, meaning) in entries {
         let head = draw::head((x + 34.0, 7.0), 1.0);

@@ -76,15 +76,26 @@ impl Rows {
             _ if node.note.is_empty() => 30.0,
             _ => 42.0,
         });
-        let nodes = columns.of_node.iter().zip(heights).map(|(&column, height)| item((column, column), height));
-        let mut items: Vec<Item> = nodes.chain(columns.of_group.iter().map(|&span| item(span, 0.0))).collect();
+        let nodes = columns
+            .of_node
+            .iter()
+            .zip(heights)
+            .map(|(&column, height)| item((column, column), height));
+        let mut items: Vec<Item> =
+            nodes.chain(columns.of_group.iter().map(|&span| item(span, 0.0))).collect();
         let inside = |group: &crate::report::graph::picture::Group| {
-            group.nodes.iter().copied().chain(group.groups.iter().map(|inner| first_group + inner)).collect()
+            group
+                .nodes
+                .iter()
+                .copied()
+                .chain(group.groups.iter().map(|inner| first_group + inner))
+                .collect()
         };
         let mut members: Vec<Vec<usize>> = frame.groups.iter().map(inside).collect();
         let span = |from: usize, to: usize| columns.of_node[from].abs_diff(columns.of_node[to]);
         let has_lanes =
-            frame.arrows.iter().map(|arrow| span(arrow.from, arrow.to) - 1).sum::<usize>() <= MOST_LANE_CELLS;
+            frame.arrows.iter().map(|arrow| span(arrow.from, arrow.to) - 1).sum::<usize>()
+                <= MOST_LANE_CELLS;
         let (mut lanes, mut joints) = (Vec::new(), Vec::new());
         // Arrows of one kind that leave one node share a lane as far as they go together.
         let mut shared = rustc_hash::FxHashMap::default();
@@ -95,12 +106,14 @@ impl Rows {
             let lane = (has_lanes && span(left, right) > 1).then(|| {
                 let group = frame.common_group(frame.nodes[left].group, frame.nodes[right].group);
                 let passed = (columns.of_node[left] + 1, columns.of_node[right] - 1);
-                let lane = *shared.entry((left, left == arrow.from, group, &arrow.style)).or_insert_with(|| {
-                    members[group].push(items.len());
-                    joints.push((left, items.len()));
-                    items.push(item(passed, 0.0));
-                    items.len() - 1
-                });
+                let lane = *shared
+                    .entry((left, left == arrow.from, group, &arrow.style))
+                    .or_insert_with(|| {
+                        members[group].push(items.len());
+                        joints.push((left, items.len()));
+                        items.push(item(passed, 0.0));
+                        items.len() - 1
+                    });
                 items[lane].last = items[lane].last.max(passed.1);
                 lane
             });
@@ -115,14 +128,17 @@ impl Rows {
     }
 
     fn arrange(&mut self) {
-        let cells = self.items.iter().map(|item| item.last - item.first + 1).sum::<usize>() + self.joints.len();
+        let cells = self.items.iter().map(|item| item.last - item.first + 1).sum::<usize>()
+            + self.joints.len();
         let attempts = (EFFORT / cells).clamp(1, MOST_ATTEMPTS.min(self.items.len()));
         let repeats = if cells > MOST_LANE_CELLS { 1 } else { 4 };
         let mut best: Option<(f64, Vec<Item>)> = None;
         for attempt in 0..attempts {
             for (index, item) in self.items.iter_mut().enumerate() {
                 // The first attempt is in the order of addresses.
-                let shuffled = ((attempt * 7919 + index) as u64).pow(2).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 54;
+                let shuffled =
+                    ((attempt * 7919 + index) as u64).pow(2).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+                        >> 54;
                 item.middle = if attempt == 0 { index as f64 } else { shuffled as f64 };
             }
             self.stack(0);
@@ -151,7 +167,8 @@ impl Rows {
         let mut sums = vec![[(0.0, 0.0); 2]; self.items.len()];
         for &(left, right) in &self.joints {
             for (item, side, other) in [(right, 0, left), (left, 1, right)] {
-                sums[item][side] = (sums[item][side].0 + self.items[other].middle, sums[item][side].1 + 1.0);
+                sums[item][side] =
+                    (sums[item][side].0 + self.items[other].middle, sums[item][side].1 + 1.0);
             }
         }
         for (item, [left, right]) in self.items.iter_mut().zip(sums) {
@@ -216,14 +233,20 @@ impl Rows {
     }
 
     /// The middles of items that give way in one direction only.
-    fn sweep<'a>(&self, group: usize, members: impl Iterator<Item = &'a usize>, direction: f64) -> Vec<f64> {
+    fn sweep<'a>(
+        &self,
+        group: usize,
+        members: impl Iterator<Item = &'a usize>,
+        direction: f64,
+    ) -> Vec<f64> {
         let outline = self.group(group);
         let mut skyline = vec![f64::NEG_INFINITY; outline.last - outline.first + 1];
         let place = |&member: &usize| {
             let item = &self.items[member];
             let under = &mut skyline[item.first - outline.first..=item.last - outline.first];
-            let middle =
-                under.iter().fold(item.middle * direction, |middle, edge| middle.max(edge + item.height / 2.0));
+            let middle = under
+                .iter()
+                .fold(item.middle * direction, |middle, edge| middle.max(edge + item.height / 2.0));
             under.fill(middle + item.height / 2.0 + SPACING);
             middle * direction
         };
@@ -232,7 +255,9 @@ impl Rows {
 
     pub fn shift(&mut self, item: usize, distance: f64) {
         self.items[item].middle += distance;
-        for member in self.as_group(item).map(|group| self.members[group].clone()).unwrap_or_default() {
+        for member in
+            self.as_group(item).map(|group| self.members[group].clone()).unwrap_or_default()
+        {
             self.shift(member, distance);
         }
     }

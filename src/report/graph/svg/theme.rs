@@ -51,7 +51,9 @@ pub fn style_sheet() -> String {
         _ = writeln!(sheet, ".{name} rect {{ fill: {fill}; stroke: {outline} }}");
     }
     let lines = [Line::Success, Line::Completion, Line::Start, Line::Unknown, Line::Sync];
-    for (name, color) in lines.map(|line| (line.name(), line.color())).into_iter().chain([("cycle", FAULT_COLOR)]) {
+    for (name, color) in
+        lines.map(|line| (line.name(), line.color())).into_iter().chain([("cycle", FAULT_COLOR)])
+    {
         _ = writeln!(sheet, ".{name} {{ fill: {color}; stroke: {color} }}");
     }
     sheet + DARK
