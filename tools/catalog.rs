@@ -7,7 +7,7 @@ use std::{fs, io};
 use clap::{Parser, ValueEnum};
 use orderlint::dev::catalog;
 
-const CATALOGUE: &str = "src/catalog/modules.txt";
+const CATALOGUE: &str = "src/modules/catalog/modules.txt";
 
 #[derive(Parser)]
 struct Arguments {
@@ -19,7 +19,7 @@ struct Arguments {
 
 #[derive(Clone, ValueEnum)]
 enum Task {
-    /// Write src/catalog/modules.txt
+    /// Write src/modules/catalog/modules.txt
     Build,
     /// Compare it with the source of every release
     Verify,

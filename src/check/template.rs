@@ -1,19 +1,16 @@
 //! Checking one template.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::config::Configs;
-use super::config::idle::IdleNames;
-use super::discover::{Selection, Target};
-use super::explore::{Explorer, analyse};
-use super::findings::Findings;
-use super::{Settings, Workspace, fix, foreign, ignore};
-use crate::coder::{Start, Template};
-use crate::diagnostic::{Code, Diagnostic};
-use crate::eval::Context;
+use super::{fix_safety, ignore, relocate};
+use crate::coder::Build;
+use crate::diagnostic::Diagnostic;
+use crate::explore::Explorer;
+use crate::lints;
+use crate::lints::{Findings, analyse};
 use crate::source::Span;
-use crate::terraform::{Remotes, RootValues, Tree};
+use crate::workspace::{Configs, IdleNames, Selection, Settings, Target, Workspace};
 
 /// What one template comes to.
 pub(super) struct Checked {
@@ -36,36 +33,6 @@ pub(super) struct Checked {
 }
 
 impl Workspace {
-    /// `folder` is a real path.
-    pub fn load_tree(&self, folder: &Path, settings: &Settings) -> Tree {
-        let remotes = Remotes {
-            module_paths: &settings.module_paths,
-            data_folder: &settings.data_folder,
-            catalog: &self.catalog,
-        };
-        Tree::load(&self.loader, folder, self.area(folder, settings), remotes)
-    }
-
-    /// The template, and what kept parts of it from being read.
-    pub fn open<'t>(
-        &'t self,
-        tree: &'t Tree,
-        settings: &Settings,
-    ) -> (Template<'t>, Vec<Diagnostic>) {
-        let mut values = RootValues::read(&self.loader, tree, &settings.variables);
-        let problems = tree.problems.iter().cloned().chain(values.problems.drain(..)).collect();
-        let fixed = settings.variables.iter().map(|(name, _)| name.clone()).collect();
-        (
-            Template::new(
-                Context::new(tree, &self.loader.reader),
-                values,
-                settings.parameters.clone(),
-                fixed,
-            ),
-            problems,
-        )
-    }
-
     /// `None` if the template is not one that the named files concern; an error if its configuration is at fault.
     pub(super) fn check_configured(
         &self,
@@ -103,19 +70,22 @@ impl Workspace {
         let (template, problems) = self.open(&tree, settings);
         let mut findings = Findings::default();
         findings.extend(problems);
-        let explorer = Explorer::new(&template, settings);
+        let explorer = Explorer::new(&template, settings.exploration());
         let analysis = analyse(&explorer, &mut findings);
-        super::sync::check(&explorer, &analysis, &mut findings);
-        super::advice::advise(&explorer, &analysis.sites, &settings.levels, &mut findings);
+        lints::check_sync(&explorer, &analysis, &mut findings);
+        lints::advise(
+            &explorer,
+            &analysis.sites,
+            &|code| settings.levels.shows(code),
+            &mut findings,
+        );
         if !is_selected && template.context.consulted().is_disjoint(&files.paths) {
             return None;
         }
         let mut diagnostics =
-            foreign::bring_home(&tree, self.sources(), findings.into_diagnostics());
-        fix::withdraw_unsafe(&tree, self.sources(), settings, &mut diagnostics);
-        let is_partly_unread = diagnostics.iter().any(|found| {
-            matches!(found.code, Code::SyntaxError | Code::Unreadable | Code::LimitExceeded)
-        });
+            relocate::into_own_files(&tree, self.sources(), findings.into_diagnostics());
+        fix_safety::withdraw_unsafe(&tree, self.sources(), settings, &mut diagnostics);
+        let is_partly_unread = diagnostics.iter().any(|found| found.code.leaves_unread());
         let sifted = ignore::sift(&explorer.base, settings, diagnostics, |folder| {
             selection.has_all_callers(folder)
         });
@@ -142,13 +112,13 @@ impl Workspace {
     }
 }
 
-fn idle_flags(start: &Start, settings: &Settings) -> BTreeSet<String> {
-    let root = start.template.tree().root();
+fn idle_flags(build: &Build, settings: &Settings) -> BTreeSet<String> {
+    let root = build.template.tree().root();
     let variables = settings
         .named_variables
         .iter()
         .filter(|name| !root.is_partial && !root.variables.contains_key(*name));
-    let declared = (!settings.parameters.is_empty()).then(|| start.parameter_names()).flatten();
+    let declared = (!settings.parameters.is_empty()).then(|| build.parameter_names()).flatten();
     let parameters = settings
         .parameters
         .keys()

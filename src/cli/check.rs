@@ -1,6 +1,8 @@
 //! `orderlint check`.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{
+    BufWriter, Write, {self},
+};
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum, ValueHint};
@@ -8,10 +10,12 @@ use clap::{Args, ValueEnum, ValueHint};
 use super::explain::CodeParser;
 use super::fix::Fixing;
 use super::values::Values;
-use super::{Session, Status, print, progress};
-use crate::check::{Levels, Report, Settings, Workspace};
+use super::{Outcome, Session, Status, print, progress};
+use crate::check::Report;
 use crate::diagnostic::{Code, Severity};
-use crate::report::{self, text::Palette};
+use crate::report::text::Palette;
+use crate::report::{self};
+use crate::workspace::{Levels, Settings, Workspace};
 
 #[derive(Args, Default, PartialEq)]
 pub struct Arguments {
@@ -60,9 +64,11 @@ impl Format {
     }
 }
 
-pub fn run(session: &mut Session, arguments: Arguments) -> Result<Status, String> {
-    let report = check(session, &arguments)
-        .unwrap_or_else(|failure| Report { failures: vec![failure], ..Report::default() });
+pub fn run(session: &mut Session, arguments: Arguments) -> Outcome<Status> {
+    let report = check(session, &arguments).unwrap_or_else(|failure| Report {
+        failures: vec![failure.to_string()],
+        ..Report::default()
+    });
     report.notices.iter().for_each(|notice| session.color.tell(Severity::Warning, notice));
     report.failures.iter().for_each(|failure| session.color.tell(Severity::Error, failure));
     if report.failures.is_empty()
@@ -88,8 +94,10 @@ pub fn run(session: &mut Session, arguments: Arguments) -> Result<Status, String
     })
 }
 
-fn check(session: &mut Session, arguments: &Arguments) -> Result<Report, String> {
+fn check(session: &mut Session, arguments: &Arguments) -> Outcome<Report> {
     let paths = arguments.fixing.paths(&arguments.paths)?;
+    arguments.values.fetch_if_asked(session, &paths);
+
     let (allowed, denied) = (arguments.allow.clone(), arguments.deny.clone());
     let levels = Levels { allowed, denied, advises: arguments.advice, ..Levels::default() };
     arguments.fixing.run(session, &|workspace| {

@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Arg, Args, Command};
 
-use super::{Session, Status, print};
+use super::{Outcome, Session, Status, print};
 use crate::diagnostic::Code;
 use crate::report::explanation;
 
@@ -16,7 +16,7 @@ pub struct Arguments {
     code: Option<Code>,
 }
 
-pub fn run(session: &Session, arguments: Arguments) -> Result<Status, String> {
+pub fn run(session: &Session, arguments: Arguments) -> Outcome<Status> {
     print(|out| match arguments.code {
         Some(code) => explanation::write(out, code, session.palette),
         None => explanation::write_list(out, session.palette),

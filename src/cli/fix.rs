@@ -1,12 +1,15 @@
 //! The flags of `check` that fix files, or take one from standard input.
 
-use std::io::{self, IsTerminal, Read};
+use std::io::{
+    IsTerminal, Read, {self},
+};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
 
-use super::{Session, print};
-use crate::check::{Check, Fixed, Report};
+use super::{Outcome, Session, print};
+use crate::check::{Fixed, Report};
+use crate::fix::Check;
 use crate::limits;
 use crate::report::diff::Diff;
 use crate::report::text::{clean, for_terminal};
@@ -50,12 +53,12 @@ impl Fixing {
     }
 
     /// Checks, and fixes if that is asked for.
-    pub fn run(&self, session: &mut Session, check: Check) -> Result<Report, String> {
+    pub fn run(&self, session: &mut Session, check: Check) -> Outcome<Report> {
         let input =
             self.stdin_filename.as_deref().map(|file| take_input(session, file)).transpose()?;
         let workspace = &mut session.workspace;
         let mut report = match &input {
-            _ if !self.fix && !self.diff => return check(workspace),
+            _ if !self.fix && !self.diff => return Ok(check(workspace)?),
             None if !self.diff => workspace.fix_files(check)?,
             only => workspace.fix_buffers(check, only.as_deref())?,
         };
@@ -102,7 +105,7 @@ fn take_input(session: &mut Session, file: &Path) -> Result<PathBuf, String> {
 }
 
 /// Returns what the user must know before applying it.
-fn print_diff(session: &Session, fixed: &Fixed) -> Result<Vec<String>, String> {
+fn print_diff(session: &Session, fixed: &Fixed) -> Outcome<Vec<String>> {
     let mut caveats = Vec::new();
     print(|out| {
         let mut diff = Diff {
@@ -122,11 +125,11 @@ fn list(session: &Session, fixed: &Fixed) -> io::Result<()> {
     use io::Write;
     let (mut out, palette) =
         (io::BufWriter::new(io::stderr().lock()), session.color.palette(&io::stderr()));
-    for mended in &fixed.mended {
-        let place = format!("{}:{}", session.workspace.shown(&mended.path), mended.line);
+    for applied in &fixed.applied {
+        let place = format!("{}:{}", session.workspace.shown(&applied.path), applied.line);
         let heading = palette
-            .paint(format!("fixed[{}]", mended.code), owo_colors::Style::new().green().bold());
-        writeln!(out, "{heading} {}: {}", clean(&place), clean(&mended.title))?;
+            .paint(format!("fixed[{}]", applied.code), owo_colors::Style::new().green().bold());
+        writeln!(out, "{heading} {}: {}", clean(&place), clean(&applied.title))?;
     }
     out.flush()
 }

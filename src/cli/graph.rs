@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum, ValueHint};
 
 use super::values::Values;
-use super::{Session, Status, print};
-use crate::check::graph::Graph;
+use super::{Outcome, Session, Status, print};
 use crate::diagnostic::Severity;
+use crate::query::Graph;
 use crate::report::concise;
 use crate::report::graph::picture::Picture;
 use crate::report::graph::{describe_gap, dot, failure, json, mermaid, svg, text};
@@ -40,7 +40,7 @@ enum Format {
 const PAST_MERMAID: &str = "Mermaid draws at most 500 edges and 50,000 characters unless `maxEdges` and `maxTextSize` \
                             are raised; --format svg has no such limit";
 
-pub fn run(session: &Session, arguments: Arguments) -> Result<Status, String> {
+pub fn run(session: &mut Session, arguments: Arguments) -> Outcome<Status> {
     let (graph, status) = load(session, &arguments.folder, &arguments.values)?;
     let mut failing = Vec::new();
     for address in &arguments.fail {
@@ -79,10 +79,12 @@ pub fn run(session: &Session, arguments: Arguments) -> Result<Status, String> {
 
 /// The graph of a template. What `check` finds in the same start goes to standard error, and gives the status.
 pub(super) fn load(
-    session: &Session,
+    session: &mut Session,
     path: &Path,
     values: &Values,
-) -> Result<(Graph, Status), String> {
+) -> Outcome<(Graph, Status)> {
+    values.fetch_if_asked(session, &[path.to_owned()]);
+
     let workspace = &session.workspace;
     let flags = values.settings(workspace)?;
     let (graph, report) = workspace.graph(&workspace.only_template(path, &flags)?, &flags)?;

@@ -2,9 +2,9 @@
 
 use clap::Args;
 
-use super::Status;
 use super::values::Values;
-use crate::check::Workspace;
+use super::{Outcome, Status};
+use crate::workspace::Workspace;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -13,7 +13,7 @@ pub struct Arguments {
     stdio: bool,
 }
 
-pub fn run(workspace: Workspace, _: Arguments) -> Result<Status, String> {
+pub fn run(workspace: Workspace, _: Arguments) -> Outcome<Status> {
     let settings = Values::default().settings(&workspace)?;
     // The protocol asks for 1 if the client leaves without a shutdown.
     Ok(if crate::lsp::serve(workspace, settings) { Status::Clean } else { Status::Faults })

@@ -1,7 +1,9 @@
 //! The command line: a thin adapter over `check`.
 
 mod check;
+mod compare;
 mod explain;
+mod fetch;
 mod fix;
 #[cfg(test)]
 mod generated;
@@ -12,14 +14,16 @@ mod values;
 mod why;
 
 use std::ffi::OsString;
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{
+    BufWriter, IsTerminal, Write, {self},
+};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 
-use crate::check::Workspace;
 use crate::diagnostic::Severity;
 use crate::report::text::{Palette, clean, without_commands};
+use crate::workspace::Workspace;
 
 /// Checks the script ordering rules of Coder workspace templates, without Terraform.
 #[derive(Parser)]
@@ -36,7 +40,11 @@ struct Cli {
 }
 
 static LONG_VERSION: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| {
-    format!("{} (module catalogue of {})", env!("CARGO_PKG_VERSION"), crate::catalog::date())
+    format!(
+        "{} (module catalogue of {})",
+        env!("CARGO_PKG_VERSION"),
+        crate::modules::catalog::date()
+    )
 });
 
 const EXIT_STATUS: &str = "Exit status: 0 for no errors, 1 for errors (with --strict, warnings too), 2 if it could not run.";
@@ -45,6 +53,10 @@ const EXIT_STATUS: &str = "Exit status: 0 for no errors, 1 for errors (with --st
 enum Command {
     /// Check templates (the default command)
     Check(check::Arguments),
+    /// Download the modules that templates call, so that later runs can check them offline
+    Fetch(fetch::Arguments),
+    /// Show what a change does to the order
+    Compare(compare::Arguments),
     /// Show what waits for what in one start
     Graph(graph::Arguments),
     /// Show by which rules one script or module waits for another
@@ -71,6 +83,9 @@ enum Shell {
     Fish,
     Powershell,
 }
+
+/// A command fails with the error of whichever room could not go on.
+type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
 /// How a command ended.
 #[derive(Clone, Copy)]
@@ -103,14 +118,14 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         }
     };
     let color = cli.color;
-    let status = dispatch(cli).unwrap_or_else(|message| {
-        color.tell(Severity::Error, &message);
+    let status = dispatch(cli).unwrap_or_else(|error| {
+        color.tell(Severity::Error, &error.to_string());
         Status::CouldNotRun
     });
     ExitCode::from(status as u8)
 }
 
-fn dispatch(cli: Cli) -> Result<Status, String> {
+fn dispatch(cli: Cli) -> Outcome<Status> {
     if cli.command.is_some() && cli.check != check::Arguments::default() {
         return Err("options go after the command, as in `orderlint check --strict`".into());
     }
@@ -120,8 +135,10 @@ fn dispatch(cli: Cli) -> Result<Status, String> {
         Session { workspace, palette: cli.color.palette(&io::stdout()), color: cli.color };
     let status = match cli.command.unwrap_or(Command::Check(cli.check)) {
         Command::Check(arguments) => check::run(&mut session, arguments),
-        Command::Graph(arguments) => graph::run(&session, arguments),
-        Command::Why(arguments) => why::run(&session, arguments),
+        Command::Fetch(arguments) => fetch::run(&mut session, arguments),
+        Command::Compare(arguments) => compare::run(&mut session, arguments),
+        Command::Graph(arguments) => graph::run(&mut session, arguments),
+        Command::Why(arguments) => why::run(&mut session, arguments),
         Command::Explain(arguments) => explain::run(&session, arguments),
         Command::Lsp(arguments) => return lsp::run(session.workspace, arguments),
         Command::Completions { shell } => {
@@ -152,11 +169,11 @@ fn completions(shell: Shell) -> Vec<u8> {
 }
 
 /// Writes to standard output. A reader that has seen enough is no failure.
-fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), String> {
+fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome<()> {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(format!("cannot write the output: {error}"))
+            Err(format!("cannot write the output: {error}").into())
         }
         _ => Ok(()),
     }

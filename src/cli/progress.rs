@@ -1,12 +1,14 @@
 //! A line of progress, on a terminal only, once a run has lasted a second.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{
+    IsTerminal, Write, {self},
+};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
-use crate::check::Progress;
 use crate::diagnostic::words::count;
+use crate::workspace::Progress;
 
 const PATIENCE: Duration = Duration::from_secs(1);
 const REFRESH: Duration = Duration::from_millis(100);

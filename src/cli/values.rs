@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum, ValueHint};
 
-use crate::check::{Settings, Workspace};
-use crate::diagnostic::Build;
+use crate::diagnostic::BuildKind;
 use crate::source::{Area, ReadError};
 use crate::terraform::{Given, ModulePath};
+use crate::workspace::{Settings, Workspace};
 
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Values")]
@@ -27,11 +27,11 @@ pub struct Values {
     module_paths: Vec<(String, String)>,
     /// Look at one kind of build only
     #[arg(long, value_name = "KIND")]
-    build: Option<BuildKind>,
+    build: Option<BuildFlag>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum BuildKind {
+enum BuildFlag {
     Start,
     Stop,
     Prebuild,
@@ -53,6 +53,8 @@ fn last_pair(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl Values {
+    pub(super) fn fetch_if_asked(&self, _: &mut super::Session, _: &[PathBuf]) {}
+
     pub fn settings(&self, workspace: &Workspace) -> Result<Settings, String> {
         let mut settings = Settings {
             parameters: self.parameters.iter().cloned().collect(),
@@ -86,11 +88,11 @@ impl Values {
         Ok(settings)
     }
 
-    fn build(&self) -> Option<Build> {
+    fn build(&self) -> Option<BuildKind> {
         self.build.map(|kind| match kind {
-            BuildKind::Start => Build::Start,
-            BuildKind::Stop => Build::Stop,
-            BuildKind::Prebuild => Build::Prebuild,
+            BuildFlag::Start => BuildKind::Start,
+            BuildFlag::Stop => BuildKind::Stop,
+            BuildFlag::Prebuild => BuildKind::Prebuild,
         })
     }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueHint};
 
 use super::values::Values;
-use super::{Session, Status, graph, print};
+use super::{Outcome, Session, Status, graph, print};
 use crate::report::graph::why::Question;
 
 #[derive(Args)]
@@ -23,7 +23,7 @@ pub struct Arguments {
     values: Values,
 }
 
-pub fn run(session: &Session, arguments: Arguments) -> Result<Status, String> {
+pub fn run(session: &mut Session, arguments: Arguments) -> Outcome<Status> {
     let (graph, status) = graph::load(session, &arguments.folder, &arguments.values)?;
     let (mut run, mut after) = (graph.find(&arguments.run)?, graph.find(&arguments.after)?);
     run.part_from(&mut after)?;

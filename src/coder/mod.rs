@@ -1,5 +1,6 @@
 //! What a template means to Coder: its inputs, scripts, runtimes and rules. Knows nothing of graphs.
 
+mod build;
 mod input;
 mod parameter;
 mod preset;
@@ -7,12 +8,11 @@ mod provider;
 mod provider_version;
 mod rule;
 mod script;
-mod start;
 pub mod sync;
 
+pub use build::{Build, Template};
 pub use input::{Coverage, Input, Reading};
 pub use preset::Preset;
 pub use provider_version::check_provider_version;
 pub use rule::{Requires, Rule, Side, Site, Stated, Written, refuse_drafts, sites, unchecked};
 pub use script::{Phase, Runtime, SCRIPT, Script, Selection, Standing};
-pub use start::{Start, Template};

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use regex_lite::Regex;
 
-use super::Start;
+use super::Build;
 use super::input::{Constants, Coverage};
 use crate::diagnostic::words;
 use crate::eval::{Evaluator, Instance, Outcome, Scope, Value};
@@ -235,7 +235,7 @@ impl Parameter {
     }
 }
 
-impl Start<'_> {
+impl Build<'_> {
     /// In words, each value that flags or settings give a parameter and that no user could.
     pub fn forbidden_fixed_values(&self) -> Vec<String> {
         let fixed = &self.template.fixed_parameters;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Start;
+use super::Build;
 use crate::eval::{Instance, Scope, Value};
 use crate::source::Span;
 use crate::terraform::{Mode, nested_kind};
@@ -16,7 +16,7 @@ pub struct Preset {
     pub unknown_prebuilds: Option<Span>,
 }
 
-impl Start<'_> {
+impl Build<'_> {
     /// Reads the presets, and notes their values as ones to try.
     pub fn presets(&self) -> Vec<Preset> {
         let preset = |instance: &Instance| {

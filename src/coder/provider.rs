@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::Template;
 use super::input::{Domain, Input, Reading};
 use super::parameter::Parameter;
-use crate::diagnostic::{Build, When, words};
+use crate::diagnostic::{BuildKind, When, words};
 use crate::eval::{
     Cause, Evaluator, Failure, InputId, Instance, Kind, Memo, Outcome, Provider, Reads, Scope,
     Type, Unknown, Value,
@@ -48,7 +48,7 @@ impl<'t> CoderProvider<'t> {
 
     fn workspace(&self, evaluator: &Evaluator, name: &str) -> Option<Value> {
         let (starts, is_prebuild) =
-            (self.when.build != Build::Stop, self.when.build == Build::Prebuild);
+            (self.when.build != BuildKind::Stop, self.when.build == BuildKind::Prebuild);
         let (input, value) = match name {
             "start_count" => (TRANSITION, usize::from(starts).into()),
             "transition" => (TRANSITION, if starts { "start" } else { "stop" }.into()),

@@ -2,7 +2,9 @@
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{Reader, Span};
-use crate::syntax::{self, Attribute, Expr, ExprKind};
+use crate::syntax::{
+    Attribute, Expr, ExprKind, {self},
+};
 use crate::terraform::{Constraint, FileRole, Tree, Version, file_role};
 
 const FIRST: Version = Version::new(2, 20, 0);

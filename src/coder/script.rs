@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::Start;
+use super::Build;
 use crate::eval::{Cause, Expansion, Failure, Instance, Kind, Outcome, Type, Unknown, Value};
 use crate::source::Span;
 use crate::terraform::{Content, Declaration, Mode, Opaque};
@@ -116,7 +116,7 @@ impl Runtime {
     }
 }
 
-impl Start<'_> {
+impl Build<'_> {
     /// The scripts of a `coder_script` block, or all the scripts at any depth under a module call.
     pub fn select(&self, module: &Rc<Instance>, declaration: &Arc<Declaration>) -> Rc<Selection> {
         let header = declaration.block.header;

@@ -3,13 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use crate::check::{Levels, Report, Settings, Workspace};
+use crate::check::Report;
 use crate::diagnostic::Code;
 use crate::diagnostic::words::is_invisible;
 use crate::order::Selector;
-use crate::report::{self, text::Palette};
+use crate::report::text::Palette;
+use crate::report::{self};
 use crate::source::{Sources, Span};
-use crate::syntax::{self, Placement};
+use crate::syntax::{
+    Placement, {self},
+};
+use crate::workspace::{Levels, Settings, Workspace};
 
 const SCRIPTS: &str = r#"
 resource "coder_agent" "main" {}

@@ -2,51 +2,85 @@
 
 use super::Severity;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Code {
-    MissingRule,
-    MissingArgument,
-    UnknownArgument,
-    InvalidType,
-    EmptySelectorList,
-    EmptySelector,
-    InvalidRequires,
-    InvalidPhase,
-    UnknownAtPlan,
-    InvalidSelector,
-    UnknownSelector,
-    UnknownInstance,
-    UnorderableScript,
-    PhaseMismatch,
-    MixedPhase,
-    MixedPhaseModule,
-    PhaseFiltered,
-    SelfDependency,
-    ConflictingRequires,
-    Cycle,
-    TooManyDependencies,
-    UnresolvedRuntime,
-    CrossRuntime,
-    SyntaxError,
-    Unreadable,
-    ModuleRecursion,
-    InvalidExpression,
-    ProviderTooOld,
-    LimitExceeded,
-    DraftSyntax,
-    InvalidState,
-    NoEffect,
-    UnusedIgnore,
-    SyncDeadlock,
-    SyncUnknownUnit,
-    SyncNeverCompletes,
-    SyncSharedUnit,
-    Unchecked,
-    MissingOrder,
-    NoTimeout,
-    DelaysLogin,
-    GracePeriod,
-    ImplicitPhase,
+/// Declares `Code` and its table. A code's text is in `explanations/NAME.md`.
+macro_rules! codes {
+    ($($code:ident, $name:literal, $level:ident, $family:ident;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub enum Code {
+            $($code,)*
+        }
+
+        /// In the order of `Code`, which indexes it.
+        static TABLE: &[Row] = &[$(Row {
+            code: Code::$code,
+            name: $name,
+            level: Level::$level,
+            family: Family::$family,
+            explanation: include_str!(concat!("explanations/", $name, ".md")),
+        },)*];
+    };
+}
+
+codes! {
+    MissingRule, "missing-rule", Error, Rules;
+    MissingArgument, "missing-argument", Error, Rules;
+    UnknownArgument, "unknown-argument", Error, Rules;
+    InvalidType, "invalid-type", Error, Rules;
+    EmptySelectorList, "empty-selector-list", Error, Rules;
+    EmptySelector, "empty-selector", Error, Rules;
+    InvalidRequires, "invalid-requires", Error, Rules;
+    InvalidPhase, "invalid-phase", Error, Rules;
+    UnknownAtPlan, "unknown-at-plan", Error, Rules;
+    InvalidSelector, "invalid-selector", Error, Rules;
+    UnknownSelector, "unknown-selector", Error, Rules;
+    UnknownInstance, "unknown-instance", Error, Rules;
+    UnorderableScript, "unorderable-script", Error, Rules;
+    PhaseMismatch, "phase-mismatch", Error, Rules;
+    MixedPhase, "mixed-phase", Error, Rules;
+    MixedPhaseModule, "mixed-phase-module", Error, Rules;
+    PhaseFiltered, "phase-filtered", Warning, Rules;
+    SelfDependency, "self-dependency", Error, Rules;
+    ConflictingRequires, "conflicting-requires", Error, Rules;
+    Cycle, "cycle", Error, Rules;
+    TooManyDependencies, "too-many-dependencies", Error, Rules;
+    UnresolvedRuntime, "unresolved-runtime", Error, Rules;
+    CrossRuntime, "cross-runtime", Error, Rules;
+    SyntaxError, "syntax-error", Error, Reading;
+    Unreadable, "unreadable", Error, Reading;
+    ModuleRecursion, "module-recursion", Error, Evaluation;
+    InvalidExpression, "invalid-expression", Error, Evaluation;
+    ProviderTooOld, "provider-too-old", Error, Rules;
+    InvalidScript, "invalid-script", Error, Rules;
+    LimitExceeded, "limit-exceeded", Error, Reading;
+    DraftSyntax, "draft-syntax", Error, Rules;
+    InvalidState, "invalid-state", Error, Rules;
+    NoEffect, "no-effect", Warning, Rules;
+    UnusedIgnore, "unused-ignore", Warning, Comments;
+    SyncDeadlock, "sync-deadlock", Warning, Sync;
+    SyncUnknownUnit, "sync-unknown-unit", Warning, Sync;
+    SyncNeverCompletes, "sync-never-completes", Warning, Sync;
+    SyncSharedUnit, "sync-shared-unit", Warning, Sync;
+    SyncInvalidCall, "sync-invalid-call", Warning, Sync;
+    SyncIdleWant, "sync-idle-want", Warning, Sync;
+    NeverEnds, "never-ends", Warning, Behaviour;
+    BackgroundOutput, "background-output", Warning, Behaviour;
+    PollDeadlock, "poll-deadlock", Warning, Behaviour;
+    Unchecked, "unchecked", Note, Doubt;
+    MissingOrder, "missing-order", Advice, Behaviour;
+    LockContention, "lock-contention", Advice, Behaviour;
+    PreferRule, "prefer-rule", Advice, Sync;
+    NoTimeout, "no-timeout", Advice, Behaviour;
+    DelaysLogin, "delays-login", Advice, Behaviour;
+    GracePeriod, "grace-period", Advice, Behaviour;
+    ImplicitPhase, "implicit-phase", Advice, Behaviour;
+}
+
+struct Row {
+    code: Code,
+    name: &'static str,
+    level: Level,
+    family: Family,
+    explanation: &'static str,
 }
 
 /// How a code is reported when nothing lowers or overrides it.
@@ -59,71 +93,46 @@ pub enum Level {
     Advice,
 }
 
-/// A code, its name, its level, and its text from `explanations/NAME.md`.
-macro_rules! row {
-    ($code:ident, $name:literal, $level:ident) => {
-        (Code::$code, $name, Level::$level, include_str!(concat!("explanations/", $name, ".md")))
-    };
+/// What a code is about, which decides how the rest of the program treats its findings.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Family {
+    /// Input that we cannot read.
+    Reading,
+    /// What stops Terraform before Coder sees a rule.
+    Evaluation,
+    /// What the provider and Coder make of rules.
+    Rules,
+    /// The `coder exp sync` calls in scripts.
+    Sync,
+    /// What scripts do when they run.
+    Behaviour,
+    Comments,
+    Doubt,
 }
 
-/// In the order of `Code`, which indexes it.
-static TABLE: &[(Code, &str, Level, &str)] = &[
-    row!(MissingRule, "missing-rule", Error),
-    row!(MissingArgument, "missing-argument", Error),
-    row!(UnknownArgument, "unknown-argument", Error),
-    row!(InvalidType, "invalid-type", Error),
-    row!(EmptySelectorList, "empty-selector-list", Error),
-    row!(EmptySelector, "empty-selector", Error),
-    row!(InvalidRequires, "invalid-requires", Error),
-    row!(InvalidPhase, "invalid-phase", Error),
-    row!(UnknownAtPlan, "unknown-at-plan", Error),
-    row!(InvalidSelector, "invalid-selector", Error),
-    row!(UnknownSelector, "unknown-selector", Error),
-    row!(UnknownInstance, "unknown-instance", Error),
-    row!(UnorderableScript, "unorderable-script", Error),
-    row!(PhaseMismatch, "phase-mismatch", Error),
-    row!(MixedPhase, "mixed-phase", Error),
-    row!(MixedPhaseModule, "mixed-phase-module", Error),
-    row!(PhaseFiltered, "phase-filtered", Warning),
-    row!(SelfDependency, "self-dependency", Error),
-    row!(ConflictingRequires, "conflicting-requires", Error),
-    row!(Cycle, "cycle", Error),
-    row!(TooManyDependencies, "too-many-dependencies", Error),
-    row!(UnresolvedRuntime, "unresolved-runtime", Error),
-    row!(CrossRuntime, "cross-runtime", Error),
-    row!(SyntaxError, "syntax-error", Error),
-    row!(Unreadable, "unreadable", Error),
-    row!(ModuleRecursion, "module-recursion", Error),
-    row!(InvalidExpression, "invalid-expression", Error),
-    row!(ProviderTooOld, "provider-too-old", Error),
-    row!(LimitExceeded, "limit-exceeded", Error),
-    row!(DraftSyntax, "draft-syntax", Error),
-    row!(InvalidState, "invalid-state", Error),
-    row!(NoEffect, "no-effect", Warning),
-    row!(UnusedIgnore, "unused-ignore", Warning),
-    row!(SyncDeadlock, "sync-deadlock", Warning),
-    row!(SyncUnknownUnit, "sync-unknown-unit", Warning),
-    row!(SyncNeverCompletes, "sync-never-completes", Warning),
-    row!(SyncSharedUnit, "sync-shared-unit", Warning),
-    row!(Unchecked, "unchecked", Note),
-    row!(MissingOrder, "missing-order", Advice),
-    row!(NoTimeout, "no-timeout", Advice),
-    row!(DelaysLogin, "delays-login", Advice),
-    row!(GracePeriod, "grace-period", Advice),
-    row!(ImplicitPhase, "implicit-phase", Advice),
-];
+#[derive(Debug, thiserror::Error)]
+pub enum UnknownCode {
+    #[error("there is no code `{name}`; did you mean `{near}`?")]
+    Misspelled { name: String, near: String },
+    #[error("there is no code `{0}`; `orderlint explain` lists them")]
+    Other(String),
+}
 
 impl Code {
     pub fn all() -> impl Iterator<Item = Code> {
-        TABLE.iter().map(|row| row.0)
+        TABLE.iter().map(|row| row.code)
+    }
+
+    fn row(self) -> &'static Row {
+        &TABLE[self as usize]
     }
 
     pub fn name(self) -> &'static str {
-        TABLE[self as usize].1
+        self.row().name
     }
 
     pub fn level(self) -> Level {
-        TABLE[self as usize].2
+        self.row().level
     }
 
     /// One sentence, with Markdown code spans.
@@ -131,9 +140,10 @@ impl Code {
         self.explanation().lines().next().unwrap_or_default()
     }
 
-    /// Markdown: the summary, why it matters, the fix, and an example as a diff from faulty to corrected.
+    /// Markdown: the summary, why it matters, the fix, and an example as a diff from faulty to
+    /// corrected.
     pub fn explanation(self) -> &'static str {
-        TABLE[self as usize].3
+        self.row().explanation
     }
 
     pub fn severity(self) -> Severity {
@@ -142,6 +152,26 @@ impl Code {
             Level::Warning => Severity::Warning,
             Level::Note | Level::Advice => Severity::Note,
         }
+    }
+
+    /// Whether a finding means that part of the template was not read at all.
+    pub fn leaves_unread(self) -> bool {
+        self.row().family == Family::Reading
+    }
+
+    /// Whether a finding may keep other faults from being found.
+    pub fn hides_others(self) -> bool {
+        matches!(self.row().family, Family::Reading | Family::Evaluation)
+    }
+
+    /// Whether its check may say nothing, not even `unchecked`, of a module that it cannot see.
+    pub fn skips_opaque_modules(self) -> bool {
+        matches!(self.row().family, Family::Sync | Family::Behaviour)
+    }
+
+    /// Whether an editor should offer to write an ignore comment for it.
+    pub fn is_worth_ignoring(self) -> bool {
+        !matches!(self.row().family, Family::Reading | Family::Comments)
     }
 }
 
@@ -157,14 +187,16 @@ impl Level {
 }
 
 impl std::str::FromStr for Code {
-    type Err = String;
+    type Err = UnknownCode;
 
-    fn from_str(name: &str) -> Result<Self, String> {
-        Code::all().find(|code| code.name() == name).ok_or_else(|| {
-            match super::nearest(name, Code::all().map(Code::name)) {
-                Some(near) => format!("there is no code `{name}`; did you mean `{}`?", near.name),
-                None => format!("there is no code `{name}`; `orderlint explain` lists them"),
-            }
+    fn from_str(name: &str) -> Result<Self, UnknownCode> {
+        if let Some(code) = Code::all().find(|code| code.name() == name) {
+            return Ok(code);
+        }
+
+        Err(match super::nearest(name, Code::all().map(Code::name)) {
+            Some(near) => UnknownCode::Misspelled { name: name.into(), near: near.name },
+            None => UnknownCode::Other(name.into()),
         })
     }
 }
@@ -172,12 +204,5 @@ impl std::str::FromStr for Code {
 impl std::fmt::Display for Code {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.write_str(self.name())
-    }
-}
-
-#[test]
-fn the_table_is_in_the_order_of_the_codes() {
-    for (index, code) in Code::all().enumerate() {
-        assert_eq!(code as usize, index, "{code:?}");
     }
 }

@@ -1,15 +1,19 @@
 //! A finding as plain data. Knows nothing of how it is shown.
 
 mod code;
+mod fix;
 mod nearest;
 mod when;
 pub mod words;
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashSet;
 
 pub use code::{Code, Level};
+pub use fix::{Edit, Fix, Safety};
 pub use nearest::{NameIndex, Near, nearest};
-pub use when::{Build, When};
+pub use when::{BuildKind, When};
 
 use crate::source::Span;
 
@@ -24,7 +28,10 @@ pub enum Severity {
 pub struct Diagnostic {
     pub code: Code,
     pub severity: Severity,
+    /// The fault alone. [`Diagnostic::full_message`] adds `assumptions` and `when`.
     pub message: String,
+    /// What the finding rests on. Each reads well after the word "assuming".
+    pub assumptions: Vec<String>,
     /// Where the user must edit.
     pub span: Span,
     /// A few words under `span`, or none.
@@ -42,19 +49,8 @@ pub struct Diagnostic {
 pub struct Label {
     pub span: Span,
     pub message: String,
-}
-
-/// The one clear remedy for a fault.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fix {
-    pub title: String,
-    pub edits: Vec<Edit>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Edit {
-    pub span: Span,
-    pub text: String,
+    /// It marks the block that declares what the finding speaks of.
+    pub is_declaration: bool,
 }
 
 impl Severity {
@@ -68,24 +64,12 @@ impl Severity {
 }
 
 impl Label {
-    const DECLARATION: &str = "declared here";
-
     pub fn new(span: Span, message: impl Into<String>) -> Self {
-        Self { span, message: message.into() }
+        Self { span, message: message.into(), is_declaration: false }
     }
 
     pub fn declaration(header: Span) -> Self {
-        Self::new(header, Self::DECLARATION)
-    }
-
-    pub fn is_declaration(&self) -> bool {
-        self.message == Self::DECLARATION
-    }
-}
-
-impl Fix {
-    pub fn replace(span: Span, text: String) -> Self {
-        Self { title: format!("Write {text}"), edits: vec![Edit { span, text }] }
+        Self { is_declaration: true, ..Self::new(header, "declared here") }
     }
 }
 
@@ -95,6 +79,7 @@ impl Diagnostic {
             code,
             severity: code.severity(),
             message: message.into(),
+            assumptions: Vec::new(),
             span,
             label: String::new(),
             related: Vec::new(),
@@ -138,6 +123,24 @@ impl Diagnostic {
         (self.code, self.subject.unwrap_or(self.span))
     }
 
+    /// The message with its assumptions and values, for formats that have one line for all three.
+    pub fn full_message(&self) -> String {
+        let mut message = self.message.clone();
+        for assumption in &self.assumptions {
+            message += &format!(" (assuming {assumption})");
+        }
+        if let Some(when) = &self.when {
+            message += &format!(" ({})", when.in_words());
+        }
+        message
+    }
+
+    /// Of several accounts of one fault, the one of highest rank is shown: the gravest, and then the
+    /// one that takes the fewest values to see.
+    pub fn rank(&self) -> (Severity, Reverse<usize>) {
+        (self.severity, Reverse(self.when.as_ref().map_or(0, When::size)))
+    }
+
     /// Lowers an error to a warning.
     pub fn at_most_warning(self) -> Self {
         Self { severity: self.severity.min(Severity::Warning), ..self }
@@ -145,7 +148,7 @@ impl Diagnostic {
 
     /// Says that the finding rests on an assumption, so it proves nothing.
     pub fn assuming(mut self, assumption: &str) -> Self {
-        self.message = format!("{} (assuming {assumption})", self.message);
+        self.assumptions.push(assumption.into());
         self.at_most_warning()
     }
 }

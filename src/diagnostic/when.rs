@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::words;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Build {
+pub enum BuildKind {
     #[default]
     Start,
     Stop,
@@ -15,12 +15,12 @@ pub enum Build {
 /// One build of a template, as what sets it apart from the default start.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct When {
-    pub build: Build,
+    pub build: BuildKind,
     pub parameters: BTreeMap<String, String>,
     pub variables: BTreeMap<String, String>,
 }
 
-impl Build {
+impl BuildKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Start => "start",
@@ -33,7 +33,7 @@ impl Build {
 impl When {
     /// How many flags it takes to ask for this build.
     pub fn size(&self) -> usize {
-        self.parameters.len() + self.variables.len() + usize::from(self.build != Build::Start)
+        self.parameters.len() + self.variables.len() + usize::from(self.build != BuildKind::Start)
     }
 
     /// Such as `when docker = false and ide = "vim"`.
@@ -53,18 +53,18 @@ impl When {
             parameters.chain(self.variables.iter().map(|pair| setting("var.", pair))).collect();
         let settings = words::join(&settings, "and");
         match (self.build, settings.is_empty()) {
-            (Build::Start, _) => format!("when {settings}"),
-            (Build::Stop, true) => "when the workspace stops".into(),
-            (Build::Stop, false) => format!("when the workspace stops with {settings}"),
-            (Build::Prebuild, true) => "in a prebuild".into(),
-            (Build::Prebuild, false) => format!("in a prebuild with {settings}"),
+            (BuildKind::Start, _) => format!("when {settings}"),
+            (BuildKind::Stop, true) => "when the workspace stops".into(),
+            (BuildKind::Stop, false) => format!("when the workspace stops with {settings}"),
+            (BuildKind::Prebuild, true) => "in a prebuild".into(),
+            (BuildKind::Prebuild, false) => format!("in a prebuild with {settings}"),
         }
     }
 
     /// The arguments that, with `--no-explore`, check this build.
     pub fn flags(&self) -> Vec<String> {
         let mut flags = Vec::new();
-        if self.build != Build::Start {
+        if self.build != BuildKind::Start {
             flags.extend(["--build".into(), self.build.name().into()]);
         }
         for (flag, values) in [("--param", &self.parameters), ("--var", &self.variables)] {

@@ -8,7 +8,9 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::source::{FileId, ReadError, Reader, SourceFile, Sources};
-use crate::syntax::{self, Expr, Placement, SyntaxError};
+use crate::syntax::{
+    Expr, Placement, SyntaxError, {self},
+};
 use crate::terraform::Tree;
 
 pub struct Context<'t> {

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::convert::{self, Truth};
+use super::convert::{
+    Truth, {self},
+};
 use super::value::Fields;
 use super::{Evaluator, Failure, Kind, Number, Outcome, Scope, Shape, Unknown, Value, types};
 use crate::diagnostic::{Code, Diagnostic};

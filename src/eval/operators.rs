@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use super::convert::{self, Truth};
+use super::convert::{
+    Truth, {self},
+};
 use super::{Evaluator, Failure, Kind, Number, Outcome, Scope, Type, Unknown, Value};
 use crate::syntax::{Expr, Operator};
 

@@ -7,7 +7,9 @@ use super::value::Fields;
 use super::{Cause, Evaluator, Failure, Instance, Outcome, Scope, Type, Value};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits::ELEMENT_SIZE;
-use crate::syntax::{self, Placement};
+use crate::syntax::{
+    Placement, {self},
+};
 use crate::terraform::{Given, Variable};
 
 impl Evaluator<'_> {

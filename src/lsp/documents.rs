@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::text::{Encoding, Text};
 use super::uri::{Spellings, path_of};
-use crate::check::inspect::Calls;
+use crate::ide::Calls;
 use crate::source::{FileId, Sources, Span};
 
 pub struct Document {

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 
 use gen_lsp_types::{
-    self as lsp, DiagnosticRelatedInformation, DiagnosticSeverity, Message, TextEdit, Uri,
-    WorkspaceEdit,
+    DiagnosticRelatedInformation, DiagnosticSeverity, Message, TextEdit, Uri, WorkspaceEdit,
+    {self as lsp},
 };
 use rustc_hash::FxHashMap;
 
@@ -28,7 +28,7 @@ impl Shown {
     /// Returns the URI of its file too.
     pub fn new(finding: &Diagnostic, ignore: Option<Fix>, places: &mut Places) -> (String, Self) {
         let location = places.location(finding.span);
-        let mut message = clean(&finding.message).into_owned();
+        let mut message = clean(&finding.full_message()).into_owned();
         message.extend(finding.help.iter().map(|help| format!("\nhelp: {}", clean(help))));
         let related = finding.related.iter().map(|label| DiagnosticRelatedInformation {
             location: places.location(label.span),

@@ -2,10 +2,10 @@
 
 use indexmap::IndexMap;
 
-use crate::check::Workspace;
-use crate::check::inspect::{Description, Means, Relative, SelectedScript};
 use crate::diagnostic::{When, words};
+use crate::ide::{Description, Means, Relative, SelectedScript};
 use crate::report::text::clean;
+use crate::workspace::Workspace;
 
 const MOST_ITEMS: usize = 20;
 const MOST_SECTIONS: usize = 5;

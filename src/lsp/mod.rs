@@ -12,10 +12,12 @@ mod text;
 mod transport;
 mod uri;
 
-use std::io::{self, BufWriter};
+use std::io::{
+    BufWriter, {self},
+};
 use std::sync::mpsc;
 
-use crate::check::{Settings, Workspace};
+use crate::workspace::{Settings, Workspace};
 use project::Project;
 use server::Server;
 

@@ -9,9 +9,9 @@ use super::documents::{Document, Documents};
 use super::findings::{ByFile, Shown, merge};
 use super::text::Text;
 use super::uri::{Spellings, path_of};
-use crate::check::inspect::Silencer;
-use crate::check::{CONFIG_FILE, Settings, Workspace};
+use crate::ide::Silencer;
 use crate::terraform::file_role;
+use crate::workspace::{CONFIG_FILE, Settings, Workspace};
 
 /// The folders of templates that share an open file. They are checked together, so that a fault is shown once.
 type Group = BTreeSet<PathBuf>;

@@ -8,7 +8,7 @@ use gen_lsp_types::{
 use super::documents::Document;
 use super::hover;
 use super::project::Project;
-use crate::check::inspect::{CandidateKind, Cursor};
+use crate::ide::{CandidateKind, Cursor};
 
 impl Project {
     pub fn completion(&mut self, at: TextDocumentPositionParams) -> Option<CompletionList> {

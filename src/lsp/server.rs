@@ -1,10 +1,14 @@
 //! The protocol's life cycle, and which message goes where.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use gen_lsp_types::{self as lsp, PublishDiagnosticsParams};
+use gen_lsp_types::{
+    PublishDiagnosticsParams, {self as lsp},
+};
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use serde::Serialize;
 use serde::de::DeserializeOwned;

@@ -1,6 +1,8 @@
 //! Messages from a byte stream. `lsp_server`'s own reader ends at the first bad one, and trusts any length.
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{
+    BufRead, Read, Write, {self},
+};
 
 use lsp_server::{ErrorCode, Message};
 use serde_json::{Value, json};

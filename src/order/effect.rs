@@ -23,7 +23,7 @@ pub(super) fn explain(
             .filter(|_| one.declaration.mode == Mode::Module);
         let provenance = child.map(|child| &check.tree.node(child).provenance);
         let has_instances = check
-            .start
+            .build
             .evaluator
             .expand(&check.rule.module, &one.declaration)
             .is_ok_and(|all| !all.instances.is_empty());

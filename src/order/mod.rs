@@ -1,20 +1,19 @@
 //! Coder's ordering: from selectors to edges, and what can be wrong with them. Knows nothing of files.
 
-pub mod advice;
 mod conflict;
 mod cycle;
 mod effect;
 mod link;
 mod phase;
+pub mod plan;
 mod resolve;
-mod respell;
 mod runtime;
 mod select;
 mod select_faults;
 mod selector;
+mod selector_fix;
 mod shortest;
 mod size;
-pub mod sync;
 
 pub use conflict::{conflicts, contested_edges};
 pub use cycle::{Knot, cycles, tangles};

@@ -112,7 +112,7 @@ pub(super) fn unorderable(check: &RuleCheck, member: &Member) -> Diagnostic {
             "set `run_on_start` or `run_on_stop`, or take it out of the rule",
         ),
     };
-    if check.tree.node(script.instance.node).provenance.foreign_call.is_some() {
+    if check.tree.node(script.instance.node).provenance.remote_call.is_some() {
         help = "a module is selected whole, so take this one out of the rule";
     }
     Diagnostic::new(
@@ -176,5 +176,5 @@ fn filtered(check: &RuleCheck, decider: &Member, dropped: &Member, phase: Phase)
     finding(check, Code::PhaseFiltered, message, dropped)
         .related(decider.selector, format!("this makes it a {} rule", phase.name()))
         .help(format!("if that is what you want, say so with `phase = \"{}\"`", phase.name()))
-        .fix(check.site.add_phase(check.start.template.sources(), phase))
+        .fix(check.site.add_phase(check.build.template.sources(), phase))
 }

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::link::on_evidence;
 use super::select::{Selected, Selecting};
 use super::{Link, Member, Size, effect, phase, runtime};
-use crate::coder::{Rule, Script, Side, Site, Start, unchecked};
+use crate::coder::{Build, Rule, Script, Side, Site, unchecked};
 use crate::diagnostic::{Code, Diagnostic, Severity};
 use crate::eval::{Condition, Unknown};
 use crate::terraform::{Mode, Tree};
@@ -45,17 +45,17 @@ impl Effect {
     }
 }
 
-pub fn resolve(start: &Start, site: &Site) -> Resolved {
-    let (rules, findings) = start.rules(site);
+pub fn resolve(build: &Build, site: &Site) -> Resolved {
+    let (rules, findings) = build.rules(site);
     let mut resolved = Resolved {
         effect: if findings.is_empty() { Effect::Absent } else { Effect::Orders },
         is_partial: !findings.is_empty(),
         findings,
         ..Resolved::default()
     };
-    let tree = start.template.tree();
+    let tree = build.template.tree();
     for rule in &rules {
-        let mut check = RuleCheck { start, tree, site, rule, findings: Vec::new(), unknown: None };
+        let mut check = RuleCheck { build, tree, site, rule, findings: Vec::new(), unknown: None };
         let (link, effect) = check.run(&mut resolved.size);
         resolved.is_partial |=
             check.unknown.is_some() || (link.is_none() && matches!(effect, Effect::Orders));
@@ -73,8 +73,8 @@ pub fn resolve(start: &Start, site: &Site) -> Resolved {
 }
 
 /// Only the checks that Terraform and the provider make, which is all that a stop build or a validation gets.
-pub fn provider_findings(start: &Start, site: &Site, is_validation: bool) -> Vec<Diagnostic> {
-    let (rules, mut findings) = start.rules(site);
+pub fn provider_findings(build: &Build, site: &Site, is_validation: bool) -> Vec<Diagnostic> {
+    let (rules, mut findings) = build.rules(site);
     for rule in rules {
         let condition = rule.condition.as_ref().filter(|_| !is_validation);
         findings.extend(
@@ -82,7 +82,7 @@ pub fn provider_findings(start: &Start, site: &Site, is_validation: bool) -> Vec
         );
     }
     findings.retain(|finding| !matches!(finding.code, Code::Unchecked | Code::UnknownAtPlan));
-    with_calls(start.template.tree(), site, findings)
+    with_calls(build.template.tree(), site, findings)
 }
 
 fn with_calls(tree: &Tree, site: &Site, mut findings: Vec<Diagnostic>) -> Vec<Diagnostic> {
@@ -96,7 +96,7 @@ fn with_calls(tree: &Tree, site: &Site, mut findings: Vec<Diagnostic>) -> Vec<Di
 }
 
 pub(super) struct RuleCheck<'a> {
-    pub start: &'a Start<'a>,
+    pub build: &'a Build<'a>,
     pub tree: &'a Tree,
     pub site: &'a Site,
     pub rule: &'a Rule,
@@ -143,7 +143,7 @@ impl RuleCheck<'_> {
         let selected = [&rule.run, &rule.after].map(|side| self.select(side));
         let count = |side: &[Selected]| side.iter().map(|one| one.scripts.len()).sum::<usize>();
         if let Err(failure) =
-            self.start.evaluator.charge(count(&selected[0]) + count(&selected[1]), rule.header)
+            self.build.evaluator.charge(count(&selected[0]) + count(&selected[1]), rule.header)
         {
             self.findings.push(failure.diagnostic());
             return (None, Effect::Orders);
@@ -225,13 +225,13 @@ impl RuleCheck<'_> {
             .iter()
             .filter(|written| texts.insert((written.value.as_str(), written.span)))
         {
-            if let Err(failure) = self.start.evaluator.charge(5, written.span) {
+            if let Err(failure) = self.build.evaluator.charge(5, written.span) {
                 findings.push(failure.diagnostic());
                 self.hide(None);
                 break;
             }
             let one = Selecting {
-                start: self.start,
+                build: self.build,
                 rule: self.rule,
                 side,
                 written,

@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Selector;
-use crate::coder::{Rule, Script, Side, Start, Written, unchecked};
+use crate::coder::{Build, Rule, Script, Side, Written, unchecked};
 use crate::diagnostic::{Diagnostic, Label};
 use crate::eval::{Failure, Repetition, Unknown};
 use crate::limits;
@@ -23,7 +23,7 @@ pub(super) struct Selected {
 }
 
 pub(super) struct Selecting<'a> {
-    pub start: &'a Start<'a>,
+    pub build: &'a Build<'a>,
     pub rule: &'a Rule,
     pub side: &'a Side,
     pub written: &'a Written,
@@ -33,8 +33,8 @@ pub(super) struct Selecting<'a> {
 impl<'a> Selecting<'a> {
     /// `None` if the selector is at fault, or names what may be in a file that could not be read.
     pub fn select(mut self) -> Option<Selected> {
-        let (start, span) = (self.start, self.written.span);
-        let module = start.evaluator.module_of(&self.rule.module)?;
+        let (build, span) = (self.build, self.written.span);
+        let module = build.evaluator.module_of(&self.rule.module)?;
         let Some(selector) = Selector::parse(self.text(), span) else {
             return self.refuse(self.invalid(module));
         };
@@ -54,7 +54,7 @@ impl<'a> Selecting<'a> {
             unknown: None,
         };
         if selector.key == Key::None {
-            let selection = start.select(&self.rule.module, declaration);
+            let selection = build.select(&self.rule.module, declaration);
             selection.failures.iter().for_each(|failure| self.fail(failure));
             return Some(Selected {
                 scripts: selection.scripts.clone(),
@@ -62,7 +62,7 @@ impl<'a> Selecting<'a> {
                 ..selected
             });
         }
-        let expansion = start
+        let expansion = build
             .evaluator
             .expand(&self.rule.module, declaration)
             .inspect_err(|failure| self.fail(failure))
@@ -90,7 +90,7 @@ impl<'a> Selecting<'a> {
             return self.refuse(self.no_such_instance(&selector, declaration, &expansion));
         };
         selected.scripts.push(
-            start
+            build
                 .script(&expansion.instances[instance], declaration)
                 .inspect_err(|failure| self.fail(failure))
                 .ok()?,
@@ -108,7 +108,7 @@ impl<'a> Selecting<'a> {
     }
 
     fn refuse(&mut self, mut fault: Diagnostic) -> Option<Selected> {
-        if let Err(failure) = self.start.evaluator.charge(limits::FINDING_STEPS, self.written.span)
+        if let Err(failure) = self.build.evaluator.charge(limits::FINDING_STEPS, self.written.span)
         {
             self.findings.push(failure.diagnostic());
             return None;

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::Selector;
-use super::respell::respell;
 use super::select::Selecting;
+use super::selector_fix::replace_in_selector;
 use crate::coder::SCRIPT;
 use crate::diagnostic::{Code, Diagnostic, Fix, Label, Near, nearest, words};
 use crate::eval::{Expansion, Kind, Repetition};
@@ -19,7 +19,7 @@ impl Selecting<'_> {
         part: Range<usize>,
         near: Option<&Near>,
     ) -> Diagnostic {
-        let (text, sources) = (self.text(), self.start.template.sources());
+        let (text, sources) = (self.text(), self.build.template.sources());
         let wrong = &text[part.clone()];
         let marks =
             if let Kind::String(text) = &self.written.value.kind { &text.marks[..] } else { &[] };
@@ -40,7 +40,7 @@ impl Selecting<'_> {
     fn rewrite(&self, part: Range<usize>, right: &str) -> Option<Fix> {
         let result = [&self.text()[..part.start], right, &self.text()[part.end..]].concat();
         let mut others = self.rule.run.selectors.iter().chain(&self.rule.after.selectors);
-        respell(self.start.template.sources(), self.written, part, right)
+        replace_in_selector(self.build.template.sources(), self.written, part, right)
             .filter(|_| others.all(|other| other.value.as_str() != Some(&result)))
     }
 
@@ -82,7 +82,7 @@ impl Selecting<'_> {
             );
         }
         if above.any(|caller| {
-            self.start
+            self.build
                 .evaluator
                 .module_of(caller)
                 .is_some_and(|caller| caller.declarations.contains_key(&selector.address()))
@@ -95,10 +95,10 @@ impl Selecting<'_> {
             let address = format!("{kind}.{}", near.name);
             return declared_here(fault.help(format!("did you mean \"{address}\"?")), &address);
         }
-        let node = self.start.template.tree().node(self.rule.module.node);
+        let node = self.build.template.tree().node(self.rule.module.node);
         let has_it = |name: &&String| {
             let child =
-                node.child(name).and_then(|child| self.start.template.tree().node(child).module());
+                node.child(name).and_then(|child| self.build.template.tree().node(child).module());
             child.is_some_and(|child| child.declarations.contains_key(&selector.address()))
         };
         fault.help(match module.names(Mode::Module, "module").names().iter().take(100).find(has_it) {
@@ -193,8 +193,8 @@ impl Selecting<'_> {
             is_a_script && !self.written.value.is_secret
         });
         if let Some(selector) = without_id {
-            let fix = respell(
-                self.start.template.sources(),
+            let fix = replace_in_selector(
+                self.build.template.sources(),
                 self.written,
                 selector.len()..self.text().len(),
                 "",

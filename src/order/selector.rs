@@ -5,7 +5,9 @@ use std::ops::Range;
 use crate::coder::SCRIPT;
 use crate::eval::Number;
 use crate::source::Span;
-use crate::syntax::{self, Placement, is_name_character};
+use crate::syntax::{
+    Placement, is_name_character, {self},
+};
 use crate::terraform::{Key, Mode};
 
 #[derive(Debug, PartialEq, Eq)]

@@ -1,11 +1,14 @@
 //! One line a finding: `file:line:col: severity[code] message`.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use super::Place;
 use super::summary::closing_line;
 use super::text::{Palette, clean};
-use crate::check::{Report, Workspace};
+use crate::check::Report;
+use crate::workspace::Workspace;
 
 pub fn write(
     out: &mut dyn Write,
@@ -32,7 +35,7 @@ pub fn write_findings(
             out,
             "{}: {heading} {}",
             Place::of(workspace, diagnostic.span),
-            clean(&diagnostic.message)
+            clean(&diagnostic.full_message())
         )?;
     }
     Ok(())

@@ -1,14 +1,17 @@
 //! What `--fix` would change, as a unified diff.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 use std::ops::Range;
 
 use owo_colors::Style;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::text::{Palette, for_terminal};
-use crate::check::{Change, Version, Workspace};
+use crate::check::{Change, Version};
 use crate::diagnostic::words::is_invisible;
+use crate::workspace::Workspace;
 
 const CONTEXT: usize = 3;
 

@@ -11,10 +11,10 @@ use owo_colors::Style;
 
 use super::Place;
 use super::text::{Palette, clean, style_of};
-use crate::check::Workspace;
 use crate::diagnostic::words::is_invisible;
 use crate::diagnostic::{Label, Severity};
 use crate::source::{Position, SourceFile, Span};
+use crate::workspace::Workspace;
 
 /// A longer line, in bytes, is shown as a window around its label.
 const WIDEST_LINE: usize = 200;

@@ -1,6 +1,8 @@
 //! The codes' Markdown texts, for a terminal.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use owo_colors::Style;
 

@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
 use super::Place;
-use crate::check::Workspace;
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Span};
+use crate::workspace::Workspace;
 
 /// How much of a text goes into a fingerprint. A span or a line can be a whole file.
 const MOST_BYTES: usize = 512;

@@ -1,12 +1,15 @@
 //! GitHub Actions workflow commands, which become annotations. Users' text appears only inside them, escaped.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use super::Place;
 use super::summary::closing_line;
 use super::text::{Palette, clean, without_commands};
-use crate::check::{Report, Workspace};
+use crate::check::Report;
 use crate::diagnostic::{Diagnostic, Severity, words};
+use crate::workspace::Workspace;
 
 /// An annotation has little room. The rest of a finding's places are counted.
 const MOST_RELATED: usize = 8;
@@ -43,7 +46,7 @@ fn annotate(out: &mut dyn Write, workspace: &Workspace, diagnostic: &Diagnostic)
     }
 
     // The job's log shows the message alone, so it names the place too.
-    let mut lines = vec![diagnostic.message.clone(), labelled(&place, &diagnostic.label)];
+    let mut lines = vec![diagnostic.full_message(), labelled(&place, &diagnostic.label)];
     let related = diagnostic.related.iter().take(MOST_RELATED);
     lines.extend(
         related.map(|label| labelled(&Place::in_repository(workspace, label.span), &label.message)),

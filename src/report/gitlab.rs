@@ -1,6 +1,8 @@
 //! A GitLab Code Quality report: one JSON array of issues.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use serde::Serialize;
 
@@ -8,8 +10,9 @@ use super::Place;
 use super::fingerprint::Fingerprints;
 use super::json::write_document;
 use super::text::clean;
-use crate::check::{Report, Workspace};
+use crate::check::Report;
 use crate::diagnostic::Severity;
+use crate::workspace::Workspace;
 
 #[derive(Serialize)]
 struct Issue {
@@ -53,8 +56,12 @@ pub fn write(out: &mut dyn Write, workspace: &Workspace, report: &Report) -> io:
             diagnostic.help.as_ref().map(|help| format!(" (help: {help})")).unwrap_or_default();
         issues.push(Issue {
             // A merge request shows no check name.
-            description: clean(&format!("{}: {}{help}", diagnostic.code, diagnostic.message))
-                .into_owned(),
+            description: clean(&format!(
+                "{}: {}{help}",
+                diagnostic.code,
+                diagnostic.full_message()
+            ))
+            .into_owned(),
             check_name: diagnostic.code.name(),
             fingerprint: fingerprints.of(diagnostic),
             severity: match diagnostic.severity {

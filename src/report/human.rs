@@ -1,12 +1,15 @@
 //! Findings with the source that they are about.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use super::excerpt::Excerpts;
 use super::summary::closing_line;
 use super::text::{Palette, clean};
-use crate::check::{Finding, Report, Workspace};
+use crate::check::{Finding, Report};
 use crate::diagnostic::{Code, Label, words};
+use crate::workspace::Workspace;
 
 /// The rest of a finding's places are counted. The JSON format lists them all.
 const MOST_LABELS: usize = 24;
@@ -26,7 +29,7 @@ pub fn write(
             format!("{}[{}]", diagnostic.severity.name(), diagnostic.code),
             diagnostic.severity,
         );
-        writeln!(out, "{heading}: {}", palette.bold(clean(&diagnostic.message)))?;
+        writeln!(out, "{heading}: {}", palette.bold(clean(&diagnostic.full_message())))?;
         let primary = Label::new(diagnostic.span, &diagnostic.label);
         let labels: Vec<&Label> =
             [&primary].into_iter().chain(&diagnostic.related).take(MOST_LABELS).collect();

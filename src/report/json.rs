@@ -1,15 +1,20 @@
 //! The JSON report. Its types are the public format: fields may be added, never changed.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use serde::Serialize;
 
 use super::Place;
-use crate::check::{Finding, Report, Workspace};
+use crate::check::{Finding, Report};
 use crate::diagnostic::words::is_invisible;
-use crate::diagnostic::{Build, Severity};
-use crate::source::{self, Span};
+use crate::diagnostic::{BuildKind, Severity};
+use crate::source::{
+    Span, {self},
+};
+use crate::workspace::Workspace;
 
 pub(super) const VERSION: u32 = 1;
 
@@ -24,7 +29,7 @@ struct Document<'a> {
 struct Diagnostic<'a> {
     code: &'a str,
     severity: &'a str,
-    message: &'a str,
+    message: String,
     help: Option<&'a str>,
     template: String,
     #[serde(flatten)]
@@ -98,7 +103,7 @@ pub fn write(out: &mut dyn Write, workspace: &Workspace, report: &Report) -> io:
         unchecked_rules: report.summary.unchecked_rules,
         ignored: report.summary.ignored,
         excluded_paths: report.summary.excluded_paths,
-        fixed: report.fixed.as_ref().map_or(0, |fixed| fixed.mended.len()),
+        fixed: report.fixed.as_ref().map_or(0, |fixed| fixed.applied.len()),
     };
     let diagnostics =
         report.findings.iter().map(|finding| diagnostic(workspace, finding)).collect();
@@ -110,7 +115,7 @@ fn diagnostic<'a>(workspace: &Workspace, finding: &'a Finding) -> Diagnostic<'a>
     Diagnostic {
         code: found.code.name(),
         severity: found.severity.name(),
-        message: &found.message,
+        message: found.full_message(),
         help: found.help.as_deref(),
         template: workspace.shown(&finding.template),
         location: location(workspace, found.span),
@@ -125,7 +130,7 @@ fn diagnostic<'a>(workspace: &Workspace, finding: &'a Finding) -> Diagnostic<'a>
         when: found.when.as_ref().map(|when| When {
             parameters: &when.parameters,
             variables: &when.variables,
-            build: (when.build != Build::Start).then(|| when.build.name()),
+            build: (when.build != BuildKind::Start).then(|| when.build.name()),
         }),
         fix: found.fix.as_ref().map(|fix| Fix {
             title: &fix.title,

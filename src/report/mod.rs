@@ -14,8 +14,8 @@ pub mod sarif;
 mod summary;
 pub mod text;
 
-use crate::check::Workspace;
 use crate::source::{Position, Span, relative};
+use crate::workspace::Workspace;
 
 /// Where a span is, as reports give it.
 pub struct Place {

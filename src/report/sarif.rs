@@ -1,7 +1,9 @@
 //! SARIF 2.1.0, with what GitHub code scanning requires of it.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
@@ -11,9 +13,10 @@ use super::fingerprint::Fingerprints;
 use super::json::write_document;
 use super::summary::closing_line;
 use super::text::{Palette, clean};
-use crate::check::{Report, Workspace};
+use crate::check::Report;
 use crate::diagnostic::{Code, Diagnostic, Fix, Level};
 use crate::source::Span;
+use crate::workspace::Workspace;
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -113,7 +116,7 @@ fn result(
 }
 
 fn message(diagnostic: &Diagnostic) -> String {
-    let mut lines = vec![literal(&diagnostic.message)];
+    let mut lines = vec![literal(&diagnostic.full_message())];
     lines.extend(diagnostic.help.iter().map(|help| format!("Help: {}", literal(help))));
     for (label, id) in diagnostic.related.iter().zip(1..=MOST_LINKS) {
         let text = if label.message.is_empty() { "here" } else { &label.message };

@@ -1,9 +1,10 @@
 //! The closing line: what was checked, what was not, and what was found.
 
 use super::text::Palette;
-use crate::check::{CONFIG_FILE, Report};
+use crate::check::Report;
 use crate::diagnostic::Severity;
 use crate::diagnostic::words::{count, join};
+use crate::workspace::CONFIG_FILE;
 
 pub fn closing_line(report: &Report, palette: Palette) -> String {
     let summary = report.summary;
@@ -39,7 +40,7 @@ pub fn closing_line(report: &Report, palette: Palette) -> String {
         Some(fixed) if !fixed.changes.is_empty() => {
             let what = format!(
                 "{} in {}",
-                count(fixed.mended.len(), "finding"),
+                count(fixed.applied.len(), "finding"),
                 count(fixed.changes.len(), "file")
             );
             line = match fixed.is_preview {

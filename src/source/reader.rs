@@ -1,7 +1,9 @@
 //! The only way to a template's files: regular files, of limited size, inside the readable area.
 
 use std::fs;
-use std::io::{self, Read};
+use std::io::{
+    Read, {self},
+};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 

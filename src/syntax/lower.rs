@@ -3,8 +3,12 @@
 use std::ops::Range;
 
 use hcl::edit::Span as _;
-use hcl::edit::expr::{self as parsed, Expression, TraversalOperator, UnaryOperator};
-use hcl::edit::structure::{self, Structure};
+use hcl::edit::expr::{
+    Expression, TraversalOperator, UnaryOperator, {self as parsed},
+};
+use hcl::edit::structure::{
+    Structure, {self},
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::plain::Plain;

@@ -8,7 +8,9 @@ use rustc_hash::FxHashMap;
 use super::{Module, json};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{Area, Entry, EntryKind, ReadError, Reader, SourceFile, lock};
-use crate::syntax::{self, Document, SyntaxError};
+use crate::syntax::{
+    Document, SyntaxError, {self},
+};
 
 /// What Terraform makes of a file, by its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,7 +130,7 @@ impl Loader {
             Err(problem) => {
                 module.problems.push(problem);
                 module.is_partial = true;
-                module.is_overridden_blindly |= overrides;
+                module.has_unread_override |= overrides;
             }
         }
     }

@@ -40,7 +40,7 @@ pub struct Module {
     /// A file could not be read, so the module may declare more than we see.
     pub is_partial: bool,
     /// An override file could not be read, so nothing that we see can be trusted.
-    pub is_overridden_blindly: bool,
+    pub has_unread_override: bool,
     script_names: OnceLock<NameIndex>,
     call_names: OnceLock<NameIndex>,
 }

@@ -47,7 +47,7 @@ pub struct Opaque {
 #[derive(Clone, Debug, Default)]
 pub struct Provenance {
     /// The call, in the user's own file, through which this module comes from elsewhere.
-    pub foreign_call: Option<Span>,
+    pub remote_call: Option<Span>,
     /// The catalogue's release that the user's call means, such as `git-clone 2.0.3`.
     pub release: Option<String>,
     /// The release that a floating version, here or above, is taken to mean.
@@ -165,7 +165,7 @@ impl Builder<'_> {
     ) -> NodeId {
         if let Content::Loaded(module) = &content {
             self.tree.problems.extend(module.problems.iter().cloned());
-            if module.is_overridden_blindly {
+            if module.has_unread_override {
                 content = opaque("one of its override files cannot be read", None);
             }
         }
@@ -229,7 +229,7 @@ impl Builder<'_> {
                 opaque(format!("{source} cannot be read: {error}"), Some(remedy.into()))
             }),
             None => {
-                provenance.foreign_call.get_or_insert(call.block.header);
+                provenance.remote_call.get_or_insert(call.block.header);
                 self.remote(caller, call, source, provenance)
             }
         };

@@ -7,7 +7,9 @@ use rustc_hash::FxHashMap;
 use super::{FileRole, Loader, Tree, file_role};
 use crate::diagnostic::Diagnostic;
 use crate::source::{SourceFile, Sources};
-use crate::syntax::{self, Expr, JsonKind, SyntaxError};
+use crate::syntax::{
+    Expr, JsonKind, SyntaxError, {self},
+};
 
 #[derive(Clone, Debug)]
 pub enum Given {

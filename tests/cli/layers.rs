@@ -31,6 +31,7 @@ fn a_layer_uses_only_those_above_it() {
             .unwrap_or_else(|| panic!("{path:?} is in no documented layer"));
         if path.extension().is_some_and(|extension| extension == "rs")
             && !path.ends_with("tests.rs")
+            && !path.ends_with("properties.rs")
         {
             let text = fs::read_to_string(entry.path()).unwrap();
             for used in text

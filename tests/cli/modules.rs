@@ -161,7 +161,7 @@ fn an_output_that_the_catalogue_lacks_is_unknown() {
 
 #[test]
 fn the_version_shows_the_date_of_the_catalogue() {
-    let date = include_str!("../../src/catalog/modules.txt")
+    let date = include_str!("../../src/modules/catalog/modules.txt")
         .lines()
         .find_map(|line| line.strip_prefix("date "));
     assert!(

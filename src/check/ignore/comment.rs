@@ -43,9 +43,10 @@ pub fn read(file: &SourceFile, comment: Span) -> Option<Wording> {
     let mut wording = Wording::default();
     for name in list.split(|c: char| c == ',' || c.is_whitespace()).filter(|name| !name.is_empty())
     {
-        match name.parse() {
+        match name.parse::<Code>() {
             Ok(code) => wording.codes.push((code, span_of(name))),
-            Err(message) => {
+            Err(error) => {
+                let message = error.to_string();
                 wording.mistakes.push(Diagnostic::new(Code::UnusedIgnore, span_of(name), message))
             }
         }

@@ -1,8 +1,8 @@
 //! Ignore comments: which findings they silence, and which of them silence nothing.
 
-mod blind;
 mod comment;
-mod reach;
+mod coverage;
+mod unfindable;
 
 use std::cell::LazyCell;
 use std::ops::Range;
@@ -12,13 +12,13 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::Settings;
-use crate::coder::Start;
+use crate::coder::Build;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{FileId, SourceFile, Sources, Span};
 use crate::syntax;
 use crate::terraform::Tree;
-use blind::BlindSpots;
-use reach::Layout;
+use coverage::Layout;
+use unfindable::Unfindable;
 
 /// A template's findings, at their levels and with its comments applied.
 #[derive(Default)]
@@ -41,7 +41,7 @@ struct Ignore {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Standing {
     /// It is not one of the user's Terraform files.
-    Foreign,
+    Owners,
     /// A template that is not being checked may call its module.
     Shared,
     Judged,
@@ -49,12 +49,12 @@ enum Standing {
 
 /// `has_all_callers` says whether the run checks every template that calls the module in a folder.
 pub(super) fn sift(
-    start: &Start,
+    build: &Build,
     settings: &Settings,
     found: Vec<Diagnostic>,
     has_all_callers: impl Fn(&Path) -> bool,
 ) -> Sifted {
-    let (tree, sources) = (start.template.tree(), start.template.sources());
+    let (tree, sources) = (build.template.tree(), build.template.sources());
     let files = commented_files(tree, sources, &found, has_all_callers);
     let ignores: Vec<Ignore> =
         files.into_iter().flat_map(|(id, standing)| read(&sources.get(id), standing)).collect();
@@ -66,15 +66,15 @@ pub(super) fn sift(
         };
     }
     let (is_silenced, used) = silence(&ignores, &found);
-    let blind_spots = LazyCell::new(|| BlindSpots::new(start, settings, &found));
+    let unfindable = LazyCell::new(|| Unfindable::new(build, settings, &found));
     let (mut sifted, mut complaints) = (Sifted::default(), Vec::new());
-    for ignore in ignores.iter().filter(|ignore| ignore.standing != Standing::Foreign) {
+    for ignore in ignores.iter().filter(|ignore| ignore.standing != Standing::Owners) {
         complaints.extend(ignore.wording.mistakes.iter().cloned());
         for &(code, name) in &ignore.wording.codes {
             let is_needed = used.contains(&name)
                 || code == Code::UnusedIgnore
                 || ignore.standing == Standing::Shared;
-            match is_needed || blind_spots.may_hide(code) {
+            match is_needed || unfindable.may_hide(code) {
                 true => sifted.needed.push(name),
                 false => complaints.push(unused(code, name)),
             }
@@ -105,8 +105,8 @@ fn commented_files(
 ) -> IndexMap<FileId, Standing> {
     let mut files = IndexMap::new();
     for (id, module) in tree.modules().filter(|(_, module)| !module.comments.is_empty()) {
-        let standing = match tree.node(id).provenance.foreign_call {
-            Some(_) => Standing::Foreign,
+        let standing = match tree.node(id).provenance.remote_call {
+            Some(_) => Standing::Owners,
             None if module.folder.starts_with(&tree.root().folder)
                 || has_all_callers(&module.folder) =>
             {
@@ -121,7 +121,7 @@ fn commented_files(
     }
     for file in found.iter().map(|found| found.span.file) {
         if sources.get(file).path.extension().is_some_and(|extension| extension == "tfvars") {
-            files.insert(file, Standing::Foreign);
+            files.insert(file, Standing::Owners);
         }
     }
     files
@@ -188,6 +188,6 @@ fn places_of(found: &Diagnostic) -> impl Iterator<Item = Span> {
     let involved = found
         .related
         .iter()
-        .filter(|label| found.code != Code::UnknownSelector || !label.is_declaration());
+        .filter(|label| found.code != Code::UnknownSelector || !label.is_declaration);
     involved.map(|label| label.span).chain([found.span]).chain(found.subject)
 }

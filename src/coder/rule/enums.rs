@@ -88,7 +88,7 @@ impl Reader<'_> {
                     {
                         Some(word) => fault
                             .help(format!("write \"{word}\", exactly so"))
-                            .fix(replace_literal(self.start, &value, word)),
+                            .fix(replace_literal(self.build, &value, word)),
                         None => {
                             // A longer word that holds one of ours, such as "restart", is no slip of the keys.
                             let slip = nearest(&text, [first, second]).filter(|near| {
@@ -96,7 +96,7 @@ impl Reader<'_> {
                             });
                             fault.help(help).fix(
                                 slip.and_then(|near| {
-                                    replace_literal(self.start, &value, &near.name)
+                                    replace_literal(self.build, &value, &near.name)
                                 }),
                             )
                         }

@@ -2,7 +2,7 @@
 
 mod draft;
 mod enums;
-mod mend;
+mod list_fix;
 mod reference;
 mod schema;
 mod side;
@@ -13,7 +13,7 @@ use std::rc::Rc;
 pub use draft::refuse_drafts;
 pub use site::{Site, sites};
 
-use super::{Phase, Start};
+use super::{Build, Phase};
 use crate::diagnostic::{Code, Diagnostic, Fix, Label, words};
 use crate::eval::{Cause, Condition, Instance, Kind, Outcome, Scope, Unknown, Value};
 use crate::source::Span;
@@ -97,14 +97,14 @@ pub fn unchecked(span: Span, what: &str, unknown: &Unknown) -> Option<Diagnostic
 
 /// Reads one instance of a rule.
 struct Reader<'a> {
-    start: &'a Start<'a>,
+    build: &'a Build<'a>,
     site: &'a Site,
     scope: &'a Scope<'a>,
     body: &'a Body,
     findings: Vec<Diagnostic>,
 }
 
-impl Start<'_> {
+impl Build<'_> {
     /// Every instance of the rule at `site`, and the findings that belong to none of them.
     pub fn rules(&self, site: &Site) -> (Vec<Rule>, Vec<Diagnostic>) {
         let (mut rules, mut findings) = (Vec::new(), Vec::new());
@@ -164,7 +164,7 @@ impl Start<'_> {
                     Some(_) if self.is_validation() => {}
                     _ => {
                         let reader =
-                            Reader { start: self, site, scope, body, findings: Vec::new() };
+                            Reader { build: self, site, scope, body, findings: Vec::new() };
                         rules.push(reader.rule(
                             module,
                             block.header,
@@ -213,7 +213,7 @@ impl Reader<'_> {
 
     /// The value of an argument. If it fails, that is reported and the value is unknown.
     fn evaluate(&mut self, expr: &Expr) -> Value {
-        self.start.evaluator.evaluate(self.scope, expr).unwrap_or_else(|failure| {
+        self.build.evaluator.evaluate(self.scope, expr).unwrap_or_else(|failure| {
             let diagnostic = failure.diagnostic();
             let needed = (!expr.span.contains(diagnostic.span))
                 .then(|| Label::new(expr.span, "needed here"));
@@ -229,8 +229,8 @@ fn reported() -> Rc<Unknown> {
 }
 
 /// Replaces a string where it was written, if it was written there as a plain literal.
-fn replace_literal(start: &Start, value: &Value, text: &str) -> Option<Fix> {
+fn replace_literal(build: &Build, value: &Value, text: &str) -> Option<Fix> {
     let span = value.origin?;
-    let is_literal = start.template.sources().text(span) == words::quote(value.as_str()?);
+    let is_literal = build.template.sources().text(span) == words::quote(value.as_str()?);
     is_literal.then(|| Fix::replace(span, words::quote(text)))
 }

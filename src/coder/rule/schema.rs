@@ -1,7 +1,7 @@
 //! Which arguments and blocks a `coder_script_order` and its rules may have.
 
 use super::Site;
-use crate::coder::Start;
+use crate::coder::Build;
 use crate::diagnostic::{Code, Diagnostic, Fix, nearest, words};
 use crate::eval::{Instance, Outcome, Scope};
 use crate::source::Span;
@@ -83,7 +83,7 @@ pub(super) fn check_source(site: &Site) -> Vec<Diagnostic> {
 
 /// A `dynamic` block with no elements is no rule either.
 pub(super) fn require_a_rule(
-    start: &Start,
+    build: &Build,
     site: &Site,
     source: &Instance,
 ) -> Outcome<Option<Diagnostic>> {
@@ -99,7 +99,7 @@ pub(super) fn require_a_rule(
     for dynamic in rules() {
         let mut has_rule = false;
         let visited =
-            start.evaluator.each_block(&Scope::arguments_of(source), dynamic, &mut |_, _, _| {
+            build.evaluator.each_block(&Scope::arguments_of(source), dynamic, &mut |_, _, _| {
                 has_rule = true;
                 Ok(())
             });
@@ -119,7 +119,7 @@ pub(super) fn require_a_rule(
         .filter_map(|dynamic| dynamic.body.value("for_each"))
         .fold(missing, |missing, expr| missing.related(expr.span, "this is empty"));
     let missing = empty.help("give the data source a `count` that is 0 when there are no rules");
-    Ok(Some(if source.condition.is_some() && !start.is_validation() {
+    Ok(Some(if source.condition.is_some() && !build.is_validation() {
         missing.assuming("that the block exists")
     } else {
         missing

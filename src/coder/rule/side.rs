@@ -1,6 +1,6 @@
 //! `run` and `after`: lists of strings, none of them empty.
 
-use super::mend::Mender;
+use super::list_fix::ListFixer;
 use super::{Reader, Side, Written, reported, unchecked};
 use crate::coder::SCRIPT;
 use crate::diagnostic::{Code, Diagnostic, words};
@@ -31,7 +31,7 @@ impl Reader<'_> {
                     let known = self.findings.len();
                     self.element(name, index, item, expr, &mut side);
                     let steps = 1 + (self.findings.len() - known) * limits::FINDING_STEPS;
-                    if let Err(failure) = self.start.evaluator.charge(steps, expr.span) {
+                    if let Err(failure) = self.build.evaluator.charge(steps, expr.span) {
                         self.findings.push(failure.diagnostic());
                         return Side { unknown: Some(reported()), ..side };
                     }
@@ -135,7 +135,7 @@ impl Reader<'_> {
         let message =
             format!("`{name}` must be known when the template is imported, but {}", cause.reason);
         let owner = cause.attribute.as_ref().map(|(owner, _)| &**owner);
-        let tree = self.start.template.tree();
+        let tree = self.build.template.tree();
         let call_to =
             |owner: &Instance| tree.callers(owner.node).find(|(above, _)| *above == self.site.node);
         // A module's output is sound. It is the rule that must change.
@@ -152,9 +152,9 @@ impl Reader<'_> {
         fault.labels(side.use_of(span))
     }
 
-    fn mender(&self) -> Option<Mender<'_>> {
-        let template = self.start.template;
-        Some(Mender {
+    fn mender(&self) -> Option<ListFixer<'_>> {
+        let template = self.build.template;
+        Some(ListFixer {
             module: template.tree().node(self.site.node).module()?,
             sources: template.sources(),
         })

@@ -96,9 +96,9 @@ impl Site {
                 )
             })?
         };
-        Some(Fix {
-            title: format!("Add phase = \"{}\"", phase.name()),
-            edits: vec![Edit { span: file.span(at..at), text }],
-        })
+        Some(Fix::safe(
+            format!("Add phase = \"{}\"", phase.name()),
+            vec![Edit { span: file.span(at..at), text }],
+        ))
     }
 }

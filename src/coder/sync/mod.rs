@@ -8,11 +8,13 @@ mod place;
 mod reading;
 mod shell;
 mod trace;
+mod units;
 
 use std::cell::OnceCell;
 
 pub use call::{Call, Calls, Certainty, Gap, LostTrap, Name, Verb};
 pub use participant::{Participant, Participants, Role};
+pub use units::{Units, Use, Wait, may_reach};
 
 /// What all builds of a template share.
 #[derive(Default)]

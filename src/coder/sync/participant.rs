@@ -4,9 +4,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::mention::mentions_sync;
-use super::trace::{self, Slot};
+use super::trace::{
+    Slot, {self},
+};
 use super::{Calls, passed, shell};
-use crate::coder::{Phase, Runtime, Start, Template};
+use crate::coder::{Build, Phase, Runtime, Template};
 use crate::eval::{Cause, Failure, Instance, Kind, Outcome, Text, Value};
 use crate::limits;
 use crate::source::Span;
@@ -60,7 +62,7 @@ impl Participant {
         self.role != Role::Input || self.address.ends_with("script")
     }
 
-    /// It has unknown parts and does not mention sync, so `calls` leaves it out. See `Start::may_hide_calls`.
+    /// It has unknown parts and does not mention sync, so `calls` leaves it out. See `Build::may_hide_calls`.
     pub(super) fn is_unread(&self) -> bool {
         !self.text.holes.is_empty() && !mentions_sync(&self.text.string)
     }
@@ -90,7 +92,7 @@ impl Template<'_> {
     }
 }
 
-impl Start<'_> {
+impl Build<'_> {
     /// The texts that may have sync calls, in the order of their modules and files.
     pub fn participants(&self) -> Participants {
         self.read_slots(true)

@@ -7,7 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::Calls;
 use super::mention::encoded_scripts;
-use super::shell::{self, Byte, Run};
+use super::shell::{
+    Byte, Run, {self},
+};
 use crate::eval::Text;
 
 #[derive(Default)]

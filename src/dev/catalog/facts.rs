@@ -4,9 +4,9 @@ use super::decision::Decision;
 use super::symbolic::{Symbolic, Terms};
 use super::term::{Term, bare_word};
 use super::units;
-use crate::catalog::module_name;
 use crate::coder::SCRIPT;
 use crate::eval::{Kind, Scope, Type};
+use crate::modules::catalog::module_name;
 use crate::terraform::{Constraint, Declaration, Mode, Variable};
 
 /// Gives the facts of a module that another wraps.
@@ -62,7 +62,7 @@ fn input(symbolic: &Symbolic, variable: &Variable, lines: &[String]) -> String {
         _ => "",
     };
     if let Some(default) = variable.block.body.value("default") {
-        let value = symbolic.start.evaluator.evaluate(&Scope::CONSTANT, default).ok();
+        let value = symbolic.build.evaluator.evaluate(&Scope::CONSTANT, default).ok();
         let word = value.and_then(|value| match &value.kind {
             Kind::Sequence(_, items) => {
                 Some(if items.is_empty() { "empty" } else { "filled" }.into())

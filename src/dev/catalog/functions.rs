@@ -10,7 +10,9 @@ use super::symbolic::{Names, Symbolic, Terms};
 use super::term::{Piece, Term};
 use crate::eval::Type;
 use crate::source::SourceFile;
-use crate::syntax::{self, Call, Expr, ExprKind, Placement, Step};
+use crate::syntax::{
+    Call, Expr, ExprKind, Placement, Step, {self},
+};
 
 /// These never give null.
 const TEXT_FUNCTIONS: &[&str] = &[
@@ -109,7 +111,7 @@ impl Symbolic<'_> {
     }
 
     fn file(&self, path: &str) -> Option<Arc<SourceFile>> {
-        let context = &self.start.template.context;
+        let context = &self.build.template.context;
         context.reader.read(&self.module.folder.join(path), &context.tree.area).ok()
     }
 
@@ -124,7 +126,7 @@ impl Symbolic<'_> {
         };
         let (mut pending, mut seen) = (vec![expr], FxHashSet::default());
         while let Some(expr) = pending.pop() {
-            let source = self.start.template.sources().text(expr.span);
+            let source = self.build.template.sources().text(expr.span);
             if has_sync_words(&source) {
                 return true;
             }

@@ -20,10 +20,10 @@ use std::path::{Path, PathBuf};
 
 pub use verify::Totals;
 
-use crate::catalog::BuiltIn;
-use crate::coder::{Start, Template};
+use crate::coder::{Build, Template};
 use crate::diagnostic::When;
 use crate::eval::Context;
+use crate::modules::catalog::BuiltIn;
 use crate::source::Area;
 use crate::terraform::{Catalog, Constraint, Loader, Remotes, RootValues, Tree, Version};
 use clones::Releases;
@@ -107,7 +107,7 @@ impl Builder<'_> {
         };
         let facts = with_template(&self.loader, folder, &BuiltIn::new(""), |template| {
             facts::of_module(
-                &symbolic::Symbolic::new(&Start::new(template, When::default())),
+                &symbolic::Symbolic::new(&Build::new(template, When::default())),
                 &wrapped,
             )
         });

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::catalog::UNSTATED_SCRIPT;
 use crate::coder::sync::{Call, Certainty, calls_in};
-use crate::coder::{Runtime, Script, Start, Template};
+use crate::coder::{Build, Runtime, Script, Template};
 use crate::diagnostic::When;
 use crate::eval::{Kind, Outcome, Value};
+use crate::modules::catalog::UNSTATED_SCRIPT;
 
 /// By subject. `None` is unknown.
 pub type Observations = BTreeMap<String, Option<String>>;
@@ -20,9 +20,9 @@ pub fn observe<'t>(
     call: &str,
     outputs: &[&String],
 ) -> Result<Observations, String> {
-    let start = Start::new(template, When::default());
-    let (evaluator, call) = (&start.evaluator, &template.tree().root().declarations[call]);
-    let selection = start.select(&evaluator.root, call);
+    let build = Build::new(template, When::default());
+    let (evaluator, call) = (&build.evaluator, &template.tree().root().declarations[call]);
+    let selection = build.select(&evaluator.root, call);
     if let Some(failure) = selection.failures.first() {
         return Err(failure.diagnostic().message);
     }
@@ -33,7 +33,7 @@ pub fn observe<'t>(
         .map(|script| is_sure(script).then(|| script.address().to_string()));
     let mut found = Observations::from([("scripts".into(), joined(addresses))]);
     for script in selection.scripts.iter().filter(|script| is_sure(script)) {
-        let facts = of_script(&start, script);
+        let facts = of_script(&build, script);
         found.extend(
             facts.map(|(subject, fact)| (format!("{subject} of {}", script.address()), fact)),
         );
@@ -56,8 +56,8 @@ fn read(value: Outcome, describe: impl FnOnce(&Value) -> Option<String>) -> Opti
     value.map_or_else(|_| Some(FAILS.into()), |value| describe(&value))
 }
 
-fn of_script(start: &Start, script: &Script) -> [(&'static str, Option<String>); 6] {
-    let argument = |name| start.evaluator.argument(&script.instance, name);
+fn of_script(build: &Build, script: &Script) -> [(&'static str, Option<String>); 6] {
+    let argument = |name| build.evaluator.argument(&script.instance, name);
     let scalar = |name, absent: &str| {
         read(
             argument(name),
@@ -72,13 +72,13 @@ fn of_script(start: &Start, script: &Script) -> [(&'static str, Option<String>);
         std::iter::successors(script.instance.parent.as_ref(), |module| module.parent.as_ref());
     let is_given_any = callers
         .any(|module| module.body().is_some_and(|body| body.value(UNSTATED_SCRIPT).is_some()));
-    let has_facts = start
+    let has_facts = build
         .template
         .tree()
         .node(script.instance.node)
         .module()
         .is_some_and(|it| it.folder.is_relative());
-    let calls = match has_facts || !start.template.sync_blocks().is_empty() {
+    let calls = match has_facts || !build.template.sync_blocks().is_empty() {
         true => read(argument("script"), |text| calls(text, has_facts).filter(|_| !is_given_any)),
         false => Some(String::new()),
     };

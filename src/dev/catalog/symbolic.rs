@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::decision::{Decision, Test};
 use super::term::Term;
-use crate::coder::Start;
+use crate::coder::Build;
 use crate::eval::{Scope, Type};
 use crate::syntax::{Expr, ExprKind, Operator, Part, Reference, Step, StepKind};
 use crate::terraform::Module;
@@ -21,17 +21,17 @@ const MOST_OUTCOMES: usize = 256;
 
 pub struct Symbolic<'a> {
     /// Has the module as its template.
-    pub start: &'a Start<'a>,
+    pub build: &'a Build<'a>,
     pub module: &'a Module,
     locals: RefCell<FxHashMap<String, Terms>>,
     maybes: Cell<usize>,
 }
 
 impl<'a> Symbolic<'a> {
-    pub fn new(start: &'a Start<'a>) -> Self {
+    pub fn new(build: &'a Build<'a>) -> Self {
         Self {
-            start,
-            module: start.template.tree().root(),
+            build,
+            module: build.template.tree().root(),
             locals: RefCell::default(),
             maybes: Cell::new(0),
         }
@@ -69,14 +69,14 @@ impl<'a> Symbolic<'a> {
     }
 
     pub fn type_of(&self, input: &str) -> Option<Type> {
-        self.start.evaluator.variable_type(self.module.variables.get(input)?)
+        self.build.evaluator.variable_type(self.module.variables.get(input)?)
     }
 
     /// The value of an expression that reads no input.
     fn constant(&self, expr: &Expr, names: Names) -> Option<Term> {
-        let evaluator = &self.start.evaluator;
+        let evaluator = &self.build.evaluator;
         let scope = if names.is_some() { Scope::CONSTANT } else { Scope::inside(&evaluator.root) };
-        let (value, inputs) = self.start.ask(|_| evaluator.evaluate(&scope, expr));
+        let (value, inputs) = self.build.ask(|_| evaluator.evaluate(&scope, expr));
         Term::constant(&value.ok().filter(|_| inputs.is_empty())?)
     }
 

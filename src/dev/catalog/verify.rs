@@ -8,11 +8,13 @@ use rayon::prelude::*;
 
 use super::clones::Releases;
 use super::observe::{FAILS, Observations, observe};
-use super::probes::{self, Probe};
+use super::probes::{
+    Probe, {self},
+};
 use super::with_template;
-use crate::catalog::{BuiltIn, module_name};
-use crate::coder::Start;
+use crate::coder::Build;
 use crate::diagnostic::When;
+use crate::modules::catalog::{BuiltIn, module_name};
 use crate::source::{Area, Sources};
 use crate::terraform::{Catalog, Constraint, Loader, Release, Version};
 
@@ -90,7 +92,7 @@ fn module(
         {
             let probes = with_template(&loader, folder, &catalog, |template| {
                 probes::of_module(
-                    &Start::new(template, When::default()).evaluator,
+                    &Build::new(template, When::default()).evaluator,
                     template.tree().root(),
                     &matter,
                 )

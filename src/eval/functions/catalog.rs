@@ -1,7 +1,6 @@
 //! The functions that the catalogue's modules are written with. Terraform has none of them.
 
-use crate::eval::convert;
-use crate::eval::{Cause, Evaluator, Instance, Outcome, Scope, Value};
+use crate::eval::{Cause, Evaluator, Instance, Outcome, Scope, Value, convert};
 use crate::source::Span;
 use crate::syntax::{Expr, ExprKind, Part, Reference};
 

@@ -5,7 +5,9 @@ use std::rc::Rc;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Arguments, Function, MANY, Needs, Returned, Stop, function};
-use crate::eval::convert::{self, Truth};
+use crate::eval::convert::{
+    Truth, {self},
+};
 use crate::eval::{Kind, Shape, Type, Unknown, Value, types};
 use crate::limits::ELEMENT_SIZE;
 

@@ -82,7 +82,7 @@ pub(super) fn to_json(value: &Value) -> String {
         for character in serde_json::Value::from(text).to_string().chars() {
             match character {
                 '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => {
-                    drop(write!(json, "\\u{:04x}", character as u32))
+                    _ = write!(json, "\\u{:04x}", character as u32);
                 }
                 _ => json.push(character),
             }

@@ -12,7 +12,9 @@ use super::{Arguments, Function, Needs, Returned, Stop, function};
 use crate::eval::{Cause, Failure, Scope, Shape, Text, Value};
 use crate::limits;
 use crate::source::{ReadError, SourceFile, normalize, relative};
-use crate::syntax::{self, Expr, Placement, SyntaxError};
+use crate::syntax::{
+    Expr, Placement, SyntaxError, {self},
+};
 
 pub(super) fn find(name: &str) -> Option<Function> {
     use Needs::{All, Structure};
@@ -51,9 +53,9 @@ pub(super) fn find(name: &str) -> Option<Function> {
 fn path(arguments: &Arguments) -> Returned<String> {
     let path = arguments[0].string()?;
     arguments.charge(100)?;
-    let is_foreign = Path::new(&path).is_absolute()
+    let is_remote = Path::new(&path).is_absolute()
         && !Path::new(&path).starts_with(&arguments.evaluator.context.tree.root().folder);
-    if is_foreign || path.starts_with('~') {
+    if is_remote || path.starts_with('~') {
         return Err(unread(
             arguments,
             &ReadError::Failed("it is on the machine that runs Terraform".into()),

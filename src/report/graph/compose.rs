@@ -5,7 +5,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::picture::{Arrow, Frame, Group, Line, Node, Picture, Style, Tone};
 use super::{doubts, fate_name, requirement, title};
-use crate::check::graph::{Edge, Fate, Form, Graph, Outcome, Phase, Requires, Wait};
+use crate::query::{Edge, Fate, Form, Graph, Outcome, Phase, Requires, Wait};
 use crate::report::text::clean;
 
 /// With more scripts than this, instances of one block that are ordered alike share a box.

@@ -1,6 +1,8 @@
 //! A picture in Graphviz's language.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use super::picture::{Arrow, FAULT_COLOR, Frame, Line, Node, Picture};
 

@@ -1,12 +1,14 @@
 //! `graph --fail` as text: one line a script.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use owo_colors::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::{address, doubts, fate_name, requirement, unseen_waits};
-use crate::check::graph::{Edge, Fate, Graph, Outcome, Requires, Wait};
+use crate::query::{Edge, Fate, Graph, Outcome, Requires, Wait};
 use crate::report::text::{Palette, clean};
 
 /// A longer address does not widen every line.

@@ -1,14 +1,17 @@
 //! The graph as JSON. Its types are the public format: fields may be added, never changed.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use serde::Serialize;
 
 use super::fate_name;
-use crate::check::Workspace;
-use crate::check::graph::{self, Edge, Form, Graph, Phase, Wait};
+use crate::query;
+use crate::query::{Edge, Form, Graph, Phase, Wait};
 use crate::report::Place;
 use crate::report::json::{VERSION, write_document};
+use crate::workspace::Workspace;
 
 #[derive(Default, Serialize)]
 struct Document<'a> {
@@ -88,7 +91,7 @@ pub fn write(
     out: &mut dyn Write,
     workspace: &Workspace,
     graph: &Graph,
-    outcomes: Option<&[graph::Outcome]>,
+    outcomes: Option<&[query::Outcome]>,
 ) -> io::Result<()> {
     let mut document = Document { version: VERSION, ..Document::default() };
     graph.scripts.iter().for_each(|script| document.add_script(script));
@@ -113,7 +116,7 @@ pub fn write(
 }
 
 impl<'a> Document<'a> {
-    fn add_script(&mut self, script: &'a graph::Script) {
+    fn add_script(&mut self, script: &'a query::Script) {
         let (address, runtime) = (&*script.address, script.runtime.as_deref());
         let phases = |runs| {
             Phase::BOTH

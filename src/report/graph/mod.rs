@@ -14,10 +14,10 @@ pub mod why;
 
 use super::Place;
 use super::text::clean;
-use crate::check::Workspace;
-use crate::check::graph::{Edge, Fate, Form, Gap, Graph, Script, Stage, Wait};
 use crate::diagnostic::words;
+use crate::query::{Edge, Fate, Form, Gap, Graph, Script, Stage, Wait};
 use crate::source::Span;
+use crate::workspace::Workspace;
 
 fn title(stage: &Stage) -> String {
     let runtimes: Vec<String> = stage.runtimes.iter().map(ToString::to_string).collect();

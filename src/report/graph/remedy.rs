@@ -1,10 +1,10 @@
 //! The rule that would end a race, as HCL, or why there is none.
 
 use super::address;
-use crate::check::Workspace;
-use crate::check::graph::{Form, Graph, Obstacle, Phase, Remedy};
 use crate::diagnostic::words;
+use crate::query::{Form, Graph, Obstacle, Phase, Remedy};
 use crate::report::text::clean;
+use crate::workspace::Workspace;
 
 /// Paragraphs.
 pub fn describe(
@@ -66,7 +66,7 @@ fn explain(graph: &Graph, obstacle: &Obstacle) -> String {
             };
             format!("it would select {}, which {why}", address(graph, *script))
         }
-        Obstacle::Foreign(module) => format!(
+        Obstacle::Remote(module) => format!(
             "it would have to be written inside {}, whose source is not part of the template",
             clean(&graph.modules[*module].address)
         ),

@@ -1,13 +1,15 @@
 //! The graph as text: for each runtime and phase, the waves and what each script waits for.
 
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use indexmap::IndexMap;
 use owo_colors::Style;
 
 use super::{address, doubts, other_starts, title, waits_for};
-use crate::check::graph::{Edge, Graph, Stage};
 use crate::diagnostic::Severity;
+use crate::query::{Edge, Graph, Stage};
 use crate::report::text::Palette;
 
 /// Scripts with the same waits share one list of them if repeating it would take more lines than this.

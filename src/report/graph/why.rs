@@ -1,17 +1,19 @@
 //! The answer to `why`, as text.
 
 use std::collections::BTreeSet;
-use std::io::{self, Write};
+use std::io::{
+    Write, {self},
+};
 
 use unicode_width::UnicodeWidthStr;
 
 use super::{
     address, describe_gap, doubts, file_and_line, other_starts, remedy, unseen_waits, waits_for,
 };
-use crate::check::Workspace;
-use crate::check::graph::{Answer, Graph, Named, Pairs};
 use crate::diagnostic::words;
+use crate::query::{Answer, Graph, Named, Pairs};
 use crate::report::text::{Palette, clean};
+use crate::workspace::Workspace;
 
 /// Of a longer list of what could change the answer, the rest is counted.
 const MOST_CAVEATS: usize = 8;
@@ -138,9 +140,9 @@ impl Question<'_> {
         let places: Vec<_> =
             edges.iter().map(|edge| file_and_line(self.workspace, edge.span)).collect();
         let column = places.iter().map(|place| place.width()).max().unwrap_or(0);
-        let line = |(edge, place): (&&&crate::check::graph::Edge, &String)| {
+        let line = |(edge, place): (&&&crate::query::Edge, &String)| {
             let padding = " ".repeat(column - place.width());
-            let inside = if edge.is_foreign { ", inside the module" } else { "" };
+            let inside = if edge.is_remote { ", inside the module" } else { "" };
             format!(
                 "  {place}{padding}  {} {}{inside}",
                 address(self.graph, edge.run),

@@ -59,9 +59,9 @@ impl<'a> Surroundings<'a> {
         let help = format!("write `data \"{ORDER}\" \"{}\"`{how}", words::clip(name));
         let finding = Diagnostic::new(Code::DraftSyntax, draft.block.header, message);
         match self.edits(draft) {
-            Ok(edits) => finding
-                .help(help)
-                .fix(Some(Fix { title: "Rewrite as the data source".into(), edits })),
+            Ok(edits) => {
+                finding.help(help).fix(Some(Fix::safe("Rewrite as the data source", edits)))
+            }
             Err(Obstacle { span, reason }) => finding
                 .help(format!("{help}; --fix leaves this block alone, because {reason}"))
                 .related(span, "this needs a decision"),

@@ -1,0 +1,48 @@
+//! A fault inside a downloaded module is shown in the user's own file.
+
+use crate::diagnostic::{Code, Diagnostic, Label, Severity};
+use crate::source::Sources;
+use crate::terraform::{Owners, Tree};
+
+pub(super) fn into_own_files(
+    tree: &Tree,
+    sources: &Sources,
+    mut diagnostics: Vec<Diagnostic>,
+) -> Vec<Diagnostic> {
+    if tree.nodes().all(|(_, node)| node.provenance.remote_call.is_none()) {
+        return diagnostics;
+    }
+    let mut owners = Owners::new(tree, sources);
+    for diagnostic in &mut diagnostics {
+        // Another release may take the input that this one refuses.
+        if (diagnostic.code, diagnostic.severity) == (Code::InvalidExpression, Severity::Error) {
+            let mut spans =
+                diagnostic.related.iter().map(|label| label.span).chain([diagnostic.span]);
+            if let Some(release) = spans.find_map(|span| owners.assumed(span)) {
+                *diagnostic = diagnostic.clone().assuming(release);
+            }
+        }
+        if let Some(call) =
+            owners.provenance(diagnostic.span).and_then(|provenance| provenance.remote_call)
+        {
+            let own =
+                diagnostic.related.iter().position(|label| owners.provenance(label.span).is_none());
+            let own = own.map_or_else(
+                || Label::new(call, "in this module"),
+                |index| diagnostic.related.remove(index),
+            );
+            let inside =
+                Label::new(std::mem::replace(&mut diagnostic.span, own.span), "inside the module");
+            diagnostic.label = own.message;
+            diagnostic.subject.get_or_insert(inside.span);
+            diagnostic.related.insert(0, inside);
+        }
+        // The catalogue has no text to show, and its spans are the same for every template.
+        diagnostic.related.retain(|label| !owners.is_catalogued(label.span));
+        diagnostic.subject.take_if(|subject| owners.is_catalogued(*subject));
+        diagnostic
+            .fix
+            .take_if(|fix| fix.edits.iter().any(|edit| owners.provenance(edit.span).is_some()));
+    }
+    diagnostics
+}

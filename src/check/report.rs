@@ -1,0 +1,54 @@
+//! What a run of `check` comes to.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::Fixed;
+use crate::diagnostic::{Diagnostic, Severity};
+
+#[derive(Default)]
+pub struct Report {
+    /// By file and position.
+    pub findings: Vec<Finding>,
+    pub summary: Summary,
+    /// What was asked for and could not be done, such as checking a path that does not exist.
+    pub failures: Vec<String>,
+    /// What the user should hear of the run itself, such as a flag that nothing took.
+    pub notices: Vec<String>,
+    /// The names of the variables whose values must not be printed.
+    pub sensitive_variables: BTreeSet<String>,
+    /// Present if fixes were asked for. `findings` are then what remains.
+    pub fixed: Option<Fixed>,
+    /// The user gave `--unsafe-fixes`, so formats that programs apply unread may hold those too.
+    pub takes_unsafe_fixes: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Summary {
+    pub templates: usize,
+    /// `rule` blocks, counted once for each template that has them.
+    pub rules: usize,
+    /// Those of `rules` that could not be checked in full.
+    pub unchecked_rules: usize,
+    /// Templates that have no rule, and scripts that may run at the same time.
+    pub unordered_templates: usize,
+    /// Templates with a file that could not be read, or past a limit.
+    pub unread_templates: usize,
+    /// Folders and file arguments that `.orderlint.toml` excludes.
+    pub excluded_paths: usize,
+    /// Findings that a comment silences, or that lie in an excluded file.
+    pub ignored: usize,
+}
+
+impl Report {
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.diagnostic.severity == severity).count()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub diagnostic: Diagnostic,
+    /// The real path of the first template that shows it.
+    pub template: PathBuf,
+}

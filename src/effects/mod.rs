@@ -1,0 +1,1 @@
+//! What a script makes and needs, from the commands that it runs. Knows nothing of Coder.

@@ -1,0 +1,1 @@
+//! Fills the module cache. This is the only code that opens a connection.

@@ -1,0 +1,1 @@
+//! Limits on the search for races.

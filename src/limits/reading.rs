@@ -1,0 +1,8 @@
+//! Limits on reading files.
+
+/// Bytes in one file. Coder caps a whole template at 1 MiB.
+pub const FILE_BYTES: usize = 8 << 20;
+/// Names, values and brackets in one file. The parser's tree takes some 400 bytes for each.
+pub const TOKENS: usize = 1_000_000;
+/// Levels of brackets, blocks and directives in a file. The HCL parser stops here too.
+pub const NESTING: usize = 64;

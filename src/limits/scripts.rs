@@ -1,0 +1,15 @@
+//! Limits on reading scripts.
+
+/// Bytes of one script that are searched for sync calls.
+pub const SCRIPT_BYTES: usize = 1 << 20;
+/// Levels of shell syntax and of shell functions. Each `&&` or `||` in a row is a level.
+pub const SHELL_NESTING: usize = 256;
+/// Steps of parsing and following one script, and all scripts of a template. A word takes about five.
+pub const SHELL_STEPS: usize = 400_000;
+pub const TEMPLATE_SHELL_STEPS: usize = 1_000_000;
+/// Times that the sync calls of one start name a unit.
+pub const SYNC_NAMES: usize = 20_000;
+/// Sync calls in one start whose own unit is not wholly known.
+pub const SYNC_VAGUE_NAMES: usize = 500;
+/// Starts in which sync units are checked.
+pub const SYNC_STARTS: usize = 256;

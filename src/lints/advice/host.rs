@@ -1,0 +1,127 @@
+//! Which agents a resource runs: those whose token or init script is handed to it.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::reliance::{declaration, expression, through_locals};
+use crate::coder::Build;
+use crate::eval::{Instance, Scope};
+use crate::source::Span;
+use crate::syntax::{Body, Expr, Reference, Step};
+use crate::terraform::{Mode, Module};
+
+/// Parts of the names of the resource types that only carry a value to a container.
+const CARRIERS: &[&str] = &["secret", "config_map"];
+
+/// The agents' addresses.
+pub(super) fn agents_run_by(build: &Build, resource: &Rc<Instance>) -> BTreeSet<Rc<str>> {
+    let mut search =
+        Search { build, pending: Vec::new(), seen: FxHashMap::default(), agents: BTreeSet::new() };
+    search.push_arguments(resource);
+    while let Some(place) = search.pending.pop() {
+        let Some(module) = build.evaluator.module_of(&place.module) else { continue };
+        for written in place.expr.references() {
+            if build.evaluator.charge(1, place.expr.span).is_err() {
+                return search.agents;
+            }
+            for reference in
+                through_locals(module, written, search.seen.entry(place.module.id).or_default())
+            {
+                search.follow(&place, module, reference);
+            }
+        }
+    }
+    search.agents
+}
+
+/// An expression in a module instance, and the instance whose argument it is.
+struct Place<'a> {
+    module: Rc<Instance>,
+    owner: Option<Rc<Instance>>,
+    expr: &'a Expr,
+}
+
+struct Search<'a> {
+    build: &'a Build<'a>,
+    pending: Vec<Place<'a>>,
+    /// The expressions that were searched, by module instance.
+    seen: FxHashMap<usize, FxHashSet<Span>>,
+    agents: BTreeSet<Rc<str>>,
+}
+
+impl<'a> Search<'a> {
+    fn push(&mut self, module: &Rc<Instance>, owner: Option<&Rc<Instance>>, expr: &'a Expr) {
+        if self.seen.entry(module.id).or_default().insert(expr.span) {
+            self.pending.push(Place { module: module.clone(), owner: owner.cloned(), expr });
+        }
+    }
+
+    /// The module instance that declares `instance`, and its block there.
+    fn declared<'i>(&self, instance: &'i Instance) -> Option<(&'i Rc<Instance>, &'a Body)> {
+        let module = instance.parent.as_ref()?;
+        let declaration = self
+            .build
+            .evaluator
+            .module_of(module)?
+            .declarations
+            .get(&instance.declaration.as_ref()?.address)?;
+        Some((module, &declaration.block.body))
+    }
+
+    fn push_arguments(&mut self, instance: &Rc<Instance>) {
+        let Some((module, body)) = self.declared(instance) else { return };
+        let mut bodies = vec![body];
+        while let Some(body) = bodies.pop() {
+            for argument in body.attributes.iter().filter(|argument| argument.name != "depends_on")
+            {
+                self.push(module, Some(instance), &argument.value);
+            }
+            bodies.extend(body.blocks.iter().map(|block| &block.body));
+        }
+    }
+
+    fn follow(&mut self, place: &Place, module: &Module, reference: Reference) {
+        let evaluator = &self.build.evaluator;
+        let mut names = reference.steps.iter().filter_map(Step::attribute);
+        let (name, attribute) = (names.next().unwrap_or_default(), names.next());
+        if reference.root == "var" {
+            if let Some((caller, expr)) = self
+                .declared(&place.module)
+                .and_then(|(caller, call)| Some((caller, call.value(name)?)))
+            {
+                self.push(caller, Some(&place.module), expr);
+            }
+            return;
+        }
+        let Some(target) = declaration(module, reference) else { return };
+        let instances = || {
+            evaluator
+                .expand(&place.module, target)
+                .map(|all| all.instances.clone())
+                .unwrap_or_default()
+        };
+        if target.mode == Mode::Module {
+            for child in instances() {
+                let output = attribute.and_then(|name| {
+                    evaluator.module_of(&child)?.outputs.get(name)?.body.value("value")
+                });
+                output.into_iter().for_each(|expr| self.push(&child, None, expr));
+            }
+        } else if CARRIERS.iter().any(|part| target.kind.contains(part)) {
+            instances().iter().for_each(|carrier| self.push_arguments(carrier));
+        } else if target.kind == "coder_agent"
+            && matches!(attribute, None | Some("token" | "init_script"))
+        {
+            // The value tells which of several instances it is.
+            let scope =
+                place.owner.as_deref().map_or(Scope::inside(&place.module), Scope::arguments_of);
+            let value = evaluator.evaluate(&scope, &expression(reference)).ok();
+            match value.as_ref().and_then(|value| value.as_unknown()?.attribute()) {
+                Some((agent, _)) => _ = self.agents.insert(agent.address.clone()),
+                None => self.agents.extend(instances().iter().map(|agent| agent.address.clone())),
+            }
+        }
+    }
+}

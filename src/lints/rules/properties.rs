@@ -1,0 +1,222 @@
+//! What must hold of every template, tried on seeded random ones.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::workspace::{Settings, Workspace};
+
+const PARAMETERS: [(&str, &[&str]); 4] = [
+    ("a", &["true", "false"]),
+    ("b", &["false", "true"]),
+    ("c", &["x", "y", "z"]),
+    ("d", &["2", "0", "1"]),
+];
+const CONDITIONS: [&str; 9] = [
+    "true",
+    "@a",
+    "!@a",
+    "@b",
+    "@a && @b",
+    "@c == \"y\"",
+    "@c != \"x\" || @b",
+    "@d > 1",
+    "@a ? @c == \"z\" : @d < 1",
+];
+const SCRIPTS: usize = 5;
+
+#[derive(Clone, Debug)]
+struct Model {
+    /// For each script: the condition of its `count`, whether it is a stop script, and whether it has another agent.
+    scripts: Vec<(usize, bool, bool)>,
+    rules: Vec<Rule>,
+}
+
+#[derive(Clone, Debug)]
+struct Rule {
+    condition: usize,
+    /// A script, of which the last is not declared; whether it is indexed; and the condition under which it is listed.
+    sides: [Vec<(usize, bool, usize)>; 2],
+    is_completion: bool,
+}
+
+fn models() -> impl Strategy<Value = Model> {
+    let rarely = prop::bool::weighted;
+    let condition = |weight: u32| prop_oneof![weight => Just(0), 2 => 0..CONDITIONS.len()];
+    let side = || {
+        prop::collection::vec(
+            (prop_oneof![80 => 0..SCRIPTS, 1 => Just(SCRIPTS)], rarely(0.08), condition(12)),
+            1..3,
+        )
+    };
+    let rule = (condition(1), [side(), side()], rarely(0.3))
+        .prop_map(|(condition, sides, is_completion)| Rule { condition, sides, is_completion });
+    let scripts = prop::collection::vec((condition(2), rarely(0.04), rarely(0.04)), SCRIPTS);
+    (scripts, prop::collection::vec(rule, 1..7))
+        .prop_map(|(scripts, rules)| Model { scripts, rules })
+}
+
+impl Model {
+    /// The template's blocks. Scripts are called `{prefix}N`, and the parameter `hidden` is replaced by an unknown.
+    fn blocks(&self, prefix: &str, hidden: Option<&str>) -> Vec<String> {
+        let mut blocks: Vec<String> = [
+            "resource \"coder_agent\" \"main\" {}",
+            "resource \"coder_agent\" \"other\" {}",
+            "data \"external\" \"x\" {}",
+        ]
+        .map(String::from)
+        .into();
+        for (name, values) in PARAMETERS {
+            let options: String =
+                values.iter().map(|value| format!("option {{ value = \"{value}\" }}\n")).collect();
+            blocks.push(format!(
+                "data \"coder_parameter\" \"{name}\" {{\nname = \"{name}\"\ndefault = \"{}\"\n{options}}}",
+                values[0]
+            ));
+            let value = if hidden == Some(name) {
+                "data.external.x.result".into()
+            } else {
+                format!("data.coder_parameter.{name}.value")
+            };
+            blocks.push(format!("locals {{ {name} = {value} }}"));
+        }
+        let condition = |index: usize| format!("({})", CONDITIONS[index].replace('@', "local."));
+        for (index, &(count, stops, is_elsewhere)) in self.scripts.iter().enumerate() {
+            let (phase, agent) =
+                (if stops { "stop" } else { "start" }, if is_elsewhere { "other" } else { "main" });
+            let body = format!(
+                "count = {} ? 1 : 0\nagent_id = coder_agent.{agent}.id\nrun_on_{phase} = true",
+                condition(count)
+            );
+            blocks.push(format!("resource \"coder_script\" \"{prefix}{index}\" {{\n{body}\n}}"));
+        }
+        for (index, rule) in self.rules.iter().enumerate() {
+            let selector = |&(script, is_indexed, listed): &(usize, bool, usize)| {
+                format!(
+                    "{} ? \"coder_script.{prefix}{script}{}\" : \"\",",
+                    condition(listed),
+                    if is_indexed { "[0]" } else { "" }
+                )
+            };
+            let [run, after] =
+                rule.sides.each_ref().map(|side| side.iter().map(selector).collect::<String>());
+            let requires = if rule.is_completion { "completion" } else { "success" };
+            let body = format!(
+                "run = compact([{run}])\nafter = compact([{after}])\nrequires = \"{requires}\""
+            );
+            blocks.push(format!(
+                "data \"coder_script_order\" \"r{index}\" {{\ncount = {} ? 1 : 0\nrule {{\n{body}\n}}\n}}",
+                condition(rule.condition)
+            ));
+        }
+        blocks
+    }
+}
+
+struct Folder {
+    workspace: Workspace,
+    _kept: tempfile::TempDir,
+}
+
+impl Folder {
+    fn new(files: &[Vec<String>]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        for (index, blocks) in files.iter().enumerate() {
+            std::fs::write(folder.path().join(format!("{index}.tf")), blocks.join("\n")).unwrap();
+        }
+        Self { workspace: Workspace::new(folder.path()).unwrap(), _kept: folder }
+    }
+
+    /// The errors of one start, or with `None` of all.
+    fn errors(&self, build: Option<&BTreeMap<String, String>>) -> Vec<Diagnostic> {
+        let settings = Settings {
+            explores: build.is_none(),
+            parameters: build.cloned().unwrap_or_default(),
+            ..Settings::default()
+        };
+        let findings = self.workspace.check(&[".".into()], &settings).findings;
+        findings
+            .into_iter()
+            .map(|finding| finding.diagnostic)
+            .filter(|found| found.severity == Severity::Error)
+            .collect()
+    }
+
+    fn codes(&self) -> BTreeSet<Code> {
+        self.errors(None).iter().map(|found| found.code).collect()
+    }
+}
+
+/// Every start, as the values in it that are not defaults.
+fn all_starts() -> Vec<BTreeMap<String, String>> {
+    PARAMETERS.iter().fold(vec![BTreeMap::new()], |starts, (name, values)| {
+        let changed = |build: &BTreeMap<String, String>, value: &str| {
+            build.clone().into_iter().chain([(name.to_string(), value.into())]).collect()
+        };
+        let more: Vec<_> = starts
+            .iter()
+            .flat_map(|build| values[1..].iter().map(move |value| changed(build, value)))
+            .collect();
+        [starts, more].concat()
+    })
+}
+
+/// For each fault, the fewest values that show it. A fault between rules may be shown at any of them.
+fn fewest<'a>(
+    found: impl Iterator<Item = (&'a Diagnostic, usize)>,
+) -> BTreeMap<(Code, u32), usize> {
+    let mut fewest = BTreeMap::new();
+    for (diagnostic, values) in found {
+        let (code, subject) = diagnostic.identity();
+        let place =
+            if matches!(code, Code::Cycle | Code::ConflictingRequires) { 0 } else { subject.start };
+        fewest
+            .entry((code, place))
+            .and_modify(|known: &mut usize| *known = values.min(*known))
+            .or_insert(values);
+    }
+    fewest
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 96, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn exploring_finds_what_brute_force_finds_with_as_few_values(model in models()) {
+        let folder = Folder::new(&[model.blocks("s", None)]);
+        let each: Vec<_> = all_starts().into_iter().map(|build| (folder.errors(Some(&build)), build.len())).collect();
+        let explored = folder.errors(None);
+        prop_assert_eq!(
+            fewest(explored.iter().map(|found| (found, found.when.as_ref().map_or(0, |when| when.size())))),
+            fewest(each.iter().flat_map(|(errors, values)| errors.iter().map(|found| (found, *values))))
+        );
+        for found in &explored {
+            let again = folder.errors(Some(&found.when.clone().unwrap_or_default().parameters));
+            prop_assert!(again.iter().any(|other| other.code == found.code), "{:?} is not in its own start", found);
+        }
+    }
+
+    #[test]
+    fn reordering_splitting_and_renaming_change_no_verdict(model in models(), keys in prop::collection::vec(any::<u8>(), 32)) {
+        let mut blocks: Vec<_> = keys.iter().zip(model.blocks("renamed-é", None)).collect();
+        blocks.sort();
+        let file = |file: u8| blocks.iter().filter(|(key, _)| *key % 3 == file).map(|(_, block)| block.clone()).collect();
+        prop_assert_eq!(Folder::new(&[0, 1, 2].map(file)).codes(), Folder::new(&[model.blocks("s", None)]).codes());
+    }
+
+    /// What is an error whatever the value is must be one for each value, though perhaps under another code.
+    #[test]
+    fn making_a_value_unknown_adds_no_error(model in models(), hidden in 0..PARAMETERS.len()) {
+        let (name, values) = PARAMETERS[hidden];
+        let known = Folder::new(&[model.blocks("s", None)]);
+        for found in Folder::new(&[model.blocks("s", Some(name))]).errors(None) {
+            for value in values {
+                let mut build = found.when.clone().unwrap_or_default().parameters;
+                build.insert(name.into(), value.to_string());
+                prop_assert!(!known.errors(Some(&build)).is_empty(), "{:?} does not hold for {}", found, value);
+            }
+        }
+    }
+}

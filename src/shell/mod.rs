@@ -1,0 +1,1 @@
+//! Script text as commands. Knows nothing of Terraform or Coder.

@@ -1,0 +1,41 @@
+//! From a folder to a template that can be evaluated.
+
+use std::path::Path;
+
+use super::{Settings, Workspace};
+use crate::coder::Template;
+use crate::diagnostic::Diagnostic;
+use crate::eval::Context;
+use crate::terraform::{Remotes, RootValues, Tree};
+
+impl Workspace {
+    /// `folder` is a real path.
+    pub fn load_tree(&self, folder: &Path, settings: &Settings) -> Tree {
+        let remotes = Remotes {
+            module_paths: &settings.module_paths,
+            data_folder: &settings.data_folder,
+            catalog: &self.modules.catalog,
+        };
+        Tree::load(&self.loader, folder, self.area(folder, settings), remotes)
+    }
+
+    /// The template, and what kept parts of it from being read.
+    pub fn open<'t>(
+        &'t self,
+        tree: &'t Tree,
+        settings: &Settings,
+    ) -> (Template<'t>, Vec<Diagnostic>) {
+        let mut values = RootValues::read(&self.loader, tree, &settings.variables);
+        let problems = tree.problems.iter().cloned().chain(values.problems.drain(..)).collect();
+        let fixed = settings.variables.iter().map(|(name, _)| name.clone()).collect();
+        (
+            Template::new(
+                Context::new(tree, &self.loader.reader),
+                values,
+                settings.parameters.clone(),
+                fixed,
+            ),
+            problems,
+        )
+    }
+}

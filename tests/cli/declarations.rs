@@ -1,0 +1,1 @@
+//! What Terraform reads in a module, and what it refuses there.

@@ -1,0 +1,1 @@
+//! `orderlint fetch` and `--fetch`, against servers on loopback.

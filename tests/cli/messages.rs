@@ -1,0 +1,1 @@
+//! What a new user reads: help, messages and closing lines.

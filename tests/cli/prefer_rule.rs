@@ -1,0 +1,1 @@
+//! The fix that replaces sync calls by rules.

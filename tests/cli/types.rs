@@ -1,0 +1,1 @@
+//! Types and unknowns, as Terraform has them.
