@@ -41,6 +41,8 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             [CompletionResult]::new('-V', '-V ', [CompletionResultType]::ParameterName, 'Print version')
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print version')
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Check templates (the default command)')
+            [CompletionResult]::new('fetch', 'fetch', [CompletionResultType]::ParameterValue, 'Download the modules that templates call, so that later runs can check them offline')
+            [CompletionResult]::new('compare', 'compare', [CompletionResultType]::ParameterValue, 'Show what a change does to the order')
             [CompletionResult]::new('graph', 'graph', [CompletionResultType]::ParameterValue, 'Show what waits for what in one start')
             [CompletionResult]::new('why', 'why', [CompletionResultType]::ParameterValue, 'Show by which rules one script or module waits for another')
             [CompletionResult]::new('explain', 'explain', [CompletionResultType]::ParameterValue, 'Say what a code means and how to fix it, or list the codes')
@@ -65,6 +67,18 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             [CompletionResult]::new('--advice', '--advice', [CompletionResultType]::ParameterName, 'Also give advice on what could start or stop badly')
             [CompletionResult]::new('--fix', '--fix', [CompletionResultType]::ParameterName, 'Fix the faults that have one clear remedy, and report the rest')
             [CompletionResult]::new('--diff', '--diff', [CompletionResultType]::ParameterName, 'Print the fixes as a diff and write nothing. Exit with 1 if there are any')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'orderlint;fetch' {
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour. `auto` follows the terminal and NO_COLOR')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'orderlint;compare' {
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour. `auto` follows the terminal and NO_COLOR')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -114,6 +128,8 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
         }
         'orderlint;help' {
             [CompletionResult]::new('check', 'check', [CompletionResultType]::ParameterValue, 'Check templates (the default command)')
+            [CompletionResult]::new('fetch', 'fetch', [CompletionResultType]::ParameterValue, 'Download the modules that templates call, so that later runs can check them offline')
+            [CompletionResult]::new('compare', 'compare', [CompletionResultType]::ParameterValue, 'Show what a change does to the order')
             [CompletionResult]::new('graph', 'graph', [CompletionResultType]::ParameterValue, 'Show what waits for what in one start')
             [CompletionResult]::new('why', 'why', [CompletionResultType]::ParameterValue, 'Show by which rules one script or module waits for another')
             [CompletionResult]::new('explain', 'explain', [CompletionResultType]::ParameterValue, 'Say what a code means and how to fix it, or list the codes')
@@ -123,6 +139,12 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             break
         }
         'orderlint;help;check' {
+            break
+        }
+        'orderlint;help;fetch' {
+            break
+        }
+        'orderlint;help;compare' {
             break
         }
         'orderlint;help;graph' {

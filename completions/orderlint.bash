@@ -19,11 +19,17 @@ _orderlint() {
             orderlint,check)
                 cmd="orderlint__subcmd__check"
                 ;;
+            orderlint,compare)
+                cmd="orderlint__subcmd__compare"
+                ;;
             orderlint,completions)
                 cmd="orderlint__subcmd__completions"
                 ;;
             orderlint,explain)
                 cmd="orderlint__subcmd__explain"
+                ;;
+            orderlint,fetch)
+                cmd="orderlint__subcmd__fetch"
                 ;;
             orderlint,graph)
                 cmd="orderlint__subcmd__graph"
@@ -40,11 +46,17 @@ _orderlint() {
             orderlint__subcmd__help,check)
                 cmd="orderlint__subcmd__help__subcmd__check"
                 ;;
+            orderlint__subcmd__help,compare)
+                cmd="orderlint__subcmd__help__subcmd__compare"
+                ;;
             orderlint__subcmd__help,completions)
                 cmd="orderlint__subcmd__help__subcmd__completions"
                 ;;
             orderlint__subcmd__help,explain)
                 cmd="orderlint__subcmd__help__subcmd__explain"
+                ;;
+            orderlint__subcmd__help,fetch)
+                cmd="orderlint__subcmd__help__subcmd__fetch"
                 ;;
             orderlint__subcmd__help,graph)
                 cmd="orderlint__subcmd__help__subcmd__graph"
@@ -65,7 +77,7 @@ _orderlint() {
 
     case "${cmd}" in
         orderlint)
-            opts="-h -V --format --no-explore --strict --allow --deny --advice --fix --diff --stdin-filename --var --var-file --param --module-path --build --color --help --version check graph why explain lsp completions help"
+            opts="-h -V --format --no-explore --strict --allow --deny --advice --fix --diff --stdin-filename --var --var-file --param --module-path --build --color --help --version check fetch compare graph why explain lsp completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -76,11 +88,11 @@ _orderlint() {
                     return 0
                     ;;
                 --allow)
-                    COMPREPLY=($(compgen -W "missing-rule missing-argument unknown-argument invalid-type empty-selector-list empty-selector invalid-requires invalid-phase unknown-at-plan invalid-selector unknown-selector unknown-instance unorderable-script phase-mismatch mixed-phase mixed-phase-module phase-filtered self-dependency conflicting-requires cycle too-many-dependencies unresolved-runtime cross-runtime syntax-error unreadable module-recursion invalid-expression provider-too-old limit-exceeded draft-syntax invalid-state no-effect unused-ignore sync-deadlock sync-unknown-unit sync-never-completes sync-shared-unit unchecked missing-order no-timeout delays-login grace-period implicit-phase" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "missing-rule missing-argument unknown-argument invalid-type empty-selector-list empty-selector invalid-requires invalid-phase unknown-at-plan invalid-selector unknown-selector unknown-instance unorderable-script phase-mismatch mixed-phase mixed-phase-module phase-filtered self-dependency conflicting-requires cycle too-many-dependencies unresolved-runtime cross-runtime syntax-error unreadable module-recursion invalid-expression provider-too-old invalid-script limit-exceeded draft-syntax invalid-state no-effect unused-ignore sync-deadlock sync-unknown-unit sync-never-completes sync-shared-unit sync-invalid-call sync-idle-want never-ends background-output poll-deadlock unchecked missing-order lock-contention prefer-rule no-timeout delays-login grace-period implicit-phase" -- "${cur}"))
                     return 0
                     ;;
                 --deny)
-                    COMPREPLY=($(compgen -W "missing-rule missing-argument unknown-argument invalid-type empty-selector-list empty-selector invalid-requires invalid-phase unknown-at-plan invalid-selector unknown-selector unknown-instance unorderable-script phase-mismatch mixed-phase mixed-phase-module phase-filtered self-dependency conflicting-requires cycle too-many-dependencies unresolved-runtime cross-runtime syntax-error unreadable module-recursion invalid-expression provider-too-old limit-exceeded draft-syntax invalid-state no-effect unused-ignore sync-deadlock sync-unknown-unit sync-never-completes sync-shared-unit unchecked missing-order no-timeout delays-login grace-period implicit-phase" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "missing-rule missing-argument unknown-argument invalid-type empty-selector-list empty-selector invalid-requires invalid-phase unknown-at-plan invalid-selector unknown-selector unknown-instance unorderable-script phase-mismatch mixed-phase mixed-phase-module phase-filtered self-dependency conflicting-requires cycle too-many-dependencies unresolved-runtime cross-runtime syntax-error unreadable module-recursion invalid-expression provider-too-old invalid-script limit-exceeded draft-syntax invalid-state no-effect unused-ignore sync-deadlock sync-unknown-unit sync-never-completes sync-shared-unit sync-invalid-call sync-idle-want never-ends background-output poll-deadlock unchecked missing-order lock-contention prefer-rule no-timeout delays-login grace-period implicit-phase" -- "${cur}"))
                     return 0
                     ;;
                 --stdin-filename)
@@ -152,11 +164,11 @@ _orderlint() {
                     return 0
                     ;;
                 --allow)
-                    COMPREPLY=($(compgen -W "missing-rule missing-argument unknown-argument invalid-type empty-selector-list empty-selector invalid-requires invalid-phase unknown-at-plan invalid-selector unknown-selector unknown-instance unorderable-script phase-mismatch mixed-phase mixed-phase-module phase-filtered self-dependency conflicting-requires cycle too-many-dependencies unresolved-runtime cross-runtime syntax-error unreadable module-recursion invalid-expression provider-too-old limit-exceeded draft-syntax invalid-state no-effect unused-ignore sync-deadlock sync-unknown-unit sync-never-completes sync-shared-unit unchecked missing-order no-timeout delays-login grace-period implicit-phase" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "missing-rule missing-argument unknown-argument invalid-type empty-selector-list empty-selector invalid-requires invalid-phase unknown-at-plan invalid-selector unknown-selector unknown-instance unorderable-script phase-mismatch mixed-phase mixed-phase-module phase-filtered self-dependency conflicting-requires cycle too-many-dependencies unresolved-runtime cross-runtime syntax-error unreadable module-recursion invalid-expression provider-too-old invalid-script limit-exceeded draft-syntax invalid-state no-effect unused-ignore sync-deadlock sync-unknown-unit sync-never-completes sync-shared-unit sync-invalid-call sync-idle-want never-ends background-output poll-deadlock unchecked missing-order lock-contention prefer-rule no-timeout delays-login grace-period implicit-phase" -- "${cur}"))
                     return 0
                     ;;
                 --deny)
-                    COMPREPLY=($(compgen -W "missing-rule missing-argument unknown-argument invalid-type empty-selector-list empty-selector invalid-requires invalid-phase unknown-at-plan invalid-selector unknown-selector unknown-instance unorderable-script phase-mismatch mixed-phase mixed-phase-module phase-filtered self-dependency conflicting-requires cycle too-many-dependencies unresolved-runtime cross-runtime syntax-error unreadable module-recursion invalid-expression provider-too-old limit-exceeded draft-syntax invalid-state no-effect unused-ignore sync-deadlock sync-unknown-unit sync-never-completes sync-shared-unit unchecked missing-order no-timeout delays-login grace-period implicit-phase" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "missing-rule missing-argument unknown-argument invalid-type empty-selector-list empty-selector invalid-requires invalid-phase unknown-at-plan invalid-selector unknown-selector unknown-instance unorderable-script phase-mismatch mixed-phase mixed-phase-module phase-filtered self-dependency conflicting-requires cycle too-many-dependencies unresolved-runtime cross-runtime syntax-error unreadable module-recursion invalid-expression provider-too-old invalid-script limit-exceeded draft-syntax invalid-state no-effect unused-ignore sync-deadlock sync-unknown-unit sync-never-completes sync-shared-unit sync-invalid-call sync-idle-want never-ends background-output poll-deadlock unchecked missing-order lock-contention prefer-rule no-timeout delays-login grace-period implicit-phase" -- "${cur}"))
                     return 0
                     ;;
                 --stdin-filename)
@@ -216,6 +228,24 @@ _orderlint() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        orderlint__subcmd__compare)
+            opts="-h --color --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         orderlint__subcmd__completions)
             opts="-h --color --help bash zsh fish powershell"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -235,7 +265,25 @@ _orderlint() {
             return 0
             ;;
         orderlint__subcmd__explain)
-            opts="-h --color --help missing-rule missing-argument unknown-argument invalid-type empty-selector-list empty-selector invalid-requires invalid-phase unknown-at-plan invalid-selector unknown-selector unknown-instance unorderable-script phase-mismatch mixed-phase mixed-phase-module phase-filtered self-dependency conflicting-requires cycle too-many-dependencies unresolved-runtime cross-runtime syntax-error unreadable module-recursion invalid-expression provider-too-old limit-exceeded draft-syntax invalid-state no-effect unused-ignore sync-deadlock sync-unknown-unit sync-never-completes sync-shared-unit unchecked missing-order no-timeout delays-login grace-period implicit-phase"
+            opts="-h --color --help missing-rule missing-argument unknown-argument invalid-type empty-selector-list empty-selector invalid-requires invalid-phase unknown-at-plan invalid-selector unknown-selector unknown-instance unorderable-script phase-mismatch mixed-phase mixed-phase-module phase-filtered self-dependency conflicting-requires cycle too-many-dependencies unresolved-runtime cross-runtime syntax-error unreadable module-recursion invalid-expression provider-too-old invalid-script limit-exceeded draft-syntax invalid-state no-effect unused-ignore sync-deadlock sync-unknown-unit sync-never-completes sync-shared-unit sync-invalid-call sync-idle-want never-ends background-output poll-deadlock unchecked missing-order lock-contention prefer-rule no-timeout delays-login grace-period implicit-phase"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        orderlint__subcmd__fetch)
+            opts="-h --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -310,7 +358,7 @@ _orderlint() {
             return 0
             ;;
         orderlint__subcmd__help)
-            opts="check graph why explain lsp completions help"
+            opts="check fetch compare graph why explain lsp completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -324,6 +372,20 @@ _orderlint() {
             return 0
             ;;
         orderlint__subcmd__help__subcmd__check)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        orderlint__subcmd__help__subcmd__compare)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -352,6 +414,20 @@ _orderlint() {
             return 0
             ;;
         orderlint__subcmd__help__subcmd__explain)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        orderlint__subcmd__help__subcmd__fetch)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
