@@ -58,6 +58,7 @@ impl Workspace {
             report.notices.extend(template.forbidden_values.iter().map(placed));
             report.summary.rules += template.rules;
             report.summary.unchecked_rules += template.unchecked_rules;
+            report.summary.unordered_templates += usize::from(template.is_unordered);
             report.summary.unread_templates += usize::from(template.is_partly_unread);
             idle_flags
                 .get_or_insert_with(|| template.idle_flags.clone())

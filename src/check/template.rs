@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::{fix_safety, ignore, relocate};
-use crate::coder::Build;
+use crate::coder::{Build, has_scripts_together};
 use crate::diagnostic::Diagnostic;
 use crate::explore::Explorer;
-use crate::lints;
-use crate::lints::{Findings, analyse};
+use crate::lints::{self, Findings};
 use crate::source::Span;
 use crate::workspace::{Configs, IdleNames, Selection, Settings, Target, Workspace};
 
@@ -22,6 +21,8 @@ pub(super) struct Checked {
     pub needed_ignores: Vec<Span>,
     pub rules: usize,
     pub unchecked_rules: usize,
+    /// It has no rule, and scripts that may run at the same time.
+    pub is_unordered: bool,
     pub is_partly_unread: bool,
     /// The headers of the rules that order something, which another template must not call useless.
     pub effective: Vec<Span>,
@@ -71,14 +72,7 @@ impl Workspace {
         let mut findings = Findings::default();
         findings.extend(problems);
         let explorer = Explorer::new(&template, settings.exploration());
-        let analysis = analyse(&explorer, &mut findings);
-        lints::check_sync(&explorer, &analysis, &mut findings);
-        lints::advise(
-            &explorer,
-            &analysis.sites,
-            &|code| settings.levels.shows(code),
-            &mut findings,
-        );
+        let analysis = lints::run(&explorer, &|code| settings.levels.shows(code), &mut findings);
         if !is_selected && template.context.consulted().is_disjoint(&files.paths) {
             return None;
         }
@@ -93,6 +87,7 @@ impl Workspace {
             folder: target.folder.clone(),
             rules: analysis.rules.len(),
             unchecked_rules: analysis.unchecked.len(),
+            is_unordered: analysis.sites.is_empty() && has_scripts_together(&tree),
             is_partly_unread,
             effective: analysis.effective.into_iter().collect(),
             sensitive_variables: tree

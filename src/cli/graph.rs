@@ -11,7 +11,7 @@ use crate::diagnostic::Severity;
 use crate::query::Graph;
 use crate::report::concise;
 use crate::report::graph::picture::Picture;
-use crate::report::graph::{describe_gap, dot, failure, json, mermaid, svg, text};
+use crate::report::graph::{describe_omission, dot, failure, json, mermaid, svg, text};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -68,7 +68,7 @@ pub fn run(session: &mut Session, arguments: Arguments) -> Outcome<Status> {
     } else {
         "the graph is incomplete"
     };
-    let gaps = graph.gaps.iter().map(|gap| describe_gap(&session.workspace, gap));
+    let gaps = graph.omissions.iter().map(|gap| describe_omission(&session.workspace, gap));
     for caveat in
         gaps.chain(outcomes.into_iter().flat_map(|outcomes| failure::caveats(&graph, outcomes)))
     {

@@ -27,7 +27,7 @@ pub fn run(session: &mut Session, arguments: Arguments) -> Outcome<Status> {
     let (graph, status) = graph::load(session, &arguments.folder, &arguments.values)?;
     let (mut run, mut after) = (graph.find(&arguments.run)?, graph.find(&arguments.after)?);
     run.part_from(&mut after)?;
-    let answers = graph.why(&run.scripts, &after.scripts);
+    let answers = graph.why(&run.scripts, &after.scripts)?;
     let question = Question {
         workspace: &session.workspace,
         graph: &graph,

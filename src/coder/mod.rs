@@ -9,6 +9,7 @@ mod provider_version;
 mod rule;
 mod script;
 pub mod sync;
+mod together;
 
 pub use build::{Build, Template};
 pub use input::{Coverage, Input, Reading};
@@ -16,3 +17,4 @@ pub use preset::Preset;
 pub use provider_version::check_provider_version;
 pub use rule::{Requires, Rule, Side, Site, Stated, Written, refuse_drafts, sites, unchecked};
 pub use script::{Phase, Runtime, SCRIPT, Script, Selection, Standing};
+pub use together::has_scripts_together;

@@ -82,15 +82,6 @@ impl Script {
         }
     }
 
-    /// The phases that it surely runs in.
-    pub fn phases(&self) -> impl Iterator<Item = Phase> {
-        Phase::BOTH
-            .into_iter()
-            .zip(self.runs_on)
-            .filter(|(_, runs)| *runs == Some(true))
-            .map(|(phase, _)| phase)
-    }
-
     pub fn is_unorderable(&self) -> bool {
         self.runs_on[0].is_some() && self.runs_on[0] == self.runs_on[1]
     }

@@ -2,6 +2,7 @@
 
 mod code;
 mod fix;
+mod gap;
 mod nearest;
 mod when;
 pub mod words;
@@ -12,6 +13,7 @@ use rustc_hash::FxHashSet;
 
 pub use code::{Code, Level};
 pub use fix::{Edit, Fix, Safety};
+pub use gap::{Found, Gap};
 pub use nearest::{NameIndex, Near, nearest};
 pub use when::{BuildKind, When};
 

@@ -10,7 +10,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::coder::{Build, Coverage, Input, Reading, Template};
-use crate::diagnostic::{BuildKind, Code, Diagnostic, Severity, When};
+use crate::diagnostic::{BuildKind, Code, Diagnostic, Found, Gap, Severity, When};
 use crate::limits;
 
 /// What it costs to set up a start, in evaluation steps.
@@ -270,22 +270,32 @@ impl<'t> Explorer<'t> {
         Some(self.happens(&trial.when, finding))
     }
 
+    /// Says that all that a check found happens in the start `when`.
+    pub fn all_happen(&self, when: &When, found: Found) -> Found {
+        let faults = found.faults.into_iter().map(|fault| self.happens(when, fault));
+        let gaps = found.gaps.into_iter().map(|gap| Gap { when: self.as_reported(when), ..gap });
+        Found { faults: faults.collect(), gaps: gaps.collect() }
+    }
+
+    /// What a user must add to their flags to get the start `when`.
+    pub fn as_reported(&self, when: &When) -> Option<When> {
+        if *when == self.base_when {
+            return None;
+        }
+        let build = if self.is_build_fixed { BuildKind::Start } else { when.build };
+        Some(When { build, ..when.clone() })
+    }
+
     /// Says that a finding happens in the start `when`.
     pub fn happens(&self, when: &When, mut finding: Diagnostic) -> Diagnostic {
         if *when == self.base_when {
             return finding;
         }
         if finding.code == Code::LimitExceeded {
-            finding = Diagnostic::new(
-                Code::Unchecked,
-                finding.span,
-                format!("a start is not checked: {}", finding.message),
-            );
+            let message = format!("a start is not checked: {}", finding.message);
+            finding = Gap::new(finding.span, message).into_note();
         }
-        finding.when = Some(When {
-            build: if self.is_build_fixed { BuildKind::Start } else { when.build },
-            ..when.clone()
-        });
+        finding.when = self.as_reported(when);
         if when.variables.is_empty() { finding } else { finding.at_most_warning() }
     }
 }

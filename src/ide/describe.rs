@@ -7,13 +7,15 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::subject::Subject;
 use super::{Cursor, View};
-use crate::coder::{Requires, Script};
+use crate::coder::{Build, Script, Site};
 use crate::diagnostic::When;
-use crate::lints::{Findings, analyse};
-use crate::order::plan;
+use crate::lints::{Analysis, Findings, analyse};
+use crate::order::plan::Plan;
 use crate::source::Span;
 use crate::terraform::Mode;
 use crate::workspace::{Settings, Workspace};
+
+pub use crate::order::plan::Means;
 
 /// What one template makes of the text at the cursor.
 pub struct Description {
@@ -47,43 +49,6 @@ pub struct Relative {
     pub means: Means,
     /// `None` if the default start has the edge.
     pub when: Option<When>,
-}
-
-#[derive(Clone)]
-pub enum Means {
-    /// With its `requires`, where that is known.
-    Rule(Option<Requires>),
-    /// A unit of `coder exp sync`.
-    Unit(String),
-}
-
-/// Gathers the other ends of the edges of `scripts`: what they wait for, and what waits for them.
-struct Relatives<'a> {
-    scripts: &'a IndexMap<Rc<str>, SelectedScript>,
-    /// The order within a module is its own business.
-    is_module: bool,
-    found: [IndexMap<Rc<str>, Relative>; 2],
-}
-
-impl Relatives<'_> {
-    /// Each of `run` waits for each of `after`. The first account of a relative stays.
-    fn add(&mut self, [run, after]: [Vec<&Rc<str>>; 2], means: &Means, when: &Option<When>) {
-        let is_ours = |address: &Rc<str>| self.scripts.contains_key(address);
-        for ((near, far), found) in
-            [(&run, &after), (&after, &run)].into_iter().zip(&mut self.found)
-        {
-            if near.iter().any(|address| is_ours(address)) {
-                for &address in far.iter().filter(|address| !self.is_module || !is_ours(address)) {
-                    let relative = || Relative {
-                        address: address.clone(),
-                        means: means.clone(),
-                        when: when.clone(),
-                    };
-                    found.entry(address.clone()).or_insert_with(relative);
-                }
-            }
-        }
-    }
 }
 
 impl SelectedScript {
@@ -130,25 +95,7 @@ impl View<'_, '_> {
         }
         let is_module =
             subject.targets.iter().all(|target| target.declaration.mode == Mode::Module);
-        let mut relatives = Relatives { scripts: &scripts, is_module, found: Default::default() };
-        let mut trials: Vec<_> =
-            analysis.explored.iter().flat_map(|explored| &explored.trials).collect();
-        trials.sort_by_key(|trial| trial.when.size());
-        for (trial, link) in
-            trials.iter().flat_map(|trial| trial.answer.links.iter().map(move |link| (trial, link)))
-        {
-            let sides = [&link.run, &link.after]
-                .map(|side| side.iter().map(|one| one.script.address()).collect());
-            relatives.add(sides, &Means::Rule(link.requires), &other(&trial.when));
-        }
-        for edge in plan::edges(&self.explorer.base) {
-            relatives.add(
-                [vec![&edge.run.address], vec![&edge.after.address]],
-                &Means::Unit(edge.unit.clone()),
-                &None,
-            );
-        }
-        let [waits_for, awaited_by] = relatives.found.map(|found| found.into_values().collect());
+        let [waits_for, awaited_by] = self.relatives(&analysis, &scripts, is_module);
         let addresses = subject
             .targets
             .iter()
@@ -162,5 +109,50 @@ impl View<'_, '_> {
             waits_for,
             awaited_by,
         }
+    }
+
+    /// What `scripts` wait for in some build, and what waits for them. The order within a module is
+    /// its own business.
+    fn relatives(
+        &self,
+        analysis: &Analysis,
+        scripts: &IndexMap<Rc<str>, SelectedScript>,
+        is_module: bool,
+    ) -> [Vec<Relative>; 2] {
+        let explorer = self.explorer;
+
+        // The default build, and each other in which a rule has one of the scripts.
+        let mut builds: IndexMap<&When, Vec<&Site>> = IndexMap::new();
+        builds.insert(&explorer.base_when, Vec::new());
+        for (site, explored) in analysis.sites.iter().zip(&analysis.explored) {
+            for trial in &explored.trials {
+                let links = trial.answer.links.iter();
+                let mut members = links.flat_map(|link| link.run.iter().chain(&link.after));
+                if members.any(|member| scripts.contains_key(member.script.address())) {
+                    builds.entry(&trial.when).or_default().push(site);
+                }
+            }
+        }
+        builds.sort_by_cached_key(|when, _| when.size());
+
+        // The first account of a relative stays, which is the one with the fewest values.
+        let mut found: [IndexMap<Rc<str>, Relative>; 2] = Default::default();
+        for (when, sites) in builds {
+            let build: Rc<Build> = explorer.build(when);
+            let plan = Plan::between(&build, sites);
+            let is_ours = |script: usize| scripts.contains_key(&plan.scripts[script].address);
+
+            for (found, neighbours) in found.iter_mut().zip(plan.neighbours(is_ours)) {
+                for (script, means) in neighbours {
+                    if is_module && is_ours(script) {
+                        continue;
+                    }
+                    let address = plan.scripts[script].address.clone();
+                    let when = (*when != explorer.base_when).then(|| when.clone());
+                    found.entry(address.clone()).or_insert(Relative { address, means, when });
+                }
+            }
+        }
+        found.map(|found| found.into_values().collect())
     }
 }

@@ -1,11 +1,31 @@
-//! The checks. Knows nothing of files or terminals.
+//! The checks, and the one list of them. Knows nothing of files or terminals.
 
 mod advice;
+mod driver;
 mod findings;
 mod rules;
+mod survey;
 mod sync;
 
-pub use advice::advise;
+pub use driver::run;
 pub use findings::Findings;
 pub use rules::{Analysis, analyse};
-pub use sync::check_sync;
+pub use survey::{Ordered, Survey};
+
+use crate::diagnostic::{Code, Found};
+
+/// A check. It runs if one of its codes is shown.
+struct Lint {
+    codes: &'static [Code],
+    check: fn(&Survey) -> Found,
+}
+
+/// Every check beyond Coder's own, which `rules` makes while it resolves the rules.
+const LINTS: &[Lint] = &[
+    Lint { codes: sync::CODES, check: sync::check_sync },
+    Lint { codes: &[Code::NoTimeout], check: advice::prerequisite::no_timeout },
+    Lint { codes: &[Code::DelaysLogin], check: advice::prerequisite::delays_login },
+    Lint { codes: &[Code::GracePeriod], check: advice::grace::check },
+    Lint { codes: &[Code::ImplicitPhase], check: advice::implicit_phase::check },
+    Lint { codes: &[Code::MissingOrder], check: advice::missing_order::check },
+];

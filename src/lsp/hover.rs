@@ -85,7 +85,7 @@ impl Style {
         let means = match &relative.means {
             Means::Rule(Some(requires)) => format!(" (requires {})", requires.name()),
             Means::Rule(None) => String::new(),
-            Means::Unit(unit) => format!(" (through the sync unit {})", self.code(unit)),
+            Means::Sync { unit, .. } => format!(" (through the sync unit {})", self.code(unit)),
         };
         [self.code(&relative.address), means, self.when(&relative.when)].concat()
     }

@@ -1,13 +1,14 @@
-//! Scripts that wait for each other.
+//! Scripts that rules make wait for each other.
+//!
+//! This looks at the moments of links alone, and not at a whole plan, because exploration also lays
+//! the links of several builds over each other to see which rules could meet in a cycle.
 
 use std::rc::Rc;
 
-use petgraph::algo::kosaraju_scc;
-use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 
 use super::link::on_evidence;
-use super::shortest::shortest_cycle;
+use super::plan::moments::{Moment, Moments, Reason};
 use super::{Link, Member};
 use crate::coder::{Phase, Standing};
 use crate::diagnostic::{Code, Diagnostic, Label};
@@ -27,144 +28,134 @@ pub struct Knot {
     pub rules: Vec<Span>,
 }
 
-/// Half an edge: from a script that waits to its link, or from the link to a script that it waits for. With a node
-/// for each link, the graph grows with the sides of a rule and not with their product.
-#[derive(Clone, Copy)]
-struct Half<'a> {
-    link: usize,
-    member: &'a Member,
-    waits: bool,
-}
-
-fn halves<'a>(links: &[&'a Link]) -> Vec<Half<'a>> {
-    let mut halves = Vec::new();
-    for (index, link) in links.iter().enumerate() {
-        halves.extend(link.run.iter().map(|member| Half { link: index, member, waits: true }));
-        halves.extend(link.after.iter().map(|member| Half { link: index, member, waits: false }));
-    }
-    halves
-}
-
-/// The graph, and the nodes of its links in order.
-fn graph<'a>(links: &[&Link], halves: &[Half<'a>]) -> (DiGraph<(), Half<'a>>, Vec<NodeIndex>) {
-    let mut graph = DiGraph::with_capacity(halves.len(), halves.len());
-    let mut scripts: FxHashMap<(Phase, &str), NodeIndex> = FxHashMap::default();
-    let (mut hubs, mut last) = (Vec::new(), None);
-    for half in halves {
-        if last.replace(half.link) != Some(half.link) {
-            hubs.push(graph.add_node(()));
-        }
-        let hub = hubs[hubs.len() - 1];
-        let script = *scripts
-            .entry((links[half.link].phase, half.member.script.address()))
-            .or_insert_with(|| graph.add_node(()));
-        let (from, to) = if half.waits { (script, hub) } else { (hub, script) };
-        graph.add_edge(from, to, *half);
-    }
-    (graph, hubs)
-}
-
-/// The halves that lie on cycles, grouped by strongly connected component and in their first order.
-fn components<'a>(links: &[&Link], halves: &[Half<'a>]) -> Vec<Vec<Half<'a>>> {
-    let (graph, _) = graph(links, halves);
-    let mut component_of = vec![0; graph.node_count()];
-    for (component, nodes) in kosaraju_scc(&graph).into_iter().enumerate() {
-        nodes.into_iter().for_each(|node| component_of[node.index()] = component);
-    }
-    let mut groups: indexmap::IndexMap<usize, Vec<Half>> = indexmap::IndexMap::new();
-    for edge in graph
-        .raw_edges()
-        .iter()
-        .filter(|edge| component_of[edge.source().index()] == component_of[edge.target().index()])
-    {
-        groups.entry(component_of[edge.source().index()]).or_default().push(edge.weight);
-    }
-    groups.into_values().collect()
-}
-
-/// Groups of links, by index, that would make cycles if they all existed together, counting no script that is less
-/// sure than `standing`.
+/// Groups of links, by index, that would make cycles if they all existed together, counting no
+/// script that is less sure than `standing`.
 pub fn tangles(links: &[&Link], standing: Standing) -> Vec<Vec<usize>> {
-    let mut halves = halves(links);
-    halves.retain(|half| links[half.link].standing(half.member) <= standing);
-    let indices = |component: Vec<Half>| {
-        let mut indices: Vec<_> = component.iter().map(|half| half.link).collect();
-        indices.dedup();
-        indices
-    };
-    components(links, &halves).into_iter().map(indices).collect()
+    let knots = moments_of(links).knots(|reason| is_as_sure(links, reason, standing));
+    knots.iter().map(links_in).collect()
 }
 
 /// The knots among the links of one build.
 pub fn cycles(tree: &Tree, links: &[&Link]) -> Vec<Knot> {
-    let mut knots = Vec::new();
-    for tangle in components(links, &halves(links)) {
-        let conditions = |half: &Half<'_>| {
-            links[half.link]
-                .condition
-                .iter()
-                .chain(&half.member.script.instance.condition)
-                .cloned()
-                .collect::<Vec<_>>()
-        };
-        let among = |keep: &dyn Fn(&Half) -> bool| {
-            components(links, &tangle.iter().copied().filter(keep).collect::<Vec<_>>())
-        };
-        let mut tried: Vec<Rc<Condition>> = Vec::new();
-        for condition in tangle.iter().flat_map(conditions) {
-            if tried.len() < TRIED_CONDITIONS
-                && !tried.iter().any(|known| Rc::ptr_eq(known, &condition))
-            {
-                tried.push(condition);
-            }
-        }
-        let sure = [Standing::Proven, Standing::Assumed]
-            .into_iter()
-            .map(|standing| among(&|half| links[half.link].standing(half.member) <= standing));
-        let conditional = tried.iter().map(|holds| {
-            among(&|half| conditions(half).iter().all(|condition| Rc::ptr_eq(condition, holds)))
-        });
-        let surest = sure.chain(conditional).find(|found| !found.is_empty()).unwrap_or_default();
-        knots.extend(surest.iter().filter_map(|component| knot(tree, links, component)));
-    }
-    knots
+    let tangles = moments_of(links).knots(|_| true);
+    let knots = tangles.iter().flat_map(|tangle| surest_knots(links, tangle));
+    knots.filter_map(|knot| describe(tree, links, &knot)).collect()
 }
 
-fn knot(tree: &Tree, links: &[&Link], component: &[Half]) -> Option<Knot> {
-    let (graph, hubs) = graph(links, component);
-    // From a link's node, the halves alternate: a script that is waited for, then the same script waiting.
-    let cycle: Vec<Half> =
-        shortest_cycle(&graph, hubs).into_iter().map(|edge| graph[edge]).collect();
-    let awaited: Vec<&Half> = cycle.iter().filter(|half| !half.waits).collect();
-    let address = |index: usize| {
-        awaited[(index + awaited.len() - 1) % awaited.len()].member.script.address().to_string()
-    };
-    let mut names: Vec<String> = (0..awaited.len().min(NAMED_SCRIPTS)).map(address).collect();
-    names.extend(
-        (awaited.len() > NAMED_SCRIPTS).then(|| format!("{} more", awaited.len() - NAMED_SCRIPTS)),
-    );
+/// The `cycle` of scripts as one line, which ends where it began.
+pub fn in_a_ring(cycle: &[&str]) -> String {
+    let mut names: Vec<String> = cycle.iter().take(NAMED_SCRIPTS).map(|&it| it.into()).collect();
+    if cycle.len() > NAMED_SCRIPTS {
+        names.push(format!("{} more", cycle.len() - NAMED_SCRIPTS));
+    }
     names.extend(names.first().cloned());
+    names.join(" → ")
+}
 
-    let edge = |index: usize| {
-        Label::new(
-            awaited[index].member.selector,
-            format!("{} waits for {}", address(index), address(index + 1)),
-        )
-    };
-    let first = awaited.first()?;
-    let finding = Diagnostic::new(
-        Code::Cycle,
-        first.member.selector,
-        format!("these scripts wait for each other: {}", names.join(" → ")),
-    )
-    .label(edge(0).message)
-    .labels((1..awaited.len()).map(edge))
-    .labels(tree.call_labels(links[first.link].node))
-    .help("none of them can ever run; remove or reverse one of these dependencies");
-    let conditions = awaited.iter().filter_map(|half| links[half.link].condition.as_ref());
-    let finding =
-        on_evidence(finding, conditions, awaited.iter().map(|half| &*half.member.script))?;
-    let mut rules: Vec<Span> = component.iter().map(|half| links[half.link].header).collect();
+/// Scripts are told apart by address, which is the same in every build.
+fn moments_of(links: &[&Link]) -> Moments {
+    let mut scripts: FxHashMap<(Phase, &str), usize> = FxHashMap::default();
+    let mut moments = Moments::default();
+
+    for (index, link) in links.iter().enumerate() {
+        moments.add_link(index, link, |member| {
+            let next = scripts.len();
+            *scripts.entry((link.phase, member.script.address())).or_insert(next)
+        });
+    }
+    moments
+}
+
+/// The link and the script that an edge of the moments stands for.
+fn part<'l>(links: &[&'l Link], reason: Reason) -> Option<(&'l Link, &'l Member)> {
+    match reason {
+        Reason::Held { link, member } => Some((links[link], &links[link].run[member])),
+        Reason::Awaited { link, member } => Some((links[link], &links[link].after[member])),
+        _ => None,
+    }
+}
+
+fn is_as_sure(links: &[&Link], reason: Reason, standing: Standing) -> bool {
+    part(links, reason).is_none_or(|(link, member)| link.standing(member) <= standing)
+}
+
+fn conditions<'l>(links: &[&'l Link], reason: Reason) -> impl Iterator<Item = &'l Rc<Condition>> {
+    let parts = part(links, reason).into_iter();
+    parts.flat_map(|(link, member)| link.condition.iter().chain(&member.script.instance.condition))
+}
+
+fn links_in(knot: &Moments) -> Vec<usize> {
+    let mut indexes = Vec::new();
+    for reason in knot.reasons() {
+        if let Reason::Held { link, .. } = reason
+            && indexes.last() != Some(&link)
+        {
+            indexes.push(link);
+        }
+    }
+    indexes
+}
+
+/// The knots inside a tangle that need the least to be taken on trust.
+fn surest_knots(links: &[&Link], tangle: &Moments) -> Vec<Moments> {
+    for standing in [Standing::Proven, Standing::Assumed] {
+        let knots = tangle.knots(|reason| is_as_sure(links, reason, standing));
+        if !knots.is_empty() {
+            return knots;
+        }
+    }
+
+    // Two conditions may exclude each other, so a cycle may rest on one at most.
+    let mut tried: Vec<&Rc<Condition>> = Vec::new();
+    for condition in tangle.reasons().flat_map(|reason| conditions(links, reason)) {
+        if tried.len() == TRIED_CONDITIONS {
+            break;
+        }
+        if tried.iter().any(|known| Rc::ptr_eq(known, condition)) {
+            continue;
+        }
+        tried.push(condition);
+
+        let knots =
+            tangle.knots(|reason| conditions(links, reason).all(|it| Rc::ptr_eq(it, condition)));
+        if !knots.is_empty() {
+            return knots;
+        }
+    }
+    Vec::new()
+}
+
+fn describe(tree: &Tree, links: &[&Link], knot: &Moments) -> Option<Knot> {
+    let cycle = knot.shortest_cycle(|moment| matches!(moment, Moment::Rule(_)));
+    let awaited: Vec<(&Link, &Member)> = cycle
+        .into_iter()
+        .filter(|reason| matches!(reason, Reason::Awaited { .. }))
+        .filter_map(|reason| part(links, reason))
+        .collect();
+    let &(first_link, first) = awaited.first()?;
+
+    // The script that waits at each step is the one that the step before waits for.
+    let mut waiting: Vec<&str> = awaited.iter().map(|(_, one)| &**one.script.address()).collect();
+    waiting.rotate_right(1);
+    let labels: Vec<Label> = waiting
+        .iter()
+        .zip(&awaited)
+        .map(|(run, (_, after))| {
+            Label::new(after.selector, format!("{run} waits for {}", after.script.address()))
+        })
+        .collect();
+
+    let message = format!("these scripts wait for each other: {}", in_a_ring(&waiting));
+    let finding = Diagnostic::new(Code::Cycle, first.selector, message)
+        .label(&labels[0].message)
+        .labels(labels)
+        .labels(tree.call_labels(first_link.node))
+        .help("none of them can ever run; remove or reverse one of these dependencies");
+
+    let conditions = awaited.iter().filter_map(|(link, _)| link.condition.as_ref());
+    let finding = on_evidence(finding, conditions, awaited.iter().map(|(_, one)| &*one.script))?;
+
+    let mut rules: Vec<Span> = links_in(knot).into_iter().map(|it| links[it].header).collect();
     rules.dedup();
     Some(Knot { finding, rules })
 }

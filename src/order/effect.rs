@@ -1,6 +1,6 @@
 //! Why a rule orders nothing.
 
-use super::resolve::RuleCheck;
+use super::link::Context;
 use super::select::Selected;
 use crate::coder::Phase;
 use crate::diagnostic::{Code, Diagnostic, Label, words};
@@ -8,7 +8,7 @@ use crate::terraform::Mode;
 
 /// `selected` are the selectors of `side`, which has no script in `phase`.
 pub(super) fn explain(
-    check: &RuleCheck,
+    context: Context,
     side: &str,
     selected: &[Selected],
     phase: Phase,
@@ -16,16 +16,16 @@ pub(super) fn explain(
     let mut assumed = Vec::new();
     let mut reason = |one: &Selected| {
         let address = &one.declaration.address;
-        let child = check
+        let child = context
             .tree
-            .node(check.site.node)
+            .node(context.site.node)
             .child(&one.declaration.name)
             .filter(|_| one.declaration.mode == Mode::Module);
-        let provenance = child.map(|child| &check.tree.node(child).provenance);
-        let has_instances = check
+        let provenance = child.map(|child| &context.tree.node(child).provenance);
+        let has_instances = context
             .build
             .evaluator
-            .expand(&check.rule.module, &one.declaration)
+            .expand(&context.rule.module, &one.declaration)
             .is_ok_and(|all| !all.instances.is_empty());
         if !has_instances {
             return format!("{address} has no instances");
@@ -48,15 +48,15 @@ pub(super) fn explain(
         words::some_of(reasons.iter().cloned())
     };
     let message = format!("this rule orders nothing: {why}");
-    let span = selected.first().map_or(check.rule.header, |first| first.span);
+    let span = selected.first().map_or(context.rule.header, |first| first.span);
     let declared = selected.iter().zip(reasons).flat_map(|(one, reason)| {
         [Label::new(one.span, "selects nothing"), Label::new(one.declaration.block.header, reason)]
     });
     let finding = Diagnostic::new(Code::NoEffect, span, message)
-        .about(check.rule.header)
+        .about(context.rule.header)
         .label(format!("`{side}` selects nothing"))
         .labels(declared)
-        .labels([&check.rule.run, &check.rule.after].into_iter().filter_map(|side| {
+        .labels([&context.rule.run, &context.rule.after].into_iter().filter_map(|side| {
             side.selectors.iter().find(|written| written.span == span).and(side.use_of(span))
         }))
         .help("remove the rule, or select what does have a script");

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::coder::{Phase, Requires, Script, Standing};
+use crate::coder::{Build, Phase, Requires, Rule, Script, Site, Standing};
 use crate::diagnostic::{Diagnostic, Label, words};
 use crate::eval::Condition;
 use crate::source::Span;
@@ -30,6 +30,21 @@ pub struct Member {
     pub selector: Span,
     /// It is selected by name, and not through its module.
     pub is_direct: bool,
+}
+
+/// One instance of a rule, and where it is.
+#[derive(Clone, Copy)]
+pub(super) struct Context<'a> {
+    pub build: &'a Build<'a>,
+    pub tree: &'a Tree,
+    pub site: &'a Site,
+    pub rule: &'a Rule,
+}
+
+/// A fault, if the scripts that it rests on exist. `on_evidence` says how much that proves.
+pub(super) struct Suspicion<'m> {
+    pub fault: Diagnostic,
+    pub evidence: Vec<&'m Member>,
 }
 
 impl Link {
@@ -61,38 +76,36 @@ impl Member {
     }
 }
 
-/// Lowers a finding to what its evidence proves. `None` if it needs two unknowns to go its way, which may exclude
-/// each other.
+/// Lowers a finding to what its evidence proves. `None` if it needs two unknowns to go its way,
+/// which may exclude each other.
 pub(super) fn on_evidence<'a>(
     finding: Diagnostic,
     conditions: impl IntoIterator<Item = &'a Rc<Condition>>,
     scripts: impl IntoIterator<Item = &'a Script>,
 ) -> Option<Diagnostic> {
-    let scripts: Vec<_> =
-        scripts.into_iter().filter(|script| script.standing() != Standing::Proven).collect();
-    let mut conditions = conditions
-        .into_iter()
-        .chain(scripts.iter().filter_map(|script| script.instance.condition.as_ref()));
-    let condition = conditions.next();
-    if conditions.any(|other| condition.is_some_and(|first| !Rc::ptr_eq(first, other))) {
-        return None;
+    let mut conditions: Vec<&Rc<Condition>> = conditions.into_iter().collect();
+    let mut assumptions = Vec::new();
+    for script in scripts {
+        conditions.extend(&script.instance.condition);
+        assumptions.extend(script.assumed.as_deref().map(String::from));
+        if script.opaque.is_some() {
+            assumptions.push(format!("that {} has scripts", script.address()));
+        }
     }
-    let mut assumptions: Vec<String> =
-        scripts.iter().filter_map(|script| Some(script.assumed.as_ref()?.to_string())).collect();
-    assumptions.extend(
-        scripts
-            .iter()
-            .filter(|script| script.opaque.is_some())
-            .map(|script| format!("that {} has scripts", script.address())),
-    );
     assumptions.sort();
     assumptions.dedup();
-    assumptions.extend(condition.map(|_| "that what depends on an unknown value exists".into()));
+
+    let mut unknown = None;
+    if let Some(first) = conditions.first() {
+        if conditions.iter().any(|other| !Rc::ptr_eq(first, other)) {
+            return None;
+        }
+        assumptions.push("that what depends on an unknown value exists".into());
+        unknown = Some(Label::new(first.span, format!("unknown: {}", first.unknown.cause.reason)));
+    }
+
     if assumptions.is_empty() {
         return Some(finding);
     }
-    let unknown = condition.map(|condition| {
-        Label::new(condition.span, format!("unknown: {}", condition.unknown.cause.reason))
-    });
     Some(finding.assuming(&words::some_of(assumptions.into_iter())).labels(unknown))
 }

@@ -4,6 +4,7 @@ mod conflict;
 mod cycle;
 mod effect;
 mod link;
+mod member;
 mod phase;
 pub mod plan;
 mod resolve;
@@ -16,7 +17,7 @@ mod shortest;
 mod size;
 
 pub use conflict::{conflicts, contested_edges};
-pub use cycle::{Knot, cycles, tangles};
+pub use cycle::{Knot, cycles, in_a_ring, tangles};
 pub use link::{Link, Member};
 pub use resolve::{Effect, Resolved, provider_findings, resolve};
 pub use selector::Selector;

@@ -1,22 +1,28 @@
 //! One rule, taken through Coder's checks in Coder's order.
+//!
+//! Each step is a function of its own file that only returns what it sees. This file alone decides
+//! what is reported, and whether the next step is taken.
 
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::link::on_evidence;
+use super::link::{Context, Suspicion, on_evidence};
 use super::select::{Selected, Selecting};
-use super::{Link, Member, Size, effect, phase, runtime};
-use crate::coder::{Build, Rule, Script, Side, Site, unchecked};
-use crate::diagnostic::{Code, Diagnostic, Severity};
-use crate::eval::{Condition, Unknown};
-use crate::terraform::{Mode, Tree};
+use super::{Link, Member, Size, effect, member, phase, runtime};
+use crate::coder::{Build, Side, Site, unchecked};
+use crate::diagnostic::{Code, Diagnostic, Found, Severity};
+use crate::eval::{Cause, Condition, Unknown};
+use crate::terraform::Mode;
+
+/// What it costs to look up one selector, in evaluation steps.
+const SELECTOR_STEPS: usize = 5;
 
 /// What one site comes to in one build.
 #[derive(Default)]
 pub struct Resolved {
-    pub links: Vec<Link>,
-    pub findings: Vec<Diagnostic>,
+    pub links: Vec<Rc<Link>>,
+    pub found: Found,
     pub effect: Effect,
     pub size: Size,
     /// Some instance of the rule surely exists.
@@ -36,6 +42,15 @@ pub enum Effect {
     Orders,
 }
 
+/// What one instance of a rule comes to.
+enum Outcome {
+    Linked(Link),
+    /// A side is empty, and this says why.
+    Idle(Diagnostic),
+    /// A fault or an unknown keeps us from saying what it orders.
+    Hidden,
+}
+
 impl Effect {
     /// Keeps the one that says most for the rule.
     pub fn merge(&mut self, other: &Effect) {
@@ -46,309 +61,253 @@ impl Effect {
 }
 
 pub fn resolve(build: &Build, site: &Site) -> Resolved {
-    let (rules, findings) = build.rules(site);
+    let (rules, faults) = build.rules(site);
     let mut resolved = Resolved {
-        effect: if findings.is_empty() { Effect::Absent } else { Effect::Orders },
-        is_partial: !findings.is_empty(),
-        findings,
+        effect: if faults.is_empty() { Effect::Absent } else { Effect::Orders },
+        is_partial: !faults.is_empty(),
+        found: faults.into(),
         ..Resolved::default()
     };
+
     let tree = build.template.tree();
     for rule in &rules {
-        let mut check = RuleCheck { build, tree, site, rule, findings: Vec::new(), unknown: None };
-        let (link, effect) = check.run(&mut resolved.size);
-        resolved.is_partial |=
-            check.unknown.is_some() || (link.is_none() && matches!(effect, Effect::Orders));
-        resolved.links.extend(link);
-        resolved.effect.merge(&effect);
+        let context = Context { build, tree, site, rule };
+        let mut resolver = Resolver { context, found: Found::default(), unknown: None };
+
+        match resolver.run(&mut resolved.size) {
+            Outcome::Linked(link) => {
+                resolved.links.push(Rc::new(link));
+                resolved.effect = Effect::Orders;
+            }
+            Outcome::Idle(why) => resolved.effect.merge(&Effect::Idle(Box::new(why))),
+            Outcome::Hidden => {
+                resolved.is_partial = true;
+                resolved.effect = Effect::Orders;
+            }
+        }
+        resolved.is_partial |= resolver.unknown.is_some();
         resolved.surely_exists |= rule.condition.is_none();
-        let is_stopped = check.findings.iter().any(|finding| finding.code == Code::LimitExceeded);
-        resolved.findings.append(&mut check.findings);
+
+        let is_stopped = resolver.found.faults.iter().any(|it| it.code == Code::LimitExceeded);
+        resolved.found.append(resolver.found);
         if is_stopped {
             break;
         }
     }
-    resolved.findings = with_calls(tree, site, resolved.findings);
+
+    resolved.found = resolved.found.labels(&tree.call_labels(site.node));
     resolved
 }
 
-/// Only the checks that Terraform and the provider make, which is all that a stop build or a validation gets.
-pub fn provider_findings(build: &Build, site: &Site, is_validation: bool) -> Vec<Diagnostic> {
-    let (rules, mut findings) = build.rules(site);
+/// Only the checks that Terraform and the provider make, which is all that a stop build or a
+/// validation gets.
+pub fn provider_findings(build: &Build, site: &Site, is_validation: bool) -> Found {
+    let (rules, faults) = build.rules(site);
+    let mut found = Found::from(faults);
+
     for rule in rules {
-        let condition = rule.condition.as_ref().filter(|_| !is_validation);
-        findings.extend(
-            rule.findings.into_iter().filter_map(|finding| on_evidence(finding, condition, [])),
-        );
+        // Terraform validates a block whether or not it has an instance.
+        let condition = if is_validation { None } else { rule.condition.as_ref() };
+        for fault in rule.found.faults {
+            found.faults.extend(on_evidence(fault, condition, []));
+        }
+        found.gaps.extend(rule.found.gaps);
     }
-    findings.retain(|finding| !matches!(finding.code, Code::Unchecked | Code::UnknownAtPlan));
-    with_calls(build.template.tree(), site, findings)
+
+    // Coder resolves nothing here, so a value that is known only after apply does no harm.
+    found.faults.retain(|fault| fault.code != Code::UnknownAtPlan);
+    found.labels(&build.template.tree().call_labels(site.node))
 }
 
-fn with_calls(tree: &Tree, site: &Site, mut findings: Vec<Diagnostic>) -> Vec<Diagnostic> {
-    if site.node != Tree::ROOT {
-        findings = findings
-            .into_iter()
-            .map(|finding| finding.labels(tree.call_labels(site.node)))
-            .collect();
-    }
-    findings
-}
-
-pub(super) struct RuleCheck<'a> {
-    pub build: &'a Build<'a>,
-    pub tree: &'a Tree,
-    pub site: &'a Site,
-    pub rule: &'a Rule,
-    findings: Vec<Diagnostic>,
+struct Resolver<'a> {
+    context: Context<'a>,
+    found: Found,
     /// Why the rule may select scripts that we do not see.
-    pub unknown: Option<Rc<Unknown>>,
+    unknown: Option<Rc<Unknown>>,
 }
 
-impl RuleCheck<'_> {
-    /// Reports a finding as far as the scripts that it rests on prove it. Returns whether it is an error.
-    pub fn report(
-        &mut self,
-        finding: Diagnostic,
-        evidence: &[&Member],
-        condition: Option<&Rc<Condition>>,
-    ) -> bool {
-        let finding = on_evidence(
-            finding,
-            self.rule.condition.iter().chain(condition),
-            evidence.iter().map(|member| &*member.script),
-        );
-        let is_error = finding.as_ref().is_some_and(|finding| finding.severity == Severity::Error);
-        self.findings.extend(finding);
-        is_error
-    }
+impl Resolver<'_> {
+    fn run(&mut self, size: &mut Size) -> Outcome {
+        let context = self.context;
+        let rule = context.rule;
 
-    pub fn note(&mut self, note: Option<Diagnostic>) {
-        self.findings.extend(note);
-    }
-
-    fn run(&mut self, size: &mut Size) -> (Option<Link>, Effect) {
-        let rule = self.rule;
-        self.absorb(rule.findings.clone());
+        // The provider's checks.
+        self.absorb(rule.found.clone());
         if let Some(condition) = &rule.condition {
-            self.note(
-                unchecked(
-                    condition.span,
-                    "the rules under this are not fully checked",
-                    &condition.unknown,
-                )
-                .map(|note| note.related(rule.header, "this rule may not exist")),
-            );
+            let what = "the rules under this are not fully checked";
+            let gap = unchecked(condition.span, what, &condition.unknown);
+            self.found
+                .gaps
+                .extend(gap.map(|it| it.related(rule.header, "this rule may not exist")));
         }
-        let selected = [&rule.run, &rule.after].map(|side| self.select(side));
-        let count = |side: &[Selected]| side.iter().map(|one| one.scripts.len()).sum::<usize>();
-        if let Err(failure) =
-            self.build.evaluator.charge(count(&selected[0]) + count(&selected[1]), rule.header)
-        {
-            self.findings.push(failure.diagnostic());
-            return (None, Effect::Orders);
+
+        // From selectors to scripts that can be ordered.
+        let selected = [self.select(&rule.run), self.select(&rule.after)];
+        let count = selected.iter().flatten().map(|one| one.scripts.len()).sum();
+        if let Err(failure) = context.build.evaluator.charge(count, rule.header) {
+            self.found.faults.push(failure.diagnostic());
+            return Outcome::Hidden;
         }
-        let [mut run, mut after] = [&selected[0], &selected[1]].map(|side| self.members(side));
         size.add_selected(rule, selected.iter().flatten());
-        let Some(decided) = phase::decide(self, &run, &after) else {
-            return (None, Effect::Orders);
-        };
-        for side in [&mut run, &mut after] {
-            side.retain(|member| member.script.phase().is_none_or(|phase| phase == decided.phase));
+        let mut run = self.members(&selected[0]);
+        let mut after = self.members(&selected[1]);
+
+        // The rule's phase. Module selectors keep only the scripts of that phase.
+        let decided = phase::decide(context, &run, &after, self.unknown.as_ref());
+        let clash = decided.clash.and_then(|clash| self.report(clash, None));
+        if clash == Some(Severity::Error) {
+            return Outcome::Hidden;
         }
+        if let Some(filtered) = decided.filtered {
+            self.report(filtered, None);
+        }
+        let (phase, condition) = (decided.phase, decided.condition);
+        run.retain(|member| member.script.phase().is_none_or(|own| own == phase));
+        after.retain(|member| member.script.phase().is_none_or(|own| own == phase));
+
+        // Coder drops a rule with an empty side, without further checks.
         if run.is_empty() || after.is_empty() {
-            let (side, selected) =
+            if self.unknown.is_some() || condition.is_some() || clash.is_some() {
+                return Outcome::Hidden;
+            }
+            let (name, side) =
                 if run.is_empty() { ("run", &selected[0]) } else { ("after", &selected[1]) };
-            // Under an assumption the rule is refused for its phases, and that is the fault to report.
-            let is_refused = |finding: &Diagnostic| {
-                matches!(
-                    finding.code,
-                    Code::MixedPhase | Code::MixedPhaseModule | Code::PhaseMismatch
-                )
-            };
-            let is_sure = self.unknown.is_none()
-                && decided.condition.is_none()
-                && !self.findings.iter().any(is_refused);
-            return (
-                None,
-                if is_sure {
-                    Effect::Idle(Box::new(effect::explain(self, side, selected, decided.phase)))
-                } else {
-                    Effect::Orders
-                },
-            );
+            return Outcome::Idle(effect::explain(context, name, side, phase));
         }
+
         let link = Link {
             header: rule.header,
-            node: self.site.node,
-            phase: decided.phase,
+            node: context.site.node,
+            phase,
             requires: rule.requires,
             requires_span: rule.requires_span,
             run,
             after,
-            condition: decided.condition.or_else(|| rule.condition.clone()),
+            condition: condition.or_else(|| rule.condition.clone()),
         };
         size.add_pairs(&link);
-        if self.waits_for_itself(&link) {
-            return (None, Effect::Orders);
+
+        // The checks of the edges. Those that need several rules come later, in `conflict` and
+        // `cycle`.
+        if let Some(suspicion) = member::on_both_sides(context, &link) {
+            self.report(suspicion, link.condition.as_ref());
+            return Outcome::Hidden;
         }
-        runtime::check(self, &link);
-        (Some(link), Effect::Orders)
+        for suspicion in runtime::faults(context, &link) {
+            self.report(suspicion, link.condition.as_ref());
+        }
+        self.found.gaps.extend(runtime::gap(&link));
+
+        Outcome::Linked(link)
     }
 
-    /// Takes findings that hold if the rule exists.
-    fn absorb(&mut self, findings: Vec<Diagnostic>) {
-        for finding in findings {
-            match finding.code {
-                Code::Unchecked | Code::LimitExceeded => self.findings.push(finding),
-                _ => drop(self.report(finding, &[], None)),
+    /// Reports a fault as far as its evidence proves it, and returns how grave that is.
+    fn report(
+        &mut self,
+        suspicion: Suspicion,
+        condition: Option<&Rc<Condition>>,
+    ) -> Option<Severity> {
+        let conditions = self.context.rule.condition.iter().chain(condition);
+        let scripts = suspicion.evidence.iter().map(|member| &*member.script);
+        let fault = on_evidence(suspicion.fault, conditions, scripts)?;
+
+        let severity = fault.severity;
+        self.found.faults.push(fault);
+        Some(severity)
+    }
+
+    /// Takes what holds if the rule exists.
+    fn absorb(&mut self, found: Found) {
+        self.found.gaps.extend(found.gaps);
+
+        for fault in found.faults {
+            if fault.code == Code::LimitExceeded {
+                self.found.faults.push(fault);
+            } else {
+                self.report(Suspicion { fault, evidence: Vec::new() }, None);
             }
         }
     }
 
+    /// Records that scripts may be hidden: by `unknown`, or else by a fault that is reported.
     fn hide(&mut self, unknown: Option<&Rc<Unknown>>) {
-        let unknown =
-            unknown.cloned().unwrap_or_else(|| Rc::new(crate::eval::Cause::reported().into()));
         if self.unknown.as_ref().is_none_or(|known| known.cause.is_reported) {
-            self.unknown = Some(unknown);
+            self.unknown = unknown.cloned().or_else(|| Some(Rc::new(Cause::reported().into())));
         }
     }
 
     fn select(&mut self, side: &Side) -> Vec<Selected> {
-        let (mut selected, mut findings, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
+        let Context { build, rule, .. } = self.context;
         if side.unknown.is_some() {
             self.hide(side.unknown.as_ref());
         }
+
+        let mut selected = Vec::new();
+        let mut found = Found::default();
         let mut texts = FxHashSet::default();
-        for written in side
-            .selectors
-            .iter()
-            .filter(|written| texts.insert((written.value.as_str(), written.span)))
-        {
-            if let Err(failure) = self.build.evaluator.charge(5, written.span) {
-                findings.push(failure.diagnostic());
+        let mut targets = FxHashSet::default();
+        for written in &side.selectors {
+            if !texts.insert((written.value.as_str(), written.span)) {
+                continue;
+            }
+            if let Err(failure) = build.evaluator.charge(SELECTOR_STEPS, written.span) {
+                found.faults.push(failure.diagnostic());
                 self.hide(None);
                 break;
             }
-            let one = Selecting {
-                build: self.build,
-                rule: self.rule,
-                side,
-                written,
-                findings: &mut findings,
+
+            let selecting = Selecting { build, rule, side, written, found: &mut found };
+            let Some(one) = selecting.select() else {
+                self.hide(None);
+                continue;
+            };
+            if one.is_partial {
+                self.hide(one.unknown.as_ref());
             }
-            .select();
-            match &one {
-                Some(one) if one.is_partial => self.hide(one.unknown.as_ref()),
-                Some(_) => {}
-                None => self.hide(None),
+            if targets.insert((one.declaration.block.header, one.key.clone())) {
+                selected.push(one);
             }
-            selected.extend(
-                one.filter(|one| seen.insert((one.declaration.block.header, one.key.clone()))),
-            );
         }
-        self.absorb(findings);
+
+        self.absorb(found);
         selected
     }
 
     /// The scripts of a side that can be ordered, each once, the surest first.
     fn members(&mut self, selected: &[Selected]) -> Vec<Member> {
-        let (mut members, mut seen, mut judged) =
-            (Vec::new(), FxHashSet::default(), FxHashSet::default());
+        let mut members = Vec::new();
+        let mut seen = FxHashSet::default();
+        let mut judged = FxHashSet::default();
+
         for one in selected {
-            for script in one.scripts.iter().filter(|script| seen.insert(script.instance.id)) {
+            for script in &one.scripts {
+                if !seen.insert(script.instance.id) {
+                    continue;
+                }
                 let member = Member {
                     script: script.clone(),
                     selector: one.span,
                     is_direct: one.declaration.mode != Mode::Module,
                 };
-                let is_usable = !script.is_unorderable()
-                    && (script.phase().is_some() || script.opaque.is_some());
+
                 // Instances of one block that are alike have one thing to say.
                 if judged.insert((script.header, script.runs_on, script.standing() as u8)) {
-                    self.judge(&member);
+                    if let Some(suspicion) = member::unorderable(self.context, &member) {
+                        self.report(suspicion, None);
+                    }
+                    self.found.gaps.extend(member::gaps(self.context, &member));
                 }
-                match is_usable {
-                    true => members.push(member),
-                    false => self.hide(script.unknown_phase.as_ref()),
+
+                let has_phase = script.phase().is_some() || script.opaque.is_some();
+                if has_phase && !script.is_unorderable() {
+                    members.push(member);
+                } else {
+                    self.hide(script.unknown_phase.as_ref());
                 }
             }
         }
+
         members.sort_by_key(|member| member.script.standing());
         members
-    }
-
-    fn judge(&mut self, member: &Member) {
-        let script: &Script = &member.script;
-        let address = script.address();
-        if script.is_unorderable() {
-            self.report(phase::unorderable(self, member), &[member], None);
-        }
-        if let Some(condition) =
-            script.instance.condition.as_ref().filter(|own| {
-                !self.rule.condition.as_ref().is_some_and(|rule| Rc::ptr_eq(own, rule))
-            })
-        {
-            let note = unchecked(
-                member.selector,
-                &format!("whether {address} exists is not checked"),
-                &condition.unknown,
-            );
-            self.note(
-                note.map(|note| {
-                    note.about(condition.span).related(condition.span, "this is unknown")
-                }),
-            );
-        }
-        if let Some(unknown) = &script.unknown_phase {
-            self.note(
-                unchecked(
-                    member.selector,
-                    &format!("the phase of {address} is not checked"),
-                    unknown,
-                )
-                .map(|note| note.about(script.header)),
-            );
-        }
-        if let Some((opaque, remedy)) =
-            script.opaque.as_ref().and_then(|opaque| Some((opaque, opaque.remedy.as_ref()?)))
-        {
-            let message = format!("the scripts of {address} are not checked: {}", opaque.reason);
-            let trail = member.trail(
-                self.tree,
-                self.site.node,
-                script.header,
-                "this module cannot be seen".into(),
-            );
-            self.note(Some(
-                Diagnostic::new(Code::Unchecked, member.selector, message)
-                    .about(script.header)
-                    .labels(trail)
-                    .help(remedy),
-            ));
-        }
-    }
-
-    fn waits_for_itself(&mut self, link: &Link) -> bool {
-        let waiting: FxHashMap<usize, &Member> =
-            link.run.iter().map(|member| (member.script.instance.id, member)).collect();
-        let Some((run, after)) = link
-            .after
-            .iter()
-            .find_map(|after| Some((*waiting.get(&after.script.instance.id)?, after)))
-        else {
-            return false;
-        };
-        let finding = Diagnostic::new(
-            Code::SelfDependency,
-            after.selector,
-            format!("{} would wait for itself", after.name(self.tree)),
-        )
-        .about(link.header)
-        .label("it is waited for")
-        .related(run.selector, "it waits")
-        .help("take it out of `run` or out of `after`");
-        self.report(finding, &[after], link.condition.as_ref());
-        true
     }
 }

@@ -1,79 +1,91 @@
 //! The scripts of a rule must all run on one agent or dev container.
 
-use super::resolve::RuleCheck;
+use rustc_hash::FxHashSet;
+
+use super::link::{Context, Suspicion};
 use super::{Link, Member};
 use crate::coder::{Runtime, unchecked};
-use crate::diagnostic::{Code, Diagnostic, Label};
+use crate::diagnostic::{Code, Diagnostic, Gap, Label};
 use crate::eval::{Kind, Value};
 use crate::terraform::Mode;
 
 const ONLY_AT_START: &str = "the import passes, and then every start fails";
 
-pub(super) fn check(check: &mut RuleCheck, link: &Link) {
-    // Coder compares runtimes only if neither side is empty.
+pub(super) fn faults<'m>(context: Context, link: &'m Link) -> Vec<Suspicion<'m>> {
+    // Coder compares runtimes only if neither side is empty, so a script of each is evidence too.
     let (first_run, first_after) = (&link.run[0], &link.after[0]);
-    let mut members: Vec<&Member> = link.run.iter().chain(&link.after).collect();
-    members.sort_by_key(|member| member.script.standing());
-    let mut reported = rustc_hash::FxHashSet::default();
-    for member in &members {
+    let members = surest_first(link);
+    let mut suspicions = Vec::new();
+
+    let mut reported = FxHashSet::default();
+    for &member in &members {
         if let Runtime::Wrong(value) = &member.script.runtime
             && reported.insert(member.script.header)
         {
-            check.report(
-                unresolved(check, member, value),
-                &[member, first_run, first_after],
-                link.condition.as_ref(),
-            );
+            let fault = unresolved(context, member, value);
+            suspicions.push(Suspicion { fault, evidence: vec![member, first_run, first_after] });
         }
     }
-    let mut placed =
-        members.iter().filter_map(|member| Some((*member, member.script.runtime.address()?)));
-    let home = placed.next();
-    if let Some(((first, home), (second, away))) =
-        home.and_then(|home| Some((home, placed.find(|other| other.1 != home.1)?)))
+
+    let mut placed = members.iter().filter_map(|&one| Some((one, one.script.runtime.address()?)));
+    if let Some((first, home)) = placed.next()
+        && let Some((second, away)) = placed.find(|(_, runtime)| *runtime != home)
     {
         let message = format!(
             "{} runs on {home} and {} on {away}, so they cannot be ordered",
-            first.name(check.tree),
-            second.name(check.tree)
+            first.name(context.tree),
+            second.name(context.tree)
         );
-        let finding = Diagnostic::new(Code::CrossRuntime, second.selector, message)
+        let fault = Diagnostic::new(Code::CrossRuntime, second.selector, message)
             .about(link.header)
             .label(format!("runs on {away}"))
             .related(first.selector, format!("runs on {home}"))
-            .labels(agent_labels(check, second).into_iter().chain(agent_labels(check, first)))
+            .labels(agent_label(context, second))
+            .labels(agent_label(context, first))
             .related(first_after.selector, "waited for here")
             .help(format!(
                 "{ONLY_AT_START}; give each runtime rules of its own, or move the scripts to one"
             ));
-        check.report(finding, &[first, second, first_run, first_after], link.condition.as_ref());
+        suspicions.push(Suspicion { fault, evidence: vec![first, second, first_run, first_after] });
     }
+
+    suspicions
+}
+
+/// For a script whose runtime is unknown, and may differ from another's.
+pub(super) fn gap(link: &Link) -> Option<Gap> {
+    let members = surest_first(link);
     let mut unknowns = members.iter().filter_map(|member| match &member.script.runtime {
         Runtime::Unknown(unknown) if !unknown.cause.is_reported => Some((member, unknown)),
         _ => None,
     });
-    // Scripts that all have one unknown agent, as in a module that is checked alone, do share a runtime.
-    if let Some((member, unknown)) = unknowns.next()
-        && (home.is_some() || unknowns.any(|(_, other)| !other.is_same_as(unknown)))
-    {
-        let note = unchecked(
-            member.selector,
-            &format!("the runtime of {} is not checked", member.script.address()),
-            unknown,
-        );
-        check.note(note.map(|note| {
-            note.about(member.script.argument_span("agent_id").unwrap_or(member.script.header))
-        }));
+    let (member, unknown) = unknowns.next()?;
+
+    // Scripts that all have one unknown agent, as in a lone module, do share a runtime.
+    let has_known = members.iter().any(|member| member.script.runtime.address().is_some());
+    if !has_known && unknowns.all(|(_, other)| other.is_same_as(unknown)) {
+        return None;
     }
+
+    let script = &member.script;
+    let what = format!("the runtime of {} is not checked", script.address());
+    let gap = unchecked(member.selector, &what, unknown)?;
+    Some(gap.about(script.argument_span("agent_id").unwrap_or(script.header)))
+}
+
+fn surest_first(link: &Link) -> Vec<&Member> {
+    let mut members: Vec<&Member> = link.run.iter().chain(&link.after).collect();
+    members.sort_by_key(|member| member.script.standing());
+    members
 }
 
 /// The `agent_id` that a user would change: the call's if the script is in a module, and else the script's own.
-fn agent_labels(check: &RuleCheck, member: &Member) -> Option<Label> {
-    let call = check
+fn agent_label(context: Context, member: &Member) -> Option<Label> {
+    let call = context
         .tree
         .calls_to(member.script.instance.node)
         .into_iter()
-        .nth(check.tree.calls_to(check.site.node).len());
+        .nth(context.tree.calls_to(context.site.node).len());
     let span = match call {
         Some(call) => call.value("agent_id").map_or(call.block.header, |expr| expr.span),
         None => member.script.argument_span("agent_id")?,
@@ -81,7 +93,7 @@ fn agent_labels(check: &RuleCheck, member: &Member) -> Option<Label> {
     Some(Label::new(span, format!("the agent of {}", member.script.address())))
 }
 
-fn unresolved(check: &RuleCheck, member: &Member, value: &Value) -> Diagnostic {
+fn unresolved(context: Context, member: &Member, value: &Value) -> Diagnostic {
     let script = &member.script;
     let argument = script.argument_span("agent_id").unwrap_or(script.header);
     let attribute = value.settled().as_unknown().and_then(|unknown| unknown.attribute());
@@ -106,7 +118,7 @@ fn unresolved(check: &RuleCheck, member: &Member, value: &Value) -> Diagnostic {
         |(owner, name)| format!("{}.{name}", owner.address),
     );
     let message =
-        format!("{} runs on no agent: its `agent_id` is {found}", member.name(check.tree));
+        format!("{} runs on no agent: its `agent_id` is {found}", member.name(context.tree));
     Diagnostic::new(Code::UnresolvedRuntime, value.origin.unwrap_or(argument), message)
         .related(argument, "used here")
         .related(member.selector, "ordered here")

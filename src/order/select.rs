@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Selector;
 use crate::coder::{Build, Rule, Script, Side, Written, unchecked};
-use crate::diagnostic::{Diagnostic, Label};
+use crate::diagnostic::{Diagnostic, Found, Label};
 use crate::eval::{Failure, Repetition, Unknown};
 use crate::limits;
 use crate::source::Span;
@@ -27,7 +27,7 @@ pub(super) struct Selecting<'a> {
     pub rule: &'a Rule,
     pub side: &'a Side,
     pub written: &'a Written,
-    pub findings: &'a mut Vec<Diagnostic>,
+    pub found: &'a mut Found,
 }
 
 impl<'a> Selecting<'a> {
@@ -73,7 +73,7 @@ impl<'a> Selecting<'a> {
         );
         let instance = match &expansion.unknown {
             Some(condition) if fits => {
-                self.findings.extend(unchecked(
+                self.found.gaps.extend(unchecked(
                     span,
                     "whether this instance exists is not checked",
                     &condition.unknown,
@@ -103,14 +103,15 @@ impl<'a> Selecting<'a> {
     }
 
     fn fail(&mut self, failure: &Failure) {
-        self.findings
+        self.found
+            .faults
             .push(failure.diagnostic().related(self.written.span, "needed for this selector"));
     }
 
     fn refuse(&mut self, mut fault: Diagnostic) -> Option<Selected> {
         if let Err(failure) = self.build.evaluator.charge(limits::FINDING_STEPS, self.written.span)
         {
-            self.findings.push(failure.diagnostic());
+            self.found.faults.push(failure.diagnostic());
             return None;
         }
         if self.written.value.is_secret {
@@ -119,7 +120,7 @@ impl<'a> Selecting<'a> {
         }
         let built = (!self.written.span.contains(fault.span))
             .then(|| Label::new(self.written.span, "the selector is built here"));
-        self.findings.push(fault.labels(built).labels(self.side.use_of(self.written.span)));
+        self.found.faults.push(fault.labels(built).labels(self.side.use_of(self.written.span)));
         None
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Edge, Graph, Requires, Wait};
+use super::{Edge, Graph, Means, Requires};
 
 /// From the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,18 +28,18 @@ impl Graph {
     pub fn fail(&self, failing: &[usize]) -> Vec<Outcome<'_>> {
         let mut spread = Spread {
             graph: self,
-            is_named: vec![false; self.scripts.len()],
-            outcomes: vec![Outcome { fate: Fate::Runs, cause: None }; self.scripts.len()],
+            is_named: vec![false; self.plan.scripts.len()],
+            outcomes: vec![Outcome { fate: Fate::Runs, cause: None }; self.plan.scripts.len()],
         };
-        let mut waiters = vec![Vec::new(); self.scripts.len()];
+        let mut waiters = vec![Vec::new(); self.plan.scripts.len()];
         self.edges.iter().for_each(|edge| waiters[edge.after].push(edge.run));
         for &script in failing {
             spread.is_named[script] = true;
             spread.outcomes[script].fate = Fate::Fails;
         }
         // Fates only get worse, so this ends on a cycle too.
-        let mut pending: VecDeque<usize> = (0..self.scripts.len()).collect();
-        let mut is_pending = vec![true; self.scripts.len()];
+        let mut pending: VecDeque<usize> = (0..self.plan.scripts.len()).collect();
+        let mut is_pending = vec![true; self.plan.scripts.len()];
         while let Some(script) = pending.pop_front() {
             is_pending[script] = false;
             if spread.update(script) {
@@ -84,19 +84,19 @@ impl Spread<'_> {
     /// What one edge does to the script that waits. `None` if the failure does not come this way.
     fn through(&self, edge: &Edge) -> Option<Fate> {
         let fate = Some(self.outcomes[edge.after].fate).filter(|&fate| fate != Fate::Runs)?;
-        let exists = self.is_named[edge.after] || self.graph.scripts[edge.after].is_sure();
+        let exists = self.is_named[edge.after] || self.graph.plan.scripts[edge.after].is_sure();
         let is_sure = exists && edge.doubt.is_none();
-        Some(match (&edge.wait, fate) {
-            (Wait::Rule(Some(Requires::Completion | Requires::Start)), _) => Fate::Runs,
-            (Wait::Rule(Some(Requires::Success)), Fate::Fails | Fate::Skipped) if is_sure => {
+        Some(match (&edge.means, fate) {
+            (Means::Rule(Some(Requires::Completion | Requires::Start)), _) => Fate::Runs,
+            (Means::Rule(Some(Requires::Success)), Fate::Fails | Fate::Skipped) if is_sure => {
                 Fate::Skipped
             }
             // A script whose `sync start` times out usually fails, but only its own text decides that.
-            (Wait::Rule(_), _) => Fate::MayBeSkipped,
-            (Wait::Sync { is_trapped: true, .. }, Fate::Fails) => Fate::Runs,
+            (Means::Rule(_), _) => Fate::MayBeSkipped,
+            (Means::Sync { is_trapped: true, .. }, Fate::Fails) => Fate::Runs,
             // A skipped script sets no trap.
-            (Wait::Sync { .. }, Fate::Skipped) if is_sure => Fate::Stalls,
-            (Wait::Sync { .. }, _) => Fate::MayStall,
+            (Means::Sync { .. }, Fate::Skipped) if is_sure => Fate::Stalls,
+            (Means::Sync { .. }, _) => Fate::MayStall,
         })
     }
 }

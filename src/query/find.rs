@@ -106,6 +106,7 @@ impl Graph {
             script.form == Form::Agent && script.address.ends_with(&format!(".{text}"))
         };
         let mut exact = self
+            .plan
             .scripts
             .iter()
             .enumerate()
@@ -114,7 +115,7 @@ impl Graph {
             return Ok(Named { address: script.address.to_string(), scripts: vec![index] });
         }
         let typed = parse(text).unwrap_or_default();
-        let depths = self.modules.iter().map(|module| module.steps.len()).max().unwrap_or(0);
+        let depths = self.plan.modules.iter().map(|module| module.steps.len()).max().unwrap_or(0);
         let mut found = self.matches(&typed, 0);
         if found.is_empty() && !self.declared.iter().any(|path| names_path(&typed, path)) {
             found.extend((1..=depths).flat_map(|skipped| self.matches(&typed, skipped)));
@@ -132,8 +133,8 @@ impl Graph {
     /// The scripts whose addresses go on with `typed` after `skipped` steps, by what it names.
     fn matches(&self, typed: &[Typed], skipped: usize) -> BTreeMap<String, Vec<usize>> {
         let mut found: BTreeMap<String, Vec<usize>> = BTreeMap::new();
-        for (index, script) in self.scripts.iter().enumerate() {
-            let path: Vec<&Step> = self.path(index).collect();
+        for (index, script) in self.plan.scripts.iter().enumerate() {
+            let path: Vec<&Step> = self.plan.path(index).collect();
             let rest = path.get(skipped..).unwrap_or_default();
             // Anything may be inside an opaque module.
             let fits = !rest.is_empty()
@@ -159,11 +160,13 @@ impl Graph {
             .or(self.declared.iter().find(ends_so));
         if let Some(block) = block {
             let is_inside = |&script: &usize| {
-                block.iter().zip(self.path(script)).all(|(a, b)| a.block() == b.block())
+                block.iter().zip(self.plan.path(script)).all(|(a, b)| a.block() == b.block())
             };
-            let instances: BTreeSet<String> = (0..self.scripts.len())
+            let instances: BTreeSet<String> = (0..self.plan.scripts.len())
                 .filter(is_inside)
-                .map(|script| spell(self.path(script).take(block.len()).map(|step| (step, true))))
+                .map(|script| {
+                    spell(self.plan.path(script).take(block.len()).map(|step| (step, true)))
+                })
                 .collect();
             return match instances.is_empty() {
                 true => format!(

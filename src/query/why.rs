@@ -1,11 +1,14 @@
 //! Whether some scripts wait for others, and by which edges.
 
-use std::collections::VecDeque;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Edge, Graph, Phase, Remedy};
+use super::{Edge, Graph, Phase};
+use crate::order::plan::{Follow, Obstacle, Precision, Proposal, Reach, TooMuchWork};
 
 /// How many pairs of one kind are kept as examples.
 const EXAMPLES: usize = 5;
+
+pub type Remedy = Result<Proposal, Obstacle>;
 
 /// How the scripts of two sides stand to each other in one phase.
 pub struct Answer<'g> {
@@ -32,122 +35,146 @@ pub struct Pairs<'g> {
 pub struct Example<'g> {
     pub run: usize,
     pub after: usize,
-    /// A shortest chain from `run` to `after`, of sure edges if there is one. Empty if there is no order.
+    /// A shortest chain from `run` to `after`, of sure edges if there is one. Empty if there is no
+    /// order.
     pub chain: Vec<&'g Edge>,
 }
 
-/// Everything that some scripts wait for, directly or not, with the edge by which each was first reached.
-pub(super) struct Reach<'g>(Vec<Option<&'g Edge>>);
-
-impl<'g> Reach<'g> {
-    pub fn new(graph: &'g Graph, from: &[usize], follows: impl Fn(&Edge) -> bool) -> Self {
-        let (mut reached, mut pending) =
-            (vec![None; graph.scripts.len()], VecDeque::from(from.to_vec()));
-        while let Some(script) = pending.pop_front() {
-            for edge in graph.waits_of(script) {
-                if reached[edge.after].is_none() && follows(edge) {
-                    reached[edge.after] = Some(edge);
-                    pending.push_back(edge.after);
-                }
-            }
-        }
-        Self(reached)
-    }
-
-    pub fn has(&self, script: usize) -> bool {
-        self.0[script].is_some()
-    }
-
-    fn chain(&self, from: usize, to: usize) -> Vec<&'g Edge> {
-        let back = |edge: &&Edge| self.0[edge.run].filter(|_| edge.run != from);
-        let mut chain: Vec<_> = std::iter::successors(self.0[to], back).collect();
-        chain.reverse();
-        chain
-    }
-}
-
-impl<'g> Pairs<'g> {
-    fn add(&mut self, run: usize, after: usize, chain: impl FnOnce() -> Vec<&'g Edge>) {
-        self.count += 1;
-        if self.examples.len() < EXAMPLES {
-            self.examples.push(Example { run, after, chain: chain() });
-        }
-    }
-}
+/// For each script of `run`, the scripts of `after` that it is ordered with, either way round.
+type Partners = FxHashMap<usize, FxHashSet<usize>>;
 
 impl Graph {
     /// One answer for each phase in which both sides have a script. No script may be on both sides.
-    pub fn why(&self, run: &[usize], after: &[usize]) -> Vec<Answer<'_>> {
-        let answers = Phase::BOTH.into_iter().filter_map(|phase| self.answer(phase, run, after));
-        let mut answers: Vec<_> = answers.collect();
-        // An opaque module may run in both phases, but that is no news beside a phase in which more is known.
-        let is_known = |answer: &Answer| {
-            let has_known = |side: &[usize]| {
-                side.iter().any(|&script| {
-                    self.scripts[script].runs_on[answer.phase as usize] == Some(true)
-                })
-            };
-            answer.forward.count + answer.backward.count > 0 || has_known(run) || has_known(after)
-        };
-        match answers.iter().any(is_known) {
-            true => answers.retain(is_known),
-            false => answers.truncate(1),
+    pub fn why(&self, run: &[usize], after: &[usize]) -> Result<Vec<Answer<'_>>, TooMuchWork> {
+        let scripts = &self.plan.scripts;
+
+        let mut answers = Vec::new();
+        for phase in Phase::BOTH {
+            let [run, after] = [run, after].map(|side| -> Vec<usize> {
+                side.iter().copied().filter(|&script| scripts[script].may_run_in(phase)).collect()
+            });
+            if !run.is_empty() && !after.is_empty() {
+                answers.push(self.answer(phase, &run, &after)?);
+            }
         }
-        answers
+
+        // An opaque module may run in both phases, but that is no news beside a phase in which more
+        // is known.
+        let is_known = |answer: &Answer| {
+            let runs =
+                |&script: &usize| scripts[script].runs_on[answer.phase as usize] == Some(true);
+            answer.forward.count + answer.backward.count > 0 || run.iter().chain(after).any(runs)
+        };
+        if answers.iter().any(is_known) {
+            answers.retain(is_known);
+        } else {
+            answers.truncate(1);
+        }
+        Ok(answers)
     }
 
-    fn answer(&self, phase: Phase, run: &[usize], after: &[usize]) -> Option<Answer<'_>> {
-        let [run, after] = [run, after].map(|side| -> Vec<usize> {
-            side.iter().copied().filter(|&script| self.scripts[script].may_run_in(phase)).collect()
-        });
-        if run.is_empty() || after.is_empty() {
-            return None;
-        }
-        let (forward, waits) = self.ordered(phase, &run, &after);
-        let (backward, is_awaited) = self.ordered(phase, &after, &run);
-        let (mut racing, mut apart) = (Pairs::default(), Pairs::default());
-        for (row, &one) in run.iter().enumerate() {
-            for (column, &other) in after.iter().enumerate() {
-                let runtimes =
-                    self.scripts[one].runtime.as_ref().zip(self.scripts[other].runtime.as_ref());
-                if !waits[row][column] && !is_awaited[column][row] {
-                    let pairs = if runtimes.is_some_and(|(a, b)| a != b) {
-                        &mut apart
-                    } else {
-                        &mut racing
-                    };
-                    pairs.add(one, other, Vec::new);
+    fn answer(
+        &self,
+        phase: Phase,
+        run: &[usize],
+        after: &[usize],
+    ) -> Result<Answer<'_>, TooMuchWork> {
+        let mut partners = Partners::default();
+        let mut pair_up = |one, other| _ = partners.entry(one).or_default().insert(other);
+        let forward = self.ordered(phase, run, after, &mut pair_up)?;
+        let backward = self.ordered(phase, after, run, &mut |other, one| pair_up(one, other))?;
+        let [racing, apart] = self.unordered(run, after, &partners);
+
+        let mut involved = [run, after].concat();
+        let upstream = self.plan.prerequisites(phase, &involved, Follow::Possible)?;
+        involved.extend(upstream.scripts());
+        involved.sort_unstable();
+        involved.dedup();
+
+        let remedy = (racing.count > 0)
+            .then(|| self.plan.draft().propose(phase, run, after, Precision::Instances));
+        Ok(Answer { phase, forward, backward, racing, apart, remedy, involved })
+    }
+
+    /// The pairs in which one of `run` waits for one of `after`. Each is also given to `visit`.
+    fn ordered(
+        &self,
+        phase: Phase,
+        run: &[usize],
+        after: &[usize],
+        visit: &mut dyn FnMut(usize, usize),
+    ) -> Result<Pairs<'_>, TooMuchWork> {
+        let after: FxHashSet<usize> = after.iter().copied().collect();
+        let mut pairs = Pairs::default();
+
+        for &one in run {
+            let possible = self.plan.prerequisites(phase, &[one], Follow::Possible)?;
+            let mut awaited: Vec<usize> =
+                possible.scripts().filter(|it| after.contains(it)).collect();
+            if awaited.is_empty() {
+                continue;
+            }
+            awaited.sort_unstable();
+
+            let sure = self.plan.prerequisites(phase, &[one], Follow::Sure)?;
+            for other in awaited {
+                visit(one, other);
+                pairs.count += 1;
+                pairs.unsure += usize::from(!sure.has(other));
+
+                if pairs.examples.len() < EXAMPLES {
+                    let reach = if sure.has(other) { &sure } else { &possible };
+                    let chain = self.chain(phase, reach, other);
+                    pairs.examples.push(Example { run: one, after: other, chain });
                 }
             }
         }
-        let both = [&run[..], &after].concat();
-        let upstream = Reach::new(self, &both, |edge| edge.phase == phase);
-        let mut involved: Vec<_> =
-            (0..self.scripts.len()).filter(|&script| upstream.has(script)).chain(both).collect();
-        involved.sort_unstable();
-        involved.dedup();
-        let remedy = (racing.count > 0).then(|| self.remedy(phase, &run, &after));
-        Some(Answer { phase, forward, backward, racing, apart, remedy, involved })
+        Ok(pairs)
     }
 
-    /// The pairs in which one of `run` waits for one of `after`, and a table of which they are.
-    fn ordered(&self, phase: Phase, run: &[usize], after: &[usize]) -> (Pairs<'_>, Vec<Vec<bool>>) {
-        let (mut pairs, mut table) = (Pairs::default(), Vec::new());
-        for &one in run {
-            // That the script which was asked about exists is taken for granted.
-            let is_sure = |edge: &Edge| {
-                edge.doubt.is_none() && (edge.run == one || self.scripts[edge.run].is_sure())
-            };
-            let sure = Reach::new(self, &[one], |edge| edge.phase == phase && is_sure(edge));
-            let possible = Reach::new(self, &[one], |edge| edge.phase == phase);
-            for &other in after.iter().filter(|&&other| possible.has(other)) {
-                pairs.add(one, other, || {
-                    if sure.has(other) { &sure } else { &possible }.chain(one, other)
-                });
-                pairs.unsure += usize::from(!sure.has(other));
-            }
-            table.push(after.iter().map(|&other| possible.has(other)).collect());
+    fn chain(&self, phase: Phase, reach: &Reach, script: usize) -> Vec<&Edge> {
+        let edges = reach.chain(script).into_iter().filter_map(|hop| {
+            self.waits_of(hop.run).iter().find(|edge| {
+                let unit = edge.means.unit().map(|unit| &**unit);
+                (edge.after, edge.phase, unit) == (hop.after, phase, hop.unit.as_deref())
+            })
+        });
+        edges.collect()
+    }
+
+    /// The pairs that race, and those that are on different runtimes. They are counted by runtime,
+    /// because there may be far too many to visit.
+    fn unordered(&self, run: &[usize], after: &[usize], partners: &Partners) -> [Pairs<'_>; 2] {
+        let runtime = |script: usize| self.plan.scripts[script].runtime.as_deref();
+        let are_apart = |one, other| runtime(one).zip(runtime(other)).is_some_and(|(a, b)| a != b);
+
+        let mut on_runtime: FxHashMap<&str, usize> = FxHashMap::default();
+        for known in after.iter().filter_map(|&script| runtime(script)) {
+            *on_runtime.entry(known).or_default() += 1;
         }
-        (pairs, table)
+        let placed: usize = on_runtime.values().sum();
+
+        let no_partners = FxHashSet::default();
+        let mut kinds = [Pairs::default(), Pairs::default()];
+        for &one in run {
+            let partners = partners.get(&one).unwrap_or(&no_partners);
+            let elsewhere =
+                runtime(one).map_or(0, |own| placed - on_runtime.get(own).unwrap_or(&0));
+            let apart = elsewhere - partners.iter().filter(|&&other| are_apart(one, other)).count();
+            let racing = after.len() - partners.len() - apart;
+
+            for (pairs, (count, is_apart)) in kinds.iter_mut().zip([(racing, false), (apart, true)])
+            {
+                pairs.count += count;
+
+                let wanted = count.min(EXAMPLES - pairs.examples.len());
+                let is_one =
+                    |other: &usize| !partners.contains(other) && are_apart(one, *other) == is_apart;
+                for other in after.iter().copied().filter(is_one).take(wanted) {
+                    pairs.examples.push(Example { run: one, after: other, chain: Vec::new() });
+                }
+            }
+        }
+        kinds
     }
 }

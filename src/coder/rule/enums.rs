@@ -61,7 +61,7 @@ impl Reader<'_> {
                     return Ok(None);
                 }
                 (Some(unknown), _) => {
-                    self.findings.extend(unchecked(
+                    self.gaps.extend(unchecked(
                         expr.span,
                         &format!("`{name}` is not checked"),
                         unknown,

@@ -14,7 +14,7 @@ pub use draft::refuse_drafts;
 pub use site::{Site, sites};
 
 use super::{Build, Phase};
-use crate::diagnostic::{Code, Diagnostic, Fix, Label, words};
+use crate::diagnostic::{Code, Diagnostic, Fix, Found, Gap, Label, words};
 use crate::eval::{Cause, Condition, Instance, Kind, Outcome, Scope, Unknown, Value};
 use crate::source::Span;
 use crate::syntax::{Block, Body, Expr};
@@ -49,8 +49,8 @@ pub struct Rule {
     pub requires_span: Option<Span>,
     pub phase: Stated,
     pub phase_span: Option<Span>,
-    /// What the provider refuses, and notes on what we could not read.
-    pub findings: Vec<Diagnostic>,
+    /// What the provider refuses, and what we could not read.
+    pub found: Found,
 }
 
 pub struct Side {
@@ -84,15 +84,17 @@ impl Side {
     }
 }
 
-/// The note for what `unknown` keeps us from checking at `span`, unless an error already explains it.
-pub fn unchecked(span: Span, what: &str, unknown: &Unknown) -> Option<Diagnostic> {
-    let cause = Some(&unknown.cause).filter(|cause| !cause.is_reported)?;
-    let note = Diagnostic::new(Code::Unchecked, span, format!("{what}: {}", cause.reason));
+/// What `unknown` keeps us from checking at `span`, unless an error already explains it.
+pub fn unchecked(span: Span, what: &str, unknown: &Unknown) -> Option<Gap> {
+    let cause = &unknown.cause;
+    if cause.is_reported {
+        return None;
+    }
+
+    let gap = Gap::new(span, format!("{what}: {}", cause.reason));
     let origin = cause.span.filter(|origin| !span.contains(*origin));
-    Some(Diagnostic {
-        help: cause.remedy.clone(),
-        ..note.labels(origin.map(|origin| Label::new(origin, "not known")))
-    })
+    let label = origin.map(|origin| Label::new(origin, "not known"));
+    Some(Gap { remedy: cause.remedy.clone(), ..gap.labels(label) })
 }
 
 /// Reads one instance of a rule.
@@ -102,6 +104,7 @@ struct Reader<'a> {
     scope: &'a Scope<'a>,
     body: &'a Body,
     findings: Vec<Diagnostic>,
+    gaps: Vec<Gap>,
 }
 
 impl Build<'_> {
@@ -163,8 +166,14 @@ impl Build<'_> {
                     }
                     Some(_) if self.is_validation() => {}
                     _ => {
-                        let reader =
-                            Reader { build: self, site, scope, body, findings: Vec::new() };
+                        let reader = Reader {
+                            build: self,
+                            site,
+                            scope,
+                            body,
+                            findings: Vec::new(),
+                            gaps: Vec::new(),
+                        };
                         rules.push(reader.rule(
                             module,
                             block.header,
@@ -207,7 +216,7 @@ impl Reader<'_> {
             requires_span: span_of("requires").or(span_of("state")),
             phase,
             phase_span: span_of("phase"),
-            findings: self.findings,
+            found: Found { faults: self.findings, gaps: self.gaps },
         }
     }
 

@@ -19,7 +19,7 @@ impl Reader<'_> {
             self.findings.get(known).filter(|failure| failure.code == Code::InvalidExpression)
         {
             self.findings[known].fix =
-                self.mender().and_then(|mender| mender.quote_reference(expr, failure.span));
+                self.fixer().and_then(|fixer| fixer.quote_reference(expr, failure.span));
         }
         let mut side = Side { span: expr.span, selectors: Vec::new(), unknown: None };
         let fault = match &value.kind {
@@ -114,7 +114,7 @@ impl Reader<'_> {
             } else {
                 "this selector is not checked".into()
             };
-            self.findings.extend(unchecked(
+            self.gaps.extend(unchecked(
                 if expr.span.contains(span) { span } else { expr.span },
                 &what,
                 unknown,
@@ -152,7 +152,7 @@ impl Reader<'_> {
         fault.labels(side.use_of(span))
     }
 
-    fn mender(&self) -> Option<ListFixer<'_>> {
+    fn fixer(&self) -> Option<ListFixer<'_>> {
         let template = self.build.template;
         Some(ListFixer {
             module: template.tree().node(self.site.node).module()?,
@@ -172,7 +172,7 @@ impl Reader<'_> {
         if !is_string {
             return self.with_selector(fault, None, expr);
         }
-        let fix = self.mender().and_then(|mender| mender.put_in_list(expr));
+        let fix = self.fixer().and_then(|fixer| fixer.put_in_list(expr));
         fault.help(format!("put it in brackets: `{name} = [...]`")).fix(fix)
     }
 
@@ -183,8 +183,7 @@ impl Reader<'_> {
         instance: Option<&Instance>,
         list: &Expr,
     ) -> Diagnostic {
-        if let Some(fix) = self.mender().and_then(|mender| mender.quote_reference(list, fault.span))
-        {
+        if let Some(fix) = self.fixer().and_then(|fixer| fixer.quote_reference(list, fault.span)) {
             return fault.help(format!("write {}", fix.edits[0].text)).fix(Some(fix));
         }
         match instance.and_then(|instance| Some((instance, instance.declaration.as_ref()?))) {

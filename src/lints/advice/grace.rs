@@ -1,9 +1,11 @@
 //! `grace-period`: stop scripts that may outlast what runs their agent.
 
-use super::waits::{Chain, Waits};
 use super::{Ordered, host, seconds};
-use crate::diagnostic::{Code, Diagnostic, Label, words};
+use crate::coder::{Phase, Script};
+use crate::diagnostic::{Code, Diagnostic, Found, Label, words};
 use crate::eval::{Instance, Scope};
+use crate::lints::Survey;
+use crate::order::plan::Chain;
 use crate::syntax::{Body, Expr, ExprKind};
 use crate::terraform::Mode;
 
@@ -13,9 +15,16 @@ const SETTINGS: &[&str] =
 /// A longer chain is labelled at its first scripts.
 const MOST_LABELS: usize = 16;
 
-pub(super) fn overruns(ordered: &Ordered, waits: &Waits) -> Vec<Diagnostic> {
+pub fn check(survey: &Survey) -> Found {
+    survey.each_plan(|ordered| overruns(ordered).into())
+}
+
+fn overruns(ordered: &Ordered) -> Vec<Diagnostic> {
     let (build, mut findings) = (ordered.build, Vec::new());
-    let chains = waits.longest_chains(|script| ordered.timeout(script).unwrap_or(0));
+    let chains = ordered.plan.longest_chains(Phase::Stop, |script| {
+        let script = ordered.plan.scripts[script].resource.as_ref();
+        script.and_then(|script| ordered.timeout(script)).unwrap_or(0)
+    });
     if chains.values().all(|chain| chain.seconds == 0) {
         return findings;
     }
@@ -54,11 +63,14 @@ fn overrun(
     (name, expr): (&str, &Expr),
     grace: u64,
 ) -> Diagnostic {
-    let scripts = words::some_of(chain.scripts.iter().map(|script| script.address().to_string()));
-    let has_all = chain
+    let links: Vec<&Script> = chain
         .scripts
         .iter()
-        .all(|script| ordered.timeout(script).is_some_and(|timeout| timeout > 0));
+        .filter_map(|&it| ordered.plan.scripts[it].resource.as_deref())
+        .collect();
+    let scripts = words::some_of(links.iter().map(|script| script.address().to_string()));
+    let has_all =
+        links.iter().all(|script| ordered.timeout(script).is_some_and(|timeout| timeout > 0));
     let message = format!(
         "at stop, {scripts} may take {} seconds{}{}, but {} is killed after {grace}",
         chain.seconds,
@@ -66,7 +78,7 @@ fn overrun(
         if chain.scripts.len() > 1 { " in a row" } else { "" },
         host.address,
     );
-    let steps = chain.scripts.iter().take(MOST_LABELS).filter_map(|script| {
+    let steps = links.iter().take(MOST_LABELS).filter_map(|script| {
         let timeout = ordered.timeout(script).filter(|timeout| *timeout > 0)?;
         Some(Label::new(script.argument_span("timeout")?, format!("up to {timeout} seconds")))
     });

@@ -4,15 +4,20 @@ use rustc_hash::FxHashMap;
 
 use super::Ordered;
 use crate::coder::{Rule, Stated};
-use crate::diagnostic::{Code, Diagnostic, words};
+use crate::diagnostic::{Code, Diagnostic, Found, words};
+use crate::lints::Survey;
 use crate::order::Selector;
 use crate::terraform::{Constraint, Declaration, Mode, NodeId, Tree, Version};
 
-pub(super) fn fragile_rules(ordered: &Ordered) -> Vec<Diagnostic> {
+pub fn check(survey: &Survey) -> Found {
+    survey.each_plan(|ordered| fragile_rules(ordered).into())
+}
+
+fn fragile_rules(ordered: &Ordered) -> Vec<Diagnostic> {
     let (tree, mut findings, mut floating) = (ordered.tree, Vec::new(), None);
-    for (site, resolved) in &ordered.rules {
+    for (site, resolved) in ordered.sites.iter().zip(&ordered.plan.rules) {
         let is_broken =
-            resolved.findings.iter().any(|finding| finding.code == Code::MixedPhaseModule);
+            resolved.found.faults.iter().any(|finding| finding.code == Code::MixedPhaseModule);
         let Some(link) = resolved
             .links
             .first()

@@ -6,26 +6,39 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::Ordered;
-use super::proposal::Proposal;
-use super::reliance::{Reliance, expression, span_of};
-use super::waits::{Wait, Waits};
-use crate::coder::{Phase, Rule, Runtime, Script, Selection, Stated};
-use crate::diagnostic::{Code, Level};
+use super::proposal::{Proposal, Proposals};
+use super::reliance::{Reliance, expression, reliances, span_of};
+use crate::coder::{Phase, Rule, Script, Selection, Stated};
+use crate::diagnostic::{Found, Level};
 use crate::eval::{Instance, Scope, Value};
-use crate::order::MOST_DEPENDENCIES;
+use crate::lints::Survey;
+use crate::order::plan::{Draft, Follow, Precision};
 use crate::terraform::Mode;
 
-pub(super) fn propose(
-    ordered: &Ordered,
-    reliances: &[Reliance],
-    waits: &mut [Waits; 2],
-) -> Vec<Proposal> {
+pub fn check(survey: &Survey) -> Found {
+    let explorer = survey.explorer;
+    let tree = explorer.template.tree();
+    let reliances = reliances(tree);
+    let nearby = survey.nearby(|ordered| propose(ordered, &reliances));
+
+    let mut proposals = Proposals::default();
+    for (when, answer) in nearby.answers {
+        for proposal in answer {
+            proposals.add(proposal, &when);
+        }
+    }
+
+    let findings = proposals.findings(tree).into_iter();
+    let faults = findings.map(|(finding, when)| explorer.happens(when, finding)).collect();
+    Found { faults, gaps: nearby.gaps }
+}
+
+fn propose(ordered: &Ordered, reliances: &[Reliance]) -> Vec<Proposal> {
     if reliances.is_empty() || may_hide_rules(ordered) {
         return Vec::new();
     }
-    let links = ordered.rules.iter().flat_map(|(_, resolved)| &resolved.links);
-    let pairs = links.map(|link| link.run.len() * link.after.len()).sum();
-    let mut proposer = Proposer { ordered, waits, pairs, untraced: untraced_waiters(ordered) };
+    let draft = ordered.plan.draft();
+    let mut proposer = Proposer { ordered, draft, untraced: untraced_waiters(ordered) };
     let (mut proposals, mut judged) = (Vec::new(), FxHashSet::default());
     for reliance in reliances {
         for module in
@@ -55,19 +68,22 @@ fn may_hide_rules(ordered: &Ordered) -> bool {
         ordered.build.rules(site).0.iter().any(is_open)
     };
     ordered.tree.modules().any(|(_, module)| module.is_partial)
-        || ordered.rules.iter().any(|(site, resolved)| {
-            let has =
-                |test: fn(Code) -> bool| resolved.findings.iter().any(|finding| test(finding.code));
-            has(|code| code.level() == Level::Error)
-                || (has(|code| code == Code::Unchecked) && is_unknown(site))
+        || ordered.sites.iter().zip(&ordered.plan.rules).any(|(site, resolved)| {
+            resolved.found.faults.iter().any(|fault| fault.code.level() == Level::Error)
+                || (!resolved.found.gaps.is_empty() && is_unknown(site))
         })
 }
 
 /// The scripts, and the modules that are passed text, which want a unit whose provider we do not see.
 fn untraced_waiters(ordered: &Ordered) -> FxHashSet<usize> {
-    let traced: FxHashSet<_> =
-        ordered.syncs.iter().map(|edge| (edge.run.instance.id, edge.unit.clone())).collect();
-    let participants = ordered.build.participants().all;
+    let plan = ordered.plan;
+    let edges = plan.sync_edges().into_iter();
+    let traced: FxHashSet<_> = edges
+        .filter_map(|edge| {
+            Some((plan.scripts[edge.run].instance.id, edge.means.unit()?.to_string()))
+        })
+        .collect();
+    let participants = &plan.participants;
     let untraced = participants.iter().filter(|one| {
         let mut wanted = one.calls.all.iter().flat_map(|call| &call.wanted);
         one.calls.gap.is_some()
@@ -78,9 +94,7 @@ fn untraced_waiters(ordered: &Ordered) -> FxHashSet<usize> {
 
 struct Proposer<'a> {
     ordered: &'a Ordered<'a>,
-    waits: &'a mut [Waits; 2],
-    /// The pairs that all rules order, with those proposed so far.
-    pairs: usize,
+    draft: Draft<'a>,
     untraced: FxHashSet<usize>,
 }
 
@@ -112,9 +126,13 @@ impl Proposer<'_> {
         let phase =
             Phase::BOTH.into_iter().find(|phase| !in_phase(&sides[0], *phase).is_empty())?;
         let [run, after] = [&sides[0], &sides[1]].map(|side| in_phase(side, phase));
-        let waits = &mut self.waits[phase as usize];
-        // One wait between the two shows that their author has seen to the order, perhaps more finely than a rule can.
-        if after.is_empty() || waits.connects(evaluator, &run, &after, Wait::Loose) {
+        let [waiting, awaited] = [&run, &after].map(|side| -> Vec<usize> {
+            side.iter().filter_map(|script| ordered.plan.index_of(script)).collect()
+        });
+        // One wait between the two shows that their author has seen to the order, perhaps more
+        // finely than a rule can.
+        let reach = ordered.plan.prerequisites(phase, &waiting, Follow::Possible).ok()?;
+        if awaited.is_empty() || awaited.iter().any(|&script| reach.has(script)) {
             return None;
         }
         let mut holders = run
@@ -123,26 +141,11 @@ impl Proposer<'_> {
         if holders.any(|holder| self.untraced.contains(&holder.id)) {
             return None;
         }
-        let is_mixed =
-            |side: &Selection| side.scripts.iter().any(|script| !may_run_in(script, phase));
-        let pairs = self.pairs.saturating_add(run.len().saturating_mul(after.len()));
-        let is_refused = sides.iter().any(|side| !side.failures.is_empty())
-            || all().any(|script| {
-                script.is_unorderable() || (script.phase().is_none() && script.opaque.is_none())
-            })
-            || [reliance.waiter, reliance.other]
-                .iter()
-                .zip(&sides)
-                .any(|(named, side)| named.mode != Mode::Module && is_mixed(side))
-            || !run
-                .iter()
-                .chain(&after)
-                .all(|script| is_same_runtime(&script.runtime, &run[0].runtime))
-            || pairs > MOST_DEPENDENCIES
-            || waits.connects(evaluator, &after, &run, Wait::Advised);
-        if !is_refused {
-            self.pairs = pairs;
-            waits.add(&run, &after, Wait::Advised);
+        let rule = self.draft.propose(phase, &waiting, &awaited, Precision::Blocks).ok();
+        let is_whole = sides.iter().all(|side| side.failures.is_empty());
+        let rule = rule.filter(|rule| rule.is_certain && is_whole);
+        if let Some(rule) = &rule {
+            self.draft.adopt(rule);
         }
         let unseen = [&run, &after]
             .into_iter()
@@ -155,13 +158,8 @@ impl Proposer<'_> {
             reference: span_of(reliance.reference),
             is_depends_on: reliance.is_depends_on,
             phase,
-            // A module from elsewhere may gain a script in the other phase.
-            needs_phase: all().any(|script| {
-                !may_run_in(script, phase)
-                    || script.opaque.is_some()
-                    || ordered.is_remote(script.instance.node)
-            }),
-            is_refused,
+            needs_phase: rule.as_ref().is_some_and(|rule| rule.needs_phase),
+            is_refused: rule.is_none(),
             unseen: unseen.map(|side| side[0].address().to_string()).collect(),
         })
     }
@@ -174,14 +172,6 @@ fn may_run_in(script: &Script, phase: Phase) -> bool {
 
 fn in_phase(selection: &Selection, phase: Phase) -> Vec<Rc<Script>> {
     selection.scripts.iter().filter(|script| may_run_in(script, phase)).cloned().collect()
-}
-
-fn is_same_runtime(a: &Runtime, b: &Runtime) -> bool {
-    match (a, b) {
-        (Runtime::Known(a), Runtime::Known(b)) => a.id == b.id,
-        (Runtime::Unknown(a), Runtime::Unknown(b)) => a.is_same_as(b),
-        _ => false,
-    }
 }
 
 /// An agent, or an attribute that Terraform gives it, is there before any script runs.

@@ -1,11 +1,9 @@
 //! `no-timeout` and `delays-login`: what a script that others wait for should say of itself.
 
-use rustc_hash::FxHashMap;
-
 use super::Ordered;
-use crate::coder::sync::Participant;
 use crate::coder::{Phase, Script};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Found};
+use crate::lints::Survey;
 use crate::source::Span;
 use crate::terraform::Declaration;
 
@@ -19,10 +17,18 @@ enum Control<'a> {
     None(&'a Declaration),
 }
 
-pub(super) fn without_timeout(ordered: &Ordered) -> Vec<Diagnostic> {
+pub fn no_timeout(survey: &Survey) -> Found {
+    survey.each_plan(|ordered| without_timeout(ordered).into())
+}
+
+pub fn delays_login(survey: &Survey) -> Found {
+    survey.each_plan(|ordered| delaying_login(ordered).into())
+}
+
+fn without_timeout(ordered: &Ordered) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     // The draft form's waits did end.
-    let rules = ordered.rules.iter().filter(|(site, _)| !site.is_draft);
+    let rules = ordered.sites.iter().zip(&ordered.plan.rules).filter(|(site, _)| !site.is_draft);
     for link in rules.flat_map(|(_, resolved)| &resolved.links) {
         let mut members: Vec<_> =
             link.after.iter().filter(|one| ordered.timeout(&one.script) == Some(0)).collect();
@@ -50,9 +56,9 @@ pub(super) fn without_timeout(ordered: &Ordered) -> Vec<Diagnostic> {
     findings
 }
 
-pub(super) fn delaying_login(ordered: &Ordered) -> Vec<Diagnostic> {
+fn delaying_login(ordered: &Ordered) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
-    let links = ordered.rules.iter().flat_map(|(_, resolved)| &resolved.links);
+    let links = ordered.plan.links.iter();
     for link in links.filter(|link| link.phase == Phase::Start) {
         let Some(run) = link.run.iter().find(|run| ordered.blocks_login(&run.script) == Some(true))
         else {
@@ -71,20 +77,17 @@ pub(super) fn delaying_login(ordered: &Ordered) -> Vec<Diagnostic> {
                 .filter_map(|one| delay(ordered, &run.script, &one.script, one.selector, is_own)),
         );
     }
-    let scripts: FxHashMap<_, _> =
-        ordered.scripts.iter().map(|script| (script.instance.id, &**script)).collect();
-    for edge in ordered.syncs.iter().filter(|edge| edge.phase == Phase::Start) {
-        let script = |end: &Participant, blocks| {
-            scripts
-                .get(&end.instance.id)
-                .filter(|script| ordered.blocks_login(script) == Some(blocks))
+    for edge in ordered.plan.sync_edges().iter().filter(|edge| edge.phase == Phase::Start) {
+        let script = |index: usize, blocks| {
+            let script = ordered.plan.scripts[index].resource.as_ref();
+            script.filter(|script| ordered.blocks_login(script) == Some(blocks))
         };
-        if let (Some(run), Some(after)) = (script(&edge.run, true), script(&edge.after, false)) {
+        if let (Some(run), Some(after)) = (script(edge.run, true), script(edge.after, false)) {
             let finding =
                 delay(ordered, run, after, edge.span, !ordered.is_remote(run.instance.node));
-            findings.extend(
-                finding.map(|finding| finding.related(edge.run.argument, "in this script")),
-            );
+            findings.extend(finding.map(|finding| {
+                finding.related(run.argument_span("script").unwrap_or(run.header), "in this script")
+            }));
         }
     }
     findings

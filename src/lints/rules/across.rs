@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::too_many_starts;
 use super::whole::{GraphFindings, resolve_all};
 use crate::coder::{Input, Site, Standing};
-use crate::diagnostic::When;
+use crate::diagnostic::{Gap, When};
 use crate::explore::{Explored, Explorer, Trial};
 use crate::limits;
 use crate::order::{
@@ -75,10 +75,9 @@ pub(super) fn search(
     let has_assumption = |link: &Link| {
         link.run.iter().chain(&link.after).any(|member| link.standing(member) == Standing::Assumed)
     };
-    if facts
-        .iter()
-        .any(|fact| !fact.trial.is_a_users() || fact.trial.answer.links.iter().any(has_assumption))
-    {
+    if facts.iter().any(|fact| {
+        !fact.trial.is_a_users() || fact.trial.answer.links.iter().any(|it| has_assumption(it))
+    }) {
         search.cycles(facts.clone(), Standing::Assumed);
     }
     search.conflicts(&facts);
@@ -125,7 +124,7 @@ impl Search<'_, '_> {
                 covered,
             )
         };
-        self.graph.others.extend(rules.first().map(note));
+        self.graph.others.extend(rules.first().map(note).map(Gap::into_note));
     }
 
     /// Resolves the sites in one real start, and reports what their edges make there.
@@ -152,7 +151,7 @@ impl Search<'_, '_> {
             };
             facts.retain(|fact| tangle.is_none() || !is_reported(fact));
             let owned = facts.iter().enumerate().flat_map(|(index, fact)| {
-                fact.trial.answer.links.iter().map(move |link| (index, link))
+                fact.trial.answer.links.iter().map(move |link| (index, &**link))
             });
             let (owners, links): (Vec<usize>, Vec<&Link>) = owned.unzip();
             self.work += 20
@@ -209,7 +208,7 @@ impl Search<'_, '_> {
     fn conflicts(&mut self, facts: &[Fact]) {
         let (owners, links): (Vec<&Fact>, Vec<&Link>) = facts
             .iter()
-            .flat_map(|fact| fact.trial.answer.links.iter().map(move |link| (fact, link)))
+            .flat_map(|fact| fact.trial.answer.links.iter().map(move |link| (fact, &**link)))
             .unzip();
         let Some(edges) = order::contested_edges(&links) else { return self.give_up(facts, 0) };
         // For each pair of sites, the start that shows their conflict best: a user's, and with the fewest values.

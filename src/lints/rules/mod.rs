@@ -83,7 +83,7 @@ impl Run<'_, '_> {
                 presets
                     .iter()
                     .filter_map(|preset| untried::prebuild(site, preset))
-                    .for_each(|note| self.add(site, note));
+                    .for_each(|gap| self.add(site, gap.into_note()));
             }
         }
         let mut graph = GraphFindings::default();
@@ -142,8 +142,9 @@ impl Run<'_, '_> {
     /// Terraform validates a block even where it has no instance.
     fn validate<'s>(&mut self, sites: impl Iterator<Item = &'s Site>) {
         let validation = Build::validation(self.explorer.template);
-        self.findings
-            .extend(sites.flat_map(|site| order::provider_findings(&validation, site, true)));
+        self.findings.extend(
+            sites.flat_map(|site| order::provider_findings(&validation, site, true).faults),
+        );
     }
 
     fn explore_sites(&self) -> Vec<Explored<Resolved>> {
@@ -180,9 +181,10 @@ impl Run<'_, '_> {
         for trial in &all.trials {
             for mut finding in trial
                 .answer
-                .findings
-                .iter()
-                .filter_map(|finding| explorer.attribute(trial, finding.clone()))
+                .found
+                .clone()
+                .into_diagnostics()
+                .filter_map(|finding| explorer.attribute(trial, finding))
             {
                 // Stating one phase would break the instances of the rule that have the other.
                 finding.fix.take_if(|_| finding.code == Code::PhaseFiltered && !has_one_phase);
@@ -198,9 +200,9 @@ impl Run<'_, '_> {
         }
         self.note_cut(site, all);
         if explorer.explores
-            && let Some(note) = untried::values(site, all)
+            && let Some(gap) = untried::values(site, all)
         {
-            self.add(site, note);
+            self.add(site, gap.into_note());
         }
     }
 
@@ -217,12 +219,12 @@ impl Run<'_, '_> {
             None if all.coverage == Coverage::Pairs => 2,
             None => return,
         };
-        self.add(site, too_many_starts(site.header(), "this rule", covered));
+        self.add(site, too_many_starts(site.header(), "this rule", covered).into_note());
     }
 
     fn check_stop(&mut self, site: &Site) {
         let explorer = self.explorer;
-        let question = |build: &Build| order::provider_findings(build, site, false);
+        let question = |build: &Build| order::provider_findings(build, site, false).faults;
         let all = explorer.explore(
             Rc::new(explorer.ask(When { build: BuildKind::Stop, ..When::default() }, question)),
             question,
@@ -245,7 +247,9 @@ impl Run<'_, '_> {
             ..When::default()
         };
         if explorer.is_spent() {
-            return self.findings.add(too_many_starts(sites[0].header(), "this template", 0));
+            return self
+                .findings
+                .add(too_many_starts(sites[0].header(), "this template", 0).into_note());
         }
         let trials = whole::resolve_all(explorer, sites.iter(), &when);
         if trials.iter().any(Trial::is_forbidden) {
@@ -260,9 +264,9 @@ impl Run<'_, '_> {
             self.analysis
                 .effective
                 .extend(matches!(trial.answer.effect, Effect::Orders).then(|| site.header()));
-            for finding in &trial.answer.findings {
-                if !self.findings.has(finding) {
-                    self.add(site, shrunk(finding.clone()));
+            for finding in trial.answer.found.clone().into_diagnostics() {
+                if !self.findings.has(&finding) {
+                    self.add(site, shrunk(finding));
                 }
             }
         }

@@ -1,35 +1,27 @@
 //! Notes on the starts that exploration could not try.
 
 use crate::coder::{Input, Preset, Site};
-use crate::diagnostic::{Code, Diagnostic, words};
+use crate::diagnostic::{Gap, words};
 use crate::explore::Explored;
 use crate::order::Resolved;
 use crate::source::Span;
 
 /// The note for `what`, of which only the starts with up to `covered` chosen values were tried.
-pub fn too_many_starts(span: Span, what: &str, covered: usize) -> Diagnostic {
+pub fn too_many_starts(span: Span, what: &str, covered: usize) -> Gap {
     let tried = match covered {
         0 => "only some were checked".into(),
         2 => "every pair of values was checked".into(),
         _ => format!("those that change up to {} were checked", words::count(covered, "value")),
     };
-    Diagnostic::new(
-        Code::Unchecked,
-        span,
-        format!("{what} has too many starts to check them all; {tried}"),
-    )
-    .help("split the rule, or fix some values with --param")
+    Gap::new(span, format!("{what} has too many starts to check them all; {tried}"))
+        .remedy("split the rule, or fix some values with --param")
 }
 
 /// For a rule that reads a parameter whose values we cannot list, or that no value we tried brings into being.
-pub fn values(site: &Site, all: &Explored<Resolved>) -> Option<Diagnostic> {
+pub fn values(site: &Site, all: &Explored<Resolved>) -> Option<Gap> {
     site.block()?;
     let readings = || all.trials.iter().flat_map(|trial| &trial.readings);
-    if all
-        .trials
-        .iter()
-        .any(|trial| trial.answer.findings.iter().any(|finding| finding.code == Code::Unchecked))
-    {
+    if all.trials.iter().any(|trial| !trial.answer.found.gaps.is_empty()) {
         return None;
     }
     let is_absent = !all.trials.iter().any(|trial| trial.answer.surely_exists);
@@ -49,16 +41,16 @@ pub fn values(site: &Site, all: &Explored<Resolved>) -> Option<Diagnostic> {
             "this rule is not checked: it has no instance with any value of {what} that was tried"
         ),
     };
-    Some(Diagnostic::new(Code::Unchecked, site.header(), message).help(reading.input.remedy()?))
+    Some(Gap::new(site.header(), message).remedy(reading.input.remedy()?))
 }
 
 /// For a rule that asks whether it is in a prebuild.
-pub fn prebuild(site: &Site, preset: &Preset) -> Option<Diagnostic> {
+pub fn prebuild(site: &Site, preset: &Preset) -> Option<Gap> {
     site.block()?;
     let message = "this rule is not checked in the prebuilds of a preset that has unknown values";
     Some(
-        Diagnostic::new(Code::Unchecked, site.header(), message)
+        Gap::new(site.header(), message)
             .related(preset.unknown_prebuilds?, "this preset")
-            .help("supply what the preset reads with --var, or run with --build prebuild"),
+            .remedy("supply what the preset reads with --var, or run with --build prebuild"),
     )
 }

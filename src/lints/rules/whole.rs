@@ -41,7 +41,8 @@ pub(super) fn shows(
     let mut graph = GraphFindings::default();
     graph.add(explorer, sites, &trials.iter().collect::<Vec<_>>());
     let graph = graph.into_diagnostics();
-    let mut found = trials.iter().flat_map(|trial| &trial.answer.findings).chain(&graph);
+    let own = trials.iter().flat_map(|trial| trial.answer.found.clone().into_diagnostics());
+    let mut found = own.chain(graph);
     !trials.iter().any(Trial::is_forbidden)
         && found.any(|other| {
             other.identity() == finding.identity() && other.severity >= finding.severity
@@ -80,7 +81,8 @@ impl GraphFindings {
         attribute: impl Fn(Diagnostic) -> Diagnostic,
     ) {
         let tree = explorer.template.tree();
-        let links: Vec<&Link> = trials.iter().flat_map(|trial| &trial.answer.links).collect();
+        let links: Vec<&Link> =
+            trials.iter().flat_map(|trial| &trial.answer.links).map(|it| &**it).collect();
         // What rests on the unknown value of a parameter is settled by the starts that give it one.
         let doubtful: FxHashSet<Span> = trials
             .iter()

@@ -7,20 +7,18 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Verdict;
 use crate::coder::{Build, Input, Site};
-use crate::diagnostic::{BuildKind, Code, Diagnostic, When};
+use crate::diagnostic::{BuildKind, Found, Gap, When};
 use crate::explore::{Explorer, Trial};
 use crate::limits;
-use crate::lints::{Analysis, Findings};
+use crate::lints::{Analysis, Survey};
 use crate::order::{Link, Member};
 use crate::source::Span;
 
-pub fn check_sync(explorer: &Explorer, analysis: &Analysis, findings: &mut Findings) {
-    // A stop build runs no script of its own: an agent has had its stop scripts since it started.
-    if explorer.base_when.build == BuildKind::Stop {
-        return;
-    }
+pub fn check_sync(survey: &Survey) -> Found {
+    let (explorer, analysis) = (survey.explorer, survey.rules);
+    let mut found = Found::default();
     let blocks = explorer.template.sync_blocks();
-    let Some(&first_block) = blocks.first() else { return };
+    let Some(&first_block) = blocks.first() else { return found };
     let sites = rules_between(&blocks, analysis);
     let tried = Cell::new(0);
     // An answer that reads nothing leads to no further starts.
@@ -36,10 +34,7 @@ pub fn check_sync(explorer: &Explorer, analysis: &Analysis, findings: &mut Findi
     let is_cut = explored.cut_after.is_some() || tried.get() > limits::SYNC_STARTS;
     if is_cut && trials.iter().any(|trial| trial.answer.has_calls) {
         let message = "sync units depend on too many values, so they are checked only in the starts nearest the default";
-        findings.add(
-            Diagnostic::new(Code::Unchecked, first_block, message)
-                .help("fix some values with --param"),
-        );
+        found.gaps.push(Gap::new(first_block, message).remedy("fix some values with --param"));
     }
     if trials.iter().any(|trial| trial.reads(&Input::Prebuild)) {
         trials.extend(prebuilds(explorer, &sites));
@@ -56,9 +51,11 @@ pub fn check_sync(explorer: &Explorer, analysis: &Analysis, findings: &mut Findi
                 _ => Some(finding),
             }
         });
-        let found = trial.answer.findings.iter().cloned().chain(missing);
-        findings.extend(found.map(|finding| explorer.happens(&trial.when, finding)));
+        let faults = trial.answer.findings.iter().cloned().chain(missing).collect();
+        let gaps = trial.answer.gaps.clone();
+        found.append(explorer.all_happen(&trial.when, Found { faults, gaps }));
     }
+    found
 }
 
 fn prebuilds(explorer: &Explorer, sites: &[&Site]) -> Vec<Rc<Trial<Verdict>>> {
@@ -83,7 +80,7 @@ fn rules_between<'a>(blocks: &[Span], analysis: &'a Analysis) -> Vec<&'a Site> {
             .explored
             .iter()
             .map(|all| all.trials.iter().flat_map(|trial| &trial.answer.links));
-        each.map(|links| links.flat_map(side).map(|member| member.script.header).collect())
+        each.map(|links| links.flat_map(|it| side(it)).map(|member| member.script.header).collect())
             .collect()
     };
     let (run, after) = (sides(|link| &link.run), sides(|link| &link.after));

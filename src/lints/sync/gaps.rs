@@ -1,14 +1,14 @@
 //! Notes on script text whose sync calls could not be read.
 
 use crate::coder::Build;
-use crate::coder::sync::{Gap, Participant, Participants, Role};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::coder::sync::{self, Participant, Participants, Role};
+use crate::diagnostic::Gap;
 
-pub fn notes(build: &Build, participants: &Participants) -> Vec<Diagnostic> {
+pub fn notes(build: &Build, participants: &Participants) -> Vec<Gap> {
     let limits = participants.failures.iter().filter(|failure| failure.is_limit()).map(|failure| {
         let limit = failure.diagnostic();
         let message = format!("sync units are not checked in full: {}", limit.message);
-        Diagnostic { help: limit.help, ..Diagnostic::new(Code::Unchecked, limit.span, message) }
+        Gap { remedy: limit.help, ..Gap::new(limit.span, message) }
     });
     participants
         .all
@@ -18,28 +18,28 @@ pub fn notes(build: &Build, participants: &Participants) -> Vec<Diagnostic> {
         .collect()
 }
 
-fn note(build: &Build, participant: &Participant) -> Option<Diagnostic> {
+fn note(build: &Build, participant: &Participant) -> Option<Gap> {
     let gap = participant.calls.gap?;
     // An input that is no script may speak of sync in any words.
     if participant.role == Role::Input && !participant.is_script() {
         return None;
     }
     let (reason, help) = match gap {
-        Gap::Syntax(_) => {
+        sync::Gap::Syntax(_) => {
             ("part of it cannot be read as shell", "if `bash -n` accepts it, try a plainer form")
         }
-        Gap::OtherLanguage => {
+        sync::Gap::OtherLanguage => {
             ("it is not a shell script", "only the calls of sh, bash and their kin are read")
         }
-        Gap::Limit => (
+        sync::Gap::Limit => (
             "it is too large or too deeply nested",
             "this is a limit of orderlint; move the sync calls into a smaller script",
         ),
     };
     let message = format!("the sync calls of {} are not checked: {reason}", participant.address);
-    let note = Diagnostic::new(Code::Unchecked, participant.argument, message).help(help);
+    let note = Gap::new(participant.argument, message).remedy(help);
     let note = match gap {
-        Gap::Syntax(at) => {
+        sync::Gap::Syntax(at) => {
             note.related(participant.span(build.template.sources(), &(at..at + 1)), "from here on")
         }
         _ => note,

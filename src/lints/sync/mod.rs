@@ -15,14 +15,24 @@ pub use missing::Missing;
 
 use crate::coder::sync::{Call, Name, Participant, Units, Verb};
 use crate::coder::{Build, Phase, Site};
-use crate::diagnostic::{Diagnostic, Label, words};
-use crate::order::{Link, resolve};
+use crate::diagnostic::{Code, Diagnostic, Gap, Label, words};
+use crate::order::plan::Plan;
+
+pub const CODES: &[Code] = &[
+    Code::SyncDeadlock,
+    Code::SyncUnknownUnit,
+    Code::SyncNeverCompletes,
+    Code::SyncSharedUnit,
+    Code::SyncInvalidCall,
+    Code::SyncIdleWant,
+];
 
 /// What the units of one start come to.
 #[derive(Default)]
 pub struct Verdict {
     pub has_calls: bool,
     pub findings: Vec<Diagnostic>,
+    pub gaps: Vec<Gap>,
     /// What to say of these depends on whether other starts have the unit.
     pub missing: Vec<Missing>,
     /// For each unit that is started, one text that does so.
@@ -32,7 +42,7 @@ pub struct Verdict {
 /// `sites` are the rules that could close a cycle together with units.
 pub fn check(build: &Build, sites: &[&Site]) -> Verdict {
     let participants = build.participants();
-    let mut verdict = Verdict { findings: gaps::notes(build, &participants), ..Verdict::default() };
+    let mut verdict = Verdict { gaps: gaps::notes(build, &participants), ..Verdict::default() };
     let units = Units::new(&participants.all);
     verdict.has_calls = units.uses().next().is_some();
     if !verdict.has_calls {
@@ -55,10 +65,8 @@ pub fn check(build: &Build, sites: &[&Site]) -> Verdict {
         missing::check(build, &units, &mut verdict);
     }
     if Phase::BOTH.into_iter().any(|phase| units.waits(phase).next().is_some()) {
-        let links: Vec<Link> = sites.iter().flat_map(|site| resolve(build, site).links).collect();
-        verdict.findings.extend(
-            Phase::BOTH.into_iter().flat_map(|phase| deadlock::check(build, &units, &links, phase)),
-        );
+        let plan = Plan::between(build, sites.iter().copied());
+        verdict.findings.extend(deadlock::check(build, &plan));
     }
     verdict
 }

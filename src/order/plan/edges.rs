@@ -1,65 +1,208 @@
-//! Which script waits for which, through which unit.
+//! A plan as direct waits between whole scripts.
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::coder::sync::{Participant, Role, Units, Use, Verb};
-use crate::coder::{Build, Phase};
-use crate::order::MOST_DEPENDENCIES;
+use super::Plan;
+use super::moments::Reason;
+use crate::coder::{Phase, Requires};
+use crate::eval::Unknown;
+use crate::order::{MOST_DEPENDENCIES, Member};
 use crate::source::Span;
 
-/// `run` blocks, at its `coder exp sync start`, until `after` completes a unit.
-pub struct SyncEdge {
-    pub run: Rc<Participant>,
-    pub after: Rc<Participant>,
-    /// The unit that is waited for, or a stand-in if its name is a secret.
-    pub unit: String,
+/// `run` waits for `after`.
+pub struct Edge {
+    pub run: usize,
+    pub after: usize,
     pub phase: Phase,
-    /// Where the `want` names the unit.
+    pub means: Means,
+    /// Why it may not hold, even if both scripts exist.
+    pub doubt: Option<Rc<str>>,
+    /// The `after` selector, or where the `want` names the unit.
     pub span: Span,
-    /// No condition, in the shell or in Terraform, keeps `run` from waiting.
-    pub is_sure: bool,
+    /// The link that it belongs to. Sync edges have none.
+    pub link: Option<usize>,
+    /// It lies on a cycle that needs no unknown to go its way.
+    pub is_cyclic: bool,
 }
 
-/// The sync edges of one start, once for each two scripts and unit. Neither end has the role `Input`.
-pub fn edges(build: &Build) -> Vec<SyncEdge> {
-    let participants = build.participants();
-    let units = Units::new(&participants.all);
-    let (mut edges, mut seen) = (Vec::new(), FxHashSet::default());
-    for phase in Phase::BOTH {
-        let pairs = units.waits(phase).take(MOST_DEPENDENCIES).flat_map(|wait| {
-            // A unit that nothing completes still belongs to the script that starts it.
-            let providers = |verb| -> Vec<Use> {
-                let named = units.named(verb, wait.unit).iter().copied();
-                named
-                    .filter(|used| {
-                        used.by.role != Role::Input && used.is_beside(wait.start.by, phase)
-                    })
-                    .collect()
-            };
-            let completers = providers(Verb::Complete);
-            let providers = if completers.is_empty() { providers(Verb::Start) } else { completers };
-            providers.into_iter().map(move |provider| (wait, provider))
+/// By what means one script waits for another.
+#[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Means {
+    /// `None` if `requires` is not known.
+    Rule(Option<Requires>),
+    Sync {
+        /// A stand-in if its name is a secret.
+        unit: Rc<str>,
+        /// The unit is completed even if its script fails.
+        is_trapped: bool,
+    },
+}
+
+impl Means {
+    pub fn unit(&self) -> Option<&Rc<str>> {
+        match self {
+            Self::Rule(_) => None,
+            Self::Sync { unit, .. } => Some(unit),
+        }
+    }
+}
+
+/// For each edge of the moments that lies in a knot, the knot's phase and number.
+#[derive(Default)]
+struct Knots(FxHashMap<Reason, (Phase, usize)>);
+
+impl Knots {
+    fn has_both(&self, one: Reason, other: Reason) -> bool {
+        self.0.get(&one).is_some_and(|knot| self.0.get(&other) == Some(knot))
+    }
+}
+
+impl Plan {
+    /// Every edge, by the script that waits. There is one for each of `pairs`, so look at that first.
+    pub fn edges(&self) -> Vec<Edge> {
+        let knots = self.knots();
+        let mut edges = self.rule_edges(&knots);
+        edges.extend(self.sync_edges_among(&knots));
+
+        // Of equal edges the surest stays, and then the first. Rules that conflict give one edge, as
+        // they do in Coder.
+        let identity = |edge: &Edge| (edge.run, edge.after, edge.phase, edge.means.unit().cloned());
+        edges.sort_by_key(|edge| {
+            (identity(edge), edge.doubt.is_some(), edge.means == Means::Rule(None))
         });
-        for (wait, provider) in pairs.take(MOST_DEPENDENCIES) {
-            if provider.id.0 != wait.start.id.0
-                && seen.insert((phase, wait.start.id.0, provider.id.0, wait.unit))
-            {
-                edges.push(SyncEdge {
-                    run: wait.start.by.clone(),
-                    after: provider.by.clone(),
-                    unit: wait.wanted.shown(),
-                    phase,
-                    span: wait.want.by.name_span(
-                        build.template.sources(),
-                        wait.want.call,
-                        wait.wanted,
-                    ),
-                    is_sure: wait.is_sure(),
+        edges.dedup_by(|later, kept| {
+            let is_equal = identity(later) == identity(kept);
+            kept.is_cyclic |= is_equal && later.is_cyclic;
+            is_equal
+        });
+        edges
+    }
+
+    /// Only the edges that sync calls make, once for each two scripts and unit.
+    pub fn sync_edges(&self) -> Vec<Edge> {
+        let mut edges = self.sync_edges_among(&self.knots());
+        let mut seen = FxHashSet::default();
+        edges.retain(|edge| seen.insert((edge.run, edge.after, edge.phase, edge.means.clone())));
+        edges
+    }
+
+    /// What the scripts for which `is_ours` is true wait for directly, and what waits for them. It
+    /// costs the sum of each rule's sides.
+    pub fn neighbours(&self, is_ours: impl Fn(usize) -> bool) -> [Vec<(usize, Means)>; 2] {
+        let mut found = [Vec::new(), Vec::new()];
+        let mut add = |run: &[usize], after: &[usize], means: &Means| {
+            for (found, (near, far)) in found.iter_mut().zip([(run, after), (after, run)]) {
+                if near.iter().any(|&script| is_ours(script)) {
+                    found.extend(far.iter().map(|&script| (script, means.clone())));
+                }
+            }
+        };
+
+        for link in &self.links {
+            let (run, after) = (self.indexes_of(&link.run), self.indexes_of(&link.after));
+            add(&run, &after, &Means::Rule(link.requires));
+        }
+        for edge in self.sync_edges() {
+            add(&[edge.run], &[edge.after], &edge.means);
+        }
+        found
+    }
+
+    pub(super) fn indexes_of(&self, side: &[Member]) -> Vec<usize> {
+        side.iter().filter_map(|member| self.index_of(&member.script)).collect()
+    }
+
+    fn knots(&self) -> Knots {
+        let mut knots = Knots::default();
+        for phase in Phase::BOTH {
+            let found = self.moments(phase).knots(|reason| self.surely_holds(reason));
+            for (number, knot) in found.iter().enumerate() {
+                knots.0.extend(knot.reasons().map(|reason| (reason, (phase, number))));
+            }
+        }
+        knots
+    }
+
+    fn rule_edges(&self, knots: &Knots) -> Vec<Edge> {
+        let mut edges = Vec::new();
+
+        for (index, link) in self.links.iter().enumerate() {
+            let doubt = link.condition.as_ref().map(|it| Rc::from(why_unknown(&it.unknown)));
+            let waiting = self.indexes_of(&link.run);
+
+            for (member, after) in self.indexes_of(&link.after).into_iter().enumerate() {
+                let awaited = Reason::Awaited { link: index, member };
+                let span = link.after[member].selector;
+
+                edges.extend(waiting.iter().enumerate().map(|(member, &run)| Edge {
+                    run,
+                    after,
+                    phase: link.phase,
+                    means: Means::Rule(link.requires),
+                    doubt: doubt.clone(),
+                    span,
+                    link: Some(index),
+                    is_cyclic: knots.has_both(Reason::Held { link: index, member }, awaited),
+                }));
+            }
+        }
+        edges
+    }
+
+    fn sync_edges_among(&self, knots: &Knots) -> Vec<Edge> {
+        let mut edges = Vec::new();
+
+        for (index, wait) in self.sync_waits.iter().enumerate() {
+            let unit = &self.units[wait.unit];
+            let name: Rc<str> = wait.wanted.shown().into();
+            let trapping: FxHashSet<usize> =
+                unit.providers.iter().filter(|it| it.is_trapped).map(|it| it.script).collect();
+
+            for (number, provider) in unit.providers.iter().enumerate() {
+                if !provider.is_named || provider.script == wait.script {
+                    continue;
+                }
+                if edges.len() == MOST_DEPENDENCIES {
+                    return edges;
+                }
+
+                let doubt = if !wait.is_sure {
+                    Some("the sync call depends on a condition")
+                } else if unit.has_provider_beside(provider.script, wait.script) {
+                    Some(
+                        "several scripts provide the unit, and the first to complete it ends the wait",
+                    )
+                } else {
+                    None
+                };
+                let provided = Reason::Provider { unit: wait.unit, provider: number };
+                let is_trapped = trapping.contains(&provider.script);
+
+                edges.push(Edge {
+                    run: wait.script,
+                    after: provider.script,
+                    phase: wait.phase,
+                    means: Means::Sync { unit: name.clone(), is_trapped },
+                    doubt: doubt.map(Rc::from),
+                    span: wait.span,
+                    link: None,
+                    is_cyclic: knots.has_both(Reason::Want(index), provided),
                 });
             }
         }
+        edges
     }
-    edges
+}
+
+impl super::Script {
+    /// Why it may not exist.
+    pub fn doubt(&self) -> Option<&str> {
+        self.instance.condition.as_ref().map(|condition| why_unknown(&condition.unknown))
+    }
+}
+
+fn why_unknown(unknown: &Unknown) -> &str {
+    if unknown.cause.reason.is_empty() { "an error hides a value" } else { &unknown.cause.reason }
 }

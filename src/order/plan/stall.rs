@@ -1,201 +1,118 @@
-//! The moments of one phase, what each waits for, and the cycles among those that never come.
+//! Scripts that wait for each other through sync units, alone or together with rules.
 
-use petgraph::Direction::Incoming;
-use petgraph::algo::kosaraju_scc;
-use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::EdgeRef;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
-use crate::coder::sync::{Role, Units, Use, Verb, Wait, may_reach};
-use crate::coder::{Phase, Requires, Standing};
-use crate::order::shortest::shortest_cycle;
-use crate::order::{Link, Member};
+use super::moments::{CallId, Moment, Moments, Reason};
+use super::{Plan, SyncWait};
+use crate::coder::sync::Participant;
+use crate::coder::{Phase, Standing};
+use crate::order::Member;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Moment<'a> {
-    Begins(&'a str),
-    /// A script's `start`, by its index, returns.
-    Passes(&'a str, usize),
-    Ends(&'a str),
-    /// All that a rule waits for is done.
-    Rule(usize),
-    /// On an agent, a unit is complete. This takes any one of the moments that it waits for; the others take all.
-    Unit(Option<&'a str>, &'a str),
+/// How many conditional `want`s are each tried as the one that is made.
+const TRIED_CONDITIONS: usize = 16;
+
+/// A shortest cycle of one knot. It starts at a `want`, and each step's script is the next to wait.
+pub struct Stall<'p> {
+    pub cycle: Vec<Stuck<'p>>,
 }
 
-/// Why one moment waits for another.
-#[derive(Clone, Copy)]
-pub enum Reason<'a> {
-    /// It comes later in the same script, or is held by a rule.
-    Order,
-    Rule(&'a Member),
-    Want(Wait<'a>),
-    Provider(Use<'a>),
+/// One wait in a stall.
+pub enum Stuck<'p> {
+    OnUnit { wait: &'p SyncWait, provider: &'p Participant },
+    OnRule(&'p Member),
 }
 
-/// A shortest cycle that starts at a `want`, and all the waits that are stuck together with it.
-pub struct Stall<'a> {
-    pub cycle: Vec<Reason<'a>>,
-    pub waits: Vec<Wait<'a>>,
-}
-
-#[derive(Default)]
-struct Moments<'a> {
-    graph: DiGraph<Moment<'a>, Reason<'a>>,
-    nodes: FxHashMap<Moment<'a>, NodeIndex>,
-}
-
-pub fn stalls<'a>(
-    units: &Units<'a>,
-    waits: &[Wait<'a>],
-    links: &'a [Link],
-    phase: Phase,
-) -> Vec<Stall<'a>> {
-    let mut moments = Moments::default();
-    moments.add_scripts(units, phase);
-    waits.iter().for_each(|wait| moments.add_wait(units, *wait, phase));
-    links
-        .iter()
-        .enumerate()
-        .filter(|(_, link)| link.phase == phase)
-        .for_each(|(index, link)| moments.add_rule(index, link));
-    moments.stuck().into_iter().filter_map(stall).collect()
-}
-
-fn after<'a>(script: &'a str, start: Option<usize>) -> Moment<'a> {
-    start.map_or(Moment::Begins(script), |start| Moment::Passes(script, start))
-}
-
-fn passes<'a>(start: Use<'a>) -> Moment<'a> {
-    Moment::Passes(&start.by.address, start.id.1)
-}
-
-impl<'a> Moments<'a> {
-    fn add(&mut self, waiter: Moment<'a>, awaited: Moment<'a>, reason: Reason<'a>) {
-        let [waiter, awaited] = [waiter, awaited]
-            .map(|moment| *self.nodes.entry(moment).or_insert_with(|| self.graph.add_node(moment)));
-        self.graph.add_edge(waiter, awaited, reason);
-    }
-
-    fn add_scripts(&mut self, units: &Units<'a>, phase: Phase) {
-        for start in
-            units.uses().filter(|used| used.call.verb == Verb::Start && used.by.runs_in(phase))
-        {
-            self.add(passes(start), after(&start.by.address, start.call.after), Reason::Order);
-        }
-        for script in units
-            .participants
+impl Plan {
+    /// Cycles of rules alone are left out: Coder refuses those, and `cycle` reports them.
+    pub fn stalls(&self, phase: Phase) -> Vec<Stall<'_>> {
+        // With every conditional call made, these are all the waits that can be stuck.
+        let knots = self.moments(phase).knots(|reason| self.rule_part_exists(reason));
+        let mut conditional: Vec<_> = knots
             .iter()
-            .filter(|text| text.role == Role::Script && text.runs_in(phase))
-        {
-            self.add(
-                Moment::Ends(&script.address),
-                after(&script.address, script.calls.ends_after),
-                Reason::Order,
-            );
+            .flat_map(|knot| self.waits_in(knot))
+            .filter(|wait| !wait.is_sure)
+            .map(calls_of)
+            .collect();
+        conditional.sort_unstable();
+        conditional.dedup();
+        if knots.is_empty() {
+            return Vec::new();
+        }
+
+        // Two conditions may exclude each other, so a stall may rest on one at most.
+        let choices = conditional.into_iter().take(TRIED_CONDITIONS).map(Some);
+        let mut stalls = Vec::new();
+        let mut reported = FxHashSet::default();
+        for made in [None].into_iter().chain(choices) {
+            let holds = |reason| match reason {
+                Reason::Want(wait) if made == Some(calls_of(&self.sync_waits[wait])) => true,
+                _ => self.surely_holds(reason),
+            };
+
+            let mut knots = self.moments(phase).knots(holds);
+            knots.retain(|knot| self.waits_in(knot).all(|it| !reported.contains(&calls_of(it))));
+            for knot in &knots {
+                reported.extend(self.waits_in(knot).map(calls_of));
+                stalls.extend(self.stall(knot));
+            }
+        }
+        stalls
+    }
+
+    /// Whether an edge is there whatever unknown values and conditions in the shell turn out to be.
+    pub(super) fn surely_holds(&self, reason: Reason) -> bool {
+        match reason {
+            Reason::Want(wait) => self.sync_waits[wait].is_sure,
+            _ => self.rule_part_exists(reason),
         }
     }
 
-    fn add_wait(&mut self, units: &Units<'a>, wait: Wait<'a>, phase: Phase) {
-        let waiter = wait.start.by;
-        let unit = Moment::Unit(waiter.agent.as_deref(), wait.unit);
-        let is_new = !self.nodes.contains_key(&unit);
-        self.add(passes(wait.start), unit, Reason::Want(wait));
-        if !is_new {
-            return;
-        }
-        let reaching = |verb| {
-            units
-                .matching(verb, wait.unit)
-                .filter(|used| may_reach(used.by, waiter, phase))
-                .collect::<Vec<_>>()
+    fn rule_part_exists(&self, reason: Reason) -> bool {
+        let (link, member) = match reason {
+            Reason::Held { link, member } => (link, &self.links[link].run[member]),
+            Reason::Awaited { link, member } => (link, &self.links[link].after[member]),
+            _ => return true,
         };
-        // A unit that nothing completes is another fault. It cannot be complete before it has started, even so.
-        let completers = reaching(Verb::Complete);
-        let providers = if completers.is_empty() { reaching(Verb::Start) } else { completers };
-        // We cannot tell when the others run, so they may be in time.
-        if providers.iter().all(|used| used.is_beside(waiter, phase)) {
-            for used in providers {
-                let moment = if used.call.verb == Verb::Start {
-                    passes(used)
-                } else {
-                    after(&used.by.address, used.call.after)
-                };
-                self.add(unit, moment, Reason::Provider(used));
-            }
-        }
+        self.links[link].standing(member) != Standing::Maybe
     }
 
-    fn add_rule(&mut self, index: usize, link: &'a Link) {
-        let exists = |member: &&Member| link.standing(member) != Standing::Maybe;
-        for member in link.run.iter().filter(exists) {
-            self.add(Moment::Begins(member.script.address()), Moment::Rule(index), Reason::Order);
-        }
-        for member in link.after.iter().filter(exists) {
-            let (begins, ends) =
-                (Moment::Begins(member.script.address()), Moment::Ends(member.script.address()));
-            if !self.nodes.contains_key(&ends) {
-                self.add(ends, begins, Reason::Order);
-            }
-            let awaited = if link.requires == Some(Requires::Start) { begins } else { ends };
-            self.add(Moment::Rule(index), awaited, Reason::Rule(member));
-        }
+    fn waits_in(&self, knot: &Moments) -> impl Iterator<Item = &SyncWait> {
+        knot.reasons().filter_map(|reason| match reason {
+            Reason::Want(wait) => Some(&self.sync_waits[wait]),
+            _ => None,
+        })
     }
 
-    /// Each group of moments that never come because they wait for each other.
-    fn stuck(&self) -> Vec<DiGraph<(), Reason<'a>>> {
-        let needs = |node| match (self.graph[node], self.graph.edges(node).count()) {
-            (Moment::Unit(..), count) => count.min(1),
-            (_, count) => count,
-        };
-        let mut lacking: Vec<usize> = self.graph.node_indices().map(needs).collect();
-        let mut come: Vec<_> =
-            self.graph.node_indices().filter(|node| lacking[node.index()] == 0).collect();
-        while let Some(node) = come.pop() {
-            for waiter in self.graph.neighbors_directed(node, Incoming) {
-                come.extend((lacking[waiter.index()] == 1).then_some(waiter));
-                lacking[waiter.index()] = lacking[waiter.index()].saturating_sub(1);
+    fn stall(&self, knot: &Moments) -> Option<Stall<'_>> {
+        let reasons = knot.shortest_cycle(|moment| matches!(moment, Moment::Unit(_)));
+
+        let mut cycle = Vec::new();
+        for (&reason, &next) in reasons.iter().zip(reasons.iter().cycle().skip(1)) {
+            match (reason, next) {
+                (Reason::Want(wait), Reason::Provider { unit, provider }) => {
+                    let (participant, _) = self.units[unit].providers[provider].call;
+                    let provider = &self.participants[participant];
+                    cycle.push(Stuck::OnUnit { wait: &self.sync_waits[wait], provider });
+                }
+                (Reason::Awaited { link, member }, _) => {
+                    cycle.push(Stuck::OnRule(&self.links[link].after[member]));
+                }
+                _ => {}
             }
         }
-        let stuck = self.graph.filter_map(
-            |node, _| (lacking[node.index()] > 0).then_some(()),
-            |_, reason| Some(*reason),
-        );
-        let mut groups = Vec::new();
-        let mut places = vec![None; stuck.node_count()];
-        for nodes in kosaraju_scc(&stuck).into_iter().filter(|nodes| nodes.len() > 1) {
-            let mut group = DiGraph::new();
-            nodes
-                .into_iter()
-                .for_each(|node| places[node.index()] = Some((groups.len(), group.add_node(()))));
-            groups.push(group);
-        }
-        for edge in stuck.edge_references() {
-            if let (Some((group, from)), Some((other, to))) =
-                (places[edge.source().index()], places[edge.target().index()])
-                && group == other
-            {
-                groups[group].add_edge(from, to, *edge.weight());
-            }
-        }
-        groups
+
+        // Start at the `want` that is written first, so that every build reports the same place.
+        let wants = cycle.iter().enumerate().filter_map(|(index, stuck)| match stuck {
+            Stuck::OnUnit { wait, .. } => Some((wait.want, index)),
+            Stuck::OnRule(_) => None,
+        });
+        let (_, earliest) = wants.min()?;
+        cycle.rotate_left(earliest);
+        Some(Stall { cycle })
     }
 }
 
-/// `None` for a cycle of rules alone, which is `cycle`'s to report.
-fn stall<'a>(group: DiGraph<(), Reason<'a>>) -> Option<Stall<'a>> {
-    let wants = group.edge_references().filter_map(|edge| match edge.weight() {
-        Reason::Want(wait) => Some((edge.target(), *wait)),
-        _ => None,
-    });
-    let (units, waits): (Vec<_>, Vec<_>) = wants.unzip();
-    let mut cycle: Vec<Reason> =
-        shortest_cycle(&group, units).into_iter().map(|edge| group[edge]).collect();
-    let place = |(index, reason): (usize, &Reason)| match reason {
-        Reason::Want(wait) => Some((wait.want.id, index)),
-        _ => None,
-    };
-    let (_, earliest) = cycle.iter().enumerate().filter_map(place).min()?;
-    cycle.rotate_left(earliest);
-    Some(Stall { cycle, waits })
+/// Waits that the same two calls make are made together or not at all.
+fn calls_of(wait: &SyncWait) -> (CallId, CallId) {
+    (wait.want, wait.start)
 }

@@ -5,7 +5,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::picture::{Arrow, Frame, Group, Line, Node, Picture, Style, Tone};
 use super::{doubts, fate_name, requirement, title};
-use crate::query::{Edge, Fate, Form, Graph, Outcome, Phase, Requires, Wait};
+use crate::query::{Edge, Fate, Form, Graph, Means, Outcome, Phase, Requires};
 use crate::report::text::clean;
 
 /// With more scripts than this, instances of one block that are ordered alike share a box.
@@ -33,7 +33,7 @@ impl Picture {
                 frames.push(frame);
             }
         }
-        let caption = match (graph.gaps.is_empty(), frames.is_empty()) {
+        let caption = match (graph.omissions.is_empty(), frames.is_empty()) {
             (false, _) => Some("Incomplete: scripts or dependencies may be missing"),
             (true, true) => Some("This start has no scripts"),
             (true, false) => None,
@@ -63,25 +63,25 @@ impl Composer<'_> {
         for near in self
             .waits(script)
             .filter(is_firm)
-            .filter(|near| self.graph.scripts[near.after].is_sure())
+            .filter(|near| self.graph.plan.scripts[near.after].is_sure())
         {
             for far in self.waits(near.after).filter(is_firm) {
                 let Some(edge) = direct.get(&far.after).filter(|edge| is_firm(edge)) else {
                     continue;
                 };
                 let covers = |part: &Edge| {
-                    part.wait == edge.wait || part.wait == Wait::Rule(Some(Requires::Success))
+                    part.means == edge.means || part.means == Means::Rule(Some(Requires::Success))
                 };
-                if matches!(edge.wait, Wait::Rule(_))
-                    && [near.source, far.source].contains(&edge.source)
+                if matches!(edge.means, Means::Rule(_))
+                    && [near.link, far.link].contains(&edge.link)
                     && covers(near)
                     && covers(far)
                 {
-                    implied.insert((edge.after, edge.source));
+                    implied.insert((edge.after, edge.link));
                 }
             }
         }
-        self.waits(script).filter(move |edge| !implied.contains(&(edge.after, edge.source)))
+        self.waits(script).filter(move |edge| !implied.contains(&(edge.after, edge.link)))
     }
 
     fn frame(&self, title: String, scripts: &[usize]) -> Frame {
@@ -91,10 +91,12 @@ impl Composer<'_> {
         let boxes = self.fold(scripts);
         for twins in &boxes {
             let mut group = 0;
-            for &module in
-                self.graph.modules[self.graph.scripts[twins[0]].module].lineage.iter().skip(1)
+            for &module in self.graph.plan.modules[self.graph.plan.scripts[twins[0]].module]
+                .lineage
+                .iter()
+                .skip(1)
             {
-                let step = self.graph.modules[module].steps.last();
+                let step = self.graph.plan.modules[module].steps.last();
                 let label =
                     step.map(|step| format!("{}{}", step.block(), step.key)).unwrap_or_default();
                 group = *group_of
@@ -107,7 +109,7 @@ impl Composer<'_> {
         let mut arrows = Vec::new();
         for (to, twins) in boxes.iter().enumerate() {
             let each = self.drawn_waits(twins[0]).filter_map(|edge| {
-                Some(((*node_of.get(&edge.after)?, self.style(edge)), edge.source))
+                Some(((*node_of.get(&edge.after)?, self.style(edge)), edge.link))
             });
             let distinct: Ordered<_, _> = each.collect();
             arrows.extend(
@@ -124,18 +126,18 @@ impl Composer<'_> {
 
     /// The scripts of each box.
     fn fold(&self, scripts: &[usize]) -> Vec<Vec<usize>> {
-        if self.graph.scripts.len() <= MOST_UNFOLDED {
+        if self.graph.plan.scripts.len() <= MOST_UNFOLDED {
             return scripts.iter().map(|&script| vec![script]).collect();
         }
         let mut edges: FxHashMap<usize, Vec<_>> = FxHashMap::default();
         for edge in scripts.iter().flat_map(|&script| self.waits(script)) {
-            let kind = (&edge.wait, edge.doubt.is_some());
+            let kind = (&edge.means, edge.doubt.is_some());
             edges.entry(edge.run).or_default().push((true, edge.after, kind));
             edges.entry(edge.after).or_default().push((false, edge.run, kind));
         }
         let mut boxes: Ordered<_, Vec<usize>> = Ordered::default();
         for &index in scripts {
-            let script = &self.graph.scripts[index];
+            let script = &self.graph.plan.scripts[index];
             let block = (script.module, &script.step.kind, &script.step.name);
             boxes
                 .entry((block, script.runs_on, self.fate(index) as u8, edges.get(&index)))
@@ -150,7 +152,7 @@ impl Composer<'_> {
     }
 
     fn node(&self, twins: &[usize]) -> Node {
-        let (script, fate) = (&self.graph.scripts[twins[0]], self.fate(twins[0]));
+        let (script, fate) = (&self.graph.plan.scripts[twins[0]], self.fate(twins[0]));
         let name = match script.form {
             Form::Resource => script.step.name.clone(),
             Form::Opaque(_) => script.step.block(),
@@ -168,9 +170,9 @@ impl Composer<'_> {
             (fate != Fate::Runs, fate_name(fate)),
             (is_cyclic, "in a cycle"),
             (script.is_opaque(), "opaque"),
-            (script.doubt.is_some(), "may not exist"),
+            (script.doubt().is_some(), "may not exist"),
             (is_phase_unknown, "phase not known"),
-            (script.assumed.is_some(), "version assumed"),
+            (script.assumed().is_some(), "version assumed"),
         ];
         let notes: Vec<_> =
             notes.iter().filter(|(applies, _)| *applies).map(|(_, note)| *note).collect();
@@ -193,14 +195,14 @@ impl Composer<'_> {
     }
 
     fn style(&self, edge: &Edge) -> Style {
-        let line = match edge.wait {
-            Wait::Rule(Some(Requires::Success)) => Line::Success,
-            Wait::Rule(Some(Requires::Completion)) => Line::Completion,
-            Wait::Rule(Some(Requires::Start)) => Line::Start,
-            Wait::Rule(None) => Line::Unknown,
-            Wait::Sync { .. } => Line::Sync,
+        let line = match edge.means {
+            Means::Rule(Some(Requires::Success)) => Line::Success,
+            Means::Rule(Some(Requires::Completion)) => Line::Completion,
+            Means::Rule(Some(Requires::Start)) => Line::Start,
+            Means::Rule(None) => Line::Unknown,
+            Means::Sync { .. } => Line::Sync,
         };
-        let label = fit(&requirement(&edge.wait), LONGEST_LABEL);
+        let label = fit(&requirement(&edge.means), LONGEST_LABEL);
         Style { line, label, is_doubtful: edge.doubt.is_some(), is_cyclic: edge.is_cyclic }
     }
 }

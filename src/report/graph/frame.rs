@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::picture::{Arrow, Frame, Group, Line, Node, Style};
 
 /// An arrow, and the number of the rule that it comes from.
-type Sourced = (Arrow, usize);
+type Sourced = (Arrow, Option<usize>);
 
 impl Frame {
     pub(super) fn add_group(&mut self, parent: usize, label: String) -> usize {
@@ -36,7 +36,7 @@ impl Frame {
     pub(super) fn bundle<K: Hash + Eq>(
         &mut self,
         arrows: Vec<Sourced>,
-        part: impl Fn(usize) -> K,
+        part: impl Fn(Option<usize>) -> K,
     ) -> Vec<Sourced> {
         let mut fans: IndexMap<(usize, Style, K), Vec<Sourced>> = IndexMap::new();
         for (arrow, source) in arrows {

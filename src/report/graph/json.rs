@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::fate_name;
 use crate::query;
-use crate::query::{Edge, Form, Graph, Phase, Wait};
+use crate::query::{Edge, Form, Graph, Means, Phase};
 use crate::report::Place;
 use crate::report::json::{VERSION, write_document};
 use crate::workspace::Workspace;
@@ -22,7 +22,7 @@ struct Document<'a> {
     possible_scripts: Vec<Script<'a>>,
     possible_dependencies: Vec<Dependency<'a>>,
     opaque_modules: Vec<OpaqueModule<'a>>,
-    gaps: Vec<Gap<'a>>,
+    gaps: Vec<Omission<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     outcomes: Option<Vec<Outcome<'a>>>,
 }
@@ -74,7 +74,7 @@ struct OpaqueModule<'a> {
 }
 
 #[derive(Serialize)]
-struct Gap<'a> {
+struct Omission<'a> {
     message: &'a str,
     file: Option<String>,
     line: Option<usize>,
@@ -94,21 +94,21 @@ pub fn write(
     outcomes: Option<&[query::Outcome]>,
 ) -> io::Result<()> {
     let mut document = Document { version: VERSION, ..Document::default() };
-    graph.scripts.iter().for_each(|script| document.add_script(script));
+    graph.plan.scripts.iter().for_each(|script| document.add_script(script));
     graph.edges.iter().for_each(|edge| document.add_edge(graph, edge));
-    for gap in &graph.gaps {
+    for gap in &graph.omissions {
         let (line, file) = gap
             .span
             .map(|span| Place::of(workspace, span))
             .map(|at| (at.start.line, at.file))
             .unzip();
-        document.gaps.push(Gap { message: &gap.reason, file, line });
+        document.gaps.push(Omission { message: &gap.reason, file, line });
     }
     document.outcomes = outcomes.map(|outcomes| {
-        let each = graph.scripts.iter().zip(outcomes).map(|(script, outcome)| Outcome {
+        let each = graph.plan.scripts.iter().zip(outcomes).map(|(script, outcome)| Outcome {
             address: &script.address,
             outcome: fate_name(outcome.fate).replace(' ', "-"),
-            after: outcome.cause.map(|edge| &*graph.scripts[edge.after].address),
+            after: outcome.cause.map(|edge| &*graph.plan.scripts[edge.after].address),
         });
         each.collect()
     });
@@ -133,7 +133,7 @@ impl<'a> Document<'a> {
             Form::Resource if script.is_sure() => &mut self.scripts,
             Form::Resource => &mut self.possible_scripts,
         };
-        let (assumed, unknown) = (script.assumed.as_deref(), script.doubt.as_deref());
+        let (assumed, unknown) = (script.assumed(), script.doubt());
         list.push(Script {
             address,
             runtime,
@@ -145,16 +145,15 @@ impl<'a> Document<'a> {
     }
 
     fn add_edge(&mut self, graph: &'a Graph, edge: &'a Edge) {
-        let ends = [&graph.scripts[edge.run], &graph.scripts[edge.after]];
+        let ends = [&graph.plan.scripts[edge.run], &graph.plan.scripts[edge.after]];
         let (run, after, runtime) =
             (&*ends[0].address, &*ends[1].address, ends[0].runtime.as_deref());
         let opacity =
             ends.iter().any(|end| end.is_opaque()).then_some("an opaque module may have no script");
-        let unknown =
-            edge.doubt.as_deref().or(ends.iter().find_map(|end| end.doubt.as_deref())).or(opacity);
+        let unknown = edge.doubt.as_deref().or(ends.iter().find_map(|end| end.doubt())).or(opacity);
         let (phase, cycle) = (edge.phase.name(), edge.is_cyclic);
-        match &edge.wait {
-            Wait::Sync { unit, .. } => self.sync_dependencies.push(SyncDependency {
+        match &edge.means {
+            Means::Sync { unit, .. } => self.sync_dependencies.push(SyncDependency {
                 run,
                 after,
                 unit,
@@ -163,7 +162,7 @@ impl<'a> Document<'a> {
                 cycle,
                 unknown,
             }),
-            Wait::Rule(requires) => {
+            Means::Rule(requires) => {
                 let list = if unknown.is_none() {
                     &mut self.dependencies
                 } else {

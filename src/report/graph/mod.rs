@@ -15,7 +15,7 @@ pub mod why;
 use super::Place;
 use super::text::clean;
 use crate::diagnostic::words;
-use crate::query::{Edge, Fate, Form, Gap, Graph, Script, Stage, Wait};
+use crate::query::{Edge, Fate, Form, Graph, Means, Omission, Script, Stage};
 use crate::source::Span;
 use crate::workspace::Workspace;
 
@@ -30,22 +30,22 @@ fn title(stage: &Stage) -> String {
 }
 
 /// What an edge waits for, such as `success`.
-fn requirement(wait: &Wait) -> String {
+fn requirement(wait: &Means) -> String {
     match wait {
-        Wait::Rule(Some(requires)) => requires.name().into(),
-        Wait::Rule(None) => "success or completion".into(),
-        Wait::Sync { unit, .. } => format!("sync unit {}", words::quote(&words::clip(unit))),
+        Means::Rule(Some(requires)) => requires.name().into(),
+        Means::Rule(None) => "success or completion".into(),
+        Means::Sync { unit, .. } => format!("sync unit {}", words::quote(&words::clip(unit))),
     }
 }
 
 /// `waits for ADDRESS (success)`.
 fn waits_for(graph: &Graph, edge: &Edge) -> String {
     let verb = if edge.doubt.is_some() { "may wait" } else { "waits" };
-    format!("{verb} for {} ({})", address(graph, edge.after), requirement(&edge.wait))
+    format!("{verb} for {} ({})", address(graph, edge.after), requirement(&edge.means))
 }
 
 fn address(graph: &Graph, script: usize) -> String {
-    clean(&graph.scripts[script].address).into()
+    clean(&graph.plan.scripts[script].address).into()
 }
 
 /// What is not known of a script, as clauses.
@@ -56,8 +56,8 @@ fn doubts(script: &Script) -> Vec<String> {
         _ if script.runs_on.contains(&None) => doubts.push("its phase is not known".into()),
         _ => {}
     }
-    doubts.extend(script.doubt.iter().map(|reason| format!("may not exist: {reason}")));
-    doubts.extend(script.assumed.iter().map(|release| format!("assuming {release}")));
+    doubts.extend(script.doubt().map(|reason| format!("may not exist: {reason}")));
+    doubts.extend(script.assumed().map(|release| format!("assuming {release}")));
     doubts.into_iter().map(|doubt| clean(&doubt).into()).collect()
 }
 
@@ -77,13 +77,14 @@ fn file_and_line(workspace: &Workspace, span: Span) -> String {
     format!("{}:{}", clean(&place.file), place.start.line)
 }
 
-pub fn describe_gap(workspace: &Workspace, gap: &Gap) -> String {
+pub fn describe_omission(workspace: &Workspace, gap: &Omission) -> String {
     let place = gap.span.map(|span| format!("{}: ", file_and_line(workspace, span)));
     format!("{}{}", place.unwrap_or_default(), clean(&gap.reason))
 }
 
 /// Why a script may wait for more than the graph shows.
-fn unseen_waits(script: &Script) -> Option<String> {
+fn unseen_waits(graph: &Graph, index: usize) -> Option<String> {
+    let script = &graph.plan.scripts[index];
     let text = match &script.form {
         Form::Opaque(reason) => {
             format!(
@@ -91,7 +92,7 @@ fn unseen_waits(script: &Script) -> Option<String> {
                 script.address
             )
         }
-        _ => format!("{} may wait for more: {}", script.address, script.unseen_waits.as_ref()?),
+        _ => format!("{} may wait for more: {}", script.address, graph.unseen_waits.get(&index)?),
     };
     Some(clean(&text).into())
 }

@@ -19,7 +19,7 @@ pub fn describe(
             return vec![format!("No rule can order them: {}.", explain(graph, obstacle))];
         }
     };
-    let module = &graph.modules[rule.module];
+    let module = &graph.plan.modules[rule.module];
     let list = |selectors: &[String]| {
         format!(
             "[{}]",
@@ -28,7 +28,7 @@ pub fn describe(
     };
     let mut arguments = vec![("run", list(&rule.run)), ("after", list(&rule.after))];
     arguments.extend(rule.needs_completion.then(|| ("requires", words::quote("completion"))));
-    arguments.extend(rule.needs_phase.then(|| ("phase", words::quote(phase.name()))));
+    arguments.extend(rule.selects_module.then(|| ("phase", words::quote(phase.name()))));
     let width = arguments.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
     let arguments: String =
         arguments.iter().map(|(name, value)| format!("    {name:width$} = {value}\n")).collect();
@@ -57,7 +57,7 @@ pub fn describe(
 fn explain(graph: &Graph, obstacle: &Obstacle) -> String {
     match obstacle {
         Obstacle::Unorderable(script) => {
-            let why = match &graph.scripts[*script] {
+            let why = match &graph.plan.scripts[*script] {
                 script if script.form == Form::Agent => {
                     "is the agent's own; move it into a `coder_script`"
                 }
@@ -68,7 +68,7 @@ fn explain(graph: &Graph, obstacle: &Obstacle) -> String {
         }
         Obstacle::Remote(module) => format!(
             "it would have to be written inside {}, whose source is not part of the template",
-            clean(&graph.modules[*module].address)
+            clean(&graph.plan.modules[*module].address)
         ),
         Obstacle::OneCall(call) => {
             format!("a selector takes all of {call}, and both are inside it; make two calls of it")
@@ -86,9 +86,16 @@ fn explain(graph: &Graph, obstacle: &Obstacle) -> String {
         }
         Obstacle::NoInstance(module, selector) => clean(&format!(
             "it would also apply in {}, which has no {selector}",
-            graph.modules[*module].address
+            graph.plan.modules[*module].address
         ))
         .into(),
+        Obstacle::OtherPhase(script) => {
+            format!("it would select {}, which runs in the other phase", address(graph, *script))
+        }
+        Obstacle::TooMany => "the rules would come to more dependencies than Coder allows".into(),
+        Obstacle::TooMuchWork => {
+            "there are too many waits to be sure that it makes no cycle".into()
+        }
         Obstacle::Conflict => {
             "it would repeat dependencies of which some require success and others completion"
                 .into()

@@ -18,7 +18,7 @@ const MOST_REPEATED: usize = 24;
 pub fn write(out: &mut dyn Write, graph: &Graph, palette: Palette) -> io::Result<()> {
     let stages = graph.stages();
     if stages.is_empty() {
-        let found = if graph.gaps.is_empty() {
+        let found = if graph.omissions.is_empty() {
             "This start has no scripts."
         } else {
             "No scripts could be read."
@@ -92,7 +92,7 @@ impl Writer<'_> {
 
     fn script(&mut self, script: usize) -> io::Result<()> {
         write!(self.out, "    {}", address(self.graph, script))?;
-        let doubts = doubts(&self.graph.scripts[script]);
+        let doubts = doubts(&self.graph.plan.scripts[script]);
         if !doubts.is_empty() {
             write!(
                 self.out,

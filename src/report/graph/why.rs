@@ -8,7 +8,8 @@ use std::io::{
 use unicode_width::UnicodeWidthStr;
 
 use super::{
-    address, describe_gap, doubts, file_and_line, other_starts, remedy, unseen_waits, waits_for,
+    address, describe_omission, doubts, file_and_line, other_starts, remedy, unseen_waits,
+    waits_for,
 };
 use crate::diagnostic::words;
 use crate::query::{Answer, Graph, Named, Pairs};
@@ -49,7 +50,9 @@ impl Question<'_> {
 
     fn phases(&self, side: &Named) -> &'static str {
         let runs = |phase: usize| {
-            side.scripts.iter().any(|&one| self.graph.scripts[one].runs_on[phase] != Some(false))
+            side.scripts
+                .iter()
+                .any(|&one| self.graph.plan.scripts[one].runs_on[phase] != Some(false))
         };
         match (runs(0), runs(1)) {
             (true, true) => "at start and at stop",
@@ -100,7 +103,7 @@ impl Question<'_> {
             self.chains(backward),
         );
         let runtime = |script: usize| {
-            self.graph.scripts[script].runtime.as_deref().map(clean).unwrap_or_default()
+            self.graph.plan.scripts[script].runtime.as_deref().map(clean).unwrap_or_default()
         };
         let on = |script| format!("{} is on {}", address(self.graph, script), runtime(script));
         add(
@@ -111,8 +114,8 @@ impl Question<'_> {
         let pair =
             |run, after| format!("{} and {}", address(self.graph, run), address(self.graph, after));
         let lines = if racing.count < total { listed(racing, pair) } else { Vec::new() };
-        let is_hidden =
-            !self.graph.gaps.is_empty() || answer.involved.iter().any(|&one| self.is_unseen(one));
+        let is_hidden = !self.graph.omissions.is_empty()
+            || answer.involved.iter().any(|&one| self.is_unseen(one));
         let hedge = if is_hidden { "As far as can be seen, " } else { "" };
         add(
             racing,
@@ -129,7 +132,7 @@ impl Question<'_> {
     }
 
     fn is_unseen(&self, script: usize) -> bool {
-        unseen_waits(&self.graph.scripts[script]).is_some()
+        unseen_waits(self.graph, script).is_some()
     }
 
     /// The edges of the examples' chains, each once.
@@ -142,7 +145,7 @@ impl Question<'_> {
         let column = places.iter().map(|place| place.width()).max().unwrap_or(0);
         let line = |(edge, place): (&&&crate::query::Edge, &String)| {
             let padding = " ".repeat(column - place.width());
-            let inside = if edge.is_remote { ", inside the module" } else { "" };
+            let inside = if self.graph.is_remote(edge) { ", inside the module" } else { "" };
             format!(
                 "  {place}{padding}  {} {}{inside}",
                 address(self.graph, edge.run),
@@ -176,12 +179,12 @@ impl Question<'_> {
             .chain(edges.iter().map(|edge| edge.after))
             .filter(|script| !unseen.contains(script))
         {
-            let doubts = doubts(&graph.scripts[script]);
+            let doubts = doubts(&graph.plan.scripts[script]);
             caveats
                 .extend(doubts.iter().map(|doubt| format!("{}: {doubt}", address(graph, script))));
         }
-        caveats.extend(unseen.iter().filter_map(|&script| unseen_waits(&graph.scripts[script])));
-        caveats.extend(graph.gaps.iter().map(|gap| describe_gap(self.workspace, gap)));
+        caveats.extend(unseen.iter().filter_map(|&script| unseen_waits(graph, script)));
+        caveats.extend(graph.omissions.iter().map(|gap| describe_omission(self.workspace, gap)));
         let rest = caveats.len().saturating_sub(MOST_CAVEATS);
         let lines = caveats
             .into_iter()

@@ -84,7 +84,7 @@ impl Reader<'_> {
                 .selectors
                 .push(Written { value: format!("{}{key}", declaration.address).into(), span }),
             (None, Some(unknown)) if other.is_none() => {
-                self.findings.extend(unchecked(span, "this reference is not checked", unknown));
+                self.gaps.extend(unchecked(span, "this reference is not checked", unknown));
                 side.unknown = Some(unknown.clone());
             }
             (None, _) => {

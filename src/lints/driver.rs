@@ -1,0 +1,26 @@
+//! Runs every check on one template.
+
+use super::{Analysis, Findings, LINTS, Survey, analyse};
+use crate::diagnostic::{BuildKind, Code};
+use crate::explore::Explorer;
+
+/// Adds to `findings`, and returns what the rules came to. `shows` says which codes are wanted.
+pub fn run(explorer: &Explorer, shows: &dyn Fn(Code) -> bool, findings: &mut Findings) -> Analysis {
+    let rules = analyse(explorer, findings);
+
+    // A stop build resolves no rule, and runs no script of its own: an agent has had its stop
+    // scripts since it started.
+    if explorer.base_when.build == BuildKind::Stop {
+        return rules;
+    }
+
+    let survey = Survey::new(explorer, &rules);
+    for lint in LINTS {
+        if lint.codes.iter().any(|&code| shows(code)) {
+            findings.extend((lint.check)(&survey).into_diagnostics());
+        }
+    }
+
+    drop(survey);
+    rules
+}
