@@ -3,7 +3,9 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use super::{Context, Expansion, Failure, InputId, Instance, Memo, Outcome, Reads, Scope, Value};
+use super::{
+    Context, Expansion, Failure, InputId, Instance, Memo, Operation, Outcome, Reads, Scope, Value,
+};
 use crate::limits;
 use crate::source::Span;
 use crate::syntax::{Expr, ExprKind};
@@ -24,7 +26,18 @@ pub trait Provider {
     fn root_variable(&self, evaluator: &Evaluator, variable: &Variable) -> Outcome;
 
     /// An input's value was compared with `constant`.
-    fn compared(&self, input: InputId, constant: &Value);
+    fn compared(&self, _input: InputId, _constant: &Value) {}
+
+    /// An operation was applied to operands that hold an input. One that failed has no result.
+    fn used(
+        &self,
+        _evaluator: &Evaluator,
+        _operation: Operation,
+        _operands: &[&Value],
+        _result: Option<&mut Value>,
+        _span: Span,
+    ) {
+    }
 }
 
 pub struct Evaluator<'t> {

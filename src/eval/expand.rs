@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::value::Fields;
-use super::{Evaluator, Failure, Kind, Outcome, Scope, Shape, Type, Unknown, Value};
+use super::{Evaluator, Failure, Kind, Operation, Outcome, Scope, Shape, Type, Unknown, Value};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits;
 use crate::source::Span;
@@ -62,6 +62,21 @@ impl Instance {
             condition: None,
             each: None,
         }
+    }
+
+    /// One instance that stands for every instance of a module.
+    pub(super) fn of_call(root: &Rc<Self>, tree: &Tree, node: NodeId) -> Rc<Self> {
+        let Some((caller, call)) = &tree.node(node).caller else { return root.clone() };
+        let parent = Self::of_call(root, tree, *caller);
+        Rc::new(Self {
+            // Counted down, so that no expansion gives out the same id.
+            id: parent.id.wrapping_sub(1),
+            node,
+            address: parent.qualify(&call.address).into(),
+            parent: Some(parent),
+            declaration: Some(call.clone()),
+            ..Self::root()
+        })
     }
 
     pub fn is_module(&self) -> bool {
@@ -202,6 +217,9 @@ impl Evaluator<'_> {
             ));
         }
         let value = self.open(self.evaluate(&Scope::inside(module), expr)?, expr.span)?;
+        let operation =
+            if repetition == Repetition::Count { Operation::Count } else { Operation::ForEach };
+        self.report(operation, &value, expr.span);
         let keys = match value.as_unknown() {
             Some(unknown) if unknown.is_after_apply => {
                 let message = format!(
@@ -230,7 +248,11 @@ impl Evaluator<'_> {
             return Ok(Err(Rc::new(Unknown::because("the count is a sensitive value"))));
         }
         self.allow_instances(usize::try_from(count).unwrap_or(usize::MAX), expr.span)?;
-        Ok(Ok((0..count).map(|index| (Key::Index(index), None)).collect()))
+        let key = |index: u64| {
+            let number = Value { input: value.input, ..(index as usize).into() };
+            (Key::Index(index), value.input.map(|_| (number.clone(), number)))
+        };
+        Ok(Ok((0..count).map(key).collect()))
     }
 
     fn for_each_keys(&self, value: &Value, expr: &Expr) -> Outcome<Keys> {
@@ -305,6 +327,7 @@ impl Evaluator<'_> {
             visit(&scope.with(iterator, &element), content, condition)
         };
         let collection = self.evaluate(scope, for_each)?;
+        self.report(Operation::Loop { has_key_name: false }, &collection, for_each.span);
         let collection = self.each_element(collection, for_each.span, &mut |key, value| {
             visit_with(key(), value.clone(), None)
         })?;

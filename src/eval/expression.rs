@@ -7,7 +7,9 @@ use super::convert::{
     Truth, {self},
 };
 use super::value::Fields;
-use super::{Evaluator, Failure, Kind, Number, Outcome, Scope, Shape, Unknown, Value, types};
+use super::{
+    Evaluator, Failure, Kind, Number, Operation, Outcome, Scope, Shape, Unknown, Value, types,
+};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits::ELEMENT_SIZE;
 use crate::source::Span;
@@ -35,7 +37,12 @@ impl Evaluator<'_> {
             ExprKind::Negate(operand) => self.negate(scope, operand),
             ExprKind::Binary(operator, operands) => self.binary(scope, *operator, operands),
             ExprKind::Conditional(operands) => self.conditional(scope, operands, expr.span),
-            ExprKind::For(each) => self.comprehension(scope, each),
+            ExprKind::For(each) => {
+                let collection = self.eval(scope, &each.head.collection)?;
+                let outcome = self.comprehension(scope, each, collection.clone());
+                let operation = Operation::Loop { has_key_name: each.head.key_name.is_some() };
+                self.reported(operation, &[&collection], outcome, expr.span)
+            }
             ExprKind::Invalid(message) => {
                 Err(Failure::fatal(Diagnostic::new(Code::InvalidExpression, expr.span, message)))
             }
@@ -51,11 +58,13 @@ impl Evaluator<'_> {
         if value.input.is_some() && !matches!(value.kind, Kind::Bool(_)) {
             [true, false].into_iter().for_each(|truth| self.note_comparison(value, &truth.into()));
         }
+        self.report(Operation::Condition, value, span);
         convert::truth(value).map_err(|message| Failure::invalid(span, message))
     }
 
     fn key(&self, scope: &Scope, expr: &Expr) -> Outcome<(Value, Option<String>)> {
         let key = self.eval(scope, expr)?;
+        self.report(Operation::Key, &key, expr.span);
         match key.to_text() {
             None if key.as_unknown().is_none() => Err(Failure::invalid(
                 expr.span,
@@ -178,9 +187,9 @@ impl Evaluator<'_> {
         &self,
         scope: &Scope,
         head: &Loop,
+        collection: Value,
         visit: &mut dyn FnMut(&Scope) -> Outcome<()>,
     ) -> Outcome {
-        let collection = self.eval(scope, &head.collection)?;
         self.each_element(
             collection,
             head.collection.span,
@@ -221,12 +230,12 @@ impl Evaluator<'_> {
         Ok(collection)
     }
 
-    fn comprehension(&self, scope: &Scope, each: &For) -> Outcome {
+    fn comprehension(&self, scope: &Scope, each: &For, collection: Value) -> Outcome {
         let mut items = Vec::new();
         let mut groups: BTreeMap<String, Vec<Value>> = BTreeMap::new();
         let (mut unknown, mut is_secret, mut size): (Option<Rc<Unknown>>, _, _) =
             (None, false, 0_usize);
-        let collection = self.iterate(scope, &each.head, &mut |scope| {
+        let collection = self.iterate(scope, &each.head, collection, &mut |scope| {
             match each
                 .condition
                 .as_ref()

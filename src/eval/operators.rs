@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::convert::{
     Truth, {self},
 };
-use super::{Evaluator, Failure, Kind, Number, Outcome, Scope, Type, Unknown, Value};
+use super::{Evaluator, Failure, Kind, Number, Operation, Outcome, Scope, Type, Unknown, Value};
 use crate::syntax::{Expr, Operator};
 
 impl Evaluator<'_> {
@@ -16,7 +16,8 @@ impl Evaluator<'_> {
     pub(super) fn negate(&self, scope: &Scope, operand: &Expr) -> Outcome {
         let number = self.number(scope, operand)?;
         self.charge(cost(Operator::Minus, [&number, &number]), operand.span)?;
-        Ok(arithmetic(Operator::Minus, &0.into(), &number))
+        let result = arithmetic(Operator::Minus, &0.into(), &number);
+        self.reported(Operation::Arithmetic, &[&number], Ok(result), operand.span)
     }
 
     pub(super) fn binary(
@@ -34,18 +35,27 @@ impl Evaluator<'_> {
                 self.note_comparison(&a, &b);
                 self.charge_scan(if a.size() < b.size() { &a } else { &b }, left.span)?;
                 let equal = convert::equals(&a, &b);
-                Ok(if operator == Operator::Eq { equal } else { equal.negated() }.into())
+                let result = if operator == Operator::Eq { equal } else { equal.negated() };
+                self.reported(
+                    Operation::Equal,
+                    &[&a, &b],
+                    Ok(result.into()),
+                    left.span.to(right.span),
+                )
             }
             _ => {
                 let (a, b) = (self.number(scope, left)?, self.number(scope, right)?);
+                let mut operation = Operation::Arithmetic;
                 if matches!(
                     operator,
                     Operator::Less | Operator::LessEq | Operator::Greater | Operator::GreaterEq
                 ) {
+                    operation = Operation::Order;
                     self.note_comparison(&a, &b);
                 }
                 self.charge(cost(operator, [&a, &b]), left.span)?;
-                Ok(arithmetic(operator, &a, &b))
+                let result = arithmetic(operator, &a, &b);
+                self.reported(operation, &[&a, &b], Ok(result), left.span.to(right.span))
             }
         }
     }

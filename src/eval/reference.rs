@@ -160,6 +160,7 @@ impl Instance {
     /// `each.value`, or else `count.index` or `each.key`.
     fn repetition_value(&self, wants_value: bool) -> Value {
         match (&self.key, &self.each) {
+            (Key::Index(_), Some((index, _))) => index.clone(),
             (Key::Index(index), _) => (*index as usize).into(),
             (Key::Name(_), Some((_, value))) if wants_value => value.clone(),
             (Key::Name(_), Some((key, _))) => key.clone(),

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::{Context, Evaluator, InputId, Instance, Kind, Outcome, Provider, Scope, Shape, Value};
+use super::{Context, Evaluator, Instance, Kind, Outcome, Provider, Scope, Shape, Value};
 use crate::source::{Area, Sources, Span};
 use crate::terraform::{Catalog, Constraint, Loader, Release, Remotes, Tree, Variable};
 
@@ -19,8 +19,6 @@ impl Provider for Plain {
     fn root_variable(&self, evaluator: &Evaluator, variable: &Variable) -> Outcome {
         Ok(evaluator.root_value(variable, None)?.expect("every variable has a default"))
     }
-
-    fn compared(&self, _: InputId, _: &Value) {}
 }
 
 impl Catalog for Plain {

@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use super::value::Fields;
 use super::{
-    Cause, Evaluator, Failure, Instance, Kind, Outcome, Scope, Shape, Type, Unknown, Value,
+    Cause, Evaluator, Failure, Instance, Kind, Operation, Outcome, Scope, Shape, Type, Unknown,
+    Value,
 };
 use crate::diagnostic::{Code, Diagnostic, nearest, words};
 use crate::source::Span;
@@ -37,9 +38,9 @@ impl Evaluator<'_> {
             steps = rest;
             value = match &step.kind {
                 StepKind::Attribute(name) => self.attribute(&value, name, span)?,
-                StepKind::Index(key) => self.index(&value, &self.eval(scope, key)?, span)?,
+                StepKind::Index(key) => self.indexed(&value, &self.eval(scope, key)?, span)?,
                 StepKind::LegacyIndex(index) => {
-                    self.index(&value, &(*index as usize).into(), span)?
+                    self.indexed(&value, &(*index as usize).into(), span)?
                 }
                 StepKind::Splat | StepKind::LegacySplat => {
                     let is_dotted = |step: &&Step| {
@@ -51,7 +52,14 @@ impl Evaluator<'_> {
                         rest.iter().take_while(is_dotted).count()
                     };
                     steps = &rest[applied..];
-                    self.deeper(span, || self.splat(scope, &value, &rest[..applied], whole))?
+                    let outcome =
+                        self.deeper(span, || self.splat(scope, &value, &rest[..applied], whole));
+                    self.reported(
+                        Operation::Loop { has_key_name: false },
+                        &[&value],
+                        outcome,
+                        span,
+                    )?
                 }
             };
         }
@@ -105,6 +113,10 @@ impl Evaluator<'_> {
                 format!("{} has no attribute `{name}`", value.type_name()),
             )),
         }
+    }
+
+    fn indexed(&self, value: &Value, key: &Value, span: Span) -> Outcome {
+        self.reported(Operation::Index, &[value, key], self.index(value, key, span), span)
     }
 
     pub(super) fn index(&self, value: &Value, key: &Value, span: Span) -> Outcome {

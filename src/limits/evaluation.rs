@@ -11,6 +11,8 @@ pub const VALUE_DEPTH: usize = 128;
 pub const EVALUATION_DEPTH: usize = 5_000;
 /// Evaluation steps in one start. A step is an expression, or `ELEMENT_SIZE` of a value that is built or scanned.
 pub const STEPS: usize = 3_000_000;
+/// Evaluation steps for one `source` or `version` that is not written as plain text.
+pub const CONSTANT_STEPS: usize = 20_000;
 /// The steps that a faulty selector counts as: a finding costs far more to word and to show than to find.
 pub const FINDING_STEPS: usize = 60;
 /// Entries that one `fileset` call may look at.

@@ -18,7 +18,7 @@ use std::ops::RangeInclusive;
 pub use yaml::decode_yaml;
 
 use super::value::Summary;
-use super::{Cause, Evaluator, Failure, Kind, Outcome, Scope, Unknown, Value};
+use super::{Cause, Evaluator, Failure, Kind, Operation, Outcome, Scope, Unknown, Value};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::limits::ELEMENT_SIZE;
 use crate::source::Span;
@@ -138,8 +138,9 @@ impl Evaluator<'_> {
         }
         let input =
             values.first().and_then(|first| first.input).filter(|_| TRANSPARENT.contains(&name));
-        let result = self.apply(name, &function, values, span)?;
-        Ok(Value { input: input.or(result.input), ..result })
+        let outcome = self.apply(name, &function, values.clone(), span);
+        let outcome = outcome.map(|result| Value { input: input.or(result.input), ..result });
+        self.reported(Operation::Call(name), &values.iter().collect::<Vec<_>>(), outcome, span)
     }
 
     fn apply(

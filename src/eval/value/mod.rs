@@ -72,6 +72,7 @@ pub struct Summary {
     pub unknown: Option<Rc<Unknown>>,
     pub has_secret: bool,
     pub has_instance: bool,
+    pub has_input: bool,
 }
 
 impl<T> std::ops::Deref for Collection<T> {
@@ -91,6 +92,7 @@ impl Summary {
             all.unknown = Unknown::weaker(all.unknown, one.unknown);
             all.has_secret |= one.has_secret;
             all.has_instance |= one.has_instance;
+            all.has_input |= one.has_input;
         }
         all
     }
@@ -193,7 +195,18 @@ impl Value {
             },
         };
         summary.has_secret |= self.is_secret;
+        summary.has_input |= self.input.is_some();
         summary
+    }
+
+    /// Whether it, or an element at any depth, is marked as an input.
+    pub fn has_input(&self) -> bool {
+        self.input.is_some()
+            || match &self.kind {
+                Kind::Sequence(_, items) => items.summary.has_input,
+                Kind::Mapping(_, fields) => fields.summary.has_input,
+                _ => false,
+            }
     }
 
     pub fn size(&self) -> usize {
