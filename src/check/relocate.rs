@@ -14,11 +14,13 @@ pub(super) fn into_own_files(
     }
     let mut owners = Owners::new(tree, sources);
     for diagnostic in &mut diagnostics {
-        // Another release may take the input that this one refuses.
-        if (diagnostic.code, diagnostic.severity) == (Code::InvalidExpression, Severity::Error) {
-            let mut spans =
-                diagnostic.related.iter().map(|label| label.span).chain([diagnostic.span]);
-            if let Some(release) = spans.find_map(|span| owners.assumed(span)) {
+        // Another release may be free of a fault in this one, or take the input that it refuses.
+        if diagnostic.severity == Severity::Error {
+            let mut spans = vec![diagnostic.span];
+            if matches!(diagnostic.code, Code::InvalidExpression | Code::UnknownArgument) {
+                spans.extend(diagnostic.related.iter().map(|label| label.span));
+            }
+            if let Some(release) = spans.into_iter().find_map(|span| owners.assumed(span)) {
                 *diagnostic = diagnostic.clone().assuming(release);
             }
         }

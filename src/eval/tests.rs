@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::{Context, Evaluator, Instance, Kind, Outcome, Provider, Scope, Shape, Value};
-use crate::source::{Area, Sources, Span};
-use crate::terraform::{Catalog, Constraint, Loader, Release, Remotes, Tree, Variable};
+use crate::source::{Area, Span};
+use crate::terraform::{Loader, Remotes, Tree, Variable};
 
 /// A world with no provider and no catalogue, where variables have their defaults.
 struct Plain;
@@ -21,12 +21,6 @@ impl Provider for Plain {
     }
 }
 
-impl Catalog for Plain {
-    fn find(&self, _: &Sources, _: &str, _: &Constraint) -> Option<Result<Release, String>> {
-        None
-    }
-}
-
 fn data_folder() -> PathBuf {
     dunce::canonicalize(Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata/expressions")).unwrap()
 }
@@ -38,9 +32,7 @@ fn answer(source: &str) -> String {
         &folder.join("subject.tf"),
         Some(format!("locals {{\nsubject = {source}}}\n").into_bytes()),
     );
-    let remotes =
-        Remotes { module_paths: &[], data_folder: Path::new(".terraform"), catalog: &Plain };
-    let tree = Tree::load(&loader, &folder, Area::default(), remotes);
+    let tree = Tree::load(&loader, &folder, Area::default(), Remotes::default());
     if !tree.problems.is_empty() {
         return "error".into();
     }

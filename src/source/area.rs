@@ -15,6 +15,18 @@ impl Area {
         Self { repository, named }
     }
 
+    /// One folder, by its real path, and nothing else.
+    pub fn only(folder: &Path) -> Self {
+        Self::new(Some(folder.to_owned()), Vec::new())
+    }
+
+    /// Makes one more real path readable.
+    pub fn include(&mut self, real: &Path) {
+        if !self.allows(real) {
+            self.named.push(real.to_owned());
+        }
+    }
+
     /// Whether a real path may be read.
     pub fn allows(&self, real: &Path) -> bool {
         let Some(repository) = &self.repository else { return true };

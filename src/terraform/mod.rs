@@ -1,12 +1,12 @@
 //! A folder as a Terraform module, and a template as a tree of modules. Knows nothing of values.
 
 mod address;
-mod installed;
 mod json;
 mod loader;
 mod module;
 mod owners;
 mod remote;
+mod source;
 mod tree;
 mod values;
 mod version;
@@ -15,7 +15,8 @@ pub use address::{Key, Mode};
 pub use loader::*;
 pub use module::*;
 pub use owners::Owners;
-pub use remote::{Catalog, ModulePath, Release, Remotes};
+pub use remote::*;
+pub use source::*;
 pub use tree::{Content, NodeId, Opaque, Provenance, Tree};
 pub use values::*;
 pub use version::{Constraint, Version};

@@ -23,8 +23,10 @@ impl<'a> Owners<'a> {
         *self.known.entry(span.file).or_insert_with(|| {
             let path = &self.sources.get(span.file).path;
             // Of the modules whose folder holds the file, the deepest owns it, and the user's own wins a tie.
-            let holders = tree.modules().filter(|(_, module)| {
+            let holders = tree.modules().filter(|(id, module)| {
+                let package = tree.node(*id).provenance.package.as_ref();
                 module.files.contains(&span.file)
+                    || package.is_some_and(|package| path.starts_with(package))
                     || (module.folder.is_absolute() && path.starts_with(&module.folder))
             });
             let (owner, _) = holders.max_by_key(|(id, module)| {

@@ -1,28 +1,81 @@
-//! The places, other than the template's own folders, that a module can come from.
+//! What the tree asks of others: where a remote module is, and what a computed `source` comes to.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Constraint, Module};
-use crate::source::Sources;
+use super::{Constraint, Loader, Module, NodeId, RemoteSource, Tree};
+use crate::source::Area;
+use crate::syntax::Expr;
 
-/// Knows some published modules without their source.
-pub trait Catalog: Sync {
-    /// `None` for a source that is not the catalogue's to know; else the release, or why there is none.
-    fn find(
-        &self,
-        sources: &Sources,
-        source: &str,
-        constraint: &Constraint,
-    ) -> Option<Result<Release, String>>;
+#[derive(Clone, Copy, Default)]
+pub struct Remotes<'a> {
+    /// They are asked in this order, and the first to have a module wins.
+    pub providers: &'a [&'a dyn ModuleProvider],
+    /// Without one, a `source` or `version` that is not a plain string is unknown.
+    pub resolver: Option<&'a dyn Resolver>,
+}
+
+/// One place that remote modules come from.
+pub trait ModuleProvider {
+    fn find(&self, request: &Request) -> Answer;
+
+    /// Whether it gives facts about modules, and not their source.
+    fn is_catalogue(&self) -> bool {
+        false
+    }
+}
+
+/// A call whose `source` is not a local path.
+pub struct Request<'a> {
+    pub source: &'a str,
+    /// What `source` means, if it is of a kind that can be fetched.
+    pub parsed: Option<&'a RemoteSource>,
+    /// `None` if the call's `version` is unknown or is no constraint.
+    pub constraint: Option<&'a Constraint>,
+    /// The names of the calls from the template down to this one, joined by dots.
+    pub key: &'a str,
+    pub loader: &'a Loader,
+    /// What the template may read.
+    pub area: &'a Area,
+}
+
+pub enum Answer {
+    Found(Release),
+    /// The module is not this provider's to know.
+    Pass,
+    /// Why the provider lacks a module that it might have had, as a clause for the user.
+    Lacks(String),
+    /// The provider has what the source names, and this is why there is no module in it.
+    Mistaken(String),
 }
 
 pub struct Release {
     pub module: Arc<Module>,
     /// Such as `git-clone 2.0.3`.
     pub title: String,
-    /// The constraint may come to mean another version.
-    pub floats: bool,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// The user says that this folder is the module, so its version is not in doubt.
+    Mapped,
+    Installed,
+    /// With the real path of the package, outside which the module has no files.
+    Cached(Arc<Path>),
+    Catalogued,
+}
+
+/// Evaluates a `source` or `version` that is not a plain string, as Terraform does from 1.15 on.
+pub trait Resolver {
+    /// `expr` stands in the module `node`. The tree is complete only from its root down to there.
+    fn resolve(&self, tree: &Tree, node: NodeId, expr: &Expr) -> Constant;
+}
+
+pub enum Constant {
+    Text(String),
+    Null,
+    Unknown,
 }
 
 /// Says that sources which start with `prefix` are checked out in `folder`.
@@ -32,17 +85,9 @@ pub struct ModulePath {
     pub folder: PathBuf,
 }
 
-#[derive(Clone, Copy)]
-pub struct Remotes<'a> {
-    pub module_paths: &'a [ModulePath],
-    /// `.terraform`, or what `TF_DATA_DIR` names. It is relative to the template unless it is absolute.
-    pub data_folder: &'a Path,
-    pub catalog: &'a dyn Catalog,
-}
-
 impl ModulePath {
     /// The folders that `source` may be in, those of longer prefixes first.
-    pub(super) fn mapped(paths: &[Self], source: &str) -> Vec<PathBuf> {
+    pub fn mapped(paths: &[Self], source: &str) -> Vec<PathBuf> {
         let mut paths: Vec<_> = paths.iter().collect();
         paths.sort_by_key(|path| std::cmp::Reverse(path.prefix.len()));
         paths.into_iter().flat_map(|path| path.folders(source)).collect()
@@ -58,17 +103,20 @@ impl ModulePath {
         if !(rest.is_empty() || rest.starts_with(['/', '?']) || self.prefix.ends_with('/')) {
             return Vec::new();
         }
+
         let rest = rest.split('?').next().unwrap_or_default();
-        let parts = rest
-            .split('/')
-            .filter(|part| !part.is_empty())
-            .map(|part| part.trim_end_matches(".git"));
-        let folder = parts.fold(self.folder.clone(), |folder, part| folder.join(part));
+        let mut folder = self.folder.clone();
+        for part in rest.split('/').filter(|part| !part.is_empty()) {
+            folder.push(part.trim_end_matches(".git"));
+        }
+
         // A registry address ends in its provider, which a checkout has no folder for.
-        let is_registry =
-            !source.contains(':') && !source.contains("//") && rest.trim_matches('/').contains('/');
-        let without_provider = folder.parent().filter(|_| is_registry).map(Path::to_owned);
-        [folder].into_iter().chain(without_provider).collect()
+        let mut folders = vec![folder.clone()];
+        let is_registry = !source.contains(':') && !source.contains("//");
+        if is_registry && rest.trim_matches('/').contains('/') && folder.pop() {
+            folders.push(folder);
+        }
+        folders
     }
 }
 

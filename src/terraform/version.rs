@@ -6,10 +6,10 @@ pub struct Version {
     prerelease: Option<String>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Constraint(Vec<Bound>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Bound {
     operator: &'static str,
     version: Version,
@@ -30,6 +30,13 @@ impl Version {
         let text = text.trim().trim_start_matches('v').split('+').next()?;
         let (core, prerelease) =
             text.split_once('-').map_or((text, None), |(core, tag)| (core, Some(tag.to_owned())));
+
+        // A version becomes part of a URL and of a file's name.
+        let is_unfit = |c: char| !c.is_ascii_alphanumeric() && !".-~".contains(c);
+        if prerelease.as_ref().is_some_and(|tag| tag.is_empty() || tag.contains(is_unfit)) {
+            return None;
+        }
+
         let mut numbers = [0; 3];
         for (index, part) in core.split('.').enumerate() {
             *numbers.get_mut(index)? = part.parse().ok()?;
@@ -56,6 +63,24 @@ impl std::fmt::Display for Version {
         let [major, minor, patch] = self.numbers;
         write!(f, "{major}.{minor}.{patch}")?;
         self.prerelease.iter().try_for_each(|tag| write!(f, "-{tag}"))
+    }
+}
+
+impl std::fmt::Display for Constraint {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let bounds: Vec<String> = self.0.iter().map(Bound::to_string).collect();
+        f.write_str(&bounds.join(", "))
+    }
+}
+
+impl std::fmt::Display for Bound {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let [major, minor, _] = self.version.numbers;
+        match self.operator {
+            "=" => write!(f, "{}", self.version),
+            "~>" if self.written == 2 => write!(f, "~> {major}.{minor}"),
+            operator => write!(f, "{operator} {}", self.version),
+        }
     }
 }
 
@@ -96,6 +121,18 @@ impl Constraint {
         };
         (version.prerelease.is_none() || self.0.iter().any(is_sibling))
             && self.0.iter().all(|bound| bound.allows(version))
+    }
+
+    /// The version that Terraform picks for a module. It takes a prerelease only if that is named
+    /// exactly.
+    pub fn newest_of<'a>(
+        &self,
+        versions: impl IntoIterator<Item = &'a Version>,
+    ) -> Option<&'a Version> {
+        let is_candidate = |version: &&Version| {
+            self.allows(version) && (version.prerelease.is_none() || self.exact().is_some())
+        };
+        versions.into_iter().filter(is_candidate).max()
     }
 
     /// Whether some version, released or not, is allowed and is not older than `first`.

@@ -246,9 +246,25 @@ impl Workspace {
             return folders;
         }
         let index: FxHashMap<&PathBuf, usize> = folders.iter().zip(0..).collect();
-        let callees = in_parallel(&folders, |folder| {
-            self.callees(folder, &index, configs.settings_for(folder).as_ref().unwrap_or(flags))
-        });
+        let find_callees = |by_tree: bool| {
+            in_parallel(&folders, |folder| {
+                let settings = configs.settings_for(folder);
+                let settings = settings.as_ref().unwrap_or(flags);
+                if by_tree {
+                    let tree = self.load_tree(folder, settings);
+                    let called = tree.modules().filter_map(|(_, it)| index.get(&it.folder));
+                    return (called.copied().collect(), false);
+                }
+                self.callees(folder, &index, settings)
+            })
+        };
+
+        // A computed `source` may rest on what any caller passes, which only a whole tree tells.
+        let mut callees = find_callees(false);
+        if callees.iter().any(|(_, has_computed_source)| *has_computed_source) {
+            callees = find_callees(true);
+        }
+        let callees: Vec<Vec<usize>> = callees.into_iter().map(|(called, _)| called).collect();
         let called: FxHashSet<usize> = callees
             .iter()
             .enumerate()
@@ -270,13 +286,15 @@ impl Workspace {
         templates
     }
 
-    /// Which of the indexed folders a folder calls, directly or by way of folders that the search skipped.
+    /// Which of the indexed folders a folder calls, directly or by way of folders that the search skipped;
+    /// and whether a computed `source` may lead to more.
     fn callees(
         &self,
         folder: &Path,
         index: &FxHashMap<&PathBuf, usize>,
         settings: &Settings,
-    ) -> Vec<usize> {
+    ) -> (Vec<usize>, bool) {
+        let mut has_computed_source = false;
         let area = self.area(folder, settings);
         let (mut found, mut seen, mut pending) =
             (Vec::new(), FxHashSet::default(), vec![folder.to_owned()]);
@@ -287,6 +305,7 @@ impl Workspace {
         };
         while let Some(caller) = pending.pop() {
             let module = self.loader.module(&caller, &area);
+            has_computed_source |= module.has_computed_source();
             for callee in module.called_folders(&settings.module_paths).filter_map(first_module) {
                 match index.get(&callee) {
                     Some(&known) => found.push(known),
@@ -295,6 +314,6 @@ impl Workspace {
                 }
             }
         }
-        found
+        (found, has_computed_source)
     }
 }

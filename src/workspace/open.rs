@@ -6,16 +6,27 @@ use super::{Settings, Workspace};
 use crate::coder::Template;
 use crate::diagnostic::Diagnostic;
 use crate::eval::Context;
-use crate::terraform::{Remotes, RootValues, Tree};
+use crate::modules::{Installed, Mapped};
+use crate::terraform::{ModuleProvider, Remotes, RootValues, Tree};
 
 impl Workspace {
     /// `folder` is a real path.
     pub fn load_tree(&self, folder: &Path, settings: &Settings) -> Tree {
-        let remotes = Remotes {
-            module_paths: &settings.module_paths,
-            data_folder: &settings.data_folder,
-            catalog: &self.modules.catalog,
-        };
+        let mapped = Mapped(&settings.module_paths);
+        let installed = Installed::new(folder, &settings.data_folder);
+        let providers: [&dyn ModuleProvider; 4] =
+            [&mapped, &installed, &self.modules.cache, &self.modules.catalog];
+        self.load_tree_from(&providers, folder, settings)
+    }
+
+    /// Like `load_tree`, with other places for remote modules to come from.
+    pub fn load_tree_from(
+        &self,
+        providers: &[&dyn ModuleProvider],
+        folder: &Path,
+        settings: &Settings,
+    ) -> Tree {
+        let remotes = Remotes { providers, resolver: None };
         Tree::load(&self.loader, folder, self.area(folder, settings), remotes)
     }
 

@@ -45,6 +45,8 @@ pub fn repository_root() -> &'static Path {
 pub fn command(folder: &Path, arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_orderlint"));
     command.current_dir(folder).args(arguments).env_remove("TF_DATA_DIR").env_remove("NO_COLOR");
+    // Nothing makes this folder, so no test sees the modules that its user has fetched.
+    command.env("ORDERLINT_CACHE_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("no-cache"));
     command
 }
 

@@ -25,7 +25,7 @@ use crate::diagnostic::When;
 use crate::eval::Context;
 use crate::modules::catalog::BuiltIn;
 use crate::source::Area;
-use crate::terraform::{Catalog, Constraint, Loader, Remotes, RootValues, Tree, Version};
+use crate::terraform::{Constraint, Loader, ModuleProvider, Remotes, RootValues, Tree, Version};
 use clones::Releases;
 
 const HEADING: &str =
@@ -119,10 +119,10 @@ impl Builder<'_> {
 fn with_template<T>(
     loader: &Loader,
     folder: &Path,
-    catalog: &dyn Catalog,
+    catalog: &dyn ModuleProvider,
     read: impl for<'t> FnOnce(&'t Template<'t>) -> T,
 ) -> T {
-    let remotes = Remotes { module_paths: &[], data_folder: Path::new(".terraform"), catalog };
+    let remotes = Remotes { providers: &[catalog], resolver: None };
     let tree = Tree::load(loader, folder, Area::default(), remotes);
     let values = RootValues::read(loader, &tree, &[]);
     read(&Template::new(

@@ -15,8 +15,8 @@ use super::with_template;
 use crate::coder::Build;
 use crate::diagnostic::When;
 use crate::modules::catalog::{BuiltIn, module_name};
-use crate::source::{Area, Sources};
-use crate::terraform::{Catalog, Constraint, Loader, Release, Version};
+use crate::source::Area;
+use crate::terraform::{Answer, Constraint, Loader, ModuleProvider, Origin, Release, Request, Version};
 
 #[derive(Default)]
 pub struct Totals {
@@ -38,23 +38,21 @@ struct RealSources<'a> {
     pinned: (&'a str, &'a Path),
 }
 
-impl Catalog for RealSources<'_> {
-    fn find(
-        &self,
-        _: &Sources,
-        source: &str,
-        constraint: &Constraint,
-    ) -> Option<Result<Release, String>> {
-        let name = module_name(source)?;
+impl RealSources<'_> {
+    fn release(&self, request: &Request) -> Option<Release> {
+        let (name, constraint) = (module_name(request.source)?, request.constraint?);
         let (_, folders) =
             self.releases.get(&name)?.iter().rfind(|(version, _)| constraint.allows(version))?;
         let folder =
             if name == self.pinned.0 { self.pinned.1 } else { folders.first()?.as_ref().ok()? };
-        Some(Ok(Release {
-            module: self.loader.module(folder, &Area::default()),
-            title: name,
-            floats: false,
-        }))
+        let module = self.loader.module(folder, &Area::default());
+        Some(Release { module, title: name, origin: Origin::Mapped })
+    }
+}
+
+impl ModuleProvider for RealSources<'_> {
+    fn find(&self, request: &Request) -> Answer {
+        self.release(request).map_or(Answer::Pass, Answer::Found)
     }
 }
 
@@ -83,7 +81,7 @@ fn module(
     let sources = &loader.reader.sources;
     for (version, folders) in &releases[name] {
         let exactly = Constraint::parse(&version.to_string()).unwrap_or_default();
-        let Some(Ok(release)) = catalog.find(sources, &address(name), &exactly) else { continue };
+        let Ok(release) = catalog.release(sources, name, &exactly) else { continue };
         totals.releases += 1;
         let matter: Vec<&str> = release.module.variables.keys().map(String::as_str).collect();
         let facts = sources.get(release.module.files[0]).text.replace(&release.title, "");
@@ -102,7 +100,7 @@ fn module(
             fs::write(caller.join("main.tf"), template(name, version, &probes))?;
             let real = RealSources { releases, loader: &loader, pinned: (name, folder) };
             let outputs: Vec<&String> = release.module.outputs.keys().collect();
-            let [real, catalogued] = [&real as &dyn Catalog, &catalog].map(|catalog| {
+            let [real, catalogued] = [&real as &dyn ModuleProvider, &catalog].map(|catalog| {
                 with_template(&loader, &caller, catalog, |template| {
                     (0..probes.len())
                         .map(|index| observe(template, &format!("module.m{index}"), &outputs))

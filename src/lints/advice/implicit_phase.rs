@@ -7,7 +7,7 @@ use crate::coder::{Rule, Stated};
 use crate::diagnostic::{Code, Diagnostic, Found, words};
 use crate::lints::Survey;
 use crate::order::Selector;
-use crate::terraform::{Constraint, Declaration, Mode, NodeId, Tree, Version};
+use crate::terraform::{Mode, NodeId, Tree};
 
 pub fn check(survey: &Survey) -> Found {
     survey.each_plan(|ordered| fragile_rules(ordered).into())
@@ -87,43 +87,10 @@ fn selected_modules(rule: &Rule) -> Option<Vec<&str>> {
 /// For each module, the outermost call at or under it whose version floats.
 fn floating_calls(tree: &Tree) -> FxHashMap<NodeId, NodeId> {
     let mut found = FxHashMap::default();
-    for (id, _) in
-        tree.nodes().filter(|(_, node)| node.caller.as_ref().is_some_and(|(_, call)| floats(call)))
-    {
+    for (id, _) in tree.nodes().filter(|(_, node)| node.floats) {
         for above in tree.upward_from(id) {
             found.entry(above).or_insert(id);
         }
     }
     found
-}
-
-fn floats(call: &Declaration) -> bool {
-    let Some(source) = call.value("source").and_then(|source| source.as_str()) else {
-        return false;
-    };
-    if let Some(version) = call.value("version") {
-        return version
-            .as_str()
-            .and_then(Constraint::parse)
-            .is_some_and(|constraint| constraint.exact().is_none());
-    }
-    let (address, query) = source.split_once('?').unwrap_or((source, ""));
-    let revision = query
-        .split('&')
-        .find_map(|pair| pair.strip_prefix("ref=").or(pair.strip_prefix("version=")));
-    match revision {
-        Some(revision) => !is_fixed(revision),
-        // A path is not fetched, and an archive's address names one file.
-        None => {
-            !address.starts_with(['.', '/'])
-                && ![".zip", ".tar", ".tgz"].iter().any(|end| address.contains(end))
-        }
-    }
-}
-
-/// Whether a git revision looks like a commit or like a release's tag, and not like a branch.
-fn is_fixed(revision: &str) -> bool {
-    let last = revision.rsplit(['/', '-', '@']).find(|part| part.contains('.'));
-    (revision.len() >= 7 && revision.chars().all(|digit| digit.is_ascii_hexdigit()))
-        || last.and_then(Version::parse).is_some()
 }

@@ -1,6 +1,6 @@
 //! Facts about the modules of the Coder registry. Knows nothing of rules.
 //!
-//! `modules.txt` holds the facts, and `docs/modules.md` describes its format. The facts of a release become a small
+//! `modules.txt` holds the facts, and `docs/catalogue.md` describes its format. The facts of a release become a small
 //! module when a template first calls it, so that it is evaluated like any other.
 
 mod address;
@@ -20,7 +20,7 @@ pub use render::UNSTATED_SCRIPT;
 
 use crate::source::{Sources, lock};
 use crate::syntax;
-use crate::terraform::{Catalog, Constraint, Module, Release};
+use crate::terraform::{Answer, Constraint, Module, ModuleProvider, Origin, Release, Request, Version};
 use index::Index;
 
 const FACTS: &str = include_str!("modules.txt");
@@ -29,6 +29,17 @@ pub struct BuiltIn {
     index: Index,
     /// By module and version.
     modules: Mutex<FxHashMap<String, Option<Arc<Module>>>>,
+}
+
+/// What the catalogue lacks, as the rest of a sentence about it.
+#[derive(Debug, thiserror::Error)]
+pub enum Lack {
+    #[error("has no module {0}")]
+    Module(String),
+    #[error("has no {wanted} (its newest is {newest})")]
+    Release { wanted: String, newest: Version },
+    #[error("has a damaged entry for {0}")]
+    Damaged(String),
 }
 
 /// The day of the newest release that the catalogue holds.
@@ -47,41 +58,54 @@ impl BuiltIn {
         Self { index: Index(facts), modules: Mutex::default() }
     }
 
-    fn release(
+    /// `name` is `NAMESPACE/NAME`.
+    pub fn release(
         &self,
         sources: &Sources,
         name: &str,
         constraint: &Constraint,
-    ) -> Result<Release, String> {
-        let catalogue = || format!("the built-in catalogue of {}", self.index.date());
-        let entries = self.index.entries(name);
-        let newest = entries.iter().map(|entry| &entry.version).max();
-        let newest = newest.ok_or_else(|| format!("{} has no module {name}", catalogue()))?;
+    ) -> Result<Release, Lack> {
         let short = name.strip_prefix("coder/").unwrap_or(name);
-        let fitting = entries.iter().filter(|entry| constraint.allows(&entry.version));
-        let entry = fitting.max_by_key(|entry| &entry.version).ok_or_else(|| {
+        let entries = self.index.entries(name);
+        let versions = || entries.iter().map(|entry| &entry.version);
+        let newest = versions().max().ok_or_else(|| Lack::Module(name.into()))?;
+
+        let version = constraint.newest_of(versions());
+        let Some(entry) = entries.iter().find(|entry| Some(&entry.version) == version) else {
             let wanted = constraint.exact().map_or_else(|| "that fits".into(), ToString::to_string);
-            format!("{} has no {short} {wanted} (its newest is {newest})", catalogue())
-        })?;
+            return Err(Lack::Release { wanted: format!("{short} {wanted}"), newest: newest.clone() });
+        };
+
         let title = format!("{short} {}", entry.version);
         let module = lock(&self.modules)
             .entry(title.clone())
             .or_insert_with(|| build(sources, &title, &entry.facts).map(Arc::new))
             .clone();
-        let module =
-            module.ok_or_else(|| format!("the entry for {title} in {} is damaged", catalogue()))?;
-        Ok(Release { module, title, floats: constraint.exact().is_none() })
+        match module {
+            Some(module) => Ok(Release { module, title, origin: Origin::Catalogued }),
+            None => Err(Lack::Damaged(title)),
+        }
     }
 }
 
-impl Catalog for BuiltIn {
-    fn find(
-        &self,
-        sources: &Sources,
-        source: &str,
-        constraint: &Constraint,
-    ) -> Option<Result<Release, String>> {
-        Some(self.release(sources, &address::module_name(source)?, constraint))
+impl ModuleProvider for BuiltIn {
+    fn find(&self, request: &Request) -> Answer {
+        let (Some(name), Some(constraint)) =
+            (address::module_name(request.source), request.constraint)
+        else {
+            return Answer::Pass;
+        };
+
+        match self.release(&request.loader.reader.sources, &name, constraint) {
+            Ok(release) => Answer::Found(release),
+            Err(lack) => {
+                Answer::Lacks(format!("the built-in catalogue of {} {lack}", self.index.date()))
+            }
+        }
+    }
+
+    fn is_catalogue(&self) -> bool {
+        true
     }
 }
 
@@ -106,9 +130,9 @@ fn every_entry_becomes_a_module() {
             for call in release.module.calls() {
                 let text = |name| call.value(name).and_then(|expr| expr.as_str());
                 let constraint = text("version").and_then(Constraint::parse).unwrap_or_default();
-                let wrapped = catalog.find(&sources, text("source").unwrap(), &constraint);
+                let wrapped = address::module_name(text("source").unwrap());
                 assert!(
-                    wrapped.is_none_or(|found| found.is_ok()),
+                    wrapped.is_none_or(|name| catalog.release(&sources, &name, &constraint).is_ok()),
                     "{} wraps an unknown release",
                     release.title
                 );
