@@ -54,7 +54,8 @@ impl ModuleProvider for Installed<'_> {
         let Some(constraint) = request.constraint else { return Answer::Pass };
 
         // A missing or damaged manifest installs nothing.
-        let manifest = self.manifest.get_or_init(|| self.read_manifest(request).unwrap_or_default());
+        let manifest =
+            self.manifest.get_or_init(|| self.read_manifest(request).unwrap_or_default());
         let Some(record) = manifest.modules.iter().find(|record| record.key == request.key) else {
             return Answer::Lacks("it is not installed".into());
         };
@@ -67,7 +68,8 @@ impl ModuleProvider for Installed<'_> {
             return Answer::Lacks("the installed version no longer fits".into());
         }
 
-        let name = request.parsed.map_or_else(|| format!("module {}", record.key), RemoteSource::name);
+        let name =
+            request.parsed.map_or_else(|| format!("module {}", record.key), RemoteSource::name);
         let title = match version {
             Some(version) => format!("{name} {version}"),
             None => format!("{name} as installed"),

@@ -1,13 +1,17 @@
 //! From a folder to a template that can be evaluated.
 
+use std::cell::OnceCell;
 use std::path::Path;
 
 use super::{Settings, Workspace};
 use crate::coder::Template;
 use crate::diagnostic::Diagnostic;
-use crate::eval::Context;
+use crate::eval::{self, Context};
 use crate::modules::{Installed, Mapped};
-use crate::terraform::{ModuleProvider, Remotes, RootValues, Tree};
+use crate::syntax::Expr;
+use crate::terraform::{
+    Constant, Loader, ModuleProvider, NodeId, Remotes, Resolver, RootValues, Tree,
+};
 
 impl Workspace {
     /// `folder` is a real path.
@@ -26,7 +30,8 @@ impl Workspace {
         folder: &Path,
         settings: &Settings,
     ) -> Tree {
-        let remotes = Remotes { providers, resolver: None };
+        let constants = Constants { loader: &self.loader, settings, values: OnceCell::new() };
+        let remotes = Remotes { providers, resolver: Some(&constants) };
         Tree::load(&self.loader, folder, self.area(folder, settings), remotes)
     }
 
@@ -48,5 +53,24 @@ impl Workspace {
             ),
             problems,
         )
+    }
+}
+
+/// Evaluates a computed `source` or `version` with the values that the template is given.
+struct Constants<'a> {
+    loader: &'a Loader,
+    settings: &'a Settings,
+    /// Few templates need them this early.
+    values: OnceCell<RootValues>,
+}
+
+impl Resolver for Constants<'_> {
+    fn resolve(&self, tree: &Tree, node: NodeId, expr: &Expr) -> Constant {
+        let read = || RootValues::read(self.loader, tree, &self.settings.variables);
+        let values = self.values.get_or_init(read);
+        match eval::constant(tree, &self.loader.reader, values, node, expr) {
+            Some(constant) => Constant::Text(constant.text),
+            None => Constant::Unknown,
+        }
     }
 }

@@ -16,7 +16,9 @@ use crate::coder::Build;
 use crate::diagnostic::When;
 use crate::modules::catalog::{BuiltIn, module_name};
 use crate::source::Area;
-use crate::terraform::{Answer, Constraint, Loader, ModuleProvider, Origin, Release, Request, Version};
+use crate::terraform::{
+    Answer, Constraint, Loader, ModuleProvider, Origin, Release, Request, Version,
+};
 
 #[derive(Default)]
 pub struct Totals {

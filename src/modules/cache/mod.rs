@@ -109,7 +109,12 @@ impl ModuleProvider for Cache {
 }
 
 impl Entry {
-    fn release(&self, request: &Request, source: &RemoteSource, version: Option<&Version>) -> Answer {
+    fn release(
+        &self,
+        request: &Request,
+        source: &RemoteSource,
+        version: Option<&Version>,
+    ) -> Answer {
         let name = source.name();
         let title = match (version, &self.record.commit) {
             (Some(version), _) => format!("{name} {version}"),
@@ -119,7 +124,8 @@ impl Entry {
 
         let parts = self.record.folder.split('/').chain(source.folder.split('/'));
         let parts: Vec<&str> = parts.filter(|part| !part.is_empty()).collect();
-        let folder = parts.iter().try_fold(self.path.clone(), |above, part| only_match(&above, part));
+        let folder =
+            parts.iter().try_fold(self.path.clone(), |above, part| only_match(&above, part));
         let module = folder
             .and_then(|folder| request.loader.called_module(&folder, &Area::only(&self.path)).ok());
 

@@ -20,7 +20,9 @@ pub use render::UNSTATED_SCRIPT;
 
 use crate::source::{Sources, lock};
 use crate::syntax;
-use crate::terraform::{Answer, Constraint, Module, ModuleProvider, Origin, Release, Request, Version};
+use crate::terraform::{
+    Answer, Constraint, Module, ModuleProvider, Origin, Release, Request, Version,
+};
 use index::Index;
 
 const FACTS: &str = include_str!("modules.txt");
@@ -73,7 +75,10 @@ impl BuiltIn {
         let version = constraint.newest_of(versions());
         let Some(entry) = entries.iter().find(|entry| Some(&entry.version) == version) else {
             let wanted = constraint.exact().map_or_else(|| "that fits".into(), ToString::to_string);
-            return Err(Lack::Release { wanted: format!("{short} {wanted}"), newest: newest.clone() });
+            return Err(Lack::Release {
+                wanted: format!("{short} {wanted}"),
+                newest: newest.clone(),
+            });
         };
 
         let title = format!("{short} {}", entry.version);
@@ -132,7 +137,8 @@ fn every_entry_becomes_a_module() {
                 let constraint = text("version").and_then(Constraint::parse).unwrap_or_default();
                 let wrapped = address::module_name(text("source").unwrap());
                 assert!(
-                    wrapped.is_none_or(|name| catalog.release(&sources, &name, &constraint).is_ok()),
+                    wrapped
+                        .is_none_or(|name| catalog.release(&sources, &name, &constraint).is_ok()),
                     "{} wraps an unknown release",
                     release.title
                 );

@@ -87,8 +87,12 @@ pub(super) struct Builder<'a> {
 impl<'a> Builder<'a> {
     pub fn build(loader: &'a Loader, folder: &Path, area: Area, remotes: Remotes<'a>) -> Tree {
         let root = loader.module(folder, &area);
-        let tree =
-            Tree { nodes: Vec::new(), root: root.clone(), area: area.clone(), problems: Vec::new() };
+        let tree = Tree {
+            nodes: Vec::new(),
+            root: root.clone(),
+            area: area.clone(),
+            problems: Vec::new(),
+        };
 
         let mut builder = Self { loader, remotes, area, tree, is_full: false };
         builder.add(Node::new(Content::Loaded(root), Provenance::default()));
@@ -182,13 +186,16 @@ impl<'a> Builder<'a> {
     fn local(&self, folder: &Path, source: &str, provenance: &Provenance) -> Content {
         // Terraform lets no local path lead out of a package.
         let package = provenance.package.as_deref().map(Area::only);
-        let error = match self.loader.called_module(folder, package.as_ref().unwrap_or(&self.area)) {
+        let error = match self.loader.called_module(folder, package.as_ref().unwrap_or(&self.area))
+        {
             Ok(module) => return Content::Loaded(module),
             Err(error) => error,
         };
 
         let remedy = match error {
-            _ if package.is_some() => "the fault is in the module that calls it; try another release",
+            _ if package.is_some() => {
+                "the fault is in the module that calls it; try another release"
+            }
             FolderError::Unreadable(ReadError::Outside) => {
                 "move it into the repository, or name it with --module-path"
             }
