@@ -21,6 +21,7 @@ pub struct Template<'t> {
     pub(super) fixed_variables: BTreeSet<String>,
     pub(super) hints: RefCell<Hints>,
     pub(super) sync: super::sync::Shared,
+    pub(super) texts: super::text::Cache,
 }
 
 impl<'t> Template<'t> {
@@ -37,6 +38,7 @@ impl<'t> Template<'t> {
             fixed_variables,
             hints: RefCell::default(),
             sync: Default::default(),
+            texts: Default::default(),
         }
     }
 

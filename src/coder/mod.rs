@@ -9,6 +9,7 @@ mod provider_version;
 mod rule;
 mod script;
 pub mod sync;
+mod text;
 mod together;
 
 pub use build::{Build, Template};
@@ -17,4 +18,5 @@ pub use preset::Preset;
 pub use provider_version::check_provider_version;
 pub use rule::{Requires, Rule, Side, Site, Stated, Written, refuse_drafts, sites, unchecked};
 pub use script::{Phase, Runtime, SCRIPT, Script, Selection, Standing};
+pub use text::ScriptText;
 pub use together::has_scripts_together;

@@ -2,6 +2,8 @@
 
 /// Bytes of one script that are searched for sync calls.
 pub const SCRIPT_BYTES: usize = 1 << 20;
+/// Texts that one script carries as Base64, at any depth, and that keep their places.
+pub const CARRIED_TEXTS: usize = 64;
 /// Levels of shell syntax and of shell functions. Each `&&` or `||` in a row is a level.
 pub const SHELL_NESTING: usize = 256;
 /// Steps of parsing and following one script, and all scripts of a template. A word takes about five.

@@ -1,1 +1,71 @@
-//! Script text as commands. Knows nothing of Terraform or Coder.
+//! Script text as commands: what surely runs, in which order, with which words.
+//!
+//! The text is parsed as bash and then followed from top to bottom, as far as its values are
+//! constant. Functions are read where they are called, and so is text that the script gives to
+//! another shell or writes to a file and then runs. Nothing here knows Terraform or Coder.
+
+mod builtins;
+mod command;
+mod expand;
+mod filters;
+mod flow;
+mod loops;
+mod nested;
+mod pattern;
+mod reader;
+mod script;
+mod source;
+mod status;
+mod streams;
+mod syntax;
+mod variables;
+mod word;
+mod wrappers;
+
+use std::cell::Cell;
+
+pub use script::{
+    Access, Certainty, Command, Construct, Guard, Loop, LoopKind, LostTrap, Reason, Redirection,
+    Scope, Script, Sink, Unread,
+};
+pub use source::{Source, Stretch};
+pub use word::{Word, after_word};
+
+use crate::limits;
+use reader::Reader;
+
+/// What the caller knows of the place where its scripts run.
+#[derive(Clone, Copy)]
+pub struct Assumptions {
+    /// Programs that are surely installed.
+    pub programs: &'static [&'static str],
+    /// Whether a command may be taken to succeed.
+    pub succeeds: fn(&[Word]) -> bool,
+    /// Whether to read text that a script only stores, or gives to a program that we do not know.
+    pub is_of_interest: fn(&str) -> bool,
+}
+
+/// The steps that a group of scripts has taken so far.
+#[derive(Default)]
+pub struct Budget {
+    spent: Cell<usize>,
+}
+
+/// Reads one script. What is past a limit, or not understood, is in the result's `unread`.
+pub fn read(source: &Source, assumptions: Assumptions, budget: &Budget) -> Script {
+    let left_for_all = limits::TEMPLATE_SHELL_STEPS.saturating_sub(budget.spent.get());
+    let allowed = limits::SHELL_STEPS.min(left_for_all);
+
+    let mut reader = Reader::new(source, assumptions, allowed);
+    reader.read_script();
+
+    budget.spent.set(budget.spent.get() + allowed - reader.steps_left);
+    reader.script
+}
+
+/// Reads text in which `§` is a hole, with no assumptions.
+#[cfg(test)]
+pub fn read_plain(text: &str) -> Script {
+    let assumptions = Assumptions { programs: &[], succeeds: |_| false, is_of_interest: |_| false };
+    read(&Source::with_holes(text), assumptions, &Budget::default())
+}

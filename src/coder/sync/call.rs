@@ -3,30 +3,26 @@
 use std::ops::Range;
 
 use crate::diagnostic::words;
+use crate::shell::{Certainty, LostTrap, Word};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Calls {
     /// In the order in which they run, so those of an `EXIT` trap come last.
     pub all: Vec<Call>,
+    /// The calls that Coder's CLI refuses.
+    pub invalid: Vec<InvalidCall>,
     /// The `start` that must return before the script can end, by its index.
     pub ends_after: Option<usize>,
     /// Some of the text is unknown or unread, and may make any call.
     pub is_open: bool,
     /// Text that mentions sync and could not be read.
-    pub gap: Option<Gap>,
+    pub gap: Option<Unreadable>,
     /// Why an `EXIT` trap that was set does not run.
     pub lost_trap: Option<LostTrap>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub enum LostTrap {
-    Replaced,
-    /// `exec` put another program in the shell's place.
-    Exec,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Gap {
+pub enum Unreadable {
     /// The parser cannot follow the text from this offset on.
     Syntax(usize),
     OtherLanguage,
@@ -41,11 +37,34 @@ pub struct Call {
     pub wanted: Vec<Name>,
     /// Where the verb is.
     pub at: Range<usize>,
+    /// Its index among the script's commands.
+    pub command: usize,
     /// The `start` that must return before this call is made, by its index.
     pub after: Option<usize>,
+    /// A call that is only possible may provide a unit, and proves nothing.
     pub certainty: Certainty,
     /// An `EXIT` trap makes it, so it is made even if the script fails.
     pub is_trapped: bool,
+}
+
+#[derive(Debug)]
+pub struct InvalidCall {
+    pub refusal: Refusal,
+    /// The word that is wrong or, if one is missing, the verb.
+    pub word: Name,
+    /// Its failure ends the script.
+    pub is_fatal: bool,
+}
+
+/// Why Coder's CLI refuses a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    /// With the verb that was probably meant.
+    UnknownVerb(Option<&'static str>),
+    UnknownFlag(Verb),
+    /// The verb is given this many units.
+    UnitCount(Verb, usize),
+    EmptyName(Verb),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,16 +72,6 @@ pub enum Verb {
     Want,
     Start,
     Complete,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Certainty {
-    /// It is made whenever the script gets that far without failing.
-    Sure,
-    /// It depends on something that is known only in the workspace.
-    Conditional,
-    /// We do not see it run, as in text that is written to a file. It may provide a unit, and proves nothing.
-    Possible,
 }
 
 #[derive(Clone, Debug)]
@@ -82,23 +91,29 @@ impl Calls {
     pub fn names(&self) -> usize {
         self.all.iter().map(|call| 1 + call.wanted.len()).sum()
     }
-
-    /// Adds those of a text that may be run once this one has ended.
-    pub(super) fn append_possible(&mut self, other: &Self) {
-        self.all
-            .extend(other.all.iter().map(|call| Call { after: self.ends_after, ..call.clone() }));
-        self.is_open |= other.is_open;
-        self.gap = other.gap.or(self.gap);
-    }
 }
 
 impl Verb {
-    pub fn parse(word: &[u8]) -> Option<Self> {
-        match word {
-            b"want" => Some(Self::Want),
-            b"start" => Some(Self::Start),
-            b"complete" => Some(Self::Complete),
-            _ => None,
+    pub fn parse(word: &str) -> Option<Self> {
+        [Self::Want, Self::Start, Self::Complete].into_iter().find(|verb| verb.name() == word)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Want => "want",
+            Self::Start => "start",
+            Self::Complete => "complete",
+        }
+    }
+}
+
+impl From<&Word> for Name {
+    fn from(word: &Word) -> Self {
+        Self {
+            pieces: word.pieces(),
+            at: word.at.clone(),
+            origin: word.origin(),
+            is_secret: word.is_secret(),
         }
     }
 }
@@ -121,14 +136,15 @@ impl Name {
         let [first, middle @ .., last] = &self.pieces[..] else {
             return self.known() == Some(name);
         };
-        let inner =
-            name.strip_prefix(first.as_str()).and_then(|rest| rest.strip_suffix(last.as_str()));
-        let skip =
-            |rest: &'_ str, piece: &String| rest.find(piece.as_str()).map(|at| at + piece.len());
-        inner
-            .and_then(|inner| {
-                middle.iter().try_fold(inner, |rest, piece| Some(&rest[skip(rest, piece)?..]))
-            })
-            .is_some()
+        let Some(mut rest) = name.strip_prefix(first).and_then(|rest| rest.strip_suffix(last))
+        else {
+            return false;
+        };
+
+        for piece in middle {
+            let Some((_, later)) = rest.split_once(piece) else { return false };
+            rest = later;
+        }
+        true
     }
 }

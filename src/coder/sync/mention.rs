@@ -1,61 +1,63 @@
-//! Whether text is worth giving to the shell parser.
+//! Whether text is worth giving to the shell reader.
+
+use std::ops::Range;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
 use super::Verb;
-use crate::eval::Text;
+use crate::coder::ScriptText;
 use crate::limits;
+use crate::shell::after_word;
 
 /// Whether `sync` is a word of the text, together with `exp` or just before a verb.
 pub fn mentions_sync(text: &str) -> bool {
-    let is_verb = |rest: &str| {
+    let starts_with_verb = |rest: &str| {
         let next = rest.split(|c: char| !c.is_ascii_alphabetic()).find(|word| !word.is_empty());
-        next.is_some_and(|word| Verb::parse(word.as_bytes()).is_some())
+        next.and_then(Verb::parse).is_some()
     };
-    after_word(text, "sync").next().is_some()
-        && (after_word(text, "exp").next().is_some() || after_word(text, "sync").any(is_verb))
-}
 
-/// What follows each occurrence of a whole word.
-pub fn after_word<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = &'a str> {
-    let continues = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
     // `contains` is quick to start, and nearly all text ends there.
-    let found = text.contains(word).then(|| memchr::memmem::find_iter(text.as_bytes(), word));
-    found
-        .into_iter()
-        .flatten()
-        .map(move |at| (&text[..at], &text[at + word.len()..]))
-        .filter(move |(before, after)| {
-            !before.ends_with(continues) && !after.starts_with(continues)
-        })
-        .map(|(_, after)| after)
+    if !text.contains("sync") || after_word(text, "sync").next().is_none() {
+        return false;
+    }
+    after_word(text, "exp").next().is_some() || after_word(text, "sync").any(starts_with_verb)
 }
 
-/// The texts that mention sync and stand in `text` as Base64, which is how modules carry their callers' scripts.
-pub fn encoded_scripts(text: &Text) -> Vec<String> {
-    let end = text.string.floor_char_boundary(limits::SCRIPT_BYTES);
-    let cuts: Vec<usize> =
-        [0].into_iter().chain(text.holes.iter().map(|&at| at.min(end))).chain([end]).collect();
-    cuts.windows(2)
-        .filter_map(|ends| text.string.get(ends[0]..ends[1]))
-        .flat_map(decoded_scripts)
-        .collect()
+/// Whether a line that is no comment mentions sync, other than to ask about it.
+pub fn names_a_call(text: &str) -> bool {
+    let asks = |line: &str| {
+        ["sync ping", "sync status", "sync list"].iter().any(|query| line.contains(query))
+    };
+    let mut code = text.lines().filter(|line| !line.trim_start().starts_with('#'));
+    code.any(|line| mentions_sync(line) && !asks(line))
 }
 
-fn decoded_scripts(text: &str) -> Vec<String> {
+/// Where a text has Base64 whose source we have lost, as from `filebase64`, and that mentions sync.
+pub fn encoded_mentions(text: &ScriptText) -> Vec<Range<usize>> {
     let mut found = Vec::new();
-    let runs = text
-        .as_bytes()
-        .split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'+' && byte != b'/');
-    for run in runs.filter(|run| run.len() >= "coder exp sync start".len()) {
-        let Some(decoded) =
-            STANDARD_NO_PAD.decode(run).ok().and_then(|bytes| String::from_utf8(bytes).ok())
-        else {
-            continue;
-        };
-        found.extend(decoded_scripts(&decoded));
-        found.extend(mentions_sync(&decoded).then_some(decoded));
+    for (start, run) in text.plain_runs() {
+        let run = &run[..run.floor_char_boundary(limits::SCRIPT_BYTES)];
+        found.extend(encoded_in(run).map(|digits| start + digits.start..start + digits.end));
     }
     found
+}
+
+fn encoded_in(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let is_digit = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
+
+    let mut next = 0;
+    text.as_bytes().split(move |byte| !is_digit(byte)).filter_map(move |digits| {
+        let range = next..next + digits.len();
+        next = range.end + 1;
+        decodes_to_mention(digits).then_some(range)
+    })
+}
+
+fn decodes_to_mention(digits: &[u8]) -> bool {
+    if digits.len() < "coder exp sync start".len() {
+        return false;
+    }
+    let decoded = STANDARD_NO_PAD.decode(digits).ok().and_then(|it| String::from_utf8(it).ok());
+    decoded.is_some_and(|text| mentions_sync(&text) || encoded_in(&text).next().is_some())
 }

@@ -1,32 +1,37 @@
-//! The `coder exp sync` calls of a template: from script text to who starts, wants and completes which unit.
+//! The `coder exp sync` calls of a template: from script text to who starts, wants and completes
+//! which unit.
 
 mod call;
+mod invocation;
 mod mention;
 mod participant;
 mod passed;
-mod place;
 mod reading;
-mod shell;
 mod trace;
 mod units;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 
-pub use call::{Call, Calls, Certainty, Gap, LostTrap, Name, Verb};
+use rustc_hash::FxHashMap;
+
+pub use crate::shell::{Certainty, LostTrap};
+pub use call::{Call, Calls, InvalidCall, Name, Refusal, Unreadable, Verb};
 pub use participant::{Participant, Participants, Role};
+pub use reading::ASSUMPTIONS;
+#[cfg(feature = "dev")]
+pub use reading::calls_in;
 pub use units::{Units, Use, Wait, may_reach};
+
+use super::text::Fingerprint;
 
 /// What all builds of a template share.
 #[derive(Default)]
 pub(super) struct Shared {
     slots: OnceCell<Vec<trace::Slot>>,
     is_elsewhere: OnceCell<bool>,
-    readings: reading::Readings,
+    calls: RefCell<FxHashMap<Fingerprint, Rc<Calls>>>,
 }
 
-/// The calls of one text, with those that it carries as Base64.
-#[cfg(feature = "dev")]
-pub fn calls_in(text: &crate::eval::Text) -> Calls {
-    let readings = reading::Readings::default();
-    readings.with_encoded(&readings.of_script(&shell::source(text, &[])), text, false)
-}
+#[cfg(test)]
+mod tests;

@@ -1,26 +1,25 @@
-//! The script texts of one start, each with its calls and with where it runs.
+//! The script texts of one build, each with its calls and with where it runs.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::mention::mentions_sync;
-use super::trace::{
-    Slot, {self},
-};
-use super::{Calls, passed, shell};
-use crate::coder::{Build, Phase, Runtime, Template};
-use crate::eval::{Cause, Failure, Instance, Kind, Outcome, Text, Value};
+use super::mention::{encoded_mentions, mentions_sync};
+use super::trace::{self, Slot};
+use super::{Call, Calls, Name, passed};
+use crate::coder::{Build, Phase, Runtime, ScriptText, Template};
+use crate::diagnostic::Label;
+use crate::eval::{Failure, Instance, Outcome};
 use crate::limits;
-use crate::source::Span;
+use crate::source::{Sources, Span};
 
 /// A text that may take part in the units of an agent.
 pub struct Participant {
-    /// A script's address; for the other roles, the block's address and the argument's name.
+    /// A script's address. For the other roles, the block's address and the argument's name.
     pub address: Rc<str>,
     pub role: Role,
     /// The script, the agent or the module call.
     pub instance: Rc<Instance>,
-    /// What has the units: a runtime's address or, in a module that is checked alone, the value that stands for one.
+    /// What has the units: a runtime's address or, in a lone module, the value that stands for one.
     pub agent: Option<Rc<str>>,
     /// `agent` is a runtime of this template, so we see all that runs on it.
     pub has_runtime: bool,
@@ -28,11 +27,12 @@ pub struct Participant {
     pub runs_on: [Option<bool>; 2],
     /// The release that a floating version is taken to mean.
     pub assumed: Option<Arc<str>>,
-    /// The value of the argument that has the text.
-    pub argument: Span,
+    pub text: ScriptText,
     pub calls: Rc<Calls>,
-    pub(super) text: Rc<Text>,
-    pub(super) origin: Option<Span>,
+    /// It has unknown parts and does not mention sync, so `calls` leaves it out.
+    pub(super) is_unread: bool,
+    /// It carries Base64 that may have calls, and that we do not see decoded.
+    hides_encoded_calls: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,27 +62,33 @@ impl Participant {
         self.role != Role::Input || self.address.ends_with("script")
     }
 
-    /// It has unknown parts and does not mention sync, so `calls` leaves it out. See `Build::may_hide_calls`.
-    pub(super) fn is_unread(&self) -> bool {
-        !self.text.holes.is_empty() && !mentions_sync(&self.text.string)
-    }
-
     pub fn surely_exists(&self) -> bool {
         self.instance.condition.is_none()
+    }
+
+    /// Where a call names a unit: the name if it is written there, and else the verb.
+    pub fn name_span(&self, sources: &Sources, call: &Call, name: &Name) -> Span {
+        let text = &self.text;
+        let is_in_call = text.stretch(name.at.start) == text.stretch(call.at.start)
+            || text.is_written_out(&name.at);
+        text.span(sources, if is_in_call { &name.at } else { &call.at })
+    }
+
+    /// What leads from the template to a call.
+    pub fn trail(&self, template: &Template, call: &Call) -> Vec<Label> {
+        self.text.trail(template, &self.address, &call.at)
     }
 }
 
 impl Template<'_> {
-    /// The headers of the blocks that may have sync calls in some start. It evaluates nothing.
+    /// The headers of the blocks that may have sync calls in some build. It evaluates nothing.
     pub fn sync_blocks(&self) -> Vec<Span> {
-        self.slots()
-            .iter()
-            .filter(|slot| slot.is_traced)
-            .map(|slot| slot.declaration.block.header)
-            .collect()
+        let traced = self.slots().iter().filter(|slot| slot.is_traced);
+        traced.map(|slot| slot.declaration.block.header).collect()
     }
 
-    /// Whether a resource that is no script is given sync calls, as in a file to upload or an environment variable.
+    /// Whether a resource that is no script is given sync calls, as in a file to upload or an
+    /// environment variable.
     pub fn has_sync_text_elsewhere(&self) -> bool {
         *self.sync.is_elsewhere.get_or_init(|| trace::is_elsewhere(self))
     }
@@ -95,70 +101,70 @@ impl Template<'_> {
 impl Build<'_> {
     /// The texts that may have sync calls, in the order of their modules and files.
     pub fn participants(&self) -> Participants {
-        self.read_slots(true)
+        self.read_slots(|slot| slot.is_traced)
     }
 
     /// The other texts. They matter only where an unknown part could provide a unit.
     pub fn bystanders(&self) -> Participants {
-        self.read_slots(false)
+        self.read_slots(|slot| !slot.is_traced)
     }
 
-    /// Whether an unknown or unread part of a text may make calls. This is seldom asked, and may need the parser.
+    /// Whether an unknown or unread part of a text may make calls. This may need the parser.
     pub fn may_hide_calls(&self, participant: &Participant) -> bool {
-        let has_room = || {
-            let calls =
-                self.template.sync.readings.of_script(&shell::source(&participant.text, &[]));
-            calls.is_open || !calls.all.is_empty()
-        };
-        participant.calls.is_open || (participant.is_unread() && has_room())
+        if participant.calls.is_open || participant.hides_encoded_calls {
+            return true;
+        }
+        if !participant.is_unread {
+            return false;
+        }
+        let calls = self.template.calls_of(&participant.text);
+        calls.is_open || !calls.all.is_empty()
     }
 
-    fn read_slots(&self, is_traced: bool) -> Participants {
+    fn read_slots(&self, is_wanted: impl Fn(&Slot) -> bool) -> Participants {
         let mut found = Participants::default();
-        for slot in self.template.slots().iter().filter(|slot| slot.is_traced == is_traced) {
+        for slot in self.template.slots().iter().filter(|slot| is_wanted(slot)) {
             if let Err(failure) = self.read_slot(slot, &mut found.all) {
                 found.failures.push(failure);
             }
         }
-        if let Err(failure) = self.afford(&found.all) {
-            // Without all of them, any finding could be wrong.
+
+        // Without all of them, any finding could be wrong.
+        if let Err(failure) = self.charge_comparisons(&found.all) {
             return Participants { all: Vec::new(), failures: vec![failure] };
         }
-        found.all = passed::without_copies(found.all);
-        found
+        Participants { all: passed::without_copies(found.all), ..found }
     }
 
-    /// Pays for comparing the texts' names, each of which is held against every unit that is partly unknown.
-    fn afford(&self, texts: &[Rc<Participant>]) -> Outcome<()> {
-        let (mut names, mut vague) = (0, 0);
-        for text in texts {
-            names += text.calls.names();
-            vague += text.calls.all.iter().filter(|call| call.unit.known().is_none()).count();
-            for (count, most, what) in [
-                (names, limits::SYNC_NAMES, "unit names"),
-                (vague, limits::SYNC_VAGUE_NAMES, "partly unknown units"),
-            ] {
-                if count > most {
-                    return Err(Failure::limit(
-                        text.argument,
-                        format!("the calls have more than {most} {what}"),
-                    ));
-                }
-            }
+    /// Each name will be held against every unit that is partly unknown.
+    fn charge_comparisons(&self, participants: &[Rc<Participant>]) -> Outcome<()> {
+        let Some(first) = participants.first() else { return Ok(()) };
+
+        let mut names = 0;
+        let mut vague = 0;
+        for Participant { calls, text, .. } in participants.iter().map(Rc::as_ref) {
+            names += calls.names();
+            vague += calls.all.iter().filter(|call| call.unit.known().is_none()).count();
+
+            let excess = if names > limits::SYNC_NAMES {
+                format!("{} unit names", limits::SYNC_NAMES)
+            } else if vague > limits::SYNC_VAGUE_NAMES {
+                format!("{} partly unknown units", limits::SYNC_VAGUE_NAMES)
+            } else {
+                continue;
+            };
+            return Err(Failure::limit(
+                text.argument,
+                format!("the calls have more than {excess}"),
+            ));
         }
-        texts
-            .first()
-            .map_or(Ok(()), |first| self.evaluator.charge(names * vague / 8, first.argument))
+        self.evaluator.charge(names * vague / 8, first.text.argument)
     }
 
     fn read_slot(&self, slot: &Slot, found: &mut Vec<Rc<Participant>>) -> Outcome<()> {
         for module in self.module_instances(slot.node)?.iter() {
             for instance in &self.evaluator.expand(module, &slot.declaration)?.instances {
-                let value = match self.evaluator.argument(instance, &slot.argument) {
-                    Err(failure) if failure.is_limit() => return Err(failure),
-                    outcome => outcome.unwrap_or_else(|_| Cause::reported().into()),
-                };
-                for text in passed::texts(&value) {
+                for text in self.texts(instance, &slot.argument)? {
                     found.push(Rc::new(self.participant(slot, instance, text)?));
                 }
             }
@@ -170,69 +176,59 @@ impl Build<'_> {
         &self,
         slot: &Slot,
         instance: &Rc<Instance>,
-        value: &Value,
+        text: ScriptText,
     ) -> Outcome<Participant> {
-        let argument = slot
-            .declaration
-            .value(&slot.argument)
-            .map_or(slot.declaration.block.header, |expr| expr.span);
-        let (runtime, runs_on) = match slot.role {
-            Role::Script => {
-                let runs_on = self.script(instance, &slot.declaration)?.runs_on;
-                (self.runtime(self.evaluator.argument(instance, "agent_id")?), runs_on)
+        let (runtime, runs_on) = self.where_it_runs(slot, instance)?;
+        let agent = match &runtime {
+            Runtime::Unknown(unknown) if unknown.is_original => {
+                Some(unknown.cause.name.as_str().into())
             }
-            Role::Startup => (Runtime::Known(instance.clone()), [Some(true), Some(false)]),
-            Role::Shutdown => (Runtime::Known(instance.clone()), [Some(false), Some(true)]),
-            Role::Input => {
-                (self.runtime(self.evaluator.argument(instance, "agent_id")?), [None; 2])
-            }
+            _ => runtime.address().cloned(),
         };
-        let (text, calls) = match &value.kind {
-            Kind::String(text) | Kind::Partial(text, _) => {
-                self.evaluator.charge(1 + text.size() / 32, argument)?;
-                let calls = self.calls(slot, value, text);
-                self.evaluator.charge(4 * calls.names(), argument)?;
-                (text.clone(), calls)
-            }
-            _ => (Rc::default(), Rc::new(Calls { is_open: true, ..Calls::default() })),
+        let address = match slot.role {
+            Role::Script => instance.address.clone(),
+            _ => format!("{}.{}", instance.address, slot.argument).into(),
         };
+
+        let encoded = if slot.is_encoded { encoded_mentions(&text) } else { Vec::new() };
+        let is_mentioned = text.strings().any(mentions_sync);
+        let is_too_long =
+            slot.is_encoded && text.strings().any(|it| it.len() > limits::SCRIPT_BYTES);
+        let is_read = is_mentioned || is_too_long || !encoded.is_empty();
+
+        let calls = if is_read { self.template.calls_of(&text) } else { Rc::default() };
+        self.evaluator.charge((4 + encoded.len() / 8) * calls.names(), text.argument)?;
+
+        let is_any_undecoded =
+            encoded.iter().any(|run| !calls.all.iter().any(|call| run.contains(&call.at.start)));
+        let may_be_in_hole = slot.is_encoded && text.has_holes() && !is_read;
+
         Ok(Participant {
-            address: match slot.role {
-                Role::Script => instance.address.clone(),
-                _ => format!("{}.{}", instance.address, slot.argument).into(),
-            },
+            address,
             role: slot.role,
             instance: instance.clone(),
-            agent: match &runtime {
-                Runtime::Unknown(unknown) if unknown.is_original => {
-                    Some(unknown.cause.name.as_str().into())
-                }
-                _ => runtime.address().cloned(),
-            },
+            agent,
             has_runtime: runtime.address().is_some(),
             runs_on,
             assumed: self.template.tree().node(slot.node).provenance.assumed.clone(),
-            argument,
-            calls,
+            is_unread: text.has_holes() && !is_read,
+            hides_encoded_calls: is_any_undecoded || may_be_in_hole,
             text,
-            origin: value.origin,
+            calls,
         })
     }
 
-    fn calls(&self, slot: &Slot, value: &Value, text: &Text) -> Rc<Calls> {
-        let readings = &self.template.sync.readings;
-        let secrets = || super::place::secret_stretches(self.template.sources(), value, text);
-        let is_worth_reading = mentions_sync(&text.string)
-            || (slot.is_encoded && text.string.len() > limits::SCRIPT_BYTES);
-        let plain = if is_worth_reading {
-            readings.of_script(&shell::source(text, &secrets()))
-        } else {
-            Rc::default()
-        };
-        if slot.is_encoded {
-            Rc::new(readings.with_encoded(&plain, text, !secrets().is_empty()))
-        } else {
-            plain
-        }
+    fn where_it_runs(
+        &self,
+        slot: &Slot,
+        instance: &Rc<Instance>,
+    ) -> Outcome<(Runtime, [Option<bool>; 2])> {
+        let given = || self.evaluator.argument(instance, "agent_id").map(|id| self.runtime(id));
+        Ok(match slot.role {
+            Role::Script => (given()?, self.script(instance, &slot.declaration)?.runs_on),
+            Role::Startup => (Runtime::Known(instance.clone()), [Some(true), Some(false)]),
+            Role::Shutdown => (Runtime::Known(instance.clone()), [Some(false), Some(true)]),
+            Role::Input => (given()?, [None; 2]),
+        })
     }
 }

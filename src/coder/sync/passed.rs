@@ -4,37 +4,34 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Participant, Role};
-use crate::eval::{Kind, Value};
+use super::{Call, Certainty, Participant, Role};
 
-/// The strings and unknowns in a value, at any depth.
-pub fn texts(value: &Value) -> Vec<&Value> {
-    match &value.kind {
-        Kind::Sequence(_, items) => items.iter().flat_map(texts).collect(),
-        Kind::Mapping(_, fields) => fields.values().flat_map(texts).collect(),
-        Kind::String(_) | Kind::Partial(..) | Kind::Unknown(_) => vec![value],
-        _ => Vec::new(),
-    }
-}
-
-/// Drops an input whose calls we also see in a script, or in the input of a module further out.
+/// Drops each input whose calls we also see made by a script, or in the input of a module further
+/// out. What remains is text that some script may run, and we cannot tell which.
 pub fn without_copies(mut all: Vec<Rc<Participant>>) -> Vec<Rc<Participant>> {
     if all.iter().all(|participant| participant.role != Role::Input) {
         return all;
     }
-    let place = |participant: &Participant, call: &super::Call| {
-        (participant.agent.clone(), participant.stretch(call.at.start), call.unit.pieces.clone())
+    let identity = |by: &Participant, call: &Call| {
+        let is_possible = call.certainty == Certainty::Possible;
+        (by.agent.clone(), by.text.stretch(call.at.start), call.unit.pieces.clone(), is_possible)
     };
-    let scripts = all.iter().filter(|participant| participant.role != Role::Input);
-    let mut seen: FxHashSet<_> = scripts
-        .flat_map(|script| script.calls.all.iter().map(|call| place(script, call)))
-        .collect();
+
+    let mut seen = FxHashSet::default();
+    for script in all.iter().filter(|participant| participant.role != Role::Input) {
+        seen.extend(script.calls.all.iter().map(|call| identity(script, call)));
+    }
+
     all.retain(|participant| {
-        let is_new = |call| seen.insert(place(participant, call));
-        participant.role != Role::Input
-            || participant.calls.all.iter().map(is_new).filter(|is_new| *is_new).count() > 0
-            || participant.calls.is_open
-            || participant.is_unread()
+        if participant.role != Role::Input {
+            return true;
+        }
+        let known = seen.len();
+        seen.extend(participant.calls.all.iter().map(|call| identity(participant, call)));
+
+        let calls = &participant.calls;
+        let is_only_invalid = calls.all.is_empty() && !calls.invalid.is_empty();
+        seen.len() > known || is_only_invalid || calls.is_open || participant.is_unread
     });
     all
 }

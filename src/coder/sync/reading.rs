@@ -1,43 +1,196 @@
-//! The calls of texts, each read once for all starts of a template.
+//! From a script's commands to its sync calls.
 
-use std::cell::{Cell, RefCell};
+use std::ops::Range;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
-use super::Calls;
-use super::mention::encoded_scripts;
-use super::shell::{
-    Byte, Run, {self},
+use super::invocation::{Arguments, Invocation, invocation, is_coder};
+use super::mention::{mentions_sync, names_a_call};
+use super::{Call, Calls, InvalidCall, Name, Unreadable, Verb};
+use crate::coder::{ScriptText, Template};
+use crate::shell::{Assumptions, Certainty, Command, Construct, Reason, Script};
+
+/// An agent puts `coder` on the `PATH` of its scripts, and a sync call that fails is our subject.
+pub const ASSUMPTIONS: Assumptions = Assumptions {
+    programs: &["coder"],
+    succeeds: |words| invocation(words).is_some(),
+    is_of_interest: mentions_sync,
 };
-use crate::eval::Text;
 
-#[derive(Default)]
-pub struct Readings {
-    /// Most scripts are the same in every start.
-    known: RefCell<FxHashMap<Vec<u8>, Rc<Calls>>>,
-    /// The steps of all scripts so far.
-    spent: Cell<usize>,
+impl Template<'_> {
+    pub fn calls_of(&self, text: &ScriptText) -> Rc<Calls> {
+        let read = || Rc::new(calls_in(&text.read(self)));
+        self.sync.calls.borrow_mut().entry(text.fingerprint()).or_insert_with(read).clone()
+    }
 }
 
-impl Readings {
-    pub fn of_script(&self, source: &[Byte]) -> Rc<Calls> {
-        self.read(source, Run::AsScript)
+pub fn calls_in(script: &Script) -> Calls {
+    let mut reading = Reading::new(script);
+    for (index, command) in script.commands.iter().enumerate() {
+        reading.add_command(index, command);
     }
+    reading.add_stored_texts();
+    reading.add_unread();
 
-    /// Adds the calls of the scripts that `text` carries as Base64.
-    pub fn with_encoded(&self, plain: &Calls, text: &Text, is_secret: bool) -> Calls {
-        let mut calls = plain.clone();
-        let scripts = encoded_scripts(text);
-        calls.is_open |= !text.holes.is_empty() && scripts.is_empty();
-        for script in scripts {
-            calls.append_possible(&self.read(&shell::placeless(&script, is_secret), Run::Possibly));
+    let lost = script.lost_traps.iter().rfind(|(trap, _)| !trap.is(""));
+    Calls {
+        ends_after: reading.last_start(script.commands.len()),
+        lost_trap: lost.map(|(_, why)| *why),
+        ..reading.calls
+    }
+}
+
+struct Reading<'s> {
+    script: &'s Script,
+    calls: Calls,
+    /// The places of the commands that we see run. Text that is written to a file and then run is
+    /// read twice, and its first reading adds nothing.
+    seen_to_run: FxHashSet<Range<usize>>,
+    /// The commands that use `coder exp sync`, in order.
+    understood: Vec<usize>,
+    /// The `start`s so far, each with the command at which the job that it blocks ends.
+    starts: Vec<(usize, usize)>,
+}
+
+impl<'s> Reading<'s> {
+    fn new(script: &'s Script) -> Self {
+        let running = script.commands.iter().filter(|it| it.certainty != Certainty::Possible);
+        Self {
+            script,
+            calls: Calls::default(),
+            seen_to_run: running.map(|command| command.at.clone()).collect(),
+            understood: Vec::new(),
+            starts: Vec::new(),
         }
-        calls
     }
 
-    fn read(&self, source: &[Byte], run: Run) -> Rc<Calls> {
-        let read = || Rc::new(shell::read(source, run, &self.spent));
-        self.known.borrow_mut().entry(shell::fingerprint(source, run)).or_insert_with(read).clone()
+    fn add_command(&mut self, index: usize, command: &Command) {
+        let words = &command.words;
+        let (found, certainty) = match invocation(words) {
+            Some(found) => (found, command.certainty),
+            None => match wrapped_invocation(command) {
+                Some(found) => (found, Certainty::Possible),
+                None => {
+                    self.calls.is_open |= may_hide_calls(command) && !self.is_copy(command);
+                    return;
+                }
+            },
+        };
+
+        self.understood.push(index);
+        match found {
+            _ if self.is_copy(command) => {}
+            Invocation::Call(arguments) => self.add_call(index, arguments, certainty),
+            Invocation::Unknown => self.calls.is_open = true,
+            Invocation::Query => {}
+        }
     }
+
+    fn is_copy(&self, command: &Command) -> bool {
+        command.certainty == Certainty::Possible
+            && self.seen_to_run.contains(&command.at)
+            && self.script.is_within(command, |it| matches!(it, Construct::Stored(_)))
+    }
+
+    fn add_call(&mut self, index: usize, arguments: Arguments, certainty: Certainty) {
+        let script = self.script;
+        let command = &script.commands[index];
+        let Arguments { verb, verb_word, names, is_doubtful, refusal } = arguments;
+
+        if let Some((refusal, word)) = refusal
+            && certainty != Certainty::Possible
+        {
+            let is_fatal = command.stops_on_failure;
+            self.calls.invalid.push(InvalidCall { refusal, word: word.into(), is_fatal });
+        }
+
+        let mut names: Vec<Name> = names.into_iter().map(Name::from).collect();
+        if names.is_empty() {
+            // Whatever runs it, such as `xargs`, may add the name.
+            self.calls.is_open |= certainty == Certainty::Possible;
+            return;
+        }
+        let wanted = if verb == Verb::Want { names.split_off(1) } else { Vec::new() };
+
+        // A refused call still counts as possible, so that its fault leads to no second finding.
+        let certainty = if is_doubtful { Certainty::Possible } else { certainty };
+        let is_trap =
+            |construct: &Construct| matches!(construct, Construct::Trap { is_exit: true });
+        let after = self.last_start(index);
+        for unit in names {
+            self.calls.all.push(Call {
+                verb,
+                unit,
+                wanted: wanted.clone(),
+                at: verb_word.at.clone(),
+                command: index,
+                after,
+                certainty,
+                is_trapped: script.is_within(command, is_trap),
+            });
+        }
+
+        if verb == Verb::Start && certainty != Certainty::Possible {
+            let mut scopes = script.enclosing(command);
+            let job = scopes.find(|scope| matches!(scope.construct, Construct::Background));
+            let end = job.map_or(usize::MAX, |job| job.commands.end);
+            self.starts.push((self.calls.all.len() - 1, end));
+        }
+    }
+
+    /// The last `start` that a command waits for. One in a background job blocks only that job.
+    fn last_start(&mut self, command: usize) -> Option<usize> {
+        while self.starts.pop_if(|(_, end)| *end <= command).is_some() {}
+        self.starts.last().map(|(start, _)| *start)
+    }
+
+    /// A unit file, an alias or another language may have calls that a shell would not make.
+    fn add_stored_texts(&mut self) {
+        for scope in &self.script.scopes {
+            let Construct::Stored(text) = &scope.construct else { continue };
+            let next = self.understood.partition_point(|&index| index < scope.commands.start);
+            let has_call = self.understood.get(next).is_some_and(|it| scope.commands.contains(it));
+            self.calls.is_open |= !has_call && names_a_call(&text.text());
+        }
+    }
+
+    fn add_unread(&mut self) {
+        for unread in &self.script.unread {
+            let is_mentioned = mentions_sync(&unread.text.text());
+            let gap = match unread.reason {
+                Reason::Limit => Unreadable::Limit,
+                Reason::Syntax if is_mentioned => Unreadable::Syntax(unread.text.at.start),
+                Reason::OtherLanguage if is_mentioned => Unreadable::OtherLanguage,
+                Reason::Syntax => {
+                    self.calls.is_open |= unread.text.has_hole();
+                    continue;
+                }
+                Reason::OtherLanguage => continue,
+            };
+
+            // Text that is only stored need not be shell at all.
+            self.calls.is_open = true;
+            if unread.certainty != Certainty::Possible || gap == Unreadable::Limit {
+                self.calls.gap.get_or_insert(gap);
+            }
+        }
+    }
+}
+
+/// The call in `retry 3 coder exp sync ...`, which a program that we do not know may make.
+fn wrapped_invocation(command: &Command) -> Option<Invocation<'_>> {
+    if matches!(command.program().as_str(), "echo" | "printf" | ":") {
+        return None;
+    }
+    let arguments = command.arguments();
+    invocation(&arguments[arguments.iter().position(is_coder)?..])
+}
+
+fn may_hide_calls(command: &Command) -> bool {
+    let Some((first, arguments)) = command.words.split_first() else { return false };
+
+    // A script that prints its traps is about to set them again, from text that we do not have.
+    let saves_traps = first.is("trap") && arguments.first().is_none_or(|flag| flag.is("-p"));
+    saves_traps || first.may_be_any_command()
 }

@@ -23,6 +23,22 @@ impl Evaluator<'_> {
         Ok(convert::equals(&self.eval(scope, expr)?, &Value::null()).into())
     }
 
+    /// `orderlint::hook(INPUT)`: the text that a module is given to run, as Base64. What it reads
+    /// is not noted, for the same reason. A hook with sync calls is read again as an input.
+    pub(super) fn hook(&self, scope: &Scope, expr: &Expr) -> Outcome {
+        let text = match self.tracked(|| self.eval(scope, expr)).0 {
+            Err(failure) if failure.is_limit() => return Err(failure),
+            outcome => outcome.unwrap_or_else(|_| Cause::reported().into()),
+        };
+        self.charge_scan(&text, expr.span)?;
+
+        let encoded: Value = match (text.as_unknown(), text.as_str()) {
+            (Some(unknown), _) => unknown.derived().into(),
+            (None, known) => super::encoding::base64(known.unwrap_or_default().as_bytes()).into(),
+        };
+        Ok(encoded.encoding(&text).secret_if(text.is_secret))
+    }
+
     fn is_written_as_text<'a>(
         &'a self,
         mut module: &'a Instance,

@@ -94,6 +94,7 @@ impl Evaluator<'_> {
                 return Ok(catalog::unknown(reason, remedy, span));
             }
             ("orderlint::is_null", [value]) => return self.is_null(scope, value),
+            ("orderlint::hook", [value]) => return self.hook(scope, value),
             _ => {}
         }
         let families = [
@@ -175,6 +176,7 @@ impl Evaluator<'_> {
                 return Err(Failure::invalid(span, format!("`{name}` fails: {reason}")));
             }
         };
+        let result = if name == "base64encode" { result.encoding(&values[0]) } else { result };
         if function.needs == Needs::Element {
             return Ok(result);
         }

@@ -16,6 +16,8 @@ pub struct Text {
     pub marks: Vec<Mark>,
     /// The offsets in `string` at which unknown text stands, in order.
     pub holes: Vec<usize>,
+    /// In order.
+    pub encoded: Vec<Encoded>,
     unknown: Option<Rc<Unknown>>,
     /// A secret was put into it, as a stretch without a mark.
     pub has_secret: bool,
@@ -29,6 +31,37 @@ pub struct Mark {
     pub is_inserted: bool,
 }
 
+/// A stretch that is another text as Base64, which is how modules carry their callers' scripts.
+#[derive(Clone, Debug)]
+pub struct Encoded {
+    /// It is empty, and stands at a hole, if the other text is known only in part.
+    pub range: Range<usize>,
+    pub plain: Rc<Value>,
+}
+
+impl Encoded {
+    fn moved_to(&self, start: usize) -> Self {
+        Self { range: start..start + self.range.len(), plain: self.plain.clone() }
+    }
+}
+
+impl Value {
+    /// Notes that this value is `plain` as Base64.
+    pub fn encoding(self, plain: &Value) -> Self {
+        let (Kind::String(inner) | Kind::Partial(inner, _)) = &plain.kind else { return self };
+        if inner.string.is_empty() {
+            return self;
+        }
+
+        let mut text = Text::plain(self.as_str().unwrap_or_default().into());
+        text.encoded.push(Encoded { range: 0..text.string.len(), plain: Rc::new(plain.clone()) });
+        if let Some(unknown) = self.as_unknown() {
+            text.push_hole(unknown);
+        }
+        self.becomes(text)
+    }
+}
+
 impl Text {
     pub fn plain(string: String) -> Self {
         Self { string, ..Self::default() }
@@ -38,6 +71,7 @@ impl Text {
         self.string.len()
             + self.marks.len() * size_of::<Mark>()
             + self.holes.len() * size_of::<usize>()
+            + self.encoded.len() * size_of::<Encoded>()
     }
 
     /// The text before the first hole.
@@ -61,7 +95,10 @@ impl Text {
                 is_inserted: mark.is_inserted,
             })
         };
+        let is_kept = |it: &&Encoded| kept.start <= it.range.start && it.range.end <= kept.end;
+        let encoded = self.encoded.iter().filter(is_kept);
         Text {
+            encoded: encoded.map(|it| it.moved_to(it.range.start - kept.start)).collect(),
             string: self.string[kept.clone()].into(),
             marks: self.marks.iter().filter_map(clip).collect(),
             holes: self.holes.iter().map(|hole| hole - kept.start).collect(),
@@ -101,6 +138,10 @@ impl Text {
     /// Appends a value as a string. Returns false if it converts to none.
     pub fn push(&mut self, value: &Value) -> bool {
         self.has_secret |= value.is_secret;
+        if let Kind::String(text) | Kind::Partial(text, _) = &value.kind {
+            let shift = self.string.len();
+            self.encoded.extend(text.encoded.iter().map(|it| it.moved_to(it.range.start + shift)));
+        }
         match &value.kind {
             Kind::String(text) if text.marks.is_empty() || value.is_secret => {
                 self.push_marked(&text.string, value.origin, true)

@@ -1,7 +1,7 @@
 //! Notes on script text whose sync calls could not be read.
 
 use crate::coder::Build;
-use crate::coder::sync::{self, Participant, Participants, Role};
+use crate::coder::sync::{Participant, Participants, Role, Unreadable};
 use crate::diagnostic::Gap;
 
 pub fn notes(build: &Build, participants: &Participants) -> Vec<Gap> {
@@ -25,24 +25,25 @@ fn note(build: &Build, participant: &Participant) -> Option<Gap> {
         return None;
     }
     let (reason, help) = match gap {
-        sync::Gap::Syntax(_) => {
+        Unreadable::Syntax(_) => {
             ("part of it cannot be read as shell", "if `bash -n` accepts it, try a plainer form")
         }
-        sync::Gap::OtherLanguage => {
+        Unreadable::OtherLanguage => {
             ("it is not a shell script", "only the calls of sh, bash and their kin are read")
         }
-        sync::Gap::Limit => (
+        Unreadable::Limit => (
             "it is too large or too deeply nested",
             "this is a limit of orderlint; move the sync calls into a smaller script",
         ),
     };
     let message = format!("the sync calls of {} are not checked: {reason}", participant.address);
-    let note = Gap::new(participant.argument, message).remedy(help);
+    let note = Gap::new(participant.text.argument, message).remedy(help);
     let note = match gap {
-        sync::Gap::Syntax(at) => {
-            note.related(participant.span(build.template.sources(), &(at..at + 1)), "from here on")
-        }
+        Unreadable::Syntax(at) => note.related(
+            participant.text.span(build.template.sources(), &(at..at + 1)),
+            "from here on",
+        ),
         _ => note,
     };
-    Some(note.labels(participant.module_calls(build.template.tree())))
+    Some(note.labels(participant.text.module_calls(build.template.tree())))
 }

@@ -140,7 +140,7 @@ impl<'a> Check<'a> {
             .at_want(Code::SyncNeverCompletes, want, name, "nothing completes")
             .about(span)
             .related(span, format!("{script} starts it here"))
-            .labels(started.by.trail(self.build.template.tree(), sources, started.call))
+            .labels(started.by.trail(self.build.template, started.call))
             .help(help);
         assuming(finding, [want, started].into_iter().filter_map(|used| used.by.assumed.as_ref()))
     }
@@ -192,7 +192,7 @@ impl<'a> Check<'a> {
         let finding = if name.is_secret {
             finding
         } else {
-            finding.about(want.by.span(sources, &name.origin))
+            finding.about(want.by.text.span(sources, &name.origin))
         };
         let finding = assuming(finding, self.releases(want));
         Some(Missing { unit: unit.into(), finding, is_conditional: !want.is_sure() })

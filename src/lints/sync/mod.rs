@@ -51,7 +51,7 @@ pub fn check(build: &Build, sites: &[&Site]) -> Verdict {
     for used in units.uses().filter(|used| used.call.verb == Verb::Start) {
         let label = || {
             Label::new(
-                used.by.argument,
+                used.by.text.argument,
                 format!("in other starts, {} provides it", used.by.address),
             )
         };
@@ -73,11 +73,11 @@ pub fn check(build: &Build, sites: &[&Site]) -> Verdict {
 
 /// The places that explain a name in a call: where its text is written, and how the template gets to the call.
 fn context(build: &Build, by: &Participant, call: &Call, name: &Name) -> Vec<Label> {
-    let (tree, sources) = (build.template.tree(), build.template.sources());
+    let sources = build.template.sources();
     let origin = (!name.is_secret)
-        .then(|| Label::new(by.span(sources, &name.origin), "the name comes from here"));
+        .then(|| Label::new(by.text.span(sources, &name.origin), "the name comes from here"));
     let is_elsewhere = |origin: &Label| !by.name_span(sources, call, name).contains(origin.span);
-    origin.filter(is_elsewhere).into_iter().chain(by.trail(tree, sources, call)).collect()
+    origin.filter(is_elsewhere).into_iter().chain(by.trail(build.template, call)).collect()
 }
 
 fn quoted(name: &Name) -> String {

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::coder::sync::{Participant, Role};
-use crate::coder::{self, Build, Phase};
-use crate::eval::{Instance, Value};
+use crate::coder::{self, Build, Phase, ScriptText};
+use crate::eval::{Instance, Outcome, Value};
 use crate::terraform::{Declaration, Key, Mode};
 
 /// The arguments that hold an agent's own scripts.
@@ -75,6 +75,16 @@ impl Script {
 
     pub fn may_run_in(&self, phase: Phase) -> bool {
         self.runs_on[phase as usize] != Some(false)
+    }
+
+    /// Evaluates its text, which includes the hooks that it runs. An opaque module has none.
+    pub fn text(&self, build: &Build) -> Outcome<Option<ScriptText>> {
+        let argument = match self.form {
+            Form::Resource => "script",
+            Form::Agent => AGENT_SCRIPTS[usize::from(!self.may_run_in(Phase::Start))].0,
+            Form::Opaque(_) => return Ok(None),
+        };
+        Ok(build.texts(&self.instance, argument)?.pop())
     }
 
     /// Whether it exists, taking a floating version to mean its newest release.

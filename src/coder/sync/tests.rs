@@ -1,22 +1,13 @@
-use std::cell::Cell;
-use std::rc::Rc;
-
 use proptest::prelude::*;
 
-use super::{Run, read, source};
-use crate::coder::sync::{Calls, Certainty, Gap, Name};
-use crate::eval::{Text, Unknown};
+use super::reading::calls_in;
+use super::{ASSUMPTIONS, Calls, Certainty, Name, Unreadable};
+use crate::shell::{self, Budget, Source};
 
 /// In `script`, `SYNC` is short for `coder exp sync`, and `§` is a hole.
 fn calls(script: &str) -> Calls {
-    let mut text = Text::default();
-    for (index, known) in script.replace("SYNC", "coder exp sync").split('§').enumerate() {
-        if index > 0 {
-            text.push_hole(&Rc::new(Unknown::because("")));
-        }
-        text.push_marked(known, None, false);
-    }
-    read(&source(&text, &[]), Run::AsScript, &Cell::new(0))
+    let source = Source::with_holes(&script.replace("SYNC", "coder exp sync"));
+    calls_in(&shell::read(&source, ASSUMPTIONS, &Budget::default()))
 }
 
 /// `?` marks a conditional call, `~` a possible one, `*` what is unknown in a name, and `…` any other call.
@@ -206,19 +197,19 @@ fn a_background_start_holds_up_only_its_own_job() {
 fn what_cannot_be_read_is_a_gap() {
     assert_eq!(
         calls("#!/usr/bin/env python3\nos.system('SYNC start a')").gap,
-        Some(Gap::OtherLanguage)
+        Some(Unreadable::OtherLanguage)
     );
-    assert!(matches!(calls("echo \"a\nSYNC start a").gap, Some(Gap::Syntax(_))));
+    assert!(matches!(calls("echo \"a\nSYNC start a").gap, Some(Unreadable::Syntax(_))));
     for hostile in [
         "$(".repeat(100_000) + &")".repeat(100_000),
         "( ".repeat(300) + "a" + &" )".repeat(300),
         "a ".repeat(600_000),
     ] {
-        assert_eq!(calls(&format!("SYNC start a\n{hostile}")).gap, Some(Gap::Limit));
+        assert_eq!(calls(&format!("SYNC start a\n{hostile}")).gap, Some(Unreadable::Limit));
     }
     assert_eq!(
         calls(&format!("a=xx\n{}SYNC start $a", "a=$a$a\n".repeat(64))).gap,
-        Some(Gap::Limit)
+        Some(Unreadable::Limit)
     );
 }
 

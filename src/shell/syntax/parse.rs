@@ -5,11 +5,11 @@ use std::ops::ControlFlow;
 
 use tree_sitter::{ParseOptions, ParseState, Parser};
 
-use super::Byte;
 use super::lower::Lowering;
 use super::tree::Statement;
+use crate::shell::source::Byte;
 
-/// The parser gets the text in pieces of this size, so that we can count how often it looks at each.
+/// The parser gets the text in pieces of this size, so that we can count how often it reads each.
 const CHUNK: usize = 64;
 /// It reports progress once in this many operations.
 const OPERATIONS: usize = 100;
@@ -19,10 +19,8 @@ const SETUP_STEPS: usize = 20;
 
 /// `None` if the text takes more steps than are left, or is nested too deeply.
 pub fn parse(source: &[Byte], steps_left: &mut usize) -> Option<Statement> {
-    // All that is special to a shell is ASCII, and the grammar's scanner is not safe with every other character.
-    let plain =
-        |byte: &Byte| if byte.value.is_ascii() && byte.value != 0 { byte.value } else { b'x' };
-    let text: Vec<u8> = source.iter().map(plain).chain([b'\n']).collect();
+    let text: Vec<u8> = source.iter().map(|byte| for_parser(*byte)).chain([b'\n']).collect();
+
     let left = Cell::new(steps_left.saturating_sub(SETUP_STEPS));
     let spend = |steps: usize| {
         left.set(left.get().saturating_sub(steps));
@@ -31,19 +29,25 @@ pub fn parse(source: &[Byte], steps_left: &mut usize) -> Option<Statement> {
     let mut chunk = |at: usize, _| {
         if spend(1) { text.get(at..text.len().min(at + CHUNK)).unwrap_or(&[]) } else { &[] }
     };
-    let mut progress = |state: &ParseState| match spend(
-        OPERATIONS * if state.has_error() { RECOVERY_COST } else { 1 },
-    ) {
-        true => ControlFlow::Continue(()),
-        false => ControlFlow::Break(()),
+    let mut progress = |state: &ParseState| {
+        let cost = if state.has_error() { RECOVERY_COST } else { 1 };
+        if spend(OPERATIONS * cost) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
+
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
-    let tree = parser.parse_with_options(
-        &mut chunk,
-        None,
-        Some(ParseOptions::new().progress_callback(&mut progress)),
-    );
+    let options = ParseOptions::new().progress_callback(&mut progress);
+    let tree = parser.parse_with_options(&mut chunk, None, Some(options));
+
     *steps_left = left.get();
-    Lowering::program(source, tree.filter(|_| left.get() > 0)?.root_node())
+    if *steps_left == 0 {
+        return None;
+    }
+    Lowering::program(source, tree?.root_node())
+}
+
+/// All that is special to a shell is ASCII, and the grammar's scanner is not safe with every other
+/// character. What is not known is a letter too.
+fn for_parser(byte: Byte) -> u8 {
+    if byte.is_known() && byte.value.is_ascii() && byte.value != 0 { byte.value } else { b'x' }
 }

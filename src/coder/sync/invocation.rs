@@ -1,0 +1,166 @@
+//! The command line of `coder exp sync`.
+
+use super::{Refusal, Verb};
+use crate::diagnostic::nearest;
+use crate::shell::Word;
+
+const VERBS: [&str; 6] = ["want", "start", "complete", "ping", "status", "list"];
+
+/// The flags of `coder` that take a value, which may be the next word.
+const VALUE_FLAGS: [&str; 13] = [
+    "--timeout",
+    "--socket-path",
+    "--output",
+    "-o",
+    "--url",
+    "--token",
+    "--header",
+    "--header-command",
+    "--global-config",
+    "--flight-recorder-size",
+    "--client-tls-ca-file",
+    "--client-tls-cert-file",
+    "--client-tls-key-file",
+];
+/// Its other flags. Releases add more of these kinds, so only their beginnings are listed.
+const SWITCH_PREFIXES: [&str; 8] =
+    ["-v", "--verbose", "--no-", "--disable-", "--force-", "--allow-", "--use-", "--debug-"];
+
+pub enum Invocation<'w> {
+    Call(Arguments<'w>),
+    /// `ping`, `status`, `--help` and the like.
+    Query,
+    /// Its verb is not known.
+    Unknown,
+}
+
+pub struct Arguments<'w> {
+    /// For a verb that does not exist, the one that was probably meant.
+    pub verb: Verb,
+    pub verb_word: &'w Word,
+    pub names: Vec<&'w Word>,
+    /// We may have taken it, or its words, for what they are not.
+    pub is_doubtful: bool,
+    /// Why the CLI refuses it, and the word to point at.
+    pub refusal: Option<(Refusal, &'w Word)>,
+}
+
+#[derive(Default)]
+struct Line<'w> {
+    operands: Vec<&'w Word>,
+    flags: Vec<&'w Word>,
+}
+
+pub fn is_coder(word: &Word) -> bool {
+    matches!(word.program().as_str(), "coder" | "coder.exe")
+}
+
+/// `None` if the words are no use of `coder exp sync`.
+pub fn invocation(words: &[Word]) -> Option<Invocation<'_>> {
+    // What is unknown may be `coder`, as `$CODER_BIN` is, or stand before it, as `$SUDO` does.
+    let unknown = words.iter().take_while(|word| !word.is_known() && !is_coder(word)).count();
+    let names_coder = words.get(unknown).is_some_and(is_coder);
+    if unknown == 0 && !names_coder {
+        return None;
+    }
+
+    let Line { operands, flags } = split_flags(&words[unknown + usize::from(names_coder)..]);
+    let exp = operands.windows(2).position(|pair| pair[0].is("exp") && pair[1].is("sync"));
+    let (rest, is_doubtful) = match exp {
+        // Unknown words before it may be flags.
+        Some(at) if operands[..at].iter().all(|word| !word.is_known()) => {
+            (&operands[at + 2..], at > 0)
+        }
+        // `$SYNC complete unit`
+        None if !names_coder && operands.len() > 1 && verb(operands[0]).is_some() => {
+            (&operands[..], true)
+        }
+        _ => return None,
+    };
+
+    let Some((&word, names)) = rest.split_first() else { return Some(Invocation::Query) };
+    let Some(written) = word.known() else { return Some(Invocation::Unknown) };
+    let asks_for_help = flags.iter().any(|flag| flag.is("-h") || flag.is("--help"));
+    if asks_for_help || (verb(word).is_none() && VERBS.contains(&written.as_str())) {
+        return Some(Invocation::Query);
+    }
+
+    let (verb, refusal) = match verb(word) {
+        Some(verb) => (verb, refusal(verb, word, names, &flags)),
+        None => {
+            let near = nearest(&written, VERBS).map(|near| near.name);
+            let meant = VERBS.into_iter().find(|verb| near.as_deref() == Some(verb));
+            // `done` and `finish` are meant to release the unit.
+            let verb = meant.and_then(Verb::parse).unwrap_or(Verb::Complete);
+            (verb, Some((Refusal::UnknownVerb(meant), word)))
+        }
+    };
+
+    // `start` and `complete` take one unit. Of several words, any may be it.
+    let has_spare_words = verb != Verb::Want && names.len() > 1;
+    Some(Invocation::Call(Arguments {
+        verb,
+        verb_word: word,
+        names: names.into(),
+        is_doubtful: is_doubtful || has_spare_words || refusal.is_some(),
+        refusal: if is_doubtful { None } else { refusal },
+    }))
+}
+
+fn verb(word: &Word) -> Option<Verb> {
+    Verb::parse(&word.text())
+}
+
+fn split_flags(words: &[Word]) -> Line<'_> {
+    let mut line = Line::default();
+    let mut rest = words.iter();
+    while let Some(word) = rest.next() {
+        if word.is("--") {
+            line.operands.extend(rest.by_ref());
+        } else if word.starts_with("-") {
+            line.flags.push(word);
+            if VALUE_FLAGS.iter().any(|flag| word.is(flag)) {
+                rest.next();
+            }
+        } else {
+            line.operands.push(word);
+        }
+    }
+    line
+}
+
+fn refusal<'w>(
+    verb: Verb,
+    verb_word: &'w Word,
+    names: &[&'w Word],
+    flags: &[&'w Word],
+) -> Option<(Refusal, &'w Word)> {
+    if let Some(flag) = flags.iter().find(|flag| is_unknown_flag(verb, flag)) {
+        return Some((Refusal::UnknownFlag(verb), flag));
+    }
+
+    // An unknown word may be a flag, or any number of names.
+    if !names.iter().all(|name| name.is_known()) {
+        return None;
+    }
+    let count = Refusal::UnitCount(verb, names.len());
+    match (verb, names) {
+        (_, []) | (Verb::Want, [_]) => Some((count, verb_word)),
+        (Verb::Start | Verb::Complete, [_, second, ..]) => Some((count, second)),
+        _ => Some((Refusal::EmptyName(verb), names.iter().find(|name| name.is(""))?)),
+    }
+}
+
+fn is_unknown_flag(verb: Verb, flag: &Word) -> bool {
+    let pieces = flag.pieces();
+    let name = match pieces[0].split_once('=') {
+        Some((name, _)) => name,
+        None if flag.is_known() => &pieces[0],
+        None => return false,
+    };
+
+    if name == "--timeout" {
+        return verb != Verb::Start;
+    }
+    !VALUE_FLAGS.contains(&name) && !SWITCH_PREFIXES.iter().any(|it| name.starts_with(it))
+}

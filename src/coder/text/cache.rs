@@ -1,0 +1,41 @@
+//! The scripts that have been read. Most are the same in every build.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use sha2::{Digest, Sha256};
+
+use super::ScriptText;
+use crate::coder::sync::ASSUMPTIONS;
+use crate::shell::{self, Budget};
+
+/// A digest of all that reading a text depends on.
+pub type Fingerprint = [u8; 32];
+
+#[derive(Default)]
+pub struct Cache {
+    scripts: RefCell<FxHashMap<Fingerprint, Rc<shell::Script>>>,
+    budget: Budget,
+}
+
+impl Cache {
+    pub fn read(&self, text: &ScriptText) -> Rc<shell::Script> {
+        let read = || Rc::new(shell::read(&text.source(), ASSUMPTIONS, &self.budget));
+        self.scripts.borrow_mut().entry(text.fingerprint()).or_insert_with(read).clone()
+    }
+}
+
+impl ScriptText {
+    pub(in crate::coder) fn fingerprint(&self) -> Fingerprint {
+        *self.fingerprint.get_or_init(|| {
+            let mut digest = Sha256::new();
+            for part in &self.parts {
+                let length = part.text.string.len();
+                digest.update(format!("{length} {:?} {:?}", part.stretches(), part.secrets));
+                digest.update(&part.text.string);
+            }
+            digest.finalize().into()
+        })
+    }
+}

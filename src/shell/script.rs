@@ -1,0 +1,200 @@
+//! A script that has been read, as plain data. Places are offsets in its [`super::Source`].
+
+use std::ops::Range;
+
+use super::Word;
+
+#[derive(Debug, Default)]
+pub struct Script {
+    /// In the order in which they run, so those of an `EXIT` trap come last. Builtins are among
+    /// them; assignments and calls of functions are not.
+    pub commands: Vec<Command>,
+    pub scopes: Vec<Scope>,
+    pub unread: Vec<Unread>,
+    /// The text of each `EXIT` trap that was set and surely does not run.
+    pub lost_traps: Vec<(Word, LostTrap)>,
+}
+
+#[derive(Debug)]
+pub struct Command {
+    /// The program and its arguments. Redirections that stand alone, or follow `exec`, a group or
+    /// a loop, make a command without words.
+    pub words: Vec<Word>,
+    /// What stands before the program and runs it, such as `sudo -E timeout 5`.
+    pub wrappers: Vec<Word>,
+    /// The files that it opens itself.
+    pub redirections: Vec<Redirection>,
+    /// Where its output goes, given its own redirections and all that are in force around it.
+    pub stdout: Sink,
+    pub stderr: Sink,
+    /// Where `cd` has led. It is relative if the script has not left its first folder for good.
+    pub directory: Option<Word>,
+    pub certainty: Certainty,
+    /// `set -e` is in force and nothing tests its status, so its failure ends its shell.
+    pub stops_on_failure: bool,
+    /// From its first word or assignment to its last word or redirection.
+    pub at: Range<usize>,
+    /// The innermost scope, by its index.
+    pub scope: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Certainty {
+    /// It runs whenever the script gets that far without failing.
+    Sure,
+    /// It depends on something that only the running script knows.
+    Conditional,
+    /// We do not see it run: it is in a branch that is not taken, in text that is only stored, or
+    /// in a later round of a loop. It proves nothing.
+    Possible,
+}
+
+#[derive(Clone, Debug)]
+pub struct Redirection {
+    pub kind: Access,
+    pub target: Word,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    Write,
+    Append,
+}
+
+#[derive(Clone, Debug)]
+pub enum Sink {
+    /// The output or the error stream that the script was started with.
+    Inherited,
+    /// Another command, or a substitution.
+    Pipe,
+    /// A file, or a device such as `/dev/null`.
+    File(Word),
+    Closed,
+    /// Another descriptor than the first three.
+    Unknown,
+}
+
+/// A construct, and the commands that run inside it.
+#[derive(Debug)]
+pub struct Scope {
+    pub construct: Construct,
+    /// By their indexes in [`Script::commands`].
+    pub commands: Range<usize>,
+    pub parent: Option<usize>,
+}
+
+#[derive(Debug)]
+pub enum Construct {
+    /// What follows does not wait for it.
+    Background,
+    /// A stage of a pipeline.
+    Stage {
+        is_last: bool,
+    },
+    /// `$(...)` or `<(...)`.
+    Substitution,
+    Subshell,
+    /// Text that the command with this index runs: `bash -c`, `eval`, or a file that was written.
+    Shell {
+        by: usize,
+    },
+    Function,
+    Trap {
+        is_exit: bool,
+    },
+    /// Text that is only stored, or given to a program that we do not know.
+    Stored(Word),
+    /// Its status is tested, by `if`, `while`, `&&`, `||` or `!`.
+    Condition,
+    /// It runs only if these tests came out so, and perhaps others too.
+    Branch(Vec<Guard>),
+    Loop(Loop),
+    /// What a `while` or `until` tests. Its parent is the loop.
+    LoopCondition,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Guard {
+    /// By its index in [`Script::commands`].
+    pub command: usize,
+    pub succeeded: bool,
+}
+
+#[derive(Debug)]
+pub struct Loop {
+    pub kind: LoopKind,
+    /// Its first keyword.
+    pub at: Range<usize>,
+    /// Its condition always lets it go on.
+    pub is_endless: bool,
+    /// It has a `break`, `return` or `exit` that leads out of it.
+    pub can_be_left: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LoopKind {
+    While,
+    Until,
+    For,
+}
+
+/// Text whose commands are missing from the script.
+#[derive(Debug)]
+pub struct Unread {
+    pub reason: Reason,
+    /// It is empty where a limit was met.
+    pub text: Word,
+    pub certainty: Certainty,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    Syntax,
+    OtherLanguage,
+    Limit,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum LostTrap {
+    /// A shell has one `EXIT` trap, and a later one took its place.
+    Replaced,
+    /// `exec` put another program in the shell's place.
+    Exec,
+}
+
+impl Script {
+    /// The scopes around a command, innermost first.
+    pub fn enclosing(&self, command: &Command) -> impl Iterator<Item = &Scope> {
+        let innermost = command.scope.map(|index| &self.scopes[index]);
+        std::iter::successors(innermost, |scope| scope.parent.map(|index| &self.scopes[index]))
+    }
+
+    pub fn is_within(&self, command: &Command, test: impl Fn(&Construct) -> bool) -> bool {
+        self.enclosing(command).any(|scope| test(&scope.construct))
+    }
+
+    /// The tests that lead to a command, each with whether it succeeded.
+    pub fn guards(&self, command: &Command) -> impl Iterator<Item = (&Command, bool)> {
+        let guards = self.enclosing(command).flat_map(|scope| match &scope.construct {
+            Construct::Branch(guards) => guards.as_slice(),
+            _ => &[],
+        });
+        guards.map(|guard| (&self.commands[guard.command], guard.succeeded))
+    }
+}
+
+impl Command {
+    /// The name of its program, without the folder. It is empty for a command without words.
+    pub fn program(&self) -> String {
+        self.words.first().map(Word::program).unwrap_or_default()
+    }
+
+    pub fn arguments(&self) -> &[Word] {
+        self.words.get(1..).unwrap_or_default()
+    }
+
+    pub fn is_wrapped_by(&self, program: &str) -> bool {
+        self.wrappers.iter().any(|word| word.program() == program)
+    }
+}

@@ -1,0 +1,128 @@
+//! A word of a command, after expansion.
+
+use std::fmt;
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::pattern::is_empty;
+use super::source::{Byte, Kind, place, spell};
+
+#[derive(Clone)]
+pub struct Word {
+    pub(super) bytes: Rc<[Byte]>,
+    /// Where it is written, with its quotes. The fields that one word is split into share this.
+    pub at: Range<usize>,
+}
+
+impl Word {
+    pub(super) fn new(bytes: impl Into<Rc<[Byte]>>, at: Range<usize>) -> Self {
+        Self { bytes: bytes.into(), at }
+    }
+
+    /// Text that is no word of a command, at the place of its own bytes.
+    pub(super) fn of(bytes: &[Byte]) -> Self {
+        Self::new(bytes, place(bytes))
+    }
+
+    pub(super) fn unknown(at: Range<usize>) -> Self {
+        Self::new([Byte::unknown(at.start)], at)
+    }
+
+    /// Whether it is surely one field. What is unknown as a whole, or a pattern, may be any number.
+    pub(super) fn is_one_field(&self) -> bool {
+        is_empty(&self.bytes).is_some() && self.bytes.iter().all(|byte| byte.kind != Kind::Pattern)
+    }
+
+    /// Its text, with `~` for the home folder, `${NAME}` for another variable of the environment,
+    /// patterns as they are written, and U+FFFD for whatever else is not known.
+    pub fn text(&self) -> String {
+        spell(&self.bytes)
+    }
+
+    pub fn is_known(&self) -> bool {
+        self.bytes.iter().all(|byte| byte.is_known())
+    }
+
+    pub fn known(&self) -> Option<String> {
+        self.is_known().then(|| self.text())
+    }
+
+    /// Its text, if all of it is known but the home folder, which is `~`.
+    pub fn path(&self) -> Option<String> {
+        let is_fixed = |byte: &Byte| byte.is_known() || byte.value == b'~';
+        self.bytes.iter().all(is_fixed).then(|| self.text())
+    }
+
+    pub fn is(&self, text: &str) -> bool {
+        self.bytes.len() == text.len() && self.starts_with(text)
+    }
+
+    pub fn starts_with(&self, text: &str) -> bool {
+        self.bytes.len() >= text.len()
+            && self.bytes.iter().zip(text.bytes()).all(|(byte, value)| byte.is(value))
+    }
+
+    /// Whether it must never be printed.
+    pub fn is_secret(&self) -> bool {
+        self.bytes.iter().any(|byte| byte.kind == Kind::Secret)
+    }
+
+    /// Whether some of it is missing from the source.
+    pub fn has_hole(&self) -> bool {
+        self.bytes.iter().any(|byte| byte.kind == Kind::Hole)
+    }
+
+    /// What follows its last slash.
+    pub fn program(&self) -> String {
+        spell(self.last_segment())
+    }
+
+    /// Whether, as the first word of a command, it may stand for any commands at all. `tool-§`
+    /// does not, where `§` is a hole.
+    pub fn may_be_any_command(&self) -> bool {
+        let name = self.last_segment();
+        name.first().is_some_and(|byte| !byte.is_known())
+            && name.iter().any(|byte| byte.kind == Kind::Hole)
+    }
+
+    /// Its known stretches. Unknown text stands between each two.
+    pub fn pieces(&self) -> Vec<String> {
+        let mut pieces = vec![String::new()];
+        for run in self.bytes.chunk_by(|a, b| a.is_known() == b.is_known()) {
+            if run[0].is_known() {
+                pieces.pop();
+                pieces.push(spell(run));
+            } else {
+                pieces.push(String::new());
+            }
+        }
+        pieces
+    }
+
+    /// Where its text comes from, which for a variable is the assignment.
+    pub fn origin(&self) -> Range<usize> {
+        if self.bytes.is_empty() { self.at.clone() } else { place(&self.bytes) }
+    }
+
+    fn last_segment(&self) -> &[Byte] {
+        self.bytes.rsplit(|byte| byte.is(b'/')).next().unwrap_or_default()
+    }
+}
+
+impl fmt::Debug for Word {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_secret() { f.write_str("(sensitive)") } else { self.text().fmt(f) }
+    }
+}
+
+/// What follows each occurrence of a whole word in a text.
+pub fn after_word<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = &'a str> {
+    let continues = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
+    let sides = memchr::memmem::find_iter(text.as_bytes(), word)
+        .map(move |at| (&text[..at], &text[at + word.len()..]));
+    sides
+        .filter(move |(before, after)| {
+            !before.ends_with(continues) && !after.starts_with(continues)
+        })
+        .map(|(_, after)| after)
+}
