@@ -3,12 +3,15 @@
 mod advice;
 mod driver;
 mod findings;
+mod races;
+mod references;
 mod rules;
 mod survey;
 mod sync;
 
 pub use driver::run;
 pub use findings::Findings;
+pub use races::{Race, Races, Thing, races};
 pub use rules::{Analysis, analyse};
 pub use survey::{Ordered, Survey};
 

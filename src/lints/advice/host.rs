@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::reliance::{declaration, expression, through_locals};
 use crate::coder::Build;
 use crate::eval::{Instance, Scope};
+use crate::lints::references::{declaration, expression, through_locals};
 use crate::source::Span;
 use crate::syntax::{Body, Expr, Reference, Step};
 use crate::terraform::{Mode, Module};

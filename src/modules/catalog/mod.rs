@@ -13,7 +13,6 @@ use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
-#[cfg(feature = "dev")]
 pub use address::module_name;
 #[cfg(feature = "dev")]
 pub use render::UNSTATED_SCRIPT;

@@ -53,6 +53,17 @@ impl Plan {
         Reach::new(self, self.moments(phase), scripts, follow)
     }
 
+    /// Whether any of `scripts` may wait for a script that `is_sought`. The search ends at the first.
+    pub fn may_wait_for(
+        &self,
+        phase: Phase,
+        scripts: &[usize],
+        is_sought: impl Fn(usize) -> bool,
+    ) -> Result<bool, TooMuchWork> {
+        let reach = Reach::until(self, self.moments(phase), scripts, Follow::Possible, &is_sought)?;
+        Ok(reach.scripts().any(is_sought))
+    }
+
     /// Counts work before it is done.
     pub fn charge(&self, steps: usize) -> Result<(), TooMuchWork> {
         self.steps.set(self.steps.get().saturating_add(steps));
@@ -95,13 +106,23 @@ impl Plan {
 }
 
 impl<'p> Reach<'p> {
-    /// A breadth-first search in which only a wait for another script counts as a step, so that
-    /// each script is first reached by a shortest chain.
     pub(super) fn new(
         plan: &'p Plan,
         moments: &'p Moments,
         from: &[usize],
         follow: Follow,
+    ) -> Result<Self, TooMuchWork> {
+        Self::until(plan, moments, from, follow, &|_| false)
+    }
+
+    /// A breadth-first search in which only a wait for another script counts as a step, so that
+    /// each script is first reached by a shortest chain. It ends at a script that `is_sought`.
+    fn until(
+        plan: &'p Plan,
+        moments: &'p Moments,
+        from: &[usize],
+        follow: Follow,
+        is_sought: &dyn Fn(usize) -> bool,
     ) -> Result<Self, TooMuchWork> {
         plan.charge(from.len())?;
         let asked: FxHashSet<usize> = from.iter().copied().collect();
@@ -131,6 +152,9 @@ impl<'p> Reach<'p> {
             for edge in edges.drain(..).rev() {
                 if let Some(script) = awaited(edge.id(), edge.target()) {
                     reach.scripts.entry(script).or_insert(edge.id());
+                    if is_sought(script) {
+                        return Ok(reach);
+                    }
                     pending.push_back((edge.target(), Some(edge.id())));
                 }
             }
