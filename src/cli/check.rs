@@ -1,8 +1,6 @@
 //! `orderlint check`.
 
-use std::io::{
-    BufWriter, Write, {self},
-};
+use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum, ValueHint};
@@ -13,18 +11,22 @@ use super::values::Values;
 use super::{Outcome, Session, Status, print, progress};
 use crate::check::Report;
 use crate::diagnostic::{Code, Severity};
+use crate::report::summary::closing_line;
 use crate::report::text::Palette;
-use crate::report::{self};
+use crate::report::{concise, github, gitlab, human, json, sarif};
 use crate::workspace::{Levels, Settings, Workspace};
 
 #[derive(Args, Default, PartialEq)]
 pub struct Arguments {
     /// Folders to search for templates, or files whose templates to check [default: .]
     #[arg(value_name = "PATH", value_hint = ValueHint::AnyPath)]
-    paths: Vec<PathBuf>,
+    pub paths: Vec<PathBuf>,
     /// How to print the report
     #[arg(long, default_value = "human")]
     format: Format,
+    /// Print the findings and no closing line, and so nothing if all is well
+    #[arg(long, short)]
+    quiet: bool,
     /// Check one build, and do not try other values
     #[arg(long)]
     no_explore: bool,
@@ -32,12 +34,14 @@ pub struct Arguments {
     #[arg(long)]
     strict: bool,
     /// Hide a code
-    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = CodeParser, hide_possible_values = true)]
+    #[arg(long, value_name = "CODE", value_delimiter = ',')]
+    #[arg(value_parser = CodeParser, hide_possible_values = true)]
     allow: Vec<Code>,
     /// Make a code an error
-    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = CodeParser, hide_possible_values = true)]
+    #[arg(long, value_name = "CODE", value_delimiter = ',')]
+    #[arg(value_parser = CodeParser, hide_possible_values = true)]
     deny: Vec<Code>,
-    /// Also give advice on what could start or stop badly
+    /// Also look for scripts that race, or that could start or stop badly
     #[arg(long)]
     advice: bool,
     #[command(flatten)]
@@ -62,6 +66,18 @@ impl Format {
     fn reports_failures(self) -> bool {
         matches!(self, Self::Sarif | Self::Github | Self::Gitlab)
     }
+
+    fn has_closing_line(self) -> bool {
+        matches!(self, Self::Human | Self::Concise | Self::Github)
+    }
+}
+
+impl Arguments {
+    /// pre-commit sets the variable for its hooks. `orderlint-system` cannot pass `--quiet`, which
+    /// an older program on `PATH` would refuse.
+    fn is_quiet(&self) -> bool {
+        self.quiet || std::env::var_os("PRE_COMMIT").is_some_and(|value| value == "1")
+    }
 }
 
 pub fn run(session: &mut Session, arguments: Arguments) -> Outcome<Status> {
@@ -69,29 +85,35 @@ pub fn run(session: &mut Session, arguments: Arguments) -> Outcome<Status> {
         failures: vec![failure.to_string()],
         ..Report::default()
     });
-    report.notices.iter().for_each(|notice| session.color.tell(Severity::Warning, notice));
-    report.failures.iter().for_each(|failure| session.color.tell(Severity::Error, failure));
-    if report.failures.is_empty()
-        || report.summary.templates > 0
-        || arguments.format.reports_failures()
-    {
-        if arguments.fixing.takes_standard_output() {
-            let (mut out, palette) =
-                (BufWriter::new(io::stderr().lock()), session.color.palette(&io::stderr()));
-            _ = write(&mut out, &session.workspace, &report, palette, &arguments)
-                .and_then(|()| out.flush());
-        } else {
-            print(|out| write(out, &session.workspace, &report, session.palette, &arguments))?;
-        }
+
+    for notice in &report.notices {
+        session.color.tell(Severity::Warning, notice);
     }
-    let has_faults = report.count(Severity::Error) > 0
-        || (arguments.strict && report.count(Severity::Warning) > 0)
-        || report.fixed.is_some_and(|fixed| fixed.is_preview && !fixed.changes.is_empty());
-    Ok(match (report.failures.is_empty(), has_faults) {
-        (false, _) => Status::CouldNotRun,
-        (true, true) => Status::Faults,
-        (true, false) => Status::Clean,
-    })
+    for failure in &report.failures {
+        session.color.tell(Severity::Error, failure);
+    }
+
+    if arguments.fixing.takes_standard_output() {
+        let mut out = BufWriter::new(io::stderr().lock());
+        let palette = session.color.palette(&io::stderr());
+        _ = write(&mut out, &session.workspace, &report, palette, &arguments);
+        _ = out.flush();
+    } else {
+        print(|out| write(out, &session.workspace, &report, session.palette, &arguments))?;
+    }
+    Ok(status(&report, arguments.strict))
+}
+
+fn status(report: &Report, is_strict: bool) -> Status {
+    if !report.failures.is_empty() {
+        return Status::CouldNotRun;
+    }
+
+    let has_faults =
+        report.count(Severity::Error) > 0 || (is_strict && report.count(Severity::Warning) > 0);
+    let has_diff =
+        report.fixed.as_ref().is_some_and(|fixed| fixed.is_preview && !fixed.changes.is_empty());
+    if has_faults || has_diff { Status::Faults } else { Status::Clean }
 }
 
 fn check(session: &mut Session, arguments: &Arguments) -> Outcome<Report> {
@@ -115,15 +137,27 @@ fn write(
     palette: Palette,
     arguments: &Arguments,
 ) -> io::Result<()> {
-    match arguments.format {
+    let format = arguments.format;
+    let has_run = report.failures.is_empty() || report.summary.templates > 0;
+    if !has_run && !format.reports_failures() {
+        return Ok(());
+    }
+
+    match format {
         Format::Human => {
             let flags = arguments.values.repeated(&report.sensitive_variables);
-            report::human::write(out, workspace, report, palette, &flags)
+            human::write(out, workspace, report, palette, &flags)?;
         }
-        Format::Concise => report::concise::write(out, workspace, report, palette),
-        Format::Json => report::json::write(out, workspace, report),
-        Format::Sarif => report::sarif::write(out, workspace, report),
-        Format::Github => report::github::write(out, workspace, report),
-        Format::Gitlab => report::gitlab::write(out, workspace, report),
+        Format::Concise => concise::write_findings(out, workspace, report, palette)?,
+        Format::Json => json::write(out, workspace, report)?,
+        Format::Sarif => sarif::write(out, workspace, report)?,
+        Format::Github => github::write(out, workspace, report)?,
+        Format::Gitlab => gitlab::write(out, workspace, report)?,
     }
+
+    if has_run && format.has_closing_line() && !arguments.is_quiet() {
+        let palette = if format == Format::Github { Palette::PLAIN } else { palette };
+        writeln!(out, "{}", closing_line(report, palette, arguments.advice))?;
+    }
+    Ok(())
 }

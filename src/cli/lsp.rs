@@ -15,6 +15,8 @@ pub struct Arguments {
 
 pub fn run(workspace: Workspace, _: Arguments) -> Outcome<Status> {
     let settings = Values::default().settings(&workspace)?;
+    let was_shut_down = crate::lsp::serve(workspace, settings);
+
     // The protocol asks for 1 if the client leaves without a shutdown.
-    Ok(if crate::lsp::serve(workspace, settings) { Status::Clean } else { Status::Faults })
+    Ok(if was_shut_down { Status::Clean } else { Status::Faults })
 }

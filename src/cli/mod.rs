@@ -1,37 +1,49 @@
-//! The command line: a thin adapter over `check`.
+//! The command line: a thin adapter over the layers that do the work.
 
+mod ambiguity;
 mod check;
 mod compare;
+mod completions;
 mod explain;
 mod fetch;
 mod fix;
 #[cfg(test)]
 mod generated;
 mod graph;
+mod help;
 mod lsp;
 mod progress;
+mod terminal;
 mod values;
 mod why;
 
 use std::ffi::OsString;
-use std::io::{
-    BufWriter, IsTerminal, Write, {self},
-};
+use std::io::{self, Write};
 use std::process::ExitCode;
+use std::sync::LazyLock;
 
-use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::diagnostic::Severity;
-use crate::report::text::{Palette, clean, without_commands};
+use crate::report::text::{Palette, clean};
 use crate::workspace::Workspace;
+use terminal::{Color, print};
 
 /// Checks the script ordering rules of Coder workspace templates, without Terraform.
 #[derive(Parser)]
-#[command(name = "orderlint", version, long_version = LONG_VERSION.as_str(), args_override_self = true, after_help = EXIT_STATUS)]
-#[command(override_usage = "orderlint [check] [OPTIONS] [PATH]...\n       orderlint <COMMAND>")]
+#[command(name = "orderlint", version, long_version = LONG_VERSION.as_str())]
+#[command(args_override_self = true, override_usage = help::USAGE)]
+#[command(help_template = help::LAYOUT, before_help = help::ROOT, after_help = help::EXIT_STATUS)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    #[command(flatten)]
+    top: TopLevel,
+}
+
+// What may stand on a command line that names no command.
+#[derive(Args)]
+struct TopLevel {
     #[command(flatten)]
     check: check::Arguments,
     /// When to use colour. `auto` follows the terminal and NO_COLOR
@@ -39,53 +51,50 @@ struct Cli {
     color: Color,
 }
 
-static LONG_VERSION: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| {
-    format!(
-        "{} (module catalogue of {})",
-        env!("CARGO_PKG_VERSION"),
-        crate::modules::catalog::date()
-    )
+static LONG_VERSION: LazyLock<String> = LazyLock::new(|| {
+    let date = crate::modules::catalog::date();
+    format!("{} (module catalogue of {date})", env!("CARGO_PKG_VERSION"))
 });
-
-const EXIT_STATUS: &str = "Exit status: 0 for no errors, 1 for errors (with --strict, warnings too), 2 if it could not run.";
 
 #[derive(Subcommand)]
 enum Command {
     /// Check templates (the default command)
+    #[command(help_template = help::LAYOUT, before_help = help::CHECK)]
+    #[command(after_help = help::EXIT_STATUS)]
     Check(check::Arguments),
     /// Download the modules that templates call, so that later runs can check them offline
+    #[command(help_template = help::LAYOUT, before_help = help::FETCH)]
     Fetch(fetch::Arguments),
     /// Show what a change does to the order
+    #[command(help_template = help::LAYOUT, before_help = help::COMPARE)]
     Compare(compare::Arguments),
     /// Show what waits for what in one start
+    #[command(help_template = help::LAYOUT, before_help = help::GRAPH)]
     Graph(graph::Arguments),
     /// Show by which rules one script or module waits for another
+    #[command(help_template = help::LAYOUT, before_help = help::WHY)]
     Why(why::Arguments),
     /// Say what a code means and how to fix it, or list the codes
+    #[command(help_template = help::LAYOUT, before_help = help::EXPLAIN)]
     Explain(explain::Arguments),
     /// Run the language server for an editor
+    #[command(help_template = help::LAYOUT, before_help = help::LSP)]
     Lsp(lsp::Arguments),
     /// Print a completion script for a shell
-    Completions { shell: Shell },
+    #[command(help_template = help::LAYOUT, before_help = help::COMPLETIONS)]
+    Completions(completions::Arguments),
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Color {
-    Auto,
-    Always,
-    Never,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Shell {
-    Bash,
-    Zsh,
-    Fish,
-    Powershell,
-}
-
-/// A command fails with the error of whichever room could not go on.
+/// A command fails with the error of whichever layer could not go on.
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
+
+#[derive(Debug, thiserror::Error)]
+enum StartError {
+    #[error("options go after the command, as in `orderlint check --strict`")]
+    OptionBeforeCommand,
+    #[error("cannot read the working directory: {0}")]
+    WorkingDirectory(io::Error),
+}
 
 /// How a command ended.
 #[derive(Clone, Copy)]
@@ -103,21 +112,13 @@ struct Session {
 }
 
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
-    let cli = match Cli::try_parse_from(arguments) {
+    let arguments: Vec<OsString> = arguments.into_iter().collect();
+    let cli = match parse(&arguments) {
         Ok(cli) => cli,
-        Err(error) => {
-            // A closed pipe is no reason to say more.
-            _ = match error.to_string() {
-                // It quotes the arguments, which may be the names of files.
-                text if text.lines().any(|line| clean(line) != line) => {
-                    text.lines().try_for_each(|line| writeln!(io::stderr(), "{}", clean(line)))
-                }
-                _ => error.print(),
-            };
-            return ExitCode::from(error.exit_code() as u8);
-        }
+        Err(error) => return show_usage(&error),
     };
-    let color = cli.color;
+
+    let color = cli.top.color;
     let status = dispatch(cli).unwrap_or_else(|error| {
         color.tell(Severity::Error, &error.to_string());
         Status::CouldNotRun
@@ -125,79 +126,57 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     ExitCode::from(status as u8)
 }
 
-fn dispatch(cli: Cli) -> Outcome<Status> {
-    if cli.command.is_some() && cli.check != check::Arguments::default() {
-        return Err("options go after the command, as in `orderlint check --strict`".into());
+fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
+    if let Some(top) = ambiguity::as_check_of_folder(arguments) {
+        return Ok(Cli { command: None, top });
     }
-    let workspace = Workspace::new(".".as_ref())
-        .map_err(|error| format!("cannot read the working directory: {error}"))?;
-    let mut session =
-        Session { workspace, palette: cli.color.palette(&io::stdout()), color: cli.color };
-    let status = match cli.command.unwrap_or(Command::Check(cli.check)) {
-        Command::Check(arguments) => check::run(&mut session, arguments),
-        Command::Fetch(arguments) => fetch::run(&mut session, arguments),
-        Command::Compare(arguments) => compare::run(&mut session, arguments),
-        Command::Graph(arguments) => graph::run(&mut session, arguments),
-        Command::Why(arguments) => why::run(&mut session, arguments),
-        Command::Explain(arguments) => explain::run(&session, arguments),
-        Command::Lsp(arguments) => return lsp::run(session.workspace, arguments),
-        Command::Completions { shell } => {
-            print(|out| out.write_all(&completions(shell))).map(|()| Status::Clean)
+    let mut matches = help::fitted(Cli::command()).try_get_matches_from(arguments)?;
+    Cli::from_arg_matches_mut(&mut matches)
+}
+
+/// Prints the help, the version or what is wrong with the arguments. If the pipe is closed, there
+/// is nobody left to tell.
+fn show_usage(error: &clap::Error) -> ExitCode {
+    // The text quotes the arguments, which may be the names of a stranger's files.
+    let text = error.to_string();
+    if text.lines().all(|line| clean(line) == line) {
+        _ = error.print();
+    } else {
+        for line in text.lines() {
+            _ = writeln!(io::stderr(), "{}", clean(line));
+        }
+    }
+    ExitCode::from(error.exit_code() as u8)
+}
+
+fn dispatch(Cli { command, top }: Cli) -> Outcome<Status> {
+    if command.is_some() && top.check != check::Arguments::default() {
+        return Err(StartError::OptionBeforeCommand.into());
+    }
+
+    let workspace = Workspace::new(".".as_ref()).map_err(StartError::WorkingDirectory)?;
+    let palette = top.color.palette(&io::stdout());
+    let mut session = Session { workspace, palette, color: top.color };
+    let status = match command {
+        Some(Command::Check(arguments)) => check::run(&mut session, arguments),
+        Some(Command::Fetch(arguments)) => fetch::run(&mut session, arguments),
+        Some(Command::Compare(arguments)) => compare::run(&mut session, arguments),
+        Some(Command::Graph(arguments)) => graph::run(&mut session, arguments),
+        Some(Command::Why(arguments)) => why::run(&mut session, arguments),
+        Some(Command::Explain(arguments)) => explain::run(&session, arguments),
+        Some(Command::Lsp(arguments)) => return lsp::run(session.workspace, arguments),
+        Some(Command::Completions(arguments)) => completions::run(arguments),
+        None => {
+            let hint = ambiguity::misspelled_command(&top.check.paths);
+            let status = check::run(&mut session, top.check);
+            if let Some(hint) = hint {
+                session.color.tell(Severity::Note, &hint);
+            }
+            status
         }
     };
+
     // The process is about to end, and freeing every syntax tree would only delay that.
     std::mem::forget(session);
     status
-}
-
-fn completions(shell: Shell) -> Vec<u8> {
-    let shell = match shell {
-        Shell::Bash => clap_complete::Shell::Bash,
-        Shell::Zsh => clap_complete::Shell::Zsh,
-        Shell::Fish => clap_complete::Shell::Fish,
-        Shell::Powershell => clap_complete::Shell::PowerShell,
-    };
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "orderlint", &mut script);
-    if shell == clap_complete::Shell::Fish {
-        // The script gives up on options that do not parse, so `orderlint --format <Tab>` would offer no format.
-        return String::from_utf8_lossy(&script)
-            .replacen("    or return\n", "    or return 0\n", 1)
-            .into();
-    }
-    script
-}
-
-/// Writes to standard output. A reader that has seen enough is no failure.
-fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome<()> {
-    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    match write(&mut out).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(format!("cannot write the output: {error}").into())
-        }
-        _ => Ok(()),
-    }
-}
-
-impl Color {
-    fn palette(self, stream: &impl IsTerminal) -> Palette {
-        let is_refused = || {
-            std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
-                || std::env::var_os("TERM").is_some_and(|term| term == "dumb")
-        };
-        Palette {
-            is_colored: matches!(self, Self::Always)
-                || (matches!(self, Self::Auto) && stream.is_terminal() && !is_refused()),
-        }
-    }
-
-    /// Says something about the run itself, on standard error.
-    fn tell(self, severity: Severity, message: &str) {
-        _ = writeln!(
-            io::stderr(),
-            "{}: {}",
-            self.palette(&io::stderr()).severity(severity.name(), severity),
-            without_commands(&clean(message))
-        );
-    }
 }

@@ -1,12 +1,12 @@
 //! A line of progress, on a terminal only, once a run has lasted a second.
 
-use std::io::{
-    IsTerminal, Write, {self},
-};
+use std::io::{self, Write};
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::thread;
 use std::time::Duration;
 
+use super::terminal::takes_escapes;
 use crate::diagnostic::words::count;
 use crate::workspace::Progress;
 
@@ -15,34 +15,37 @@ const REFRESH: Duration = Duration::from_millis(100);
 const ERASE_LINE: &str = "\r\x1b[K";
 
 pub fn showing<T>(progress: &Progress, work: impl FnOnce() -> T) -> T {
-    if !io::stderr().is_terminal() || std::env::var_os("TERM").is_some_and(|term| term == "dumb") {
+    if !takes_escapes(&io::stderr()) {
         return work();
     }
+
     let (working, done) = channel::<()>();
-    std::thread::scope(|scope| {
-        scope.spawn(move || {
-            let mut wait = PATIENCE;
-            while done.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
-                _ = write!(io::stderr(), "{ERASE_LINE}{}", describe(progress));
-                wait = REFRESH;
-            }
-            if wait == REFRESH {
-                _ = write!(io::stderr(), "{ERASE_LINE}");
-            }
-        });
+    thread::scope(|scope| {
+        // Where no thread can be started, the work is done with no progress shown.
+        _ = thread::Builder::new().spawn_scoped(scope, move || show_until(&done, progress));
         let result = work();
         drop(working);
         result
     })
 }
 
-fn describe(progress: &Progress) -> String {
-    match progress.templates.load(Relaxed) {
-        0 => format!("Reading {}...", count(progress.folders_found.load(Relaxed), "folder")),
-        total => format!(
-            "Checked {} of {}...",
-            progress.templates_checked.load(Relaxed),
-            count(total, "template")
-        ),
+fn show_until(done: &Receiver<()>, progress: &Progress) {
+    let is_working_after = |wait| done.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
+    if !is_working_after(PATIENCE) {
+        return;
     }
+
+    while is_working_after(REFRESH) {
+        _ = write!(io::stderr(), "{ERASE_LINE}{}", describe(progress));
+    }
+    _ = write!(io::stderr(), "{ERASE_LINE}");
+}
+
+fn describe(progress: &Progress) -> String {
+    let total = progress.templates.load(Relaxed);
+    if total == 0 {
+        return format!("Reading {}...", count(progress.folders_found.load(Relaxed), "folder"));
+    }
+    let checked = progress.templates_checked.load(Relaxed);
+    format!("Checked {checked} of {}...", count(total, "template"))
 }

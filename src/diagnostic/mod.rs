@@ -32,6 +32,8 @@ pub struct Diagnostic {
     pub severity: Severity,
     /// The fault alone. [`Diagnostic::full_message`] adds `assumptions` and `when`.
     pub message: String,
+    /// `message` with no release that it or an assumption has already named, if that is shorter.
+    pub headline: Option<String>,
     /// What the finding rests on. Each reads well after the word "assuming".
     pub assumptions: Vec<String>,
     /// Where the user must edit.
@@ -81,6 +83,7 @@ impl Diagnostic {
             code,
             severity: code.severity(),
             message: message.into(),
+            headline: None,
             assumptions: Vec::new(),
             span,
             label: String::new(),

@@ -1,40 +1,49 @@
 //! Quick fixes.
 
-use gen_lsp_types::{CodeAction, CodeActionKind, CodeActionParams, WorkspaceEdit};
+use super::findings::{Action, Shown};
+use super::protocol::{ActionParams, CodeAction, NamedDiagnostic};
 
-use super::findings::Shown;
+const QUICK_FIX: &str = "quickfix";
 
-/// The remedies for the findings in the range, and after them the comments that would silence those.
-pub fn quick_fixes(findings: &[Shown], params: &CodeActionParams) -> Vec<CodeAction> {
-    let is_wanted =
-        |kind: &CodeActionKind| matches!(kind, CodeActionKind::QuickFix | CodeActionKind::Empty);
-    if params.context.only.as_ref().is_some_and(|kinds| !kinds.iter().any(is_wanted)) {
+/// The remedies for the findings in the range, and after them the comments that would silence
+/// those.
+pub fn quick_fixes<'a>(findings: &'a [Shown], params: &ActionParams) -> Vec<CodeAction<'a>> {
+    if let Some(kinds) = &params.context.only
+        && !kinds.iter().any(|kind| kind == QUICK_FIX || kind.is_empty())
+    {
         return Vec::new();
     }
-    let is_meant = |shown: &&Shown| {
-        let range = shown.diagnostic.range;
-        // A client may name all the findings on the cursor's line.
-        (range.start <= params.range.end && params.range.start <= range.end)
-            || params
-                .context
-                .diagnostics
-                .iter()
-                .any(|named| named.range == range && named.code == shown.diagnostic.code)
-    };
-    let action =
-        |shown: &Shown, (title, edit): &(String, WorkspaceEdit), is_preferred| CodeAction {
-            title: title.clone(),
-            kind: Some(CodeActionKind::QuickFix),
-            diagnostics: Some(vec![shown.diagnostic.clone()]),
-            is_preferred: Some(is_preferred),
-            edit: Some(edit.clone()),
-            ..CodeAction::default()
-        };
-    let meant: Vec<_> = findings.iter().filter(is_meant).collect();
-    let fixes = meant.iter().filter_map(|shown| Some(action(shown, shown.fix.as_ref()?, true)));
-    let ignores =
-        meant.iter().filter_map(|shown| Some(action(shown, shown.ignore.as_ref()?, false)));
-    let mut actions: Vec<_> = fixes.chain(ignores).collect();
+
+    let mut actions = Vec::new();
+    let mut ignores = Vec::new();
+    for shown in findings.iter().filter(|shown| is_meant(shown, params)) {
+        actions.extend(shown.fix.as_ref().map(|fix| offer(shown, fix, fix.is_safe)));
+        ignores.extend(shown.ignore.as_ref().map(|ignore| offer(shown, ignore, false)));
+    }
+
+    actions.append(&mut ignores);
     actions.dedup_by(|a, b| a.edit == b.edit);
     actions
+}
+
+fn is_meant(shown: &Shown, params: &ActionParams) -> bool {
+    let range = shown.diagnostic.range;
+    let is_touched = range.start <= params.range.end && params.range.start <= range.end;
+
+    // A client may name all the findings on the cursor's line.
+    let is_it = |named: &NamedDiagnostic| {
+        named.range == range && named.code.as_str() == shown.diagnostic.code
+    };
+    is_touched || params.context.diagnostics.iter().any(is_it)
+}
+
+/// An editor may apply a preferred action without asking.
+fn offer<'a>(shown: &'a Shown, action: &'a Action, is_preferred: bool) -> CodeAction<'a> {
+    CodeAction {
+        title: &action.title,
+        kind: QUICK_FIX,
+        diagnostics: [&shown.diagnostic],
+        is_preferred,
+        edit: Some(&action.edit),
+    }
 }

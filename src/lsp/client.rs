@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::text::Encoding;
 
-/// Read field by field, so that no oddity in a capability that we do not use can refuse a client.
+/// Read field by field, so that an oddity in a capability that we do not use refuses no client.
 pub struct Client {
     pub encoding: Encoding,
     pub reads_markdown: bool,
@@ -18,18 +18,20 @@ impl Client {
         let capabilities = &params["capabilities"];
         let mut encodings =
             items(&capabilities["general"]["positionEncodings"]).filter_map(Value::as_str);
+        let mut hover_formats = items(&capabilities["textDocument"]["hover"]["contentFormat"]);
+        let watching = &capabilities["workspace"]["didChangeWatchedFiles"];
+
         let mut folders: Vec<_> = items(&params["workspaceFolders"])
             .filter_map(|folder| folder["uri"].as_str())
             .collect();
         if folders.is_empty() {
             folders.extend(params["rootUri"].as_str());
         }
+
         Self {
             encoding: encodings.find_map(Encoding::named).unwrap_or_default(),
-            reads_markdown: items(&capabilities["textDocument"]["hover"]["contentFormat"])
-                .any(|kind| kind == "markdown"),
-            watches_files: capabilities["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"]
-                == true,
+            reads_markdown: hover_formats.any(|format| format == "markdown"),
+            watches_files: watching["dynamicRegistration"] == true,
             folders: folders.into_iter().map(str::to_owned).collect(),
         }
     }
@@ -40,7 +42,7 @@ impl Client {
             "serverInfo": {"name": "orderlint", "version": env!("CARGO_PKG_VERSION")},
             "capabilities": {
                 "positionEncoding": self.encoding.name(),
-                // Whole texts: templates are small, and one lost message then spoils nothing after it.
+                // Whole texts: templates are small, and a lost message then spoils no later one.
                 "textDocumentSync": {"openClose": true, "change": 1, "save": true},
                 "completionProvider": {"triggerCharacters": ["\"", ".", "["]},
                 "hoverProvider": true,

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use gen_lsp_types::Location;
 use rustc_hash::FxHashMap;
 
+use super::protocol::Location;
 use super::text::{Encoding, Text};
 use super::uri::{Spellings, path_of};
 use crate::ide::Calls;
@@ -19,9 +19,9 @@ pub struct Document {
     pub real: PathBuf,
     pub version: i32,
     pub text: Rc<Text>,
-    /// The folders of the templates that it concerns.
-    pub templates: BTreeSet<PathBuf>,
-    /// Its module's calls when `templates` was found.
+    /// The folders of the templates that it concerns. `None` until they have been looked for.
+    pub templates: Option<BTreeSet<PathBuf>>,
+    /// Its module's calls when `templates` were last looked for.
     pub calls: Option<Calls>,
     /// It changed since its diagnostics were last sent.
     pub is_edited: bool,
@@ -29,7 +29,7 @@ pub struct Document {
 
 #[derive(Default)]
 pub struct Documents {
-    /// The one that changed last comes last: if a file is open under two names, its text is the one that counts.
+    /// The one that changed last comes last. If a file is open under two names, that text counts.
     pub open: Vec<Document>,
     pub spellings: Spellings,
     pub encoding: Encoding,
@@ -46,20 +46,16 @@ impl Document {
     pub fn new(uri: String, version: i32, text: Text) -> Option<Self> {
         let named = path_of(&uri)?;
         let folder = named.parent()?;
-        let path = dunce::canonicalize(folder)
-            .unwrap_or_else(|_| folder.to_owned())
-            .join(named.file_name()?);
+        let folder = dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
+        let path = folder.join(named.file_name()?);
         let real = dunce::canonicalize(&path).unwrap_or_else(|_| path.clone());
-        Some(Self {
-            uri,
-            path,
-            real,
-            version,
-            text: text.into(),
-            templates: BTreeSet::new(),
-            calls: None,
-            is_edited: true,
-        })
+
+        let text = text.into();
+        Some(Self { uri, path, real, version, text, templates: None, calls: None, is_edited: true })
+    }
+
+    pub fn concerns(&self, templates: &BTreeSet<PathBuf>) -> bool {
+        self.templates.as_ref().is_some_and(|own| !own.is_disjoint(templates))
     }
 }
 
@@ -78,7 +74,12 @@ impl Documents {
     }
 
     pub fn concerning(&self, templates: &BTreeSet<PathBuf>) -> impl Iterator<Item = &Document> {
-        self.open.iter().filter(|document| !document.templates.is_disjoint(templates))
+        self.open.iter().filter(|document| document.concerns(templates))
+    }
+
+    /// Each open file's real path and unsaved text.
+    pub fn buffers(&self) -> Vec<(PathBuf, Vec<u8>)> {
+        self.open.iter().map(|it| (it.real.clone(), it.text.content().into())).collect()
     }
 
     pub fn places<'a>(&'a self, sources: &'a Sources) -> Places<'a> {
@@ -89,15 +90,13 @@ impl Documents {
 impl Places<'_> {
     pub fn location(&mut self, span: Span) -> Location {
         let (uri, text) = self.known.entry(span.file).or_insert_with(|| {
-            let (file, documents) = (self.sources.get(span.file), self.documents);
-            match documents.of_file(&file.real) {
-                Some(document) => (document.uri.clone(), document.text.clone()),
-                None => (
-                    documents.spellings.uri_of(&file.path),
-                    Text::new(file.text.clone(), documents.encoding).into(),
-                ),
+            let file = self.sources.get(span.file);
+            if let Some(document) = self.documents.of_file(&file.real) {
+                return (document.uri.clone(), document.text.clone());
             }
+            let text = Text::new(file.text.clone(), self.documents.encoding);
+            (self.documents.spellings.uri_of(&file.path), text.into())
         });
-        Location { uri: uri.as_str().into(), range: text.range(span.range()) }
+        Location { uri: uri.clone(), range: text.range(span.range()) }
     }
 }

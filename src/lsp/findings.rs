@@ -1,24 +1,28 @@
 //! Findings in the protocol's terms.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
-use gen_lsp_types::{
-    DiagnosticRelatedInformation, DiagnosticSeverity, Message, TextEdit, Uri, WorkspaceEdit,
-    {self as lsp},
-};
 use rustc_hash::FxHashMap;
 
 use super::documents::Places;
-use crate::diagnostic::{Diagnostic, Fix, Severity};
-use crate::report::text::clean;
+use super::protocol::{self, Range, Related, TextEdit, WorkspaceEdit, level};
+use crate::diagnostic::{Diagnostic, Fix, Safety, Severity};
+use crate::report::text::{clean, help_lines};
 
 /// A finding that no longer refers to anything that we have read.
 #[derive(Clone, PartialEq)]
 pub struct Shown {
-    pub diagnostic: lsp::Diagnostic,
-    pub fix: Option<(String, WorkspaceEdit)>,
+    pub diagnostic: protocol::Diagnostic,
+    pub fix: Option<Action>,
     /// The edit that silences it.
-    pub ignore: Option<(String, WorkspaceEdit)>,
+    pub ignore: Option<Action>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Action {
+    pub title: String,
+    pub edit: WorkspaceEdit,
+    pub is_safe: bool,
 }
 
 /// By URI.
@@ -27,81 +31,88 @@ pub type ByFile = BTreeMap<String, Vec<Shown>>;
 impl Shown {
     /// Returns the URI of its file too.
     pub fn new(finding: &Diagnostic, ignore: Option<Fix>, places: &mut Places) -> (String, Self) {
-        let location = places.location(finding.span);
         let mut message = clean(&finding.full_message()).into_owned();
-        message.extend(finding.help.iter().map(|help| format!("\nhelp: {}", clean(help))));
-        let related = finding.related.iter().map(|label| DiagnosticRelatedInformation {
-            location: places.location(label.span),
-            message: clean(&label.message).into(),
-        });
-        let diagnostic = lsp::Diagnostic {
-            code: Some(lsp::Code::String(finding.code.name().into())),
-            related_information: Some(related.collect())
-                .filter(|related: &Vec<_>| !related.is_empty()),
-            ..diagnostic(location.range, finding.severity, message)
-        };
-        let [fix, ignore] =
-            [&finding.fix, &ignore].map(|fix| fix.as_ref().map(|fix| titled_edit(fix, places)));
-        (location.uri.to_string(), Self { diagnostic, fix, ignore })
+        if let Some(help) = help_lines(finding) {
+            message += &format!("\nhelp: {}", help.join("\n"));
+        }
+
+        let location = places.location(finding.span);
+        let mut diagnostic = diagnostic(location.range, finding.severity, message);
+        diagnostic.code = Some(finding.code.name());
+        for label in &finding.related {
+            let location = places.location(label.span);
+            let message = clean(&label.message).into();
+            diagnostic.related_information.push(Related { location, message });
+        }
+
+        let fix = finding.fix.as_ref().map(|fix| Action::new(fix, places));
+        let ignore = ignore.map(|ignore| Action::new(&ignore, places));
+        (location.uri, Self { diagnostic, fix, ignore })
     }
 
     /// Stands at the top of a file that could not be checked, which must not look as if it passed.
     pub fn failure(reason: &str) -> Self {
         let message = format!("not checked: {}", clean(reason));
-        Self {
-            diagnostic: diagnostic(lsp::Range::default(), Severity::Error, message),
-            fix: None,
-            ignore: None,
-        }
+        let diagnostic = diagnostic(Range::default(), Severity::Error, message);
+        Self { diagnostic, fix: None, ignore: None }
     }
 }
 
-/// Adds the findings of other templates. A module that they share has each of its faults once, at its gravest.
+impl Action {
+    fn new(fix: &Fix, places: &mut Places) -> Self {
+        let mut changes: BTreeMap<String, Vec<TextEdit>> = BTreeMap::new();
+        for edit in &fix.edits {
+            let location = places.location(edit.span);
+            let edit = TextEdit { range: location.range, new_text: edit.text.clone() };
+            changes.entry(location.uri).or_default().push(edit);
+        }
+
+        let is_safe = fix.safety == Safety::Safe;
+        let mut title = clean(&fix.title).into_owned();
+        if !is_safe && changes.len() > 1 {
+            title += &format!(" (unsafe: review the change to {} files)", changes.len());
+        } else if !is_safe {
+            title += " (unsafe: review the change)";
+        }
+        Self { title, edit: WorkspaceEdit { changes }, is_safe }
+    }
+}
+
+/// Adds the findings of other templates. A module that they share has each of its faults once, at
+/// its gravest, and with a fix only if the templates agree on it.
 pub fn merge(known: &mut Vec<Shown>, others: &[Shown]) {
-    let fault = |shown: &Shown| (shown.diagnostic.range, shown.diagnostic.code.clone());
+    let fault = |shown: &Shown| (shown.diagnostic.range, shown.diagnostic.code);
     let indices: FxHashMap<_, usize> = known.iter().map(fault).zip(0..).collect();
+
     for other in others {
-        match indices.get(&fault(other)).map(|&index| &mut known[index]) {
-            Some(same) => {
-                let fix = same.fix.take().filter(|fix| other.fix.as_ref() == Some(fix));
-                if other.diagnostic.severity == Some(DiagnosticSeverity::Error) {
-                    *same = other.clone();
-                }
-                same.fix = fix;
-            }
-            None => known.push(other.clone()),
+        let Some(&index) = indices.get(&fault(other)) else {
+            known.push(other.clone());
+            continue;
+        };
+
+        let same = &mut known[index];
+        let is_agreed = same.fix == other.fix;
+        if other.diagnostic.severity == level::ERROR {
+            *same = other.clone();
+        }
+        if !is_agreed {
+            same.fix = None;
         }
     }
 }
 
-fn diagnostic(range: lsp::Range, severity: Severity, message: String) -> lsp::Diagnostic {
+fn diagnostic(range: Range, severity: Severity, message: String) -> protocol::Diagnostic {
     let severity = match severity {
-        Severity::Error => DiagnosticSeverity::Error,
-        Severity::Warning => DiagnosticSeverity::Warning,
-        Severity::Note => DiagnosticSeverity::Information,
+        Severity::Error => level::ERROR,
+        Severity::Warning => level::WARNING,
+        Severity::Note => level::INFORMATION,
     };
-    let source = Some("orderlint".into());
-    lsp::Diagnostic::new(
+    protocol::Diagnostic {
         range,
-        Some(severity),
-        None,
-        None,
-        source,
-        Message::String(message),
-        None,
-        None,
-        None,
-    )
-}
-
-fn titled_edit(fix: &Fix, places: &mut Places) -> (String, WorkspaceEdit) {
-    let mut changes: HashMap<Uri, Vec<TextEdit>> = HashMap::new();
-    for edit in &fix.edits {
-        let location = places.location(edit.span);
-        changes
-            .entry(location.uri)
-            .or_default()
-            .push(TextEdit { range: location.range, new_text: edit.text.clone() });
+        severity,
+        code: None,
+        source: "orderlint",
+        message,
+        related_information: Vec::new(),
     }
-    (clean(&fix.title).into(), WorkspaceEdit { changes: Some(changes), ..WorkspaceEdit::default() })
 }

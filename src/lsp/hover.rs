@@ -19,45 +19,35 @@ pub fn text(workspace: &Workspace, descriptions: &[Description], is_markdown: bo
     let style = Style { is_markdown };
     let mut sections: IndexMap<String, Vec<String>> = IndexMap::new();
     for description in descriptions {
-        sections
-            .entry(style.section(description))
-            .or_default()
-            .push(style.code(&workspace.shown(&description.template)));
+        let template = style.code(&workspace.shown(&description.template));
+        sections.entry(style.section(description)).or_default().push(template);
     }
+
     let count = sections.len();
-    let titled = sections.into_iter().take(MOST_SECTIONS).map(|(section, templates)| match count {
-        1 => section,
-        _ => format!("In {}: {section}", words::some_of(templates.into_iter())),
-    });
-    let more = (count > MOST_SECTIONS).then(|| "Other templates differ again.".to_owned());
-    titled.chain(more).collect::<Vec<_>>().join("\n\n---\n\n")
+    let mut parts = Vec::new();
+    for (section, templates) in sections.into_iter().take(MOST_SECTIONS) {
+        if count == 1 {
+            return section;
+        }
+        parts.push(format!("In {}: {section}", words::some_of(templates.into_iter())));
+    }
+    if count > MOST_SECTIONS {
+        parts.push("Other templates differ again.".into());
+    }
+    parts.join("\n\n---\n\n")
 }
 
 impl Style {
     fn section(&self, description: &Description) -> String {
-        let name = words::some_of(description.addresses.iter().map(|address| self.code(address)));
-        let mut parts = Vec::new();
-        match &description.scripts[..] {
-            [] => parts.push(format!(
-                "{name}: no script{}.",
-                if description.is_partial { " is known" } else { "" }
-            )),
-            [only] if description.addresses == [&*only.address] => parts.push(self.script(only)),
-            all => {
-                let count = match all.iter().any(|script| script.hidden.is_some()) {
-                    true => String::new(),
-                    false => format!(" {}", words::count(all.len(), "script")),
-                };
-                parts.push(list(&format!("{name}:{count}"), all, |script| self.script(script)));
-            }
-        }
+        let mut parts = vec![self.scripts(description)];
         for (heading, relatives) in
             [("Waits for:", &description.waits_for), ("Awaited by:", &description.awaited_by)]
         {
-            parts.extend(
-                (!relatives.is_empty()).then(|| list(heading, relatives, |one| self.relative(one))),
-            );
+            if !relatives.is_empty() {
+                parts.push(list(heading, relatives, |one| self.relative(one)));
+            }
         }
+
         if description.is_partial {
             parts.push("Part of the template is not checked, so there may be more.".into());
         } else if parts.len() == 1 && !description.scripts.is_empty() {
@@ -66,16 +56,34 @@ impl Style {
         parts.join("\n\n")
     }
 
+    fn scripts(&self, description: &Description) -> String {
+        let name = words::some_of(description.addresses.iter().map(|address| self.code(address)));
+        match &description.scripts[..] {
+            [] if description.is_partial => format!("{name}: no script is known."),
+            [] => format!("{name}: no script."),
+            [only] if description.addresses == [&*only.address] => self.script(only),
+            all => {
+                let mut heading = format!("{name}:");
+                if all.iter().all(|script| script.hidden.is_none()) {
+                    heading += &format!(" {}", words::count(all.len(), "script"));
+                }
+                list(&heading, all, |script| self.script(script))
+            }
+        }
+    }
+
     fn script(&self, script: &SelectedScript) -> String {
         let mut text = self.code(&script.address);
-        text.extend(script.release.iter().map(|release| format!(" (in {})", self.code(release))));
-        match &script.hidden {
-            Some(reason) => text += &format!(" has unknown scripts: {}", self.prose(reason)),
-            None => {
-                text += &format!(" {}", script.phases);
-                text.extend(
-                    script.runtime.iter().map(|runtime| format!(", on {}", self.code(runtime))),
-                );
+        if let Some(release) = &script.release {
+            text += &format!(" (in {})", self.code(release));
+        }
+
+        if let Some(reason) = &script.hidden {
+            text += &format!(" has unknown scripts: {}", self.prose(reason));
+        } else {
+            text += &format!(" {}", script.phases);
+            if let Some(runtime) = &script.runtime {
+                text += &format!(", on {}", self.code(runtime));
             }
         }
         text + &self.when(&script.when)
@@ -97,15 +105,18 @@ impl Style {
     /// A code span, with a fence that the text cannot close.
     fn code(&self, text: &str) -> String {
         let text = clean(&words::clip(text)).into_owned();
-        let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
-        match (self.is_markdown, "`".repeat(longest + 1)) {
-            (false, _) => text,
-            (true, fence) if longest == 0 => format!("{fence}{text}{fence}"),
-            (true, fence) => format!("{fence} {text} {fence}"),
+        if !self.is_markdown {
+            return text;
         }
+
+        let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+        let fence = "`".repeat(longest + 1);
+        let space = if longest == 0 { "" } else { " " };
+        format!("{fence}{space}{text}{space}{fence}")
     }
 
-    /// Words with users' text in them. Some editors show a backslash escape as it is, so markup is fenced in.
+    /// Words with users' text in them. Some editors show a backslash escape as it is, so markup is
+    /// fenced in.
     fn prose(&self, text: &str) -> String {
         let is_inert =
             |character: char| character.is_alphanumeric() || " =\",.-".contains(character);
@@ -118,11 +129,12 @@ impl Style {
 }
 
 fn list<T>(heading: &str, items: &[T], line: impl Fn(&T) -> String) -> String {
-    let more = (items.len() > MOST_ITEMS).then(|| format!("and {} more", items.len() - MOST_ITEMS));
-    items
-        .iter()
-        .take(MOST_ITEMS)
-        .map(line)
-        .chain(more)
-        .fold(heading.to_owned(), |text, line| text + "\n- " + &line)
+    let mut text = heading.to_owned();
+    for item in items.iter().take(MOST_ITEMS) {
+        text += &format!("\n- {}", line(item));
+    }
+    if items.len() > MOST_ITEMS {
+        text += &format!("\n- and {} more", items.len() - MOST_ITEMS);
+    }
+    text
 }

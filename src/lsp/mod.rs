@@ -1,44 +1,55 @@
-//! The language server: a thin adapter over `check`.
+//! The language server: a thin adapter over `check` and `ide`.
 
 mod actions;
 mod client;
 mod documents;
 mod findings;
+mod graph;
 mod hover;
+mod inbox;
+mod job;
+mod preferences;
 mod project;
+mod protocol;
 mod queries;
+mod refusal;
+mod search;
 mod server;
 mod text;
 mod transport;
 mod uri;
 
-use std::io::{
-    BufWriter, {self},
-};
-use std::sync::mpsc;
+use std::io::{self, BufWriter, Write};
+use std::time::Duration;
 
 use crate::workspace::{Settings, Workspace};
+use inbox::{Inbox, Next};
 use project::Project;
 use server::Server;
 
-/// Serves standard input and output until the client leaves. Returns whether it asked for a shutdown first.
+/// Serves standard input and output until the client leaves. Returns whether it asked for a
+/// shutdown first.
 pub fn serve(workspace: Workspace, settings: Settings) -> bool {
-    // Reading on another thread shows which edits are already out of date.
-    let (sender, messages) = mpsc::channel();
-    std::thread::spawn(move || {
-        transport::Messages::new(io::stdin().lock()).try_for_each(|one| sender.send(one).ok())
-    });
-    let mut server =
-        Server::new(Project::new(workspace, settings), BufWriter::new(io::stdout().lock()));
+    let output = BufWriter::new(io::stdout().lock());
+    let mut server = Server::new(Project::new(workspace, settings), output);
+
+    // Output that cannot be written means that the client is gone.
+    _ = converse(&mut server, Inbox::open());
+    server.is_shut_down()
+}
+
+fn converse(server: &mut Server<impl Write>, mut inbox: Inbox) -> io::Result<()> {
     loop {
-        let next = messages
-            .try_recv()
-            .ok()
-            .or_else(|| server.publish().ok().and_then(|()| messages.recv().ok()));
-        let Some(message) = next else { break };
-        if !server.receive(message).is_ok_and(|flow| flow.is_continue()) {
-            break;
+        // Edits that are already waiting make a check of the earlier ones useless.
+        let mut next = inbox.next(Duration::ZERO);
+        while matches!(next, Next::Nothing) {
+            server.catch_up()?;
+            next = inbox.next(server.patience());
+        }
+
+        let Next::Message(message) = next else { return Ok(()) };
+        if server.receive(message)?.is_break() {
+            return Ok(());
         }
     }
-    server.is_shut_down()
 }

@@ -1,19 +1,23 @@
-//! The open files and the templates that they concern. An edit rechecks those templates and no others.
+//! The open files and the templates that they concern. An edit rechecks those templates and no
+//! others.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use gen_lsp_types::TextDocumentContentChangeEvent as Change;
-
 use super::documents::{Document, Documents};
 use super::findings::{ByFile, Shown, merge};
+use super::job::Job;
+use super::preferences::Preferences;
+use super::protocol::Change;
+use super::search::{self, Concerned};
 use super::text::Text;
 use super::uri::{Spellings, path_of};
 use crate::ide::Silencer;
 use crate::terraform::file_role;
 use crate::workspace::{CONFIG_FILE, Settings, Workspace};
 
-/// The folders of templates that share an open file. They are checked together, so that a fault is shown once.
+/// The folders of templates that share an open file. They are checked together, so that a fault is
+/// shown once.
 type Group = BTreeSet<PathBuf>;
 
 /// How much of what we know is out of date. Each includes the ones before it.
@@ -22,7 +26,7 @@ enum Stale {
     Nothing,
     Findings,
     /// Which templates each document concerns.
-    Reach,
+    Templates,
     Disk,
 }
 
@@ -34,6 +38,9 @@ pub struct Project {
     folders: Vec<String>,
     stale: Stale,
     checked: BTreeMap<Group, Checked>,
+    search: Option<Job<Concerned>>,
+    /// Something has changed that no search has seen.
+    needs_search: bool,
 }
 
 struct Checked {
@@ -43,17 +50,22 @@ struct Checked {
 
 impl Project {
     pub fn new(workspace: Workspace, settings: Settings) -> Self {
-        let (documents, folders, checked) = Default::default();
-        Self { workspace, settings, documents, folders, stale: Stale::Disk, checked }
+        Self {
+            workspace,
+            settings,
+            documents: Documents::default(),
+            folders: Vec::new(),
+            stale: Stale::Disk,
+            checked: BTreeMap::new(),
+            search: None,
+            needs_search: false,
+        }
     }
 
     pub fn open(&mut self, uri: String, version: i32, text: String) {
         self.close(&uri);
-        self.documents.open.extend(Document::new(
-            uri,
-            version,
-            Text::new(text, self.documents.encoding),
-        ));
+        let text = Text::new(text, self.documents.encoding);
+        self.documents.open.extend(Document::new(uri, version, text));
         self.reread();
     }
 
@@ -66,20 +78,17 @@ impl Project {
     pub fn change(&mut self, uri: &str, version: i32, changes: Vec<Change>) {
         let Some(mut document) = self.documents.take(uri) else { return };
         for change in changes {
-            let text = match change {
-                Change::TextDocumentContentChangePartial(part) => {
-                    document.text.edited(part.range, &part.text)
-                }
-                Change::TextDocumentContentChangeWholeDocument(whole) => {
-                    Text::new(whole.text, self.documents.encoding)
-                }
+            let text = match change.range {
+                Some(range) => document.text.edited(range, &change.text),
+                None => Text::new(change.text, self.documents.encoding),
             };
             document.text = text.into();
         }
         self.workspace.loader.set_buffer(&document.real, Some(document.text.content().into()));
-        self.checked.retain(|group, _| group.is_disjoint(&document.templates));
+
+        self.checked.retain(|group, _| !document.concerns(group));
         if document.path.ends_with(CONFIG_FILE) {
-            self.expire(Stale::Reach);
+            self.expire(Stale::Templates);
         } else if !is_terraform(&document.path) {
             // Any template may have come to read it.
             self.expire(Stale::Findings);
@@ -93,6 +102,12 @@ impl Project {
         self.reread();
     }
 
+    pub fn prefer(&mut self, preferences: Preferences) {
+        self.settings.levels.advises = preferences.advises;
+        self.settings.parameters = preferences.parameters;
+        self.expire(Stale::Findings);
+    }
+
     /// Anything on disk may have changed.
     pub fn reread(&mut self) {
         self.expire(Stale::Disk);
@@ -100,26 +115,24 @@ impl Project {
 
     /// One file or folder was created, changed or deleted.
     pub fn changed_on_disk(&mut self, uri: &str) {
-        let Some(path) = path_of(uri).filter(|path| path.iter().all(|part| part != ".git")) else {
+        let Some(path) = path_of(uri) else { return };
+        if path.iter().any(|part| part == ".git") {
             return;
-        };
+        }
+
         let is_layout = is_terraform(&path)
             || [CONFIG_FILE, ".gitignore", "modules.json"].iter().any(|name| path.ends_with(name));
         // What is gone may have been a folder. Other files are read anew by every check.
         self.expire(if is_layout || !path.is_file() { Stale::Disk } else { Stale::Findings });
     }
 
-    /// Brings up to date which templates each document concerns.
+    /// Drops what is out of date, and gives every document templates to go on with. Where it can,
+    /// it does not wait for a search: what was found before, or can be foreseen, stands meanwhile.
     pub fn settle(&mut self) {
-        let has_new_calls = |document: &Document| {
-            let calls = self.workspace.calls_beside(&document.path, &self.settings);
-            calls.is_some() && calls != document.calls
-        };
-        if self.stale < Stale::Reach
-            && self.documents.open.iter().filter(|one| one.is_edited).any(has_new_calls)
-        {
-            self.stale = Stale::Reach;
+        if self.documents.open.iter().any(|document| self.has_new_calls(document)) {
+            self.expire(Stale::Templates);
         }
+
         let stale = std::mem::replace(&mut self.stale, Stale::Nothing);
         if stale >= Stale::Findings {
             self.checked.clear();
@@ -127,33 +140,69 @@ impl Project {
         if stale >= Stale::Disk {
             self.start_afresh();
         }
-        if stale >= Stale::Reach && !self.documents.open.is_empty() {
-            let files: Vec<_> =
-                self.documents.open.iter().map(|document| document.path.clone()).collect();
-            let reach = self.workspace.templates_of(&self.roots(), &files, &self.settings);
-            for (document, templates) in self.documents.open.iter_mut().zip(reach) {
-                document.templates = templates;
+        if stale >= Stale::Templates {
+            self.needs_search = !self.documents.open.is_empty();
+            for document in &mut self.documents.open {
                 document.calls = self.workspace.calls_beside(&document.path, &self.settings);
+                if document.templates.is_none() {
+                    document.templates = search::foresee(&self.workspace, document, &self.settings);
+                }
             }
+        }
+
+        if self.documents.open.iter().any(|document| document.templates.is_none()) {
+            self.finish_searching();
+        }
+    }
+
+    pub fn is_searching(&self) -> bool {
+        self.search.is_some()
+    }
+
+    /// Starts a search that is due, and takes the result of one that has ended. Returns whether a
+    /// document's templates changed.
+    pub fn advance_search(&mut self) -> bool {
+        let mut has_changed = false;
+        loop {
+            if let Some(search) = self.search.take_if(|search| search.is_finished()) {
+                has_changed |= self.adopt(search.finish());
+            }
+            if self.search.is_some() || !self.needs_search {
+                return has_changed;
+            }
+            self.start_search();
+        }
+    }
+
+    /// Like `advance_search`, but waits until no search is running or due.
+    pub fn finish_searching(&mut self) -> bool {
+        // A search that is running has been overtaken if another is due.
+        if self.needs_search {
+            self.start_search();
+        }
+        match self.search.take() {
+            Some(search) => self.adopt(search.finish()),
+            None => false,
         }
     }
 
     /// The findings of every template that an open file concerns.
     pub fn findings(&mut self) -> ByFile {
         self.settle();
+
         let mut all = ByFile::new();
         for group in self.groups() {
             if !self.checked.contains_key(&group) {
                 self.checked.insert(group.clone(), self.check(&group));
             }
+
             let Checked { findings, failures } = &self.checked[&group];
             for (uri, found) in findings {
                 merge(all.entry(uri.clone()).or_default(), found);
             }
             for document in self.documents.concerning(&group) {
-                all.entry(document.uri.clone())
-                    .or_default()
-                    .extend(failures.iter().map(|reason| Shown::failure(reason)));
+                let shown = all.entry(document.uri.clone()).or_default();
+                shown.extend(failures.iter().map(|reason| Shown::failure(reason)));
             }
         }
         all
@@ -163,23 +212,58 @@ impl Project {
         self.stale = self.stale.max(stale);
     }
 
+    fn has_new_calls(&self, document: &Document) -> bool {
+        if self.stale >= Stale::Templates || !document.is_edited {
+            return false;
+        }
+        let calls = self.workspace.calls_beside(&document.path, &self.settings);
+        calls.is_some() && calls != document.calls
+    }
+
     /// Drops all that was read, which also keeps a long session from growing.
     fn start_afresh(&mut self) {
         let first = self.folders.iter().find_map(|folder| path_of(folder));
-        let directory = first.unwrap_or_else(|| self.workspace.directory.clone());
-        if let Some(fresh) = directory.ancestors().find_map(|folder| Workspace::new(folder).ok()) {
+        let directory = first.as_ref().unwrap_or(&self.workspace.directory);
+        if let Some(fresh) = search::workspace_with(directory, self.documents.buffers()) {
             self.workspace = fresh;
         }
+
         let mut spellings = Spellings::default();
-        self.folders.iter().for_each(|folder| spellings.learn(folder));
+        for folder in &self.folders {
+            spellings.learn(folder);
+        }
         for document in &self.documents.open {
-            self.workspace.loader.set_buffer(&document.real, Some(document.text.content().into()));
             spellings.learn(document.uri.rsplit_once('/').map_or("", |(folder, _)| folder));
         }
         self.documents.spellings = spellings;
     }
 
-    /// Where callers are looked for: the workspace folders, and the repository of each file that is in none.
+    fn start_search(&mut self) {
+        let directory = &self.workspace.directory;
+        self.search = Some(search::start(directory, self.roots(), &self.documents, &self.settings));
+        self.needs_search = false;
+    }
+
+    /// Returns whether anything changed.
+    fn adopt(&mut self, concerned: Concerned) -> bool {
+        let mut has_changed = false;
+        for document in &mut self.documents.open {
+            if let Some(templates) = concerned.get(&document.path)
+                && document.templates.as_ref() != Some(templates)
+            {
+                document.templates = Some(templates.clone());
+                has_changed = true;
+            }
+        }
+
+        if has_changed {
+            self.checked.clear();
+        }
+        has_changed
+    }
+
+    /// Where callers are looked for: the workspace folders, and the repository of each file that is
+    /// in none.
     fn roots(&self) -> Vec<PathBuf> {
         let mut roots: Vec<_> =
             self.folders.iter().filter_map(|uri| dunce::canonicalize(path_of(uri)?).ok()).collect();
@@ -193,16 +277,12 @@ impl Project {
 
     fn groups(&self) -> Vec<Group> {
         let mut groups: Vec<Group> = Vec::new();
-        for templates in self
-            .documents
-            .open
-            .iter()
-            .map(|document| &document.templates)
-            .filter(|all| !all.is_empty())
-        {
-            let met = groups.extract_if(.., |group| !group.is_disjoint(templates)).flatten();
-            let merged = met.chain(templates.iter().cloned()).collect();
-            groups.push(merged);
+        for templates in self.documents.open.iter().flat_map(|document| &document.templates) {
+            if !templates.is_empty() {
+                let met = groups.extract_if(.., |group| !group.is_disjoint(templates)).flatten();
+                let merged = met.chain(templates.iter().cloned()).collect();
+                groups.push(merged);
+            }
         }
         groups.sort();
         groups
@@ -212,9 +292,10 @@ impl Project {
         let files =
             self.documents.concerning(group).map(|document| document.path.clone()).collect();
         let report = self.workspace.check_templates(group, files, &self.settings);
-        let (mut places, mut findings) =
-            (self.documents.places(self.workspace.sources()), ByFile::new());
+
+        let mut places = self.documents.places(self.workspace.sources());
         let mut silencer = Silencer::new(self.workspace.sources());
+        let mut findings = ByFile::new();
         for finding in report.findings.iter().map(|finding| &finding.diagnostic) {
             let (uri, shown) = Shown::new(finding, silencer.comment_for(finding), &mut places);
             findings.entry(uri).or_default().push(shown);

@@ -1,68 +1,72 @@
 //! Completion, hover and go to definition.
 
-use gen_lsp_types::{
-    CompletionItem, CompletionItemKind, CompletionItemTextEdit, CompletionList, Contents, Hover,
-    Location, MarkupContent, MarkupKind, TextDocumentPositionParams, TextEdit,
-};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use super::documents::Document;
 use super::hover;
 use super::project::Project;
+use super::protocol::{
+    CompletionItem, CompletionList, Hover, Location, Markup, PositionParams, TextEdit, item_kind,
+};
 use crate::ide::{CandidateKind, Cursor};
 
 impl Project {
-    pub fn completion(&mut self, at: TextDocumentPositionParams) -> Option<CompletionList> {
+    pub fn completion(&mut self, at: PositionParams) -> Option<CompletionList> {
         self.settle();
-        let document = self.documents.get(at.text_document.uri.as_ref())?;
+        let document = self.documents.get(&at.text_document.uri)?;
         let found = self.workspace.complete(&cursor(document, &at), &self.settings)?;
+
         let range = document.text.range(found.range);
-        let items =
-            found.candidates.into_iter().enumerate().map(|(index, candidate)| CompletionItem {
+        let mut items = Vec::new();
+        for candidate in found.candidates {
+            items.push(CompletionItem {
                 label: candidate.label,
-                kind: Some(match candidate.kind {
-                    CandidateKind::Script => CompletionItemKind::Reference,
-                    CandidateKind::Module => CompletionItemKind::Module,
-                    CandidateKind::Word => CompletionItemKind::EnumMember,
-                }),
-                detail: Some(candidate.detail).filter(|detail| !detail.is_empty()),
-                sort_text: Some(format!("{index:06}")),
-                filter_text: Some(candidate.escaped),
-                text_edit: Some(CompletionItemTextEdit::TextEdit(TextEdit {
-                    range,
-                    new_text: candidate.text,
-                })),
-                ..CompletionItem::default()
+                kind: match candidate.kind {
+                    CandidateKind::Script => item_kind::REFERENCE,
+                    CandidateKind::Module => item_kind::MODULE,
+                    CandidateKind::Word => item_kind::ENUM_MEMBER,
+                },
+                detail: candidate.detail,
+                sort_text: format!("{:06}", items.len()),
+                filter_text: candidate.escaped,
+                text_edit: TextEdit { range, new_text: candidate.text },
             });
-        Some(CompletionList {
-            is_incomplete: found.is_cut,
-            items: items.collect(),
-            ..CompletionList::default()
-        })
+        }
+        Some(CompletionList { is_incomplete: found.is_cut, items })
     }
 
-    pub fn hover(&mut self, at: TextDocumentPositionParams, in_markdown: bool) -> Option<Hover> {
+    pub fn hover(&mut self, at: PositionParams, in_markdown: bool) -> Option<Hover> {
         self.settle();
-        let document = self.documents.get(at.text_document.uri.as_ref())?;
+        let document = self.documents.get(&at.text_document.uri)?;
         let found = self.workspace.describe(&cursor(document, &at), &self.settings);
-        let range = Some(document.text.range(found.first()?.span.range()));
-        let kind = if in_markdown { MarkupKind::Markdown } else { MarkupKind::PlainText };
+
+        let range = document.text.range(found.first()?.span.range());
+        let kind = if in_markdown { "markdown" } else { "plaintext" };
         let value = hover::text(&self.workspace, &found, in_markdown);
-        Some(Hover { contents: Contents::MarkupContent(MarkupContent { kind, value }), range })
+        Some(Hover { contents: Markup { kind, value }, range })
     }
 
-    pub fn definition(&mut self, at: TextDocumentPositionParams) -> Option<Vec<Location>> {
+    pub fn definition(&mut self, at: PositionParams) -> Option<Vec<Location>> {
         self.settle();
-        let document = self.documents.get(at.text_document.uri.as_ref())?;
+        let document = self.documents.get(&at.text_document.uri)?;
         let headers = self.workspace.definitions(&cursor(document, &at), &self.settings);
+        if headers.is_empty() {
+            return None;
+        }
+
         let mut places = self.documents.places(self.workspace.sources());
         let mut locations: Vec<_> =
             headers.into_iter().map(|header| places.location(header)).collect();
         locations.dedup();
-        (!locations.is_empty()).then_some(locations)
+        Some(locations)
     }
 }
 
-fn cursor<'a>(document: &'a Document, at: &TextDocumentPositionParams) -> Cursor<'a> {
+fn cursor<'a>(document: &'a Document, at: &PositionParams) -> Cursor<'a> {
+    static NONE: BTreeSet<PathBuf> = BTreeSet::new();
+
     let Document { real, text, templates, .. } = document;
+    let templates = templates.as_ref().unwrap_or(&NONE);
     Cursor { file: real, buffer: text.content(), offset: text.offset(at.position), templates }
 }

@@ -1,29 +1,30 @@
 //! The protocol's life cycle, and which message goes where.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
 
-use gen_lsp_types::{
-    PublishDiagnosticsParams, {self as lsp},
-};
-use lsp_server::{ErrorCode, Message, Notification, Request, Response};
+use lsp_server::{Message, Notification, Request, Response};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::actions::quick_fixes;
 use super::client::{Client, file_watcher};
 use super::findings::{ByFile, Shown};
+use super::preferences::Preferences;
 use super::project::Project;
-use super::transport::Malformed;
+use super::protocol::{
+    ActionParams, ChangeParams, DocumentParams, FoldersParams, Identifier, OpenedDocument,
+    PublishParams, WatchedFilesParams, level,
+};
+use super::refusal::Refusal;
+use super::transport::Incoming;
 
-/// What a user sees in place of an answer if our own code panics.
-const FAULT: &str = "orderlint failed on this input; its log has the details";
-
-type Refusal = (ErrorCode, String);
+/// How long the server waits for a message before it looks at its own work again.
+const WHILE_BUSY: Duration = Duration::from_millis(10);
+const WHILE_IDLE: Duration = Duration::from_secs(1);
 
 pub struct Server<W> {
     output: W,
@@ -32,7 +33,7 @@ pub struct Server<W> {
     client: Option<Client>,
     is_shut_down: bool,
     published: ByFile,
-    /// A notification came after `published` was sent.
+    /// Something has changed since `published` was sent.
     has_news: bool,
 }
 
@@ -52,173 +53,216 @@ impl<W: Write> Server<W> {
         self.is_shut_down
     }
 
-    pub fn receive(&mut self, message: Result<Message, Malformed>) -> io::Result<ControlFlow<()>> {
+    pub fn patience(&self) -> Duration {
+        if self.project.is_searching() { WHILE_BUSY } else { WHILE_IDLE }
+    }
+
+    pub fn receive(&mut self, message: Incoming) -> io::Result<ControlFlow<()>> {
         match message {
             Err(malformed) => malformed.write(&mut self.output)?,
             Ok(Message::Request(request)) => self.respond(request)?,
-            Ok(Message::Notification(notification)) => {
-                match (notification.method.as_str(), &self.client) {
-                    ("exit", _) => return self.publish().map(ControlFlow::Break),
-                    (_, None) => {}
-                    _ if self.is_shut_down => {}
-                    ("initialized", Some(client)) if client.watches_files => {
-                        self.send(Request::new(
-                            1.into(),
-                            "client/registerCapability".into(),
-                            file_watcher(),
-                        ))?;
-                    }
-                    (method, _) => {
-                        if let Err((_, reason)) = self.notice(method, notification.params) {
-                            let log = lsp::LogMessageParams::new(
-                                lsp::MessageType::Error,
-                                format!("{method}: {reason}"),
-                            );
-                            self.send(Notification::new("window/logMessage".into(), log))?;
-                        }
-                    }
-                }
+            Ok(Message::Notification(notification)) if notification.method == "exit" => {
+                self.publish_after(Project::finish_searching)?;
+                return Ok(ControlFlow::Break(()));
             }
+            Ok(Message::Notification(notification)) => self.heed(notification)?,
             Ok(Message::Response(_)) => {}
         }
         Ok(ControlFlow::Continue(()))
     }
 
-    /// Sends the diagnostics that changed. An edited file always gets its own, for its new version.
-    pub fn publish(&mut self) -> io::Result<()> {
+    /// Does what is left to do while no message waits.
+    pub fn catch_up(&mut self) -> io::Result<()> {
+        self.publish_after(Project::advance_search)
+    }
+
+    /// What is known goes out first, so that it need not wait for the search or compete with it.
+    fn publish_after(&mut self, search: fn(&mut Project) -> bool) -> io::Result<()> {
+        self.publish()?;
+        match self.guarded(|server| search(&mut server.project)) {
+            Ok(has_changed) => {
+                self.has_news |= has_changed;
+                self.publish()
+            }
+            Err(fault) => self.send_changes(self.failures(&fault)),
+        }
+    }
+
+    fn publish(&mut self) -> io::Result<()> {
         if !std::mem::take(&mut self.has_news) {
             return Ok(());
         }
-        let mut found = self.guarded(|server| server.project.findings()).unwrap_or_else(|| {
-            let documents = self.project.documents.open.iter();
-            documents.map(|document| (document.uri.clone(), vec![Shown::failure(FAULT)])).collect()
-        });
+        let found = self.guarded(|server| server.project.findings());
+        self.send_changes(found.unwrap_or_else(|fault| self.failures(&fault)))
+    }
+
+    fn failures(&self, fault: &Refusal) -> ByFile {
+        let failure = Shown::failure(&fault.to_string());
+        let documents = self.project.documents.open.iter();
+        documents.map(|document| (document.uri.clone(), vec![failure.clone()])).collect()
+    }
+
+    /// Sends the diagnostics that changed. An edited file always gets its own, for its new version.
+    fn send_changes(&mut self, mut found: ByFile) -> io::Result<()> {
         let old = std::mem::take(&mut self.published);
-        let documents = &self.project.documents;
+        let documents = &mut self.project.documents;
         for uri in old.keys().chain(documents.open.iter().map(|document| &document.uri)) {
             found.entry(uri.clone()).or_default();
         }
+
         for (uri, findings) in &found {
             let document = documents.get(uri);
-            if document.is_some_and(|document| document.is_edited)
-                || old.get(uri).unwrap_or(&Vec::new()) != findings
-            {
-                let params = PublishDiagnosticsParams {
-                    uri: uri.as_str().into(),
-                    version: document.map(|document| document.version),
-                    diagnostics: findings.iter().map(|shown| shown.diagnostic.clone()).collect(),
-                };
-                Message::from(Notification::new("textDocument/publishDiagnostics".into(), params))
-                    .write(&mut self.output)?;
+            let is_edited = document.is_some_and(|document| document.is_edited);
+            if !is_edited && old.get(uri).unwrap_or(&Vec::new()) == findings {
+                continue;
             }
+
+            let version = document.map(|document| document.version);
+            let diagnostics = findings.iter().map(|shown| &shown.diagnostic).collect();
+            let params = PublishParams { uri, version, diagnostics };
+            let notification = Notification::new("textDocument/publishDiagnostics".into(), params);
+            Message::from(notification).write(&mut self.output)?;
         }
-        self.project.documents.open.iter_mut().for_each(|document| document.is_edited = false);
+
+        for document in &mut documents.open {
+            document.is_edited = false;
+        }
         found.retain(|_, findings| !findings.is_empty());
         self.published = found;
         Ok(())
     }
 
     fn respond(&mut self, Request { id, method, params }: Request) -> io::Result<()> {
-        // Someone who is typing waits for a completion, so it overtakes the check.
-        if method != "textDocument/completion" {
-            self.publish()?;
+        // Someone who is typing waits for these. A completion overtakes the check, and the others
+        // overtake the search.
+        match method.as_str() {
+            "textDocument/completion" => {}
+            "textDocument/hover"
+            | "textDocument/definition"
+            | "textDocument/codeAction"
+            | "orderlint/graph" => self.publish()?,
+            _ => self.publish_after(Project::finish_searching)?,
         }
-        let answer = self.guarded(|server| server.answer(&method, params));
-        self.send(match answer.unwrap_or_else(|| Err((ErrorCode::InternalError, FAULT.into()))) {
+
+        let answer = self.guarded(|server| server.answer(&method, params)).flatten();
+        self.send(match answer {
             Ok(result) => Response::new_ok(id, result),
-            Err((code, reason)) => Response::new_err(id, code as i32, reason),
+            Err(refusal) => Response::new_err(id, refusal.code() as i32, refusal.to_string()),
         })
     }
 
     fn answer(&mut self, method: &str, params: Value) -> Result<Value, Refusal> {
         let Some(client) = &self.client else {
-            return match method {
-                "initialize" if params.is_object() => Ok(self.initialize(Client::new(&params))),
-                "initialize" => {
-                    Err((ErrorCode::InvalidParams, "the parameters must be an object".into()))
-                }
-                _ => Err((ErrorCode::ServerNotInitialized, "`initialize` must come first".into())),
-            };
+            if method != "initialize" {
+                return Err(Refusal::NotInitialized);
+            }
+            return self.initialize(&params);
         };
+        if self.is_shut_down {
+            return Err(Refusal::ShutDown);
+        }
+
+        let project = &mut self.project;
         match method {
-            _ if self.is_shut_down => {
-                Err((ErrorCode::InvalidRequest, "only `exit` may follow `shutdown`".into()))
-            }
-            "initialize" => {
-                Err((ErrorCode::InvalidRequest, "the server is initialized already".into()))
-            }
+            "initialize" => Err(Refusal::InitializedTwice),
             "shutdown" => {
                 self.is_shut_down = true;
                 Ok(Value::Null)
             }
-            "textDocument/completion" => result(self.project.completion(read(params)?)),
-            "textDocument/hover" => {
-                result(self.project.hover(read(params)?, client.reads_markdown))
-            }
-            "textDocument/definition" => result(self.project.definition(read(params)?)),
+            "textDocument/completion" => result(project.completion(read(params)?)),
+            "textDocument/hover" => result(project.hover(read(params)?, client.reads_markdown)),
+            "textDocument/definition" => result(project.definition(read(params)?)),
             "textDocument/codeAction" => {
-                let params: lsp::CodeActionParams = read(params)?;
-                let findings = self.published.get(params.text_document.uri.as_ref());
+                let params: ActionParams = read(params)?;
+                let findings = self.published.get(&params.text_document.uri);
                 result(quick_fixes(findings.map_or(&[], Vec::as_slice), &params))
             }
-            _ => Err((ErrorCode::MethodNotFound, format!("there is no method `{method}`"))),
+            "orderlint/graph" => {
+                let params: DocumentParams = read(params)?;
+                result(project.graph(&params.text_document.uri)?)
+            }
+            _ => Err(Refusal::UnknownMethod(method.into())),
         }
     }
 
-    fn initialize(&mut self, client: Client) -> Value {
+    fn initialize(&mut self, params: &Value) -> Result<Value, Refusal> {
+        if !params.is_object() {
+            return Err(Refusal::InvalidParams);
+        }
+
+        let client = Client::new(params);
         self.project.documents.encoding = client.encoding;
         self.project.change_folders(client.folders.clone(), &[]);
-        self.client.insert(client).greeting()
+        self.project.prefer(Preferences::read(&params["initializationOptions"]));
+        Ok(self.client.insert(client).greeting())
     }
 
-    fn notice(&mut self, method: &str, params: Value) -> Result<(), Refusal> {
+    fn heed(&mut self, Notification { method, params }: Notification) -> io::Result<()> {
+        let Some(client) = &self.client else { return Ok(()) };
+        if self.is_shut_down {
+            return Ok(());
+        }
+
+        if method == "initialized" && client.watches_files {
+            let method = "client/registerCapability".into();
+            return self.send(Request::new(1.into(), method, file_watcher()));
+        }
+        if let Err(refusal) = self.apply(&method, params) {
+            let log = json!({"type": level::ERROR, "message": format!("{method}: {refusal}")});
+            return self.send(Notification::new("window/logMessage".into(), log));
+        }
+        Ok(())
+    }
+
+    /// Applies a notification to the project.
+    fn apply(&mut self, method: &str, params: Value) -> Result<(), Refusal> {
         let project = &mut self.project;
         match method {
             "textDocument/didOpen" => {
-                let document = read::<lsp::DidOpenTextDocumentParams>(params)?.text_document;
-                project.open(document.uri.to_string(), document.version, document.text);
+                let document = read::<DocumentParams<OpenedDocument>>(params)?.text_document;
+                project.open(document.uri, document.version, document.text);
             }
             "textDocument/didChange" => {
-                let lsp::DidChangeTextDocumentParams { text_document, content_changes } =
-                    read(params)?;
-                project.change(
-                    text_document.text_document_identifier.uri.as_ref(),
-                    text_document.version,
-                    content_changes,
-                );
+                let ChangeParams { text_document, content_changes } = read(params)?;
+                project.change(&text_document.uri, text_document.version, content_changes);
             }
             "textDocument/didClose" => {
-                project.close(
-                    read::<lsp::DidCloseTextDocumentParams>(params)?.text_document.uri.as_ref(),
-                );
+                project.close(&read::<DocumentParams>(params)?.text_document.uri);
             }
             // Not every client watches files, and some that say so report only their own writes.
             "textDocument/didSave" => project.reread(),
             "workspace/didChangeWatchedFiles" => {
-                for change in read::<lsp::DidChangeWatchedFilesParams>(params)?.changes {
+                for event in read::<WatchedFilesParams>(params)?.changes {
                     // An open file's buffer stands in for it.
-                    if change.kind != lsp::FileChangeType::Changed
-                        || project.documents.get(change.uri.as_ref()).is_none()
-                    {
-                        project.changed_on_disk(change.uri.as_ref());
+                    if !event.is_edit() || project.documents.get(&event.uri).is_none() {
+                        project.changed_on_disk(&event.uri);
                     }
                 }
             }
             "workspace/didChangeWorkspaceFolders" => {
-                let event = read::<lsp::DidChangeWorkspaceFoldersParams>(params)?.event;
-                let [added, removed]: [Vec<_>; 2] = [event.added, event.removed]
-                    .map(|all| all.iter().map(|folder| folder.uri.to_string()).collect());
-                project.change_folders(added, &removed);
+                let event = read::<FoldersParams>(params)?.event;
+                let uris =
+                    |all: Vec<Identifier>| all.into_iter().map(|it| it.uri).collect::<Vec<_>>();
+                project.change_folders(uris(event.added), &uris(event.removed));
+            }
+            // Some clients send this with no settings, to say only that theirs have changed.
+            "workspace/didChangeConfiguration" if params["settings"].is_object() => {
+                project.prefer(Preferences::read(&params["settings"]));
             }
             _ => return Ok(()),
         }
+
         self.has_news = true;
         Ok(())
     }
 
     /// A fault of ours must not end the session, nor leave a half-updated cache behind.
-    fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        catch_unwind(AssertUnwindSafe(|| work(self))).inspect_err(|_| self.project.reread()).ok()
+    fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Result<T, Refusal> {
+        let result = catch_unwind(AssertUnwindSafe(|| work(self)));
+        if result.is_err() {
+            self.project.reread();
+        }
+        result.map_err(|_| Refusal::Fault)
     }
 
     fn send(&mut self, message: impl Into<Message>) -> io::Result<()> {
@@ -227,11 +271,9 @@ impl<W: Write> Server<W> {
 }
 
 fn read<T: DeserializeOwned>(params: Value) -> Result<T, Refusal> {
-    // The reason that serde gives may quote a file's text.
-    serde_json::from_value(params)
-        .map_err(|_| (ErrorCode::InvalidParams, "the parameters are not valid".into()))
+    serde_json::from_value(params).map_err(|_| Refusal::InvalidParams)
 }
 
 fn result(answer: impl Serialize) -> Result<Value, Refusal> {
-    serde_json::to_value(answer).map_err(|error| (ErrorCode::InternalError, error.to_string()))
+    serde_json::to_value(answer).map_err(|_| Refusal::Fault)
 }

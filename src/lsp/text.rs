@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use gen_lsp_types as lsp;
-use gen_lsp_types::Position;
+use super::protocol::{self, Position};
 
 /// The unit of columns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,7 +20,7 @@ pub struct Text {
     /// The length of the byte order mark, which has a column if the client sent it.
     skipped: usize,
     line_starts: Vec<usize>,
-    /// How many units come before each `STRIDE` of bytes, so that a column on a huge line is cheap.
+    /// The units before each `STRIDE` of bytes, so that a column on a huge line is cheap.
     units: Vec<usize>,
 }
 
@@ -54,15 +53,18 @@ impl Encoding {
 impl Text {
     pub fn new(content: String, encoding: Encoding) -> Self {
         let bytes = content.as_bytes();
-        let ends_line = |&at: &usize| {
-            bytes[at] == b'\n' || (bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'))
-        };
-        let line_starts =
-            std::iter::once(0).chain((0..bytes.len()).filter(ends_line).map(|at| at + 1)).collect();
+        let mut line_starts = vec![0];
+        for at in memchr::memchr2_iter(b'\n', b'\r', bytes) {
+            if !bytes[at..].starts_with(b"\r\n") {
+                line_starts.push(at + 1);
+            }
+        }
+
         let mut units = vec![0];
         for chunk in bytes.chunks(STRIDE) {
             units.push(units[units.len() - 1] + encoding.units(chunk));
         }
+
         let skipped = if content.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
         Self { content, encoding, skipped, line_starts, units }
     }
@@ -71,8 +73,8 @@ impl Text {
         &self.content
     }
 
-    pub fn range(&self, offsets: Range<usize>) -> lsp::Range {
-        lsp::Range { start: self.position(offsets.start), end: self.position(offsets.end) }
+    pub fn range(&self, offsets: Range<usize>) -> protocol::Range {
+        protocol::Range { start: self.position(offsets.start), end: self.position(offsets.end) }
     }
 
     /// A position past the end of its line, or of the file, means that end.
@@ -80,12 +82,11 @@ impl Text {
         self.index(position).saturating_sub(self.skipped)
     }
 
-    pub fn edited(&self, range: lsp::Range, text: &str) -> Self {
-        let (start, end) = (self.index(range.start), self.index(range.end));
-        Self::new(
-            [&self.content[..start.min(end)], text, &self.content[start.max(end)..]].concat(),
-            self.encoding,
-        )
+    pub fn edited(&self, range: protocol::Range, text: &str) -> Self {
+        let start = self.index(range.start);
+        let end = self.index(range.end);
+        let content = [&self.content[..start.min(end)], text, &self.content[start.max(end)..]];
+        Self::new(content.concat(), self.encoding)
     }
 
     fn position(&self, offset: usize) -> Position {
@@ -99,6 +100,7 @@ impl Text {
         let Some(&start) = self.line_starts.get(position.line as usize) else {
             return self.content.len();
         };
+
         let mut units = 0;
         let length = self.content[start..].find(|character: char| {
             units += self.encoding.units(character.encode_utf8(&mut [0; 4]).as_bytes());

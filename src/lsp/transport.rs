@@ -1,10 +1,9 @@
-//! Messages from a byte stream. `lsp_server`'s own reader ends at the first bad one, and trusts any length.
+//! Messages from a byte stream. `lsp_server`'s own reader ends at the first bad one, and trusts any
+//! length.
 
-use std::io::{
-    BufRead, Read, Write, {self},
-};
+use std::io::{self, BufRead, Read, Write};
 
-use lsp_server::{ErrorCode, Message};
+use lsp_server::{ErrorCode, Message, Notification};
 use serde_json::{Value, json};
 
 use crate::limits;
@@ -13,11 +12,18 @@ const LENGTH_HEADER: &[u8] = b"content-length:";
 /// Of a line outside any message, only this much of its end can be a header.
 const LINE_BYTES: usize = 256;
 
-/// What was wrong with a message.
-pub struct Malformed {
-    id: Value,
-    code: ErrorCode,
-    reason: String,
+pub type Incoming = Result<Message, Malformed>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Malformed {
+    #[error("the message has no valid Content-Length header")]
+    NoLength,
+    #[error("the message is larger than {} MiB", limits::MESSAGE_BYTES >> 20)]
+    TooLarge,
+    #[error("the message is not JSON: {0}")]
+    NotJson(serde_json::Error),
+    #[error("the message is no request, response or notification")]
+    NoMessage { id: Value },
 }
 
 pub struct Messages<R> {
@@ -27,50 +33,50 @@ pub struct Messages<R> {
 }
 
 impl Malformed {
-    fn unreadable(reason: impl Into<String>) -> Self {
-        Self { id: Value::Null, code: ErrorCode::ParseError, reason: reason.into() }
-    }
-
     /// `lsp_server` has no response without an id.
     pub fn write(&self, output: &mut impl Write) -> io::Result<()> {
-        let error = json!({"code": self.code as i32, "message": self.reason});
-        let body = json!({"jsonrpc": "2.0", "id": self.id, "error": error}).to_string();
+        let (id, code) = match self {
+            Self::NoMessage { id } => (id, ErrorCode::InvalidRequest),
+            _ => (&Value::Null, ErrorCode::ParseError),
+        };
+
+        let error = json!({"code": code as i32, "message": self.to_string()});
+        let body = json!({"jsonrpc": "2.0", "id": id, "error": error}).to_string();
         write!(output, "Content-Length: {}\r\n\r\n{body}", body.len())?;
         output.flush()
     }
 }
 
 impl<R: BufRead> Iterator for Messages<R> {
-    type Item = Result<Message, Malformed>;
+    type Item = Incoming;
 
-    fn next(&mut self) -> Option<Self::Item> {
-        let (mut length, mut has_headers) = (None, false);
+    fn next(&mut self) -> Option<Incoming> {
+        let mut length = None;
+        let mut has_headers = false;
         loop {
             let line = self.line()?;
-            if line.trim_ascii().is_empty() && has_headers {
+            if !line.trim_ascii().is_empty() {
+                has_headers = true;
+                length = stated_length(&line).or(length);
+            } else if has_headers {
                 break;
             }
-            has_headers |= !line.trim_ascii().is_empty();
-            length = stated_length(&line).or(length);
         }
+
         // A body that is refused here is passed over on the way to the next header.
-        Some(match length {
-            None => Err(Malformed::unreadable("the message has no valid Content-Length header")),
-            Some(length) if length > limits::MESSAGE_BYTES as u64 => Err(Malformed::unreadable(
-                format!("the message is larger than {} MiB", limits::MESSAGE_BYTES >> 20),
-            )),
-            Some(length) => {
-                let body = self.body(length)?;
-                serde_json::from_slice(&body)
-                    .inspect_err(|_| {
-                        self.leftover = body[body.len().saturating_sub(LINE_BYTES)..].into()
-                    })
-                    .map_err(|error| {
-                        Malformed::unreadable(format!("the message is not JSON: {error}"))
-                    })
-                    .and_then(classify)
+        let Some(length) = length else { return Some(Err(Malformed::NoLength)) };
+        if length > limits::MESSAGE_BYTES as u64 {
+            return Some(Err(Malformed::TooLarge));
+        }
+
+        let body = self.body(length)?;
+        match serde_json::from_slice(&body) {
+            Ok(value) => Some(classify(value)),
+            Err(error) => {
+                self.leftover = body[body.len().saturating_sub(LINE_BYTES)..].into();
+                Some(Err(Malformed::NotJson(error)))
             }
-        })
+        }
     }
 }
 
@@ -84,24 +90,26 @@ impl<R: BufRead> Messages<R> {
         let mut line = std::mem::take(&mut self.leftover);
         while !line.ends_with(b"\n") {
             line.drain(..line.len().saturating_sub(LINE_BYTES));
-            self.input
-                .by_ref()
-                .take(1 << 16)
-                .read_until(b'\n', &mut line)
-                .ok()
-                .filter(|&read| read > 0)?;
+            if self.input.by_ref().take(1 << 16).read_until(b'\n', &mut line).ok()? == 0 {
+                return None;
+            }
         }
         Some(line)
     }
 
-    /// Stops early at a header, which no JSON has at the end of a line: the length was then too great.
+    /// Stops early at a header, which no JSON has at the end of a line: the length was then too
+    /// great.
     fn body(&mut self, length: u64) -> Option<Vec<u8>> {
-        let (mut input, mut body) = (self.input.by_ref().take(length), Vec::new());
+        let mut input = self.input.by_ref().take(length);
+        let mut body = Vec::new();
         while input.limit() > 0 {
-            let read = input.read_until(b'\n', &mut body).ok().filter(|&read| read > 0)?;
-            if body.ends_with(b"\n")
-                && stated_length(&body[body.len() - read.min(LINE_BYTES)..]).is_some()
-            {
+            let read = input.read_until(b'\n', &mut body).ok()?;
+            if read == 0 {
+                return None;
+            }
+
+            let line = &body[body.len() - read.min(LINE_BYTES)..];
+            if line.ends_with(b"\n") && stated_length(line).is_some() {
                 break;
             }
         }
@@ -117,19 +125,22 @@ fn stated_length(line: &[u8]) -> Option<u64> {
     std::str::from_utf8(&line[at + LENGTH_HEADER.len()..]).ok()?.trim().parse().ok()
 }
 
-fn classify(value: Value) -> Result<Message, Malformed> {
+fn classify(value: Value) -> Incoming {
+    if !value.is_object() {
+        return Err(Malformed::NoMessage { id: Value::Null });
+    }
+
     let id = value.get("id").cloned();
     let is_response = value.get("method").is_none()
         && (value.get("result").is_some() || value.get("error").is_some());
-    match value.is_object().then(|| serde_json::from_value(value)) {
-        Some(Ok(message @ (Message::Request(_) | Message::Response(_)))) => Ok(message),
-        Some(Ok(notification)) if id.is_none() => Ok(notification),
+    match serde_json::from_value(value) {
+        Ok(message @ (Message::Request(_) | Message::Response(_))) => Ok(message),
+        Ok(notification) if id.is_none() => Ok(notification),
         // Answering an error with an error could go on for ever.
-        _ if is_response => Ok(lsp_server::Notification::new("$/response".into(), ()).into()),
-        _ => Err(Malformed {
-            id: id.filter(|id| id.is_number() || id.is_string()).unwrap_or_default(),
-            code: ErrorCode::InvalidRequest,
-            reason: "the message is no request, response or notification".into(),
-        }),
+        _ if is_response => Ok(Notification::new("$/response".into(), ()).into()),
+        _ => {
+            let id = id.filter(|id| id.is_number() || id.is_string()).unwrap_or_default();
+            Err(Malformed::NoMessage { id })
+        }
     }
 }

@@ -10,20 +10,27 @@ const ESCAPED: &AsciiSet =
 
 /// `None` unless the URI names a file on this machine.
 pub fn path_of(uri: &str) -> Option<PathBuf> {
-    let (_, rest) =
-        uri.split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("file"))?;
+    let (scheme, rest) = uri.split_once(':')?;
     let (host, path) = match rest.strip_prefix("//") {
         Some(rest) => rest.split_at(rest.find('/')?),
         None => ("", rest),
     };
-    let path = percent_decode_str(path).decode_utf8().ok().filter(|path| !path.contains('\0'))?;
-    let path = match (host.is_empty() || host.eq_ignore_ascii_case("localhost"), cfg!(windows)) {
-        (true, false) => PathBuf::from(&*path),
-        (true, true) => PathBuf::from(path.strip_prefix('/')?),
-        (false, true) => PathBuf::from(format!("//{host}{path}")),
-        (false, false) => return None,
+    let path = percent_decode_str(path).decode_utf8().ok()?;
+    if !scheme.eq_ignore_ascii_case("file") || path.contains('\0') {
+        return None;
+    }
+
+    let is_local = host.is_empty() || host.eq_ignore_ascii_case("localhost");
+    let path = if cfg!(windows) && is_local {
+        PathBuf::from(path.strip_prefix('/')?)
+    } else if cfg!(windows) {
+        PathBuf::from(format!("//{host}{path}"))
+    } else if is_local {
+        PathBuf::from(&*path)
+    } else {
+        return None;
     };
-    path.is_absolute().then_some(path)
+    if path.is_absolute() { Some(path) } else { None }
 }
 
 /// The client's URIs for the folders that it has named, or named something in, by real path.
@@ -33,30 +40,30 @@ pub struct Spellings(FxHashMap<PathBuf, String>);
 impl Spellings {
     /// Learns a folder and those above it. The first spelling of a folder stays.
     pub fn learn(&mut self, folder: &str) {
-        let above = std::iter::successors(Some(folder.trim_end_matches('/')), |uri| {
-            Some(uri.rsplit_once('/')?.0)
-        });
-        for (uri, path) in above.map_while(|uri| Some((uri, path_of(uri)?))) {
+        let mut uri = folder.trim_end_matches('/');
+        while let Some(path) = path_of(uri) {
             if let Ok(real) = dunce::canonicalize(path) {
                 self.0.entry(real).or_insert_with(|| uri.into());
             }
+            uri = uri.rsplit_once('/').map_or("", |(above, _)| above);
         }
     }
 
     pub fn uri_of(&self, real: &Path) -> String {
-        let encode = |path: &Path| {
-            let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-            utf8_percent_encode(path.trim_start_matches('/'), ESCAPED).to_string()
-        };
-        let known = real
-            .ancestors()
-            .skip(1)
-            .find_map(|above| self.0.get(above).zip(real.strip_prefix(above).ok()));
-        known.map_or_else(
-            || format!("file:///{}", encode(real)),
-            |(uri, rest)| format!("{uri}/{}", encode(rest)),
-        )
+        for above in real.ancestors().skip(1) {
+            if let Some(uri) = self.0.get(above)
+                && let Ok(rest) = real.strip_prefix(above)
+            {
+                return format!("{uri}/{}", encode(rest));
+            }
+        }
+        format!("file:///{}", encode(real))
     }
+}
+
+fn encode(path: &Path) -> String {
+    let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    utf8_percent_encode(path.trim_start_matches('/'), ESCAPED).to_string()
 }
 
 #[cfg(unix)]

@@ -107,6 +107,7 @@ pub fn conflicts(tree: &Tree, links: &[&Link]) -> Vec<Diagnostic> {
                     .help("give both rules the same `requires`, or take the pair out of one");
             found.extend(on_evidence(
                 finding,
+                tree,
                 earlier.condition.iter().chain(&later.condition),
                 [&*second.run.script, &*second.after.script],
             ));

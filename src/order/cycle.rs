@@ -153,7 +153,8 @@ fn describe(tree: &Tree, links: &[&Link], knot: &Moments) -> Option<Knot> {
         .help("none of them can ever run; remove or reverse one of these dependencies");
 
     let conditions = awaited.iter().filter_map(|(link, _)| link.condition.as_ref());
-    let finding = on_evidence(finding, conditions, awaited.iter().map(|(_, one)| &*one.script))?;
+    let finding =
+        on_evidence(finding, tree, conditions, awaited.iter().map(|(_, one)| &*one.script))?;
 
     let mut rules: Vec<Span> = links_in(knot).into_iter().map(|it| links[it].header).collect();
     rules.dedup();

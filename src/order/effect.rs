@@ -13,52 +13,77 @@ pub(super) fn explain(
     selected: &[Selected],
     phase: Phase,
 ) -> Diagnostic {
-    let mut assumed = Vec::new();
-    let mut reason = |one: &Selected| {
-        let address = &one.declaration.address;
-        let child = context
-            .tree
-            .node(context.site.node)
-            .child(&one.declaration.name)
-            .filter(|_| one.declaration.mode == Mode::Module);
-        let provenance = child.map(|child| &context.tree.node(child).provenance);
-        let has_instances = context
-            .build
-            .evaluator
-            .expand(&context.rule.module, &one.declaration)
-            .is_ok_and(|all| !all.instances.is_empty());
-        if !has_instances {
-            return format!("{address} has no instances");
+    let reasons: Vec<Reason> = selected.iter().map(|one| reason(context, one, phase)).collect();
+    let message = |text: fn(&Reason) -> String| {
+        // Only the draft form gets this far with an empty list.
+        if reasons.is_empty() {
+            return format!("this rule orders nothing: `{side}` is empty");
         }
-        assumed.extend(
-            provenance.and_then(|provenance| provenance.assumed.as_ref()).map(ToString::to_string),
-        );
-        let name = provenance.and_then(|provenance| provenance.release.as_ref()).unwrap_or(address);
-        if one.scripts.is_empty() {
-            format!("{name} has no script")
-        } else {
-            format!("{name} has no {} script", phase.name())
-        }
+        format!("this rule orders nothing: {}", words::some_of(reasons.iter().map(text)))
     };
-    let reasons: Vec<String> = selected.iter().map(&mut reason).collect();
-    // Only the draft form gets this far with an empty list.
-    let why = if reasons.is_empty() {
-        format!("`{side}` is empty")
-    } else {
-        words::some_of(reasons.iter().cloned())
-    };
-    let message = format!("this rule orders nothing: {why}");
+
     let span = selected.first().map_or(context.rule.header, |first| first.span);
-    let declared = selected.iter().zip(reasons).flat_map(|(one, reason)| {
-        [Label::new(one.span, "selects nothing"), Label::new(one.declaration.block.header, reason)]
-    });
-    let finding = Diagnostic::new(Code::NoEffect, span, message)
+    let mut finding = Diagnostic::new(Code::NoEffect, span, message(|it| it.in_full.clone()))
         .about(context.rule.header)
         .label(format!("`{side}` selects nothing"))
-        .labels(declared)
-        .labels([&context.rule.run, &context.rule.after].into_iter().filter_map(|side| {
-            side.selectors.iter().find(|written| written.span == span).and(side.use_of(span))
-        }))
         .help("remove the rule, or select what does have a script");
+    finding.headline = Some(message(|it| it.short.clone()));
+
+    let mut labels = Vec::new();
+    for (one, reason) in selected.iter().zip(&reasons) {
+        labels.push(Label::new(one.span, "selects nothing"));
+        labels.push(Label::new(one.declaration.block.header, &reason.label));
+    }
+    for side in [&context.rule.run, &context.rule.after] {
+        if side.selectors.iter().any(|written| written.span == span) {
+            labels.extend(side.use_of(span));
+        }
+    }
+    let finding = finding.labels(labels);
+
+    let assumed: Vec<String> = reasons.into_iter().filter_map(|reason| reason.assumed).collect();
     if assumed.is_empty() { finding } else { finding.assuming(&words::join(&assumed, "and")) }
+}
+
+/// Why one selector gives no script.
+struct Reason {
+    /// Names a registry module by its release.
+    in_full: String,
+    /// Does so only if `assumed` does not.
+    short: String,
+    /// Names it by its address.
+    label: String,
+    assumed: Option<String>,
+}
+
+fn reason(context: Context, selected: &Selected, phase: Phase) -> Reason {
+    let Context { build, tree, site, rule } = context;
+    let declaration = &selected.declaration;
+    let address = &declaration.address;
+
+    let expansion = build.evaluator.expand(&rule.module, declaration);
+    let has_instances = expansion.is_ok_and(|all| !all.instances.is_empty());
+    let lack = if !has_instances {
+        "has no instances".into()
+    } else if selected.scripts.is_empty() {
+        "has no script".into()
+    } else {
+        format!("has no {} script", phase.name())
+    };
+
+    let mut release = None;
+    let mut assumed = None;
+    if has_instances
+        && declaration.mode == Mode::Module
+        && let Some(child) = tree.node(site.node).child(&declaration.name)
+    {
+        let provenance = &tree.node(child).provenance;
+        release = provenance.release.as_ref();
+        assumed = provenance.assumed.as_ref().map(ToString::to_string);
+    }
+
+    let label = format!("{address} {lack}");
+    let in_full = format!("{} {lack}", release.unwrap_or(address));
+    let short = if assumed.as_ref() == release { label.clone() } else { in_full.clone() };
+    Reason { in_full, short, label, assumed }
 }

@@ -59,7 +59,7 @@ impl Member {
     pub fn name(&self, tree: &Tree) -> String {
         let address = self.script.address();
         match &tree.node(self.script.instance.node).provenance.release {
-            Some(release) => format!("{address} (in {release})"),
+            Some(release) => format!("{address}{}", mention(release)),
             None => address.to_string(),
         }
     }
@@ -79,7 +79,8 @@ impl Member {
 /// Lowers a finding to what its evidence proves. `None` if it needs two unknowns to go its way,
 /// which may exclude each other.
 pub(super) fn on_evidence<'a>(
-    finding: Diagnostic,
+    mut finding: Diagnostic,
+    tree: &Tree,
     conditions: impl IntoIterator<Item = &'a Rc<Condition>>,
     scripts: impl IntoIterator<Item = &'a Script>,
 ) -> Option<Diagnostic> {
@@ -88,6 +89,9 @@ pub(super) fn on_evidence<'a>(
     for script in scripts {
         conditions.extend(&script.instance.condition);
         assumptions.extend(script.assumed.as_deref().map(String::from));
+        if let Some(release) = &tree.node(script.instance.node).provenance.release {
+            name_once(&mut finding, release, script.assumed.as_deref() == Some(release));
+        }
         if script.opaque.is_some() {
             assumptions.push(format!("that {} has scripts", script.address()));
         }
@@ -108,4 +112,19 @@ pub(super) fn on_evidence<'a>(
         return Some(finding);
     }
     Some(finding.assuming(&words::some_of(assumptions.into_iter())).labels(unknown))
+}
+
+/// What follows the address of a script of that release.
+fn mention(release: &str) -> String {
+    format!(" (in {release})")
+}
+
+/// Gives the finding a headline that mentions a release once, or never if an assumption names it.
+fn name_once(finding: &mut Diagnostic, release: &str, is_assumed: bool) {
+    let mention = mention(release);
+    let text = finding.headline.as_ref().unwrap_or(&finding.message);
+    let Some((before, after)) = text.split_once(&mention) else { return };
+
+    let first = if is_assumed { "" } else { &mention };
+    finding.headline = Some(format!("{before}{first}{}", after.replace(&mention, "")));
 }

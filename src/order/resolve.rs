@@ -109,7 +109,7 @@ pub fn provider_findings(build: &Build, site: &Site, is_validation: bool) -> Fou
         // Terraform validates a block whether or not it has an instance.
         let condition = if is_validation { None } else { rule.condition.as_ref() };
         for fault in rule.found.faults {
-            found.faults.extend(on_evidence(fault, condition, []));
+            found.faults.extend(on_evidence(fault, build.template.tree(), condition, []));
         }
         found.gaps.extend(rule.found.gaps);
     }
@@ -209,7 +209,7 @@ impl Resolver<'_> {
     ) -> Option<Severity> {
         let conditions = self.context.rule.condition.iter().chain(condition);
         let scripts = suspicion.evidence.iter().map(|member| &*member.script);
-        let fault = on_evidence(suspicion.fault, conditions, scripts)?;
+        let fault = on_evidence(suspicion.fault, self.context.tree, conditions, scripts)?;
 
         let severity = fault.severity;
         self.found.faults.push(fault);

@@ -1,8 +1,6 @@
 //! The codes' Markdown texts, for a terminal.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use owo_colors::Style;
 
@@ -28,6 +26,8 @@ pub fn write(out: &mut dyn Write, code: Code, palette: Palette) -> io::Result<()
     let level = palette.severity(code.level().name(), code.severity());
     let flag = if code.level() == Level::Advice { ", shown with --advice" } else { "" };
     writeln!(out, "{} ({level}{flag})\n", palette.bold(code))?;
+
+    // The language of the code block that a line is in.
     let mut fence = None;
     for line in code.explanation().lines() {
         match (line.strip_prefix("```"), fence) {

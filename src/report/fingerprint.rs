@@ -1,4 +1,5 @@
-//! Names for findings that stay the same when lines move, so that a code host can tell old findings from new ones.
+//! Names for findings that stay the same when lines move, so that a code host can tell old findings
+//! from new ones.
 
 use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
@@ -34,37 +35,40 @@ impl<'a> Fingerprints<'a> {
         Self { workspace, files: FxHashMap::default(), seen: FxHashMap::default() }
     }
 
-    /// Made of the code, the path, the enclosing block's first line and the faulty text, but not of the wording.
+    /// Made of the code, the path, the enclosing block's first line and the faulty text, but not of
+    /// the wording.
     pub fn of(&mut self, diagnostic: &Diagnostic) -> String {
         let span = diagnostic.span;
         let path = Place::in_repository(self.workspace, span).file;
         let file = self.file(span.file);
-        let block = file.blocks
-            [..file.blocks.partition_point(|&start| start <= span.start as usize)]
-            .last();
-        let header = block
-            .into_iter()
-            .flat_map(|&start| &file.text[start..])
-            .take_while(|byte| !b"{\n".contains(byte));
-        let (header, text) =
-            (compact(header), compact(file.text.get(span.range()).unwrap_or_default()));
+
+        let blocks_before = file.blocks.partition_point(|&start| start <= span.start as usize);
+        let header = match file.blocks[..blocks_before].last() {
+            Some(&start) => {
+                compact(file.text[start..].iter().take_while(|it| !b"{\n".contains(it)))
+            }
+            None => Vec::new(),
+        };
+        let text = compact(file.text.get(span.range()).unwrap_or_default());
         self.unique(&[diagnostic.code.name().as_bytes(), path.as_bytes(), &header, &text])
     }
 
     /// Equal parts are told apart by their order in the report.
     pub fn unique(&mut self, parts: &[&[u8]]) -> String {
-        let hash = parts
-            .iter()
-            .fold(Sha256::new(), |hash, part| hash.chain_update(part).chain_update([0]));
+        let mut hash = Sha256::new();
+        for part in parts {
+            hash.update(part);
+            hash.update([0]);
+        }
+
         let occurrence = self.seen.entry(hash.clone().finalize().into()).or_default();
         *occurrence += 1;
-        hash.chain_update(occurrence.to_le_bytes()).finalize()[..16]
-            .iter()
-            .map(|byte| format!("{byte:02x}"))
-            .collect()
+        hash.update(occurrence.to_le_bytes());
+        hash.finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect()
     }
 
-    /// GitHub's `primaryLocationLineHash`. Its upload action computes the same, and warns of any other value.
+    /// GitHub's `primaryLocationLineHash`. Its upload action computes the same, and warns of any
+    /// other value.
     pub fn line_hash(&mut self, span: Span) -> String {
         let line = self.workspace.sources().get(span.file).position(span.start).line;
         let file = self.file(span.file);
@@ -72,6 +76,7 @@ impl<'a> Fingerprints<'a> {
             let mark = if file.has_byte_order_mark { "\u{feff}" } else { "" };
             line_hashes(&format!("{mark}{}", String::from_utf8_lossy(&file.text)))
         });
+
         let (hash, occurrence) = hashes.get(line - 1).copied().unwrap_or_default();
         format!("{hash:x}:{occurrence}")
     }
@@ -82,12 +87,13 @@ impl<'a> Fingerprints<'a> {
             let source = sources.get(id);
             let mut text = source.text.clone().into_bytes();
             for secret in sources.concealed(id) {
-                let bytes = text.get_mut(secret.range()).unwrap_or_default();
-                bytes
-                    .iter_mut()
-                    .filter(|byte| !byte.is_ascii_whitespace())
-                    .for_each(|byte| *byte = b' ');
+                for byte in text.get_mut(secret.range()).unwrap_or_default() {
+                    if !byte.is_ascii_whitespace() {
+                        *byte = b' ';
+                    }
+                }
             }
+
             let opens_block =
                 |&at: &usize| (at == 0 || text[at - 1] == b'\n') && text[at].is_ascii_lowercase();
             let blocks = (0..text.len()).filter(opens_block).collect();
@@ -107,14 +113,19 @@ fn line_hashes(text: &str) -> Vec<(u64, usize)> {
     // The end of the file counts as one unit, and zeros follow it.
     let units: Vec<u16> = text.encode_utf16().chain([u16::MAX]).collect();
     let starts = (0..units.len()).filter(|&at| at == 0 || units[at - 1] == u16::from(b'\n'));
-    let mut seen = FxHashMap::default();
-    let hash_from = |start: usize| {
-        let window = units[start..].iter().chain(std::iter::repeat(&0)).take(WINDOW);
-        let hash = window
-            .fold(0, |hash: u64, &unit| hash.wrapping_mul(MULTIPLIER).wrapping_add(unit.into()));
-        (hash, *seen.entry(hash).and_modify(|count| *count += 1).or_insert(1))
-    };
-    starts.map(hash_from).collect()
+
+    let mut occurrences: FxHashMap<u64, usize> = FxHashMap::default();
+    let mut hashes = Vec::new();
+    for start in starts {
+        let mut hash: u64 = 0;
+        for &unit in units[start..].iter().chain(std::iter::repeat(&0)).take(WINDOW) {
+            hash = hash.wrapping_mul(MULTIPLIER).wrapping_add(unit.into());
+        }
+        let occurrence = occurrences.entry(hash).or_default();
+        *occurrence += 1;
+        hashes.push((hash, *occurrence));
+    }
+    hashes
 }
 
 #[test]

@@ -1,12 +1,10 @@
-//! GitHub Actions workflow commands, which become annotations. Users' text appears only inside them, escaped.
+//! GitHub Actions workflow commands, which become annotations. Users' text appears only inside
+//! them, escaped.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use super::Place;
-use super::summary::closing_line;
-use super::text::{Palette, clean, without_commands};
+use super::text::{clean, without_commands};
 use crate::check::Report;
 use crate::diagnostic::{Diagnostic, Severity, words};
 use crate::workspace::Workspace;
@@ -24,9 +22,6 @@ pub fn write(out: &mut dyn Write, workspace: &Workspace, report: &Report) -> io:
     }
     for finding in &report.findings {
         annotate(out, workspace, &finding.diagnostic)?;
-    }
-    if report.failures.is_empty() || report.summary.templates > 0 {
-        writeln!(out, "{}", closing_line(report, Palette { is_colored: false }))?;
     }
     Ok(())
 }
@@ -47,13 +42,17 @@ fn annotate(out: &mut dyn Write, workspace: &Workspace, diagnostic: &Diagnostic)
 
     // The job's log shows the message alone, so it names the place too.
     let mut lines = vec![diagnostic.full_message(), labelled(&place, &diagnostic.label)];
-    let related = diagnostic.related.iter().take(MOST_RELATED);
-    lines.extend(
-        related.map(|label| labelled(&Place::in_repository(workspace, label.span), &label.message)),
-    );
+    for label in diagnostic.related.iter().take(MOST_RELATED) {
+        lines.push(labelled(&Place::in_repository(workspace, label.span), &label.message));
+    }
     let more = diagnostic.related.len().saturating_sub(MOST_RELATED);
-    lines.extend((more > 0).then(|| format!("and {}", words::count(more, "more place"))));
-    lines.extend(diagnostic.help.iter().map(|help| format!("help: {help}")));
+    if more > 0 {
+        lines.push(format!("and {}", words::count(more, "more place")));
+    }
+    if let Some(help) = &diagnostic.help {
+        lines.push(format!("help: {help}"));
+    }
+
     let lines: Vec<String> = lines.iter().map(|line| data(line)).collect();
     writeln!(out, ",title=orderlint ({})::{}", diagnostic.code, lines.join("%0A"))
 }

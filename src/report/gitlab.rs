@@ -1,8 +1,6 @@
 //! A GitLab Code Quality report: one JSON array of issues.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use serde::Serialize;
 
@@ -11,7 +9,7 @@ use super::fingerprint::Fingerprints;
 use super::json::write_document;
 use super::text::clean;
 use crate::check::Report;
-use crate::diagnostic::Severity;
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::workspace::Workspace;
 
 #[derive(Serialize)]
@@ -38,39 +36,54 @@ struct Lines {
 pub fn write(out: &mut dyn Write, workspace: &Workspace, report: &Report) -> io::Result<()> {
     let mut fingerprints = Fingerprints::new(workspace);
     let mut issues = Vec::new();
-    // The format has no place for news of the run itself, and an empty array would show every old issue as fixed.
-    for (messages, check_name, severity) in
-        [(&report.failures, "could-not-run", "blocker"), (&report.notices, "run-warning", "minor")]
-    {
-        issues.extend(messages.iter().map(|message| Issue {
-            description: format!("orderlint: {}", clean(message)),
-            check_name,
-            fingerprint: fingerprints.unique(&[check_name.as_bytes(), message.as_bytes()]),
-            severity,
-            location: Location { path: ".".into(), lines: Lines { begin: 1, end: 1 } },
-        }));
+
+    // The format has no place for news of the run itself, and an empty array would show every old
+    // issue as fixed.
+    for failure in &report.failures {
+        issues.push(about_the_run(failure, "could-not-run", "blocker", &mut fingerprints));
     }
-    for diagnostic in report.findings.iter().map(|finding| &finding.diagnostic) {
-        let Place { file, start, end } = Place::in_repository(workspace, diagnostic.span);
-        let help =
-            diagnostic.help.as_ref().map(|help| format!(" (help: {help})")).unwrap_or_default();
-        issues.push(Issue {
-            // A merge request shows no check name.
-            description: clean(&format!(
-                "{}: {}{help}",
-                diagnostic.code,
-                diagnostic.full_message()
-            ))
-            .into_owned(),
-            check_name: diagnostic.code.name(),
-            fingerprint: fingerprints.of(diagnostic),
-            severity: match diagnostic.severity {
-                Severity::Error => "major",
-                Severity::Warning => "minor",
-                Severity::Note => "info",
-            },
-            location: Location { path: file, lines: Lines { begin: start.line, end: end.line } },
-        });
+    for notice in &report.notices {
+        issues.push(about_the_run(notice, "run-warning", "minor", &mut fingerprints));
+    }
+
+    for finding in &report.findings {
+        issues.push(issue(workspace, &finding.diagnostic, &mut fingerprints));
     }
     write_document(out, &issues)
+}
+
+fn about_the_run(
+    message: &str,
+    check_name: &'static str,
+    severity: &'static str,
+    fingerprints: &mut Fingerprints,
+) -> Issue {
+    Issue {
+        description: format!("orderlint: {}", clean(message)),
+        check_name,
+        fingerprint: fingerprints.unique(&[check_name.as_bytes(), message.as_bytes()]),
+        severity,
+        location: Location { path: ".".into(), lines: Lines { begin: 1, end: 1 } },
+    }
+}
+
+fn issue(workspace: &Workspace, diagnostic: &Diagnostic, fingerprints: &mut Fingerprints) -> Issue {
+    // A merge request does not show the check's name, so the description has the code.
+    let mut description = format!("{}: {}", diagnostic.code, diagnostic.full_message());
+    if let Some(help) = &diagnostic.help {
+        description += &format!(" (help: {help})");
+    }
+
+    let Place { file, start, end } = Place::in_repository(workspace, diagnostic.span);
+    Issue {
+        description: clean(&description).into_owned(),
+        check_name: diagnostic.code.name(),
+        fingerprint: fingerprints.of(diagnostic),
+        severity: match diagnostic.severity {
+            Severity::Error => "major",
+            Severity::Warning => "minor",
+            Severity::Note => "info",
+        },
+        location: Location { path: file, lines: Lines { begin: start.line, end: end.line } },
+    }
 }

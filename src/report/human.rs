@@ -1,14 +1,11 @@
 //! Findings with the source that they are about.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use super::excerpt::Excerpts;
-use super::summary::closing_line;
-use super::text::{Palette, clean};
+use super::text::{Palette, clean, help_lines};
 use crate::check::{Finding, Report};
-use crate::diagnostic::{Code, Label, words};
+use crate::diagnostic::{Diagnostic, Label, Safety, words};
 use crate::workspace::Workspace;
 
 /// The rest of a finding's places are counted. The JSON format lists them all.
@@ -25,38 +22,53 @@ pub fn write(
     let excerpts = Excerpts::new(workspace, palette);
     for finding in &report.findings {
         let diagnostic = &finding.diagnostic;
-        let heading = palette.severity(
-            format!("{}[{}]", diagnostic.severity.name(), diagnostic.code),
-            diagnostic.severity,
-        );
-        writeln!(out, "{heading}: {}", palette.bold(clean(&diagnostic.full_message())))?;
+        write_heading(out, diagnostic, palette)?;
+
         let primary = Label::new(diagnostic.span, &diagnostic.label);
         let labels: Vec<&Label> =
             [&primary].into_iter().chain(&diagnostic.related).take(MOST_LABELS).collect();
         write!(out, "{}", excerpts.render(&labels, diagnostic.severity))?;
         let more = diagnostic.related.len() + 1 - labels.len();
-        let notes = [
-            ("and", (more > 0).then(|| words::count(more, "more place"))),
-            ("help:", diagnostic.help.clone()),
-            ("reproduce:", reproduction(workspace, finding, flags)),
-        ];
-        for (name, text) in notes.into_iter().filter_map(|(name, text)| Some((name, text?))) {
-            // This help is a rule to paste. In any other, a line break is the user's text and is spelled out.
-            let has_lines = diagnostic.code == Code::MissingOrder && name == "help:";
-            let lines: Vec<_> = text.split(|next| has_lines && next == '\n').map(clean).collect();
-            writeln!(out, "  {} {}", palette.bold(name), lines.join("\n    "))?;
+        if more > 0 {
+            writeln!(out, "  {} {}", palette.bold("and"), words::count(more, "more place"))?;
+        }
+
+        if let Some(help) = help_lines(diagnostic) {
+            writeln!(out, "  {} {}", palette.bold("help:"), help.join("\n    "))?;
+        }
+        if let Some(fix) = &diagnostic.fix
+            && fix.safety == Safety::Unsafe
+        {
+            writeln!(out, "  {} {}", palette.bold("unsafe fix:"), clean(&fix.title))?;
+        }
+        if let Some(command) = reproduction(workspace, finding, flags) {
+            writeln!(out, "  {} {}", palette.bold("reproduce:"), clean(&command))?;
         }
         writeln!(out)?;
     }
-    writeln!(out, "{}", closing_line(report, palette))
+    Ok(())
+}
+
+/// The fault, and under it a line for the values that it takes and for each assumption.
+fn write_heading(out: &mut dyn Write, diagnostic: &Diagnostic, palette: Palette) -> io::Result<()> {
+    let message = diagnostic.headline.as_ref().unwrap_or(&diagnostic.message);
+    writeln!(out, "{}: {}", palette.heading(diagnostic), palette.bold(clean(message)))?;
+
+    if let Some(when) = &diagnostic.when {
+        writeln!(out, "  {}", clean(&when.in_words()))?;
+    }
+    for assumption in &diagnostic.assumptions {
+        writeln!(out, "  assuming {}", clean(assumption))?;
+    }
+    Ok(())
 }
 
 fn reproduction(workspace: &Workspace, finding: &Finding, flags: &[String]) -> Option<String> {
     let when = finding.diagnostic.when.as_ref()?;
-    let words =
-        flags.iter().cloned().chain(when.flags()).chain([workspace.shown(&finding.template)]);
-    Some(format!(
-        "orderlint --no-explore {}",
-        words.map(|word| words::shell_word(&word)).collect::<Vec<_>>().join(" ")
-    ))
+
+    let mut arguments = flags.to_vec();
+    arguments.extend(when.flags());
+    arguments.push(workspace.shown(&finding.template));
+    let quoted: Vec<_> = arguments.iter().map(|word| words::shell_word(word)).collect();
+    Some(format!("orderlint --no-explore {}", quoted.join(" ")))
 }

@@ -1,19 +1,15 @@
 //! The JSON report. Its types are the public format: fields may be added, never changed.
 
 use std::collections::BTreeMap;
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::Place;
+use super::{Place, applicable_fix, has_unsafe_fix, safety_name};
 use crate::check::{Finding, Report};
 use crate::diagnostic::words::is_invisible;
-use crate::diagnostic::{BuildKind, Severity};
-use crate::source::{
-    Span, {self},
-};
+use crate::diagnostic::{self, BuildKind, Label, Severity};
+use crate::source::{self, Span};
 use crate::workspace::Workspace;
 
 pub(super) const VERSION: u32 = 1;
@@ -37,11 +33,13 @@ struct Diagnostic<'a> {
     related: Vec<Related<'a>>,
     when: Option<When<'a>>,
     fix: Option<Fix<'a>>,
+    has_unsafe_fix: bool,
 }
 
 #[derive(Serialize)]
 struct Fix<'a> {
     title: &'a str,
+    safety: &'a str,
     edits: Vec<Edit<'a>>,
 }
 
@@ -91,6 +89,7 @@ struct Summary {
     ignored: usize,
     excluded_paths: usize,
     fixed: usize,
+    unordered_templates: usize,
 }
 
 pub fn write(out: &mut dyn Write, workspace: &Workspace, report: &Report) -> io::Result<()> {
@@ -104,13 +103,14 @@ pub fn write(out: &mut dyn Write, workspace: &Workspace, report: &Report) -> io:
         ignored: report.summary.ignored,
         excluded_paths: report.summary.excluded_paths,
         fixed: report.fixed.as_ref().map_or(0, |fixed| fixed.applied.len()),
+        unordered_templates: report.summary.unordered_templates,
     };
     let diagnostics =
-        report.findings.iter().map(|finding| diagnostic(workspace, finding)).collect();
+        report.findings.iter().map(|finding| diagnostic(workspace, report, finding)).collect();
     write_document(out, &Document { version: VERSION, diagnostics, summary })
 }
 
-fn diagnostic<'a>(workspace: &Workspace, finding: &'a Finding) -> Diagnostic<'a> {
+fn diagnostic<'a>(workspace: &Workspace, report: &Report, finding: &'a Finding) -> Diagnostic<'a> {
     let found = &finding.diagnostic;
     Diagnostic {
         code: found.code.name(),
@@ -119,28 +119,27 @@ fn diagnostic<'a>(workspace: &Workspace, finding: &'a Finding) -> Diagnostic<'a>
         help: found.help.as_deref(),
         template: workspace.shown(&finding.template),
         location: location(workspace, found.span),
-        related: found
-            .related
-            .iter()
-            .map(|label| Related {
-                message: &label.message,
-                location: location(workspace, label.span),
-            })
-            .collect(),
-        when: found.when.as_ref().map(|when| When {
-            parameters: &when.parameters,
-            variables: &when.variables,
-            build: (when.build != BuildKind::Start).then(|| when.build.name()),
-        }),
-        fix: found.fix.as_ref().map(|fix| Fix {
-            title: &fix.title,
-            edits: fix
-                .edits
-                .iter()
-                .map(|edit| Edit { location: location(workspace, edit.span), text: &edit.text })
-                .collect(),
-        }),
+        related: found.related.iter().map(|label| related(workspace, label)).collect(),
+        when: found.when.as_ref().map(when),
+        fix: applicable_fix(report, found).map(|remedy| fix(workspace, remedy)),
+        has_unsafe_fix: has_unsafe_fix(found),
     }
+}
+
+fn related<'a>(workspace: &Workspace, label: &'a Label) -> Related<'a> {
+    Related { message: &label.message, location: location(workspace, label.span) }
+}
+
+fn when(when: &diagnostic::When) -> When<'_> {
+    let build = if when.build == BuildKind::Start { None } else { Some(when.build.name()) };
+    When { parameters: &when.parameters, variables: &when.variables, build }
+}
+
+fn fix<'a>(workspace: &Workspace, fix: &'a diagnostic::Fix) -> Fix<'a> {
+    let edits = fix.edits.iter();
+    let edits =
+        edits.map(|edit| Edit { location: location(workspace, edit.span), text: &edit.text });
+    Fix { title: &fix.title, safety: safety_name(fix), edits: edits.collect() }
 }
 
 fn location(workspace: &Workspace, span: Span) -> Location {
@@ -149,18 +148,17 @@ fn location(workspace: &Workspace, span: Span) -> Location {
     Location { file, start: position(start), end: position(end) }
 }
 
-/// Writes any JSON output. JSON allows some control characters raw that a terminal would act on, so those are escaped.
+/// Writes any JSON output. JSON allows some control characters raw that a terminal would act on, so
+/// those are escaped.
 pub(super) fn write_document(out: &mut dyn Write, document: &impl Serialize) -> io::Result<()> {
     let json = serde_json::to_string_pretty(document)?;
+
     let mut written = 0;
-    for (at, character) in json.match_indices(|c| c > '~' && is_invisible(c)) {
-        write!(
-            out,
-            "{}\\u{:04x}",
-            &json[written..at],
-            character.chars().next().map_or(0, u32::from)
-        )?;
-        written = at + character.len();
+    for (at, character) in json.char_indices() {
+        if character > '~' && is_invisible(character) {
+            write!(out, "{}\\u{:04x}", &json[written..at], u32::from(character))?;
+            written = at + character.len_utf8();
+        }
     }
     writeln!(out, "{}", &json[written..])
 }

@@ -11,9 +11,13 @@ pub mod graph;
 pub mod human;
 pub mod json;
 pub mod sarif;
-mod summary;
+pub mod summary;
 pub mod text;
 
+use std::path::{Path, PathBuf};
+
+use crate::check::Report;
+use crate::diagnostic::{Diagnostic, Fix, Safety};
 use crate::source::{Position, Span, relative};
 use crate::workspace::Workspace;
 
@@ -37,12 +41,7 @@ impl Place {
     /// As a code host names it: from the root of the repository, and past any link.
     pub fn in_repository(workspace: &Workspace, span: Span) -> Self {
         let file = workspace.sources().get(span.file);
-        // The working directory's repository comes first, since the file's own may be a submodule.
-        let root = (workspace
-            .repository(&workspace.directory)
-            .filter(|root| file.path.starts_with(root)))
-        .or_else(|| workspace.repository(file.path.parent().filter(|folder| folder.is_absolute())?))
-        .unwrap_or_else(|| workspace.directory.clone());
+        let root = repository_root(workspace, &file.path);
         let path = if file.real.starts_with(&root) { &file.real } else { &file.path };
         Self {
             file: relative(path, &root),
@@ -56,5 +55,40 @@ impl std::fmt::Display for Place {
     /// `file:line:column`, safe for a terminal.
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(f, "{}:{}:{}", text::clean(&self.file), self.start.line, self.start.column)
+    }
+}
+
+/// The working directory's repository comes first, since the file's own may be a submodule.
+fn repository_root(workspace: &Workspace, file: &Path) -> PathBuf {
+    if let Some(root) = workspace.repository(&workspace.directory)
+        && file.starts_with(&root)
+    {
+        return root;
+    }
+    if let Some(folder) = file.parent()
+        && folder.is_absolute()
+        && let Some(root) = workspace.repository(folder)
+    {
+        return root;
+    }
+    workspace.directory.clone()
+}
+
+/// The fix for a format that programs apply unread.
+fn applicable_fix<'a>(report: &Report, diagnostic: &'a Diagnostic) -> Option<&'a Fix> {
+    if has_unsafe_fix(diagnostic) && !report.takes_unsafe_fixes {
+        return None;
+    }
+    diagnostic.fix.as_ref()
+}
+
+fn has_unsafe_fix(diagnostic: &Diagnostic) -> bool {
+    diagnostic.fix.as_ref().is_some_and(|fix| fix.safety == Safety::Unsafe)
+}
+
+fn safety_name(fix: &Fix) -> &'static str {
+    match fix.safety {
+        Safety::Safe => "safe",
+        Safety::Unsafe => "unsafe",
     }
 }

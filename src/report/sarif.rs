@@ -1,18 +1,16 @@
 //! SARIF 2.1.0, with what GitHub code scanning requires of it.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::Place;
 use super::fingerprint::Fingerprints;
 use super::json::write_document;
-use super::summary::closing_line;
-use super::text::{Palette, clean};
+use super::summary::shortfall;
+use super::text::clean;
+use super::{Place, applicable_fix, has_unsafe_fix, safety_name};
 use crate::check::Report;
 use crate::diagnostic::{Code, Diagnostic, Fix, Level};
 use crate::source::Span;
@@ -31,6 +29,13 @@ pub fn write(out: &mut dyn Write, workspace: &Workspace, report: &Report) -> io:
     let diagnostics = || report.findings.iter().map(|finding| &finding.diagnostic);
     let codes: BTreeSet<Code> = diagnostics().map(|diagnostic| diagnostic.code).collect();
     let mut fingerprints = Fingerprints::new(workspace);
+    let mut results = Vec::new();
+    for diagnostic in diagnostics() {
+        let rule = codes.range(..diagnostic.code).count();
+        results.push(result(workspace, report, diagnostic, rule, &mut fingerprints));
+    }
+
+    // `json!` would copy the results, so they are moved in afterwards.
     let mut run = json!({
         "tool": {"driver": {
             "name": "orderlint",
@@ -41,11 +46,7 @@ pub fn write(out: &mut dyn Write, workspace: &Workspace, report: &Report) -> io:
         "invocations": [invocation(report)],
         "columnKind": "unicodeCodePoints",
     });
-    run["results"] = diagnostics()
-        .map(|diagnostic| {
-            result(workspace, diagnostic, codes.range(..diagnostic.code).count(), &mut fingerprints)
-        })
-        .collect();
+    run["results"] = Value::Array(results);
     let mut log = json!({"$schema": SCHEMA, "version": "2.1.0"});
     log["runs"] = Value::Array(vec![run]);
     write_document(out, &log)
@@ -61,31 +62,42 @@ fn rule(code: Code) -> Value {
         Level::Warning => ("warning", "high"),
         Level::Note | Level::Advice => ("recommendation", "high"),
     };
+
     json!({
         "id": code.name(),
         "shortDescription": {"text": code.summary()},
         "fullDescription": {"text": description.join(" ")},
         "help": {"text": code.explanation(), "markdown": code.explanation()},
         "defaultConfiguration": {"level": code.severity().name()},
-        "properties": {"tags": ["correctness"], "precision": precision, "problem.severity": severity},
+        "properties": {
+            "tags": ["correctness"],
+            "precision": precision,
+            "problem.severity": severity,
+        },
     })
 }
 
 /// What was not checked, so that few results are not taken for a clean run.
 fn invocation(report: &Report) -> Value {
-    let is_partial = report.summary.unchecked_rules + report.summary.unread_templates > 0;
-    let shortfall = is_partial.then(|| closing_line(report, Palette { is_colored: false }));
-    let errors = report.failures.iter().map(|failure| ("error", failure));
-    let warnings = report.notices.iter().chain(&shortfall).map(|notice| ("warning", notice));
-    let notification = |(level, text): (&str, &String)| json!({"level": level, "message": {"text": literal(text)}});
+    let notification = |level, text| json!({"level": level, "message": {"text": literal(text)}});
+    let shortfall = shortfall(report);
+
+    let mut notifications = Vec::new();
+    for failure in &report.failures {
+        notifications.push(notification("error", failure));
+    }
+    for notice in report.notices.iter().chain(&shortfall) {
+        notifications.push(notification("warning", notice));
+    }
     json!({
         "executionSuccessful": report.failures.is_empty(),
-        "toolExecutionNotifications": errors.chain(warnings).map(notification).collect::<Value>(),
+        "toolExecutionNotifications": notifications,
     })
 }
 
 fn result(
     workspace: &Workspace,
+    report: &Report,
     diagnostic: &Diagnostic,
     rule: usize,
     fingerprints: &mut Fingerprints,
@@ -101,6 +113,7 @@ fn result(
             "orderlint/v1": fingerprints.of(diagnostic),
         },
     });
+
     if !diagnostic.related.is_empty() {
         let related = diagnostic.related.iter().zip(1..=MOST_RELATED).map(|(label, id)| {
             let mut location = location(workspace, label.span, &label.message);
@@ -109,15 +122,20 @@ fn result(
         });
         result["relatedLocations"] = related.collect();
     }
-    if let Some(remedy) = &diagnostic.fix {
+    if let Some(remedy) = applicable_fix(report, diagnostic) {
         result["fixes"] = json!([fix(workspace, remedy)]);
+    }
+    if has_unsafe_fix(diagnostic) {
+        result["properties"] = json!({"hasUnsafeFix": true});
     }
     result
 }
 
 fn message(diagnostic: &Diagnostic) -> String {
     let mut lines = vec![literal(&diagnostic.full_message())];
-    lines.extend(diagnostic.help.iter().map(|help| format!("Help: {}", literal(help))));
+    if let Some(help) = &diagnostic.help {
+        lines.push(format!("Help: {}", literal(help)));
+    }
     for (label, id) in diagnostic.related.iter().zip(1..=MOST_LINKS) {
         let text = if label.message.is_empty() { "here" } else { &label.message };
         lines.push(format!("See: [{}]({id})", without_links(&without_placeholders(text))));
@@ -127,7 +145,8 @@ fn message(diagnostic: &Diagnostic) -> String {
 
 fn location(workspace: &Workspace, span: Span, label: &str) -> Value {
     let place = Place::in_repository(workspace, span);
-    let mut location = json!({"physicalLocation": {"artifactLocation": artifact(&place.file), "region": region(&place)}});
+    let physical = json!({"artifactLocation": artifact(&place.file), "region": region(&place)});
+    let mut location = json!({"physicalLocation": physical});
     if !label.is_empty() {
         location["message"] = json!({"text": literal(label)});
     }
@@ -142,25 +161,38 @@ fn fix(workspace: &Workspace, fix: &Fix) -> Value {
             json!({"deletedRegion": region(&place), "insertedContent": {"text": edit.text}});
         by_file.entry(place.file).or_default().push(replacement);
     }
-    let change = |(file, edits): (String, _)| json!({"artifactLocation": artifact(&file), "replacements": edits});
+
+    let mut changes = Vec::new();
+    for (file, replacements) in by_file {
+        changes.push(json!({"artifactLocation": artifact(&file), "replacements": replacements}));
+    }
     json!({
         "description": {"text": literal(&fix.title)},
-        "artifactChanges": by_file.into_iter().map(change).collect::<Value>(),
+        "artifactChanges": changes,
+        "properties": {"safety": safety_name(fix)},
     })
 }
 
 fn artifact(path: &str) -> Value {
-    json!({"uri": utf8_percent_encode(path, ENCODED_IN_PATHS).to_string(), "uriBaseId": "%SRCROOT%"})
+    let uri = utf8_percent_encode(path, ENCODED_IN_PATHS).to_string();
+    json!({"uri": uri, "uriBaseId": "%SRCROOT%"})
 }
 
 fn region(Place { start, end, .. }: &Place) -> Value {
-    json!({"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column})
+    json!({
+        "startLine": start.line,
+        "startColumn": start.column,
+        "endLine": end.line,
+        "endColumn": end.column,
+    })
 }
 
 /// Text in which a viewer finds no `{0}` placeholder and no `[text](target)` link.
 fn literal(text: &str) -> String {
     let text = without_placeholders(text);
-    // Not every viewer takes escapes outside a link, so brackets that are plainly an index stay as they are.
+
+    // Not every viewer takes escapes outside a link, so brackets that are plainly an index stay as
+    // they are.
     let is_ambiguous = ["](", "\\[", "\\]", "\\\\"].iter().any(|mark| text.contains(mark))
         || text.matches('[').count() != text.matches(']').count();
     if is_ambiguous { without_links(&text) } else { text }

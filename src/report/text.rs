@@ -4,23 +4,33 @@ use std::borrow::Cow;
 
 use owo_colors::{OwoColorize, Style};
 
-use crate::diagnostic::Severity;
 use crate::diagnostic::words::is_invisible;
+use crate::diagnostic::{Code, Diagnostic, Severity};
 
 /// Spells out control characters and the marks that hide or reorder text.
 pub fn clean(text: &str) -> Cow<'_, str> {
     if !text.contains(is_invisible) {
         return text.into();
     }
+
     let mut cleaned = String::new();
     for character in text.chars() {
         if is_invisible(character) {
-            cleaned.extend(character.escape_default())
+            cleaned.extend(character.escape_default());
         } else {
-            cleaned.push(character)
+            cleaned.push(character);
         }
     }
     cleaned.into()
+}
+
+/// Some helps end in a rule to paste. In any other, a line break is the user's text.
+pub fn help_lines(diagnostic: &Diagnostic) -> Option<Vec<Cow<'_, str>>> {
+    let help = diagnostic.help.as_ref()?;
+    if matches!(diagnostic.code, Code::MissingOrder | Code::LockContention | Code::PreferRule) {
+        return Some(help.split('\n').map(clean).collect());
+    }
+    Some(vec![clean(help)])
 }
 
 /// GitHub Actions takes `##[` anywhere in a line of a job's output for the start of a command.
@@ -45,6 +55,8 @@ pub struct Palette {
 }
 
 impl Palette {
+    pub const PLAIN: Self = Self { is_colored: false };
+
     pub fn paint(self, text: impl std::fmt::Display, style: Style) -> String {
         if self.is_colored { text.style(style).to_string() } else { text.to_string() }
     }
@@ -55,6 +67,11 @@ impl Palette {
 
     pub fn severity(self, text: impl std::fmt::Display, severity: Severity) -> String {
         self.paint(text, style_of(severity))
+    }
+
+    /// Such as `error[cycle]`.
+    pub fn heading(self, Diagnostic { severity, code, .. }: &Diagnostic) -> String {
+        self.severity(format_args!("{}[{code}]", severity.name()), *severity)
     }
 }
 

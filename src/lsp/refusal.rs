@@ -1,0 +1,38 @@
+//! Why a message gets an error in place of an answer.
+
+use lsp_server::ErrorCode;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Refusal {
+    #[error("`initialize` must come first")]
+    NotInitialized,
+    #[error("the server is initialized already")]
+    InitializedTwice,
+    #[error("only `exit` may follow `shutdown`")]
+    ShutDown,
+    #[error("there is no method `{0}`")]
+    UnknownMethod(String),
+    /// It does not pass on serde's reason, which may quote a file's text.
+    #[error("the parameters are not valid")]
+    InvalidParams,
+    #[error("this file is part of no template")]
+    NoTemplate,
+    #[error(transparent)]
+    Graph(Box<dyn std::error::Error>),
+    /// Our own code panicked.
+    #[error("orderlint failed on this input; its log has the details")]
+    Fault,
+}
+
+impl Refusal {
+    pub fn code(&self) -> ErrorCode {
+        match self {
+            Self::NotInitialized => ErrorCode::ServerNotInitialized,
+            Self::InitializedTwice | Self::ShutDown => ErrorCode::InvalidRequest,
+            Self::UnknownMethod(_) => ErrorCode::MethodNotFound,
+            Self::InvalidParams => ErrorCode::InvalidParams,
+            Self::NoTemplate | Self::Graph(_) => ErrorCode::RequestFailed,
+            Self::Fault => ErrorCode::InternalError,
+        }
+    }
+}

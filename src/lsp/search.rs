@@ -1,0 +1,63 @@
+//! Which templates each open file concerns. Finding out means reading the whole workspace, so it is
+//! a job with a workspace of its own.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use super::documents::{Document, Documents};
+use super::job::Job;
+use crate::terraform::{Mode, file_role};
+use crate::workspace::{Settings, Workspace};
+
+/// The folders of the templates that each file concerns, by the file's path.
+pub type Concerned = BTreeMap<PathBuf, BTreeSet<PathBuf>>;
+
+/// Looks for templates under `roots`. Shown paths are relative to `directory`.
+pub fn start(
+    directory: &Path,
+    roots: Vec<PathBuf>,
+    documents: &Documents,
+    settings: &Settings,
+) -> Job<Concerned> {
+    let directory = directory.to_owned();
+    let settings = settings.clone();
+    let files: Vec<PathBuf> = documents.open.iter().map(|document| document.path.clone()).collect();
+    let buffers = documents.buffers();
+
+    Job::start(move || {
+        let mut concerned = Vec::new();
+        if let Some(workspace) = workspace_with(&directory, buffers) {
+            concerned = workspace.templates_of(&roots, &files, &settings);
+        }
+        concerned.resize(files.len(), BTreeSet::new());
+        files.into_iter().zip(concerned).collect()
+    })
+}
+
+/// A workspace that has read nothing, in which unsaved texts stand in for their files. If
+/// `directory` is gone, the nearest folder above it takes its place.
+pub fn workspace_with(directory: &Path, buffers: Vec<(PathBuf, Vec<u8>)>) -> Option<Workspace> {
+    let mut workspace = directory.ancestors().find_map(|folder| Workspace::new(folder).ok())?;
+    for (real, text) in buffers {
+        workspace.loader.set_buffer(&real, Some(text));
+    }
+    Some(workspace)
+}
+
+/// What the search will almost surely find for a file whose own folder has an agent: such a folder
+/// is a template, and is seldom called as a module. `None` if only the search can tell.
+pub fn foresee(
+    workspace: &Workspace,
+    document: &Document,
+    settings: &Settings,
+) -> Option<BTreeSet<PathBuf>> {
+    file_role(document.path.file_name()?.to_str()?)?;
+    let own = workspace.templates_of(&[], std::slice::from_ref(&document.path), settings).pop()?;
+
+    let folder = own.first()?;
+    let tree = workspace.load_tree(folder, &workspace.settings_for(folder, settings).ok()?);
+    let has_agent = tree
+        .modules()
+        .any(|(_, module)| module.of_kind(Mode::Resource, "coder_agent").next().is_some());
+    if has_agent { Some(own) } else { None }
+}
