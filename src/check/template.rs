@@ -50,7 +50,7 @@ impl Workspace {
             {
                 None
             }
-            Err(failure) => Some(Err(failure)),
+            Err(error) => Some(Err(error.to_string())),
         }
     }
 

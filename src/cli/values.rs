@@ -62,7 +62,8 @@ impl Values {
             ..Settings::default()
         };
         for file in &self.variable_files {
-            settings.variables.extend(workspace.read_variables(file, &Area::default())?);
+            let values = workspace.read_variables(file, &Area::default());
+            settings.variables.extend(values.map_err(|error| error.to_string())?);
             settings.named_paths.extend(dunce::canonicalize(file));
         }
         for (name, text) in &self.variables {

@@ -6,3 +6,7 @@ pub const FILE_BYTES: usize = 8 << 20;
 pub const TOKENS: usize = 1_000_000;
 /// Levels of brackets, blocks and directives in a file. The HCL parser stops here too.
 pub const NESTING: usize = 64;
+/// Symbolic links that one path may pass through in a snapshot. Linux stops here too.
+pub const LINKS: usize = 40;
+/// Bytes in one of git's ignore files. A larger one is passed over.
+pub const IGNORE_FILE_BYTES: usize = 1 << 20;

@@ -37,16 +37,3 @@ impl Area {
         within(repository) || self.named.iter().any(within)
     }
 }
-
-/// Removes `.` and `..` without asking the disk.
-pub fn normalize(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
-    for part in path.components() {
-        match (part, normal.components().next_back()) {
-            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
-            (Component::ParentDir, Some(Component::Normal(_))) => drop(normal.pop()),
-            _ => normal.push(part),
-        }
-    }
-    normal
-}

@@ -14,7 +14,8 @@ pub struct SourceFile {
     /// Absolute, and as Terraform names it: the last component may be a link.
     pub path: PathBuf,
     pub real: PathBuf,
-    /// The content after any byte order mark. Each byte that is not UTF-8 is a `?`, so offsets match the disk.
+    /// The content after any byte order mark. Each byte that is not UTF-8 is a `?`, so offsets
+    /// match the disk.
     pub text: String,
     /// The length of the byte order mark.
     pub skipped: usize,
@@ -27,7 +28,8 @@ pub struct SourceFile {
 #[derive(Debug)]
 struct Lines {
     starts: Vec<usize>,
-    /// How many characters come before each `STRIDE` of bytes, so that a column on a huge line is cheap.
+    /// How many characters come before each `STRIDE` of bytes, so that a column on a huge line is
+    /// cheap.
     characters: Vec<usize>,
     is_ascii: bool,
 }
@@ -43,6 +45,7 @@ pub struct Position {
 
 impl SourceFile {
     pub(super) fn decode(id: FileId, path: &Path, real: &Path, mut bytes: Vec<u8>) -> Self {
+        // Without a byte order mark, UTF-16 shows in the zero bytes between ASCII letters.
         let is_utf16 = matches!(
             bytes[..],
             [0xFF, 0xFE, ..]
@@ -50,8 +53,10 @@ impl SourceFile {
                 | [1..=255, 0, 1..=255, 0, ..]
                 | [0, 1..=255, 0, 1..=255, ..]
         );
+
         let skipped = if bytes.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
         bytes.drain(..skipped);
+
         let mut invalid = Vec::new();
         let text = String::from_utf8(bytes).unwrap_or_else(|error| {
             let mut text = String::new();
@@ -64,8 +69,14 @@ impl SourceFile {
             }
             text
         });
-        let (path, real) = (path.to_owned(), real.to_owned());
+
+        let path = path.to_owned();
+        let real = real.to_owned();
         Self { id, path, real, text, skipped, invalid, is_utf16, lines: OnceLock::new() }
+    }
+
+    pub fn has_extension(&self, extension: &str) -> bool {
+        self.path.extension().is_some_and(|own| own == extension)
     }
 
     pub fn span(&self, range: Range<usize>) -> Span {
@@ -76,10 +87,9 @@ impl SourceFile {
         let offset = (offset as usize).min(self.text.len());
         let starts = &self.lines().starts;
         let line = starts.partition_point(|&start| start <= offset);
-        Position {
-            line,
-            column: self.characters_before(offset) - self.characters_before(starts[line - 1]) + 1,
-        }
+
+        let column = self.characters_before(offset) - self.characters_before(starts[line - 1]) + 1;
+        Position { line, column }
     }
 
     /// The bytes of a line, counted from 1, without its line end.
@@ -106,9 +116,9 @@ impl SourceFile {
 
     fn lines(&self) -> &Lines {
         self.lines.get_or_init(|| {
-            let starts = std::iter::once(0)
-                .chain(self.text.match_indices('\n').map(|(at, _)| at + 1))
-                .collect();
+            let mut starts = vec![0];
+            starts.extend(memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at + 1));
+
             let mut characters = vec![0];
             for chunk in self.text.as_bytes().chunks(STRIDE) {
                 characters.push(characters[characters.len() - 1] + characters_in(chunk));
@@ -118,6 +128,7 @@ impl SourceFile {
     }
 }
 
+/// Counts the bytes that continue no character.
 fn characters_in(bytes: &[u8]) -> usize {
     bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
 }

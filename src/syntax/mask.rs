@@ -55,6 +55,10 @@ pub(super) fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'
 }
 
+pub fn is_name(text: &str) -> bool {
+    hcl::edit::Ident::try_new(text).is_ok()
+}
+
 pub fn is_name_character(character: char) -> bool {
     character.is_alphanumeric() || matches!(character, '_' | '-' | '\u{300}'..='\u{36f}')
 }

@@ -13,7 +13,7 @@ use std::ops::Range;
 use hcl::edit::parser;
 
 pub use json::{Json, JsonKind, parse_json};
-pub use mask::is_name_character;
+pub use mask::{is_name, is_name_character};
 pub use problem::{SyntaxError, runaway_comment};
 pub use tree::*;
 

@@ -5,12 +5,15 @@ use crate::syntax::{Attribute, Block, Body, Json, JsonKind, SyntaxError};
 /// The kinds of block that may stand in a block of kind `parent`, with how many labels each has.
 fn labels_of(parent: &str, kind: &str) -> Option<usize> {
     match (parent, kind) {
-        ("", "resource" | "data") => Some(2),
-        ("", "module" | "variable" | "output" | "coder_script_order") => Some(1),
-        ("", "locals" | "terraform") | ("terraform", "required_providers") => Some(0),
+        ("", "resource" | "data") | ("check", "data") => Some(2),
+        ("", "module" | "variable" | "output" | "provider" | "check") => Some(1),
+        ("", "coder_script_order") => Some(1),
+        ("resource" | "data" | "module", "_") => Some(0),
+        ("", "locals" | "terraform" | "import") | ("terraform", "required_providers") => Some(0),
         ("variable", "validation") | ("dynamic", "content") => Some(0),
         (
-            "resource" | "data" | "content" | "coder_script_order" | "prebuilds" | "scheduling",
+            "resource" | "data" | "_" | "content" | "coder_script_order" | "prebuilds"
+            | "scheduling",
             _,
         ) => match kind {
             "dynamic" => Some(1),
@@ -59,7 +62,9 @@ fn body(kind: &str, pairs: &[(Json, Json)]) -> Result<Body, SyntaxError> {
             }
             (None, ..) => {
                 let value = match (kind, name) {
-                    ("variable", "type") | ("dynamic", "iterator") => value.to_code(),
+                    ("variable", "type") | ("dynamic", "iterator") | ("import", "to") => {
+                        value.to_code()
+                    }
                     ("resource" | "data" | "module", "depends_on") => value.to_code(),
                     ("variable" | "required_providers", _) => value.to_constant(),
                     _ => value.to_template(),

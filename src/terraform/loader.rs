@@ -3,69 +3,83 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Module, json};
+use super::{FileRole, Module, file_role, json};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{Area, Entry, EntryKind, ReadError, Reader, SourceFile, lock};
 use crate::syntax::{
     Document, SyntaxError, {self},
 };
 
-/// What Terraform makes of a file, by its name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FileRole {
-    Configuration,
-    Override,
-    /// A tfvars file that is read without being named.
-    Values,
-    Lock,
-}
-
-pub fn file_role(name: &str) -> Option<FileRole> {
-    let native = name.strip_suffix(".json").unwrap_or(name);
-    match native.strip_suffix(".tf") {
-        _ if name == ".terraform.lock.hcl" => Some(FileRole::Lock),
-        _ if native == "terraform.tfvars" || native.ends_with(".auto.tfvars") => {
-            Some(FileRole::Values)
-        }
-        _ if name.starts_with('.') => None,
-        Some(stem) if stem == "override" || stem.ends_with("_override") => Some(FileRole::Override),
-        Some(_) => Some(FileRole::Configuration),
-        None => None,
-    }
-}
-
-impl FileRole {
-    pub fn is_module_file(self) -> bool {
-        matches!(self, Self::Configuration | Self::Override)
-    }
-}
-
 type Slot = Arc<OnceLock<Arc<Module>>>;
 
 #[derive(Default)]
 pub struct Loader {
     pub reader: Reader,
+    listings: Mutex<FxHashMap<PathBuf, Arc<[Entry]>>>,
     modules: Mutex<FxHashMap<(PathBuf, Area), Slot>>,
 }
 
 impl Loader {
+    pub fn new(reader: Reader) -> Self {
+        Self { reader, ..Self::default() }
+    }
+
     /// `folder` is a real path.
     pub fn module(&self, folder: &Path, area: &Area) -> Arc<Module> {
-        let slot =
-            lock(&self.modules).entry((folder.to_owned(), area.clone())).or_default().clone();
+        let key = (folder.to_owned(), area.clone());
+        let slot = lock(&self.modules).entry(key).or_default().clone();
         slot.get_or_init(|| Arc::new(self.read_module(folder, area))).clone()
+    }
+
+    /// The folders, the hidden entries and Terraform's files in a real folder. The search, the
+    /// settings and the module all need these, so the disk is asked once.
+    pub fn listing(&self, folder: &Path) -> Result<Arc<[Entry]>, ReadError> {
+        if let Some(known) = lock(&self.listings).get(folder) {
+            return Ok(known.clone());
+        }
+
+        let is_wanted = |name: &str, kind| {
+            kind == EntryKind::Folder || name.starts_with('.') || file_role(name).is_some()
+        };
+        let entries: Arc<[Entry]> = self.reader.list(folder, is_wanted)?.into();
+        lock(&self.listings).insert(folder.to_owned(), entries.clone());
+        Ok(entries)
+    }
+
+    /// Whether a real folder holds anything with this name, which starts with a dot.
+    pub fn has_hidden_entry(&self, folder: &Path, name: &str) -> bool {
+        // A snapshot does not list `.git`, which it leaves to the disk.
+        if !self.reader.has_snapshot()
+            && let Some(entries) = lock(&self.listings).get(folder)
+        {
+            return entries.iter().any(|entry| entry.name == name);
+        }
+        self.reader.kind(&folder.join(name)).is_ok()
     }
 
     /// Sets or drops a file's unsaved content, and forgets the modules that it is part of.
     pub fn set_buffer(&mut self, path: &Path, content: Option<Vec<u8>>) {
-        let real = self.reader.set_buffer(path, content);
+        self.set_buffers([(path.to_owned(), content)]);
+    }
+
+    /// Like `set_buffer` for each, with one pass over the modules.
+    pub fn set_buffers(&mut self, buffers: impl IntoIterator<Item = (PathBuf, Option<Vec<u8>>)>) {
+        let set = |(path, content): (PathBuf, _)| self.reader.set_buffer(&path, content);
+        let files: FxHashSet<PathBuf> = buffers.into_iter().map(set).collect();
+        let folders: FxHashSet<&Path> = files.iter().filter_map(|file| file.parent()).collect();
+
+        for folder in &folders {
+            lock(&self.listings).remove(*folder);
+        }
+
         let sources = &self.reader.sources;
+        let links_to_one = |module: &Arc<Module>| {
+            module.files.iter().any(|&id| files.contains(&sources.get(id).real))
+        };
         lock(&self.modules).retain(|(folder, _), slot| {
-            let links_to_it =
-                |module: &Arc<Module>| module.files.iter().any(|&id| sources.get(id).real == real);
-            real.parent() != Some(folder) && !slot.get().is_some_and(links_to_it)
+            !folders.contains(&**folder) && !slot.get().is_some_and(links_to_one)
         });
     }
 
@@ -86,23 +100,23 @@ impl Loader {
     fn read_module(&self, folder: &Path, area: &Area) -> Module {
         let mut module = Module::new(folder.to_owned());
         let listing =
-            if area.allows(folder) { self.reader.list(folder) } else { Err(ReadError::Outside) };
+            if area.allows(folder) { self.listing(folder) } else { Err(ReadError::Outside) };
         let entries = listing.unwrap_or_else(|error| {
             module.problems.push(self.unreadable(folder, &error));
-            module.is_partial = true;
-            Vec::new()
+            module.add_unseen_part();
+            Arc::new([])
         });
         let mut overrides = Vec::new();
-        for entry in entries.into_iter().filter(|entry| entry.kind != EntryKind::Folder) {
+        for entry in entries.iter().filter(|entry| entry.kind != EntryKind::Folder) {
             match file_role(&entry.name) {
-                Some(FileRole::Configuration) => self.read_file(&mut module, &entry, area, false),
+                Some(FileRole::Configuration) => self.read_file(&mut module, entry, area, false),
                 Some(FileRole::Override) => overrides.push(entry),
-                Some(FileRole::Values | FileRole::Lock) => module.root_files.push(entry),
-                None => {}
+                Some(FileRole::Values | FileRole::Lock) => module.root_files.push(entry.clone()),
+                Some(FileRole::OpenTofu) | None => {}
             }
         }
         for entry in overrides {
-            self.read_file(&mut module, &entry, area, true);
+            self.read_file(&mut module, entry, area, true);
         }
         let secrets = module.variables.values().filter(|variable| variable.is_sensitive());
         for default in secrets.filter_map(|variable| variable.block.body.value("default")) {
@@ -129,7 +143,7 @@ impl Loader {
             }
             Err(problem) => {
                 module.problems.push(problem);
-                module.is_partial = true;
+                module.add_unseen_part();
                 module.has_unread_override |= overrides;
             }
         }
@@ -157,30 +171,4 @@ fn parse(file: &SourceFile) -> Result<Document, SyntaxError> {
         });
     }
     syntax::parse_file(file)
-}
-
-#[test]
-fn files_are_told_apart_by_name() {
-    use FileRole::*;
-    let names = [
-        "a.tf.json",
-        "override.tf",
-        "a_override.tf.json",
-        "nooverride.tf",
-        ".a.tf",
-        "a.tf~",
-        "prod.tfvars",
-    ];
-    assert_eq!(
-        names.map(file_role),
-        [
-            Some(Configuration),
-            Some(Override),
-            Some(Override),
-            Some(Configuration),
-            None,
-            None,
-            None
-        ]
-    );
 }

@@ -1,26 +1,33 @@
 //! Finding templates, their settings, and opening one. Knows nothing of checks.
 
 mod config;
-mod discover;
+mod named;
 mod open;
+mod parallel;
+mod patterns;
 mod search;
+mod select;
 mod settings;
+mod templates;
+mod variables;
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use config::idle::{IdleNames, idle_name_notices};
 pub use config::{CONFIG_FILE, Configs};
-pub use discover::{Selection, Target};
+pub use named::is_downloaded;
+pub use parallel::in_parallel;
 pub use search::is_module_file;
-pub use settings::{ConfiguredNames, Levels, Settings};
+pub use select::{Selection, Target};
+pub use settings::{ConfiguredNames, Levels, Settings, SettingsError};
 
 use crate::modules::Store;
-use crate::source::{Area, Sources, lock, relative};
+use crate::source::{Area, Reader, Snapshot, Sources, Span, lock, relative};
 use crate::terraform::Loader;
 
 /// A working directory, and everything read from it so far.
@@ -42,19 +49,32 @@ pub struct Progress {
 }
 
 impl Workspace {
-    pub fn new(directory: &Path) -> std::io::Result<Self> {
-        let directory = dunce::canonicalize(directory)?;
-        Ok(Self {
-            loader: Loader::default(),
+    pub fn new(directory: &Path) -> io::Result<Self> {
+        Ok(Self::with_reader(dunce::canonicalize(directory)?, Reader::default()))
+    }
+
+    /// A workspace that reads `snapshot` in place of its part of the disk. `directory` is a real
+    /// path, which the snapshot need not have.
+    pub fn with_snapshot(directory: PathBuf, snapshot: Snapshot) -> Self {
+        Self::with_reader(directory, Reader::with_snapshot(snapshot))
+    }
+
+    fn with_reader(directory: PathBuf, reader: Reader) -> Self {
+        Self {
+            loader: Loader::new(reader),
             directory,
             progress: Progress::default(),
             modules: Store::default(),
             repositories: Mutex::default(),
-        })
+        }
+    }
+
+    pub fn reader(&self) -> &Reader {
+        &self.loader.reader
     }
 
     pub fn sources(&self) -> &Sources {
-        &self.loader.reader.sources
+        &self.reader().sources
     }
 
     /// A path as reports show it.
@@ -72,7 +92,8 @@ impl Workspace {
         if let Some(known) = lock(&self.repositories).get(folder) {
             return known.clone();
         }
-        let found = if folder.join(".git").exists() {
+
+        let found = if self.loader.has_hidden_entry(folder, ".git") {
             Some(folder.to_owned())
         } else {
             folder.parent().and_then(|above| self.repository(above))
@@ -80,14 +101,11 @@ impl Workspace {
         lock(&self.repositories).insert(folder.to_owned(), found.clone());
         found
     }
-}
 
-/// Starting threads costs more than one template does, so a single item gets none. Items differ so much in
-/// cost that each is a job of its own.
-pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Send + Sync) -> Vec<R> {
-    if items.len() < 2 {
-        items.iter().map(work).collect()
-    } else {
-        items.par_iter().with_max_len(1).map(work).collect()
+    /// The start of a span as `file:line:column`.
+    fn place(&self, span: Span) -> String {
+        let file = self.sources().get(span.file);
+        let position = file.position(span.start);
+        format!("{}:{}:{}", self.shown(&file.path), position.line, position.column)
     }
 }

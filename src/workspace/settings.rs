@@ -1,15 +1,12 @@
 //! What a run is asked to do.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::Workspace;
 use crate::diagnostic::{BuildKind, Code, Diagnostic, Level, Severity};
-use crate::eval::decode_yaml;
 use crate::explore::Options;
-use crate::source::Area;
-use crate::syntax::require_utf8;
-use crate::terraform::{Given, ModulePath, read_values_file};
+use crate::source::ReadError;
+use crate::terraform::{Given, ModulePath};
 
 #[derive(Clone)]
 pub struct Settings {
@@ -17,7 +14,7 @@ pub struct Settings {
     pub variables: Vec<(String, Given)>,
     /// The variables that `--var` named one by one, so that a misspelled one can be pointed out.
     pub named_variables: Vec<String>,
-    /// The `.orderlint.toml` that these settings come from, and the variables and parameters that it names.
+    /// The `.orderlint.toml` that these settings come from, and the names that it gives values to.
     pub config: Option<ConfiguredNames>,
     /// The real paths of the files that `.orderlint.toml` took some of `variables` from.
     pub variable_files: Vec<PathBuf>,
@@ -50,6 +47,25 @@ pub struct Levels {
     pub configured: Vec<(Code, Option<Severity>)>,
 }
 
+/// What is wrong with `.orderlint.toml`, or with a file of variables. Paths and places are spelled
+/// as reports show them.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum SettingsError {
+    #[error("cannot read {path}: {cause}")]
+    Unreadable { path: String, cause: ReadError },
+    #[error("cannot read the module path {path}: {cause}{}", way_out(cause))]
+    UnreadableModules { path: String, cause: ReadError },
+    #[error("{place}: {message}")]
+    Malformed { place: String, message: String },
+    /// The fault is in something that `.orderlint.toml` names at `place`.
+    #[error("{place}: {cause}")]
+    Named { place: String, cause: Box<SettingsError> },
+}
+
+fn way_out(cause: &ReadError) -> &'static str {
+    if *cause == ReadError::Outside { "; only --module-path can lead there" } else { "" }
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {
@@ -79,42 +95,25 @@ impl Levels {
         self.severity(code, code.severity()).is_some()
     }
 
+    /// The finding at its level, unless that hides it.
     pub fn apply(&self, diagnostic: Diagnostic) -> Option<Diagnostic> {
-        Some(Diagnostic {
-            severity: self.severity(diagnostic.code, diagnostic.severity)?,
-            ..diagnostic
-        })
+        let severity = self.severity(diagnostic.code, diagnostic.severity)?;
+        Some(Diagnostic { severity, ..diagnostic })
     }
 
     fn severity(&self, code: Code, found: Severity) -> Option<Severity> {
-        match self.configured.iter().find(|level| level.0 == code) {
-            _ if self.denied.contains(&code) => Some(Severity::Error),
-            _ if self.allowed.contains(&code) => None,
-            Some(level) => level.1,
-            None => (self.advises || code.level() != Level::Advice).then_some(found),
+        if self.denied.contains(&code) {
+            return Some(Severity::Error);
         }
-    }
-}
-
-impl Workspace {
-    /// Reads a file of variables: tfvars, JSON, or the YAML map that `coder templates push` takes.
-    pub fn read_variables(&self, path: &Path, area: &Area) -> Result<Vec<(String, Given)>, String> {
-        let shown = path.display();
-        let file = self
-            .loader
-            .reader
-            .read(&self.directory.join(path), area)
-            .map_err(|error| format!("cannot read {shown}: {error}"))?;
-        let at = |error: crate::syntax::SyntaxError| {
-            let position = file.position(error.span.start);
-            format!("{shown}:{}:{}: {}", position.line, position.column, error.message)
-        };
-        if !path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml") {
-            return read_values_file(self.sources(), &file).map_err(at);
+        if self.allowed.contains(&code) {
+            return None;
         }
-        require_utf8(&file).map_err(at)?;
-        let values =
-            decode_yaml(&file.text).map_err(|reason| format!("cannot read {shown}: {reason}"))?;
-        Ok(values.into_iter().map(|(name, text)| (name, Given::Text(text))).collect())
+        if let Some((_, level)) = self.configured.iter().find(|(named, _)| *named == code) {
+            return *level;
+        }
+        if code.level() == Level::Advice && !self.advises {
+            return None;
+        }
+        Some(found)
     }
 }

@@ -5,13 +5,12 @@ use std::sync::Arc;
 
 use globset::GlobBuilder;
 use sha2::Digest;
-use walkdir::WalkDir;
 
 use super::encoding::{base64, hex};
 use super::{Arguments, Function, Needs, Returned, Stop, function};
 use crate::eval::{Cause, Failure, Scope, Shape, Text, Value};
 use crate::limits;
-use crate::source::{ReadError, SourceFile, normalize, relative};
+use crate::source::{EntryKind, ReadError, SourceFile, normalize, relative};
 use crate::syntax::{
     Expr, Placement, SyntaxError, {self},
 };
@@ -147,11 +146,8 @@ fn fileset(arguments: &Arguments) -> Returned {
         .ok_or_else(|| Stop::unsupported("this `fileset` pattern"))?;
     arguments.charge(2_000)?;
     let depth = if rest.contains("**") { usize::MAX } else { rest.matches('/').count() + 1 };
-    let walk = WalkDir::new(&top).min_depth(1).max_depth(depth).into_iter();
     let mut found = Vec::new();
-    for (seen, entry) in
-        walk.filter_entry(|entry| context.tree.area.allows(entry.path())).enumerate()
-    {
+    for (seen, entry) in context.reader.walk(&top, depth, &context.tree.area).enumerate() {
         if seen >= limits::FILESET_ENTRIES {
             return Err(Failure::limit(
                 arguments.span,
@@ -160,22 +156,24 @@ fn fileset(arguments: &Arguments) -> Returned {
             .into());
         }
         arguments.charge(20)?;
-        let entry = entry.map_err(|_| {
+        let (entry, level) = entry.map_err(|_| {
             unread(arguments, &ReadError::Failed("a folder in it cannot be listed".into()))
         })?;
-        let name = relative(entry.path(), &top);
-        if entry.path_is_symlink() && entry.depth() < depth && entry.path().is_dir() {
+        let name = relative(&entry.path, &top);
+        if entry.kind == EntryKind::Link && level < depth && context.reader.is_folder(&entry.path) {
             return Err(Stop::unsupported("`fileset` through a linked folder"));
         }
         if glob.is_match(&name) {
             let real = context
-                .resolve(entry.path())
+                .resolve(&entry.path)
                 .map_err(|_| Stop::unsupported("`fileset` over a link that leads out of reach"))?;
             let name = normalize(&Path::new(prefix.trim_start_matches('/')).join(name));
-            found
-                .extend(real.is_file().then(|| {
-                    name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into()
-                }));
+            found.extend(
+                context
+                    .reader
+                    .is_file(&real)
+                    .then(|| name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into()),
+            );
         }
     }
     Ok(Value::sequence(Shape::Set, found))

@@ -1,4 +1,5 @@
-//! The keys of `.orderlint.toml`. It is a stored format: a later release may add to it, and must keep reading it.
+//! The keys of `.orderlint.toml`. It is a stored format: a later release may add to it, and must
+//! keep reading it.
 //!
 //! No message here quotes a variable's value, which may be sensitive.
 
@@ -6,7 +7,6 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -14,6 +14,7 @@ use crate::diagnostic::{Code, Severity, nearest, words};
 use crate::source::{SourceFile, Span};
 use crate::syntax::{Expr, ExprKind, require_utf8};
 use crate::terraform::Given;
+use crate::workspace::patterns::Patterns;
 
 const KEYS: [&str; 6] =
     ["exclude", "levels", "module-paths", "parameters", "var-files", "variables"];
@@ -27,7 +28,7 @@ const LEVELS: [(&str, Option<Severity>); 4] = [
 #[derive(Default)]
 pub struct Config {
     pub folder: PathBuf,
-    pub exclude: Option<Gitignore>,
+    pub exclude: Option<Patterns>,
     excludes_all: bool,
     pub levels: Vec<(Code, Option<Severity>)>,
     pub variable_files: Vec<(PathBuf, Span)>,
@@ -36,7 +37,9 @@ pub struct Config {
     pub module_paths: Vec<(String, PathBuf, Span)>,
 }
 
-pub struct Problem {
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Mistake {
     pub span: Span,
     pub message: String,
 }
@@ -45,15 +48,15 @@ type Value<'a> = Spanned<DeValue<'a>>;
 
 impl Config {
     /// Paths in the file are relative to `folder`.
-    pub fn parse(file: &SourceFile, folder: &Path) -> Result<Self, Problem> {
-        require_utf8(file).map_err(|error| Problem { span: error.span, message: error.message })?;
+    pub fn parse(file: &SourceFile, folder: &Path) -> Result<Self, Mistake> {
+        require_utf8(file).map_err(|error| Mistake { span: error.span, message: error.message })?;
+
         let reading = Reading { file, folder };
         let document = DeTable::parse(&file.text).map_err(|error| {
-            reading.problem(
-                error.span().unwrap_or(0..0),
-                format!("this is not valid TOML: {}", error.message()),
-            )
+            let message = format!("this is not valid TOML: {}", error.message());
+            reading.mistake(error.span().unwrap_or(0..0), message)
         })?;
+
         let mut config = Self { folder: folder.to_owned(), ..Self::default() };
         for (key, value) in document.get_ref() {
             reading.key(&mut config, Spanned::new(key.span(), key.get_ref()), value)?;
@@ -63,16 +66,10 @@ impl Config {
 
     /// `path` lies in the file's folder, or is that folder.
     pub fn excludes(&self, path: &Path, is_folder: bool) -> bool {
-        let matches = |patterns: &Gitignore| {
-            let inner = path
-                .strip_prefix(patterns.path())
-                .ok()
-                .filter(|inner| !inner.as_os_str().is_empty());
-            inner.is_some_and(|inner| {
-                patterns.matched_path_or_any_parents(inner, is_folder).is_ignore()
-            })
+        let (Some(patterns), Ok(inner)) = (&self.exclude, path.strip_prefix(&self.folder)) else {
+            return false;
         };
-        self.excludes_all || self.exclude.as_ref().is_some_and(matches)
+        self.excludes_all || patterns.cover(inner, is_folder)
     }
 
     pub fn given_variables(&self) -> impl Iterator<Item = (String, Given)> {
@@ -86,7 +83,7 @@ struct Reading<'a> {
 }
 
 impl Reading<'_> {
-    fn key(&self, config: &mut Config, key: Spanned<&str>, value: &Value) -> Result<(), Problem> {
+    fn key(&self, config: &mut Config, key: Spanned<&str>, value: &Value) -> Result<(), Mistake> {
         let name = *key.get_ref();
         match name {
             "exclude" => self.exclude(config, value)?,
@@ -97,41 +94,31 @@ impl Reading<'_> {
             }
             "levels" => {
                 for (code, level) in self.table(name, value)? {
-                    let code = code
-                        .get_ref()
-                        .parse::<crate::diagnostic::Code>()
-                        .map_err(|error| self.problem(code.span(), error.to_string()))?;
+                    let parsed = code.get_ref().parse::<Code>();
+                    let code = parsed.map_err(|why| self.mistake(code.span(), why.to_string()))?;
                     config.levels.push((code, self.level(level)?));
                 }
             }
             "variables" => {
                 for (variable, value) in self.table(name, value)? {
-                    config
-                        .variables
-                        .push((variable.get_ref().to_string(), Arc::new(self.constant(value)?)));
+                    config.variables.push((variable.to_string(), Arc::new(self.constant(value)?)));
                 }
             }
             "parameters" => {
                 for (parameter, value) in self.table(name, value)? {
-                    config
-                        .parameters
-                        .push((parameter.get_ref().to_string(), self.parameter(value)?));
+                    config.parameters.push((parameter.to_string(), self.parameter(value)?));
                 }
             }
             "module-paths" => {
                 for (prefix, path) in self.table(name, value)? {
+                    // Without quotes, TOML reads the dots of a host name as nested tables.
                     if path.get_ref().is_table() || prefix.get_ref().is_empty() {
-                        return Err(self.problem(
-                            prefix.span(),
-                            "expected `\"SOURCE_PREFIX\" = \"DIR\"`, with quotes",
-                        ));
+                        let message = r#"expected `"SOURCE_PREFIX" = "DIR"`, with quotes"#;
+                        return Err(self.mistake(prefix.span(), message));
                     }
-                    let prefix = prefix.get_ref().to_string();
-                    config.module_paths.push((
-                        prefix,
-                        self.path(path)?,
-                        self.file.span(path.span()),
-                    ));
+
+                    let span = self.file.span(path.span());
+                    config.module_paths.push((prefix.to_string(), self.path(path)?, span));
                 }
             }
             _ => return Err(self.unknown("key", key, &KEYS)),
@@ -139,58 +126,58 @@ impl Reading<'_> {
         Ok(())
     }
 
-    fn exclude(&self, config: &mut Config, patterns: &Value) -> Result<(), Problem> {
-        let mut builder = GitignoreBuilder::new(self.folder);
-        for item in self.list("exclude", patterns)? {
+    fn exclude(&self, config: &mut Config, list: &Value) -> Result<(), Mistake> {
+        let mut patterns = Patterns::default();
+        for item in self.list("exclude", list)? {
             let pattern = self.string("a pattern", item)?;
             if pattern.split('/').any(|part| part == "..") {
-                return Err(
-                    self.problem(item.span(), "a pattern cannot reach above this file's folder")
-                );
+                let message = "a pattern cannot reach above this file's folder";
+                return Err(self.mistake(item.span(), message));
             }
             config.excludes_all |= matches!(pattern, "." | "./");
+
             // Git's syntax has no `./`, and reads `#` as the start of a comment.
             let line = match pattern.strip_prefix("./") {
-                Some(rest) => format!("/{rest}"),
-                None if pattern.starts_with('#') => format!("\\{pattern}"),
-                None => pattern.to_owned(),
+                Some(rest) => &format!("/{rest}"),
+                None if pattern.starts_with('#') => &format!("\\{pattern}"),
+                None => pattern,
             };
-            builder
-                .add_line(None, &line)
-                .map_err(|error| self.problem(item.span(), error.to_string()))?;
+            patterns.add(line).map_err(|error| self.mistake(item.span(), error.to_string()))?;
         }
-        config.exclude = Some(
-            builder.build().map_err(|error| self.problem(patterns.span(), error.to_string()))?,
-        );
+
+        config.exclude = Some(patterns);
         Ok(())
     }
 
-    fn level(&self, value: &Value) -> Result<Option<Severity>, Problem> {
+    fn level(&self, value: &Value) -> Result<Option<Severity>, Mistake> {
         let name = self.string("a level", value)?;
-        let level = LEVELS.iter().find(|level| level.0 == name).map(|level| level.1);
-        level.ok_or_else(|| {
-            self.unknown("level", Spanned::new(value.span(), name), &LEVELS.map(|level| level.0))
-        })
+        if let Some((_, severity)) = LEVELS.iter().find(|(known, _)| *known == name) {
+            return Ok(*severity);
+        }
+
+        let names = LEVELS.map(|(name, _)| name);
+        Err(self.unknown("level", Spanned::new(value.span(), name), &names))
     }
 
     /// A parameter's value is text, and Coder spells a list as JSON.
-    fn parameter(&self, value: &Value) -> Result<String, Problem> {
+    fn parameter(&self, value: &Value) -> Result<String, Mistake> {
         match self.constant(value)?.kind {
             ExprKind::String(text) | ExprKind::Number(text) => Ok(text),
             ExprKind::Bool(truth) => Ok(truth.to_string()),
             ExprKind::Tuple(items) if items.iter().all(|item| item.as_str().is_some()) => {
                 Ok(serde_json::Value::from_iter(items.iter().filter_map(Expr::as_str)).to_string())
             }
-            _ => Err(self.problem(
+            _ => Err(self.mistake(
                 value.span(),
                 "a parameter must be a string, number, boolean or list of strings",
             )),
         }
     }
 
-    fn constant(&self, value: &Value) -> Result<Expr, Problem> {
+    fn constant(&self, value: &Value) -> Result<Expr, Mistake> {
         let expr = |range, kind| Expr { span: self.file.span(range), kind };
-        let no_number = || self.problem(value.span(), "Terraform has no such number");
+        let no_number = || self.mistake(value.span(), "Terraform has no such number");
+
         let kind = match value.get_ref() {
             DeValue::String(text) => ExprKind::String(text.to_string()),
             DeValue::Datetime(time) => ExprKind::String(time.to_string()),
@@ -210,10 +197,8 @@ impl Reading<'_> {
             DeValue::Table(table) => {
                 let mut fields = Vec::new();
                 for (key, value) in table {
-                    fields.push((
-                        expr(key.span(), ExprKind::String(key.get_ref().to_string())),
-                        self.constant(value)?,
-                    ));
+                    let key = expr(key.span(), ExprKind::String(key.to_string()));
+                    fields.push((key, self.constant(value)?));
                 }
                 ExprKind::Object(fields)
             }
@@ -221,41 +206,44 @@ impl Reading<'_> {
         Ok(expr(value.span(), kind))
     }
 
-    fn path(&self, value: &Value) -> Result<PathBuf, Problem> {
+    fn path(&self, value: &Value) -> Result<PathBuf, Mistake> {
         Ok(self.folder.join(self.string("a path", value)?).components().collect())
     }
 
-    fn string<'v>(&self, what: &str, value: &'v Value) -> Result<&'v str, Problem> {
+    fn string<'v>(&self, what: &str, value: &'v Value) -> Result<&'v str, Mistake> {
         value
             .get_ref()
             .as_str()
-            .ok_or_else(|| self.problem(value.span(), format!("{what} must be a string")))
+            .ok_or_else(|| self.mistake(value.span(), format!("{what} must be a string")))
     }
 
-    fn list<'v>(&self, key: &str, value: &'v Value) -> Result<&'v [Value<'v>], Problem> {
+    fn list<'v>(&self, key: &str, value: &'v Value) -> Result<&'v [Value<'v>], Mistake> {
         let items = value.get_ref().as_array().map(|items| &items[..]);
         items.ok_or_else(|| {
-            self.problem(value.span(), format!("`{key}` must be a list, as in `{key} = [\"...\"]`"))
+            self.mistake(value.span(), format!("`{key}` must be a list, as in `{key} = [\"...\"]`"))
         })
     }
 
-    fn table<'v>(&self, key: &str, value: &'v Value) -> Result<&'v DeTable<'v>, Problem> {
+    fn table<'v>(&self, key: &str, value: &'v Value) -> Result<&'v DeTable<'v>, Mistake> {
         let table = value.get_ref().as_table();
         let table = table.ok_or_else(|| {
-            self.problem(value.span(), format!("`{key}` must be a table, as in `[{key}]`"))
+            self.mistake(value.span(), format!("`{key}` must be a table, as in `[{key}]`"))
         })?;
+
         // TOML puts a key that follows a table's heading into that table, which is easily overlooked.
         let is_stray = |name: &str| {
             name == "var-files" || (name == "exclude" && key != "variables" && key != "parameters")
         };
         match table.keys().find(|name| is_stray(name.get_ref())) {
-            Some(name) => Err(self
-                .problem(name.span(), format!("`{name}` must stand before the first `[table]`"))),
+            Some(name) => {
+                let message = format!("`{name}` must stand before the first `[table]`");
+                Err(self.mistake(name.span(), message))
+            }
             None => Ok(table),
         }
     }
 
-    fn unknown(&self, what: &str, name: Spanned<&str>, valid: &[&str]) -> Problem {
+    fn unknown(&self, what: &str, name: Spanned<&str>, valid: &[&str]) -> Mistake {
         let hint = match nearest(name.get_ref(), valid.iter().copied()) {
             Some(near) => format!("did you mean `{}`?", near.name),
             None => {
@@ -263,13 +251,12 @@ impl Reading<'_> {
                 format!("the {what}s are {}", words::join(&names, "and"))
             }
         };
-        self.problem(
-            name.span(),
-            format!("there is no {what} `{}`; {hint}", words::clip(name.get_ref())),
-        )
+
+        let message = format!("there is no {what} `{}`; {hint}", words::clip(name.get_ref()));
+        self.mistake(name.span(), message)
     }
 
-    fn problem(&self, range: Range<usize>, message: impl Into<String>) -> Problem {
-        Problem { span: self.file.span(range), message: message.into() }
+    fn mistake(&self, range: Range<usize>, message: impl Into<String>) -> Mistake {
+        Mistake { span: self.file.span(range), message: message.into() }
     }
 }

@@ -1,7 +1,10 @@
-//! Values in `.orderlint.toml` that no template takes. A misspelled name would otherwise go unnoticed.
+//! Values in `.orderlint.toml` that no template takes. A misspelled name would otherwise go
+//! unnoticed.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
 
 use super::CONFIG_FILE;
 use crate::coder::Build;
@@ -13,38 +16,48 @@ pub struct IdleNames(ConfiguredNames);
 impl IdleNames {
     pub fn new(build: &Build, mut names: ConfiguredNames) -> Self {
         let root = build.template.tree().root();
-        names.variables.retain(|name| !root.is_partial && !root.variables.contains_key(name));
-        let declared = (!names.parameters.is_empty()).then(|| build.parameter_names()).flatten();
         names
-            .parameters
-            .retain(|name| declared.as_ref().is_some_and(|declared| !declared.contains(name)));
+            .variables
+            .retain(|name| !root.may_declare(name) && !root.variables.contains_key(name));
+
+        if !names.parameters.is_empty() {
+            match build.parameter_names() {
+                Some(declared) => names.parameters.retain(|name| !declared.contains(name)),
+                None => names.parameters.clear(),
+            }
+        }
         Self(names)
     }
 }
 
-/// A file serves many templates, so a name is idle only if all of them were checked and none has it.
+/// A file serves many templates, so a name is idle only if all were checked and none has it.
 pub fn idle_name_notices<'a>(
     workspace: &Workspace,
     selection: &Selection,
     templates: impl Iterator<Item = &'a IdleNames>,
 ) -> Vec<String> {
-    let mut by_folder: BTreeMap<&PathBuf, ConfiguredNames> = BTreeMap::new();
+    let mut by_folder: BTreeMap<&Path, ConfiguredNames> = BTreeMap::new();
     for IdleNames(names) in templates.filter(|idle| selection.has_searched(&idle.0.folder)) {
         let common = by_folder.entry(&names.folder).or_insert_with(|| names.clone());
-        common.variables.retain(|name| names.variables.contains(name));
-        common.parameters.retain(|name| names.parameters.contains(name));
+        keep_common(&mut common.variables, &names.variables);
+        keep_common(&mut common.parameters, &names.parameters);
     }
-    let notice = |folder: &Path, kind: &str, name: &str| {
-        format!(
-            "{} sets the {kind} `{name}`, which none of its templates has",
-            workspace.shown(&folder.join(CONFIG_FILE))
-        )
-    };
+
     let mut notices = Vec::new();
-    for names in by_folder.values() {
-        notices.extend(names.variables.iter().map(|name| notice(&names.folder, "variable", name)));
-        notices
-            .extend(names.parameters.iter().map(|name| notice(&names.folder, "parameter", name)));
+    for (folder, idle) in by_folder {
+        let file = workspace.shown(&folder.join(CONFIG_FILE));
+        for (kind, names) in [("variable", idle.variables), ("parameter", idle.parameters)] {
+            for name in names {
+                notices.push(format!(
+                    "{file} sets the {kind} `{name}`, which none of its templates has"
+                ));
+            }
+        }
     }
     notices
+}
+
+fn keep_common(names: &mut Vec<String>, others: &[String]) {
+    let others: FxHashSet<&String> = others.iter().collect();
+    names.retain(|name| others.contains(name));
 }

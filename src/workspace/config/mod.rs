@@ -4,136 +4,186 @@ mod format;
 pub mod idle;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::settings::ConfiguredNames;
-use super::{Settings, Workspace};
-use crate::source::{Area, ReadError, Span, lock};
+use super::{ConfiguredNames, Settings, SettingsError, Workspace};
+use crate::source::{Area, lock};
 use crate::terraform::ModulePath;
-use format::{Config, Problem};
+use format::Config;
 
 pub const CONFIG_FILE: &str = ".orderlint.toml";
 
-/// A folder's configuration, or the message that says what is wrong with it.
-type Found = Option<Result<Arc<Config>, String>>;
-
-/// The configuration files met in one pass. It is not kept longer, so an editor never sees a stale one.
+/// The settings files met in one pass. It is not kept longer, so an editor never sees a stale one.
 pub struct Configs<'a> {
     workspace: &'a Workspace,
     flags: &'a Settings,
-    by_folder: Mutex<FxHashMap<PathBuf, Found>>,
+    /// The file that counts for each folder, if any does.
+    nearest: Mutex<FxHashMap<PathBuf, Option<Arc<ConfigFile>>>>,
+}
+
+struct ConfigFile {
+    config: Result<Config, SettingsError>,
+    /// The file under the flags. The files that it names are read only if a template needs them.
+    settings: OnceLock<Result<Settings, SettingsError>>,
+    /// The next file further up in the repository.
+    above: Option<Arc<ConfigFile>>,
 }
 
 impl Workspace {
-    /// What the template in `folder`, a real path, is checked with: its nearest `.orderlint.toml` under `flags`.
-    pub fn settings_for(&self, folder: &Path, flags: &Settings) -> Result<Settings, String> {
+    /// What the template in `folder`, a real path, is checked with: its nearest `.orderlint.toml`
+    /// under `flags`.
+    pub fn settings_for(&self, folder: &Path, flags: &Settings) -> Result<Settings, SettingsError> {
         Configs::new(self, flags).settings_for(folder)
     }
 }
 
 impl<'a> Configs<'a> {
     pub fn new(workspace: &'a Workspace, flags: &'a Settings) -> Self {
-        Self { workspace, flags, by_folder: Mutex::default() }
+        Self { workspace, flags, nearest: Mutex::default() }
     }
 
-    pub fn settings_for(&self, folder: &Path) -> Result<Settings, String> {
-        match self.upward_from(folder).next() {
-            Some(config) => self.under_flags(&*config?, &self.workspace.area(folder, self.flags)),
-            None => Ok(self.flags.clone()),
-        }
+    pub fn settings_for(&self, folder: &Path) -> Result<Settings, SettingsError> {
+        let Some(file) = self.nearest(folder) else { return Ok(self.flags.clone()) };
+        let config = file.config.as_ref().map_err(SettingsError::clone)?;
+        file.settings.get_or_init(|| self.under_flags(config)).clone()
     }
 
-    /// Every file above a path has a say, so a configuration inside an excluded folder cannot bring it back.
+    /// For those who go on where the settings are at fault, and leave it to the check to say so.
+    pub fn settings_or_flags(&self, folder: &Path) -> Settings {
+        self.settings_for(folder).unwrap_or_else(|_| self.flags.clone())
+    }
+
+    /// Every file above a path has a say, so one inside an excluded folder cannot bring it back.
     pub fn excludes(&self, path: &Path, is_folder: bool) -> bool {
-        let folder = if is_folder { Some(path) } else { path.parent() };
-        let mut configs = folder.into_iter().flat_map(|folder| self.upward_from(folder)).flatten();
-        configs.any(|config| config.excludes(path, is_folder))
+        let folder = if is_folder { path } else { path.parent().unwrap_or(path) };
+        self.any_above(folder, |config| config.excludes(path, is_folder))
     }
 
     pub fn may_exclude_in(&self, folder: &Path) -> bool {
-        self.upward_from(folder).flatten().any(|config| config.exclude.is_some())
+        self.any_above(folder, |config| config.exclude.is_some())
     }
 
-    fn upward_from(&self, folder: &Path) -> impl Iterator<Item = Result<Arc<Config>, String>> {
-        let top = self.workspace.repository(folder);
-        let is_inside = move |above: &&Path| top.as_ref().is_none_or(|top| above.starts_with(top));
-        folder.ancestors().take_while(is_inside).filter_map(|above| self.in_folder(above))
+    fn any_above(&self, folder: &Path, test: impl Fn(&Config) -> bool) -> bool {
+        let nearest = self.nearest(folder);
+        let mut files = std::iter::successors(nearest.as_deref(), |file| file.above.as_deref());
+        files.any(|file| file.config.as_ref().is_ok_and(&test))
     }
 
-    fn in_folder(&self, folder: &Path) -> Found {
-        if let Some(known) = lock(&self.by_folder).get(folder) {
+    fn nearest(&self, folder: &Path) -> Option<Arc<ConfigFile>> {
+        // The lock is held while a file is read, so that threads do not each read a large one.
+        self.find(folder, &mut lock(&self.nearest))
+    }
+
+    fn find(
+        &self,
+        folder: &Path,
+        known: &mut FxHashMap<PathBuf, Option<Arc<ConfigFile>>>,
+    ) -> Option<Arc<ConfigFile>> {
+        if let Some(known) = known.get(folder) {
             return known.clone();
         }
-        let path = folder.join(CONFIG_FILE);
-        let exists =
-            path.symlink_metadata().is_ok() || self.workspace.loader.reader.is_unsaved(&path);
-        let found = exists.then(|| self.read(folder, &path).map(Arc::new));
-        lock(&self.by_folder).insert(folder.to_owned(), found.clone());
-        found
+
+        let is_top = self.workspace.repository(folder).is_some_and(|top| top == folder);
+        let mut nearest = match folder.parent() {
+            Some(parent) if !is_top => self.find(parent, known),
+            _ => None,
+        };
+        if self.workspace.loader.has_hidden_entry(folder, CONFIG_FILE) {
+            let config = self.read(folder);
+            let file = ConfigFile { config, settings: OnceLock::new(), above: nearest };
+            nearest = Some(Arc::new(file));
+        }
+
+        known.insert(folder.to_owned(), nearest.clone());
+        nearest
     }
 
-    fn read(&self, folder: &Path, path: &Path) -> Result<Config, String> {
+    fn read(&self, folder: &Path) -> Result<Config, SettingsError> {
         let workspace = self.workspace;
-        let file = (workspace.loader.reader.read(path, &workspace.area(folder, self.flags)))
-            .map_err(|error| format!("cannot read {}: {error}", workspace.shown(path)))?;
-        let config = Config::parse(&file, folder)
-            .map_err(|Problem { span, message }| self.at(span, &message))?;
+        let path = folder.join(CONFIG_FILE);
+        let file = workspace
+            .reader()
+            .read(&path, &self.area(folder))
+            .map_err(|cause| SettingsError::Unreadable { path: workspace.shown(&path), cause })?;
+
+        let config = Config::parse(&file, folder).map_err(|mistake| SettingsError::Malformed {
+            place: workspace.place(mistake.span),
+            message: mistake.message,
+        })?;
+
         // A variable may be sensitive in a template that this run does not look at.
-        config.variables.iter().for_each(|(_, value)| workspace.sources().conceal(value.span));
+        for (_, value) in &config.variables {
+            workspace.sources().conceal(value.span);
+        }
         Ok(config)
     }
 
-    fn at(&self, span: Span, message: &str) -> String {
-        let file = self.workspace.sources().get(span.file);
-        let position = file.position(span.start);
-        format!(
-            "{}:{}:{}: {message}",
-            self.workspace.shown(&file.path),
-            position.line,
-            position.column
-        )
-    }
+    fn under_flags(&self, config: &Config) -> Result<Settings, SettingsError> {
+        let mut settings = Settings { variables: Vec::new(), ..self.flags.clone() };
 
-    /// The file comes with the templates, so unlike a flag it adds nothing to `area`.
-    fn under_flags(&self, config: &Config, area: &Area) -> Result<Settings, String> {
-        let (workspace, flags) = (self.workspace, self.flags);
-        let mut settings = Settings { variables: Vec::new(), ..flags.clone() };
-        for (path, span) in &config.variable_files {
-            let values = workspace.read_variables(workspace.shown(path).as_ref(), area);
-            settings.variables.extend(values.map_err(|message| self.at(*span, &message))?);
-            settings.variable_files.extend(dunce::canonicalize(path));
-        }
-        settings.variables.extend(config.given_variables().chain(flags.variables.iter().cloned()));
-        settings.parameters =
-            config.parameters.iter().cloned().chain(flags.parameters.clone()).collect();
+        // Of several values for a name, the last wins.
+        self.add_variable_files(config, &mut settings)?;
+        settings.variables.extend(config.given_variables());
+        settings.variables.extend(self.flags.variables.iter().cloned());
+        settings.parameters = config.parameters.iter().cloned().collect();
+        settings.parameters.extend(self.flags.parameters.clone());
+
+        self.add_module_paths(config, &mut settings)?;
+        settings.levels.configured = config.levels.clone();
         settings.config = Some(ConfiguredNames {
             folder: config.folder.clone(),
             variables: config.variables.iter().map(|(name, _)| name.clone()).collect(),
             parameters: config.parameters.iter().map(|(name, _)| name.clone()).collect(),
         });
-        settings.levels.configured = config.levels.clone();
+        Ok(settings)
+    }
+
+    fn add_variable_files(
+        &self,
+        config: &Config,
+        settings: &mut Settings,
+    ) -> Result<(), SettingsError> {
+        let workspace = self.workspace;
+        let area = self.area(&config.folder);
+
+        for (path, span) in &config.variable_files {
+            let named = |cause| SettingsError::Named {
+                place: workspace.place(*span),
+                cause: Box::new(cause),
+            };
+            let values = workspace.read_variables(workspace.shown(path).as_ref(), &area);
+            settings.variables.extend(values.map_err(named)?);
+            settings.variable_files.extend(workspace.reader().real_path(path));
+        }
+        Ok(())
+    }
+
+    fn add_module_paths(
+        &self,
+        config: &Config,
+        settings: &mut Settings,
+    ) -> Result<(), SettingsError> {
+        let workspace = self.workspace;
+        let area = self.area(&config.folder);
+
         for (prefix, path, span) in &config.module_paths {
-            if flags.module_paths.iter().any(|flag| flag.covers(prefix)) {
+            if self.flags.module_paths.iter().any(|flag| flag.covers(prefix)) {
                 continue;
             }
-            let folder = workspace.loader.reader.resolve(path, area).map_err(|error| {
-                let remedy = if error == ReadError::Outside {
-                    "; only --module-path can lead there"
-                } else {
-                    ""
-                };
-                self.at(
-                    *span,
-                    &format!(
-                        "cannot read the module path {}: {error}{remedy}",
-                        workspace.shown(path)
-                    ),
-                )
+
+            let folder = workspace.reader().resolve(path, &area).map_err(|cause| {
+                let cause = SettingsError::UnreadableModules { path: workspace.shown(path), cause };
+                SettingsError::Named { place: workspace.place(*span), cause: Box::new(cause) }
             })?;
             settings.module_paths.push(ModulePath { prefix: prefix.clone(), folder });
         }
-        Ok(settings)
+        Ok(())
+    }
+
+    /// The file comes with the templates, so unlike a flag it adds nothing to what may be read.
+    fn area(&self, folder: &Path) -> Area {
+        self.workspace.area(folder, self.flags)
     }
 }

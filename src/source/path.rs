@@ -1,0 +1,25 @@
+//! Paths as text, without asking the disk.
+
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
+
+/// Removes `.` and `..`.
+pub fn normalize(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for part in path.components() {
+        match (part, normal.components().next_back()) {
+            (Component::CurDir, _) | (Component::ParentDir, Some(Component::RootDir)) => {}
+            (Component::ParentDir, Some(Component::Normal(_))) => _ = normal.pop(),
+            _ => normal.push(part),
+        }
+    }
+    normal
+}
+
+/// `path` as seen from `base`, with forward slashes.
+pub fn relative(path: &Path, base: &Path) -> String {
+    let path = pathdiff::diff_paths(path, base).unwrap_or_else(|| path.to_owned());
+    if path.as_os_str().is_empty() {
+        return ".".into();
+    }
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
+}

@@ -1,0 +1,174 @@
+//! What the files of one folder declare, with override files applied.
+
+mod declare;
+mod escaping;
+mod header;
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::Mode;
+use crate::diagnostic::{Diagnostic, NameIndex};
+use crate::source::{Entry, FileId, Span};
+use crate::syntax::{Attribute, Block, Expr, ExprKind, is_name_character};
+
+type Named<T> = IndexMap<String, T, FxBuildHasher>;
+
+#[derive(Default)]
+pub struct Module {
+    /// A real path.
+    pub folder: PathBuf,
+    pub variables: Named<Variable>,
+    pub locals: Named<Attribute>,
+    pub outputs: Named<Block>,
+    /// Resources, data sources and module calls by address, in the order of their files.
+    pub declarations: Named<Arc<Declaration>>,
+    /// Each later declaration of an address in `declarations`, by its header.
+    pub duplicates: Vec<(String, Span)>,
+    /// What Terraform refuses about a name, by its address. It is reported if ordering reads it.
+    pub refusals: Named<Vec<Diagnostic>>,
+    /// Top-level blocks of kinds that Terraform does not have.
+    pub strays: Vec<Arc<Declaration>>,
+    /// The entries of `required_providers`, by local name.
+    pub providers: Named<Attribute>,
+    /// The deprecated `version` of each `provider` block, by local name.
+    pub provider_versions: Named<Expr>,
+    /// The `to` of each `import` block.
+    pub imports: Vec<Expr>,
+    pub files: Vec<FileId>,
+    pub comments: Vec<Span>,
+    /// The tfvars and lock files beside the module's own, which count only if it is a template.
+    pub root_files: Vec<Entry>,
+    /// Why some of its files could not be read.
+    pub problems: Vec<Diagnostic>,
+    /// The start of each file that OpenTofu reads and Terraform does not.
+    pub tofu_files: Vec<Span>,
+    /// A file or a block was not read, so the module may declare more than we see.
+    pub is_partial: bool,
+    /// An override file could not be read, so nothing that we see can be trusted.
+    pub has_unread_override: bool,
+    unread_words: FxHashSet<Box<str>>,
+    has_unseen_names: bool,
+    script_names: OnceLock<NameIndex>,
+    call_names: OnceLock<NameIndex>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Declaration {
+    pub mode: Mode,
+    /// The resource type; `module` for a call.
+    pub kind: String,
+    pub name: String,
+    /// Within its module, such as `data.http.x`.
+    pub address: String,
+    pub block: Block,
+}
+
+#[derive(Debug)]
+pub struct Variable {
+    pub name: String,
+    pub block: Block,
+}
+
+impl Declaration {
+    fn new(mode: Mode, kind: String, name: String, block: Block) -> Self {
+        let address = [if mode == Mode::Data { "data." } else { "" }, &kind, ".", &name].concat();
+        Self { mode, kind, name, address, block }
+    }
+
+    pub fn is(&self, mode: Mode, kind: &str) -> bool {
+        self.mode == mode && self.kind == kind
+    }
+
+    pub fn value(&self, argument: &str) -> Option<&Expr> {
+        self.block.body.value(argument)
+    }
+}
+
+impl Variable {
+    /// An argument that must be a literal, such as `sensitive`.
+    pub fn flag(&self, name: &str) -> Option<bool> {
+        match &self.block.body.value(name)?.kind {
+            ExprKind::Bool(value) => Some(*value),
+            ExprKind::String(text) => text.parse().ok(),
+            _ => None,
+        }
+    }
+
+    pub fn is_sensitive(&self) -> bool {
+        self.block.body.value("sensitive").is_some() && self.flag("sensitive") != Some(false)
+    }
+}
+
+impl Module {
+    pub fn new(folder: PathBuf) -> Self {
+        Self { folder, ..Self::default() }
+    }
+
+    pub fn of_kind<'a>(
+        &'a self,
+        mode: Mode,
+        kind: &'a str,
+    ) -> impl Iterator<Item = &'a Arc<Declaration>> {
+        self.declarations.values().filter(move |declaration| declaration.is(mode, kind))
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = &Arc<Declaration>> {
+        self.of_kind(Mode::Module, "module")
+    }
+
+    /// The names of the module calls, or else of the resources of one kind. The result is kept, so
+    /// that kind must be the same in every call.
+    pub fn names(&self, mode: Mode, kind: &str) -> &NameIndex {
+        let index = if mode == Mode::Module { &self.call_names } else { &self.script_names };
+        index.get_or_init(|| {
+            NameIndex::new(self.of_kind(mode, kind).map(|found| found.name.clone()).collect())
+        })
+    }
+
+    /// Why Terraform refuses a name, such as a second declaration of it. The name is given as a
+    /// reference spells it: `("var", "x")`, `("data", "http.x")`, and also `("output", "x")`.
+    pub fn refusal(&self, root: &str, name: &str) -> Option<&Diagnostic> {
+        if self.refusals.is_empty() {
+            return None;
+        }
+        self.refusals.get(&address(root, name))?.first()
+    }
+
+    /// Whether a part that could not be read may declare something with this name.
+    pub fn may_declare(&self, name: &str) -> bool {
+        let last_word = name.rsplit('.').next().unwrap_or(name);
+        self.has_unseen_names || self.unread_words.contains(last_word)
+    }
+
+    /// Notes a part that could not be read. It can declare only names that stand in its text.
+    pub fn add_unread_text(&mut self, text: &str) {
+        self.is_partial = true;
+        for word in text.split(|character| !is_name_character(character)) {
+            if !self.unread_words.contains(word) {
+                self.unread_words.insert(word.into());
+            }
+        }
+    }
+
+    /// Notes a part of which not even the text is known.
+    pub fn add_unseen_part(&mut self) {
+        self.is_partial = true;
+        self.has_unseen_names = true;
+    }
+}
+
+fn address(root: &str, name: &str) -> String {
+    [root, ".", name].concat()
+}
+
+/// The kind of the blocks that a nested block gives: a `dynamic` block names it in its label.
+pub fn nested_kind(block: &Block) -> &str {
+    match &block.labels[..] {
+        [kind] if block.kind == "dynamic" => kind,
+        _ => &block.kind,
+    }
+}

@@ -1,0 +1,50 @@
+//! Spreading work over the processor's cores.
+
+use std::panic::resume_unwind;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+/// As much as the main thread has, so that it does not matter which thread takes an item.
+const STACK_BYTES: usize = 8 << 20;
+/// Starting a thread costs about as much as reading a template does.
+const ITEMS_PER_THREAD: usize = 2;
+
+/// Finding this out reads several files, so a run that needs no second thread never asks.
+static CORES: LazyLock<usize> =
+    LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
+
+/// The result of `work` for each item, in order. The calling thread works too, so everything gets
+/// done even where no other thread can be started.
+pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let wanted = items.len().div_ceil(ITEMS_PER_THREAD);
+    if wanted < 2 {
+        return items.iter().map(work).collect();
+    }
+
+    // Items differ too much in cost to be shared out beforehand, so each thread takes the next.
+    let next = AtomicUsize::new(0);
+    let take_items = || {
+        let mut done = Vec::new();
+        loop {
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            let Some(item) = items.get(index) else { return done };
+            done.push((index, work(item)));
+        }
+    };
+
+    let mut done = thread::scope(|scope| {
+        let start =
+            || thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, take_items);
+        let others: Vec<_> = (1..wanted.min(*CORES)).map_while(|_| start().ok()).collect();
+
+        let mut done = take_items();
+        for other in others {
+            done.extend(other.join().unwrap_or_else(|panic| resume_unwind(panic)));
+        }
+        done
+    });
+
+    done.sort_unstable_by_key(|(index, _)| *index);
+    done.into_iter().map(|(_, result)| result).collect()
+}
