@@ -13,6 +13,7 @@ mod select;
 mod select_faults;
 mod selector;
 mod selector_fix;
+mod selector_help;
 mod shortest;
 mod size;
 

@@ -5,9 +5,7 @@ use std::ops::Range;
 use crate::coder::SCRIPT;
 use crate::eval::Number;
 use crate::source::Span;
-use crate::syntax::{
-    Placement, is_name_character, {self},
-};
+use crate::syntax::{self, Placement, is_name_character};
 use crate::terraform::{Key, Mode};
 
 #[derive(Debug, PartialEq, Eq)]
@@ -38,18 +36,18 @@ impl<'a> Selector<'a> {
         };
         cursor.take('.')?;
         let name_range = cursor.name()?;
-        let (mut key, mut key_range) = (Key::None, text.len()..text.len());
+
+        let mut key = Key::None;
+        let mut key_range = text.len()..text.len();
         if mode == Mode::Resource && cursor.take('[').is_some() {
             (key, key_range) = cursor.key(written)?;
             cursor.take(']')?;
         }
-        cursor.skip().is_empty().then(|| Self {
-            mode,
-            name: &text[name_range.clone()],
-            key,
-            name_range,
-            key_range,
-        })
+
+        if !cursor.skip().is_empty() {
+            return None;
+        }
+        Some(Self { mode, name: &text[name_range.clone()], key, name_range, key_range })
     }
 
     pub fn is_name(text: &str) -> bool {
@@ -67,15 +65,14 @@ impl<'a> Selector<'a> {
 }
 
 impl<'a> Cursor<'a> {
+    /// Passes over spaces and comments, and returns the rest of the text.
     fn skip(&mut self) -> &'a str {
         loop {
             let rest = &self.text[self.at..];
             self.at += match rest.as_bytes() {
                 [b' ' | b'\t' | b'\n', ..] | [b'\r', b'\n', ..] => 1,
                 [b'#', ..] | [b'/', b'/', ..] => rest.find('\n').unwrap_or(rest.len()),
-                [b'/', b'*', ..] if rest[2..].contains("*/") => {
-                    rest[2..].find("*/").unwrap_or_default() + 4
-                }
+                [b'/', b'*', ..] if let Some(length) = rest[2..].find("*/") => length + 4,
                 _ => return rest,
             };
         }
@@ -87,39 +84,53 @@ impl<'a> Cursor<'a> {
     }
 
     fn take(&mut self, wanted: char) -> Option<()> {
-        self.skip().starts_with(wanted).then(|| self.at += 1)
+        self.skip().strip_prefix(wanted)?;
+        self.at += 1;
+        Some(())
     }
 
     fn name(&mut self) -> Option<Range<usize>> {
         let rest = self.skip();
-        let length = rest.find(|c| !is_name_character(c)).unwrap_or(rest.len());
-        rest.starts_with(|c: char| c.is_alphabetic() || c == '_').then(|| self.advance(length))
+        if !rest.starts_with(|first: char| first.is_alphabetic() || first == '_') {
+            return None;
+        }
+        let length = rest.find(|next| !is_name_character(next)).unwrap_or(rest.len());
+        Some(self.advance(length))
     }
 
     fn key(&mut self, written: Span) -> Option<(Key, Range<usize>)> {
+        if self.skip().starts_with('"') { self.quoted_key(written) } else { self.index() }
+    }
+
+    fn quoted_key(&mut self, written: Span) -> Option<(Key, Range<usize>)> {
         let rest = self.skip();
-        if let Some(inside) = rest.strip_prefix('"') {
-            let mut is_escaped = false;
-            let end = inside.find(|character| {
-                let closes = character == '"' && !is_escaped;
-                is_escaped = character == '\\' && !is_escaped;
-                closes
-            })?;
-            let key = match &inside[..end] {
-                plain if !plain.contains(['\\', '{', '\n']) => plain.into(),
-                _ => syntax::parse_expression(&rest[..end + 2], Placement::Within(written))
-                    .ok()?
-                    .as_str()?
-                    .into(),
-            };
-            return Some((Key::Name(key), self.advance(end + 2)));
+        let mut is_escaped = false;
+        let length = rest[1..].find(|character| {
+            let closes = character == '"' && !is_escaped;
+            is_escaped = character == '\\' && !is_escaped;
+            closes
+        })?;
+
+        let inside = &rest[1..length + 1];
+        let key = if inside.contains(['\\', '{', '\n']) {
+            let quoted = &rest[..length + 2];
+            syntax::parse_expression(quoted, Placement::Within(written)).ok()?.as_str()?.into()
+        } else {
+            inside.into()
+        };
+        Some((Key::Name(key), self.advance(length + 2)))
+    }
+
+    fn index(&mut self) -> Option<(Key, Range<usize>)> {
+        let rest = self.skip();
+        let is_of_number = |next: char| next.is_ascii_digit() || ".eE+-".contains(next);
+        let number = &rest[..rest.find(|next| !is_of_number(next)).unwrap_or(rest.len())];
+        if !number.starts_with(|first: char| first.is_ascii_digit()) || number.ends_with('.') {
+            return None;
         }
-        let digits = &rest[..rest
-            .find(|c: char| !c.is_ascii_digit() && !".eE+-".contains(c))
-            .unwrap_or(rest.len())];
-        let is_literal = digits.starts_with(|c: char| c.is_ascii_digit()) && !digits.ends_with('.');
-        let index = Number::parse(digits).filter(|_| is_literal)?.to_whole()?;
-        Some((Key::Index(index.try_into().ok()?), self.advance(digits.len())))
+
+        let index = Number::parse(number)?.to_whole()?;
+        Some((Key::Index(index.try_into().ok()?), self.advance(number.len())))
     }
 }
 

@@ -12,6 +12,9 @@ const META_ARGUMENTS: &[&str] = &["count", "for_each", "depends_on", "provider"]
 const RULE_ARGUMENTS: &[&str] = &["run", "after", "requires", "phase"];
 const DRAFT_ARGUMENTS: &[&str] = &["run", "after", "state"];
 
+const STATE_HELP: &str =
+    "that is the draft form's; write `requires = \"completion\"` or `requires = \"success\"`";
+
 /// Something in a body that should not be there.
 struct Stray<'a> {
     name: &'a str,
@@ -141,13 +144,11 @@ pub(super) fn check_rule(site: &Site, block: &Block, body: &Body) -> Vec<Diagnos
         let near = near.map(|near| near.name);
         // A misspelled argument is not also a missing one.
         missing.retain(|name| Some(*name) != near.as_deref());
-        let help = match (stray.name, near) {
-            ("state", _) => {
-                "that is the draft form's; write `requires = \"completion\"` or `requires = \"success\"`".into()
-            }
-            (_, Some(near)) if stray.is_block => format!("write `{near} = ...`"),
-            (_, Some(near)) => format!("did you mean `{near}`?"),
-            (_, None) => format!("a rule has {}", words::some_of(arguments.iter().map(|name| format!("`{name}`")))),
+        let help = match near {
+            _ if stray.name == "state" => STATE_HELP.into(),
+            Some(near) if stray.is_block => format!("write `{near} = ...`"),
+            Some(near) => format!("did you mean `{near}`?"),
+            None => help_for_other_word(stray.name, arguments),
         };
         found.push(stray.report("a rule", help).fix(fix));
     }
@@ -165,4 +166,25 @@ pub(super) fn check_rule(site: &Site, block: &Block, body: &Body) -> Vec<Diagnos
         );
     }
     found
+}
+
+/// For the words that people bring from Terraform and from other tools.
+fn help_for_other_word(name: &str, arguments: &[&str]) -> String {
+    let help = match name {
+        "before" => "turn the rule around: what comes later goes in `run`, and the rest in `after`",
+        "depends_on" | "needs" | "wait_for" | "waits_for" | "wants" | "dependencies" => {
+            "write `after` for what the scripts in `run` wait for"
+        }
+        "script" | "scripts" => "write `run` for the scripts that wait",
+        "timeout" => {
+            "a wait has no timeout; set `timeout` on the `coder_script` that is waited for"
+        }
+        "agent_id" => "remove it; a rule takes its agent from the scripts that it selects",
+        "count" | "for_each" => "put it on the `data` block, or write `dynamic \"rule\"`",
+        _ => {
+            let names = words::some_of(arguments.iter().map(|name| format!("`{name}`")));
+            return format!("a rule has {names}");
+        }
+    };
+    help.into()
 }

@@ -80,12 +80,15 @@ impl Reader<'_> {
                 );
                 self.with_selector(fault, Some(instance), expr)
             }
-            (Kind::Sequence(..), _) => Diagnostic::new(
-                Code::InvalidType,
-                span,
-                format!("`{name}` has a list inside its list"),
-            )
-            .help("use `concat(...)` or `flatten(...)`"),
+            (Kind::Sequence(_, items), _) => {
+                let message = format!("`{name}` has a list inside its list");
+                let fault = Diagnostic::new(Code::InvalidType, span, message);
+                // A reference to a block with `count` is a list too.
+                match items.first().map(|first| &first.kind) {
+                    Some(Kind::Instance(first)) => self.with_selector(fault, Some(first), expr),
+                    _ => fault.help("use `concat(...)` or `flatten(...)`"),
+                }
+            }
             _ => Diagnostic::new(
                 Code::InvalidType,
                 span,
@@ -191,6 +194,9 @@ impl Reader<'_> {
                 "a script is selected by its address, as in {}",
                 words::quote(&format!("{}{}", declaration.address, script.key))
             )),
+            Some((_, call)) if call.mode == Mode::Module => {
+                fault.help(format!("a module is selected whole: write {}", words::quote(&call.address)))
+            }
             _ => fault.help("a selector is an address in quotes, such as \"coder_script.NAME\" or \"module.NAME\""),
         }
     }
