@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
+use indexmap::IndexSet;
+
 use crate::diagnostic::Code;
 
 /// What a run has fixed.
@@ -11,6 +13,8 @@ pub struct Fixed {
     pub applied: Vec<Applied>,
     /// By path.
     pub changes: Vec<Change>,
+    /// What the user should know of the fixes, each once.
+    pub cautions: IndexSet<String>,
     /// They are only shown, and not made.
     pub is_preview: bool,
 }

@@ -1,7 +1,8 @@
 //! Runs the lints over templates, merges what they find, and applies ignore comments. Knows nothing
 //! of terminals.
 
-mod fix_safety;
+mod fix_reach;
+mod fix_subject;
 mod fixed;
 mod ignore;
 mod merge;
@@ -15,6 +16,7 @@ use std::sync::atomic::Ordering;
 
 use rustc_hash::FxHashMap;
 
+pub use fix_subject::Subject;
 pub use fixed::{Applied, Change, Fixed, Version};
 pub use report::{Finding, Report};
 
@@ -73,6 +75,7 @@ impl Workspace {
         let idle_names = checked.iter().filter_map(|template| template.idle_names.as_ref());
         report.notices.extend(idle_name_notices(self, &selection, idle_names));
         let silenced = merge::count_silenced(self.sources(), &checked);
+        report.subjects = checked.iter_mut().filter_map(|one| one.subject.take()).collect();
         report.findings = merge::across_templates(self.sources(), checked);
         let found = report.findings.len();
         hide_excluded(self, &configs, &mut report.findings);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::Fixed;
+use super::{Fixed, Subject};
 use crate::diagnostic::{Diagnostic, Severity};
 
 #[derive(Default)]
@@ -17,6 +17,8 @@ pub struct Report {
     pub notices: Vec<String>,
     /// The names of the variables whose values must not be printed.
     pub sensitive_variables: BTreeSet<String>,
+    /// The templates that were checked.
+    pub subjects: Vec<Subject>,
     /// Present if fixes were asked for. `findings` are then what remains.
     pub fixed: Option<Fixed>,
     /// The user gave `--unsafe-fixes`, so formats that programs apply unread may hold those too.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::{fix_safety, ignore, relocate};
+use super::{Subject, fix_reach, ignore, relocate};
 use crate::coder::{Build, has_scripts_together};
 use crate::diagnostic::Diagnostic;
 use crate::explore::Explorer;
@@ -31,6 +31,12 @@ pub(super) struct Checked {
     pub idle_names: Option<IdleNames>,
     pub forbidden_values: Vec<String>,
     pub sensitive_variables: Vec<String>,
+    /// Present until the report takes it.
+    pub subject: Option<Subject>,
+    /// Some value that was not tried may show more.
+    pub is_unsettled: bool,
+    /// The evaluation steps that the check took.
+    pub steps: usize,
 }
 
 impl Workspace {
@@ -54,7 +60,7 @@ impl Workspace {
         }
     }
 
-    fn check_template(
+    pub(super) fn check_template(
         &self,
         target: &Target,
         selection: &Selection,
@@ -78,7 +84,7 @@ impl Workspace {
         }
         let mut diagnostics =
             relocate::into_own_files(&tree, self.sources(), findings.into_diagnostics());
-        fix_safety::withdraw_unsafe(&tree, self.sources(), settings, &mut diagnostics);
+        fix_reach::limit_fixes(&tree, self.sources(), settings, &mut diagnostics);
         let is_partly_unread = diagnostics.iter().any(|found| found.code.leaves_unread());
         let sifted = ignore::sift(&explorer.base, settings, diagnostics, |folder| {
             selection.has_all_callers(folder)
@@ -89,6 +95,9 @@ impl Workspace {
             unchecked_rules: analysis.unchecked.len(),
             is_unordered: analysis.sites.is_empty() && has_scripts_together(&tree),
             is_partly_unread,
+            subject: Some(Subject::new(&template, settings)),
+            is_unsettled: !analysis.unchecked.is_empty(),
+            steps: explorer.base.evaluator.steps(),
             effective: analysis.effective.into_iter().collect(),
             sensitive_variables: tree
                 .root()

@@ -1,15 +1,14 @@
 //! The flags of `check` that fix files, or take one from standard input.
 
-use std::io::{
-    IsTerminal, Read, {self},
-};
+use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
 
 use super::{Outcome, Session, print};
 use crate::check::{Fixed, Report};
-use crate::fix::Check;
+use crate::diagnostic::Severity;
+use crate::fix::{Check, Wanted};
 use crate::limits;
 use crate::report::diff::Diff;
 use crate::report::text::{clean, for_terminal};
@@ -17,31 +16,48 @@ use crate::source::ReadError;
 
 #[derive(Args, Default, PartialEq)]
 pub struct Fixing {
-    /// Fix the faults that have one clear remedy, and report the rest
+    /// Make the safe fixes, and report the rest
     #[arg(long)]
     fix: bool,
     /// Print the fixes as a diff and write nothing. Exit with 1 if there are any
     #[arg(long)]
     diff: bool,
-    /// Check the templates of FILE, reading its content from standard input. With --fix, print the fixed text
+    /// Also take the fixes that need a review, such as those that write rules
+    #[arg(long)]
+    unsafe_fixes: bool,
+    /// Check the templates of FILE, reading its content from standard input. With --fix, print the
+    /// fixed text
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     stdin_filename: Option<PathBuf>,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum InputError {
+    #[error("--stdin-filename names the file to check, so it takes no other path")]
+    OtherPath,
+    #[error("to check standard input, name it with --stdin-filename")]
+    Unnamed,
+    #[error(
+        "cannot check {}: --stdin-filename needs the name of a file in a folder that exists",
+        .0.display()
+    )]
+    NoFolder(PathBuf),
+    #[error("cannot check {}: {}", .0.display(), .1)]
+    Unreadable(PathBuf, ReadError),
+    #[error("cannot read standard input: {0}")]
+    Stream(#[from] io::Error),
+}
+
 impl Fixing {
     /// What to check, given the command's path arguments.
-    pub fn paths(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>, String> {
+    pub fn paths(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>, InputError> {
         let is_dash = |path: &PathBuf| path.as_os_str() == "-";
         match &self.stdin_filename {
             Some(file) if paths.iter().all(|path| is_dash(path) || path == file) => {
                 Ok(vec![file.clone()])
             }
-            Some(_) => {
-                Err("--stdin-filename names the file to check, so it takes no other path".into())
-            }
-            None if paths.iter().any(is_dash) => {
-                Err("to check standard input, name it with --stdin-filename".into())
-            }
+            Some(_) => Err(InputError::OtherPath),
+            None if paths.iter().any(is_dash) => Err(InputError::Unnamed),
             None if paths.is_empty() => Ok(vec![".".into()]),
             None => Ok(paths.to_vec()),
         }
@@ -53,68 +69,85 @@ impl Fixing {
     }
 
     /// Checks, and fixes if that is asked for.
-    pub fn run(&self, session: &mut Session, check: Check) -> Outcome<Report> {
-        let input =
-            self.stdin_filename.as_deref().map(|file| take_input(session, file)).transpose()?;
-        let workspace = &mut session.workspace;
-        let mut report = match &input {
-            _ if !self.fix && !self.diff => return Ok(check(workspace)?),
-            None if !self.diff => workspace.fix_files(check)?,
-            only => workspace.fix_buffers(check, only.as_deref())?,
+    pub fn run(
+        &self,
+        session: &mut Session,
+        check: Check<Box<dyn std::error::Error>>,
+    ) -> Outcome<Report> {
+        let input = match &self.stdin_filename {
+            Some(file) => Some(take_input(session, file)?),
+            None => None,
         };
-        let fixed = report.fixed.get_or_insert_default();
+
+        let workspace = &mut session.workspace;
+        let wanted = Wanted { takes_unsafe: self.unsafe_fixes, only: input.as_deref() };
+        let mut report = if self.takes_standard_output() {
+            workspace.fix_buffers(check, wanted)?
+        } else if self.fix {
+            workspace.fix_files(check, wanted)?
+        } else {
+            let mut report = check(workspace)?;
+            workspace.prove_fixes(&mut report);
+            report
+        };
+        report.takes_unsafe_fixes = self.unsafe_fixes;
+
+        let Some(fixed) = &mut report.fixed else { return Ok(report) };
         fixed.is_preview = self.diff;
         if self.diff {
             report.notices.extend(print_diff(session, fixed)?);
-            return Ok(report);
+        } else {
+            if let Some(real) = &input {
+                print_text(session, real)?;
+            }
+            // A closed pipe is no reason to fail once the files are written.
+            _ = list(session, fixed);
         }
-        if let Some(real) = input {
-            let text = session
-                .workspace
-                .loader
-                .reader
-                .content(&real)
-                .map_err(|error| error.to_string())?;
-            let text =
-                if io::stdout().is_terminal() { for_terminal(&text).into_bytes() } else { text };
-            print(|out| out.write_all(&text))?;
+
+        for caution in &fixed.cautions {
+            session.color.tell(Severity::Note, caution);
         }
-        _ = list(session, fixed);
         Ok(report)
     }
 }
 
 /// Returns the file's real path.
-fn take_input(session: &mut Session, file: &Path) -> Result<PathBuf, String> {
-    let (path, mut content) = (session.workspace.directory.join(file), Vec::new());
-    let refusal =
-        |reason: &dyn std::fmt::Display| format!("cannot check {}: {reason}", file.display());
+fn take_input(session: &mut Session, file: &Path) -> Result<PathBuf, InputError> {
+    let path = session.workspace.directory.join(file);
     if path.is_dir() || !path.parent().is_some_and(Path::is_dir) {
-        return Err(refusal(&"--stdin-filename needs the name of a file in a folder that exists"));
+        return Err(InputError::NoFolder(file.into()));
     }
-    let mut input = io::stdin().lock().take(limits::FILE_BYTES as u64 + 1);
-    input
-        .read_to_end(&mut content)
-        .map_err(|error| format!("cannot read standard input: {error}"))?;
+
+    let mut content = Vec::new();
+    io::stdin().lock().take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut content)?;
     if content.len() > limits::FILE_BYTES {
-        return Err(refusal(&ReadError::TooLarge));
+        return Err(InputError::Unreadable(file.into(), ReadError::TooLarge));
     }
+
     let loader = &mut session.workspace.loader;
     loader.set_buffer(&path, Some(content));
-    loader.reader.resolve(&path, &Default::default()).map_err(|error| refusal(&error))
+    let real = loader.reader.resolve(&path, &Default::default());
+    real.map_err(|error| InputError::Unreadable(file.into(), error))
+}
+
+fn print_text(session: &Session, real: &Path) -> Outcome<()> {
+    let content = session.workspace.loader.reader.content(real);
+    let mut text = content.map_err(|error| InputError::Unreadable(real.into(), error))?;
+    if io::stdout().is_terminal() {
+        text = for_terminal(&text).into_bytes();
+    }
+    print(|out| out.write_all(&text))
 }
 
 /// Returns what the user must know before applying it.
 fn print_diff(session: &Session, fixed: &Fixed) -> Outcome<Vec<String>> {
     let mut caveats = Vec::new();
     print(|out| {
-        let mut diff = Diff {
-            out,
-            palette: session.palette,
-            is_terminal: io::stdout().is_terminal(),
-            caveats: vec![],
-        };
-        fixed.changes.iter().try_for_each(|change| diff.write(&session.workspace, change))?;
+        let is_terminal = io::stdout().is_terminal();
+        let mut diff = Diff { out, palette: session.palette, is_terminal, caveats: Vec::new() };
+        for change in &fixed.changes {
+            diff.write(&session.workspace, change)?;
+        }
         caveats = diff.caveats;
         Ok(())
     })?;
@@ -122,13 +155,13 @@ fn print_diff(session: &Session, fixed: &Fixed) -> Outcome<Vec<String>> {
 }
 
 fn list(session: &Session, fixed: &Fixed) -> io::Result<()> {
-    use io::Write;
-    let (mut out, palette) =
-        (io::BufWriter::new(io::stderr().lock()), session.color.palette(&io::stderr()));
+    let mut out = io::BufWriter::new(io::stderr().lock());
+    let palette = session.color.palette(&io::stderr());
+    let style = owo_colors::Style::new().green().bold();
+
     for applied in &fixed.applied {
+        let heading = palette.paint(format!("fixed[{}]", applied.code), style);
         let place = format!("{}:{}", session.workspace.shown(&applied.path), applied.line);
-        let heading = palette
-            .paint(format!("fixed[{}]", applied.code), owo_colors::Style::new().green().bold());
         writeln!(out, "{heading} {}: {}", clean(&place), clean(&applied.title))?;
     }
     out.flush()

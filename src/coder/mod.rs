@@ -15,7 +15,9 @@ mod together;
 pub use build::{Build, Template};
 pub use input::{Coverage, Input, Reading};
 pub use preset::Preset;
-pub use provider_version::check_provider_version;
+pub use provider_version::{
+    Barrier, FIRST_WITH_RULES, barriers_to_rules, check_provider_version, provider_constraints,
+};
 pub use rule::{Requires, Rule, Side, Site, Stated, Written, refuse_drafts, sites, unchecked};
 pub use script::{Phase, Runtime, SCRIPT, Script, Selection, Standing};
 pub use text::ScriptText;

@@ -2,64 +2,87 @@
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{Reader, Span};
-use crate::syntax::{
-    Attribute, Expr, ExprKind, {self},
-};
-use crate::terraform::{Constraint, FileRole, Tree, Version, file_role};
+use crate::syntax::{self, Attribute, Expr, ExprKind};
+use crate::terraform::{Constraint, FileRole, Mode, Module, NodeId, Tree, Version, file_role};
 
-const FIRST: Version = Version::new(2, 20, 0);
+pub const FIRST_WITH_RULES: Version = Version::new(2, 20, 0);
+
+/// What holds the provider at a version without rules.
+pub enum Barrier<'t> {
+    Pin { node: NodeId, constraint: &'t Expr },
+    Lock { version: Version, span: Span },
+}
 
 /// `used` is the header of a `coder_script_order`.
 pub fn check_provider_version(tree: &Tree, reader: &Reader, used: Span) -> Vec<Diagnostic> {
     let too_old = |span, message: String| {
         Diagnostic::new(Code::ProviderTooOld, span, message)
-            .related(used, format!("this needs {FIRST}"))
+            .related(used, format!("this needs {FIRST_WITH_RULES}"))
     };
-    let mut found = Vec::new();
+
+    let report = |barrier| match barrier {
+        Barrier::Pin { node, constraint } => {
+            let message = format!(
+                "this constraint allows no Coder provider with `coder_script_order`, which came \
+                 in {FIRST_WITH_RULES}"
+            );
+            too_old(constraint.span, message)
+                .labels(tree.call_labels(node))
+                .help(format!("write `version = \">= {FIRST_WITH_RULES}\"`"))
+        }
+        Barrier::Lock { version, span } => {
+            let message = format!(
+                "the lock file holds the Coder provider at {version}, and `coder_script_order` \
+                 came in {FIRST_WITH_RULES}"
+            );
+            let finding = too_old(span, message).help("run `terraform init -upgrade`");
+
+            // Coder uploads a template's lock file. A module's own does not bind its callers.
+            if has_agent(tree) { finding } else { finding.at_most_warning() }
+        }
+    };
+    barriers_to_rules(tree, reader).into_iter().map(report).collect()
+}
+
+/// The pins, or else the lock file, which only follows from a pin.
+pub fn barriers_to_rules<'t>(tree: &'t Tree, reader: &Reader) -> Vec<Barrier<'t>> {
+    let mut barriers = Vec::new();
     for (node, module) in tree.modules() {
-        let means_coder =
-            |name: &str| module.providers.get(name).map_or(name == "coder", is_coders);
-        let in_blocks = module
-            .provider_versions
-            .iter()
-            .filter(|(name, _)| means_coder(name))
-            .map(|(_, version)| version);
-        for version in module
-            .providers
-            .values()
-            .filter(|entry| is_coders(entry))
-            .filter_map(constraint)
-            .chain(in_blocks)
-        {
-            if version
-                .as_str()
-                .and_then(Constraint::parse)
-                .is_some_and(|constraint| !constraint.allows_any_from(&FIRST))
-            {
-                let message = format!(
-                    "this constraint allows no Coder provider with `coder_script_order`, which came in {FIRST}"
-                );
-                found.push(
-                    too_old(version.span, message)
-                        .labels(tree.call_labels(node))
-                        .help(format!("write `version = \">= {FIRST}\"`")),
-                );
+        for constraint in provider_constraints(module) {
+            let parsed = constraint.as_str().and_then(Constraint::parse);
+            if parsed.is_some_and(|parsed| !parsed.allows_any_from(&FIRST_WITH_RULES)) {
+                barriers.push(Barrier::Pin { node, constraint });
             }
         }
     }
-    if let Some((version, span)) =
-        locked_version(tree, reader).filter(|(version, _)| *version < FIRST && found.is_empty())
+
+    if barriers.is_empty()
+        && let Some((version, span)) = locked_version(tree, reader)
+        && version < FIRST_WITH_RULES
     {
-        let message = format!(
-            "the lock file holds the Coder provider at {version}, and `coder_script_order` came in {FIRST}"
-        );
-        found.push(too_old(span, message).help("run `terraform init -upgrade`").at_most_warning());
+        barriers.push(Barrier::Lock { version, span });
     }
-    found
+    barriers
+}
+
+/// What one module asks of the Coder provider's version.
+pub fn provider_constraints(module: &Module) -> impl Iterator<Item = &Expr> {
+    let required = module.providers.values().filter(|entry| requires_coder(entry));
+
+    let means_coder =
+        |name: &str| module.providers.get(name).map_or(name == "coder", requires_coder);
+    let in_blocks = module.provider_versions.iter().filter(move |(name, _)| means_coder(name));
+
+    required.filter_map(constraint).chain(in_blocks.map(|(_, version)| version))
+}
+
+fn has_agent(tree: &Tree) -> bool {
+    tree.modules().any(|(_, module)| module.of_kind(Mode::Resource, "coder_agent").next().is_some())
 }
 
 fn is_coder(source: &str) -> bool {
-    source.trim_start_matches("registry.terraform.io/").eq_ignore_ascii_case("coder/coder")
+    let source = source.to_ascii_lowercase();
+    source.strip_prefix("registry.terraform.io/").unwrap_or(&source) == "coder/coder"
 }
 
 /// A field of an entry of `required_providers`.
@@ -68,7 +91,7 @@ fn field<'a>(entry: &'a Attribute, name: &str) -> Option<&'a Expr> {
     fields.iter().find(|(key, _)| key.as_str() == Some(name)).map(|(_, value)| value)
 }
 
-fn is_coders(entry: &Attribute) -> bool {
+fn requires_coder(entry: &Attribute) -> bool {
     field(entry, "source").and_then(Expr::as_str).map_or(entry.name == "coder", is_coder)
 }
 
@@ -81,15 +104,12 @@ fn constraint(entry: &Attribute) -> Option<&Expr> {
 }
 
 fn locked_version(tree: &Tree, reader: &Reader) -> Option<(Version, Span)> {
-    let entry = tree
-        .root()
-        .root_files
-        .iter()
-        .find(|entry| file_role(&entry.name) == Some(FileRole::Lock))?;
+    let mut entries = tree.root().root_files.iter();
+    let entry = entries.find(|entry| file_role(&entry.name) == Some(FileRole::Lock))?;
     let lock = syntax::parse_file(&*reader.read_entry(entry, &tree.area).ok()?).ok()?.body;
-    let provider = lock
-        .blocks_of("provider")
-        .find(|block| block.labels.first().is_some_and(|source| is_coder(source)))?;
-    let version = provider.body.value("version")?;
+
+    let mut providers = lock.blocks_of("provider");
+    let coder = providers.find(|block| block.labels.first().is_some_and(|it| is_coder(it)))?;
+    let version = coder.body.value("version")?;
     Some((Version::parse(version.as_str()?)?, version.span))
 }

@@ -1,11 +1,13 @@
 //! What the fuzzers run. Each function panics if its input shows a fault of ours.
 
+use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use crate::check::Report;
 use crate::diagnostic::Code;
 use crate::diagnostic::words::is_invisible;
+use crate::fix::Wanted;
 use crate::order::Selector;
 use crate::report::text::Palette;
 use crate::report::{self};
@@ -177,12 +179,15 @@ pub fn sync(data: &[u8]) {
 pub fn fixes(data: &[u8]) {
     let (mut workspace, before, _) = check(&[("main.tf", data)]);
     let paths = [workspace.directory.join("main.tf")];
-    let run = |workspace: &Workspace| Ok(workspace.check(&paths, &Settings::default()));
-    let after = workspace.fix_buffers(&run, None).expect("the check itself cannot fail");
+    let mut settings = Settings::default();
+    settings.levels.advises = true;
+    let run = |workspace: &Workspace| Ok::<_, Infallible>(workspace.check(&paths, &settings));
+    let wanted = Wanted { takes_unsafe: true, only: None };
+    let Ok(after) = workspace.fix_buffers(&run, wanted);
     let parses = |report: &Report| {
         report.findings.iter().all(|finding| finding.diagnostic.code != Code::SyntaxError)
     };
     assert_eq!((parses(&after), &after.failures), (parses(&before), &Vec::new()));
-    let again = workspace.fix_buffers(&run, None).expect("the check itself cannot fail");
+    let Ok(again) = workspace.fix_buffers(&run, wanted);
     assert!(again.fixed.is_none_or(|fixed| fixed.changes.is_empty()));
 }

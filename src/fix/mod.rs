@@ -1,151 +1,191 @@
-//! Applies fixes. They are made and checked in memory, round after round, and each file is written once at the end.
+//! Proves fixes harmless, and applies them. They are made in memory, round after round, and each
+//! file is written once at the end. Knows no particular code.
 
+mod group;
 mod patch;
+mod prove;
 mod round;
+mod scratch;
 mod write;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use crate::check::{Applied, Change, Fixed, Report, Version};
+use crate::check::{Applied, Change, Finding, Fixed, Report, Version};
+use crate::diagnostic::{Fix, Safety, Touches};
+use crate::limits;
 use crate::source::{SourceFile, Sources};
 use crate::workspace::Workspace;
-use write::Staged;
-
-/// One fix can uncover the next fault, as in `after = "coder_script.clnoe.id"`.
-const MOST_ROUNDS: usize = 10;
+use round::{Edited, Round, paths_of};
+use write::WriteError;
 
 /// Runs the whole check. It must read its flags' files anew, since a fix may have changed them.
-pub type Check<'a> = &'a dyn Fn(&Workspace) -> Result<Report, String>;
+pub type Check<'a, E> = &'a dyn Fn(&Workspace) -> Result<Report, E>;
 
-struct Fixer<'a> {
-    workspace: &'a mut Workspace,
-    check: Check<'a>,
+/// Which fixes to make.
+#[derive(Clone, Copy, Default)]
+pub struct Wanted<'a> {
+    pub takes_unsafe: bool,
     /// The real path of the one file that may be edited, if not all may.
-    only: Option<&'a Path>,
-    /// The files that cannot be fixed, each with the reason.
-    refused: BTreeMap<PathBuf, String>,
+    pub only: Option<&'a Path>,
+}
+
+/// Files are named by their real paths.
+struct Fixer<'a, E> {
+    workspace: &'a mut Workspace,
+    check: Check<'a, E>,
+    wanted: Wanted<'a>,
+    refused: BTreeMap<PathBuf, WriteError>,
+    /// The files whose fixed content stands in for the disk's.
     buffered: BTreeSet<PathBuf>,
-    changes: BTreeMap<PathBuf, Change>,
-    applied: Vec<Applied>,
 }
 
 impl Workspace {
     /// Fixes files on the disk, and reports what remains.
-    pub fn fix_files(&mut self, check: Check) -> Result<Report, String> {
-        let mut fixer = Fixer::new(self, check, None);
+    pub fn fix_files<E>(&mut self, check: Check<E>, wanted: Wanted) -> Result<Report, E> {
+        let mut fixer = Fixer::new(self, check, wanted);
+        let mut unrestored = Vec::new();
+
+        // A fix may span files, so after a refusal we begin again without those that touch the file.
         loop {
             let mut report = fixer.run()?;
             let changes = report.fixed.as_ref().map_or(&[][..], |fixed| &fixed.changes);
-            let refusals = fixer.refused.len();
-            let mut refuse =
-                |change: &Change, reason| _ = fixer.refused.insert(change.real.clone(), reason);
-            let stage = |change| Staged::new(change).map_err(|reason| refuse(change, reason)).ok();
-            let staged: Vec<_> = changes.iter().filter_map(stage).collect();
-            // A fix may span files, so those that touch a refused one are taken back before anything is written.
-            if fixer.refused.len() > refusals {
-                fixer.drop_buffers();
-                continue;
-            }
-            let failed = |(change, staged): (&Change, Staged)| {
-                Some((change.real.clone(), staged.commit().err()?))
+            let Err(refusals) = write::write_all(changes) else {
+                report.failures.extend(unrestored);
+                return Ok(report);
             };
-            let failed: BTreeMap<_, _> = changes.iter().zip(staged).filter_map(failed).collect();
-            if !failed.is_empty() {
-                report = fixer.as_on_disk(report.fixed.unwrap_or_default(), failed)?;
+
+            for (real, error) in refusals.unrestored {
+                let shown = fixer.workspace.shown(&real);
+                unrestored.push(format!("{shown} was changed, and cannot be put back: {error}"));
+                fixer.refused.insert(real, error);
             }
-            return Ok(fixer.with_refusals(report));
+            fixer.refused.extend(refusals.refused);
+            fixer.drop_buffers();
         }
     }
 
-    /// Fixes the workspace's buffers and not the disk. `only` is the real path of the one file to edit, if not all.
-    pub fn fix_buffers(&mut self, check: Check, only: Option<&Path>) -> Result<Report, String> {
-        let mut fixer = Fixer::new(self, check, only);
-        let report = fixer.run()?;
-        Ok(fixer.with_refusals(report))
+    /// Fixes the workspace's buffers and not the disk.
+    pub fn fix_buffers<E>(&mut self, check: Check<E>, wanted: Wanted) -> Result<Report, E> {
+        Fixer::new(self, check, wanted).run()
     }
 }
 
-impl<'a> Fixer<'a> {
-    fn new(workspace: &'a mut Workspace, check: Check<'a>, only: Option<&'a Path>) -> Self {
-        let (refused, buffered, changes, applied) = Default::default();
-        Self { workspace, check, only, refused, buffered, changes, applied }
+impl<'a, E> Fixer<'a, E> {
+    fn new(workspace: &'a mut Workspace, check: Check<'a, E>, wanted: Wanted<'a>) -> Self {
+        Self { workspace, check, wanted, refused: BTreeMap::new(), buffered: BTreeSet::new() }
     }
 
-    fn run(&mut self) -> Result<Report, String> {
-        let mut report = (self.check)(self.workspace)?;
-        for _ in 0..MOST_ROUNDS {
-            match self.round(&report)? {
-                Some(next) => report = next,
-                None => break,
+    fn run(&mut self) -> Result<Report, E> {
+        let mut fixed = Fixed::default();
+        let mut changes = BTreeMap::new();
+
+        let mut report = self.check_and_prove()?;
+        for _ in 0..limits::FIX_ROUNDS {
+            let files = self.round(&report, &mut fixed);
+            if files.is_empty() {
+                break;
+            }
+
+            // Which parts of a file are secret is known only of the text that was last checked.
+            let befores: Vec<Version> = files
+                .iter()
+                .map(|one| Version::new(self.workspace.sources(), &one.file, one.before.clone()))
+                .collect();
+            self.set_buffers(&files);
+            report = self.check_and_prove()?;
+
+            for (Edited { file, after, .. }, before) in files.into_iter().zip(befores) {
+                let real = file.real.clone();
+                let before = changes.remove(&real).map_or(before, |earlier: Change| earlier.before);
+                let after = Version::new(self.workspace.sources(), &file, after);
+                changes.insert(real.clone(), Change { real, before, after });
             }
         }
-        let changes = std::mem::take(&mut self.changes).into_values();
-        let changes = changes.filter(|change| change.before.bytes != change.after.bytes).collect();
-        let mut applied = std::mem::take(&mut self.applied);
-        applied.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
-        Ok(Report { fixed: Some(Fixed { applied, changes, is_preview: false }), ..report })
+
+        fixed.changes = changes.into_values().collect();
+        fixed.changes.retain(|change| change.before.bytes != change.after.bytes);
+        fixed.applied.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
+        for (real, error) in &self.refused {
+            let shown = self.workspace.shown(real);
+            report.failures.push(format!("cannot fix {shown}: {error}; it is left as it was"));
+        }
+        Ok(Report { fixed: Some(fixed), ..report })
     }
 
-    fn may_edit(&self, real: &Path) -> bool {
-        self.only.is_none_or(|only| only == real) && !self.refused.contains_key(real)
+    fn check_and_prove(&self) -> Result<Report, E> {
+        let mut report = (self.check)(self.workspace)?;
+        self.workspace.prove_fixes(&mut report);
+        Ok(report)
+    }
+
+    /// Chooses the fixes of one round, enters them in `fixed`, and returns the files that they edit.
+    fn round(&mut self, report: &Report, fixed: &mut Fixed) -> Vec<Edited> {
+        let candidates = self.candidates(report);
+        let fixes: Vec<&Fix> = candidates.iter().map(|&(_, fix)| fix).collect();
+        let round = Round::new(self.workspace, &fixes);
+        self.refused.extend(round.stale.into_iter().map(|real| (real, WriteError::Changed)));
+
+        for (finding, fix) in round.taken.into_iter().map(|index| candidates[index]) {
+            let span = finding.diagnostic.span;
+            let file = self.workspace.sources().get(span.file);
+            fixed.applied.push(Applied {
+                path: file.path.clone(),
+                line: file.position(span.start).line,
+                code: finding.diagnostic.code,
+                title: fix.title.clone(),
+            });
+            fixed.cautions.extend(fix.cautions.iter().cloned());
+        }
+        round.files
+    }
+
+    fn candidates<'r>(&self, report: &'r Report) -> Vec<(&'r Finding, &'r Fix)> {
+        let mut candidates = Vec::new();
+        let mut gaining_waits = BTreeSet::new();
+        for finding in &report.findings {
+            if let Some(fix) = &finding.diagnostic.fix
+                && self.wants(fix)
+            {
+                candidates.push((finding, fix));
+                if fix.touches == Touches::Order && !fix.is_implied {
+                    gaining_waits.insert(&finding.template);
+                }
+            }
+        }
+
+        // If the fixes that imply it turn out not to be made, a later round finds it again.
+        candidates
+            .retain(|(finding, fix)| !fix.is_implied || !gaining_waits.contains(&finding.template));
+        candidates
+    }
+
+    fn wants(&self, fix: &Fix) -> bool {
+        let may_edit = |real: &PathBuf| {
+            self.wanted.only.is_none_or(|only| only == real) && !self.refused.contains_key(real)
+        };
+        (fix.safety == Safety::Safe || self.wanted.takes_unsafe)
+            && !fix.edits.is_empty()
+            && paths_of(self.workspace.sources(), fix).iter().all(may_edit)
+    }
+
+    fn set_buffers(&mut self, files: &[Edited]) {
+        self.buffered.extend(files.iter().map(|edited| edited.file.real.clone()));
+        let buffers = files.iter().map(|it| (it.file.real.clone(), Some(it.after.clone())));
+        self.workspace.loader.set_buffers(buffers);
     }
 
     fn drop_buffers(&mut self) {
-        std::mem::take(&mut self.buffered)
-            .iter()
-            .for_each(|real| self.workspace.loader.set_buffer(real, None));
-    }
-
-    /// The report after some files were written and others `failed`.
-    fn as_on_disk(
-        &mut self,
-        mut fixed: Fixed,
-        failed: BTreeMap<PathBuf, String>,
-    ) -> Result<Report, String> {
-        self.refused.extend(failed);
-        fixed.changes.retain(|change| self.may_edit(&change.real));
-        fixed.applied.retain(|applied| {
-            dunce::canonicalize(&applied.path).is_ok_and(|real| self.may_edit(&real))
-        });
-        self.drop_buffers();
-        Ok(Report { fixed: Some(fixed), ..(self.check)(self.workspace)? })
-    }
-
-    fn with_refusals(&self, mut report: Report) -> Report {
-        let failure = |(real, reason): (&PathBuf, &String)| {
-            format!("cannot fix {}: {reason}; it is left as it was", self.workspace.shown(real))
-        };
-        report.failures.extend(self.refused.iter().map(failure));
-        let sources = self.workspace.sources();
-        for found in report.findings.iter_mut().map(|finding| &mut finding.diagnostic) {
-            let is_declined = |fix: &mut crate::diagnostic::Fix| {
-                fix.edits.iter().all(|edit| self.may_edit(&sources.get(edit.span.file).real))
-            };
-            if found.fix.take_if(is_declined).is_some() {
-                let joined =
-                    |help: String| if help.ends_with('?') { help + " " } else { help + "; " };
-                let help = found.help.take().map_or(String::new(), joined);
-                found.help =
-                    Some(help + "--fix leaves this alone, because the change is not safe here");
-            }
-        }
-        report
+        let buffered = std::mem::take(&mut self.buffered);
+        self.workspace.loader.set_buffers(buffered.into_iter().map(|real| (real, None)));
     }
 }
 
 impl Version {
     /// `bytes` are what `file` was last read from.
     fn new(sources: &Sources, file: &SourceFile, bytes: Vec<u8>) -> Self {
-        let in_bytes = |range: Range<usize>| range.start + file.skipped..range.end + file.skipped;
-        Self {
-            bytes,
-            secrets: sources
-                .concealed(file.id)
-                .into_iter()
-                .map(|span| in_bytes(span.range()))
-                .collect(),
-        }
+        let secrets = sources.concealed(file.id).into_iter().map(|span| span.range());
+        let secrets = secrets.map(|range| range.start + file.skipped..range.end + file.skipped);
+        Self { bytes, secrets: secrets.collect() }
     }
 }

@@ -1,89 +1,168 @@
-//! Puts a fixed file on the disk in one step, or leaves it as it is.
+//! Puts fixed files on the disk: all of them, or none.
 
-use std::fs::{
-    File, {self},
-};
-use std::io::{
-    Read, Write, {self},
-};
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 
-use super::Change;
+use crate::check::Change;
 use crate::source::ReadError;
 
-pub(super) const CHANGED: &str = "it has changed since it was read";
+/// Why a file is left as it is.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub(super) enum WriteError {
+    #[error("it is read-only")]
+    ReadOnly,
+    #[error("its folder is read-only")]
+    ReadOnlyFolder,
+    #[error("cannot write to its folder: {0}")]
+    Folder(io::ErrorKind),
+    #[error("it has changed since it was read")]
+    Changed,
+    #[error("{0}")]
+    Other(ReadError),
+}
 
-/// A file's new content, written beside it and ready to take its place.
-pub(super) struct Staged<'a> {
-    change: &'a Change,
-    copy: NamedTempFile,
+impl From<io::Error> for WriteError {
+    fn from(error: io::Error) -> Self {
+        Self::Other(error.into())
+    }
+}
+
+/// Why the changes were not made. Files are named by their real paths.
+#[derive(Default)]
+pub(super) struct Refusals {
+    pub refused: Vec<(PathBuf, WriteError)>,
+    /// The files that were written before another was refused, and could not be put back.
+    pub unrestored: Vec<(PathBuf, WriteError)>,
+}
+
+/// A file's new content, written beside it and ready to take its place. It holds no descriptor, so
+/// any number of files can be staged.
+struct Staged<'a> {
+    real: &'a Path,
+    old: &'a [u8],
+    copy: TempPath,
+}
+
+/// A fix may span files, so no file takes its place until all are staged.
+pub(super) fn write_all(changes: &[Change]) -> Result<(), Refusals> {
+    let mut refusals = Refusals::default();
+
+    let mut staged = Vec::new();
+    for change in changes {
+        match Staged::new(&change.real, &change.before.bytes, &change.after.bytes) {
+            Ok(one) => staged.push(one),
+            Err(error) => refusals.refused.push((change.real.clone(), error)),
+        }
+    }
+    if !refusals.refused.is_empty() {
+        return Err(refusals);
+    }
+
+    commit_all(changes, staged)
+}
+
+fn commit_all(changes: &[Change], staged: Vec<Staged>) -> Result<(), Refusals> {
+    for (index, one) in staged.into_iter().enumerate() {
+        if let Err(error) = one.commit() {
+            let refused = vec![(changes[index].real.clone(), error)];
+            return Err(Refusals { refused, unrestored: restore(&changes[..index]) });
+        }
+    }
+    Ok(())
+}
+
+/// Returns the files that could not be put back.
+fn restore(written: &[Change]) -> Vec<(PathBuf, WriteError)> {
+    let mut unrestored = Vec::new();
+    for change in written {
+        let staged = Staged::new(&change.real, &change.after.bytes, &change.before.bytes);
+        if let Err(error) = staged.and_then(Staged::commit) {
+            unrestored.push((change.real.clone(), error));
+        }
+    }
+    unrestored
 }
 
 impl<'a> Staged<'a> {
-    pub fn new(change: &'a Change) -> Result<Self, String> {
-        let folder = change.real.parent().unwrap_or(&change.real);
-        let metadata = fs::symlink_metadata(&change.real).map_err(reason)?;
-        // Renaming over a file needs no right to write to it, and root needs no rights at all, so we ask ourselves.
+    fn new(real: &'a Path, old: &'a [u8], new: &[u8]) -> Result<Self, WriteError> {
+        let folder = real.parent().unwrap_or(real);
+        let metadata = fs::symlink_metadata(real)?;
+
+        // Renaming over a file needs no right to write to it, and root needs no rights at all, so
+        // we ask ourselves.
         if metadata.permissions().readonly() {
-            return Err("it is read-only".into());
+            return Err(WriteError::ReadOnly);
         }
-        if fs::metadata(folder).map_err(reason)?.permissions().readonly() && cfg!(unix) {
-            return Err("its folder is read-only".into());
+        if cfg!(unix) && fs::metadata(folder)?.permissions().readonly() {
+            return Err(WriteError::ReadOnlyFolder);
         }
-        require_unchanged(change)?;
-        File::options().write(true).open(&change.real).map_err(reason)?;
-        let copy =
-            tempfile::Builder::new().prefix(".orderlint-").suffix(".tmp").tempfile_in(folder);
-        let copy = copy.map_err(|error| format!("cannot write to its folder: {}", error.kind()))?;
-        let mut file = copy.as_file();
+        require_content(real, old)?;
+        File::options().write(true).open(real)?;
+
+        let copy = tempfile::Builder::new()
+            .prefix(".orderlint-")
+            .suffix(".tmp")
+            .tempfile_in(folder)
+            .map_err(|error| WriteError::Folder(error.kind()))?;
+        let (mut file, copy) = copy.into_parts();
         #[cfg(unix)]
-        {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            // Only root may give a file away, and anyone may keep its group if they are in it.
-            _ = fchown(file, Some(metadata.uid()), Some(metadata.gid()))
-                .or_else(|_| fchown(file, None, Some(metadata.gid())));
-        }
-        file.write_all(&change.after.bytes).map_err(reason)?;
-        file.set_permissions(metadata.permissions())
-            .and_then(|()| file.sync_all())
-            .map_err(reason)?;
-        Ok(Self { change, copy })
+        keep_owner(&file, &metadata);
+        file.write_all(new)?;
+        file.set_permissions(metadata.permissions())?;
+        file.sync_all()?;
+
+        Ok(Self { real, old, copy })
     }
 
-    pub fn commit(self) -> Result<(), String> {
-        require_unchanged(self.change)?;
-        self.copy.persist(&self.change.real).map(drop).map_err(|failure| reason(failure.error))
+    fn commit(self) -> Result<(), WriteError> {
+        require_content(self.real, self.old)?;
+        self.copy.persist(self.real).map_err(|failure| failure.error.into())
     }
 }
 
-fn require_unchanged(change: &Change) -> Result<(), String> {
-    let (before, mut now) = (&change.before.bytes, Vec::new());
-    let is_plain = fs::symlink_metadata(&change.real).map_err(reason)?.is_file();
-    if is_plain {
-        let file = File::open(&change.real).map_err(reason)?;
-        file.take(before.len() as u64 + 1).read_to_end(&mut now).map_err(reason)?;
+/// Only root may give a file away, and anyone may keep its group if they are in it.
+#[cfg(unix)]
+fn keep_owner(file: &File, original: &fs::Metadata) {
+    use std::os::unix::fs::{MetadataExt, fchown};
+
+    if fchown(file, Some(original.uid()), Some(original.gid())).is_err() {
+        _ = fchown(file, None, Some(original.gid()));
     }
-    if is_plain && now == *before { Ok(()) } else { Err(CHANGED.into()) }
 }
 
-fn reason(error: io::Error) -> String {
-    ReadError::from(error).to_string()
+fn require_content(real: &Path, expected: &[u8]) -> Result<(), WriteError> {
+    if !fs::symlink_metadata(real)?.is_file() {
+        return Err(WriteError::Changed);
+    }
+
+    let mut now = Vec::new();
+    File::open(real)?.take(expected.len() as u64 + 1).read_to_end(&mut now)?;
+    if now == expected { Ok(()) } else { Err(WriteError::Changed) }
 }
 
 #[test]
-fn a_file_that_changes_in_the_meantime_is_left_alone() {
+fn a_file_that_changes_in_the_meantime_is_left_and_the_others_are_put_back() {
     let folder = tempfile::tempdir().unwrap();
-    let version = |text: &str| super::Version { bytes: text.into(), secrets: Vec::new() };
-    let change = Change {
-        real: folder.path().join("a.tf"),
+    let version = |text: &str| crate::check::Version { bytes: text.into(), secrets: Vec::new() };
+    let changes = ["a.tf", "b.tf"].map(|name| Change {
+        real: folder.path().join(name),
         before: version("old"),
         after: version("fixed"),
-    };
-    fs::write(&change.real, "old").unwrap();
-    let staged = Staged::new(&change).unwrap();
-    fs::write(&change.real, "old, and saved again").unwrap();
-    assert_eq!(staged.commit(), Err(CHANGED.into()));
-    assert_eq!(fs::read(&change.real).unwrap(), b"old, and saved again");
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    });
+    let mut staged = Vec::new();
+    for change in &changes {
+        fs::write(&change.real, "old").unwrap();
+        staged.push(Staged::new(&change.real, b"old", b"fixed").unwrap());
+    }
+    fs::write(&changes[1].real, "old, and saved again").unwrap();
+
+    let refusals = commit_all(&changes, staged).unwrap_err();
+
+    assert_eq!(refusals.refused, [(changes[1].real.clone(), WriteError::Changed)]);
+    assert_eq!(fs::read(&changes[0].real).unwrap(), b"old");
+    assert_eq!(fs::read(&changes[1].real).unwrap(), b"old, and saved again");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
 }

@@ -291,7 +291,8 @@ impl Project {
     fn check(&self, group: &Group) -> Checked {
         let files =
             self.documents.concerning(group).map(|document| document.path.clone()).collect();
-        let report = self.workspace.check_templates(group, files, &self.settings);
+        let mut report = self.workspace.check_templates(group, files, &self.settings);
+        self.workspace.prove_fixes(&mut report);
 
         let mut places = self.documents.places(self.workspace.sources());
         let mut silencer = Silencer::new(self.workspace.sources());

@@ -6,7 +6,7 @@ use super::select::Selecting;
 use super::selector_fix::replace_in_selector;
 use super::{Selector, selector_help};
 use crate::coder::SCRIPT;
-use crate::diagnostic::{Code, Diagnostic, Fix, Label, Near, nearest, words};
+use crate::diagnostic::{Code, Diagnostic, Fix, Label, Near, Touches, nearest, words};
 use crate::eval::{Expansion, Kind, Repetition};
 use crate::source::Span;
 use crate::terraform::{Declaration, Key, Mode, Module};
@@ -106,6 +106,7 @@ impl Selecting<'_> {
         {
             let sources = self.build.template.sources();
             let fix = replace_in_selector(sources, self.written, selector.len()..end, "");
+            let fix = fix.map(|fix| fix.touching(Touches::Form));
             return fault.help(format!("write {}", words::quote(&words::clip(selector)))).fix(fix);
         }
         fault.help(selector_help::for_invalid(module, &words::clip(self.text().trim()), span))
@@ -121,7 +122,8 @@ impl Selecting<'_> {
         near: Option<&Near>,
     ) -> Diagnostic {
         let span = self.literal_of(&part).unwrap_or(self.written.span);
-        let fix = near.filter(|near| near.is_clear).and_then(|near| self.rewrite(part, &near.name));
+        let alone = near.filter(|near| near.is_alone);
+        let fix = alone.and_then(|near| Some(self.rewrite(part, &near.name)?.guessing(near)));
         Diagnostic::new(code, span, message).fix(fix)
     }
 
@@ -183,7 +185,7 @@ fn nearest_key(wrong: &Key, expansion: &Expansion) -> Option<Near> {
 
     // A key that was not looked at may be as close.
     if expansion.instances.len() > MOST_KEYS {
-        near.is_clear = false;
+        near.is_alone = false;
     }
     Some(near)
 }

@@ -2,7 +2,7 @@
 
 use super::reference::selector_for;
 use crate::coder::SCRIPT;
-use crate::diagnostic::{Edit, Fix, words};
+use crate::diagnostic::{Edit, Fix, Touches, words};
 use crate::source::{Sources, Span};
 use crate::syntax::{Expr, ExprKind, Part, StepKind};
 use crate::terraform::Module;
@@ -74,7 +74,8 @@ impl<'a> ListFixer<'a> {
         // A heredoc's marker must end its line.
         let is_heredoc = self.sources.text(span).starts_with("<<");
         let edits = vec![insert(span.start, "["), insert(span.end, "]")];
-        (self.is_a_string(side, 8) && !is_heredoc).then(|| Fix::safe("Put it in a list", edits))
+        (self.is_a_string(side, 8) && !is_heredoc)
+            .then(|| Fix::safe("Put it in a list", edits).touching(Touches::Form))
     }
 
     fn is_a_string(&self, expr: &'a Expr, depth: usize) -> bool {

@@ -1,186 +1,117 @@
-//! Whether, in one start, a reliance lacks its wait, and a rule could add it.
+//! `missing-order`: the races of all the builds that were tried, each with the rule that ends it.
 
-use std::iter::successors;
-use std::rc::Rc;
+use std::cell::RefCell;
 
-use rustc_hash::FxHashSet;
+use indexmap::IndexMap;
+use indexmap::map::Entry;
+use rustc_hash::FxBuildHasher;
 
-use super::Ordered;
-use super::proposal::{Proposal, Proposals};
-use super::reliance::{Reliance, expression, reliances, span_of};
-use crate::coder::{Phase, Rule, Script, Selection, Stated};
-use crate::diagnostic::{Found, Level};
-use crate::eval::{Instance, Scope, Value};
-use crate::lints::Survey;
-use crate::order::plan::{Draft, Follow, Precision};
-use crate::terraform::Mode;
+use super::proposal::{Remedy, remedies};
+use crate::diagnostic::{Diagnostic, Fix, Found, When, words};
+use crate::lints::{Race, Survey, races};
+use crate::rewrite::{NewRule, Refusal, Writer};
+use crate::source::Span;
+
+/// A message tells of this many of the races that meet at one place.
+const MOST_TOLD: usize = 3;
+
+/// A race, as the first build that has it shows it.
+struct Missing {
+    race: Race,
+    when: When,
+    remedy: Remedy,
+}
 
 pub fn check(survey: &Survey) -> Found {
     let explorer = survey.explorer;
-    let tree = explorer.template.tree();
-    let reliances = reliances(tree);
-    let nearby = survey.nearby(|ordered| propose(ordered, &reliances));
-
-    let mut proposals = Proposals::default();
-    for (when, answer) in nearby.answers {
-        for proposal in answer {
-            proposals.add(proposal, &when);
-        }
-    }
-
-    let findings = proposals.findings(tree).into_iter();
-    let faults = findings.map(|(finding, when)| explorer.happens(when, finding)).collect();
-    Found { faults, gaps: nearby.gaps }
-}
-
-fn propose(ordered: &Ordered, reliances: &[Reliance]) -> Vec<Proposal> {
-    if reliances.is_empty() || may_hide_rules(ordered) {
-        return Vec::new();
-    }
-    let draft = ordered.plan.draft();
-    let mut proposer = Proposer { ordered, draft, untraced: untraced_waiters(ordered) };
-    let (mut proposals, mut judged) = (Vec::new(), FxHashSet::default());
-    for reliance in reliances {
-        for module in
-            ordered.build.module_instances(reliance.node).iter().flat_map(|all| all.iter())
-        {
-            if ordered.build.evaluator.charge(1, reliance.span).is_err() {
-                return proposals;
-            }
-            let pair = (module.id, reliance.waiter.block.header, reliance.other.block.header);
-            if !judged.contains(&pair) && !proposer.is_only_the_agent(module, reliance) {
-                judged.insert(pair);
-                proposals.extend(proposer.judge(module, reliance));
-            }
-        }
-    }
-    proposals
-}
-
-/// A rule that is broken, unknown or in an unread file may be the very one that we would ask for.
-fn may_hide_rules(ordered: &Ordered) -> bool {
-    let is_unknown = |site| {
-        let is_open = |rule: &Rule| {
-            rule.run.unknown.is_some()
-                || rule.after.unknown.is_some()
-                || matches!(rule.phase, Stated::Unknown(_))
-        };
-        ordered.build.rules(site).0.iter().any(is_open)
-    };
-    ordered.tree.modules().any(|(_, module)| module.is_partial)
-        || ordered.sites.iter().zip(&ordered.plan.rules).any(|(site, resolved)| {
-            resolved.found.faults.iter().any(|fault| fault.code.level() == Level::Error)
-                || (!resolved.found.gaps.is_empty() && is_unknown(site))
-        })
-}
-
-/// The scripts, and the modules that are passed text, which want a unit whose provider we do not see.
-fn untraced_waiters(ordered: &Ordered) -> FxHashSet<usize> {
-    let plan = ordered.plan;
-    let edges = plan.sync_edges().into_iter();
-    let traced: FxHashSet<_> = edges
-        .filter_map(|edge| {
-            Some((plan.scripts[edge.run].instance.id, edge.means.unit()?.to_string()))
-        })
-        .collect();
-    let participants = &plan.participants;
-    let untraced = participants.iter().filter(|one| {
-        let mut wanted = one.calls.all.iter().flat_map(|call| &call.wanted);
-        one.calls.gap.is_some()
-            || wanted.any(|name| !traced.contains(&(one.instance.id, name.shown())))
+    let writer = RefCell::new(Writer::new(explorer.template));
+    let nearby = survey.nearby(|ordered| {
+        let races = races(ordered);
+        let remedies = remedies(ordered, &mut writer.borrow_mut(), &races.all);
+        (races, remedies)
     });
-    untraced.map(|one| one.instance.id).collect()
-}
 
-struct Proposer<'a> {
-    ordered: &'a Ordered<'a>,
-    draft: Draft<'a>,
-    untraced: FxHashSet<usize>,
-}
+    let mut found = Found { faults: Vec::new(), gaps: nearby.gaps };
+    let mut by_race: IndexMap<_, Missing, FxBuildHasher> = IndexMap::default();
+    for (when, (races, remedies)) in nearby.answers {
+        found.append(explorer.all_happen(&when, Found { faults: Vec::new(), gaps: races.gaps }));
 
-impl Proposer<'_> {
-    fn is_only_the_agent(&self, module: &Rc<Instance>, reliance: &Reliance) -> bool {
-        if reliance.is_depends_on {
-            return false;
+        for (race, remedy) in races.all.into_iter().zip(remedies) {
+            match by_race.entry(race.key()) {
+                Entry::Occupied(mut known) => known.get_mut().remedy.absorb(remedy),
+                Entry::Vacant(new) => _ = new.insert(Missing { race, when: when.clone(), remedy }),
+            }
         }
-        let evaluator = &self.ordered.build.evaluator;
-        let waiters = evaluator.expand(module, reliance.waiter).ok();
-        let waiter = waiters.as_ref().and_then(|all| all.instances.first());
-        let scope = waiter.map_or(Scope::inside(module), |waiter| Scope::arguments_of(waiter));
-        // The name is all that we know of an output of an opaque module.
-        reliance.reference.steps[1..]
-            .last()
-            .is_some_and(|step| step.attribute() == Some("agent_id"))
-            || evaluator
-                .evaluate(&scope, &expression(reliance.reference))
-                .is_ok_and(|value| is_of_an_agent(&value))
     }
 
-    fn judge(&mut self, module: &Rc<Instance>, reliance: &Reliance) -> Option<Proposal> {
-        let (ordered, evaluator) = (self.ordered, &self.ordered.build.evaluator);
-        let sides = [reliance.waiter, reliance.other]
-            .map(|declaration| ordered.build.select(module, declaration));
-        let all = || sides.iter().flat_map(|side| &side.scripts);
-        evaluator.charge(all().count(), reliance.span).ok()?;
-        // Teardown seldom follows the order of set-up, so stop scripts count only if the waiter has no others.
-        let phase =
-            Phase::BOTH.into_iter().find(|phase| !in_phase(&sides[0], *phase).is_empty())?;
-        let [run, after] = [&sides[0], &sides[1]].map(|side| in_phase(side, phase));
-        let [waiting, awaited] = [&run, &after].map(|side| -> Vec<usize> {
-            side.iter().filter_map(|script| ordered.plan.index_of(script)).collect()
-        });
-        // One wait between the two shows that their author has seen to the order, perhaps more
-        // finely than a rule can.
-        let reach = ordered.plan.prerequisites(phase, &waiting, Follow::Possible).ok()?;
-        if awaited.is_empty() || awaited.iter().any(|&script| reach.has(script)) {
-            return None;
+    // One line may need what several others make, and a place has one finding.
+    let mut by_place: IndexMap<Span, Vec<Missing>, FxBuildHasher> = IndexMap::default();
+    for missing in by_race.into_values().filter(|missing| !missing.remedy.is_refuted) {
+        by_place.entry(missing.race.need.span).or_default().push(missing);
+    }
+
+    let mut writer = writer.into_inner();
+    for group in by_place.values() {
+        let finding = with_remedy(note(group), group, &mut writer);
+        found.faults.push(explorer.happens(&group[0].when, finding));
+    }
+    found
+}
+
+fn note(group: &[Missing]) -> Diagnostic {
+    let mut note = group[0].race.note();
+
+    for other in group.iter().take(MOST_TOLD).skip(1).map(|missing| missing.race.note()) {
+        note.message += &format!("; {}", other.message);
+        for assumption in other.assumptions {
+            if !note.assumptions.contains(&assumption) {
+                note.assumptions.push(assumption);
+            }
         }
-        let mut holders = run
-            .iter()
-            .flat_map(|script| successors(Some(&script.instance), |one| one.parent.as_ref()));
-        if holders.any(|holder| self.untraced.contains(&holder.id)) {
-            return None;
+        note = note.labels(other.related);
+    }
+    if group.len() > MOST_TOLD {
+        note.message +=
+            &format!("; and {} here", words::count(group.len() - MOST_TOLD, "more race"));
+    }
+    note
+}
+
+fn with_remedy(note: Diagnostic, group: &[Missing], writer: &mut Writer) -> Diagnostic {
+    let mut rules: Vec<NewRule> = Vec::new();
+    let mut refusal: Option<&Refusal> = None;
+    for missing in group {
+        match &missing.remedy.rule {
+            Ok(rule) => rules.push(rule.clone()),
+            Err(reason) => refusal = refusal.or(Some(reason)),
         }
-        let rule = self.draft.propose(phase, &waiting, &awaited, Precision::Blocks).ok();
-        let is_whole = sides.iter().all(|side| side.failures.is_empty());
-        let rule = rule.filter(|rule| rule.is_certain && is_whole);
-        if let Some(rule) = &rule {
-            self.draft.adopt(rule);
+    }
+    if let (Some(refusal), []) = (refusal, &rules[..]) {
+        return note.help(format!("no rule is written, because {refusal}"));
+    }
+
+    let example = NewRule::example(&rules);
+    let advice = advice(&rules);
+    let waits = words::some_of(rules.iter().map(NewRule::in_words));
+    match writer.fix(format!("Make {waits}"), rules, Vec::new()) {
+        Ok(fix) => {
+            let is_implied = group.iter().all(|missing| missing.remedy.is_implied);
+            note.help(format!("{advice}:\n{example}")).fix(Some(Fix { is_implied, ..fix }))
         }
-        let unseen = [&run, &after]
-            .into_iter()
-            .filter(|side| side.iter().all(|script| script.opaque.is_some()));
-        Some(Proposal {
-            waiter: reliance.waiter.clone(),
-            other: reliance.other.clone(),
-            node: reliance.node,
-            span: reliance.span,
-            reference: span_of(reliance.reference),
-            is_depends_on: reliance.is_depends_on,
-            phase,
-            needs_phase: rule.as_ref().is_some_and(|rule| rule.needs_phase),
-            is_refused: rule.is_none(),
-            unseen: unseen.map(|side| side[0].address().to_string()).collect(),
-        })
+        Err(refusal) => {
+            note.help(format!("no rule is written, because {refusal}. It would be:\n{example}"))
+        }
     }
 }
 
-/// An opaque module is taken to have start scripts, as most modules do.
-fn may_run_in(script: &Script, phase: Phase) -> bool {
-    script.phase().unwrap_or(Phase::Start) == phase
-}
+fn advice(rules: &[NewRule]) -> String {
+    let moves = rules.iter().flat_map(NewRule::moves);
+    let mut moves: Vec<String> = moves.map(|(old, new)| format!("{old} into {new}")).collect();
+    moves.sort();
+    moves.dedup();
 
-fn in_phase(selection: &Selection, phase: Phase) -> Vec<Rc<Script>> {
-    selection.scripts.iter().filter(|script| may_run_in(script, phase)).cloned().collect()
-}
-
-/// An agent, or an attribute that Terraform gives it, is there before any script runs.
-fn is_of_an_agent(value: &Value) -> bool {
-    if let Some(items) = value.as_items() {
-        return !items.is_empty() && items.iter().all(is_of_an_agent);
+    if moves.is_empty() {
+        return "if it should wait, add this rule".into();
     }
-    let attribute = value.settled().as_unknown().and_then(|unknown| unknown.attribute());
-    attribute.is_some_and(|(owner, _)| {
-        ["coder_agent", "coder_devcontainer"].iter().any(|kind| owner.is(Mode::Resource, kind))
-    })
+    format!("if it should wait, move {}, and add this rule", words::join(&moves, "and"))
 }

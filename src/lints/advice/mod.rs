@@ -6,7 +6,6 @@ pub mod implicit_phase;
 pub mod missing_order;
 pub mod prerequisite;
 mod proposal;
-mod reliance;
 
 use super::Ordered;
 use crate::coder::Script;

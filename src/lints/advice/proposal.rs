@@ -1,133 +1,121 @@
-//! `missing-order`: the rules to add, settled over all the starts that were tried.
+//! The rules that would end the races of one build.
 
-use std::sync::Arc;
+use std::cmp::Reverse;
 
-use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use crate::coder::Requires;
+use crate::limits;
+use crate::lints::{Ordered, Race, Thing};
+use crate::order::plan::{Draft, Follow, Plan, Precision, Proposal};
+use crate::rewrite::{NewRule, Refusal, Writer};
 
-use crate::coder::Phase;
-use crate::diagnostic::{Code, Diagnostic, Label, When, words};
-use crate::source::Span;
-use crate::syntax::is_name_character;
-use crate::terraform::{Declaration, NodeId, Tree};
+/// Each script that waits takes a search to see that its wait is implied, so a rule for more of
+/// them is written without asking.
+const MOST_SEARCHES: usize = 16;
 
-/// What one start says of a wait that is missing.
-pub struct Proposal {
-    pub(super) waiter: Arc<Declaration>,
-    pub(super) other: Arc<Declaration>,
-    pub(super) node: NodeId,
-    /// The reference in the waiter's block, and the one to `other` that it leads to.
-    pub(super) span: Span,
-    pub(super) reference: Span,
-    pub(super) is_depends_on: bool,
-    pub(super) phase: Phase,
-    pub(super) needs_phase: bool,
-    /// Coder would refuse the rule, or might.
-    pub(super) is_refused: bool,
-    /// The opaque modules that are taken to have scripts.
-    pub(super) unseen: Vec<String>,
+/// What can be done about a race.
+pub(super) struct Remedy {
+    pub rule: Result<NewRule, Refusal>,
+    /// The rules for the other races end this one too.
+    pub is_implied: bool,
+    /// The evidence is only a hint, and the rule that it hints at is one that Coder would refuse.
+    pub is_refuted: bool,
 }
 
-/// By waiter and other, each with the first start that lacks the wait.
-#[derive(Default)]
-pub struct Proposals(IndexMap<(Span, Span), (Proposal, When), FxBuildHasher>);
+impl Remedy {
+    /// A rule is written once for all builds and all calls of its module, so it must suit each.
+    pub fn absorb(&mut self, other: Remedy) {
+        self.is_implied &= other.is_implied;
+        self.is_refuted |= other.is_refuted;
 
-impl Proposals {
-    /// A rule is written once for all starts and all calls of its module, so it must suit each of them.
-    pub fn add(&mut self, new: Proposal, when: &When) {
-        let key = (new.waiter.block.header, new.other.block.header);
-        match self.0.get_mut(&key) {
-            Some((known, _)) => {
-                known.needs_phase |= new.needs_phase;
-                known.is_refused |= new.is_refused || new.phase != known.phase;
+        let Ok(rule) = &mut self.rule else { return };
+        match other.rule {
+            Ok(other) if rule.absorb(&other) => {}
+            Ok(_) => self.rule = Err(Refusal::Varies),
+            Err(refusal) => self.rule = Err(refusal),
+        }
+    }
+}
+
+/// One for each of `races`.
+pub(super) fn remedies(ordered: &Ordered, writer: &mut Writer, races: &[Race]) -> Vec<Remedy> {
+    let plan = ordered.plan;
+    let mut draft = plan.draft();
+    let mut adopted = Vec::new();
+    let mut remedies = Vec::new();
+
+    for (index, race) in races.iter().enumerate() {
+        let mut remedy =
+            Remedy { rule: Err(Refusal::TooMuchWork), is_implied: false, is_refuted: false };
+
+        if index < limits::REWRITES {
+            match propose(plan, &draft, race) {
+                Ok(proposal) => {
+                    remedy.rule = writer.rule(plan, &proposal, Requires::Success, race.reason());
+                    if remedy.rule.is_ok() {
+                        draft.adopt(&proposal);
+                        adopted.push((index, proposal));
+                    }
+                }
+                Err(refusal) => {
+                    remedy.rule = Err(refusal);
+                    remedy.is_refuted = matches!(race.thing, Thing::Output | Thing::DependsOn);
+                }
             }
-            None => _ = self.0.insert(key, (new, when.clone())),
         }
+        remedies.push(remedy);
     }
 
-    /// One finding for each reference, which through a local may lead to several modules.
-    pub fn findings(&self, tree: &Tree) -> Vec<(Diagnostic, &When)> {
-        let mut groups: IndexMap<_, (Vec<&Proposal>, &When), FxBuildHasher> = IndexMap::default();
-        for (proposal, when) in self.0.values().filter(|(proposal, _)| !proposal.is_refused) {
-            groups
-                .entry((proposal.span, proposal.phase))
-                .or_insert((Vec::new(), when))
-                .0
-                .push(proposal);
-        }
-        let mut names = FxHashSet::default();
-        let each = groups.into_values().map(|(group, when)| {
-            let name = unused_name(tree, group[0], &mut names);
-            (finding(&group, &name), when)
-        });
-        each.collect()
+    for index in implied(plan, &draft, adopted) {
+        remedies[index].is_implied = true;
+    }
+    remedies
+}
+
+fn propose(plan: &Plan, draft: &Draft, race: &Race) -> Result<Proposal, Refusal> {
+    match draft.propose(race.phase, &race.needers, &race.makers, Precision::Blocks) {
+        Ok(proposal) if proposal.is_certain => Ok(proposal),
+        Ok(_) => Err(Refusal::Uncertain),
+        Err(obstacle) => Err(Refusal::of(obstacle, plan, race.phase)),
     }
 }
 
-fn finding(group: &[&Proposal], name: &str) -> Diagnostic {
-    let first = group[0];
-    let others = words::some_of(group.iter().map(|one| one.other.address.clone()));
-    let waiter = &first.waiter.address;
-    let message = match (first.is_depends_on, group.len()) {
-        (true, _) => format!(
-            "{waiter} does not wait for {others}: `depends_on` orders only Terraform's work"
-        ),
-        (false, 1) => {
-            format!("{waiter} uses an output of {others}, but does not wait for its scripts")
-        }
-        (false, _) => {
-            format!("{waiter} uses outputs of {others}, but does not wait for their scripts")
-        }
-    };
-    let places = group.iter().flat_map(|one| {
-        [
-            Label::new(one.reference, "the output"),
-            Label::new(one.other.block.header, "this runs at the same time"),
-        ]
+/// The indexes of the proposals that the others imply. `full` has adopted them all.
+///
+/// This is a transitive reduction. A script has more prerequisites than any that it waits for, so
+/// taking early scripts first, and for each its latest prerequisite first, comes to every wait after
+/// all those that could imply it.
+fn implied(plan: &Plan, full: &Draft, mut proposals: Vec<(usize, Proposal)>) -> Vec<usize> {
+    if proposals.len() < 2 {
+        return Vec::new();
+    }
+
+    proposals.sort_by_cached_key(|(_, proposal)| {
+        let depth = |scripts: &Vec<usize>| {
+            let reach = full.prerequisites(proposal.phase, scripts, Follow::Possible);
+            reach.map_or(0, |reach| reach.scripts().count())
+        };
+        proposal.sides.first().map(|[run, after]| (depth(run), Reverse(depth(after))))
     });
-    let finding = Diagnostic::new(Code::MissingOrder, first.span, message)
-        .labels(places)
-        .help(format!("if it should wait, add this rule:\n{}", rule(group, name)));
-    let mut unseen: Vec<String> = group.iter().flat_map(|one| one.unseen.iter().cloned()).collect();
-    unseen.sort();
-    unseen.dedup();
-    match unseen.len() {
-        0 => finding,
-        1 => finding.assuming(&format!("that {} has scripts", unseen[0])),
-        _ => finding.assuming(&format!("that {} have scripts", words::some_of(unseen.into_iter()))),
+
+    let mut reduced = plan.draft();
+    let mut implied = Vec::new();
+    for (index, proposal) in proposals {
+        if already_holds(&reduced, &proposal) {
+            implied.push(index);
+        } else {
+            reduced.adopt(&proposal);
+        }
     }
+    implied
 }
 
-fn rule(group: &[&Proposal], name: &str) -> String {
-    let first = group[0];
-    let after: Vec<String> = group.iter().map(|one| words::quote(&one.other.address)).collect();
-    let phase = match group.iter().any(|one| one.needs_phase) {
-        true => format!("    phase = \"{}\"\n", first.phase.name()),
-        false => String::new(),
+fn already_holds(draft: &Draft, proposal: &Proposal) -> bool {
+    let waits_for_all = |script: usize, after: &[usize]| {
+        let reach = draft.prerequisites(proposal.phase, &[script], Follow::Sure);
+        reach.is_ok_and(|reach| after.iter().all(|&awaited| reach.has(awaited)))
     };
-    let (run, after) = (words::quote(&first.waiter.address), after.join(", "));
-    format!(
-        "data \"coder_script_order\" \"{name}\" {{\n  rule {{\n    run   = [{run}]\n    after = [{after}]\n{phase}  }}\n}}"
-    )
-}
 
-/// A name for the data source that neither its module nor other advice has.
-fn unused_name(
-    tree: &Tree,
-    proposal: &Proposal,
-    given: &mut FxHashSet<(NodeId, String)>,
-) -> String {
-    let stem = format!("{}_after_{}", proposal.waiter.name, proposal.other.name)
-        .replace(|c| !is_name_character(c), "_");
-    let module = tree.node(proposal.node).module();
-    let is_declared = |name: &str| {
-        module.is_some_and(|module| {
-            module.declarations.contains_key(&format!("data.coder_script_order.{name}"))
-        })
-    };
-    let mut names =
-        std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}_{number}")));
-    names
-        .find(|name| !is_declared(name) && given.insert((proposal.node, name.clone())))
-        .unwrap_or_default()
+    let sides = &proposal.sides;
+    sides.iter().map(|[run, _]| run.len()).sum::<usize>() <= MOST_SEARCHES
+        && sides.iter().all(|[run, after]| run.iter().all(|&script| waits_for_all(script, after)))
 }

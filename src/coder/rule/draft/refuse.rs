@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::rewrite::{Obstacle, rewrite};
 use crate::coder::rule::site::ORDER;
-use crate::diagnostic::{Code, Diagnostic, Edit, Fix, words};
+use crate::diagnostic::{Code, Diagnostic, Edit, Fix, Touches, words};
 use crate::source::{Sources, Span};
 use crate::syntax::is_name_character;
 use crate::terraform::{Declaration, Mode, Module, Tree};
@@ -59,9 +59,9 @@ impl<'a> Surroundings<'a> {
         let help = format!("write `data \"{ORDER}\" \"{}\"`{how}", words::clip(name));
         let finding = Diagnostic::new(Code::DraftSyntax, draft.block.header, message);
         match self.edits(draft) {
-            Ok(edits) => {
-                finding.help(help).fix(Some(Fix::safe("Rewrite as the data source", edits)))
-            }
+            Ok(edits) => finding
+                .help(help)
+                .fix(Some(Fix::safe("Rewrite as the data source", edits).touching(Touches::Form))),
             Err(Obstacle { span, reason }) => finding
                 .help(format!("{help}; --fix leaves this block alone, because {reason}"))
                 .related(span, "this needs a decision"),

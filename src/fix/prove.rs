@@ -1,0 +1,191 @@
+//! Proves that fixes bring no error or warning, by making them in memory and checking again.
+//!
+//! The fixes of a group are tried all at once, which is nearly always the only trial. If that does
+//! harm they are halved, and each half is tried on top of the fixes that have passed, until the harm
+//! is down to single fixes. So those that pass are harmless together, as `--fix` makes them.
+
+use super::group::{Claim, Group, groups};
+use super::round::Round;
+use super::scratch::{Fault, Held, Outcome, Scratch};
+use crate::check::Report;
+use crate::diagnostic::{Code, Fix, Touches};
+use crate::limits;
+use crate::workspace::{Workspace, in_parallel};
+
+/// Why a fix has not passed. Each reads well after "because".
+#[derive(Clone, Debug, thiserror::Error)]
+enum Doubt {
+    #[error("the file would no longer parse")]
+    Breaks,
+    #[error("it would bring `{code}`: {message}")]
+    Brings { code: Code, message: String },
+    #[error("values that were not tried may make it wrong")]
+    Unsettled,
+    #[error("it could not be checked in this run")]
+    Untried,
+}
+
+impl Workspace {
+    /// Makes unsafe, or takes away, each fix that is not shown to be harmless. Whatever shows or
+    /// makes fixes must call this first.
+    pub fn prove_fixes(&self, report: &mut Report) {
+        let groups = groups(self.sources(), report);
+        let doubts = in_parallel(&groups, |group| Prover::new(self, group).run());
+
+        for (index, doubt) in doubts.into_iter().flatten() {
+            let finding = &mut report.findings[index].diagnostic;
+            let adds_waits = finding.fix.as_ref().is_some_and(|fix| fix.touches == Touches::Order);
+            if adds_waits || matches!(doubt, Doubt::Breaks) {
+                finding.withdraw_fix(doubt);
+            } else {
+                finding.doubt_fix(doubt);
+            }
+        }
+    }
+}
+
+struct Prover<'r> {
+    workspace: &'r Workspace,
+    group: &'r Group<'r>,
+    scratch: Option<Scratch<'r>>,
+    passed: Vec<Claim<'r>>,
+    /// By the index of the finding.
+    doubts: Vec<(usize, Doubt)>,
+    /// What the templates come to with only their form fixed: the faults that are already written.
+    written: Option<Outcome>,
+    /// The work of making edits so far, and all the work of the last trial.
+    editing_steps: usize,
+    last_trial_steps: usize,
+}
+
+impl<'r> Prover<'r> {
+    fn new(workspace: &'r Workspace, group: &'r Group<'r>) -> Self {
+        Self {
+            workspace,
+            group,
+            scratch: None,
+            passed: Vec::new(),
+            doubts: Vec::new(),
+            written: None,
+            editing_steps: 0,
+            last_trial_steps: 0,
+        }
+    }
+
+    fn run(mut self) -> Vec<(usize, Doubt)> {
+        let mut claims = self.group.claims.clone();
+        claims.sort_by_key(|claim| claim.fix.touches);
+        let forms = claims.partition_point(|claim| claim.fix.touches == Touches::Form);
+
+        self.admit(&claims[..forms]);
+        self.admit(&claims[forms..]);
+        self.doubts
+    }
+
+    fn admit(&mut self, claims: &[Claim<'r>]) {
+        if claims.is_empty() {
+            return;
+        }
+
+        match self.try_out(claims) {
+            Ok(()) => self.passed.extend(claims),
+            Err(Doubt::Unsettled) => {
+                // A rule is reviewed anyway, and nothing speaks against it.
+                let guesses = claims.iter().filter(|claim| claim.fix.touches == Touches::Meaning);
+                self.doubts.extend(guesses.map(|claim| (claim.index, Doubt::Unsettled)));
+                self.passed.extend(claims);
+            }
+            Err(doubt) if claims.len() == 1 || matches!(doubt, Doubt::Untried) => {
+                self.doubts.extend(claims.iter().map(|claim| (claim.index, doubt.clone())));
+            }
+            Err(_) => {
+                let (first, second) = claims.split_at(claims.len() / 2);
+                self.admit(first);
+                self.admit(second);
+            }
+        }
+    }
+
+    /// Tries `claims` on top of those that have passed.
+    fn try_out(&mut self, claims: &[Claim<'r>]) -> Result<(), Doubt> {
+        let before = self.steps();
+        if before + self.last_trial_steps > limits::PROOF_STEPS * self.group.subjects.len() {
+            return Err(Doubt::Untried);
+        }
+
+        let verdict = self.judge(claims);
+        self.last_trial_steps = self.steps() - before;
+        verdict
+    }
+
+    fn judge(&mut self, claims: &[Claim<'r>]) -> Result<(), Doubt> {
+        let tried = [&self.passed[..], claims].concat();
+        let round = self.round(&tried);
+        if round.would_break {
+            return Err(Doubt::Breaks);
+        }
+        if claims.iter().all(|claim| claim.fix.touches == Touches::Form) {
+            return Ok(());
+        }
+
+        let outcome = self.recheck(round, &tried)?;
+        if let Some(Fault { code, message, .. }) = self.new_fault(&outcome)? {
+            return Err(Doubt::Brings { code, message });
+        }
+        if outcome.is_unsettled {
+            return Err(Doubt::Unsettled);
+        }
+        Ok(())
+    }
+
+    fn new_fault(&mut self, outcome: &Outcome) -> Result<Option<Fault>, Doubt> {
+        if outcome.faults.is_empty() {
+            return Ok(None);
+        }
+
+        let written = match self.written.take() {
+            Some(known) => known,
+            None => {
+                let mut forms = self.passed.clone();
+                forms.retain(|claim| claim.fix.touches == Touches::Form);
+                let round = self.round(&forms);
+                self.recheck(round, &forms)?
+            }
+        };
+        let written = &self.written.insert(written).faults;
+
+        let mut faults = outcome.faults.iter();
+        let new = faults.find(|&(fault, count)| written.get(fault).is_none_or(|old| count > old));
+        Ok(new.map(|(fault, _)| fault.clone()))
+    }
+
+    fn round(&mut self, claims: &[Claim]) -> Round {
+        let fixes: Vec<&Fix> = claims.iter().map(|claim| claim.fix).collect();
+        let round = Round::new(self.workspace, &fixes);
+
+        // Editing a file parses it, which takes about a step for every few bytes.
+        let bytes: usize = round.files.iter().map(|edited| edited.after.len()).sum();
+        self.editing_steps += limits::RECHECK_STEPS + bytes / 8;
+        round
+    }
+
+    /// `round` is that of `tried`.
+    fn recheck(&mut self, round: Round, tried: &[Claim]) -> Result<Outcome, Doubt> {
+        let scratch = match self.scratch.take() {
+            Some(scratch) => scratch,
+            None => Scratch::new(self.workspace, self.group).map_err(|_| Doubt::Untried)?,
+        };
+
+        let mut indexes: Vec<usize> = tried.iter().map(|claim| claim.index).collect();
+        indexes.sort_unstable();
+        let others =
+            self.group.claims.iter().filter(|it| indexes.binary_search(&it.index).is_err());
+        let held: Held = others.map(|it| (it.finding.code, it.finding.message.as_str())).collect();
+
+        Ok(self.scratch.insert(scratch).try_out(round.files, &held))
+    }
+
+    fn steps(&self) -> usize {
+        self.editing_steps + self.scratch.as_ref().map_or(0, |scratch| scratch.steps)
+    }
+}

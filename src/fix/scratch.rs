@@ -1,0 +1,191 @@
+//! A copy of some templates in memory, in which fixes are tried and the templates checked again.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::group::Group;
+use super::round::{Edited, Round};
+use crate::check::Subject;
+use crate::diagnostic::{Code, Diagnostic, Fix, Level, Safety, Severity};
+use crate::limits;
+use crate::source::FileId;
+use crate::terraform::{Given, read_values_file};
+use crate::workspace::{Levels, Settings, Workspace, in_parallel};
+
+/// An error or a warning, without its place, which edits move.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Fault {
+    pub code: Code,
+    pub message: String,
+    severity: Severity,
+    view: usize,
+}
+
+/// What the templates come to with some fixes made.
+#[derive(Default)]
+pub(super) struct Outcome {
+    /// How often each is found.
+    pub faults: BTreeMap<Fault, usize>,
+    /// Some value that was not tried may show more.
+    pub is_unsettled: bool,
+}
+
+/// The findings whose fixes are not to be made, by code and message.
+pub(super) type Held<'r> = FxHashSet<(Code, &'r str)>;
+
+/// One way to check a template.
+struct View<'r> {
+    subject: &'r Subject,
+    settings: Settings,
+    /// No flag narrows its values, so it can tell whether the tried ones settle the template.
+    is_widest: bool,
+}
+
+pub(super) struct Scratch<'r> {
+    original: &'r Workspace,
+    copy: Workspace,
+    views: Vec<View<'r>>,
+    /// What the files that a trial has edited held before it, by real path.
+    edited: BTreeMap<PathBuf, Vec<u8>>,
+    /// What it costs to read the templates once.
+    reading_cost: usize,
+    /// The work of all trials so far.
+    pub steps: usize,
+}
+
+impl<'r> Scratch<'r> {
+    pub fn new(original: &'r Workspace, group: &Group<'r>) -> std::io::Result<Self> {
+        let mut copy = Workspace::new(&original.directory)?;
+        let reader = &original.loader.reader;
+
+        let mut bytes = 0;
+        for real in group.files.iter().filter(|real| reader.is_file(real)) {
+            let Ok(content) = reader.content(real) else { continue };
+            bytes += content.len();
+            if reader.is_unsaved(real) {
+                copy.loader.set_buffer(real, Some(content));
+            }
+        }
+
+        let views: Vec<View> = group.subjects.iter().flat_map(|subject| views(subject)).collect();
+        let reading_cost = bytes + views.len() * limits::RECHECK_STEPS;
+        Ok(Self { original, copy, views, edited: BTreeMap::new(), reading_cost, steps: 0 })
+    }
+
+    /// Checks the templates with `files` in place, and with the safe fixes that those uncover, as
+    /// `--fix` would go on to make them.
+    pub fn try_out(&mut self, files: Vec<Edited>, held: &Held) -> Outcome {
+        let edited = std::mem::take(&mut self.edited);
+        self.copy.loader.set_buffers(edited.into_iter().map(|(real, before)| (real, Some(before))));
+        self.edit(files);
+
+        let mut uncovered = Vec::new();
+        let mut outcome = self.recheck(held, &mut uncovered);
+        for _ in 0..limits::PROOF_ROUNDS {
+            let round = Round::new(&self.copy, &Vec::from_iter(&uncovered));
+            if round.files.is_empty() {
+                break;
+            }
+
+            self.edit(round.files);
+            uncovered.clear();
+            outcome = self.recheck(held, &mut uncovered);
+        }
+        outcome
+    }
+
+    fn edit(&mut self, files: Vec<Edited>) {
+        let mut buffers = Vec::new();
+        for Edited { file, before, after } in files {
+            self.edited.entry(file.real.clone()).or_insert(before);
+            buffers.push((file.real.clone(), Some(after)));
+        }
+        self.copy.loader.set_buffers(buffers);
+    }
+
+    fn recheck(&mut self, held: &Held, uncovered: &mut Vec<Fix>) -> Outcome {
+        let rechecks = in_parallel(&self.views, |view| {
+            self.copy.recheck(&view.subject.folder, &self.settings_of(view))
+        });
+
+        let mut outcome = Outcome::default();
+        self.steps += self.reading_cost;
+        for (index, (view, recheck)) in self.views.iter().zip(rechecks).enumerate() {
+            self.steps += recheck.steps;
+            outcome.is_unsettled |= view.is_widest && recheck.is_unsettled;
+
+            for found in recheck.shown.iter().chain(&recheck.silenced) {
+                if is_a_fault(found, view.subject) {
+                    let (code, severity) = (found.code, found.severity);
+                    let fault =
+                        Fault { code, message: found.full_message(), severity, view: index };
+                    *outcome.faults.entry(fault).or_default() += 1;
+                }
+            }
+
+            for found in recheck.shown {
+                if !held.contains(&(found.code, found.message.as_str())) {
+                    uncovered.extend(found.fix.filter(|fix| fix.safety == Safety::Safe));
+                }
+            }
+        }
+        outcome
+    }
+
+    /// Values from a file point into the original's text, so they are read again from the copy.
+    fn settings_of(&self, view: &View) -> Settings {
+        let mut settings = view.settings.clone();
+        let mut files: FxHashMap<FileId, FxHashMap<String, Given>> = FxHashMap::default();
+
+        settings.variables.retain_mut(|(name, given)| {
+            let Given::Expr(expr) = given else { return true };
+            let values = files.entry(expr.span.file).or_insert_with_key(|&id| self.values_in(id));
+            let Some(now) = values.get(name) else { return false };
+            *given = now.clone();
+            true
+        });
+        settings
+    }
+
+    fn values_in(&self, original: FileId) -> FxHashMap<String, Given> {
+        let file = self.original.sources().get(original);
+        let Ok(file) = self.copy.loader.reader.read_resolved(&file.path, &file.real) else {
+            return FxHashMap::default();
+        };
+        read_values_file(self.copy.sources(), &file).into_iter().flatten().collect()
+    }
+}
+
+/// A fix changes the file for every value, whichever ones the user has asked to check.
+fn views(subject: &Subject) -> Vec<View<'_>> {
+    let given = Settings {
+        explores: true,
+        build: None,
+        levels: Levels::default(),
+        ..subject.settings.clone()
+    };
+
+    let mut widest = given.clone();
+    widest.parameters.clear();
+    widest.variables.retain(|(name, _)| !given.named_variables.contains(name));
+
+    let mut others = Vec::new();
+    if !widest.variables.is_empty() {
+        others.push(Settings { variables: Vec::new(), ..widest.clone() });
+    }
+    if !given.parameters.is_empty() || !given.named_variables.is_empty() {
+        others.push(given);
+    }
+
+    let mut views = vec![View { subject, settings: widest, is_widest: true }];
+    views.extend(others.into_iter().map(|settings| View { subject, settings, is_widest: false }));
+    views
+}
+
+/// Hiding an error does not make Coder accept the template. A hidden warning is the user's choice.
+fn is_a_fault(found: &Diagnostic, subject: &Subject) -> bool {
+    found.severity >= Severity::Warning
+        && (found.code.level() == Level::Error || subject.settings.levels.shows(found.code))
+}

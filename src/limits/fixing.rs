@@ -1,0 +1,13 @@
+//! Limits on fixing.
+
+/// Rounds of one `--fix`. One fix can uncover the next fault, as in `"coder_script.clnoe.id"`.
+pub const FIX_ROUNDS: usize = 10;
+/// Rounds in which a proof makes the fixes that the tried ones uncover.
+pub const PROOF_ROUNDS: usize = 3;
+/// The work of telling harmful fixes from harmless ones, for each template. A recheck costs its
+/// evaluation steps, the bytes of its files, and `RECHECK_STEPS`.
+pub const PROOF_STEPS: usize = 2_000_000;
+pub const RECHECK_STEPS: usize = 10_000;
+/// Fixes that write rules, in one template and one round, and the bytes of all their edits.
+pub const REWRITES: usize = 200;
+pub const REWRITE_BYTES: usize = 8 << 20;
