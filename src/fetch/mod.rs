@@ -1,1 +1,225 @@
-//! Fills the module cache. This is the only code that opens a connection.
+//! Fills the module cache. It is the only code that opens a connection. Knows nothing of rules.
+//!
+//! A module's own calls are known only once it is here, so fetching goes in rounds: load each
+//! template's tree from the cache, download all that it lacks, and load it again.
+
+mod archive;
+mod cli_config;
+mod contents;
+mod download;
+mod error;
+mod git;
+mod http;
+mod netrc;
+mod proxy;
+mod registry;
+mod reply;
+mod store;
+mod wanted;
+
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+pub use error::Failure;
+
+use crate::limits;
+use crate::terraform::{Constraint, Package};
+use crate::workspace::{Configs, Settings, Workspace, in_parallel};
+use cli_config::CliConfig;
+use download::{Downloader, Obtained};
+use error::Error;
+use wanted::{Caller, Needs, Wanted};
+
+/// When a floating version is resolved again.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Refresh {
+    Always,
+    Daily,
+}
+
+/// Counts of packages, which another thread may show while a run goes on.
+#[derive(Default)]
+pub struct Progress {
+    pub wanted: AtomicUsize,
+    pub done: AtomicUsize,
+}
+
+#[derive(Default)]
+pub struct Summary {
+    /// The releases that are new in the cache.
+    pub downloaded: Vec<String>,
+    /// How many other releases are called, which the cache held already.
+    pub reused: usize,
+    pub failures: Vec<Failure>,
+    /// Why some paths gave no template to fetch for.
+    pub unusable_paths: Vec<String>,
+    /// What may have kept a module from being noticed or reached.
+    pub notices: Vec<String>,
+}
+
+/// Fetches the modules that the templates at `paths` call, at any depth.
+pub fn templates(
+    workspace: &Workspace,
+    paths: &[PathBuf],
+    flags: &Settings,
+    refresh: Refresh,
+    progress: &Progress,
+) -> Summary {
+    let mut summary = Summary::default();
+    let templates = select(workspace, paths, flags, &mut summary);
+
+    // With a full cache, no credentials are read and no certificates loaded.
+    let downloader = LazyCell::new(|| Downloader::new(&workspace.modules.cache, CliConfig::load()));
+    let mut tried = BTreeSet::new();
+    let mut downloaded = BTreeSet::new();
+    let needs = loop {
+        let mut needs = Needs::default();
+        for more in in_parallel(&templates, |(folder, settings)| {
+            Needs::of_template(workspace, folder, settings, refresh, &tried)
+        }) {
+            needs.merge(more);
+        }
+        if needs.missing.is_empty() {
+            break needs;
+        }
+
+        let mut jobs: BTreeMap<&Package, Vec<&Constraint>> = BTreeMap::new();
+        for (wanted, caller) in &needs.missing {
+            tried.insert(wanted.clone());
+            if tried.len() > limits::FETCHED_MODULES {
+                summary.failures.push(Failure::new(Some(wanted), caller, Error::TooManyModules));
+            } else {
+                jobs.entry(&wanted.package).or_default().push(&wanted.constraint);
+            }
+        }
+        for (wanted, outcome) in download_all(&downloader, jobs, progress) {
+            match outcome {
+                Ok(Obtained::New(version)) => _ = downloaded.insert((wanted.package, version)),
+                Ok(Obtained::Unchanged) => {}
+                Err(error) => {
+                    let caller: &Caller = &needs.missing[&wanted];
+                    summary.failures.push(Failure::new(Some(&wanted), caller, error));
+                }
+            }
+        }
+    };
+
+    if !tried.is_empty() {
+        summary.notices.extend(downloader.config().problems.iter().map(ToString::to_string));
+    }
+    summary.notices.extend(needs.notices);
+    summary.failures.extend(needs.failures);
+    summary.reused = needs.cached.difference(&downloaded).count();
+    for (package, version) in downloaded {
+        let version = version.map(|version| format!(" {version}")).unwrap_or_default();
+        summary.downloaded.push(format!("{package}{version}"));
+    }
+    summary
+}
+
+/// The real path and the settings of each template that a check of `paths` may read.
+fn select(
+    workspace: &Workspace,
+    paths: &[PathBuf],
+    flags: &Settings,
+    summary: &mut Summary,
+) -> Vec<(PathBuf, Settings)> {
+    let selection = workspace.select(paths, flags);
+    summary.unusable_paths.extend(selection.failures.iter().map(ToString::to_string));
+
+    let configs = Configs::new(workspace, flags);
+    let mut templates = Vec::new();
+    for target in &selection.templates {
+        let settings = match configs.settings_for(&target.folder) {
+            Ok(settings) => settings,
+            Err(failure) => {
+                let failure = failure.to_string();
+                if !target.is_conditional && !summary.unusable_paths.contains(&failure) {
+                    summary.unusable_paths.push(failure);
+                }
+                continue;
+            }
+        };
+
+        let files = &selection.files;
+        if !target.is_conditional
+            || files.may_be_read
+            || files.are_part_of(workspace, &workspace.load_tree(&target.folder, &settings))
+        {
+            templates.push((target.folder.clone(), settings));
+        }
+    }
+    templates
+}
+
+/// Packages go side by side. The versions of one go in turn, so that none is downloaded twice.
+fn download_all(
+    downloader: &Downloader,
+    jobs: BTreeMap<&Package, Vec<&Constraint>>,
+    progress: &Progress,
+) -> Vec<(Wanted, Result<Obtained, Error>)> {
+    let jobs: Vec<_> = jobs.into_iter().collect();
+    progress.wanted.fetch_add(jobs.len(), Ordering::Relaxed);
+
+    let run = |(package, constraints): &(&Package, Vec<&Constraint>)| {
+        let mut outcomes = Vec::new();
+        for &constraint in constraints {
+            let wanted = Wanted { package: Package::clone(package), constraint: constraint.clone() };
+            let outcome = downloader.obtain(&wanted);
+            outcomes.push((wanted, outcome));
+        }
+        progress.done.fetch_add(1, Ordering::Relaxed);
+        outcomes
+    };
+
+    // These threads mostly wait, so their number does not depend on the processor.
+    match rayon::ThreadPoolBuilder::new().num_threads(limits::PARALLEL_DOWNLOADS).build() {
+        Ok(pool) => pool.install(|| jobs.par_iter().with_max_len(1).flat_map_iter(run).collect()),
+        Err(_) => jobs.iter().flat_map(run).collect(),
+    }
+}
+
+/// Reads any bytes as each kind of archive, in memory. Panics if a file would leave its folder.
+#[cfg(feature = "dev")]
+pub fn fuzz_archive(bytes: &[u8]) {
+    use std::path::{Component, Path};
+
+    use crate::terraform::ArchiveFormat;
+
+    let unpacked = [
+        archive::unpack(bytes, ArchiveFormat::TarGz),
+        archive::unpack(bytes, ArchiveFormat::Zip),
+        archive::unpack_commit(bytes),
+    ];
+    for (name, _) in unpacked.iter().flatten().flat_map(contents::Contents::files) {
+        let is_inside = Path::new(name).components().all(|it| matches!(it, Component::Normal(_)));
+        assert!(is_inside && !name.is_empty(), "{name:?}");
+    }
+}
+
+/// Reads any bytes as each reply of a registry, as a source, and as the user's own files.
+#[cfg(feature = "dev")]
+pub fn fuzz_reply(bytes: &[u8]) {
+    const URL: &str = "https://registry.test/v1/a/b/c/1.0.0/download";
+
+    let text = String::from_utf8_lossy(bytes);
+    _ = reply::modules_service(URL, bytes);
+    _ = reply::versions(bytes);
+    _ = cli_config::strings(&text);
+    _ = netrc::parse(&text);
+
+    let locations = [reply::location_in_json(bytes), reply::location_in_page(bytes)];
+    for location in locations.iter().flatten().map(String::as_str).chain([&*text]) {
+        if let Ok(source) = reply::source_at(URL, location) {
+            assert!(source.folder.split('/').all(|part| part != ".."), "{location:?}");
+            if let Package::Git { url, reference } = &source.package {
+                assert!(!url.starts_with('-') && !url.starts_with("ext::"), "{url:?}");
+                assert!(!reference.as_ref().is_some_and(|it| it.starts_with('-')), "{location:?}");
+            }
+        }
+    }
+}

@@ -73,8 +73,8 @@ impl Cache {
         Some(versions.iter().filter_map(|version| Version::parse(version)).collect())
     }
 
-    /// The newest version that is cached and fits.
-    fn best_version(&self, package: &Package, constraint: &Constraint) -> Option<Version> {
+    /// The newest version that is cached and fits. Only a registry's packages have versions.
+    pub fn best_version(&self, package: &Package, constraint: &Constraint) -> Option<Version> {
         let mut cached = self.layout()?.versions(package);
 
         // A range does not mean a release that the registry has withdrawn.

@@ -61,6 +61,8 @@ pub enum SourceError {
     NoGitReference,
     #[error("its folder after `//` leads out of the package")]
     LeavesPackage,
+    #[error("it is a registry address again")]
+    RegistryAgain,
 }
 
 impl RemoteSource {

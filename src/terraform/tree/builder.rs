@@ -136,7 +136,8 @@ impl<'a> Builder<'a> {
         };
         let Constant::Text(source) = self.constant(caller, expr) else {
             let remedy = "make it of strings, locals and `const` variables that have a value";
-            return Node::new(opaque("its `source` is not a known string", remedy), provenance);
+            let content = opaque("its `source` is not a known string", remedy);
+            return Node { has_unknown_source: true, ..Node::new(content, provenance) };
         };
 
         let mut node = match local_folder(module, &source) {

@@ -30,6 +30,8 @@ pub struct Node {
     pub provenance: Provenance,
     /// The call's own version or git reference may come to mean another release.
     pub floats: bool,
+    /// The call's `source` is computed, and we cannot tell to what.
+    pub has_unknown_source: bool,
     /// Its source is not at hand, and `orderlint fetch` could bring it.
     is_fetchable: bool,
     children: FxHashMap<String, NodeId>,
@@ -65,7 +67,7 @@ pub struct Provenance {
 impl Node {
     fn new(content: Content, provenance: Provenance) -> Self {
         let children = FxHashMap::default();
-        Self { caller: None, content, provenance, floats: false, is_fetchable: false, children }
+        Self { caller: None, content, provenance, floats: false, has_unknown_source: false, is_fetchable: false, children }
     }
 
     pub fn module(&self) -> Option<&Arc<Module>> {

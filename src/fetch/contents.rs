@@ -1,0 +1,152 @@
+//! The files of a package, held in memory until all of them are known to be in order.
+//!
+//! No link ever reaches the disk: it becomes a copy of what it leads to. So a name that stays
+//! inside the package as text stays inside it on disk too.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+
+use super::error::PackageError;
+use crate::diagnostic::words::quote;
+use crate::limits;
+
+#[derive(Default)]
+pub struct Contents {
+    /// By their paths from the top, with `/` and without `.` or `..`.
+    files: BTreeMap<String, Vec<u8>>,
+    /// The path that each link leads to.
+    links: BTreeMap<String, String>,
+    entries: usize,
+    bytes: u64,
+}
+
+pub enum Link {
+    /// Its target is relative to its own folder.
+    Symbolic,
+    /// Its target is relative to the top.
+    Hard,
+}
+
+impl Contents {
+    pub fn files(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        self.files.iter().map(|(name, bytes)| (name.as_str(), bytes.as_slice()))
+    }
+
+    /// An entry that leaves nothing behind, such as a folder or a device, is checked all the same.
+    pub fn add_other(&mut self, name: &str) -> Result<(), PackageError> {
+        self.admit(name).map(drop)
+    }
+
+    /// `damaged` is the error for a file that cannot be read to its end.
+    pub fn add_file(
+        &mut self,
+        name: &str,
+        file: impl Read,
+        damaged: &PackageError,
+    ) -> Result<(), PackageError> {
+        let path = self.admit(name)?;
+
+        // The size that an archive states is not to be trusted.
+        let mut bytes = Vec::new();
+        let room = limits::PACKAGE_BYTES - self.bytes;
+        file.take(room + 1).read_to_end(&mut bytes).map_err(|_| damaged.clone())?;
+        self.charge(bytes.len())?;
+
+        if !path.is_empty() {
+            self.files.insert(path, bytes);
+        }
+        Ok(())
+    }
+
+    pub fn add_link(&mut self, name: &str, target: &str, kind: Link) -> Result<(), PackageError> {
+        let path = self.admit(name)?;
+        let from = match kind {
+            Link::Symbolic => path.rsplit_once('/').map_or("", |(folder, _)| folder),
+            Link::Hard => "",
+        };
+        let target = inside(from, target).ok_or_else(|| PackageError::LinkOutside(quote(name)))?;
+
+        // A link to a folder above itself would be copied without end.
+        let is_loop = target.is_empty() || format!("{path}/").starts_with(&format!("{target}/"));
+        if !is_loop && !path.is_empty() {
+            self.links.insert(path, target);
+        }
+        Ok(())
+    }
+
+    /// Turns the links into copies. Each pass reaches through one more link.
+    pub fn finish(mut self) -> Result<Self, PackageError> {
+        let links = std::mem::take(&mut self.links);
+        for _ in 0..limits::PACKAGE_LINKS {
+            for (path, target) in &links {
+                self.copy(target, path)?;
+            }
+        }
+        Ok(self)
+    }
+
+    /// Copies a file, or all files under a folder.
+    fn copy(&mut self, from: &str, to: &str) -> Result<(), PackageError> {
+        let folder = format!("{from}/");
+        let below = self.files.range(folder.clone()..).take_while(|it| it.0.starts_with(&folder));
+        let originals = self.files.get_key_value(from).into_iter().chain(below);
+        let originals: Vec<String> = originals.map(|(name, _)| name.clone()).collect();
+
+        for original in originals {
+            let name = format!("{to}{}", &original[from.len()..]);
+            if !self.files.contains_key(&name) {
+                let path = self.admit(&name)?;
+                self.charge(self.files[&original].len())?;
+                self.files.insert(path, self.files[&original].clone());
+            }
+        }
+        Ok(())
+    }
+
+    /// Counts an entry, and gives its path.
+    fn admit(&mut self, name: &str) -> Result<String, PackageError> {
+        self.entries += 1;
+        if self.entries > limits::PACKAGE_ENTRIES {
+            return Err(PackageError::TooManyEntries);
+        }
+        self.charge(name.len())?;
+
+        let path = inside("", name).ok_or_else(|| PackageError::Outside(quote(name)))?;
+        if path.matches('/').count() > limits::PACKAGE_DEPTH {
+            return Err(PackageError::TooDeep);
+        }
+        Ok(path)
+    }
+
+    fn charge(&mut self, bytes: usize) -> Result<(), PackageError> {
+        self.bytes += bytes as u64;
+        if self.bytes > limits::PACKAGE_BYTES {
+            return Err(PackageError::TooLarge);
+        }
+        Ok(())
+    }
+}
+
+/// The path that `name` means in `folder`, unless on some system that is outside the package.
+fn inside(folder: &str, name: &str) -> Option<String> {
+    if name.starts_with(['/', '\\']) {
+        return None;
+    }
+
+    let mut parts: Vec<&str> = Vec::new();
+    for part in folder.split('/').chain(name.split(['/', '\\'])) {
+        match part {
+            "" | "." => {}
+            ".." => _ = parts.pop()?,
+            // Windows takes `C:` for a drive wherever it stands, and `.. ` for `..`.
+            _ if cfg!(windows) && (part.contains(':') || part.ends_with([' ', '.'])) => return None,
+            _ => parts.push(part),
+        }
+    }
+
+    let is_drive = |part: &&str| part.len() == 2 && part.ends_with(':');
+    if parts.first().is_some_and(is_drive) {
+        return None;
+    }
+    Some(parts.join("/"))
+}

@@ -1,0 +1,278 @@
+//! One GET, with its redirects, retries, limits and credentials.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+use std::{env, thread};
+
+use ureq::http::{Response, StatusCode, Uri};
+use ureq::tls::{Certificate, RootCerts, TlsConfig};
+use ureq::{Agent, Body, Timeout};
+
+use super::cli_config::CliConfig;
+use super::error::{Error, Fault, Hint, cause};
+use super::netrc::Netrc;
+use super::{proxy, reply};
+use crate::limits;
+use crate::source::lock;
+use crate::terraform::normal_host;
+
+const FIRST_RETRY_WAIT: Duration = Duration::from_millis(400);
+
+pub struct Client {
+    pub config: CliConfig,
+    /// How long a host may send nothing.
+    pub silence: Duration,
+    netrc: Netrc,
+    tls: TlsConfig,
+    /// By the variable that names their proxy.
+    agents: Mutex<BTreeMap<Option<&'static str>, Agent>>,
+}
+
+/// What a request is for, which decides its credentials and how large the reply may be.
+#[derive(Clone, Copy)]
+pub enum Purpose<'a> {
+    /// The protocol of the registry of this name. Only these requests carry tokens, as in
+    /// Terraform, so that a template cannot aim one at a URL of its choice.
+    Registry(&'a str),
+    Page,
+    Archive,
+}
+
+pub struct Reply {
+    /// Where it came from, after redirects.
+    pub url: String,
+    /// Its `X-Terraform-Get`.
+    pub location: Option<String>,
+    pub body: Vec<u8>,
+}
+
+/// What one attempt comes to, unless it fails for good.
+enum Step {
+    Done(Reply),
+    Redirect(String),
+    /// With the wait that the host has asked for.
+    Retry(Fault, Option<Duration>),
+}
+
+/// Whom a request goes to, read by the same parser that sends it.
+#[derive(PartialEq)]
+struct Destination {
+    is_secure: bool,
+    /// With its port, unless that is the usual one.
+    host: String,
+}
+
+impl Client {
+    pub fn new(config: CliConfig) -> Self {
+        let system = rustls_native_certs::load_native_certs().certs;
+        let roots: Vec<_> = system.iter().map(|it| Certificate::from_der(it).to_owned()).collect();
+        let tls = TlsConfig::builder()
+            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
+            .root_certs(RootCerts::new_with_certs(&roots))
+            .build();
+
+        let seconds = env::var("TF_REGISTRY_CLIENT_TIMEOUT").ok().and_then(|it| it.parse().ok());
+        let silence = match seconds {
+            Some(0) | None => limits::FETCH_SILENCE,
+            Some(seconds) => Duration::from_secs(seconds).min(limits::FETCH_TIME),
+        };
+        Self { config, silence, netrc: Netrc::load(), tls, agents: Mutex::default() }
+    }
+
+    /// Redirects are followed here and not by ureq, so that each gets its own credentials.
+    pub fn get(&self, url: &str, purpose: Purpose) -> Result<Reply, Error> {
+        let mut url = reply::encoded(url);
+        let mut redirects = 0;
+        let mut attempts = 1;
+        loop {
+            match self.attempt(&url, purpose).map_err(|fault| fault.at(&url))? {
+                Step::Done(reply) => return Ok(reply),
+                Step::Redirect(_) if redirects == limits::REDIRECTS => {
+                    return Err(Fault::TooManyRedirects.at(&url));
+                }
+                Step::Redirect(location) => {
+                    url = reply::resolve(&url, &location).ok_or_else(|| Fault::BadUrl.at(&url))?;
+                    redirects += 1;
+                }
+                Step::Retry(fault, wait) => {
+                    let wait = wait.unwrap_or(FIRST_RETRY_WAIT * attempts);
+                    if attempts == limits::FETCH_ATTEMPTS || wait > limits::RETRY_WAIT {
+                        return Err(fault.at(&url));
+                    }
+                    thread::sleep(wait);
+                    attempts += 1;
+                }
+            }
+        }
+    }
+
+    fn attempt(&self, url: &str, purpose: Purpose) -> Result<Step, Fault> {
+        let uri: Uri = url.parse().map_err(|_| Fault::BadUrl)?;
+        let destination = Destination::of(&uri).ok_or(Fault::BadUrl)?;
+        let proxy = proxy::variable_for(&uri);
+
+        let mut request = self.agent(proxy)?.get(uri);
+        let authorization = self.authorization(&destination, purpose);
+        if let Some(authorization) = &authorization {
+            request = request.header("Authorization", authorization);
+        }
+
+        let most = match purpose {
+            Purpose::Archive => limits::ARCHIVE_BYTES,
+            Purpose::Registry(_) | Purpose::Page => limits::REPLY_BYTES,
+        };
+        let step = request.call().and_then(|response| read(response, url, most));
+        match step {
+            Ok(step) => Ok(step),
+            Err(ureq::Error::StatusCode(status)) => {
+                let status = StatusCode::from_u16(status).unwrap_or_default();
+                if !matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
+                    return Err(Fault::Status(status));
+                }
+                Err(Fault::Denied { status, hint: self.hint(purpose, authorization.is_some()) })
+            }
+            Err(error) => match (self.fault(error), proxy) {
+                (Fault::Cut, _) => Ok(Step::Retry(Fault::Cut, None)),
+                (Fault::Unreachable(cause), Some(variable)) => Err(Fault::Proxy { variable, cause }),
+                (fault, _) => Err(fault),
+            },
+        }
+    }
+
+    fn authorization(&self, destination: &Destination, purpose: Purpose) -> Option<String> {
+        let Purpose::Registry(registry) = purpose else {
+            if !destination.is_secure {
+                return None;
+            }
+            return self.netrc.authorization(&destination.host);
+        };
+
+        // The user's own override says where the registry is, and may say so for plain HTTP.
+        let service = self.config.modules_service(registry).and_then(|url| url.parse().ok());
+        let is_override = service.and_then(|uri| Destination::of(&uri)).as_ref() == Some(destination);
+        let token = if is_override {
+            self.config.token(registry)
+        } else if destination.is_secure {
+            self.config.token(&destination.host)
+        } else {
+            None
+        };
+        Some(format!("Bearer {}", token?))
+    }
+
+    fn hint(&self, purpose: Purpose, was_authorized: bool) -> Hint {
+        match purpose {
+            Purpose::Registry(host) if was_authorized => Hint::BadToken(host.into()),
+            Purpose::Registry(host) if self.config.token(host).is_some() => {
+                Hint::WithheldToken(host.into())
+            }
+            Purpose::Registry(host) => Hint::NoToken(host.into()),
+            Purpose::Page | Purpose::Archive => Hint::Netrc,
+        }
+    }
+
+    fn agent(&self, proxy_variable: Option<&'static str>) -> Result<Agent, Fault> {
+        let mut agents = lock(&self.agents);
+        if let Some(agent) = agents.get(&proxy_variable) {
+            return Ok(agent.clone());
+        }
+
+        let config = Agent::config_builder()
+            .user_agent(concat!("orderlint/", env!("CARGO_PKG_VERSION")))
+            .tls_config(self.tls.clone())
+            .proxy(proxy_variable.map(proxy::read).transpose()?)
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .timeout_global(Some(limits::FETCH_TIME))
+            .timeout_resolve(Some(self.silence))
+            .timeout_connect(Some(self.silence))
+            .timeout_per_read(Some(self.silence))
+            .timeout_per_write(Some(self.silence))
+            .build();
+        Ok(agents.entry(proxy_variable).or_insert(config.new_agent()).clone())
+    }
+
+    fn fault(&self, error: ureq::Error) -> Fault {
+        match error {
+            ureq::Error::Timeout(Timeout::Global) => Fault::Slow,
+            ureq::Error::Timeout(_) => Fault::Silent(self.silence.as_secs()),
+            ureq::Error::BodyExceedsLimit(most) => Fault::TooLarge(most),
+            ureq::Error::Protocol(_) => Fault::Unexpected("HTTP"),
+            ureq::Error::Rustls(error) => tls_fault(&error),
+            // Their own messages may quote the URL.
+            ureq::Error::BadUri(_) => Fault::BadUrl,
+            ureq::Error::Http(_) => Fault::Unreachable("its token is not fit for a header".into()),
+            ureq::Error::Io(error) => {
+                if let Some(tls) = error.get_ref().and_then(|inner| inner.downcast_ref()) {
+                    return tls_fault(tls);
+                }
+                match error.kind() {
+                    ErrorKind::UnexpectedEof
+                    | ErrorKind::ConnectionReset
+                    | ErrorKind::ConnectionAborted
+                    | ErrorKind::BrokenPipe => Fault::Cut,
+                    _ => Fault::Unreachable(cause(error)),
+                }
+            }
+            other => Fault::Unreachable(other.to_string()),
+        }
+    }
+}
+
+fn read(mut response: Response<Body>, url: &str, most: u64) -> Result<Step, ureq::Error> {
+    let status = response.status();
+    let header = |name: &str| {
+        let value = String::from_utf8_lossy(response.headers().get(name)?.as_bytes());
+        Some(value.trim().to_owned()).filter(|value| !value.is_empty())
+    };
+
+    if status.is_redirection()
+        && let Some(location) = header("Location")
+    {
+        return Ok(Step::Redirect(location));
+    }
+    if status == StatusCode::TOO_MANY_REQUESTS || status.is_server_error() {
+        let seconds = header("Retry-After").and_then(|seconds| seconds.parse().ok());
+        return Ok(Step::Retry(Fault::Status(status), seconds.map(Duration::from_secs)));
+    }
+    if !status.is_success() {
+        return Err(ureq::Error::StatusCode(status.as_u16()));
+    }
+    if response.body().content_length().is_some_and(|length| length > most) {
+        return Err(ureq::Error::BodyExceedsLimit(most));
+    }
+
+    let location = header("X-Terraform-Get");
+    let body = response.body_mut().with_config().limit(most).read_to_vec()?;
+    Ok(Step::Done(Reply { url: url.into(), location, body }))
+}
+
+fn tls_fault(error: &rustls::Error) -> Fault {
+    match error {
+        rustls::Error::InvalidCertificate(rustls::CertificateError::UnknownIssuer) => {
+            Fault::Untrusted("its certificate has an unknown issuer".into())
+        }
+        rustls::Error::InvalidCertificate(_) => Fault::Untrusted(error.to_string()),
+        _ => Fault::Unreachable(format!("TLS failed: {error}")),
+    }
+}
+
+impl Destination {
+    fn of(uri: &Uri) -> Option<Self> {
+        let is_secure = match uri.scheme_str()? {
+            "https" => true,
+            "http" => false,
+            _ => return None,
+        };
+
+        let host = uri.host()?;
+        let host = match uri.port_u16() {
+            Some(80) if !is_secure => normal_host(host),
+            Some(port) => normal_host(&format!("{host}:{port}")),
+            None => normal_host(host),
+        };
+        Some(Self { is_secure, host })
+    }
+}
