@@ -15,6 +15,11 @@ const REFRESH: Duration = Duration::from_millis(100);
 const ERASE_LINE: &str = "\r\x1b[K";
 
 pub fn showing<T>(progress: &Progress, work: impl FnOnce() -> T) -> T {
+    showing_line(&|| describe(progress), work)
+}
+
+/// `line` says how far the work has come.
+pub fn showing_line<T>(line: &(dyn Fn() -> String + Sync), work: impl FnOnce() -> T) -> T {
     if !takes_escapes(&io::stderr()) {
         return work();
     }
@@ -22,21 +27,21 @@ pub fn showing<T>(progress: &Progress, work: impl FnOnce() -> T) -> T {
     let (working, done) = channel::<()>();
     thread::scope(|scope| {
         // Where no thread can be started, the work is done with no progress shown.
-        _ = thread::Builder::new().spawn_scoped(scope, move || show_until(&done, progress));
+        _ = thread::Builder::new().spawn_scoped(scope, move || show_until(&done, line));
         let result = work();
         drop(working);
         result
     })
 }
 
-fn show_until(done: &Receiver<()>, progress: &Progress) {
+fn show_until(done: &Receiver<()>, line: &dyn Fn() -> String) {
     let is_working_after = |wait| done.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
     if !is_working_after(PATIENCE) {
         return;
     }
 
     while is_working_after(REFRESH) {
-        _ = write!(io::stderr(), "{ERASE_LINE}{}", describe(progress));
+        _ = write!(io::stderr(), "{ERASE_LINE}{}", line());
     }
     _ = write!(io::stderr(), "{ERASE_LINE}");
 }

@@ -25,6 +25,9 @@ pub struct Values {
     /// Read the modules whose source starts with PREFIX from DIR
     #[arg(long = "module-path", value_name = "PREFIX=DIR", value_parser = last_pair)]
     module_paths: Vec<(String, String)>,
+    /// First download the modules that the templates call, from the hosts that they name
+    #[arg(long)]
+    fetch: bool,
     /// Look at one kind of build only
     #[arg(long, value_name = "KIND")]
     build: Option<BuildFlag>,
@@ -53,7 +56,14 @@ fn last_pair(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl Values {
-    pub(super) fn fetch_if_asked(&self, _: &mut super::Session, _: &[PathBuf]) {}
+    pub(super) fn fetch_if_asked(&self, session: &mut super::Session, paths: &[PathBuf]) {
+        // The command itself reports flags that give no settings.
+        if self.fetch
+            && let Ok(flags) = self.settings(&session.workspace)
+        {
+            super::fetch::before_reading(&session.workspace, paths, &flags, session.color);
+        }
+    }
 
     pub fn settings(&self, workspace: &Workspace) -> Result<Settings, String> {
         let mut settings = Settings {

@@ -81,7 +81,10 @@ impl CliConfig {
             match keys.iter().map(String::as_str).collect::<Vec<_>>()[..] {
                 ["credentials", host, "token"] => self.add_token(host, &value),
                 ["host", host, "services", service] => {
-                    self.services.entry(normal_host(host)).or_default().insert(service.into(), value);
+                    self.services
+                        .entry(normal_host(host))
+                        .or_default()
+                        .insert(service.into(), value);
                 }
                 _ => {}
             }
@@ -138,7 +141,8 @@ pub fn strings(text: &str) -> Option<Vec<(Vec<String>, String)>> {
                 keys.truncate(open.last().copied().unwrap_or(0));
             }
             word => {
-                let word = serde_json::from_str(word).unwrap_or_else(|_| word.trim_matches('"').into());
+                let word =
+                    serde_json::from_str(word).unwrap_or_else(|_| word.trim_matches('"').into());
                 if expects_value {
                     found.push((keys.clone(), word));
                     keys.truncate(open.last().copied().unwrap_or(0));

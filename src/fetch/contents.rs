@@ -139,7 +139,9 @@ fn inside(folder: &str, name: &str) -> Option<String> {
             "" | "." => {}
             ".." => _ = parts.pop()?,
             // Windows takes `C:` for a drive wherever it stands, and `.. ` for `..`.
-            _ if cfg!(windows) && (part.contains(':') || part.ends_with([' ', '.'])) => return None,
+            _ if cfg!(windows) && (part.contains(':') || part.ends_with([' ', '.'])) => {
+                return None;
+            }
             _ => parts.push(part),
         }
     }

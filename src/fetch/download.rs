@@ -106,14 +106,16 @@ impl<'a> Downloader<'a> {
         for _ in 0..limits::REDIRECTS {
             let Package::Redirection { url } = &source.package else { break };
             let separator = if url.contains('?') { '&' } else { '?' };
-            let page = self.client.get(&format!("{url}{separator}terraform-get=1"), Purpose::Page)?;
+            let page =
+                self.client.get(&format!("{url}{separator}terraform-get=1"), Purpose::Page)?;
 
             let location = page.location.or_else(|| reply::location_in_page(&page.body));
             let location = location.ok_or_else(|| Fault::NoLocation.at(&page.url))?;
             let next = reply::source_at(&page.url, &location).map_err(|it| it.at(&page.url))?;
 
             let folder = format!("{}/{}", next.folder, source.folder);
-            source = RemoteSource { package: next.package, folder: folder.trim_matches('/').into() };
+            source =
+                RemoteSource { package: next.package, folder: folder.trim_matches('/').into() };
         }
         Ok(source)
     }

@@ -211,7 +211,8 @@ fn reason(messages: &str) -> String {
     const LONGEST: usize = 300;
 
     // Where ssh has failed, git says only that it could not read, and ssh has said why before.
-    let lines: Vec<&str> = messages.split(['\n', '\r']).filter(|it| !it.trim().is_empty()).collect();
+    let lines: Vec<&str> =
+        messages.split(['\n', '\r']).filter(|it| !it.trim().is_empty()).collect();
     let line = match lines.iter().position(|line| line.starts_with("fatal: ")) {
         Some(at) if at > 0 && lines[at].contains("Could not read from remote") => lines[at - 1],
         Some(at) => &lines[at]["fatal: ".len()..],

@@ -68,8 +68,13 @@ impl Client {
     pub fn new(config: CliConfig) -> Self {
         let system = rustls_native_certs::load_native_certs().certs;
         let roots: Vec<_> = system.iter().map(|it| Certificate::from_der(it).to_owned()).collect();
+
+        // ring lacks post-quantum key exchange. The alternative takes far longer to build, and the
+        // commit hook builds from source.
+        #[allow(deprecated)]
+        let cryptography = rustls::crypto::ring::default_provider();
         let tls = TlsConfig::builder()
-            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
+            .unversioned_rustls_crypto_provider(Arc::new(cryptography))
             .root_certs(RootCerts::new_with_certs(&roots))
             .build();
 
@@ -135,7 +140,9 @@ impl Client {
             }
             Err(error) => match (self.fault(error), proxy) {
                 (Fault::Cut, _) => Ok(Step::Retry(Fault::Cut, None)),
-                (Fault::Unreachable(cause), Some(variable)) => Err(Fault::Proxy { variable, cause }),
+                (Fault::Unreachable(cause), Some(variable)) => {
+                    Err(Fault::Proxy { variable, cause })
+                }
                 (fault, _) => Err(fault),
             },
         }
@@ -151,7 +158,8 @@ impl Client {
 
         // The user's own override says where the registry is, and may say so for plain HTTP.
         let service = self.config.modules_service(registry).and_then(|url| url.parse().ok());
-        let is_override = service.and_then(|uri| Destination::of(&uri)).as_ref() == Some(destination);
+        let is_override =
+            service.and_then(|uri| Destination::of(&uri)).as_ref() == Some(destination);
         let token = if is_override {
             self.config.token(registry)
         } else if destination.is_secure {

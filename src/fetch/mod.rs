@@ -168,7 +168,8 @@ fn download_all(
     let run = |(package, constraints): &(&Package, Vec<&Constraint>)| {
         let mut outcomes = Vec::new();
         for &constraint in constraints {
-            let wanted = Wanted { package: Package::clone(package), constraint: constraint.clone() };
+            let wanted =
+                Wanted { package: Package::clone(package), constraint: constraint.clone() };
             let outcome = downloader.obtain(&wanted);
             outcomes.push((wanted, outcome));
         }

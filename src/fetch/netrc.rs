@@ -28,7 +28,8 @@ impl Netrc {
 
     pub fn authorization(&self, host: &str) -> Option<String> {
         let Login { name, password } = self.0.get(host)?;
-        let encoded = base64::engine::general_purpose::STANDARD.encode(format!("{name}:{password}"));
+        let encoded =
+            base64::engine::general_purpose::STANDARD.encode(format!("{name}:{password}"));
         Some(format!("Basic {encoded}"))
     }
 }

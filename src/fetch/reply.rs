@@ -14,8 +14,16 @@ use crate::terraform::{Package, RemoteSource, SourceError, Version};
 pub type Offers = BTreeMap<Version, String>;
 
 /// What hosts and people write into URLs, though it may not stand there.
-const UNFIT: &AsciiSet =
-    &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'^').add(b'`').add(b'{').add(b'|').add(b'}');
+const UNFIT: &AsciiSet = &CONTROLS
+    .add(b' ')
+    .add(b'"')
+    .add(b'<')
+    .add(b'>')
+    .add(b'^')
+    .add(b'`')
+    .add(b'{')
+    .add(b'|')
+    .add(b'}');
 
 /// The base URL of the modules, from the discovery document at `url`.
 pub fn modules_service(url: &str, body: &[u8]) -> Result<String, Fault> {

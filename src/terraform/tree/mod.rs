@@ -67,7 +67,15 @@ pub struct Provenance {
 impl Node {
     fn new(content: Content, provenance: Provenance) -> Self {
         let children = FxHashMap::default();
-        Self { caller: None, content, provenance, floats: false, has_unknown_source: false, is_fetchable: false, children }
+        Self {
+            caller: None,
+            content,
+            provenance,
+            floats: false,
+            has_unknown_source: false,
+            is_fetchable: false,
+            children,
+        }
     }
 
     pub fn module(&self) -> Option<&Arc<Module>> {
