@@ -77,6 +77,7 @@ impl Reader<'_> {
             directory: self.directory(at.start),
             certainty: self.certainty(),
             stops_on_failure: self.process.exits_on_error && !self.process.is_tested,
+            is_strict: self.process.exits_on_error,
             at,
             scope: self.scope,
         };

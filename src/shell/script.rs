@@ -32,6 +32,8 @@ pub struct Command {
     pub certainty: Certainty,
     /// `set -e` is in force and nothing tests its status, so its failure ends its shell.
     pub stops_on_failure: bool,
+    /// `set -e` is in force, whether or not its own status is tested.
+    pub is_strict: bool,
     /// From its first word or assignment to its last word or redirection.
     pub at: Range<usize>,
     /// The innermost scope, by its index.
@@ -172,6 +174,19 @@ impl Script {
 
     pub fn is_within(&self, command: &Command, test: impl Fn(&Construct) -> bool) -> bool {
         self.enclosing(command).any(|scope| test(&scope.construct))
+    }
+
+    /// Whether `command` runs in the shell of the command with the index `other`, or in one that
+    /// started that shell.
+    pub fn shares_shell(&self, command: &Command, other: usize) -> bool {
+        let is_own_process = |scope: &&Scope| {
+            use Construct::{Background, Shell, Stage, Stored, Subshell, Substitution};
+            matches!(
+                scope.construct,
+                Background | Stage { .. } | Substitution | Subshell | Shell { .. } | Stored(_)
+            )
+        };
+        self.enclosing(command).find(is_own_process).is_none_or(|it| it.commands.contains(&other))
     }
 
     /// The tests that lead to a command, each with whether it succeeded.

@@ -134,7 +134,8 @@ fn a_condition_that_the_catalogue_cannot_state_is_a_maybe() {
     let output = with_url("/srv/a.git");
     assert_eq!(output.codes(), UNCHECKED);
     assert!(
-        message(&output).contains("git-clone 2.0.3") && message(&output).contains("terraform init")
+        message(&output).contains("git-clone 2.0.3")
+            && message(&output).contains("orderlint fetch")
     );
 }
 
@@ -329,5 +330,5 @@ fn calls_that_the_catalogue_cannot_state_may_provide_any_unit() {
         .codes()
     };
     assert_eq!(wanting("0.3.0"), ["warning[sync-unknown-unit]"]);
-    assert_eq!(wanting("0.4.1"), CLEAN);
+    assert_eq!(wanting("0.4.1"), UNCHECKED);
 }

@@ -11,6 +11,8 @@ pub struct Calls {
     pub all: Vec<Call>,
     /// The calls that Coder's CLI refuses.
     pub invalid: Vec<InvalidCall>,
+    /// The units that `status` asks about.
+    pub queried: Vec<Name>,
     /// The `start` that must return before the script can end, by its index.
     pub ends_after: Option<usize>,
     /// Some of the text is unknown or unread, and may make any call.

@@ -28,8 +28,8 @@ const SWITCH_PREFIXES: [&str; 8] =
 
 pub enum Invocation<'w> {
     Call(Arguments<'w>),
-    /// `ping`, `status`, `--help` and the like.
-    Query,
+    /// `ping`, `status`, `--help` and the like, with the units that it asks about.
+    Query(Vec<&'w Word>),
     /// Its verb is not known.
     Unknown,
 }
@@ -78,11 +78,13 @@ pub fn invocation(words: &[Word]) -> Option<Invocation<'_>> {
         _ => return None,
     };
 
-    let Some((&word, names)) = rest.split_first() else { return Some(Invocation::Query) };
+    let Some((&word, names)) = rest.split_first() else {
+        return Some(Invocation::Query(Vec::new()));
+    };
     let Some(written) = word.known() else { return Some(Invocation::Unknown) };
     let asks_for_help = flags.iter().any(|flag| flag.is("-h") || flag.is("--help"));
     if asks_for_help || (verb(word).is_none() && VERBS.contains(&written.as_str())) {
-        return Some(Invocation::Query);
+        return Some(Invocation::Query(names.into()));
     }
 
     let (verb, refusal) = match verb(word) {

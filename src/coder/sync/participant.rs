@@ -87,10 +87,10 @@ impl Template<'_> {
         traced.map(|slot| slot.declaration.block.header).collect()
     }
 
-    /// Whether a resource that is no script is given sync calls, as in a file to upload or an
+    /// Where a resource that is no script is given sync calls, as in a file to upload or an
     /// environment variable.
-    pub fn has_sync_text_elsewhere(&self) -> bool {
-        *self.sync.is_elsewhere.get_or_init(|| trace::is_elsewhere(self))
+    pub(super) fn sync_text_elsewhere(&self) -> Option<Span> {
+        *self.sync.elsewhere.get_or_init(|| trace::elsewhere(self))
     }
 
     fn slots(&self) -> &[Slot] {
@@ -105,7 +105,7 @@ impl Build<'_> {
     }
 
     /// The other texts. They matter only where an unknown part could provide a unit.
-    pub fn bystanders(&self) -> Participants {
+    pub(super) fn bystanders(&self) -> Participants {
         self.read_slots(|slot| !slot.is_traced)
     }
 

@@ -83,7 +83,9 @@ impl<'s> Reading<'s> {
             _ if self.is_copy(command) => {}
             Invocation::Call(arguments) => self.add_call(index, arguments, certainty),
             Invocation::Unknown => self.calls.is_open = true,
-            Invocation::Query => {}
+            Invocation::Query(units) => {
+                self.calls.queried.extend(units.into_iter().map(Name::from))
+            }
         }
     }
 

@@ -1,4 +1,5 @@
-//! Which arguments could hold sync calls, from following references alone. The others are not evaluated.
+//! Which arguments could hold sync calls, from following references alone. The others are not
+//! evaluated.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,7 +10,7 @@ use super::Role;
 use super::mention::mentions_sync;
 use crate::coder::{SCRIPT, Template};
 use crate::source::{ReadError, SourceFile, Span, relative};
-use crate::syntax::{Body, Call, Expr, ExprKind, Part, Reference};
+use crate::syntax::{Attribute, Body, Call, Expr, ExprKind, Part, Reference};
 use crate::terraform::{Declaration, Given, Mode, Module, NodeId};
 
 /// An argument whose value is, or may be, script text.
@@ -27,31 +28,22 @@ pub struct Slot {
 pub fn slots(template: &Template) -> Vec<Slot> {
     let mut tracer = Tracer::new(template, true);
     let mut slots = Vec::new();
+
     for (node, module) in template.tree().modules() {
         for declaration in module.declarations.values() {
-            for attribute in &declaration.block.body.attributes {
-                let role =
-                    match (declaration.mode, declaration.kind.as_str(), attribute.name.as_str()) {
-                        (Mode::Resource, SCRIPT, "script") => Role::Script,
-                        (Mode::Resource, "coder_agent", "startup_script") => Role::Startup,
-                        (Mode::Resource, "coder_agent", "shutdown_script") => Role::Shutdown,
-                        (
-                            Mode::Module,
-                            _,
-                            "source" | "version" | "count" | "for_each" | "depends_on"
-                            | "providers",
-                        ) => {
-                            continue;
-                        }
-                        (Mode::Module, ..) => Role::Input,
-                        _ => continue,
-                    };
-                let [is_plain, is_encoded] =
-                    tracer.trace(Item { node, expr: &attribute.value, is_encoded: false });
-                let is_traced = is_plain || is_encoded;
-                if is_traced || role != Role::Input || attribute.name.ends_with("script") {
-                    let (declaration, argument) = (declaration.clone(), attribute.name.clone());
-                    slots.push(Slot { node, declaration, argument, role, is_traced, is_encoded });
+            for Attribute { name, value, .. } in &declaration.block.body.attributes {
+                let Some(role) = role(declaration, name) else { continue };
+                let mentions = tracer.trace(node, value);
+
+                if mentions.any() || role != Role::Input || name.ends_with("script") {
+                    slots.push(Slot {
+                        node,
+                        declaration: declaration.clone(),
+                        argument: name.clone(),
+                        role,
+                        is_traced: mentions.any(),
+                        is_encoded: mentions.encoded,
+                    });
                 }
             }
         }
@@ -59,29 +51,59 @@ pub fn slots(template: &Template) -> Vec<Slot> {
     slots
 }
 
-pub fn is_elsewhere(template: &Template) -> bool {
+fn role(declaration: &Declaration, argument: &str) -> Option<Role> {
+    match (declaration.mode, declaration.kind.as_str(), argument) {
+        (Mode::Resource, SCRIPT, "script") => Some(Role::Script),
+        (Mode::Resource, "coder_agent", "startup_script") => Some(Role::Startup),
+        (Mode::Resource, "coder_agent", "shutdown_script") => Some(Role::Shutdown),
+        (Mode::Module, ..) if !is_meta_argument(argument) => Some(Role::Input),
+        _ => None,
+    }
+}
+
+pub fn is_meta_argument(name: &str) -> bool {
+    matches!(name, "source" | "version" | "count" | "for_each" | "depends_on" | "providers")
+}
+
+/// An argument of a resource that is no script, and that is given sync calls.
+pub fn elsewhere(template: &Template) -> Option<Span> {
     let mut tracer = Tracer::new(template, false);
-    template.tree().modules().any(|(node, module)| {
-        let resources = module
+    let is_skipped =
+        |name: &str| matches!(name, "depends_on" | "startup_script" | "shutdown_script");
+
+    for (node, module) in template.tree().modules() {
+        let others = module
             .declarations
             .values()
             .filter(|it| it.mode == Mode::Resource && it.kind != SCRIPT);
-        let mut bodies: Vec<&Body> = resources.map(|resource| &resource.block.body).collect();
+        let mut bodies: Vec<&Body> = others.map(|resource| &resource.block.body).collect();
+
         while let Some(body) = bodies.pop() {
             bodies.extend(body.blocks.iter().map(|block| &block.body));
-            let is_other =
-                |name: &str| !matches!(name, "depends_on" | "startup_script" | "shutdown_script");
-            let mut others = body.attributes.iter().filter(|attribute| is_other(&attribute.name));
-            if others.any(|other| {
-                tracer.trace(Item { node, expr: &other.value, is_encoded: false }).contains(&true)
-            }) {
-                return true;
+            for attribute in body.attributes.iter().filter(|it| !is_skipped(&it.name)) {
+                if tracer.trace(node, &attribute.value).any() {
+                    return Some(attribute.value.span);
+                }
             }
         }
-        false
-    })
+    }
+    None
 }
 
+/// How text that mentions sync may reach an argument.
+#[derive(Clone, Copy, Default)]
+struct Mentions {
+    plain: bool,
+    encoded: bool,
+}
+
+impl Mentions {
+    fn any(self) -> bool {
+        self.plain || self.encoded
+    }
+}
+
+/// An expression whose text may become part of the argument.
 #[derive(Clone, Copy)]
 struct Item<'t> {
     node: NodeId,
@@ -92,10 +114,9 @@ struct Item<'t> {
 struct Tracer<'t> {
     template: &'t Template<'t>,
     pending: Vec<Item<'t>>,
-    /// What references have led to. It stays from one trace to the next for as long as nothing is found.
+    /// What references have led to. It stays from one trace to the next until something is found.
     seen: FxHashSet<(NodeId, Span, bool)>,
-    /// A mention in plain text, and one that is encoded on its way.
-    found: [bool; 2],
+    found: Mentions,
     /// The bare word `sync`, and a file that we cannot name, count as mentions.
     is_wary: bool,
 }
@@ -106,17 +127,18 @@ impl<'t> Tracer<'t> {
             template,
             pending: Vec::new(),
             seen: FxHashSet::default(),
-            found: [false; 2],
+            found: Mentions::default(),
             is_wary,
         }
     }
 
-    fn trace(&mut self, first: Item<'t>) -> [bool; 2] {
-        self.pending.push(first);
+    fn trace(&mut self, node: NodeId, expr: &'t Expr) -> Mentions {
+        self.pending.push(Item { node, expr, is_encoded: false });
         while let Some(item) = self.pending.pop() {
             self.visit(item);
         }
-        if self.found.contains(&true) {
+
+        if self.found.any() {
             self.seen.clear();
         }
         std::mem::take(&mut self.found)
@@ -132,9 +154,18 @@ impl<'t> Tracer<'t> {
         self.pending.extend(unseen.map(|expr| Item { node, expr, ..from }));
     }
 
+    fn note_mention(&mut self, item: Item) {
+        if item.is_encoded {
+            self.found.encoded = true;
+        } else {
+            self.found.plain = true;
+        }
+    }
+
     fn text(&mut self, item: Item, text: &str) {
-        self.found[usize::from(item.is_encoded)] |=
-            (self.is_wary && text == "sync") || mentions_sync(text);
+        if (self.is_wary && text == "sync") || mentions_sync(text) {
+            self.note_mention(item);
+        }
     }
 
     /// Conditions and indices only choose among texts, so they are not followed.
@@ -165,7 +196,8 @@ impl<'t> Tracer<'t> {
                 Part::Text(text, _) => self.text(item, text),
                 Part::Value(expr) => self.push(item, [expr]),
                 Part::If(_, then, otherwise) => {
-                    [then, otherwise].into_iter().for_each(|parts| self.parts(item, parts))
+                    self.parts(item, then);
+                    self.parts(item, otherwise);
                 }
                 Part::For(head, body) => {
                     self.push(item, [&head.collection]);
@@ -177,10 +209,9 @@ impl<'t> Tracer<'t> {
 
     fn call(&mut self, item: Item<'t>, call: &'t Call) {
         let name = call.name.trim_start_matches("core::");
-        let item = Item {
-            is_encoded: item.is_encoded || (name.contains("base64") && name != "base64decode"),
-            ..item
-        };
+        let encodes = name.contains("base64") && name != "base64decode";
+        let item = Item { is_encoded: item.is_encoded || encodes, ..item };
+
         if let ("file" | "filebase64" | "templatefile", Some(path)) = (name, call.arguments.first())
         {
             self.file(item, path, name == "templatefile");
@@ -189,27 +220,32 @@ impl<'t> Tracer<'t> {
     }
 
     fn file(&mut self, item: Item, path: &Expr, is_template: bool) {
-        let is_possible =
-            match self.plain_path(item.node, path).map(|path| self.template.context.file(&path)) {
-                Some(Ok(file)) => {
-                    mentions_sync(&file.text)
-                        || (self.is_wary && is_template && self.reads_more(&file))
-                }
-                Some(Err(ReadError::TooLarge)) | None => self.is_wary,
-                Some(Err(_)) => false,
-            };
-        self.found[usize::from(item.is_encoded)] |= is_possible;
+        let file = self.plain_path(item.node, path).map(|path| self.template.context.file(&path));
+        let is_possible = match file {
+            Some(Ok(file)) => {
+                mentions_sync(&file.text) || (self.is_wary && is_template && self.reads_more(&file))
+            }
+            Some(Err(ReadError::TooLarge)) | None => self.is_wary,
+            Some(Err(_)) => false,
+        };
+        if is_possible {
+            self.note_mention(item);
+        }
     }
 
-    /// Whether a template file reads another. Its plain text does not count: shell has names like `fetch_to_file()`.
+    /// Whether a template file reads another. Its plain text does not count, since shell has names
+    /// like `fetch_to_file()`.
     fn reads_more(&self, file: &SourceFile) -> bool {
         let reads = |code: &str| code.contains("file(") || code.contains("filebase64(");
+        if !reads(&file.text) {
+            return false;
+        }
+
         let has_call = |expr: &Expr| file.text.get(expr.span.range()).is_none_or(reads);
-        reads(&file.text)
-            && self.template.context.template(file).is_ok_and(|parsed| match &parsed.kind {
-                ExprKind::Template(parts) => any_expression(parts, &has_call),
-                kind => !matches!(kind, ExprKind::String(_)),
-            })
+        self.template.context.template(file).is_ok_and(|parsed| match &parsed.kind {
+            ExprKind::Template(parts) => any_expression(parts, &has_call),
+            kind => !matches!(kind, ExprKind::String(_)),
+        })
     }
 
     /// A path that is text and `path.module` alone.
@@ -238,6 +274,7 @@ impl<'t> Tracer<'t> {
         let node = self.template.tree().node(item.node);
         let mut names = reference.steps.iter().filter_map(|step| step.attribute());
         let (Some(module), Some(name)) = (node.module(), names.next()) else { return };
+
         match reference.root {
             "local" => {
                 self.follow(item, item.node, module.locals.get(name).map(|local| &local.value))
@@ -253,10 +290,11 @@ impl<'t> Tracer<'t> {
             "module" => {
                 let Some(child) = node.child(name) else { return };
                 let Some(callee) = self.template.tree().node(child).module() else { return };
-                let named = names.find_map(|name| callee.outputs.get(name));
-                let outputs =
-                    named.into_iter().chain(callee.outputs.values().filter(|_| named.is_none()));
-                self.follow(item, child, outputs.filter_map(|output| output.body.value("value")));
+                let outputs = match names.find_map(|name| callee.outputs.get(name)) {
+                    Some(named) => vec![named],
+                    None => callee.outputs.values().collect(),
+                };
+                self.follow(item, child, outputs.iter().filter_map(|it| it.body.value("value")));
             }
             root => {
                 let address = match root {
@@ -265,7 +303,7 @@ impl<'t> Tracer<'t> {
                 };
                 let Some(declaration) = module.declarations.get(&address) else { return };
                 match names.next() {
-                    // What a provider computes, such as a parameter's `value`, may come from any argument.
+                    // What a provider computes may come from any argument.
                     None | Some("value" | "option" | "output") => {
                         self.body(item, &declaration.block.body)
                     }
@@ -276,11 +314,9 @@ impl<'t> Tracer<'t> {
     }
 
     fn variable(&mut self, item: Item<'t>, module: &'t Module, name: &str) {
-        self.follow(
-            item,
-            item.node,
-            module.variables.get(name).and_then(|it| it.block.body.value("default")),
-        );
+        let default = module.variables.get(name).and_then(|it| it.block.body.value("default"));
+        self.follow(item, item.node, default);
+
         match (&self.template.tree().node(item.node).caller, self.template.values.given.get(name)) {
             (Some((caller, call)), _) => self.follow(item, *caller, call.value(name)),
             (None, Some(Given::Expr(given))) => self.follow(item, item.node, [&**given]),

@@ -1,11 +1,11 @@
-//! The calls of one start, looked up by unit.
+//! The calls of one build, looked up by unit.
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::{Call, Certainty, Name, Participant, Role, Verb};
 use crate::coder::Phase;
-use crate::coder::sync::{Call, Certainty, Name, Participant, Role, Verb};
 
 /// A call, with the text that makes it.
 #[derive(Clone, Copy)]
@@ -46,6 +46,20 @@ impl Use<'_> {
     pub fn is_beside(&self, other: &Participant, phase: Phase) -> bool {
         self.by.agent.is_some() && self.by.agent == other.agent && self.by.runs_in(phase)
     }
+
+    /// The earliest phase in which it is surely made. Later, more units exist.
+    pub fn phase(&self) -> Phase {
+        if self.by.runs_in(Phase::Start) { Phase::Start } else { Phase::Stop }
+    }
+
+    /// Whether it may be made before `other`, where that would notice it.
+    pub fn may_precede(&self, other: &Use) -> bool {
+        let is_placed = |used: &Use| used.call.certainty != Certainty::Possible;
+        if self.id.0 == other.id.0 {
+            return self.id < other.id || !is_placed(self) || !is_placed(other);
+        }
+        may_reach(self.by, other.by, other.phase())
+    }
 }
 
 impl Wait<'_> {
@@ -54,7 +68,8 @@ impl Wait<'_> {
     }
 }
 
-/// Whether what `provider` does may be seen by `waiter` in `phase`. Units last from an agent's start to its stop.
+/// Whether `waiter` may notice, in `phase`, what `provider` does. Units last from an agent's start
+/// to its stop.
 pub fn may_reach(provider: &Participant, waiter: &Participant, phase: Phase) -> bool {
     let is_elsewhere = provider.has_runtime && waiter.has_runtime && provider.agent != waiter.agent;
     let is_too_late = phase == Phase::Start && provider.runs_on == [Some(false), Some(true)];
@@ -74,12 +89,18 @@ impl<'a> Units<'a> {
     }
 
     pub fn uses(&self) -> impl Iterator<Item = Use<'a>> + use<'a> {
-        self.participants.iter().enumerate().flat_map(|(script, by)| {
-            by.calls.all.iter().enumerate().map(move |(index, call)| Use {
-                by,
-                id: (script, index),
-                call,
-            })
+        self.participants.iter().enumerate().flat_map(|(participant, by)| {
+            let calls = by.calls.all.iter().enumerate();
+            calls.map(move |(index, call)| Use { by, id: (participant, index), call })
+        })
+    }
+
+    /// The `want`s that we see run, in a script or in a hook.
+    pub fn wants(&self) -> impl Iterator<Item = Use<'a>> + use<'a> {
+        self.uses().filter(|used| {
+            used.call.verb == Verb::Want
+                && used.call.certainty != Certainty::Possible
+                && used.by.is_script()
         })
     }
 
@@ -88,34 +109,41 @@ impl<'a> Units<'a> {
         self.named.get(&(verb, unit)).map_or(&[], Vec::as_slice)
     }
 
-    /// The calls that may be about `unit`.
+    /// The calls that may be about `unit`. Those that name it outright come first.
     pub fn matching(&self, verb: Verb, unit: &'a str) -> impl Iterator<Item = Use<'a>> {
-        let vague = self
-            .vague
-            .iter()
-            .filter(move |used| used.call.verb == verb && used.call.unit.may_be(unit));
-        self.named(verb, unit).iter().chain(vague).copied()
+        let may_match = move |used: &&Use| used.call.verb == verb && used.call.unit.may_be(unit);
+        self.named(verb, unit).iter().chain(self.vague.iter().filter(may_match)).copied()
     }
 
-    /// The waits that a `want` causes. In its own script, only a later `start` feels it.
-    pub fn starts_held_by(&self, want: Use<'a>, phase: Phase) -> impl Iterator<Item = Use<'a>> {
+    /// Whether a `complete` may succeed. It fails unless a `start` or `want` of its unit came first.
+    pub fn is_registered(&self, complete: Use<'a>, unit: &'a str) -> bool {
+        // Text that is only stored may be run beside more that we do not see.
+        let mut registrations =
+            self.matching(Verb::Start, unit).chain(self.matching(Verb::Want, unit));
+        complete.call.certainty == Certainty::Possible
+            || registrations.any(|used| used.may_precede(&complete))
+    }
+
+    /// The `start`s that a `want` holds. In its own script, only a later one feels it.
+    fn starts_held_by(&self, want: Use<'a>, phase: Phase) -> impl Iterator<Item = Use<'a>> {
         let starts = want.call.unit.known().map_or(&[][..], |unit| self.named(Verb::Start, unit));
-        let is_held = move |start: &Use| match start.id.0 == want.id.0 {
-            true => start.id > want.id,
-            false => start.is_beside(want.by, phase),
+        let is_held = move |start: &Use| {
+            if start.id.0 == want.id.0 {
+                start.id > want.id
+            } else {
+                start.is_beside(want.by, phase)
+            }
         };
         starts.iter().copied().filter(Use::is_seen).filter(is_held)
     }
 
     pub fn waits(&self, phase: Phase) -> impl Iterator<Item = Wait<'a>> {
-        let is_want = move |used: &Use| {
-            used.call.verb == Verb::Want && used.is_seen() && used.by.runs_in(phase)
-        };
-        self.uses().filter(is_want).flat_map(move |want| {
+        let wants = self.wants().filter(move |want| want.by.runs_in(phase));
+        wants.flat_map(move |want| {
             self.starts_held_by(want, phase).flat_map(move |start| {
-                want.call.wanted.iter().filter_map(move |wanted| {
-                    Some(Wait { start, want, wanted, unit: wanted.known()? })
-                })
+                let wanted = want.call.wanted.iter();
+                wanted
+                    .filter_map(move |it| Some(Wait { start, want, wanted: it, unit: it.known()? }))
             })
         })
     }

@@ -1,6 +1,7 @@
 //! The lines of the catalogue for one release.
 
 use super::decision::Decision;
+use super::hooks::{self, Steps};
 use super::symbolic::{Symbolic, Terms};
 use super::term::{Term, bare_word};
 use super::units;
@@ -12,7 +13,11 @@ use crate::terraform::{Constraint, Declaration, Mode, Variable};
 /// Gives the facts of a module that another wraps.
 pub type Wrapped<'a> = &'a dyn Fn(&str, &Constraint) -> Option<Vec<String>>;
 
-pub fn of_module(symbolic: &Symbolic, wrapped: Wrapped) -> Result<Vec<String>, String> {
+pub fn of_module(
+    symbolic: &Symbolic,
+    steps: &Steps,
+    wrapped: Wrapped,
+) -> Result<Vec<String>, String> {
     let module = symbolic.module;
     if module.files.is_empty() || module.is_partial {
         let problem = module.problems.first().map(|problem| problem.message.clone());
@@ -21,7 +26,7 @@ pub fn of_module(symbolic: &Symbolic, wrapped: Wrapped) -> Result<Vec<String>, S
     let (mut lines, mut wrapped_outputs) = (Vec::new(), Vec::new());
     for declaration in module.declarations.values() {
         match (declaration.mode, declaration.kind.as_str()) {
-            (Mode::Resource, SCRIPT) => lines.extend(script(symbolic, declaration)),
+            (Mode::Resource, SCRIPT) => lines.extend(script(symbolic, declaration, steps)),
             (Mode::Module, _) => {
                 lines.extend(call(symbolic, declaration, wrapped, &mut wrapped_outputs))
             }
@@ -46,10 +51,16 @@ fn uses(lines: &[String], input: &str) -> usize {
     occurrences(lines, &[format!("{{{input}}}"), format!("{{{input}/"), format!(" {input} is ")])
 }
 
-/// Whether all that matters of an input is whether it is null.
+/// Whether all that matters of a module's own text for an input is whether it is null. As a hook it
+/// makes no sync calls, or the module would be said to make any.
 fn is_only_a_switch(lines: &[String], input: &str) -> bool {
-    uses(lines, input)
-        == occurrences(lines, &[format!(" {input} is null"), format!(" {input} is not null")])
+    let harmless = [
+        format!(" {input} is null"),
+        format!(" {input} is not null"),
+        format!("runs {{{input}}}"),
+        format!("may-run {{{input}}}"),
+    ];
+    uses(lines, input) == occurrences(lines, &harmless)
 }
 
 fn input(symbolic: &Symbolic, variable: &Variable, lines: &[String]) -> String {
@@ -115,7 +126,7 @@ fn block(
     [head].into_iter().chain(details.iter().map(|line| format!("  {line}"))).collect()
 }
 
-fn script(symbolic: &Symbolic, script: &Declaration) -> Vec<String> {
+fn script(symbolic: &Symbolic, script: &Declaration, steps: &Steps) -> Vec<String> {
     let mut details = Vec::new();
     for (argument, statement) in [("agent_id", "agent"), ("timeout", "timeout")] {
         details.extend(
@@ -135,7 +146,10 @@ fn script(symbolic: &Symbolic, script: &Declaration) -> Vec<String> {
             script.value(argument).and_then(|expr| symbolic.truth(expr, None).line(statement)),
         );
     }
-    details.extend(script.value("script").iter().flat_map(|text| units::of_script(symbolic, text)));
+
+    let calls = script.value("script").map(|text| units::of_script(symbolic, text));
+    let steps = steps.get(&script.name).map(Vec::as_slice);
+    details.extend(hooks::interleave(calls.unwrap_or_default(), steps.unwrap_or_default()));
     block(symbolic, script, "", details)
 }
 

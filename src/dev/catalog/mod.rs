@@ -4,6 +4,7 @@ mod clones;
 mod decision;
 mod facts;
 mod functions;
+mod hooks;
 mod observe;
 mod probes;
 mod symbolic;
@@ -25,11 +26,13 @@ use crate::diagnostic::When;
 use crate::eval::Context;
 use crate::modules::catalog::BuiltIn;
 use crate::source::Area;
-use crate::terraform::{Constraint, Loader, ModuleProvider, Remotes, RootValues, Tree, Version};
+use crate::terraform::{
+    Constraint, Given, Loader, ModuleProvider, Remotes, RootValues, Tree, Version,
+};
 use clones::Releases;
 
 const HEADING: &str =
-    "# Facts about the modules of the Coder registry. Generated: see docs/modules.md.\n";
+    "# Facts about the modules of the Coder registry. Generated: see docs/catalogue.md.\n";
 
 pub struct Built {
     pub text: String,
@@ -100,17 +103,23 @@ impl Builder<'_> {
             return facts.clone();
         }
         self.facts.borrow_mut().insert(folder.into(), Err("it wraps itself".into()));
+
         let wrapped = |name: &str, constraint: &Constraint| {
             let version =
                 self.releases.get(name)?.keys().rfind(|version| constraint.allows(version))?;
             self.release(name, version).ok()
         };
-        let facts = with_template(&self.loader, folder, &BuiltIn::new(""), |template| {
-            facts::of_module(
-                &symbolic::Symbolic::new(&Build::new(template, When::default())),
-                &wrapped,
-            )
+
+        let no_catalog = BuiltIn::new("");
+        let markers = hooks::markers(&self.loader.module(folder, &Area::default()));
+        let steps = with_template(&self.loader, folder, &no_catalog, &markers, |template| {
+            hooks::steps(&Build::new(template, When::default()))
         });
+        let facts = with_template(&self.loader, folder, &no_catalog, &[], |template| {
+            let build = Build::new(template, When::default());
+            facts::of_module(&symbolic::Symbolic::new(&build), &steps, &wrapped)
+        });
+
         self.facts.borrow_mut().insert(folder.into(), facts.clone());
         facts
     }
@@ -120,11 +129,12 @@ fn with_template<T>(
     loader: &Loader,
     folder: &Path,
     catalog: &dyn ModuleProvider,
+    values: &[(String, Given)],
     read: impl for<'t> FnOnce(&'t Template<'t>) -> T,
 ) -> T {
     let remotes = Remotes { providers: &[catalog], resolver: None };
     let tree = Tree::load(loader, folder, Area::default(), remotes);
-    let values = RootValues::read(loader, &tree, &[]);
+    let values = RootValues::read(loader, &tree, values);
     read(&Template::new(
         Context::new(&tree, &loader.reader),
         values,

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use crate::coder::sync::{Call, Certainty, calls_in};
-use crate::coder::{Build, Runtime, Script, Template};
+use crate::coder::sync::{ASSUMPTIONS, Call, Certainty, calls_in, mentions_sync};
+use crate::coder::{Build, Runtime, Script, ScriptText, Template};
 use crate::diagnostic::When;
-use crate::eval::{Kind, Outcome, Value};
+use crate::eval::{Outcome, Value};
 use crate::modules::catalog::UNSTATED_SCRIPT;
+use crate::shell::{self, Budget};
 
 /// By subject. `None` is unknown.
 pub type Observations = BTreeMap<String, Option<String>>;
@@ -68,20 +69,9 @@ fn of_script(build: &Build, script: &Script) -> [(&'static str, Option<String>);
         Runtime::Wrong(_) => Some("none".into()),
         runtime => runtime.address().map(ToString::to_string),
     };
-    let mut callers =
-        std::iter::successors(script.instance.parent.as_ref(), |module| module.parent.as_ref());
-    let is_given_any = callers
-        .any(|module| module.body().is_some_and(|body| body.value(UNSTATED_SCRIPT).is_some()));
-    let has_facts = build
-        .template
-        .tree()
-        .node(script.instance.node)
-        .module()
-        .is_some_and(|it| it.folder.is_relative());
-    let calls = match has_facts || !build.template.sync_blocks().is_empty() {
-        true => read(argument("script"), |text| calls(text, has_facts).filter(|_| !is_given_any)),
-        false => Some(String::new()),
-    };
+    let calls =
+        if argument("script").is_ok() { sync_calls(build, script) } else { Some(FAILS.into()) };
+
     [
         ("run_on_start", script.runs_on[0].map(|runs| runs.to_string())),
         ("run_on_stop", script.runs_on[1].map(|runs| runs.to_string())),
@@ -92,20 +82,33 @@ fn of_script(build: &Build, script: &Script) -> [(&'static str, Option<String>);
     ]
 }
 
-/// Real text has holes for such things as a workspace's name. In facts, a hole stands for calls.
-fn calls(script: &Value, has_facts: bool) -> Option<String> {
-    let calls = match &script.kind {
-        Kind::String(text) | Kind::Partial(text, _) => calls_in(text),
-        _ => return (!has_facts).then(String::new),
-    };
+fn sync_calls(build: &Build, script: &Script) -> Option<String> {
+    let instance = &script.instance;
+    let mut callers = std::iter::successors(instance.parent.as_ref(), |it| it.parent.as_ref());
+    if callers.any(|module| module.body().is_some_and(|it| it.value(UNSTATED_SCRIPT).is_some())) {
+        return None;
+    }
+
+    let module = build.template.tree().node(instance.node).module()?;
+    let has_facts = module.folder.is_relative();
+    match build.texts(instance, "script").ok()?.first() {
+        // Real text has holes for such things as a workspace's name. In facts, they stand for calls.
+        Some(text) if has_facts && text.has_holes() => None,
+        Some(text) if text.strings().any(mentions_sync) => describe_calls(text),
+        _ => Some(String::new()),
+    }
+}
+
+fn describe_calls(text: &ScriptText) -> Option<String> {
+    // One template has thousands of probes, which must not share a budget.
+    let calls = calls_in(&shell::read(&text.source(), ASSUMPTIONS, &Budget::default())).all;
+
     let describe = |call: &Call| {
-        let names: Vec<String> = [&call.unit]
-            .into_iter()
-            .chain(&call.wanted)
-            .map(|name| name.pieces.join("*"))
-            .collect();
-        let after = call.after.filter(|_| call.certainty == Certainty::Sure);
-        Some(format!("{:?} {:?} {names:?} after {after:?}", call.certainty, call.verb))
+        let Call { certainty, verb, is_trapped, .. } = call;
+        let names: Vec<_> =
+            [&call.unit].into_iter().chain(&call.wanted).map(|it| it.shown()).collect();
+        let after = call.after.map(|start| calls[start].unit.shown());
+        Some(format!("{certainty:?} {verb:?} {names:?} after {after:?}, trapped: {is_trapped}"))
     };
-    joined(calls.all.iter().map(describe)).filter(|_| !(has_facts && calls.is_open))
+    joined(calls.iter().filter(|call| call.certainty != Certainty::Possible).map(describe))
 }

@@ -21,6 +21,9 @@ pub fn of_module(evaluator: &Evaluator, module: &Module, matter: &[&str]) -> Vec
     for (name, variable) in &module.variables {
         let kind = evaluator.variable_type(variable).unwrap_or(Type::Any);
         let mut samples = samples(&kind);
+        if name.ends_with("script") {
+            samples.push(quote(&format!("coder exp sync start {name}")));
+        }
         if name == "agent_id" {
             base.insert(name.clone(), "coder_agent.main.id".into());
             samples = vec!["coder_agent.other.id".into()];

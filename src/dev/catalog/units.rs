@@ -2,8 +2,8 @@
 
 use super::symbolic::Symbolic;
 use super::term::{Piece, Term, bare_word};
-use crate::coder::sync::{Call, Certainty, Name, calls_in};
-use crate::eval::Text;
+use crate::coder::sync::{ASSUMPTIONS, Call, Certainty, Name, calls_in};
+use crate::shell::{self, Budget, Source};
 use crate::syntax::Expr;
 
 pub const UNSTATED: &str = "sync ?";
@@ -24,15 +24,24 @@ fn statements(script: &Term) -> Vec<String> {
         Piece::Written(text) => text.clone(),
         _ => format!("{MARK}{index}{MARK}"),
     };
-    let calls = calls_in(&Text::plain(pieces.iter().enumerate().map(shown).collect()));
+    let mut source = Source::default();
+    source.push(&pieces.iter().enumerate().map(shown).collect::<String>(), &[], &[]);
+    let calls = calls_in(&shell::read(&source, ASSUMPTIONS, &Budget::default()));
+
     let stated: Vec<Option<String>> =
         calls.all.iter().map(|call| statement(call, &pieces)).collect();
     let is_open = calls.is_open || pieces.contains(&Piece::Hiding) || stated.contains(&None);
-    stated.into_iter().flatten().chain(is_open.then(|| UNSTATED.into())).collect()
+
+    let mut lines: Vec<String> = stated.into_iter().flatten().collect();
+    if is_open {
+        lines.push(UNSTATED.into());
+    }
+    lines
 }
 
 fn statement(call: &Call, pieces: &[Piece]) -> Option<String> {
     let kind = match call.certainty {
+        Certainty::Sure if call.is_trapped => "sync-on-exit",
         Certainty::Sure => "sync",
         Certainty::Conditional => "may-sync",
         Certainty::Possible => return None,
@@ -46,5 +55,5 @@ fn statement(call: &Call, pieces: &[Piece]) -> Option<String> {
     };
     let words: Vec<String> =
         [&call.unit].into_iter().chain(&call.wanted).map(word).collect::<Option<_>>()?;
-    Some(format!("{kind} {} {}", format!("{:?}", call.verb).to_lowercase(), words.join(" ")))
+    Some(format!("{kind} {} {}", call.verb.name(), words.join(" ")))
 }

@@ -90,7 +90,7 @@ fn module(
         for folder in
             folders.iter().flatten().filter(|folder| seen.insert((*folder, facts.clone())))
         {
-            let probes = with_template(&loader, folder, &catalog, |template| {
+            let probes = with_template(&loader, folder, &catalog, &[], |template| {
                 probes::of_module(
                     &Build::new(template, When::default()).evaluator,
                     template.tree().root(),
@@ -103,7 +103,7 @@ fn module(
             let real = RealSources { releases, loader: &loader, pinned: (name, folder) };
             let outputs: Vec<&String> = release.module.outputs.keys().collect();
             let [real, catalogued] = [&real as &dyn ModuleProvider, &catalog].map(|catalog| {
-                with_template(&loader, &caller, catalog, |template| {
+                with_template(&loader, &caller, catalog, &[], |template| {
                     (0..probes.len())
                         .map(|index| observe(template, &format!("module.m{index}"), &outputs))
                         .collect::<Vec<_>>()

@@ -1,17 +1,18 @@
 //! Scripts that wait for each other through units, or through units and rules together.
 
-use super::{assuming, context, quoted};
-use crate::coder::{Build, Phase};
+use super::{Scene, assuming, quoted};
+use crate::coder::Phase;
+use crate::coder::sync::Use;
 use crate::diagnostic::{Code, Diagnostic, Label};
 use crate::order::in_a_ring;
 use crate::order::plan::{Plan, Stall, Stuck};
 
-pub fn check(build: &Build, plan: &Plan) -> Vec<Diagnostic> {
+pub fn check(scene: &Scene, plan: &Plan) -> Vec<Diagnostic> {
     let stalls = Phase::BOTH.into_iter().flat_map(|phase| plan.stalls(phase));
-    stalls.filter_map(|stall| finding(build, plan, &stall)).collect()
+    stalls.filter_map(|stall| finding(scene, plan, &stall)).collect()
 }
 
-fn finding(build: &Build, plan: &Plan, stall: &Stall) -> Option<Diagnostic> {
+fn finding(scene: &Scene, plan: &Plan, stall: &Stall) -> Option<Diagnostic> {
     let Some(Stuck::OnUnit { wait: first, .. }) = stall.cycle.first() else { return None };
     let mut waiter: &str = &plan.scripts[first.script].address;
     let mut scripts = Vec::new();
@@ -27,10 +28,11 @@ fn finding(build: &Build, plan: &Plan, stall: &Stall) -> Option<Diagnostic> {
                 let message = format!("{waiter} waits for the unit {unit} of {owner}");
                 labels.push(Label::new(wait.span, message));
 
-                let wanter = &*plan.participants[wait.want.0];
-                trails.extend(context(build, wanter, &wanter.calls.all[wait.want.1], &wait.wanted));
+                let wanter = &plan.participants[wait.want.0];
+                let want = Use { by: wanter, id: wait.want, call: &wanter.calls.all[wait.want.1] };
+                trails.extend(scene.context(want, &wait.wanted));
 
-                for text in [wanter, provider] {
+                for text in [wanter.as_ref(), provider] {
                     assumptions.extend(text.assumed.as_deref().map(String::from));
                 }
                 if !wait.is_sure {

@@ -51,8 +51,8 @@ pub fn check_sync(survey: &Survey) -> Found {
                 _ => Some(finding),
             }
         });
-        let faults = trial.answer.findings.iter().cloned().chain(missing).collect();
-        let gaps = trial.answer.gaps.clone();
+        let faults = trial.answer.found.faults.iter().cloned().chain(missing).collect();
+        let gaps = trial.answer.found.gaps.clone();
         found.append(explorer.all_happen(&trial.when, Found { faults, gaps }));
     }
     found

@@ -1,30 +1,28 @@
 //! Notes on script text whose sync calls could not be read.
 
 use crate::coder::Build;
-use crate::coder::sync::{Participant, Participants, Role, Unreadable};
+use crate::coder::sync::{Participant, Participants, Unreadable};
 use crate::diagnostic::Gap;
 
 pub fn notes(build: &Build, participants: &Participants) -> Vec<Gap> {
-    let limits = participants.failures.iter().filter(|failure| failure.is_limit()).map(|failure| {
-        let limit = failure.diagnostic();
-        let message = format!("sync units are not checked in full: {}", limit.message);
-        Gap { remedy: limit.help, ..Gap::new(limit.span, message) }
-    });
-    participants
-        .all
-        .iter()
-        .filter_map(|participant| note(build, participant))
-        .chain(limits)
-        .collect()
+    let mut gaps: Vec<Gap> = participants.all.iter().filter_map(|it| note(build, it)).collect();
+
+    for failure in &participants.failures {
+        let cause = failure.diagnostic();
+        let message = format!("sync units are not checked in full: {}", cause.message);
+        gaps.push(Gap { remedy: cause.help, ..Gap::new(cause.span, message) });
+    }
+    gaps
 }
 
 fn note(build: &Build, participant: &Participant) -> Option<Gap> {
-    let gap = participant.calls.gap?;
+    let unreadable = participant.calls.gap?;
     // An input that is no script may speak of sync in any words.
-    if participant.role == Role::Input && !participant.is_script() {
+    if !participant.is_script() {
         return None;
     }
-    let (reason, help) = match gap {
+
+    let (reason, remedy) = match unreadable {
         Unreadable::Syntax(_) => {
             ("part of it cannot be read as shell", "if `bash -n` accepts it, try a plainer form")
         }
@@ -36,14 +34,12 @@ fn note(build: &Build, participant: &Participant) -> Option<Gap> {
             "this is a limit of orderlint; move the sync calls into a smaller script",
         ),
     };
-    let message = format!("the sync calls of {} are not checked: {reason}", participant.address);
-    let note = Gap::new(participant.text.argument, message).remedy(help);
-    let note = match gap {
-        Unreadable::Syntax(at) => note.related(
-            participant.text.span(build.template.sources(), &(at..at + 1)),
-            "from here on",
-        ),
-        _ => note,
-    };
-    Some(note.labels(participant.text.module_calls(build.template.tree())))
+
+    let Participant { address, text, .. } = participant;
+    let message = format!("the sync calls of {address} are not checked: {reason}");
+    let mut gap = Gap::new(text.argument, message).remedy(remedy);
+    if let Unreadable::Syntax(at) = unreadable {
+        gap = gap.related(text.span(build.template.sources(), &(at..at + 1)), "from here on");
+    }
+    Some(gap.labels(text.module_calls(build.template.tree())))
 }

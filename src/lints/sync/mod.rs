@@ -3,20 +3,24 @@
 mod deadlock;
 mod driver;
 mod gaps;
+mod idle;
+mod invalid;
 mod missing;
 mod shared;
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
 pub use driver::check_sync;
-pub use missing::Missing;
 
-use crate::coder::sync::{Call, Name, Participant, Units, Verb};
+use crate::coder::sync::{Name, Units, Unseen, Use, Verb};
 use crate::coder::{Build, Phase, Site};
-use crate::diagnostic::{Code, Diagnostic, Gap, Label, words};
+use crate::diagnostic::{Code, Diagnostic, Found, Label, words};
 use crate::order::plan::Plan;
+use crate::source::Span;
+use missing::Missing;
 
 pub const CODES: &[Code] = &[
     Code::SyncDeadlock,
@@ -27,61 +31,96 @@ pub const CODES: &[Code] = &[
     Code::SyncIdleWant,
 ];
 
-/// What the units of one start come to.
+/// What the units of one build come to.
 #[derive(Default)]
-pub struct Verdict {
-    pub has_calls: bool,
-    pub findings: Vec<Diagnostic>,
-    pub gaps: Vec<Gap>,
-    /// What to say of these depends on whether other starts have the unit.
-    pub missing: Vec<Missing>,
+struct Verdict {
+    has_calls: bool,
+    found: Found,
+    /// What to say of these depends on whether other builds have the unit.
+    missing: Vec<Missing>,
     /// For each unit that is started, one text that does so.
-    pub providers: FxHashMap<String, Label>,
+    providers: FxHashMap<String, Label>,
+}
+
+/// The calls of one build.
+struct Scene<'a> {
+    build: &'a Build<'a>,
+    units: Units<'a>,
+    unseen: OnceCell<Unseen>,
 }
 
 /// `sites` are the rules that could close a cycle together with units.
-pub fn check(build: &Build, sites: &[&Site]) -> Verdict {
+fn check(build: &Build, sites: &[&Site]) -> Verdict {
     let participants = build.participants();
-    let mut verdict = Verdict { gaps: gaps::notes(build, &participants), ..Verdict::default() };
-    let units = Units::new(&participants.all);
-    verdict.has_calls = units.uses().next().is_some();
+    let scene = Scene { build, units: Units::new(&participants.all), unseen: OnceCell::new() };
+
+    let mut verdict = Verdict::default();
+    verdict.found.gaps = gaps::notes(build, &participants);
+    verdict.found.faults = invalid::check(&scene);
+    verdict.has_calls = scene.units.uses().next().is_some();
     if !verdict.has_calls {
         return verdict;
     }
-    for used in units.uses().filter(|used| used.call.verb == Verb::Start) {
-        let label = || {
-            Label::new(
-                used.by.text.argument,
-                format!("in other starts, {} provides it", used.by.address),
-            )
-        };
-        used.call
-            .unit
-            .known()
-            .map(|unit| verdict.providers.entry(unit.into()).or_insert_with(label));
+
+    for used in scene.units.uses().filter(|used| used.call.verb == Verb::Start) {
+        if let Some(unit) = used.call.unit.known() {
+            let message = format!("in other starts, {} provides it", used.by.address);
+            let label = Label::new(used.by.text.argument, message);
+            verdict.providers.entry(unit.into()).or_insert(label);
+        }
     }
-    verdict.findings.extend(shared::check(build, &units));
+
+    verdict.found.faults.extend(shared::check(&scene));
+    // That a call is missing can be said only if all of them were read.
     if participants.failures.is_empty() {
-        missing::check(build, &units, &mut verdict);
+        missing::check(&scene, &mut verdict);
+        verdict.found.append(idle::check(&scene));
     }
-    if Phase::BOTH.into_iter().any(|phase| units.waits(phase).next().is_some()) {
+
+    if Phase::BOTH.into_iter().any(|phase| scene.units.waits(phase).next().is_some()) {
         let plan = Plan::between(build, sites.iter().copied());
-        verdict.findings.extend(deadlock::check(build, &plan));
+        verdict.found.faults.extend(deadlock::check(&scene, &plan));
     }
     verdict
 }
 
-/// The places that explain a name in a call: where its text is written, and how the template gets to the call.
-fn context(build: &Build, by: &Participant, call: &Call, name: &Name) -> Vec<Label> {
-    let sources = build.template.sources();
-    let origin = (!name.is_secret)
-        .then(|| Label::new(by.text.span(sources, &name.origin), "the name comes from here"));
-    let is_elsewhere = |origin: &Label| !by.name_span(sources, call, name).contains(origin.span);
-    origin.filter(is_elsewhere).into_iter().chain(by.trail(build.template, call)).collect()
+impl Scene<'_> {
+    /// It evaluates every script, so it is asked for only once a call seems to be missing.
+    fn unseen(&self) -> &Unseen {
+        self.unseen.get_or_init(|| self.build.unseen(self.units.participants))
+    }
+
+    fn name_span(&self, used: Use, name: &Name) -> Span {
+        used.by.name_span(self.build.template.sources(), used.call, name)
+    }
+
+    /// Where a call names its own unit.
+    fn unit_span(&self, used: Use) -> Span {
+        self.name_span(used, &used.call.unit)
+    }
+
+    /// The places that explain a name in a call: where its text is written, and how the template
+    /// gets to the call.
+    fn context(&self, used: Use, name: &Name) -> Vec<Label> {
+        let template = self.build.template;
+        let origin = used.by.text.span(template.sources(), &name.origin);
+
+        let mut labels = Vec::new();
+        if !name.is_secret && !self.name_span(used, name).contains(origin) {
+            labels.push(Label::new(origin, "the name comes from here"));
+        }
+        labels.extend(used.by.trail(template, used.call));
+        labels
+    }
 }
 
 fn quoted(name: &Name) -> String {
     if name.is_secret { name.shown() } else { words::quote(&name.shown()) }
+}
+
+/// The name as it would stand in a command.
+fn as_argument(name: &Name) -> String {
+    if name.is_secret { "UNIT".into() } else { words::shell_word(&name.shown()) }
 }
 
 /// Names what a finding rests on, such as the releases that floating versions are taken to mean.
@@ -91,8 +130,7 @@ fn assuming(
 ) -> Diagnostic {
     let assumptions: BTreeSet<String> = assumptions.into_iter().map(|it| it.to_string()).collect();
     if assumptions.is_empty() {
-        finding
-    } else {
-        finding.assuming(&words::some_of(assumptions.into_iter()))
+        return finding;
     }
+    finding.assuming(&words::some_of(assumptions.into_iter()))
 }

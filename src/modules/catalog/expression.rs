@@ -13,7 +13,7 @@ impl Expressions {
             quote(&format!("it depends on more of {title} than the built-in catalogue holds"));
         Self {
             unknown: format!(
-                "orderlint::unknown({reason}, \"run `terraform init`, so that its source is read\")"
+                "orderlint::unknown({reason}, \"run `orderlint fetch`, so that its source is read\")"
             ),
         }
     }
@@ -21,7 +21,8 @@ impl Expressions {
     pub fn value(&self, word: &str) -> Option<String> {
         Some(match word {
             "?" => self.unknown.clone(),
-            "given" => "\"given\"".into(),
+            // As a hook, it must do nothing.
+            "given" => "\"# given\"".into(),
             "empty" => "[]".into(),
             "filled" => "[null]".into(),
             _ if word.starts_with('{') => slot(word.strip_prefix('{')?.strip_suffix('}')?)?,

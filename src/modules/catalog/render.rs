@@ -21,13 +21,14 @@ struct Renderer(Expressions);
 pub(super) fn module(title: &str, lines: &[&str]) -> Option<String> {
     let renderer = Renderer(Expressions::new(title));
     let facts: Vec<Fact> = lines.iter().map(|line| renderer.fact(line)).collect::<Option<_>>()?;
+
     let mut module = String::new();
     if lines.iter().any(|line| line.contains(" workspace.")) {
         module += "data \"coder_workspace\" \"me\" {}\n";
     }
-    for group in
-        facts.chunk_by(|_, next| !matches!(next.kind, "input" | "script" | "wraps" | "output"))
-    {
+
+    let is_head = |fact: &Fact| matches!(fact.kind, "input" | "script" | "wraps" | "output");
+    for group in facts.chunk_by(|_, next| !is_head(next)) {
         let (head, details) = group.split_first()?;
         module += &match head.kind {
             "input" => renderer.input(head)?,
@@ -104,7 +105,9 @@ impl Renderer {
 
     fn script(&self, head: &Fact, details: &[Fact]) -> Option<String> {
         let (name, mut body) = self.instances(head)?;
-        let (mut calls, mut valued) = (String::new(), Vec::new());
+        let mut script = String::new();
+        let mut valued = Vec::new();
+
         for fact in details {
             match (fact.kind, &fact.words[..]) {
                 ("phase", [phase @ ("start" | "stop")]) => {
@@ -113,27 +116,48 @@ impl Renderer {
                 ("blocks-login", []) => body += &format!("start_blocks_login = {}\n", fact.holds()),
                 ("agent", [value]) => valued.push(Some(("agent_id", *value, fact))),
                 ("timeout", [value]) => valued.push(Some(("timeout", *value, fact))),
-                ("sync" | "may-sync", words) => {
-                    let call = match words {
-                        ["?"] => format!("${{{}}}", self.0.unknown),
-                        _ if fact.kind == "may-sync" => {
-                            format!(
-                                "if test -e /some/file; then coder exp sync {}; fi",
-                                text(&words.join(" "))?
-                            )
-                        }
-                        _ => format!("coder exp sync {}", text(&words.join(" "))?),
-                    };
-                    calls += &match &fact.condition {
-                        Some(condition) => format!("%{{if {condition}}}{call}\\n%{{endif}}"),
-                        None => format!("{call}\\n"),
-                    };
+                (kind, _) => {
+                    let mut line = self.command(fact)? + "\\n";
+                    if let Some(condition) = &fact.condition {
+                        line = format!("%{{if {condition}}}{line}%{{endif}}");
+                    }
+                    // A trap is set before anything can fail.
+                    script.insert_str(if kind == "sync-on-exit" { 0 } else { script.len() }, &line);
                 }
-                _ => return None,
             }
         }
+
         body += &self.arguments(valued.into_iter())?;
-        Some(format!("resource \"coder_script\" \"{name}\" {{\n{body}script = \"{calls}\"\n}}\n"))
+        Some(format!("resource \"coder_script\" \"{name}\" {{\n{body}script = \"{script}\"\n}}\n"))
+    }
+
+    /// Shell text that the reader takes to mean what a fact says. It is never run.
+    fn command(&self, fact: &Fact) -> Option<String> {
+        let call = || Some(format!("coder exp sync {}", text(&fact.words.join(" "))?));
+        let perhaps = |command: String| format!("if $CONDITION; then {command}; fi");
+
+        Some(match (fact.kind, &fact.words[..]) {
+            ("sync" | "may-sync", ["?"]) => format!("${{{}}}", self.0.unknown),
+            ("sync", _) => call()?,
+            ("may-sync", _) => perhaps(call()?),
+            ("sync-on-exit", _) => format!("trap '{}' EXIT", call()?),
+            ("works", []) => "$WORK".into(),
+            ("works", ["or-exits"]) => "$WORK || exit 1".into(),
+            ("runs", words) => self.hook(words)?,
+            ("may-run", words) => perhaps(self.hook(words)?),
+            _ => return None,
+        })
+    }
+
+    /// Runs an input as a file, so that its first line counts, and in a folder that is not known.
+    fn hook(&self, words: &[&str]) -> Option<String> {
+        let encoded = format!("${{orderlint::hook({})}}", self.0.value(words.first()?)?);
+        let run = format!("(cd $FOLDER; <(echo '{encoded}' | base64 -d))");
+        match words[1..] {
+            [] => Some(run),
+            ["detached"] => Some(format!("{{ {run} >/dev/null 2>&1 & }}")),
+            _ => None,
+        }
     }
 
     fn wraps(&self, head: &Fact, details: &[Fact]) -> Option<String> {
@@ -161,11 +185,10 @@ impl Renderer {
                 ("units", [list]) => self.0.value(list)?,
                 _ => return None,
             };
-            Some(
-                fact.condition
-                    .as_ref()
-                    .map_or(list.clone(), |condition| format!("{condition} ? {list} : []")),
-            )
+            Some(match &fact.condition {
+                Some(condition) => format!("{condition} ? {list} : []"),
+                None => list,
+            })
         };
         let lists: Vec<String> = details.iter().map(list).collect::<Option<_>>()?;
         Some(format!(
