@@ -82,18 +82,21 @@ impl<'r> Scratch<'r> {
         self.edit(files);
 
         let mut uncovered = Vec::new();
-        let mut outcome = self.recheck(held, &mut uncovered);
+        let first = self.recheck(held, &mut uncovered);
+        let mut last = None;
         for _ in 0..limits::PROOF_ROUNDS {
             let round = Round::new(&self.copy, &Vec::from_iter(&uncovered));
             if round.files.is_empty() {
-                break;
+                return last.unwrap_or(first);
             }
 
             self.edit(round.files);
             uncovered.clear();
-            outcome = self.recheck(held, &mut uncovered);
+            last = Some(self.recheck(held, &mut uncovered));
         }
-        outcome
+
+        // The fixes undo each other, as when two callers of a module need different keys.
+        first
     }
 
     fn edit(&mut self, files: Vec<Edited>) {

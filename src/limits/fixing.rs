@@ -3,7 +3,7 @@
 /// Rounds of one `--fix`. One fix can uncover the next fault, as in `"coder_script.clnoe.id"`.
 pub const FIX_ROUNDS: usize = 10;
 /// Rounds in which a proof makes the fixes that the tried ones uncover.
-pub const PROOF_ROUNDS: usize = 3;
+pub const PROOF_ROUNDS: usize = 5;
 /// The work of telling harmful fixes from harmless ones, for each template. A recheck costs its
 /// evaluation steps, the bytes of its files, and `RECHECK_STEPS`.
 pub const PROOF_STEPS: usize = 2_000_000;

@@ -6,7 +6,7 @@ use super::NewRule;
 use super::home::{Home, ORDER, can_be_followed, last_rule, name_for, unused_name};
 use super::layout::{Style, insert_after};
 use super::merge::PlainRule;
-use super::rule::data_source;
+use super::rule::{block_of, data_source};
 use crate::coder::Phase;
 use crate::diagnostic::Edit;
 use crate::source::Sources;
@@ -76,7 +76,7 @@ fn last_named<'h>(
     rules: &[&NewRule],
 ) -> Option<&'h Arc<Declaration>> {
     let selectors = rules.iter().flat_map(|rule| rule.sides.iter().flatten());
-    let blocks = selectors.filter_map(|selector| selector.split('[').next());
+    let blocks = selectors.map(|selector| block_of(selector));
     let moves = rules.iter().flat_map(|rule| &rule.moves);
     let agents = moves.filter(|it| it.module.folder == home.module.folder);
 

@@ -82,8 +82,8 @@ impl NewRule {
 
     pub(super) fn block(&self, style: &Style) -> String {
         let mut arguments = vec![
-            Argument::new("run", list(style, &self.sides[0])),
-            Argument::new("after", list(style, &self.sides[1])),
+            Argument::new("run", self.list(style, &self.sides[0])),
+            Argument::new("after", self.list(style, &self.sides[1])),
         ];
         if self.requires == Requires::Completion {
             arguments.push(Argument::new("requires", words::quote("completion")));
@@ -94,6 +94,22 @@ impl NewRule {
 
         [style.line(1, "rule {"), style.arguments(2, &arguments), style.line(1, "}")].concat()
     }
+
+    /// The selectors come in the order in which their blocks are declared.
+    fn list(&self, style: &Style, selectors: &BTreeSet<String>) -> String {
+        let mut selectors = Vec::from_iter(selectors);
+        selectors.sort_by_key(|it| self.home.module.declarations.get_index_of(block_of(it)));
+        let quoted: Vec<String> = selectors.into_iter().map(|it| words::quote(it)).collect();
+
+        let one_line = format!("[{}]", quoted.join(", "));
+        let width = style.indent.len() * 2 + "requires = ".len() + one_line.len();
+        if quoted.len() == 1 || width <= WIDTH {
+            return one_line;
+        }
+
+        let lines: String = quoted.iter().map(|item| style.line(3, &format!("{item},"))).collect();
+        format!("[{}{lines}{}]", style.line_end, style.indent.repeat(2))
+    }
 }
 
 pub(super) fn data_source(style: &Style, name: &str, rules: &[String]) -> String {
@@ -101,13 +117,7 @@ pub(super) fn data_source(style: &Style, name: &str, rules: &[String]) -> String
     [header, rules.join(style.line_end), style.line(0, "}")].concat()
 }
 
-fn list(style: &Style, selectors: &BTreeSet<String>) -> String {
-    let quoted: Vec<String> = selectors.iter().map(|selector| words::quote(selector)).collect();
-    let one_line = format!("[{}]", quoted.join(", "));
-    if quoted.len() == 1 || style.indent.len() * 2 + "requires = ".len() + one_line.len() <= WIDTH {
-        return one_line;
-    }
-
-    let lines: String = quoted.iter().map(|item| style.line(3, &format!("{item},"))).collect();
-    format!("[{}{lines}{}]", style.line_end, style.indent.repeat(2))
+/// The address of the block that a selector names.
+pub(super) fn block_of(selector: &str) -> &str {
+    selector.split_once('[').map_or(selector, |(block, _)| block)
 }

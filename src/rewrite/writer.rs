@@ -53,7 +53,7 @@ impl<'t> Writer<'t> {
         plan: &Plan,
         proposal: &Proposal,
         requires: Requires,
-        reason: String,
+        mut reason: String,
     ) -> Result<NewRule, Refusal> {
         if !proposal.is_certain {
             return Err(Refusal::Uncertain);
@@ -77,9 +77,9 @@ impl<'t> Writer<'t> {
         };
         let sides: [BTreeSet<String>; 2] =
             [&proposal.run, &proposal.after].map(|side| side.iter().map(selector).collect());
-        let reason = moves.iter().fold(reason, |reason, moved| {
-            reason.replace(&moved.old_address(), &moved.new_address())
-        });
+        for moved in &moves {
+            reason = reason.replace(&moved.old_address(), &moved.new_address());
+        }
 
         Ok(NewRule {
             home,

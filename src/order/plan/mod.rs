@@ -5,6 +5,7 @@
 //! complete a unit early and only then wait for another. Waits between whole scripts are a view of
 //! the moments, and so are cycles, waves and chains.
 
+mod blocks;
 mod chains;
 mod edges;
 pub(in crate::order) mod moments;
@@ -59,7 +60,7 @@ pub struct Plan {
     indexes: roster::Indexes,
     /// For each phase.
     moments: [Moments; 2],
-    blocks: OnceCell<propose::Blocks>,
+    blocks: OnceCell<blocks::Blocks>,
     /// The work that questions have cost so far.
     steps: Cell<usize>,
 }
