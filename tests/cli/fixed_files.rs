@@ -62,7 +62,8 @@ fn a_download_is_never_fixed() {
         let project = Project::with(call(source))
             .file(".terraform/modules/modules.json", manifest)
             .file(".terraform/modules/m/main.tf", template(WRONG));
-        assert_eq!(project.check(&["--fix", path]).codes(), ["error[unknown-selector]"]);
+        let found = project.check(&["--fix", "--unsafe-fixes", path]).diagnostics();
+        assert!(found.len() == 1 && found[0]["code"] == "unknown-selector", "{found:?}");
         assert_eq!(read(&project, ".terraform/modules/m/main.tf"), template(WRONG).as_bytes());
     }
 }
@@ -126,6 +127,20 @@ mod unix {
             assert_eq!(read(&project, "a/main.tf"), template(WRONG).as_bytes());
             assert_eq!(read(&project, "b/main.tf"), template(RIGHT).as_bytes());
         }
+    }
+
+    #[test]
+    fn many_templates_need_few_file_descriptors() {
+        let names = Vec::from_iter((0..400).map(|number| format!("t{number}/main.tf")));
+        let project = names.iter().fold(Project::empty(), |all, it| all.file(it, template(WRONG)));
+        let mut limited = Command::new("sh");
+        limited.current_dir(project.path("")).env("RAYON_NUM_THREADS", "8");
+        limited.args(["-c", "ulimit -n 64 && exec \"$0\" --fix", env!("CARGO_BIN_EXE_orderlint")]);
+
+        let output = finish(&mut limited, b"");
+
+        assert_eq!(output.status, 0, "{}", output.stderr);
+        assert!(names.iter().all(|name| read(&project, name) == template(RIGHT).as_bytes()));
     }
 
     #[test]

@@ -222,24 +222,21 @@ fn a_provider_block_can_hold_the_version_back() {
 }
 
 #[test]
-fn the_lock_file_alone_gives_a_warning() {
+fn the_lock_file_of_a_template_gives_an_error_and_that_of_a_module_a_warning() {
     let lock = "provider \"registry.terraform.io/coder/coder\" {\nversion = \"2.19.0\"\n}\n";
-    let project = Project::with(
-        scripts(&["a", "b"]) + &order("o", r#"["coder_script.a"]"#, r#"["coder_script.b"]"#),
-    )
-    .file(".terraform.lock.hcl", lock);
-    assert_eq!(project.check(&[]).codes(), ["warning[provider-too-old]"]);
+    let rule = order("o", r#"["coder_script.a"]"#, r#"["coder_script.b"]"#);
+    let project = Project::with(scripts(&["a", "b"]) + &rule).file(".terraform.lock.hcl", lock);
+    assert_eq!(project.check(&[]).codes(), ["error[provider-too-old]"]);
+
+    let module = ["a", "b"].map(|name| crate::support::script(name, "agent_id = var.agent"));
+    let project =
+        project.file("main.tf", "variable \"agent\" {}\n".to_owned() + &module.concat() + &rule);
     let status = |arguments: &[&str]| project.run(arguments).status;
-    assert_eq!(
-        [
-            &[][..],
-            &["--strict"],
-            &["--deny", "provider-too-old"],
-            &["--strict", "--allow", "provider-too-old"]
-        ]
-        .map(status),
-        [0, 1, 1, 0]
-    );
+    assert_eq!(status(&[]), 0);
+    assert_eq!(status(&["--strict"]), 1);
+    assert_eq!(status(&["--deny", "provider-too-old"]), 1);
+    assert_eq!(status(&["--strict", "--allow", "provider-too-old"]), 0);
+
     assert_eq!(project.file("main.tf", scripts(&["a"])).check(&[]).codes(), [""; 0]);
 }
 
