@@ -18,8 +18,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    with ProcessPoolExecutor() as pool:
+def in_parallel(options: argparse.Namespace, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    with ProcessPoolExecutor(options.jobs) as pool:
         yield from pool.map(work, items)
 
 
@@ -31,15 +31,15 @@ def build(options: argparse.Namespace) -> bool:
 
 def record_cases(options: argparse.Namespace) -> bool:
     found = cases.find(options.folders)
-    changes = zip(found, in_parallel(cases.refresh, found), strict=True)
+    changes = zip(found, in_parallel(options, cases.refresh, found), strict=True)
     changed = [os.path.relpath(case) for case, is_changed in changes if is_changed]
     print(*changed, f"{len(changed)} of {len(found)} cases changed", sep="\n")
     return bool(found)
 
 
-def record_expressions(_: argparse.Namespace) -> bool:
+def record_expressions(options: argparse.Namespace) -> bool:
     files = sorted((PROJECT / "testdata" / "expressions").glob("*.txt"))
-    total = sum(in_parallel(expressions.refresh, files))
+    total = sum(in_parallel(options, expressions.refresh, files))
     print(f"{total} expressions recorded with Terraform {terraform.version()}")
     return total > 0
 
@@ -54,26 +54,36 @@ def failure(binary: str, case: Path) -> str | None:
 
 def conform(options: argparse.Namespace) -> bool:
     found = cases.find(options.folders)
-    failed = list(filter(None, in_parallel(partial(failure, options.binary), found)))
+    failed = list(filter(None, in_parallel(options, partial(failure, options.binary), found)))
     print(*failed, f"{len(found) - len(failed)} of {len(found)} cases pass", sep="\n")
     return bool(found) and not failed
 
 
+def seeds(options: argparse.Namespace) -> range:
+    return range(options.seed, options.seed + options.count)
+
+
+def is_recorded(out: Path, seed: int) -> bool:
+    return (cases.random_case(out, seed) / "expected.json").exists()
+
+
+def record_random(options: argparse.Namespace) -> bool:
+    missing = [seed for seed in seeds(options) if not is_recorded(options.out, seed)]
+    written = list(in_parallel(options, partial(cases.write_random, options.out), missing))
+    print(f"{len(written)} templates recorded with Terraform {terraform.version()}")
+    return True
+
+
 def agree(options: argparse.Namespace) -> bool:
-    seeds = range(options.seed, options.seed + options.count)
+    recorded = [seed for seed in seeds(options) if is_recorded(options.out, seed)]
+    found = [cases.random_case(options.out, seed) for seed in recorded]
     results = []
-    for result in in_parallel(partial(agreement.compare, options.binary, options.out), seeds):
+    for result in in_parallel(options, partial(agreement.compare, options.binary), found):
         results.append(result)
-        if result.disagreement:
-            print(f"{os.path.relpath(result.case)}: {result.disagreement}", flush=True)
-    agreed = sum(not result.disagreement for result in results)
-    print(f"{agreed} of {len(results)} templates agree with Terraform {terraform.version()}")
-    print(f"{sum(r.builds for r in results)} builds, {sum(r.refused for r in results)} refused")
-    print(
-        f"{sum(r.refused > 0 for r in results)} templates have a fault, "
-        f"{sum(r.has_hidden_fault for r in results)} of them only outside the default start"
-    )
-    return 0 < agreed == len(results)
+        if complaint := result.complaint():
+            print(f"{os.path.relpath(result.case)}: {complaint}", flush=True)
+    print(*agreement.summary(results), sep="\n")
+    return bool(results) and not any(result.complaint() for result in results)
 
 
 def program(text: str) -> str:
@@ -98,6 +108,7 @@ def parser() -> argparse.ArgumentParser:
     ) -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=summary, description=summary)
         sub.set_defaults(run=run)
+        sub.add_argument("--jobs", type=int, help="how many processes (default: one for each core)")
         return sub
 
     sub = command("build", build, "print the verdict and the graph of one build")
@@ -109,12 +120,15 @@ def parser() -> argparse.ArgumentParser:
     sub = command("conform", conform, "compare a binary with recorded cases")
     sub.add_argument("binary", type=program)
     sub.add_argument("folders", nargs="*", type=folder, default=all_cases)
-    sub = command("agree", agree, "compare a binary with Terraform on random templates")
-    sub.add_argument("binary", type=program)
-    sub.add_argument("--seed", type=int, default=1000, help="the first seed (default: 1000)")
-    sub.add_argument("--count", type=int, default=300, help="how many templates (default: 300)")
-    out = PROJECT / "target" / "oracle"
-    sub.add_argument("--out", type=Path, default=out, help="where to write them (target/oracle)")
+
+    record = command("record", record_random, "write random templates with Terraform's verdicts")
+    compare = command("agree", agree, "compare a binary with the random templates that are recorded")
+    compare.add_argument("binary", type=program)
+    for sub in (record, compare):
+        sub.add_argument("--seed", type=int, default=1000, help="the first seed (default: 1000)")
+        sub.add_argument("--count", type=int, default=300, help="how many seeds (default: 300)")
+        out = PROJECT / "target" / "oracle"
+        sub.add_argument("--out", type=Path, default=out, help="their folder (target/oracle)")
     return top
 
 

@@ -1,4 +1,4 @@
-"""Compares a linter binary with Terraform on one random template."""
+"""Compares a linter binary with Terraform's recorded verdicts on one random template."""
 
 import json
 from dataclasses import dataclass
@@ -6,7 +6,10 @@ from pathlib import Path
 
 from . import conformance
 from .build import open_template
-from .cases import write_random
+from .conformance import Json, Wrong, codes
+
+# The import only plans, so it never meets these.
+AFTER_APPLY = {"cross-runtime", "unresolved-runtime", "invalid-script"}
 
 
 @dataclass
@@ -16,26 +19,85 @@ class Comparison:
     refused: int
     # The default start passes, so Coder's import would let the template's fault through.
     has_hidden_fault: bool
-    disagreement: str | None
+    has_error: bool = False
+    has_note: bool = False
+    # An error on a build that Terraform accepts, or that no user can ask for.
+    false_error: str | None = None
+    # A build fails, and the report has neither an error nor an `unchecked` note.
+    is_silent: bool = False
+    # Another difference that no note excuses: a code, a script or a wait.
+    difference: str | None = None
+
+    def complaint(self) -> str | None:
+        if self.false_error:
+            return f"false error: {self.false_error}"
+        if self.is_silent:
+            return "silent: a build fails, and the report is clean"
+        return self.difference
 
 
-def confirm_witnesses(case: Path, found: list[conformance.Json]) -> None:
+def has_note(found: list[Json]) -> bool:
+    return "unchecked" in codes(found, "note")
+
+
+def false_witness(case: Path, found: list[Json], first: list[str]) -> str | None:
     """Terraform must refuse the very build that each error names, and allow its values."""
     with open_template(case) as template:
         for error in (d for d in found if d["severity"] == "error"):
-            args = conformance.witness(error["when"]) if error["when"] else []
+            args = conformance.witness(error["when"]) if error["when"] else first
             errors = template.verdict(args).errors
             if not errors or "forbidden-value" in errors:
-                raise conformance.Wrong(f"{error['code']} in {args}: the oracle gives {errors}")
+                return f"{error['code']} in {args}: the oracle gives {errors}"
+    return None
 
 
-def compare(binary: str, out: Path, seed: int) -> Comparison:
-    case = write_random(out, seed)
-    builds = json.loads((case / "expected.json").read_text(encoding="utf-8"))["builds"]
-    refused = sum(bool(build["errors"]) for build in builds)
-    result = Comparison(case, len(builds), refused, refused > 0 and not builds[0]["errors"], None)
+def compare_build(binary: str, case: Path, build: Json, result: Comparison) -> None:
+    found = conformance.check(binary, case, ["--no-explore", *build["args"]])
+    if codes(found, "error") and not build["errors"]:
+        result.false_error = f"{codes(found, 'error')} in {build['args']}"
+    elif not has_note(found):
+        conformance.compare_build(binary, case, build, found)
+
+
+def compare(binary: str, case: Path) -> Comparison:
+    expected = json.loads((case / "expected.json").read_text(encoding="utf-8"))
+    builds = expected["builds"]
+    faults = [
+        set(build["errors"]) - (AFTER_APPLY if build["args"] in expected["imports"] else set())
+        for build in builds
+    ]
+    refused = sum(map(bool, faults))
+    result = Comparison(case, len(builds), refused, refused > 0 and not faults[0])
+
     try:
-        confirm_witnesses(case, conformance.judge(binary, case))
-    except conformance.Wrong as wrong:
-        result.disagreement = str(wrong)
+        found = conformance.check(binary, case, [])
+        result.has_error, result.has_note = bool(codes(found, "error")), has_note(found)
+        result.is_silent = refused > 0 and not result.has_error and not result.has_note
+        # An error without `when` is in every start, so also in one that gives all required values.
+        result.false_error = false_witness(case, found, builds[len(expected["imports"])]["args"])
+
+        for build in builds:
+            compare_build(binary, case, build, result)
+        if refused and not result.has_note:
+            conformance.same_verdict("check", codes(found, "error"), set().union(*faults))
+        conformance.reproduce(binary, case, [], found)
+    except Wrong as wrong:
+        result.difference = str(wrong)
     return result
+
+
+def summary(results: list[Comparison]) -> list[str]:
+    faulty = [r for r in results if r.refused]
+    sound = [r for r in results if not r.refused]
+    noted = sum(r.has_note for r in results)
+    return [
+        f"{len(results)} templates, {sum(r.builds for r in results)} builds, "
+        f"{sum(r.refused for r in results)} refused",
+        f"{len(faulty)} templates have a fault, {sum(r.has_hidden_fault for r in faulty)} of them "
+        f"only outside the default start; {sum(r.has_error for r in faulty)} get an error",
+        f"{noted} get an `unchecked` note ({noted / max(len(results), 1):.1%}), "
+        f"{sum(r.has_note for r in sound)} of them without a known fault",
+        f"{sum(bool(r.false_error) for r in results)} false errors, "
+        f"{sum(r.is_silent for r in results)} silent, "
+        f"{sum(bool(r.difference) for r in results)} other differences",
+    ]

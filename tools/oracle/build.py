@@ -11,14 +11,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from . import outcome, terraform
+from . import configuration, outcome, terraform
 from .provider import Provider, serve
 from .rules import Verdict, judge
 
 Json = dict[str, Any]
 
 # Raise this when a change to this file, outcome.py or the provider makes cached answers stale.
-REVISION = 1
+REVISION = 2
 PROVIDER_CODE = re.compile(r"([a-z]+(?:-[a-z]+)+):")
 TERRAFORM_CODES = {
     "Insufficient rule blocks": "missing-rule",
@@ -43,6 +43,12 @@ def flag_pairs(args: Sequence[str]) -> list[tuple[str, str]]:
     return list(zip(args[::2], args[1::2], strict=True))
 
 
+def defers_a_rule(event: Json) -> bool:
+    if event["type"] != "planned_change":
+        return False
+    return bool(event["change"]["resource"]["resource_type"] == outcome.ORDER)
+
+
 def fingerprint(template: Path) -> str:
     digest = hashlib.sha256(f"{REVISION} {terraform.version()}".encode())
     for path in sorted(template.rglob("*")):
@@ -60,7 +66,7 @@ class Template:
         self.scratch = scratch
         self.work = scratch / "template" / root
         self.cache = Path(os.environ["ORACLE_CACHE"], "answers", fingerprint(source))
-        self.declared: dict[str, list[str]] | None = None
+        self.texts: dict[tuple[str, ...], list[str]] = {}
 
     def verdict(self, args: Sequence[str]) -> Verdict:
         """`args` are the linter's own: --build, --param, --var and --var-file, with values."""
@@ -81,40 +87,61 @@ class Template:
     def ask(self, pairs: list[tuple[str, str]]) -> Json:
         kind = dict(pairs).get("--build", "start")
         parameters = dict(value.split("=", 1) for flag, value in pairs if flag == "--param")
-        options = [f"-{flag[2:]}={value}" for flag, value in pairs if flag.startswith("--var")]
-        options += ["-json", "-input=false", "-lock=false"]
+        variables = [f"-{flag[2:]}={value}" for flag, value in pairs if flag.startswith("--var")]
         self.install_modules()
-        server, attach = serve(Provider(kind, parameters), self.scratch / "socket")
+
+        provider = Provider(kind, parameters, configuration.all_text(self.scratch / "template"))
+        server, attach = serve(provider, self.scratch / "socket")
         try:
+            options = [*variables, *self.as_coder_passes(attach, tuple(variables))]
+            options += ["-json", "-input=false", "-lock=false"]
             events = self.step(attach, "apply", "-auto-approve", *options)
             if kind == "stop":
                 return {"errors": []}
-            saved = (self.work / "terraform.tfstate").read_text()
-            state = json.loads(saved)
-            rules = outcome.applied_rules(state)
-            # A rule that was read while planning is the same in the state, so most builds need
-            # no saved plan, which would take two more runs.
-            deferred = any(
-                event["type"] == "planned_change"
-                and event["change"]["resource"]["resource_type"] == outcome.ORDER
-                for event in events
-            )
-            if deferred or self.declared is None:
+
+            state = json.loads((self.work / "terraform.tfstate").read_text())
+            rules, scripts = outcome.applied_rules(state), outcome.scripts(state)
+            # What was known while planning is the same in the state, so most builds need no saved
+            # plan, which would take two more runs.
+            if provider.has_unknown_phase or any(map(defers_a_rule, events)):
                 self.step(attach, "plan", "-out=plan", *options)
                 (plan,) = self.step(attach, "show", "-json", "plan")
-                self.declared = outcome.declared(plan["configuration"]["root_module"])
                 if outcome.has_unknown_selectors(plan):
                     raise RefusedError("unknown-at-plan: run or after")
                 rules = outcome.planned_rules(plan)
-            scripts = outcome.scripts(state)
-            return {"errors": [], "scripts": scripts, "rules": rules, "declared": self.declared}
+                outcome.drop_unplanned_phases(scripts, plan)
+
+            declared = configuration.declared(self.work)
+            return {"errors": [], "scripts": scripts, "rules": rules, "declared": declared}
         finally:
             server.stop(0).wait()
+
+    def as_coder_passes(self, attach: str, variables: tuple[str, ...]) -> list[str]:
+        """Coder passes every root variable as text. That changes only those without a type."""
+        names = configuration.untyped_variables(self.work)
+        if names and variables not in self.texts:
+            fields = ", ".join(f'"{name}" = var.{name}' for name in names)
+            answer = terraform.run(
+                self.work,
+                "console",
+                *variables,
+                env={"TF_REATTACH_PROVIDERS": attach},
+                given=f"nonsensitive(sensitive(jsonencode({{ {fields} }})))",
+            ).stdout
+            encoded = re.search(r'^".*"$', answer, re.MULTILINE)
+            values = json.loads(json.loads(encoded[0])) if encoded else {}
+            self.texts[variables] = [
+                f"-var={name}={json.dumps(value, separators=(',', ':'), ensure_ascii=False)}"
+                for name, value in values.items()
+                if value is not None and not isinstance(value, str)
+            ]
+        return self.texts.get(variables, [])
 
     def install_modules(self) -> None:
         if not self.work.exists():
             shutil.copytree(self.source, self.scratch / "template", symlinks=True)
-        if not (self.work / ".terraform").exists():
+        has_calls = any(name.startswith("module.") for name in configuration.selectable(self.work))
+        if has_calls and not (self.work / ".terraform").exists():
             done = terraform.run(self.work, "get", "-no-color")
             if done.returncode:
                 shutil.rmtree(self.work / ".terraform", ignore_errors=True)

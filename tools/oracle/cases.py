@@ -49,10 +49,19 @@ def refresh(case: Path) -> bool:
     return bool(after != before)
 
 
+def random_case(out: Path, seed: int) -> Path:
+    return out / f"seed-{seed}"
+
+
 def write_random(out: Path, seed: int) -> Path:
-    case = out / f"seed-{seed}"
+    """Writes a random template and Terraform's verdicts on it. expected.json comes last."""
+    case = random_case(out, seed)
     shutil.rmtree(case, ignore_errors=True)
-    builds = record(case, generate(seed, case))
-    expected = {"about": f"Random template {seed}.", "all_builds": True, "builds": builds}
+    inputs = generate(seed, case)
+    expected = {
+        "about": f"Random template {seed}.",
+        "imports": inputs.imports(),
+        "builds": record(case, inputs.builds()),
+    }
     (case / "expected.json").write_text(dump(expected) + "\n", encoding="utf-8")
     return case

@@ -43,13 +43,15 @@ def codes(found: list[Json], severity: str) -> list[str]:
 
 def same_verdict(label: str, reported: list[str], expected: set[str]) -> None:
     """The oracle stops at a rule's first error, so the linter may report more, never fewer."""
-    if bool(reported) != bool(expected) or not expected <= set(reported):
+    # Terraform's own errors have no code of ours, so any error matches them.
+    coded = {code for code in expected if not code.startswith("terraform: ")}
+    if bool(reported) != bool(expected) or not coded <= set(reported):
         raise Wrong(f"{label}: errors {reported}, expected {sorted(expected)}")
 
 
-def judge_build(binary: str, root: Path, build: Json) -> None:
+def compare_build(binary: str, root: Path, build: Json, found: list[Json]) -> None:
+    """`found` is what `check --no-explore` reports in that build."""
     args = build["args"]
-    found = check(binary, root, ["--no-explore", *args])
     same_verdict(f"build {args}", codes(found, "error"), set(build["errors"]))
     if build["errors"] or "stop" in args:
         return
@@ -102,12 +104,12 @@ def witness(when: Json) -> list[str]:
     return args
 
 
-def judge(binary: str, case: Path) -> list[Json]:
-    """Raises `Wrong`, or returns the diagnostics of a plain `check`."""
+def judge(binary: str, case: Path) -> None:
+    """Raises `Wrong` unless the binary gives what the case expects."""
     expected = json.loads((case / "expected.json").read_text())
     root, args = case / expected.get("root", "."), expected.get("args", [])
     for build in expected.get("builds", []):
-        judge_build(binary, root, build)
+        compare_build(binary, root, build, check(binary, root, ["--no-explore", *build["args"]]))
     found = check(binary, root, args)
     if expected.get("all_builds"):
         same_verdict(
@@ -122,9 +124,12 @@ def judge(binary: str, case: Path) -> list[Json]:
             wanted = codes(expected["diagnostics"], severity)
             if codes(found, severity) != wanted:
                 raise Wrong(f"{severity}s {codes(found, severity)}, expected {wanted}")
+    reproduce(binary, root, args, found)
+
+
+def reproduce(binary: str, root: Path, args: list[str], found: list[Json]) -> None:
     for got in found:
         if got["severity"] == "error" and got["when"]:
             again = check(binary, root, ["--no-explore", *args, *witness(got["when"])])
             if got["code"] not in codes(again, "error"):
                 raise Wrong(f"{got['code']}: its `when` does not show it: {got['when']}")
-    return found

@@ -1,4 +1,4 @@
-"""Reads scripts, rules and declarations out of Terraform's state and plan."""
+"""Reads scripts and rules out of Terraform's state and plan."""
 
 import json
 from collections.abc import Iterator
@@ -86,11 +86,11 @@ def has_unknown_selectors(plan: Json) -> bool:
     )
 
 
-def declared(module: Json, path: tuple[str, ...] = ()) -> dict[str, list[str]]:
-    """The addresses that each module declares, by its call names joined with dots."""
-    calls = module.get("module_calls", {})
-    own = [r["address"] for r in module.get("resources", [])] + [f"module.{n}" for n in calls]
-    result = {".".join(path): own}
-    for name, call in calls.items():
-        result |= declared(call["module"], (*path, name))
-    return result
+def drop_unplanned_phases(applied: list[Json], plan: Json) -> None:
+    """The import reads a flag that is known only after apply as false, which may leave no phase."""
+    planned = {
+        change["address"]: change["change"]["after"] for change in plan.get("resource_changes", [])
+    }
+    for script in applied:
+        if not any(planned[script["address"]].get(f"run_on_{p}") for p in ("start", "stop")):
+            script["phases"] = []

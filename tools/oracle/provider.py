@@ -1,9 +1,10 @@
 """A stand-in for the coder/coder Terraform provider, served on a Unix socket.
 
-It has the provider's attribute names and types (schema.json), its checks on coder_script_order
-and on parameter values, and the build facts that templates branch on. It creates nothing.
+It has the provider's attribute names and types (schema.json), its checks on rules, scripts and
+parameter values, and the build facts that templates branch on. It creates nothing.
 """
 
+import functools
 import json
 import os
 import re
@@ -19,6 +20,7 @@ from tf.gen import tfplugin_pb2_grpc as rpc
 
 SCHEMA = json.loads(Path(__file__).with_name("schema.json").read_text())
 UNKNOWN = msgpack.ExtType(0, b"\0")
+SCRIPT = "coder_script"
 Values = dict[str, Any]
 
 
@@ -66,6 +68,15 @@ def rule_problems(rules: Any) -> list[str]:
     return problems
 
 
+def script_problems(script: Values) -> list[str]:
+    """What the provider refuses only when it creates a script."""
+    if not (script["run_on_start"] or script["run_on_stop"] or script["cron"]):
+        return ["invalid-script: it never runs"]
+    if script["start_blocks_login"] and not script["run_on_start"]:
+        return ["invalid-script: start_blocks_login without run_on_start"]
+    return []
+
+
 def is_allowed(parameter: Values) -> bool:
     """Whether a user can choose the parameter's value, by its type, options and validation."""
     value, kind = parameter["value"], parameter["type"]
@@ -79,6 +90,8 @@ def is_allowed(parameter: Values) -> bool:
     options = {option["value"] for option in parameter["option"]}
     chosen = set(decoded) if parameter["form_type"] == "multi-select" else {value}
     if options and not chosen <= options:
+        return False
+    if kind == "number" and parameter["validation"] and not isinstance(decoded, int):
         return False
     return all(
         (check["min"] is None or decoded >= check["min"])
@@ -102,22 +115,30 @@ def filler(kind: Any) -> Any:
     return {"string": str(uuid.uuid4()), "number": 0, "bool": False}[kind]
 
 
+@functools.cache
+def schema_of(names: frozenset[str]) -> Any:
+    def schemas(kind: str) -> dict[str, pb.Schema]:
+        return {n: pb.Schema(block=block(f)) for n, f in SCHEMA[kind].items() if n in names}
+
+    return pb.GetProviderSchema.Response(
+        provider=pb.Schema(block=block({"url": {"type": "string", "mode": "optional"}})),
+        resource_schemas=schemas("resources"),
+        data_source_schemas=schemas("data"),
+    )
+
+
 class Provider(rpc.ProviderServicer):  # type: ignore[misc]  # The gRPC stubs have no types.
     """One workspace build: start, stop or prebuild, with the parameter values chosen for it."""
 
-    def __init__(self, kind: str, parameters: dict[str, str]) -> None:
+    def __init__(self, kind: str, parameters: dict[str, str], text: str) -> None:
         self.kind = kind
         self.parameters = parameters
+        # Terraform is quicker if it is told only of the types that the template's text names.
+        self.types = frozenset(re.findall(r"coder_\w+", text))
+        self.has_unknown_phase = False
 
     def GetProviderSchema(self, request: Any, context: Any) -> Any:
-        def schemas(kind: str) -> dict[str, pb.Schema]:
-            return {name: pb.Schema(block=block(f)) for name, f in SCHEMA[kind].items()}
-
-        return pb.GetProviderSchema.Response(
-            provider=pb.Schema(block=block({"url": {"type": "string", "mode": "optional"}})),
-            resource_schemas=schemas("resources"),
-            data_source_schemas=schemas("data"),
-        )
+        return schema_of(self.types)
 
     def ValidateProviderConfig(self, request: Any, context: Any) -> Any:
         return pb.ValidateProviderConfig.Response()
@@ -126,7 +147,10 @@ class Provider(rpc.ProviderServicer):  # type: ignore[misc]  # The gRPC stubs ha
         return pb.ConfigureProvider.Response()
 
     def ValidateResourceConfig(self, request: Any, context: Any) -> Any:
-        return pb.ValidateResourceConfig.Response()
+        timeout = unpack(request.config).get("timeout")
+        is_short = request.type_name == SCRIPT and isinstance(timeout, int | float) and timeout < 1
+        problems = ["invalid-script: timeout is below 1"] if is_short else []
+        return pb.ValidateResourceConfig.Response(diagnostics=errors(problems))
 
     def ValidateDataResourceConfig(self, request: Any, context: Any) -> Any:
         rules = unpack(request.config).get("rule")
@@ -149,18 +173,24 @@ class Provider(rpc.ProviderServicer):  # type: ignore[misc]  # The gRPC stubs ha
             values.update(name="default", full_name="default", email="default@example.com")
         elif request.type_name == "coder_parameter":
             values["value"] = self.parameters.get(values["name"], values["default"] or "")
-            if values["name"] in self.parameters and not is_allowed(values):
+            # The import gives "" to a parameter without a default, which only a validation refuses.
+            is_unset = values["value"] == "" and values["default"] is None
+            if (values["validation"] or not is_unset) and not is_allowed(values):
                 problem = f"forbidden-value: {values['name']}"
                 return pb.ReadDataSource.Response(diagnostics=errors([problem]))
         return pb.ReadDataSource.Response(state=pack(values))
 
     def PlanResourceChange(self, request: Any, context: Any) -> Any:
         values = unpack(request.config)
+        if UNKNOWN in (values.get("run_on_start"), values.get("run_on_stop")):
+            self.has_unknown_phase = True
         values.update(dict.fromkeys(computed(SCHEMA["resources"][request.type_name]), UNKNOWN))
         return pb.PlanResourceChange.Response(planned_state=pack(values))
 
     def ApplyResourceChange(self, request: Any, context: Any) -> Any:
         values = unpack(request.planned_state)
+        if request.type_name == SCRIPT and (problems := script_problems(values)):
+            return pb.ApplyResourceChange.Response(diagnostics=errors(problems))
         for name, kind in computed(SCHEMA["resources"][request.type_name]).items():
             values[name] = filler(kind)
         return pb.ApplyResourceChange.Response(new_state=pack(values))

@@ -19,14 +19,14 @@ SETTINGS = {
 
 
 def run(
-    folder: Path, *words: str, env: Mapping[str, str] | None = None
+    folder: Path, *words: str, env: Mapping[str, str] | None = None, given: str = ""
 ) -> subprocess.CompletedProcess[str]:
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("TF_")}
     return subprocess.run(
         [BINARY, *words],
         cwd=folder,
         env={**inherited, **SETTINGS, **(env or {})},
-        stdin=subprocess.DEVNULL,
+        input=given,
         capture_output=True,
         encoding="utf-8",
         check=False,

@@ -7,9 +7,9 @@ from .inputs import Inputs
 from .module import ModuleWriter
 
 
-def generate(seed: int, out: Path) -> list[list[str]]:
-    """Writes the template; returns the arguments of every build that a user can ask for."""
+def generate(seed: int, out: Path) -> Inputs:
+    """Writes the template, and returns what its builds differ in."""
     dice = Dice(seed)
     inputs = Inputs(dice)
     ModuleWriter(dice, inputs, out, depth=0).write()
-    return inputs.builds()
+    return inputs

@@ -5,7 +5,9 @@ from pathlib import Path
 from . import hcl
 from .dice import Dice
 from .hcl import Block
-from .inputs import Input, Inputs
+from .inputs import Inputs
+from .parameters import Input
+from .quirks import QUIRKS
 from .rules import Node, RuleWriter
 from .runtimes import write_runtimes
 
@@ -39,6 +41,7 @@ class ModuleWriter:
         self.depth = depth
         self.blocks = [Block("locals", {"on": "true"})]
         self.conditions: list[str] = []
+        self.key_sets = list(KEY_SETS)
         self.runtimes = [["var.agent_id"]]
 
     def write(self, own: Input | None = None) -> set[str]:
@@ -48,13 +51,16 @@ class ModuleWriter:
             self.declare_interface(own)
         else:
             self.declare_root()
-        nodes = [self.call(f"m{i}") for i in range(dice.randint(0, max(0, 2 - self.depth)))]
+        calls = dice.choice([[0, 0, 1, 1, 2], [0, 0, 0, 1], [0]][self.depth])
+        nodes = [self.call(f"m{i}") for i in range(calls)]
         outputs = [f"{node.address}.active" for node in nodes if not node.repetition]
-        scripts = dice.randint(1, 3) if self.depth else dice.randint(3, 4) + len(self.runtimes)
+        scripts = dice.randint(1, 2) if self.depth else dice.randint(2, 3) + len(self.runtimes)
         nodes += [self.script(f"s{i}") for i in range(scripts)]
         dice.shuffle(nodes)
         rules = RuleWriter(dice, nodes, self.conditions + outputs * 2)
-        self.blocks += rules.data_sources(dice.randint(1, 3) if self.depth else dice.randint(3, 6))
+        self.blocks += rules.data_sources(dice.randint(1, 2) if self.depth else dice.randint(3, 5))
+        if not self.depth:
+            self.blocks += rules.unplannable() + rules.misdeclared()
         self.save()
         return {phase for node in nodes for phase in node.phases}
 
@@ -62,9 +68,12 @@ class ModuleWriter:
         blocks, self.runtimes = write_runtimes(self.dice, self.folder)
         self.blocks += blocks + self.inputs.blocks()
         self.conditions = self.inputs.conditions()
-        if self.dice.chance(0.15):
-            self.blocks.append(Block("variable strict", {"type": "bool", "default": "true"}))
-            self.conditions.append("var.strict")
+        share = len(self.conditions)
+        for make in self.dice.sample(QUIRKS, self.dice.choice([1, 1, 2])):
+            quirk = make(self.dice, self.folder)
+            self.blocks += quirk.blocks
+            self.conditions += self.dice.choices(quirk.conditions, k=(share + 1) // 2)
+            self.key_sets += quirk.key_sets * len(KEY_SETS)
 
     def declare_interface(self, own: Input | None) -> None:
         options = 'object({ mode = optional(string, "a") })'
@@ -72,7 +81,9 @@ class ModuleWriter:
         if own:
             self.blocks += own.blocks
             self.conditions += own.conditions
+        tier = {"condition": 'var.tier != "gold"', "error_message": '"No gold."'}
         self.blocks += [
+            Block("variable tier", {"default": '"free"'}, [Block("validation", tier)]),
             Block("variable agent_id", {"type": "string"}),
             Block("variable enabled", {"type": "bool", "default": "true"}),
             Block("variable options", {"type": options, "default": "{}"}),
@@ -90,8 +101,8 @@ class ModuleWriter:
         options: list[tuple[str, str, list[str]]] = [
             *[("", "", [])] * 3,
             ("count", "2", ["0", "1"]),
-            ("count", f"{self.condition()} ? 1 : 0", []),
-            ("for_each", dice.choice(KEY_SETS), KEYS),
+            *[("count", f"{self.condition()} ? 1 : 0", [])] * 2,
+            ("for_each", dice.choice(self.key_sets), KEYS),
         ]
         if not self.depth:
             options += [("count", count, keys) for count, keys in self.inputs.counts()]
@@ -118,7 +129,17 @@ class ModuleWriter:
             arguments[f"run_on_{other}"] = condition
             if dice.chance(0.6):
                 arguments[f"run_on_{phase}"] = f"!({condition})"
-        self.blocks.append(Block(f"resource coder_script {name}", arguments))
+        elif dice.fault(0.15) and not self.depth:
+            arguments[f"run_on_{phase}"] = 'coder_agent.main.id != ""'
+        if dice.chance(0.1):
+            arguments["timeout"] = f"{self.condition()} ? 60 : {0 if dice.fault(5) else 1}"
+        if dice.chance(0.15) and (phase == "start" or dice.fault(8)):
+            arguments["start_blocks_login"] = dice.choice(["true", self.condition()])
+
+        block = Block(f"resource coder_script {name}", arguments)
+        if dice.chance(0.04):
+            block.blocks.append(Block("_", {f"run_on_{phase}": arguments.pop(f"run_on_{phase}")}))
+        self.blocks.append(block)
         return node
 
     def call(self, name: str) -> Node:
@@ -130,22 +151,56 @@ class ModuleWriter:
         node.phases = child.write(self.inputs.for_module() if may_ask else None)
         extra = [{}, {"enabled": self.condition()}, {"options": '{ mode = "b" }'}]
         arguments |= {"source": f'"./{name}"'} | dice.choice(extra)
+        if not self.depth:
+            self.vary_call(name, arguments)
         self.blocks.append(Block(f"module {name}", arguments))
         if not node.repetition:
             self.runtimes[node.runtime].append(f"module.{name}.agent_id")
         return node
 
+    def vary_call(self, name: str, arguments: dict[str, str]) -> None:
+        dice = self.dice
+        if dice.chance(0.1):
+            constant = {"type": "string", "default": f'"{name}"', "const": "true"}
+            self.blocks.append(Block(f"variable {name}_folder", constant))
+            arguments["source"] = f'"./${{var.{name}_folder}}"'
+
+        if dice.chance(0.1):
+            arguments["depends_on"] = "[coder_agent.main]"
+        elif dice.fault(2):
+            arguments["tier"] = f'{self.condition()} ? "free" : "gold"'
+        elif dice.fault(0.5):
+            arguments["enable"] = "true"
+        else:
+            return
+
+        # What these break is the linter's business only if the module's scripts are selected.
+        script = {"display_name": '"last"', "script": '"true"', "run_on_start": "true"}
+        script["agent_id"] = arguments["agent_id"]
+        rule = {"run": f'["coder_script.after_{name}"]', "after": f'["module.{name}"]'}
+        self.blocks += [
+            Block(f"resource coder_script after_{name}", script),
+            Block(f"data coder_script_order {name}", {}, [Block("rule", rule | {"phase": '"start"'})]),
+        ]
+
+    def link_fragment(self) -> None:
+        """Moves the last block into a file of another folder, and links to that."""
+        hcl.write(self.folder / "common" / "shared.tf", [self.blocks.pop()])
+        (self.folder / "shared.tf").symlink_to("common/shared.tf")
+
     def save(self) -> None:
         dice, overrides = self.dice, []
         for block in self.blocks if dice.chance(0.25) else []:
             names = [name for name in block.arguments if name in DECOYS]
-            if "coder_script_order" in block.header and dice.chance(0.3):
+            if block.header.startswith("data coder_script_order ") and dice.chance(0.3):
                 overrides.append(Block(block.header, {}, block.blocks))
                 block.blocks = [Block("rule", {"run": '["module.no"]', "after": '["module.no"]'})]
             elif names and dice.chance(0.3):
                 name = dice.choice(names)
                 overrides.append(Block(block.header, {name: block.arguments[name]}))
                 block.arguments[name] = DECOYS[name]
+        if not self.depth and dice.chance(0.06):
+            self.link_fragment()
         hcl.write(self.folder / "main.tf", self.blocks)
         if overrides and not any(block.blocks for block in overrides) and dice.chance(0.5):
             hcl.write_json(self.folder / "override.tf.json", overrides)

@@ -7,6 +7,17 @@ from .dice import Dice
 from .hcl import Block
 
 
+AFTER_APPLY = [
+    "length(compact([coder_agent.main.id])) > 0",
+    'upper(coder_agent.main.id) != "X"',
+    'contains([coder_agent.main.token], "x")',
+    'length(split("-", coder_agent.main.id)) > 1',
+    'jsonencode([coder_agent.main.id]) != "[1]"',
+    'element(sort([coder_agent.main.id, "z"]), 0) != "x"',
+    'lookup({ a = coder_agent.main.id }, "a") != "x"',
+]
+
+
 @dataclass
 class Node:
     """A script or a module call, as a rule can name it."""
@@ -116,8 +127,38 @@ class RuleWriter:
                 source.arguments["count"] = f"{self.condition()} ? 1 : 0"
             if dice.chance(0.02):
                 source.arguments["depends_on"] = f"[{dice.choice(self.nodes).address}]"
-            sources.append(source)
+            is_plain = not source.arguments and all(rule.header == "rule" for rule in group)
+            sources.append(in_check(source) if is_plain and dice.chance(0.05) else source)
         return sources
+
+    def plain_source(self, name: str, after: str, **arguments: str) -> Block:
+        """A data source whose rule has the last node wait for `after`."""
+        rule = {"run": json.dumps([self.nodes[-1].address]), "after": after}
+        return Block(f"data coder_script_order {name}".strip(), arguments, [Block("rule", rule)])
+
+    def unplannable(self) -> list[Block]:
+        """Now and then, a rule that needs a value which exists only after apply."""
+        dice, first = self.dice, json.dumps([self.nodes[0].address])
+        if not dice.fault(1.5):
+            return []
+        late = dice.choice(AFTER_APPLY)
+        if dice.chance(0.5):
+            return [self.plain_source("late", first, count=f"{late} ? 1 : 0")]
+        return [self.plain_source("late", f"{late} ? {first} : []")]
+
+    def misdeclared(self) -> list[Block]:
+        """Now and then, a header or a name that Terraform refuses."""
+        dice, first = self.dice, json.dumps([self.nodes[0].address])
+        if not dice.fault(0.7):
+            return []
+        twice = [Block("locals", {"first": first})] * 2
+        return dice.choice([[self.plain_source("", first)], [*twice, self.plain_source("twice", "local.first")]])
+
+
+def in_check(source: Block) -> Block:
+    name = source.header.split()[-1]
+    claim = {"condition": f'data.coder_script_order.{name}.id != ""', "error_message": '"None."'}
+    return Block(f"check {name}", {}, [source, Block("assert", claim)])
 
 
 def dynamic(condition: str, arguments: dict[str, str]) -> Block:
