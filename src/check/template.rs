@@ -96,8 +96,8 @@ impl Workspace {
             is_unordered: analysis.sites.is_empty() && has_scripts_together(&tree),
             is_partly_unread,
             subject: Some(Subject::new(&template, settings)),
-            is_unsettled: !analysis.unchecked.is_empty(),
-            steps: explorer.base.evaluator.steps(),
+            is_unsettled: analysis.is_unsettled,
+            steps: explorer.steps(),
             effective: analysis.effective.into_iter().collect(),
             sensitive_variables: tree
                 .root()

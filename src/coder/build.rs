@@ -1,16 +1,17 @@
 //! A template, and one build of it.
 
-use std::cell::RefCell;
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
+use std::sync::Arc;
 
-use super::input::{Hints, Reading};
+use super::input::{Asked, Feed, Guards, Hints, Reading};
 use super::provider::CoderProvider;
 use super::{Script, Selection};
 use crate::diagnostic::When;
-use crate::eval::{Context, Evaluator, Instance, Memo, Outcome, Reads};
+use crate::eval::{Context, Evaluator, Instance, Memo, Operation, Outcome, Provider, Value};
 use crate::source::{Sources, Span};
-use crate::terraform::{Mode, NodeId, RootValues, Tree};
+use crate::terraform::{Declaration, Mode, NodeId, RootValues, Tree};
 
 /// What all builds of a template share.
 pub struct Template<'t> {
@@ -19,7 +20,8 @@ pub struct Template<'t> {
     /// What flags have fixed, which is never varied.
     pub(super) fixed_parameters: BTreeMap<String, String>,
     pub(super) fixed_variables: BTreeSet<String>,
-    pub(super) hints: RefCell<Hints>,
+    pub(super) hints: Hints,
+    is_lone_module: OnceCell<bool>,
     pub(super) sync: super::sync::Shared,
     pub(super) texts: super::text::Cache,
 }
@@ -36,7 +38,8 @@ impl<'t> Template<'t> {
             values,
             fixed_parameters,
             fixed_variables,
-            hints: RefCell::default(),
+            hints: Hints::default(),
+            is_lone_module: OnceCell::new(),
             sync: Default::default(),
             texts: Default::default(),
         }
@@ -50,14 +53,13 @@ impl<'t> Template<'t> {
         self.context.sources()
     }
 
-    /// Grows whenever evaluation learns of another value that is worth trying.
-    pub fn hint_count(&self) -> usize {
-        self.hints.borrow().count()
-    }
-
-    /// The other values to try for an input, given all that we have learned of it.
-    pub fn alternatives(&self, reading: &Reading) -> Vec<String> {
-        reading.alternatives(&self.hints.borrow())
+    /// Whether it has no agent, and so is a module that is checked without its callers.
+    pub fn is_lone_module(&self) -> bool {
+        *self.is_lone_module.get_or_init(|| {
+            let mut modules = self.tree().modules();
+            modules
+                .all(|(_, module)| module.of_kind(Mode::Resource, "coder_agent").next().is_none())
+        })
     }
 }
 
@@ -69,19 +71,26 @@ pub struct Build<'t> {
     modules: Memo<NodeId, Rc<[Rc<Instance>]>>,
     pub(super) scripts: Memo<usize, Rc<Script>>,
     pub(super) selections: Memo<(usize, Span), Rc<Selection>>,
+    refusal: OnceCell<Option<Asked<bool>>>,
 }
 
 impl<'t> Build<'t> {
     pub fn new(template: &'t Template<'t>, when: When) -> Self {
-        Self::with(template, Some(Rc::new(CoderProvider::new(template, when))))
+        Self::fed(template, Some(Feed::new(template, when, false)))
+    }
+
+    /// What holds of a lone module whatever its callers pass: its variables' defaults are unknown.
+    pub fn without_defaults(template: &'t Template<'t>, when: When) -> Self {
+        Self::fed(template, Some(Feed::new(template, when, true)))
     }
 
     /// What `terraform validate` sees, which is the same for every build.
     pub fn validation(template: &'t Template<'t>) -> Self {
-        Self::with(template, None)
+        Self::fed(template, None)
     }
 
-    fn with(template: &'t Template<'t>, provider: Option<Rc<CoderProvider<'t>>>) -> Self {
+    fn fed(template: &'t Template<'t>, feed: Option<Feed<'t>>) -> Self {
+        let provider = feed.map(|feed| Rc::new(CoderProvider::new(feed)));
         let evaluator =
             Evaluator::new(&template.context, provider.clone().map(|provider| provider as _));
         Self {
@@ -91,6 +100,7 @@ impl<'t> Build<'t> {
             modules: Memo::default(),
             scripts: Memo::default(),
             selections: Memo::default(),
+            refusal: OnceCell::new(),
         }
     }
 
@@ -98,10 +108,49 @@ impl<'t> Build<'t> {
         self.provider.is_none()
     }
 
-    /// Answers a question, and says which inputs the answer rests on. An input comes after those that define it.
+    /// Answers a question, and says which inputs the answer rests on.
     pub fn ask<T>(&self, question: impl FnOnce(&Self) -> T) -> (T, Vec<Rc<Reading>>) {
-        let (answer, reads): (T, Reads) = self.evaluator.tracked(|| question(self));
-        (answer, self.provider.as_ref().map_or_else(Vec::new, |provider| provider.readings(&reads)))
+        let asked = self.examine(question);
+        (asked.answer, asked.readings)
+    }
+
+    /// Like `ask`, and also says where the answer rests on more than tests of those inputs.
+    pub fn examine<T>(&self, question: impl FnOnce(&Self) -> T) -> Asked<T> {
+        let (answer, reads) = self.evaluator.tracked(|| question(self));
+        match &self.provider {
+            Some(provider) => provider.feed.explain(answer, &reads),
+            None => Asked { answer, readings: Vec::new(), doubts: Vec::new() },
+        }
+    }
+
+    /// If a validation rules out this build, whose values are `when`: what that validation read.
+    pub fn refusal(&self, guards: &Guards, when: &When) -> Option<&Asked<bool>> {
+        self.refusal.get_or_init(|| guards.refusal(self, when)).as_ref()
+    }
+
+    /// Notes that the answer depends on all of `value`, and not just on a test of it.
+    pub fn depend_on(&self, value: &Value, span: Span) {
+        if let Some(provider) = &self.provider
+            && value.has_input()
+        {
+            provider.feed.depend_on(&self.evaluator, value, span);
+        }
+    }
+
+    /// Notes that the answer depends on how `value` compares with `constant`.
+    pub(super) fn compare(&self, value: &Value, constant: &Value, span: Span) {
+        if let Some(provider) = &self.provider
+            && value.has_input()
+        {
+            provider.used(&self.evaluator, Operation::Order, &[value, constant], None, span);
+        }
+    }
+
+    /// Has the parameter count as read. A failure in it is left to whatever needs its value.
+    pub(super) fn read_parameter(&self, parameter: &Rc<Instance>, header: Span) {
+        if let Some(provider) = &self.provider {
+            provider.attribute(&self.evaluator, parameter, "value", header);
+        }
     }
 
     /// Every instance of a module, across all instances of its callers.
@@ -109,6 +158,7 @@ impl<'t> Build<'t> {
         let Some((caller, call)) = &self.template.tree().node(node).caller else {
             return Ok([self.evaluator.root.clone()].into());
         };
+
         let callers = self.module_instances(*caller)?;
         self.modules.get(&self.evaluator, node, call.block.header, || {
             let mut instances = Vec::new();
@@ -119,21 +169,23 @@ impl<'t> Build<'t> {
         })
     }
 
-    /// Every instance of a kind of resource or data source, in all modules. What fails to expand is left out.
+    /// Every instance of one block of the module `node`. What fails to expand is left out.
+    pub fn instances(&self, node: NodeId, declaration: &Arc<Declaration>) -> Vec<Rc<Instance>> {
+        let mut found = Vec::new();
+        for module in self.module_instances(node).unwrap_or_default().iter() {
+            if let Ok(expansion) = self.evaluator.expand(module, declaration) {
+                found.extend_from_slice(&expansion.instances);
+            }
+        }
+        found
+    }
+
+    /// Every instance of a kind of resource or data source, in all modules.
     pub fn instances_of(&self, mode: Mode, kind: &str) -> Vec<Rc<Instance>> {
         let mut found = Vec::new();
         for (node, module) in self.template.tree().modules() {
             for declaration in module.of_kind(mode, kind) {
-                for inside in
-                    self.module_instances(node).iter().flat_map(|instances| instances.iter())
-                {
-                    found.extend(
-                        self.evaluator
-                            .expand(inside, declaration)
-                            .iter()
-                            .flat_map(|all| all.instances.iter().cloned()),
-                    );
-                }
+                found.extend(self.instances(node, declaration));
             }
         }
         found

@@ -2,10 +2,10 @@
 
 mod build;
 mod input;
-mod parameter;
 mod preset;
 mod provider;
 mod provider_version;
+mod refused_script;
 mod rule;
 mod script;
 pub mod sync;
@@ -13,11 +13,12 @@ mod text;
 mod together;
 
 pub use build::{Build, Template};
-pub use input::{Coverage, Input, Reading};
+pub use input::{Asked, Doubt, Guards, Input, Reading};
 pub use preset::Preset;
 pub use provider_version::{
     Barrier, FIRST_WITH_RULES, barriers_to_rules, check_provider_version, provider_constraints,
 };
+pub use refused_script::{Refusal, RefusedScript, may_be_refused};
 pub use rule::{Requires, Rule, Side, Site, Stated, Written, refuse_drafts, sites, unchecked};
 pub use script::{Phase, Runtime, SCRIPT, Script, Selection, Standing};
 pub use text::ScriptText;

@@ -3,9 +3,14 @@
 use std::collections::BTreeMap;
 
 use super::Build;
-use crate::eval::{Instance, Scope, Value};
+use super::input::public_text;
+use crate::eval::{Instance, Outcome, Scope};
 use crate::source::Span;
+use crate::syntax::Body;
 use crate::terraform::{Mode, nested_kind};
+
+/// The blocks that lead from a preset to its schedules. The first and the last have `instances`.
+const PREBUILD_BLOCKS: [&str; 3] = ["prebuilds", "scheduling", "schedule"];
 
 pub struct Preset {
     /// Without those that flags have fixed.
@@ -16,88 +21,70 @@ pub struct Preset {
     pub unknown_prebuilds: Option<Span>,
 }
 
+/// Whether a preset keeps prebuilds at any time of the week.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Keeps {
+    No,
+    Maybe,
+    Yes,
+}
+
 impl Build<'_> {
     /// Reads the presets, and notes their values as ones to try.
     pub fn presets(&self) -> Vec<Preset> {
-        let preset = |instance: &Instance| {
-            let value = self.evaluator.argument(instance, "parameters").ok()?;
-            let known = |(name, value): (&String, &Value)| {
-                Some((name.clone(), value.to_text().filter(|_| !value.is_secret)?))
+        let instances = self.instances_of(Mode::Data, "coder_workspace_preset");
+        instances.iter().filter_map(|instance| self.preset(instance)).collect()
+    }
+
+    fn preset(&self, instance: &Instance) -> Option<Preset> {
+        let block = &instance.declaration.as_ref()?.block;
+        let values = self.evaluator.argument(instance, "parameters").ok()?;
+
+        let mut parameters = BTreeMap::new();
+        let mut is_known = values.is_null() || values.as_fields().is_some();
+        for (name, value) in values.as_fields().into_iter().flatten() {
+            if self.template.fixed_parameters.contains_key(name) {
+                continue;
+            }
+            let Some(text) = public_text(value) else {
+                is_known = false;
+                continue;
             };
-            let mut parameters: BTreeMap<_, _> =
-                value.as_fields().into_iter().flatten().filter_map(known).collect();
-            let is_whole = value.is_null()
-                || value.as_fields().is_some_and(|fields| fields.len() == parameters.len());
-            parameters.retain(|name, _| !self.template.fixed_parameters.contains_key(name));
-            parameters
-                .iter()
-                .for_each(|(name, value)| self.template.hints.borrow_mut().preset(name, value));
-            let keeps = self.keeps_prebuilds(instance);
-            let has_prebuilds = is_whole && instance.condition.is_none() && keeps == Some(true);
-            let header = instance.declaration.as_ref().map(|declaration| declaration.block.header);
-            Some(Preset {
-                parameters,
-                has_prebuilds,
-                unknown_prebuilds: header.filter(|_| !has_prebuilds && keeps != Some(false)),
-            })
-        };
-        self.instances_of(Mode::Data, "coder_workspace_preset")
-            .iter()
-            .filter_map(|instance| preset(instance))
-            .collect()
+            self.template.hints.add_preset(name, &text);
+            parameters.insert(name.clone(), text);
+        }
+
+        let scope = Scope::arguments_of(instance);
+        let mut keeps = self.keeps(&scope, &block.body, &PREBUILD_BLOCKS).unwrap_or(Keeps::Maybe);
+        if !is_known || instance.condition.is_some() {
+            keeps = keeps.min(Keeps::Maybe);
+        }
+
+        let unknown_prebuilds = if keeps == Keeps::Maybe { Some(block.header) } else { None };
+        Some(Preset { parameters, has_prebuilds: keeps == Keeps::Yes, unknown_prebuilds })
     }
 
-    /// The names of the parameters that this build declares, or `None` if there may be more than we see.
-    pub fn parameter_names(&self) -> Option<Vec<String>> {
-        let tree = self.template.tree();
-        if tree.nodes().any(|(_, node)| {
-            node.module().is_none_or(|module| module.is_partial) || node.provenance.is_catalogued
-        }) {
-            return None;
+    /// Looks at the `instances` of `body`, and of the blocks that `kinds` lead to from there.
+    fn keeps(&self, scope: &Scope, body: &Body, kinds: &[&str]) -> Outcome<Keeps> {
+        let mut keeps = Keeps::No;
+        if let Some(expr) = body.value("instances") {
+            let count = self.evaluator.evaluate(scope, expr)?;
+            keeps = match count.to_text().as_deref() {
+                Some("0") => Keeps::No,
+                Some(_) => Keeps::Yes,
+                None if count.is_null() => Keeps::No,
+                None => Keeps::Maybe,
+            };
         }
-        let declarations =
-            tree.modules().flat_map(|(_, module)| module.of_kind(Mode::Data, "coder_parameter"));
-        let written = declarations
-            .filter_map(|declaration| Some(Some(declaration.value("name")?.as_str()?.to_owned())));
-        let instances = self.instances_of(Mode::Data, "coder_parameter");
-        instances
-            .iter()
-            .map(|instance| self.evaluator.argument(instance, "name").ok()?.to_text())
-            .chain(written)
-            .collect()
-    }
 
-    fn keeps_prebuilds(&self, preset: &Instance) -> Option<bool> {
-        let (mut keeps, mut may_keep) = (false, false);
-        for block in preset
-            .body()
-            .iter()
-            .flat_map(|body| &body.blocks)
-            .filter(|block| nested_kind(block) == "prebuilds")
-        {
-            let visited = self.evaluator.each_block(
-                &Scope::arguments_of(preset),
-                block,
-                &mut |scope, body, condition| {
-                    let schedules = body
-                        .blocks_of("scheduling")
-                        .flat_map(|scheduling| scheduling.body.blocks_of("schedule"));
-                    for expr in schedules
-                        .map(|schedule| &schedule.body)
-                        .chain([body])
-                        .filter_map(|body| body.value("instances"))
-                    {
-                        let count = self.evaluator.evaluate(scope, expr)?;
-                        may_keep |=
-                            !count.is_null() && count.to_text().is_none_or(|count| count != "0");
-                        keeps |= condition.is_none()
-                            && count.to_text().is_some_and(|count| count != "0");
-                    }
-                    Ok(())
-                },
-            );
-            keeps &= visited.is_ok();
+        let [kind, deeper @ ..] = kinds else { return Ok(keeps) };
+        for block in body.blocks.iter().filter(|block| nested_kind(block) == *kind) {
+            self.evaluator.each_block(scope, block, &mut |scope, body, condition| {
+                let at_most = if condition.is_some() { Keeps::Maybe } else { Keeps::Yes };
+                keeps = keeps.max(self.keeps(scope, body, deeper)?.min(at_most));
+                Ok(())
+            })?;
         }
-        (keeps || !may_keep).then_some(keeps)
+        Ok(keeps)
     }
 }

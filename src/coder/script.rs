@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Build;
-use crate::eval::{Cause, Expansion, Failure, Instance, Kind, Outcome, Type, Unknown, Value};
+use crate::eval::{Cause, Failure, Instance, Kind, Outcome, Type, Unknown, Value};
 use crate::source::Span;
 use crate::terraform::{Content, Declaration, Mode, Opaque};
 
@@ -35,6 +35,9 @@ pub struct Script {
     pub runs_on: [Option<bool>; 2],
     /// Why one of `runs_on` is not known.
     pub unknown_phase: Option<Rc<Unknown>>,
+    /// A flag that is known only after apply, if the other is not true. The import reads such a flag
+    /// as false, and so finds the script in no phase.
+    pub late_flag: Option<Rc<Unknown>>,
     pub runtime: Runtime,
     /// The release that a floating version is taken to mean.
     pub assumed: Option<Arc<str>>,
@@ -83,10 +86,12 @@ impl Script {
     }
 
     pub fn is_unorderable(&self) -> bool {
-        self.runs_on[0].is_some() && self.runs_on[0] == self.runs_on[1]
+        self.late_flag.is_some()
+            || (self.runs_on[0].is_some() && self.runs_on[0] == self.runs_on[1])
     }
 
-    /// Its phase if it can be ordered at all. One known flag settles that, since the other must then be its opposite.
+    /// Its phase if it can be ordered at all. One known flag settles that, since the other must then
+    /// be its opposite.
     pub fn phase(&self) -> Option<Phase> {
         let starts = self.runs_on[0].or(self.runs_on[1].map(|stops| !stops))?;
         Some(if starts { Phase::Start } else { Phase::Stop })
@@ -127,63 +132,73 @@ impl Build<'_> {
         selection
     }
 
-    fn collect(
-        &self,
-        module: &Rc<Instance>,
-        declaration: &Arc<Declaration>,
-        selection: &mut Selection,
-    ) {
-        let each = |expansion: Rc<Expansion>| {
-            self.evaluator.charge(expansion.instances.len() + 1, declaration.block.header)?;
-            for instance in &expansion.instances {
-                match declaration.mode {
-                    Mode::Module => self.collect_inside(instance, selection),
-                    _ => selection.scripts.push(self.script(instance, declaration)?),
-                }
-                if selection.failures.last().is_some_and(Failure::is_limit) {
-                    break;
-                }
-            }
-            Ok(())
-        };
-        if let Err(failure) = self.evaluator.expand(module, declaration).and_then(each) {
+    fn collect(&self, module: &Rc<Instance>, block: &Arc<Declaration>, selection: &mut Selection) {
+        if let Err(failure) = self.try_collect(module, block, selection) {
             selection.failures.push(failure);
         }
     }
 
+    fn try_collect(
+        &self,
+        module: &Rc<Instance>,
+        declaration: &Arc<Declaration>,
+        selection: &mut Selection,
+    ) -> Outcome<()> {
+        let expansion = self.evaluator.expand(module, declaration)?;
+        self.evaluator.charge(expansion.instances.len() + 1, declaration.block.header)?;
+
+        for instance in &expansion.instances {
+            match declaration.mode {
+                Mode::Module => self.collect_inside(instance, selection),
+                _ => selection.scripts.push(self.script(instance, declaration)?),
+            }
+            if selection.failures.last().is_some_and(Failure::is_limit) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     fn collect_inside(&self, instance: &Rc<Instance>, selection: &mut Selection) {
-        let opaque = match &self.template.tree().node(instance.node).content {
-            Content::Opaque(opaque) => opaque.clone(),
-            Content::Loaded(module) => {
-                for declaration in module.declarations.values() {
-                    if declaration.is(Mode::Resource, SCRIPT) || declaration.mode == Mode::Module {
-                        self.collect(instance, declaration, selection);
-                    }
-                }
-                if !module.is_partial {
-                    return;
-                }
-                Opaque { reason: "one of its files cannot be read".into(), remedy: None }
+        let module = match &self.template.tree().node(instance.node).content {
+            Content::Loaded(module) => module,
+            Content::Opaque(opaque) => {
+                return selection.scripts.extend(self.stand_in(instance, opaque.clone()));
             }
         };
-        let Some(call) = &instance.declaration else { return };
+
+        for declaration in module.declarations.values() {
+            if declaration.is(Mode::Resource, SCRIPT) || declaration.mode == Mode::Module {
+                self.collect(instance, declaration, selection);
+            }
+        }
+        if module.is_partial {
+            let opaque = Opaque { reason: "one of its files cannot be read".into(), remedy: None };
+            selection.scripts.extend(self.stand_in(instance, opaque));
+        }
+    }
+
+    /// For the scripts of a module instance that we cannot see. The root module has none.
+    fn stand_in(&self, instance: &Rc<Instance>, opaque: Opaque) -> Option<Rc<Script>> {
+        let call = instance.declaration.as_ref()?;
+
         // By convention a module's scripts run on the agent that it is given.
-        let runtime = match self.evaluator.argument(instance, "agent_id").map(|id| self.runtime(id))
-        {
+        let agent_id = self.evaluator.argument(instance, "agent_id");
+        let runtime = match agent_id.map(|id| self.runtime(id)) {
             Ok(known @ Runtime::Known(_)) => known,
             _ => Runtime::Unknown(Rc::new(Cause::reported().into())),
         };
-        let assumed = self.template.tree().node(instance.node).provenance.assumed.clone();
-        let (instance, header, opaque) = (instance.clone(), call.block.header, Some(opaque));
-        selection.scripts.push(Rc::new(Script {
-            instance,
-            header,
+
+        Some(Rc::new(Script {
+            instance: instance.clone(),
+            header: call.block.header,
             runs_on: [None; 2],
             unknown_phase: None,
+            late_flag: None,
             runtime,
-            assumed,
-            opaque,
-        }));
+            assumed: self.template.tree().node(instance.node).provenance.assumed.clone(),
+            opaque: Some(opaque),
+        }))
     }
 
     pub fn script(
@@ -193,21 +208,24 @@ impl Build<'_> {
     ) -> Outcome<Rc<Script>> {
         let header = declaration.block.header;
         self.scripts.get(&self.evaluator, instance.id, header, || {
-            let flag = |name: &str| {
-                let value = self.evaluator.argument(instance, name)?;
-                let span = declaration.value(name).map_or(header, |expr| expr.span);
-                value.convert(&Type::Bool).map_err(|reason| {
-                    Failure::invalid(span, format!("`{name}` is not a bool: {reason}"))
-                })
-            };
+            let flag = |name| self.flag(instance, declaration, name);
             let flags = [flag("run_on_start")?, flag("run_on_stop")?];
+            let runs_on = flags.each_ref().map(|flag| match flag.as_unknown() {
+                Some(_) => None,
+                None => Some(matches!(flag.kind, Kind::Bool(true))),
+            });
+
+            let mut unknowns = flags.iter().filter_map(Value::as_unknown);
+            let is_late =
+                !runs_on.contains(&Some(true)) && unknowns.clone().all(|it| it.is_after_apply);
+            let unknown = unknowns.next().cloned();
+
             Ok(Rc::new(Script {
                 instance: instance.clone(),
                 header,
-                unknown_phase: flags.iter().find_map(Value::as_unknown).cloned(),
-                runs_on: flags.map(|flag| {
-                    flag.as_unknown().is_none().then_some(matches!(flag.kind, Kind::Bool(true)))
-                }),
+                runs_on,
+                unknown_phase: if is_late { None } else { unknown.clone() },
+                late_flag: if is_late { unknown } else { None },
                 runtime: self.runtime(self.evaluator.argument(instance, "agent_id")?),
                 assumed: self.template.tree().node(instance.node).provenance.assumed.clone(),
                 opaque: None,
@@ -215,19 +233,27 @@ impl Build<'_> {
         })
     }
 
+    /// A bool, a null or an unknown.
+    fn flag(&self, script: &Instance, declaration: &Declaration, name: &str) -> Outcome {
+        let value = self.evaluator.argument(script, name)?;
+        let span = declaration.value(name).map_or(declaration.block.header, |expr| expr.span);
+
+        self.compare(&value, &true.into(), span);
+        self.compare(&value, &false.into(), span);
+        value
+            .convert(&Type::Bool)
+            .map_err(|reason| Failure::invalid(span, format!("`{name}` is not a bool: {reason}")))
+    }
+
     pub(super) fn runtime(&self, agent_id: Value) -> Runtime {
         let Some(unknown) = agent_id.settled().as_unknown() else {
-            // A module that is checked alone has no agent, and at most a placeholder for one.
-            let is_placeholder = agent_id.input.is_some()
-                && self.template.tree().modules().all(|(_, module)| {
-                    module.of_kind(Mode::Resource, "coder_agent").next().is_none()
-                });
-            return if is_placeholder {
-                Runtime::Unknown(Rc::new(Cause::reported().into()))
-            } else {
-                Runtime::Wrong(agent_id)
-            };
+            // A lone module has no agent, and at most a placeholder for one.
+            if agent_id.input.is_some() && self.template.is_lone_module() {
+                return Runtime::Unknown(Rc::new(Cause::reported().into()));
+            }
+            return Runtime::Wrong(agent_id);
         };
+
         match unknown.attribute() {
             Some((owner, "id")) if owner.is(Mode::Resource, "coder_agent") => {
                 Runtime::Known(owner.clone())

@@ -4,3 +4,21 @@
 pub const STARTS: usize = 4_096;
 /// Evaluation steps in all starts of a template other than the default one.
 pub const EXPLORATION_STEPS: usize = 4_000_000;
+/// Times that one exploration starts over because a tried value led to a test that suggests another.
+pub const EXPLORATION_ROUNDS: usize = 8;
+/// Known values that one input is compared with. More are a table, not a set of special cases.
+pub const COMPARED_VALUES: usize = 256;
+/// Options of a multi-select, or tested elements of a list, of which every subset is tried.
+pub const SUBSET_ELEMENTS: usize = 8;
+/// Options of a multi-select of which every order is tried, where the order is read.
+pub const ORDERED_OPTIONS: usize = 4;
+/// The distance between a number's bounds up to which every whole number is always tried.
+pub const NARROW_RANGE: i64 = 8;
+/// That distance where ordering computes with the number, so that no few values settle it.
+pub const WIDE_RANGE: i64 = 128;
+/// Texts that are tried for one regular expression.
+pub const PATTERN_SAMPLES: usize = 64;
+/// Characters in a text that is made up to have a certain length.
+pub const TRIED_TEXT_LENGTH: usize = 1_024;
+/// Elements in a list that is made up to have a certain length.
+pub const TRIED_LIST_LENGTH: usize = 16;

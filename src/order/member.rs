@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::link::{Context, Suspicion};
 use super::{Link, Member};
 use crate::coder::unchecked;
-use crate::diagnostic::{Code, Diagnostic, Gap};
+use crate::diagnostic::{Code, Diagnostic, Gap, Label};
 
 pub(super) fn unorderable<'m>(context: Context, member: &'m Member) -> Option<Suspicion<'m>> {
     let Context { tree, site, .. } = context;
@@ -18,6 +18,12 @@ pub(super) fn unorderable<'m>(context: Context, member: &'m Member) -> Option<Su
 
     let (how, mut help) = if script.runs_on[0] == Some(true) {
         ("both at start and at stop", "split it into a start script and a stop script")
+    } else if script.late_flag.is_some() {
+        (
+            "neither at start nor at stop when the template is imported",
+            "the import reads a flag that is known only after apply as false, so compute it from \
+             parameters or constants",
+        )
     } else {
         (
             "neither at start nor at stop",
@@ -32,6 +38,12 @@ pub(super) fn unorderable<'m>(context: Context, member: &'m Member) -> Option<Su
     let fault = Diagnostic::new(Code::UnorderableScript, member.selector, message)
         .about(script.header)
         .labels(member.trail(tree, site.node, script.header, format!("runs {how}")))
+        .labels(
+            script
+                .late_flag
+                .as_ref()
+                .and_then(|flag| Some(Label::new(flag.cause.span?, flag.cause.reason.clone()))),
+        )
         .help(help);
     Some(Suspicion { fault, evidence: vec![member] })
 }

@@ -222,13 +222,16 @@ impl Reader<'_> {
 
     /// The value of an argument. If it fails, that is reported and the value is unknown.
     fn evaluate(&mut self, expr: &Expr) -> Value {
-        self.build.evaluator.evaluate(self.scope, expr).unwrap_or_else(|failure| {
+        let value = self.build.evaluator.evaluate(self.scope, expr).unwrap_or_else(|failure| {
             let diagnostic = failure.diagnostic();
             let needed = (!expr.span.contains(diagnostic.span))
                 .then(|| Label::new(expr.span, "needed here"));
             self.findings.push(diagnostic.labels(needed));
             Kind::Unknown(reported()).into()
-        })
+        });
+
+        self.build.depend_on(&value, expr.span);
+        value
     }
 }
 

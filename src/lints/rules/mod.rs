@@ -1,167 +1,132 @@
-//! Checks every start that a user can ask for, at a cost that follows what each rule reads.
+//! Coder's own checks on rules, in every start that a user can ask for.
+//!
+//! Each rule is explored alone, so the cost follows what that rule reads. `across` then finds the
+//! faults that need several rules, and `other_builds` checks the builds that are no user's start.
 
 mod across;
+mod declarations;
+mod idle;
+mod other_builds;
 #[cfg(test)]
 mod properties;
-mod untried;
 mod whole;
 
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
+use crate::coder::{self, Build, Input, Site};
+use crate::diagnostic::{BuildKind, Code, Diagnostic, Gap};
 use crate::explore::{Explored, Explorer, Trial};
-
-use crate::coder::{
-    Build, Coverage, Input, Preset, Reading, SCRIPT, Site, {self},
-};
-use crate::diagnostic::{BuildKind, Code, Diagnostic, When};
+use crate::limits;
 use crate::lints::Findings;
-use crate::order::{
-    Effect, Resolved, {self},
-};
+use crate::order::{self, Resolved};
 use crate::source::Span;
-use untried::too_many_starts;
 use whole::GraphFindings;
-
-/// A value found in one round can lead to a comparison that suggests another.
-const MOST_ROUNDS: usize = 5;
 
 #[derive(Default)]
 pub struct Analysis {
     pub sites: Vec<Site>,
     /// For each site, what it comes to in each start. Empty for a stop build.
     pub explored: Vec<Explored<Resolved>>,
-    /// The headers of all rules, of those that could not be checked in full, and of those that order something.
+    /// The headers of all rules.
     pub rules: FxHashSet<Span>,
+    /// The headers of the rules that could not be checked in full.
     pub unchecked: FxHashSet<Span>,
+    /// The headers of the rules that order something.
     pub effective: FxHashSet<Span>,
+    /// A value of a parameter or a variable that was not tried, or is not known, may show more.
+    pub is_unsettled: bool,
+}
+
+/// The check of one template's rules.
+struct Run<'a, 't> {
+    explorer: &'a Explorer<'t>,
+    sites: &'a [Site],
+    findings: &'a mut Findings,
+    analysis: &'a mut Analysis,
+    graph: GraphFindings,
 }
 
 pub fn analyse(explorer: &Explorer, findings: &mut Findings) -> Analysis {
     let sites = coder::sites(explorer.template.tree(), explorer.template.sources());
     let rules = sites.iter().filter_map(Site::block).map(|block| block.header).collect();
     let mut analysis = Analysis { rules, ..Analysis::default() };
+
     if !sites.is_empty() {
-        Run { explorer, sites: &sites, findings, analysis: &mut analysis }.run();
+        findings.extend(declarations::check(explorer.template, &sites));
+        let graph = GraphFindings::default();
+        Run { explorer, sites: &sites, findings, analysis: &mut analysis, graph }.run();
     }
     Analysis { sites, ..analysis }
 }
 
-struct Run<'a, 't> {
-    explorer: &'a Explorer<'t>,
-    sites: &'a [Site],
-    findings: &'a mut Findings,
-    analysis: &'a mut Analysis,
-}
-
 impl Run<'_, '_> {
-    fn run(&mut self) {
+    fn run(mut self) {
         let (explorer, sites) = (self.explorer, self.sites);
-        self.check_declarations();
-        let presets = if explorer.explores { explorer.base.presets() } else { Vec::new() };
         if explorer.base_when.build == BuildKind::Stop {
-            self.validate(sites.iter());
-            return sites.iter().for_each(|site| self.check_stop(site));
-        }
-        let explored = self.explore_sites();
-        self.validate(
-            sites
-                .iter()
-                .zip(&explored)
-                .filter(|(_, all)| !all.trials[0].answer.surely_exists)
-                .map(|(site, _)| site),
-        );
-        let reads =
-            |all: &Explored<Resolved>, input| all.trials.iter().any(|trial| trial.reads(&input));
-        for (site, all) in sites.iter().zip(&explored) {
-            self.report_site(site, all);
-            if explorer.explores && !explorer.is_build_fixed && reads(all, Input::Transition) {
+            for site in sites {
+                self.validate(site);
                 self.check_stop(site);
             }
-            if !explorer.is_build_fixed && reads(all, Input::Prebuild) {
-                presets
-                    .iter()
-                    .filter_map(|preset| untried::prebuild(site, preset))
-                    .for_each(|gap| self.add(site, gap.into_note()));
+            return self.check_without_defaults();
+        }
+
+        // Each rule alone.
+        let explored = self.explore_sites();
+        for (site, all) in sites.iter().zip(&explored) {
+            if !all.trials[0].answer.surely_exists {
+                self.validate(site);
+            }
+            self.report_site(site, all);
+            if explorer.explores && !explorer.is_build_fixed && all.reads(&Input::Transition) {
+                self.check_stop(site);
             }
         }
-        let mut graph = GraphFindings::default();
-        graph.add(explorer, sites, &explored.iter().map(|all| &*all.trials[0]).collect::<Vec<_>>());
-        self.analysis.unchecked.extend(across::search(explorer, sites, &explored, &mut graph));
-        let has_prebuilds = match explorer.is_build_fixed {
-            true => explorer.base_when.build == BuildKind::Prebuild,
-            false => explored.iter().any(|all| reads(all, Input::Prebuild)),
-        };
-        for preset in presets.iter().filter(|preset| has_prebuilds && preset.has_prebuilds) {
-            self.check_prebuild(preset, &mut graph);
-        }
-        self.findings.extend(graph.into_diagnostics());
+
+        // The rules together, in the base build and then in all others.
+        let firsts: Vec<_> = explored.iter().map(|all| &*all.trials[0]).collect();
+        self.graph.add(explorer, sites, &firsts);
+        let given_up = across::search(explorer, sites, &explored, &mut self.graph);
+        self.analysis.is_unsettled |= !given_up.is_empty();
+        self.analysis.unchecked.extend(given_up);
+
+        self.check_import(&explored);
+        self.check_prebuilds(&explored);
+        self.check_without_defaults();
+        self.findings.extend(std::mem::take(&mut self.graph).into_diagnostics());
+
         self.report_idle_rules(&explored);
         self.analysis.explored = explored;
     }
 
-    /// What is wrong in every build, without evaluating anything.
-    fn check_declarations(&mut self) {
-        let (tree, context) = (self.explorer.template.tree(), &self.explorer.template.context);
-        for site in self.sites {
-            self.findings.extend(
-                site.static_findings()
-                    .into_iter()
-                    .map(|finding| finding.labels(tree.call_labels(site.node))),
-            );
-        }
-        self.findings.extend(coder::refuse_drafts(tree, context.sources()));
-        if let Some(first) = self.sites.iter().find(|site| !site.is_draft) {
-            self.findings.extend(coder::check_provider_version(
-                tree,
-                context.reader,
-                first.header(),
-            ));
-        }
-        for (_, module) in tree.modules() {
-            for (address, header) in module
-                .duplicates
-                .iter()
-                .filter(|(address, _)| address.contains(SCRIPT) || address.starts_with("module."))
-            {
-                let finding = Diagnostic::new(
-                    Code::InvalidExpression,
-                    *header,
-                    format!("{address} is declared twice"),
-                )
-                .help("rename or remove one of them");
-                self.findings.add(
-                    finding
-                        .related(module.declarations[address].block.header, "first declared here"),
-                );
-            }
-        }
-    }
-
     /// Terraform validates a block even where it has no instance.
-    fn validate<'s>(&mut self, sites: impl Iterator<Item = &'s Site>) {
-        let validation = Build::validation(self.explorer.template);
-        self.findings.extend(
-            sites.flat_map(|site| order::provider_findings(&validation, site, true).faults),
-        );
+    fn validate(&mut self, site: &Site) {
+        self.findings
+            .extend(order::provider_findings(self.explorer.validation(), site, true).faults);
     }
 
     fn explore_sites(&self) -> Vec<Explored<Resolved>> {
         let explorer = self.explorer;
-        let first = |site| {
-            Rc::new(explorer.ask(explorer.base_when.clone(), |build| order::resolve(build, site)))
-        };
-        let firsts: Vec<_> = self.sites.iter().map(first).collect();
+        let first = |site| explorer.ask(explorer.base_when.clone(), |it| order::resolve(it, site));
+        let firsts: Vec<_> = self.sites.iter().map(first).map(Rc::new).collect();
+
+        // Every site must try the same values, or edges that meet in one start could be missed. So
+        // if a later site suggests a value, the earlier ones are explored again.
         let mut explored = Vec::new();
-        // Every site must try the same values, or edges that meet in one start could be missed.
-        for _ in 0..MOST_ROUNDS {
-            let hints = explorer.template.hint_count();
-            let each = self.sites.iter().zip(&firsts).map(|(site, first)| {
-                explorer.explore(first.clone(), |build| order::resolve(build, site))
-            });
-            explored = each.collect();
-            if explorer.template.hint_count() == hints || explorer.is_spent() {
+        for _ in 0..limits::EXPLORATION_ROUNDS {
+            explored.clear();
+            let mut known = None;
+            for (site, first) in self.sites.iter().zip(&firsts) {
+                let question = |build: &Build| order::resolve(build, site);
+                explored.push(explorer.explore(first.clone(), question));
+                if first.readings.iter().any(|reading| reading.input.is_varied()) {
+                    known.get_or_insert(explorer.template.hint_count());
+                }
+            }
+
+            let has_learned = known.is_some_and(|known| known != explorer.template.hint_count());
+            if !has_learned || explorer.is_spent() {
                 break;
             }
         }
@@ -170,38 +135,28 @@ impl Run<'_, '_> {
 
     fn report_site(&mut self, site: &Site, all: &Explored<Resolved>) {
         let explorer = self.explorer;
-        let mut phases =
-            all.trials.iter().flat_map(|trial| &trial.answer.links).map(|link| link.phase);
-        let is_varied = |reading: &Rc<Reading>| {
-            matches!(reading.input, Input::Parameter(_) | Input::Variable(_))
-        };
-        let has_unseen_starts = !explorer.explores && all.trials[0].readings.iter().any(is_varied);
-        let has_one_phase = !has_unseen_starts
-            && phases.next().is_none_or(|first| phases.all(|phase| phase == first));
         for trial in &all.trials {
-            for mut finding in trial
-                .answer
-                .found
-                .clone()
-                .into_diagnostics()
-                .filter_map(|finding| explorer.attribute(trial, finding))
-            {
-                // Stating one phase would break the instances of the rule that have the other.
-                finding.fix.take_if(|_| finding.code == Code::PhaseFiltered && !has_one_phase);
+            for finding in findings_of(trial) {
+                let Some(mut finding) = explorer.attribute(trial, finding) else { continue };
                 if trial.is_extreme && !self.findings.has(&finding) {
-                    let shows = |when: &When| {
-                        whole::shows(explorer, std::slice::from_ref(site), when, &finding)
-                    };
-                    finding = explorer
-                        .happens(&explorer.shrink(trial.when.clone(), shows), finding.clone());
+                    let sites = std::slice::from_ref(site);
+                    finding = whole::with_fewest_values(explorer, sites, &trial.when, finding);
                 }
                 self.add(site, finding);
             }
         }
-        self.note_cut(site, all);
-        if explorer.explores
-            && let Some(gap) = untried::values(site, all)
-        {
+
+        self.report_untried(site, all);
+        if let Some(gap) = never_instantiated(site, all) {
+            self.add(site, gap.into_note());
+        }
+    }
+
+    fn report_untried<T>(&mut self, site: &Site, all: &Explored<T>) {
+        self.analysis.is_unsettled |= all.cut_after.is_some() || !all.doubts.is_empty();
+
+        let what = if site.block().is_some() { "this rule" } else { "this block" };
+        for gap in self.explorer.gaps(all, site.header(), what) {
             self.add(site, gap.into_note());
         }
     }
@@ -209,95 +164,40 @@ impl Run<'_, '_> {
     fn add(&mut self, site: &Site, finding: Diagnostic) {
         if matches!(finding.code, Code::Unchecked | Code::LimitExceeded) {
             self.analysis.unchecked.extend(site.block().map(|block| block.header));
+            self.analysis.is_unsettled |= !self.is_about_an_opaque_module(&finding);
         }
         self.findings.add(finding);
     }
 
-    fn note_cut<T>(&mut self, site: &Site, all: &Explored<T>) {
-        let covered = match all.cut_after {
-            Some(depth) => depth,
-            None if all.coverage == Coverage::Pairs => 2,
-            None => return,
-        };
-        self.add(site, too_many_starts(site.header(), "this rule", covered).into_note());
+    fn is_about_an_opaque_module(&self, finding: &Diagnostic) -> bool {
+        let nodes = self.explorer.template.tree().nodes();
+        let opaque = nodes.filter(|(_, node)| node.module().is_none());
+        let mut calls = opaque.filter_map(|(_, node)| node.caller.as_ref());
+        calls.any(|(_, call)| finding.subject == Some(call.block.header))
+    }
+}
+
+/// What one rule comes to in one build.
+fn findings_of(trial: &Trial<Resolved>) -> impl Iterator<Item = Diagnostic> {
+    // Coder finds these only after apply, and the import only plans.
+    let is_import = trial.is_import();
+    let is_met = move |finding: &Diagnostic| {
+        !is_import || !matches!(finding.code, Code::CrossRuntime | Code::UnresolvedRuntime)
+    };
+    trial.answer.found.clone().into_diagnostics().filter(is_met)
+}
+
+/// For a rule that only a value of a variable which was not tried could bring into being.
+fn never_instantiated(site: &Site, all: &Explored<Resolved>) -> Option<Gap> {
+    site.block()?;
+    if all.trials.iter().any(|it| it.answer.surely_exists || !it.answer.found.gaps.is_empty()) {
+        return None;
     }
 
-    fn check_stop(&mut self, site: &Site) {
-        let explorer = self.explorer;
-        let question = |build: &Build| order::provider_findings(build, site, false).faults;
-        let all = explorer.explore(
-            Rc::new(explorer.ask(When { build: BuildKind::Stop, ..When::default() }, question)),
-            question,
-        );
-        for trial in &all.trials {
-            trial
-                .answer
-                .iter()
-                .filter_map(|finding| explorer.attribute(trial, finding.clone()))
-                .for_each(|finding| self.add(site, finding));
-        }
-        self.note_cut(site, &all);
-    }
-
-    fn check_prebuild(&mut self, preset: &Preset, graph: &mut GraphFindings) {
-        let (explorer, sites) = (self.explorer, self.sites);
-        let when = When {
-            build: BuildKind::Prebuild,
-            parameters: preset.parameters.clone(),
-            ..When::default()
-        };
-        if explorer.is_spent() {
-            return self
-                .findings
-                .add(too_many_starts(sites[0].header(), "this template", 0).into_note());
-        }
-        let trials = whole::resolve_all(explorer, sites.iter(), &when);
-        if trials.iter().any(Trial::is_forbidden) {
-            return;
-        }
-        let shrunk = |finding: Diagnostic| {
-            let fewest = explorer
-                .shrink(when.clone(), |smaller| whole::shows(explorer, sites, smaller, &finding));
-            explorer.happens(&fewest, Diagnostic { when: None, ..finding })
-        };
-        for (site, trial) in sites.iter().zip(&trials) {
-            self.analysis
-                .effective
-                .extend(matches!(trial.answer.effect, Effect::Orders).then(|| site.header()));
-            for finding in trial.answer.found.clone().into_diagnostics() {
-                if !self.findings.has(&finding) {
-                    self.add(site, shrunk(finding));
-                }
-            }
-        }
-        graph.add_with(explorer, sites, &trials.iter().collect::<Vec<_>>(), shrunk);
-    }
-
-    /// A rule is idle only if we have seen every start, in every module that has it, and none gives it an effect.
-    fn report_idle_rules(&mut self, explored: &[Explored<Resolved>]) {
-        let mut effects: FxHashMap<Span, Effect> = FxHashMap::default();
-        for (site, all) in
-            self.sites.iter().zip(explored).filter(|(site, _)| site.block().is_some())
-        {
-            let effect = effects.entry(site.header()).or_default();
-            all.trials
-                .iter()
-                .filter(|trial| !self.explorer.is_provisional(trial))
-                .for_each(|trial| effect.merge(&trial.answer.effect));
-            let is_remote =
-                self.explorer.template.tree().node(site.node).provenance.remote_call.is_some();
-            if all.coverage != Coverage::All || all.cut_after.is_some() || is_remote {
-                *effect = Effect::Orders;
-            }
-        }
-        for header in self.sites.iter().map(Site::header) {
-            match effects.remove(&header) {
-                Some(Effect::Idle(finding)) if !self.analysis.effective.contains(&header) => {
-                    self.findings.add(*finding)
-                }
-                Some(Effect::Orders) => _ = self.analysis.effective.insert(header),
-                _ => {}
-            }
-        }
-    }
+    let input = &all.doubts.iter().find(|doubt| !doubt.input.is_parameter())?.input;
+    let message = format!(
+        "this rule is not checked: it has no instance with any value of {} that was tried",
+        input.in_words()
+    );
+    Some(Gap::new(site.header(), message).remedy(input.remedy()?))
 }

@@ -2,61 +2,79 @@
 
 use rustc_hash::FxHashSet;
 
+use super::findings_of;
 use crate::coder::Site;
 use crate::diagnostic::{Diagnostic, Severity, When};
 use crate::explore::{Explorer, Trial};
-use crate::order::{
-    Knot, Link, Resolved, {self},
-};
+use crate::order::{self, Knot, Link, Resolved};
 use crate::source::Span;
 
+/// The faults between rules, from all the starts that have been looked at.
 #[derive(Default)]
 pub(super) struct GraphFindings {
     knots: Vec<Knot>,
     pub others: Vec<Diagnostic>,
-    /// The rules of the knots that are errors, and of all knots.
+    /// The rules of the knots that are errors.
     in_errors: FxHashSet<Span>,
+    /// The rules of all knots.
     in_any: FxHashSet<Span>,
 }
 
 pub(super) fn resolve_all<'s>(
     explorer: &Explorer,
-    sites: impl Iterator<Item = &'s Site>,
+    sites: impl IntoIterator<Item = &'s Site>,
     when: &When,
 ) -> Vec<Trial<Resolved>> {
     let build = explorer.build(when);
-    sites
-        .map(|site| explorer.ask_in(&build, when.clone(), |build| order::resolve(build, site)))
-        .collect()
+    let resolve = |site| explorer.ask_in(&build, when.clone(), |build| order::resolve(build, site));
+    sites.into_iter().map(resolve).collect()
 }
 
-/// Whether the start `when` has the same fault as `finding`, and as surely.
-pub(super) fn shows(
+/// A finding of the build `when`, with only those of its values that it needs.
+pub(super) fn with_fewest_values(
     explorer: &Explorer,
     sites: &[Site],
     when: &When,
-    finding: &Diagnostic,
-) -> bool {
-    let trials = resolve_all(explorer, sites.iter(), when);
+    finding: Diagnostic,
+) -> Diagnostic {
+    let fewest = explorer.shrink(when, |smaller| shows(explorer, sites, smaller, &finding));
+    explorer.happens(&fewest, Diagnostic { when: None, ..finding })
+}
+
+/// Whether the start `when` has the same fault as `finding`, and as surely.
+fn shows(explorer: &Explorer, sites: &[Site], when: &When, finding: &Diagnostic) -> bool {
+    let trials = resolve_all(explorer, sites, when);
+    if trials.iter().any(Trial::is_forbidden) {
+        return false;
+    }
+
     let mut graph = GraphFindings::default();
     graph.add(explorer, sites, &trials.iter().collect::<Vec<_>>());
-    let graph = graph.into_diagnostics();
-    let own = trials.iter().flat_map(|trial| trial.answer.found.clone().into_diagnostics());
-    let mut found = own.chain(graph);
-    !trials.iter().any(Trial::is_forbidden)
-        && found.any(|other| {
-            other.identity() == finding.identity() && other.severity >= finding.severity
-        })
+
+    let mut found = trials.iter().flat_map(findings_of).chain(graph.into_diagnostics());
+    found.any(|other| other.identity() == finding.identity() && other.severity >= finding.severity)
 }
 
 impl GraphFindings {
     /// Checks the trials of all `sites` in one start.
     pub fn add(&mut self, explorer: &Explorer, sites: &[Site], trials: &[&Trial<Resolved>]) {
-        self.add_with(explorer, sites, trials, |finding| {
-            explorer.happens(&trials[0].when, finding)
-        });
+        let attribute = |finding| explorer.happens(&trials[0].when, finding);
+        self.add_with(explorer, sites, trials, attribute);
     }
 
+    /// Like `add`, but keeps only what is an error.
+    pub fn add_errors(&mut self, explorer: &Explorer, sites: &[Site], trials: &[&Trial<Resolved>]) {
+        let mut own = Self { in_errors: self.in_errors.clone(), ..Self::default() };
+        own.add(explorer, sites, trials);
+
+        let is_error = |finding: &Diagnostic| finding.severity == Severity::Error;
+        self.others.extend(own.others.into_iter().filter(is_error));
+        for knot in own.knots.into_iter().filter(|knot| is_error(&knot.finding)) {
+            self.keep(knot);
+        }
+    }
+
+    /// `attribute` says in which start a finding happens.
     pub fn add_with(
         &mut self,
         explorer: &Explorer,
@@ -64,12 +82,11 @@ impl GraphFindings {
         trials: &[&Trial<Resolved>],
         attribute: impl Fn(Diagnostic) -> Diagnostic,
     ) {
-        let sizes: Vec<_> = sites
-            .iter()
-            .zip(trials)
-            .map(|(site, trial)| (site.header(), trial.answer.size))
-            .collect();
-        self.others.extend(order::too_many(&sizes).map(&attribute));
+        let sizes =
+            sites.iter().zip(trials).map(|(site, trial)| (site.header(), trial.answer.size));
+        if let Some(finding) = order::too_many(&sizes.collect::<Vec<_>>()) {
+            self.others.push(attribute(on_defaults(explorer, trials, finding)));
+        }
         self.add_edges(explorer, trials, attribute);
     }
 
@@ -82,52 +99,72 @@ impl GraphFindings {
     ) {
         let tree = explorer.template.tree();
         let links: Vec<&Link> =
-            trials.iter().flat_map(|trial| &trial.answer.links).map(|it| &**it).collect();
+            trials.iter().flat_map(|it| &it.answer.links).map(|it| &**it).collect();
+
         // What rests on the unknown value of a parameter is settled by the starts that give it one.
-        let doubtful: FxHashSet<Span> = trials
-            .iter()
-            .filter(|trial| explorer.is_provisional(trial))
-            .flat_map(|trial| &trial.answer.links)
-            .map(|link| link.header)
-            .collect();
-        let conflicts = order::conflicts(tree, &links)
-            .into_iter()
-            .filter(|finding| finding.severity == Severity::Error || doubtful.is_empty());
-        self.others.extend(conflicts.map(&attribute));
-        // Knots of one start are distinct even if they share a rule, so they are compared with earlier starts only.
-        let is_new = |knot: &Knot| {
+        let provisional = trials.iter().filter(|trial| explorer.is_provisional(trial));
+        let doubtful: FxHashSet<Span> =
+            provisional.flat_map(|trial| &trial.answer.links).map(|link| link.header).collect();
+
+        for conflict in order::conflicts(tree, &links) {
+            if conflict.severity == Severity::Error || doubtful.is_empty() {
+                self.others.push(attribute(on_defaults(explorer, trials, conflict)));
+            }
+        }
+
+        // Knots of one start are distinct even if they share a rule, so they are compared with those
+        // of earlier starts only.
+        let mut new = Vec::new();
+        for mut knot in order::cycles(tree, &links) {
+            let is_proven = knot.finding.severity == Severity::Error;
+            if !is_proven && knot.rules.iter().any(|rule| doubtful.contains(rule)) {
+                continue;
+            }
+
+            knot.finding = on_defaults(explorer, trials, knot.finding);
             let is_error =
                 knot.finding.severity == Severity::Error && trials[0].when.variables.is_empty();
-            knot.rules.iter().all(|rule| {
-                !self.has_rule(rule, is_error) && (is_error || !doubtful.contains(rule))
-            })
-        };
-        let knots: Vec<Knot> = order::cycles(tree, &links).into_iter().filter(is_new).collect();
-        for knot in knots {
-            let knot = Knot { finding: attribute(knot.finding), ..knot };
-            if knot.finding.severity == Severity::Error {
-                self.in_errors.extend(&knot.rules);
+            if !knot.rules.iter().any(|rule| self.has_rule(rule, is_error)) {
+                new.push(Knot { finding: attribute(knot.finding), ..knot });
             }
-            self.in_any.extend(&knot.rules);
-            self.knots.push(knot);
         }
+        for knot in new {
+            self.keep(knot);
+        }
+    }
+
+    fn keep(&mut self, knot: Knot) {
+        if knot.finding.severity == Severity::Error {
+            self.in_errors.extend(&knot.rules);
+        }
+        self.in_any.extend(&knot.rules);
+        self.knots.push(knot);
     }
 
     /// Whether the rule is part of a knot that is already reported, and as an error if `as_error`.
     pub fn has_rule(&self, header: &Span, as_error: bool) -> bool {
-        if as_error { &self.in_errors } else { &self.in_any }.contains(header)
+        let rules = if as_error { &self.in_errors } else { &self.in_any };
+        rules.contains(header)
     }
 
     pub fn into_diagnostics(self) -> Vec<Diagnostic> {
+        // An error takes the place of a warning about the same rules.
         let is_shown = |knot: &Knot| {
             knot.finding.severity == Severity::Error
                 || !knot.rules.iter().any(|rule| self.in_errors.contains(rule))
         };
-        self.knots
-            .into_iter()
-            .filter(is_shown)
-            .map(|knot| knot.finding)
-            .chain(self.others)
-            .collect()
+        let knots = self.knots.into_iter().filter(is_shown);
+        knots.map(|knot| knot.finding).chain(self.others).collect()
     }
+}
+
+fn on_defaults(
+    explorer: &Explorer,
+    trials: &[&Trial<Resolved>],
+    finding: Diagnostic,
+) -> Diagnostic {
+    if trials.iter().any(|trial| trial.reads_module_defaults()) {
+        return explorer.on_module_defaults(finding);
+    }
+    finding
 }

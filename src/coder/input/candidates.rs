@@ -1,0 +1,267 @@
+//! The values to try for an input, and whether they settle the tests that are made on it.
+//!
+//! Tests divide an input's values into kinds that no test tells apart. The candidates settle the
+//! tests if each kind that a user can choose has a candidate.
+
+use std::collections::BTreeSet;
+
+use bigdecimal::RoundingMode;
+
+use super::hints::{Search, Tests};
+use super::parameter::{Coverage, Kind, Parameter};
+use super::{Domain, Reading, Reason};
+use crate::eval::Number;
+use crate::limits;
+
+/// The likeliest to show a fault come first, since the first that does is reported.
+pub(super) fn of(reading: &Reading, tests: &Tests) -> Vec<String> {
+    match &reading.domain {
+        Domain::Build | Domain::Fixed | Domain::Untried => Vec::new(),
+        Domain::Boolean => booleans(),
+        Domain::Scalar => {
+            let searched = tests.searches.iter().map(|(_, text)| text.clone());
+            let matched = tests.regexes.values().filter_map(|regex| regex.samples.first()).cloned();
+            constants(tests).chain(searched).chain(matched).collect()
+        }
+        Domain::Parameter(parameter) => {
+            let mut values = of_parameter(parameter, tests);
+            values.extend(tests.presets.iter().cloned());
+            values.retain(|value| parameter.allows(value));
+            if parameter.is_import_value("") {
+                values.push(String::new());
+            }
+            values
+        }
+    }
+}
+
+pub(super) fn doubt(reading: &Reading, tests: &Tests) -> Option<Reason> {
+    match &reading.domain {
+        Domain::Build | Domain::Fixed | Domain::Boolean => None,
+        Domain::Untried => Some(Reason::OnlyConstants),
+        Domain::Scalar => scalar_doubt(reading, tests),
+        Domain::Parameter(parameter) => parameter_doubt(parameter, tests),
+    }
+}
+
+fn of_parameter(parameter: &Parameter, tests: &Tests) -> Vec<String> {
+    match parameter.kind {
+        Kind::List if parameter.is_multi_select() => selections(parameter, tests),
+        _ if parameter.has_options() => parameter.options.clone(),
+        Kind::Bool => booleans(),
+        Kind::Number => numbers(parameter, tests),
+        Kind::String => texts(parameter, tests),
+        Kind::List => lists(tests, made_up("abcdefghijklmnopqrstuvwxyz")),
+    }
+}
+
+fn parameter_doubt(parameter: &Parameter, tests: &Tests) -> Option<Reason> {
+    if parameter.is_partly_unknown() {
+        return Some(Reason::UnknownDefinition);
+    }
+    if parameter.coverage() != Coverage::Tested || (tests.needs_all && parameter.can_try_all()) {
+        return None;
+    }
+
+    let longest = match parameter.kind {
+        Kind::List => limits::TRIED_LIST_LENGTH,
+        _ => limits::TRIED_TEXT_LENGTH,
+    };
+    if tests.is_overflowing
+        || tests.members.len() > limits::SUBSET_ELEMENTS
+        || tests.lengths.last().is_some_and(|length| *length >= longest)
+    {
+        return Some(Reason::TooManyTests);
+    }
+
+    if parameter.kind == Kind::String { text_doubt(parameter, tests) } else { None }
+}
+
+/// A variable is given no made-up value, so its own must stand for all that equal no constant.
+fn scalar_doubt(reading: &Reading, tests: &Tests) -> Option<Reason> {
+    let has_plain_tests = tests.searches.is_empty()
+        && tests.regexes.is_empty()
+        && tests.lengths.is_empty()
+        && !tests.is_overflowing;
+    let has_other_value = !tests.numbers.is_empty()
+        || reading.value.as_ref().is_some_and(|value| !tests.texts.contains(value));
+
+    if has_plain_tests && has_other_value { None } else { Some(Reason::OnlyConstants) }
+}
+
+fn booleans() -> Vec<String> {
+    vec!["true".into(), "false".into()]
+}
+
+/// The texts that an input is compared with, and the numbers at and around those.
+fn constants(tests: &Tests) -> impl Iterator<Item = String> {
+    tests.texts.iter().cloned().chain(tests.numbers.iter().flat_map(at_and_around))
+}
+
+fn at_and_around(number: &Number) -> impl Iterator<Item = String> + use<> {
+    let above = Number::new(number.decimal().with_scale_round(0, RoundingMode::Floor) + 1);
+    let below = Number::new(number.decimal().with_scale_round(0, RoundingMode::Ceiling) - 1);
+    [Some(number.clone()), above, below].into_iter().flatten().map(|number| number.to_string())
+}
+
+fn numbers(parameter: &Parameter, tests: &Tests) -> Vec<String> {
+    let width = if tests.needs_all { limits::WIDE_RANGE } else { limits::NARROW_RANGE };
+    let bounds = parameter.min.into_iter().chain(parameter.max);
+    let others = [0, 1, 2].into_iter().chain(parameter.range(width).into_iter().flatten());
+
+    let mut values: Vec<String> = bounds.map(|bound| bound.to_string()).collect();
+    values.extend(constants(tests));
+    values.extend(others.map(|number| number.to_string()));
+
+    // Only a fraction lies between two constants that are close.
+    for (lower, upper) in tests.numbers.iter().zip(tests.numbers.iter().skip(1)) {
+        if upper.decimal() - lower.decimal() <= 1 {
+            let middle = Number::new((lower.decimal() + upper.decimal()).half());
+            values.extend(middle.map(|number| number.to_string()));
+        }
+    }
+    values
+}
+
+fn texts(parameter: &Parameter, tests: &Tests) -> Vec<String> {
+    let mut values: Vec<String> = constants(tests).collect();
+
+    for (search, text) in &tests.searches {
+        let longer =
+            if *search == Search::Suffix { format!("x{text}") } else { format!("{text}x") };
+        values.extend([text.clone(), longer]);
+    }
+    for regex in tests.regexes.values() {
+        values.extend(regex.samples.iter().cloned());
+    }
+    values.push(String::new());
+
+    // Some text that no test singles out. The default may be one.
+    if let Some(regex) = &parameter.regex {
+        values.extend(regex.samples.iter().cloned());
+    }
+    let is_ordinary = |text: &String| {
+        !text.is_empty() && !tests.texts.contains(text) && !outcomes(tests, text).contains(&true)
+    };
+    if !parameter.default.as_ref().is_some_and(is_ordinary) {
+        values.extend(made_up("xy0-").take(limits::COMPARED_VALUES).find(is_ordinary));
+    }
+
+    for length in tests.lengths.iter().filter(|length| **length < limits::TRIED_TEXT_LENGTH) {
+        values.extend([*length, length + 1, length.saturating_sub(1)].map(|n| "x".repeat(n)));
+    }
+
+    // These equal a constant only once they are folded.
+    if tests.is_folded {
+        for text in &tests.texts {
+            values.extend([text.to_uppercase(), text.to_lowercase(), format!("{text} ")]);
+        }
+    }
+    values
+}
+
+/// Each of the characters, then each of them twice, and so on without end.
+fn made_up(characters: &str) -> impl Iterator<Item = String> {
+    (1..).flat_map(move |times| characters.chars().map(move |one| one.to_string().repeat(times)))
+}
+
+/// What each search and each regular expression makes of a text.
+fn outcomes(tests: &Tests, text: &str) -> Vec<bool> {
+    let searches = tests.searches.iter().map(|(search, wanted)| search.finds(wanted, text));
+    searches.chain(tests.regexes.values().map(|regex| regex.accepts(text))).collect()
+}
+
+fn text_doubt(parameter: &Parameter, tests: &Tests) -> Option<Reason> {
+    let mut others = texts(parameter, tests);
+    others.extend(parameter.default.clone());
+    others.retain(|text| parameter.allows(text) && !tests.texts.contains(text));
+
+    // A number that the `regex` refuses may have stood for larger ones that it accepts.
+    let mut numbers = tests.numbers.iter().flat_map(at_and_around);
+    if others.is_empty() || numbers.any(|it| !it.starts_with('-') && !parameter.allows(&it)) {
+        return Some(Reason::NoSample);
+    }
+
+    let count = tests.searches.len() + tests.regexes.len();
+    let is_free = parameter.regex.is_none();
+    let is_settled = if tests.lengths.is_empty() {
+        // A text that starts with one constant, and goes on with none, stands for all such texts.
+        let are_all = |kind| tests.searches.iter().filter(|it| it.0 == kind).count() == count;
+        let seen: BTreeSet<_> = others.iter().map(|text| outcomes(tests, text)).collect();
+        (is_free && (are_all(Search::Prefix) || are_all(Search::Suffix)))
+            || seen.len().ilog2() as usize == count
+    } else {
+        is_free && count == 0
+    };
+
+    if is_settled { None } else { Some(Reason::CombinedTests) }
+}
+
+/// Each set of the tested elements, with enough `others` to reach each length that is tested.
+fn lists(tests: &Tests, others: impl Iterator<Item = String>) -> Vec<String> {
+    let longest = tests.lengths.last().map_or(0, |length| length.saturating_add(1));
+    let others = others.filter(|other| !tests.members.contains(other));
+    let others: Vec<String> = others.take(longest.clamp(2, limits::TRIED_LIST_LENGTH)).collect();
+
+    let mut lists = Vec::new();
+    for subset in subsets(&tests.members.iter().collect::<Vec<_>>()) {
+        for count in 0..=others.len() {
+            lists.push(subset.iter().copied().chain(&others[..count]).collect::<Vec<_>>());
+        }
+    }
+    lists.sort_by_key(Vec::len);
+
+    lists.iter().map(|list| as_json(list)).chain(tests.texts.iter().cloned()).collect()
+}
+
+fn selections(parameter: &Parameter, tests: &Tests) -> Vec<String> {
+    let options: Vec<&String> = parameter.options.iter().collect();
+    let mut values: Vec<String> = subsets(&options).iter().map(|list| as_json(list)).collect();
+
+    if parameter.coverage() == Coverage::Tested {
+        values.extend(lists(tests, parameter.options.iter().cloned()));
+    } else if tests.needs_all && parameter.can_try_all() {
+        values.extend(arrangements(&options).iter().map(|list| as_json(list)));
+    } else if tests.needs_all {
+        let reversed = subsets(&options.iter().rev().copied().collect::<Vec<_>>());
+        values.extend(reversed.iter().filter(|list| list.len() == 2).map(|list| as_json(list)));
+    }
+    values
+}
+
+/// Smallest first. Of too many elements it gives none, each, each pair, and all.
+fn subsets<'a>(elements: &[&'a String]) -> Vec<Vec<&'a String>> {
+    let is_small = elements.len() <= limits::SUBSET_ELEMENTS;
+    let mut subsets = vec![Vec::new()];
+
+    for element in elements {
+        let has_room = subsets.len() < limits::STARTS;
+        let largest = if is_small { usize::MAX } else { usize::from(has_room) };
+        let extended = subsets.iter().filter(|subset| subset.len() <= largest);
+        let extended: Vec<_> = extended.map(|subset| [subset, &[*element][..]].concat()).collect();
+        subsets.extend(extended);
+    }
+    if !is_small {
+        subsets.push(elements.to_vec());
+    }
+
+    subsets.sort_by_key(Vec::len);
+    subsets
+}
+
+/// Every subset in every order, smallest first.
+fn arrangements<'a>(elements: &[&'a String]) -> Vec<Vec<&'a String>> {
+    let mut lists = vec![Vec::new()];
+    let mut next = 0;
+    while let Some(list) = lists.get(next).cloned() {
+        for element in elements.iter().filter(|element| !list.contains(*element)) {
+            lists.push([&list[..], &[*element]].concat());
+        }
+        next += 1;
+    }
+    lists
+}
+
+fn as_json(list: &[&String]) -> String {
+    serde_json::Value::from_iter(list.iter().map(|item| item.as_str())).to_string()
+}

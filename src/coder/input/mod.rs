@@ -1,0 +1,233 @@
+//! The things that differ from one build to the next, and the values to try for them.
+//!
+//! `feed` hands their values to the evaluator. `usage` watches what expressions then do with them,
+//! and notes each test in `hints`. `candidates` turns those tests into values to try, and says
+//! whether that settles them. `guard` rules out the starts that a validation forbids.
+
+mod calls;
+mod candidates;
+mod feed;
+mod guard;
+mod hints;
+mod parameter;
+mod pattern;
+mod usage;
+mod variable;
+
+use std::rc::Rc;
+
+pub(super) use feed::Feed;
+pub use guard::Guards;
+pub(super) use hints::Hints;
+use parameter::Parameter;
+pub(super) use parameter::public_text;
+
+use super::Template;
+use crate::diagnostic::{Label, When, words};
+use crate::source::Span;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Input {
+    Parameter(String),
+    Variable(String),
+    /// Whether the workspace starts or stops.
+    Transition,
+    Prebuild,
+}
+
+/// An input as one build has it.
+pub struct Reading {
+    pub input: Input,
+    /// `None` if it is unknown, or is not a string, number or bool.
+    pub value: Option<String>,
+    /// No user can have this value in this build.
+    pub is_forbidden: bool,
+    /// It is the `""` that only the import gives a parameter without a default.
+    pub is_import_only: bool,
+    /// It is the default of a lone module's variable, which any caller may replace.
+    pub is_module_default: bool,
+    /// Explains a value that the template's author may not expect.
+    pub surprise: Option<Label>,
+    domain: Domain,
+}
+
+/// The values that an input can have.
+enum Domain {
+    /// A fact of the build, which is varied by asking for another kind of build.
+    Build,
+    /// A flag or the settings have fixed it.
+    Fixed,
+    Parameter(Parameter),
+    Boolean,
+    /// A variable that is a string or a number.
+    Scalar,
+    /// A variable that is sensitive or a collection, for which no other value is tried.
+    Untried,
+}
+
+/// Why the values that are tried for an input may not stand for all that it can have.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Doubt {
+    pub input: Input,
+    pub reason: Reason,
+    /// The expression that uses it so, if one is to blame.
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reason {
+    Computed,
+    Order,
+    Count,
+    UnknownDefinition,
+    TooManyTests,
+    CombinedTests,
+    NoSample,
+    OnlyConstants,
+}
+
+/// An answer, with what it rests on.
+pub struct Asked<T> {
+    pub answer: T,
+    /// An input comes after those that define it.
+    pub readings: Vec<Rc<Reading>>,
+    pub doubts: Vec<Doubt>,
+}
+
+impl Input {
+    pub fn is_parameter(&self) -> bool {
+        matches!(self, Self::Parameter(_))
+    }
+
+    /// Whether it takes values, unlike the facts that tell the kinds of build apart.
+    pub fn is_varied(&self) -> bool {
+        matches!(self, Self::Parameter(_) | Self::Variable(_))
+    }
+
+    pub fn chosen_in<'a>(&self, when: &'a When) -> Option<&'a String> {
+        match self {
+            Self::Parameter(name) => when.parameters.get(name),
+            Self::Variable(name) => when.variables.get(name),
+            Self::Transition | Self::Prebuild => None,
+        }
+    }
+
+    pub fn choose_in(&self, when: &mut When, value: String) {
+        let (values, name) = match self {
+            Self::Parameter(name) => (&mut when.parameters, name),
+            Self::Variable(name) => (&mut when.variables, name),
+            Self::Transition | Self::Prebuild => return,
+        };
+        values.insert(name.clone(), value);
+    }
+
+    /// The parameters and variables that have a value in `when`.
+    pub fn all_chosen_in(when: &When) -> impl Iterator<Item = Self> {
+        let parameters = when.parameters.keys().cloned().map(Self::Parameter);
+        parameters.chain(when.variables.keys().cloned().map(Self::Variable))
+    }
+
+    /// How a user gives it a value.
+    pub fn remedy(&self) -> Option<String> {
+        let (flag, name) = match self {
+            Self::Parameter(name) => ("--param", name),
+            Self::Variable(name) => ("--var", name),
+            Self::Transition | Self::Prebuild => return None,
+        };
+        Some(format!("pass {flag} {}", words::shell_word(&format!("{name}=VALUE"))))
+    }
+
+    pub fn in_words(&self) -> String {
+        match self {
+            Self::Parameter(name) => format!("the parameter {}", words::quote(name)),
+            Self::Variable(name) => format!("var.{name}"),
+            Self::Transition | Self::Prebuild => "the kind of build".into(),
+        }
+    }
+}
+
+impl Reading {
+    fn new(input: Input, value: Option<String>, domain: Domain) -> Self {
+        Self {
+            input,
+            value,
+            is_forbidden: false,
+            is_import_only: false,
+            is_module_default: false,
+            surprise: None,
+            domain,
+        }
+    }
+
+    fn parameter(&self) -> Option<&Parameter> {
+        match &self.domain {
+            Domain::Parameter(parameter) => Some(parameter),
+            _ => None,
+        }
+    }
+
+    pub fn is_fixed(&self) -> bool {
+        matches!(self.domain, Domain::Fixed)
+    }
+
+    /// Whether it is a parameter that may have values which we cannot try.
+    pub fn has_unknown_values(&self) -> bool {
+        self.parameter().is_some_and(Parameter::is_partly_unknown)
+    }
+
+    /// Whether it is a parameter that has no value until one of its candidates is tried.
+    pub fn awaits_a_value(&self) -> bool {
+        self.value.is_none() && self.parameter().is_some() && !self.has_unknown_values()
+    }
+}
+
+impl Reason {
+    /// A clause, in which "it" is the input.
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::Computed => "a value that is computed from it decides the order",
+            Self::Order => "the order in which its options are ticked matters",
+            Self::Count => {
+                "it is a `count`, and nothing keeps it from being negative or a fraction"
+            }
+            Self::UnknownDefinition => "its options or validation are not known",
+            Self::TooManyTests => "it is tested against too many values to try them all together",
+            Self::CombinedTests => "no text was found for some outcomes of the tests on it",
+            Self::NoSample => "too few texts were found that its `regex` accepts",
+            Self::OnlyConstants => "only the values that it is compared with are tried",
+        }
+    }
+
+    /// What would settle it, apart from fixing the value.
+    pub fn remedy(self) -> Option<&'static str> {
+        match self {
+            Self::Computed => Some("compare it directly, give it options or narrow bounds"),
+            Self::Order => Some("wrap the list in `sort(...)`"),
+            Self::Count => Some("give it a `validation` with `min = 0`"),
+            Self::CombinedTests | Self::NoSample => Some("give it options"),
+            Self::UnknownDefinition | Self::TooManyTests | Self::OnlyConstants => None,
+        }
+    }
+}
+
+impl Template<'_> {
+    /// Grows whenever evaluation learns of another value that is worth trying.
+    pub fn hint_count(&self) -> usize {
+        self.hints.count()
+    }
+
+    /// The other values to try for an input, given all that we have learned of it.
+    pub fn alternatives(&self, reading: &Reading) -> Vec<String> {
+        let mut values = self.hints.with(&reading.input, |tests| candidates::of(reading, tests));
+
+        let mut seen: rustc_hash::FxHashSet<_> = reading.value.iter().cloned().collect();
+        values.retain(|value| seen.insert(value.clone()));
+        values
+    }
+
+    /// Why those values do not settle the tests that have been made on the input, if they do not.
+    pub fn doubt(&self, reading: &Reading) -> Option<Doubt> {
+        let reason = self.hints.with(&reading.input, |tests| candidates::doubt(reading, tests))?;
+        Some(Doubt { input: reading.input.clone(), reason, span: None })
+    }
+}

@@ -1,0 +1,101 @@
+//! The variables of the root module, as Coder passes them.
+
+use super::usage::is_collection;
+use super::{Domain, Feed, Input, Reading};
+use crate::diagnostic::Label;
+use crate::eval::{Cause, Evaluator, Kind, Outcome, Type, Value};
+use crate::terraform::{Given, Variable};
+
+impl Feed<'_> {
+    pub fn root_variable(&self, evaluator: &Evaluator, variable: &Variable) -> Outcome {
+        let template = self.template;
+        let input = Input::Variable(variable.name.clone());
+        let chosen = input.chosen_in(&self.when).map(|text| Given::Text(text.clone()));
+        let given = chosen.as_ref().or(template.values.given.get(&variable.name));
+        if given.is_none() && template.values.is_partial {
+            return Ok(Cause::reported().into());
+        }
+
+        let outcome = match given {
+            None if self.hides_defaults => Ok(None),
+            _ => evaluator.root_value(variable, given),
+        };
+        let is_forbidden = chosen.is_some() && outcome.is_err();
+        let known = if is_forbidden { None } else { outcome? };
+        let is_default = given.is_none() && known.is_some();
+        let mut value = known.unwrap_or_else(|| {
+            let cause = Cause::named(input.in_words(), "has no value", variable.block.header);
+            Cause { remedy: input.remedy(), ..cause }.into()
+        });
+
+        let kind = evaluator.variable_type(variable);
+        let domain = self.domain(variable, kind.as_ref(), &value);
+        let mut surprise = None;
+        if kind.is_none() && template.is_lone_module() {
+            value = like_its_default(evaluator, variable, value);
+        } else if kind.is_none()
+            && let Some(text) = as_text(&value)
+        {
+            let message = "it has no `type`, so Coder passes it as text";
+            surprise = Some(Label::new(variable.block.header, message));
+            value = text;
+        }
+
+        let mut reading = Reading::new(input, value.to_text(), domain);
+        reading.is_forbidden = is_forbidden;
+        reading.is_module_default = is_default && template.is_lone_module();
+        reading.surprise = surprise;
+
+        let mark = self.read(evaluator, reading);
+        if !is_collection(&value) {
+            value.input = Some(mark);
+        }
+        Ok(value)
+    }
+
+    fn domain(&self, variable: &Variable, kind: Option<&Type>, value: &Value) -> Domain {
+        if self.template.fixed_variables.contains(&variable.name) {
+            return Domain::Fixed;
+        }
+
+        match kind {
+            // A finding would have to print the value that was tried.
+            _ if variable.is_sensitive() => Domain::Untried,
+            _ if is_collection(value) => Domain::Untried,
+            _ if matches!(value.kind, Kind::Bool(_)) => Domain::Boolean,
+            Some(Type::Bool) => Domain::Boolean,
+            None | Some(Type::String | Type::Number | Type::Any) => Domain::Scalar,
+            Some(_) => Domain::Untried,
+        }
+    }
+}
+
+/// Coder writes a value that is no string as JSON, and leaves out a null.
+fn as_text(value: &Value) -> Option<Value> {
+    if value.as_str().is_some() || value.is_null() || value.summary().unknown.is_some() {
+        return None;
+    }
+
+    let text = Value::from(to_json(value)?.to_string()).secret_if(value.summary().has_secret);
+    Some(value.origin.into_iter().fold(text, Value::at))
+}
+
+fn to_json(value: &Value) -> Option<serde_json::Value> {
+    match &value.kind {
+        Kind::Null => Some(serde_json::Value::Null),
+        Kind::String(text) => Some(text.string.as_str().into()),
+        Kind::Sequence(_, items) => items.iter().map(to_json).collect(),
+        Kind::Mapping(_, fields) => fields.iter().map(|(k, v)| Some((k, to_json(v)?))).collect(),
+        _ => value.to_text()?.parse().ok(),
+    }
+}
+
+/// Where a module's default is a bool or a number, its callers pass one too, and not its text.
+fn like_its_default(evaluator: &Evaluator, variable: &Variable, value: Value) -> Value {
+    let kind = match evaluator.root_value(variable, None).ok().flatten().map(|it| it.kind) {
+        Some(Kind::Bool(_)) => Type::Bool,
+        Some(Kind::Number(_)) => Type::Number,
+        _ => return value,
+    };
+    value.convert(&kind).unwrap_or(value)
+}

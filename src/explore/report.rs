@@ -1,0 +1,111 @@
+//! What a finding says of the build that shows it, and the gaps that an exploration leaves.
+
+use super::{Explored, Explorer, Trial};
+use crate::coder::Doubt;
+use crate::diagnostic::{BuildKind, Code, Diagnostic, Found, Gap, Label, Severity, When, words};
+use crate::source::Span;
+
+/// The gap for `what`, of which only the starts with up to `covered` chosen values were tried.
+pub fn too_many_starts(span: Span, what: &str, covered: usize) -> Gap {
+    let message = format!("{what} has too many starts to check them all; {}", tried(covered));
+    Gap::new(span, message).remedy("split the rule, or fix some values with --param")
+}
+
+pub(super) fn tried(covered: usize) -> String {
+    match covered {
+        0 => "only some were checked".into(),
+        2 => "every pair of values was checked".into(),
+        _ => format!("those that change up to {} were checked", words::count(covered, "value")),
+    }
+}
+
+fn untried_values(span: Span, what: &str, doubt: &Doubt) -> Gap {
+    let (input, reason) = (doubt.input.in_words(), doubt.reason.in_words());
+    let mut gap =
+        Gap::new(span, format!("{what} is not checked with every value of {input}: {reason}"));
+
+    let remedies = [doubt.reason.remedy().map(String::from), doubt.input.remedy()];
+    gap.remedy = Some(remedies.into_iter().flatten().collect::<Vec<_>>().join(", or "));
+    if let Some(used) = doubt.span {
+        gap = gap.about(used).labels([Label::new(used, "the tried values do not settle this")]);
+    }
+    gap
+}
+
+impl Explorer<'_> {
+    /// Empty if the trials stand for every start that a user can ask for. `what` is the thing at
+    /// `span` that was checked, such as "this rule".
+    pub fn gaps<T>(&self, explored: &Explored<T>, span: Span, what: &str) -> Vec<Gap> {
+        let mut gaps = Vec::new();
+        if let Some(covered) = explored.cut_after {
+            gaps.push(too_many_starts(span, what, covered));
+        }
+
+        // A variable has its one value in all those starts.
+        let doubts = explored.doubts.iter().filter(|doubt| doubt.input.is_parameter());
+        gaps.extend(doubts.map(|doubt| untried_values(span, what, doubt)));
+
+        for gap in &mut gaps {
+            gap.when = self.as_reported(&explored.trials[0].when);
+        }
+        gaps
+    }
+
+    /// Whether the trials stand for every value of every parameter and variable.
+    pub fn is_exhaustive<T>(&self, explored: &Explored<T>) -> bool {
+        explored.cut_after.is_none() && explored.doubts.is_empty() && !explored.is_narrowed
+    }
+
+    /// A finding of one trial as it is reported: with its values, and no graver than its start allows.
+    pub fn attribute<T>(&self, trial: &Trial<T>, mut finding: Diagnostic) -> Option<Diagnostic> {
+        if self.is_provisional(trial) && finding.severity != Severity::Error {
+            return None;
+        }
+
+        if finding.severity == Severity::Error {
+            finding = finding.labels(trial.readings.iter().filter_map(|it| it.surprise.clone()));
+        }
+        if trial.reads_module_defaults() {
+            finding = self.on_module_defaults(finding);
+        }
+        Some(self.happens(&trial.when, finding))
+    }
+
+    /// Lowers an error that was found with the defaults of a lone module's variables.
+    pub fn on_module_defaults(&self, finding: Diagnostic) -> Diagnostic {
+        if finding.severity != Severity::Error || finding.code == Code::LimitExceeded {
+            return finding;
+        }
+        finding.assuming("that the module's callers leave its variables at their defaults")
+    }
+
+    /// Says that all that a check found happens in the start `when`.
+    pub fn all_happen(&self, when: &When, found: Found) -> Found {
+        let faults = found.faults.into_iter().map(|fault| self.happens(when, fault));
+        let gaps = found.gaps.into_iter().map(|gap| Gap { when: self.as_reported(when), ..gap });
+        Found { faults: faults.collect(), gaps: gaps.collect() }
+    }
+
+    /// What a user must add to their flags to get the start `when`.
+    pub fn as_reported(&self, when: &When) -> Option<When> {
+        if *when == self.base_when {
+            return None;
+        }
+        let build = if self.is_build_fixed { BuildKind::Start } else { when.build };
+        Some(When { build, ..when.clone() })
+    }
+
+    /// Says that a finding happens in the start `when`.
+    pub fn happens(&self, when: &When, mut finding: Diagnostic) -> Diagnostic {
+        if *when == self.base_when {
+            return finding;
+        }
+
+        if finding.code == Code::LimitExceeded {
+            let message = format!("a start is not checked: {}", finding.message);
+            finding = Gap::new(finding.span, message).into_note();
+        }
+        finding.when = self.as_reported(when);
+        if when.variables.is_empty() { finding } else { finding.at_most_warning() }
+    }
+}

@@ -1,0 +1,104 @@
+//! `invalid-script`: a script that the provider refuses, in a template that orders its scripts.
+
+use rustc_hash::FxHashSet;
+
+use super::Survey;
+use crate::coder::sync::Units;
+use crate::coder::{Build, Refusal, RefusedScript, SCRIPT, may_be_refused};
+use crate::diagnostic::{Code, Diagnostic, Found, Label};
+use crate::source::Span;
+use crate::terraform::{Mode, NodeId, Tree};
+
+pub fn check(survey: &Survey) -> Found {
+    let explorer = survey.explorer;
+    let tree = explorer.template.tree();
+    let mut found = Found::default();
+    if survey.rules.sites.is_empty() && explorer.template.sync_blocks().is_empty() {
+        return found;
+    }
+
+    let unorderable = unorderable_scripts(survey);
+    for (node, module) in tree.modules() {
+        for script in module.of_kind(Mode::Resource, SCRIPT).filter(|it| may_be_refused(it)) {
+            // The catalogue does not hold `cron`.
+            let may_never_run = !unorderable.contains(&script.block.header)
+                && !tree.node(node).provenance.is_catalogued;
+
+            // Terraform validates a constant `timeout` even where the script has no instance.
+            for refused in explorer.validation().refused_scripts(node, script) {
+                if refused.refusal == Refusal::Timeout {
+                    found.faults.push(finding(tree, node, &refused));
+                }
+            }
+
+            // Values that are not tried leave no gap, since no order depends on these arguments.
+            let question = |build: &Build| build.refused_scripts(node, script);
+            for trial in explorer.explore_all(question).trials {
+                for refused in &trial.answer {
+                    let is_reported = match refused.refusal {
+                        Refusal::Timeout => true,
+                        Refusal::BlocksLogin => !trial.is_import(),
+                        Refusal::NeverRuns => !trial.is_import() && may_never_run,
+                    };
+                    if is_reported {
+                        let fault = if_it_exists(finding(tree, node, refused), refused);
+                        found.faults.extend(explorer.attribute(&trial, fault));
+                    }
+                }
+            }
+        }
+    }
+
+    // Reading scripts is slow, so that is left until there is something to report.
+    if !found.is_empty() && survey.rules.sites.is_empty() && !has_sync_calls(survey) {
+        return Found::default();
+    }
+    found
+}
+
+/// The headers of the scripts that have `unorderable-script`, which says that they never run.
+fn unorderable_scripts(survey: &Survey) -> FxHashSet<Span> {
+    let trials = survey.rules.explored.iter().flat_map(|all| &all.trials);
+    let faults = trials.flat_map(|trial| &trial.answer.found.faults);
+    faults.filter(|it| it.code == Code::UnorderableScript).filter_map(|it| it.subject).collect()
+}
+
+fn has_sync_calls(survey: &Survey) -> bool {
+    let question = |build: &Build| Units::new(&build.participants().all).uses().next().is_some();
+    survey.explorer.explore_all(question).trials.iter().any(|trial| trial.answer)
+}
+
+fn finding(tree: &Tree, node: NodeId, refused: &RefusedScript) -> Diagnostic {
+    let (fault, help) = match refused.refusal {
+        Refusal::Timeout => {
+            ("has a `timeout` below 1", "leave `timeout` out, or make it `null`, for no limit")
+        }
+        Refusal::BlocksLogin => (
+            "has `start_blocks_login` without `run_on_start`, so every start fails",
+            "remove `start_blocks_login`, or give it the same condition as `run_on_start`",
+        ),
+        Refusal::NeverRuns => (
+            "has none of `run_on_start`, `run_on_stop` and `cron`, so every start fails",
+            "set one of them, or leave the script out with `count = 0`",
+        ),
+    };
+
+    let address = refused.instance.declaration.as_ref().map_or("", |script| &script.address);
+    let origin = refused.origin.filter(|origin| !refused.span.contains(*origin));
+    let finding = Diagnostic::new(Code::InvalidScript, refused.span, format!("{address} {fault}"))
+        .labels(origin.map(|origin| Label::new(origin, "the value comes from here")))
+        .labels(tree.call_labels(node))
+        .help(help);
+
+    match &tree.node(node).provenance.assumed {
+        Some(release) => finding.assuming(release),
+        None => finding,
+    }
+}
+
+fn if_it_exists(finding: Diagnostic, refused: &RefusedScript) -> Diagnostic {
+    let Some(condition) = &refused.instance.condition else { return finding };
+    finding
+        .related(condition.span, format!("unknown: {}", condition.unknown.cause.reason))
+        .assuming("that what depends on an unknown value exists")
+}
