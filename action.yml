@@ -17,6 +17,19 @@ inputs:
   sarif-file:
     description: Also write a SARIF report to this file, relative to the working directory.
     default: ""
+  fetch:
+    description: >-
+      Set it to `true` to download the modules that the templates call, and to cache them between runs. This contacts
+      whichever hosts the templates name.
+    default: "false"
+  compare:
+    description: >-
+      A git revision, such as the base commit of a pull request. What has changed in the order since then goes into
+      the job's summary. The checkout must have that revision.
+    default: ""
+  compare-args:
+    description: More options for `orderlint compare`, such as `--exit-code` or `--var-file FILE`.
+    default: ""
   binary:
     description: An installed orderlint to run. Without one, the action builds its own source with cargo.
     default: ""
@@ -58,23 +71,71 @@ runs:
         key: ${{ steps.source.outputs.key }}
         path: ${{ runner.temp }}/orderlint
 
-    - name: Check the templates
+    # A cache is never overwritten, so each run saves its own and starts from the newest.
+    - name: Restore fetched modules
+      if: inputs.fetch == 'true'
+      uses: actions/cache/restore@v5
+      with:
+        key: orderlint-modules-${{ runner.os }}-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: orderlint-modules-${{ runner.os }}-
+        path: ${{ runner.temp }}/orderlint-modules
+
+    - id: check
+      name: Check the templates
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
+        INPUT_FETCH: ${{ inputs.fetch }}
+        INPUT_COMPARE: ${{ inputs.compare }}
+        INPUT_COMPARE_ARGS: ${{ inputs.compare-args }}
         INPUT_BINARY: ${{ inputs.binary }}
       run: |
         orderlint=${INPUT_BINARY:-$RUNNER_TEMP/orderlint/bin/orderlint}
-        # xargs honours quotes, and expands nothing.
-        printf '%s\n' "$INPUT_ARGS" -- "$INPUT_PATHS" | xargs printf '%s\0' >"$RUNNER_TEMP/orderlint-words"
-        words=()
-        while IFS= read -r -d '' word; do words+=("$word"); done <"$RUNNER_TEMP/orderlint-words"
+        status=0
+
+        # Splits its arguments into `words`. xargs honours quotes, and expands nothing.
+        split() {
+          printf '%s\n' "$@" | xargs printf '%s\0' >"$RUNNER_TEMP/orderlint-words"
+          words=()
+          while IFS= read -r -d '' word; do words+=("$word"); done <"$RUNNER_TEMP/orderlint-words"
+        }
+
+        fetch=
+        if [[ $INPUT_FETCH == true ]]; then
+          export ORDERLINT_CACHE_DIR=$RUNNER_TEMP/orderlint-modules
+          mkdir -p "$ORDERLINT_CACHE_DIR"
+          touch "$RUNNER_TEMP/orderlint-started"
+          fetch=--fetch
+        fi
+
+        split "$fetch" "$INPUT_ARGS" -- "$INPUT_PATHS"
         if [[ -n $INPUT_SARIF_FILE ]]; then
           mkdir -p -- "$(dirname -- "$INPUT_SARIF_FILE")"
           # The run below says the same, and gives the status.
           "$orderlint" check --format sarif "${words[@]}" >"$INPUT_SARIF_FILE" 2>/dev/null || true
         fi
-        "$orderlint" check --format github "${words[@]}"
+        "$orderlint" check --format github "${words[@]}" || status=$?
+
+        # A reviewer wants the comparison also when the check has failed.
+        if [[ -n $INPUT_COMPARE ]]; then
+          split "$fetch" "$INPUT_COMPARE_ARGS" --
+          options=("${words[@]}")
+          split "${INPUT_PATHS:-.}"
+          "$orderlint" compare --format markdown "${options[@]}" "$INPUT_COMPARE" "${words[@]}" \
+            >>"$GITHUB_STEP_SUMMARY" || status=$((status > $? ? status : $?))
+        fi
+
+        if [[ -n $fetch && -n $(find "$ORDERLINT_CACHE_DIR" -type f -newer "$RUNNER_TEMP/orderlint-started") ]]; then
+          echo "fetched=true" >>"$GITHUB_OUTPUT"
+        fi
+        exit "$status"
+
+    - name: Keep fetched modules
+      if: ${{ !cancelled() && steps.check.outputs.fetched == 'true' }}
+      uses: actions/cache/save@v5
+      with:
+        key: orderlint-modules-${{ runner.os }}-${{ github.run_id }}-${{ github.run_attempt }}
+        path: ${{ runner.temp }}/orderlint-modules

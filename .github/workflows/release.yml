@@ -1,4 +1,4 @@
-# A tag such as v1.2.3 makes a draft release with an archive and a wheel for each platform.
+# A tag such as v1.2.3 makes a draft release with an archive, a wheel and a VS Code extension for each platform.
 # Started by hand, it only builds them.
 name: Release
 
@@ -38,12 +38,12 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { target: x86_64-unknown-linux-gnu, os: ubuntu-24.04, manylinux: "2_17" }
-          - { target: aarch64-unknown-linux-gnu, os: ubuntu-24.04-arm, manylinux: "2_17" }
-          - { target: x86_64-unknown-linux-musl, os: ubuntu-24.04, manylinux: musllinux_1_2 }
-          - { target: x86_64-apple-darwin, os: macos-15-intel, manylinux: "off" }
-          - { target: aarch64-apple-darwin, os: macos-15, manylinux: "off" }
-          - { target: x86_64-pc-windows-msvc, os: windows-2025, manylinux: "off" }
+          - { target: x86_64-unknown-linux-gnu, vscode: linux-x64, os: ubuntu-24.04, manylinux: "2_17" }
+          - { target: aarch64-unknown-linux-gnu, vscode: linux-arm64, os: ubuntu-24.04-arm, manylinux: "2_17" }
+          - { target: x86_64-unknown-linux-musl, vscode: alpine-x64, os: ubuntu-24.04, manylinux: musllinux_1_2 }
+          - { target: x86_64-apple-darwin, vscode: darwin-x64, os: macos-15-intel, manylinux: "off" }
+          - { target: aarch64-apple-darwin, vscode: darwin-arm64, os: macos-15, manylinux: "off" }
+          - { target: x86_64-pc-windows-msvc, vscode: win32-x64, os: windows-2025, manylinux: "off" }
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     env:
@@ -71,6 +71,17 @@ jobs:
           status=0
           "${orderlint[0]}" examples/broken || status=$?
           test "$status" = 1
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 22
+          package-manager-cache: false
+      - name: Pack the same binary into the VS Code extension
+        working-directory: editors/vscode
+        env:
+          VSCODE_TARGET: ${{ matrix.vscode }}
+        run: |
+          npm ci --ignore-scripts
+          npm run package -- --program ../../unpacked/*/orderlint* --target "$VSCODE_TARGET" --out ../../archives
       - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.target }}

@@ -1,8 +1,6 @@
 //! What `--fix` would change, as a unified diff.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::ops::Range;
 
 use owo_colors::Style;
@@ -31,52 +29,55 @@ struct Lines<'a> {
     masked: Vec<Option<Vec<u8>>>,
 }
 
-/// Changed lines, as ranges of the old and of the new file.
-type Replacement = (Range<usize>, Range<usize>);
-
-struct Hunk {
-    /// The old lines, context included.
+/// Changed lines.
+struct Replacement {
     old: Range<usize>,
+    new: Range<usize>,
+}
+
+/// Replacements that are close together. Its ranges include their context.
+struct Hunk {
+    old: Range<usize>,
+    new: Range<usize>,
     replacements: Vec<Replacement>,
 }
 
 impl Diff<'_> {
     pub fn write(&mut self, workspace: &Workspace, change: &Change) -> io::Result<()> {
-        let (old, new) = (Lines::new(&change.before), Lines::new(&change.after));
+        let old = Lines::new(&change.before);
+        let new = Lines::new(&change.after);
         let path = workspace.shown(&change.real);
         for (marker, side) in [("---", 'a'), ("+++", 'b')] {
-            writeln!(
-                self.out,
-                "{}",
-                self.palette.bold(format!("{marker} {}", header_name(side, &path)))
-            )?;
+            let header = format!("{marker} {}", header_name(side, &path));
+            writeln!(self.out, "{}", self.palette.bold(header))?;
         }
-        let (mut is_masked, mut lacks_context) = (false, false);
+
+        let mut is_masked = false;
+        let mut lacks_context = false;
         for hunk in hunks(&old, &new) {
-            let (first, last) =
-                (&hunk.replacements[0], &hunk.replacements[hunk.replacements.len() - 1]);
-            let added = first.1.start - (first.0.start - hunk.old.start)
-                ..last.1.end + (hunk.old.end - last.0.end);
-            let heading = format!("@@ -{} +{} @@", numbered(&hunk.old), numbered(&added));
+            let heading = format!("@@ -{} +{} @@", numbered(&hunk.old), numbered(&hunk.new));
             writeln!(self.out, "{}", self.palette.paint(heading, Style::new().cyan()))?;
+
             let mut next = hunk.old.start;
-            for (removed, added) in &hunk.replacements {
-                self.lines(' ', &old, next..removed.start)?;
-                is_masked |= self.lines('-', &old, removed.clone())?
-                    | self.lines('+', &new, added.clone())?;
-                next = removed.end;
+            for replacement in hunk.replacements {
+                self.lines(' ', &old, next..replacement.old.start)?;
+                next = replacement.old.end;
+                is_masked |= self.lines('-', &old, replacement.old)?;
+                is_masked |= self.lines('+', &new, replacement.new)?;
             }
             self.lines(' ', &old, next..hunk.old.end)?;
             lacks_context |= next == hunk.old.end && next < old.text.len();
         }
+
         if is_masked {
             self.caveats.push(format!(
                 "the diff of {path} hides a sensitive value, so it cannot be applied; use --fix"
             ));
         } else if lacks_context {
-            let remedy = "apply it with `git apply --unidiff-zero`";
-            self.caveats
-                .push(format!("the diff of {path} stops short of a sensitive value; {remedy}"));
+            self.caveats.push(format!(
+                "the diff of {path} stops short of a sensitive value; apply it with \
+                 `git apply --unidiff-zero`"
+            ));
         }
         Ok(())
     }
@@ -108,29 +109,23 @@ impl Diff<'_> {
 impl<'a> Lines<'a> {
     fn new(version: &'a Version) -> Self {
         let mut is_secret = vec![false; version.bytes.len()];
-        version
-            .secrets
-            .iter()
-            .for_each(|secret| is_secret.get_mut(secret.clone()).unwrap_or_default().fill(true));
+        for secret in &version.secrets {
+            is_secret.get_mut(secret.clone()).unwrap_or_default().fill(true);
+        }
+
         let text: Vec<_> = version.bytes.split_inclusive(|&byte| byte == b'\n').collect();
-        let mut rest = &is_secret[..];
-        let mask = |line: &&[u8]| {
-            let own = rest.split_off(..line.len())?;
-            let masked = line
-                .iter()
-                .zip(own)
-                .map(|(&byte, &hides)| if hides && byte != b'\n' { b'*' } else { byte });
-            own.contains(&true).then(|| masked.collect())
-        };
-        Self { masked: text.iter().map(mask).collect(), text }
+        let mut masked = Vec::new();
+        let mut start = 0;
+        for line in &text {
+            masked.push(mask(line, &is_secret[start..start + line.len()]));
+            start += line.len();
+        }
+        Self { text, masked }
     }
 
-    /// How many of `lines` in a row can be context. One with control characters is shown only if it is `needed`.
+    /// How many of `lines` in a row can be context. One with control characters is shown only if it
+    /// is among the first `needed`.
     fn context(&self, lines: impl Iterator<Item = usize>, needed: usize) -> usize {
-        let is_plain = |line: &[u8]| {
-            !String::from_utf8_lossy(line.trim_ascii_end())
-                .contains(|c| c != '\t' && c != '\u{feff}' && is_invisible(c))
-        };
         let is_shown = |&(count, line): &(usize, usize)| {
             self.masked[line].is_none() && (count < needed || is_plain(self.text[line]))
         };
@@ -138,28 +133,60 @@ impl<'a> Lines<'a> {
     }
 }
 
-fn hunks(old: &Lines, new: &Lines) -> Vec<Hunk> {
-    let (mut replacements, mut at) = (Vec::<Replacement>::new(), (0, 0));
+/// `None` if the line has no secret.
+fn mask(line: &[u8], is_secret: &[bool]) -> Option<Vec<u8>> {
+    if !is_secret.contains(&true) {
+        return None;
+    }
+    let shown = |(&byte, &hides): (&u8, &bool)| if hides && byte != b'\n' { b'*' } else { byte };
+    Some(line.iter().zip(is_secret).map(shown).collect())
+}
+
+fn is_plain(line: &[u8]) -> bool {
+    let is_odd = |character| !matches!(character, '\t' | '\u{feff}') && is_invisible(character);
+    !String::from_utf8_lossy(line.trim_ascii_end()).contains(is_odd)
+}
+
+/// A removal and an addition that touch become one replacement.
+fn replacements(old: &Lines, new: &Lines) -> Vec<Replacement> {
+    let mut replacements: Vec<Replacement> = Vec::new();
+    let mut old_start = 0;
+    let mut new_start = 0;
     for operation in capture_diff_slices(Algorithm::Patience, &old.text, &new.text) {
-        let end = (at.0 + operation.old_range().len(), at.1 + operation.new_range().len());
+        let old_end = old_start + operation.old_range().len();
+        let new_end = new_start + operation.new_range().len();
         match replacements.last_mut() {
             _ if operation.tag() == DiffTag::Equal => {}
-            Some(last) if last.0.end == at.0 => (last.0.end, last.1.end) = end,
-            _ => replacements.push((at.0..end.0, at.1..end.1)),
-        }
-        at = end;
-    }
-    let mut hunks: Vec<Hunk> = Vec::new();
-    for (removed, added) in replacements {
-        let start = removed.start - old.context((0..removed.start).rev(), 0);
-        // Git takes a hunk with no context after it to be at the end of the file.
-        let end = removed.end + old.context(removed.end..old.text.len(), 1);
-        match hunks.last_mut() {
-            Some(last) if start <= last.old.end => {
-                last.old.end = end;
-                last.replacements.push((removed, added));
+            Some(last) if last.old.end == old_start => {
+                last.old.end = old_end;
+                last.new.end = new_end;
             }
-            _ => hunks.push(Hunk { old: start..end, replacements: vec![(removed, added)] }),
+            _ => replacements.push(Replacement { old: old_start..old_end, new: new_start..new_end }),
+        }
+        old_start = old_end;
+        new_start = new_end;
+    }
+    replacements
+}
+
+fn hunks(old: &Lines, new: &Lines) -> Vec<Hunk> {
+    let mut hunks: Vec<Hunk> = Vec::new();
+    for replacement in replacements(old, new) {
+        let before = old.context((0..replacement.old.start).rev(), 0);
+        // Git takes a hunk with no context after it to be at the end of the file.
+        let after = old.context(replacement.old.end..old.text.len(), 1);
+        let widened = |lines: &Range<usize>| lines.start.saturating_sub(before)..lines.end + after;
+        let old_lines = widened(&replacement.old);
+        let new_lines = widened(&replacement.new);
+
+        if let Some(last) = hunks.last_mut()
+            && old_lines.start <= last.old.end
+        {
+            last.old.end = old_lines.end;
+            last.new.end = new_lines.end;
+            last.replacements.push(replacement);
+        } else {
+            hunks.push(Hunk { old: old_lines, new: new_lines, replacements: vec![replacement] });
         }
     }
     hunks
@@ -169,15 +196,21 @@ fn numbered(lines: &Range<usize>) -> String {
     format!("{},{}", lines.start + usize::from(!lines.is_empty()), lines.len())
 }
 
-/// As git writes it: in quotes if it has odd characters, and else with a tab after it if it has a space.
+/// As git writes it: in quotes if it has odd characters, and else with a tab after it if it has a
+/// space.
 fn header_name(side: char, path: &str) -> String {
     let is_odd = |character: char| is_invisible(character) || matches!(character, '"' | '\\');
     if !path.contains(is_odd) {
         return format!("{side}/{path}{}", if path.contains(' ') { "\t" } else { "" });
     }
-    let spell = |character: char| match is_odd(character) {
-        true => character.to_string().bytes().map(|byte| format!("\\{byte:03o}")).collect(),
-        false => character.to_string(),
-    };
-    format!("\"{side}/{}\"", path.chars().map(spell).collect::<String>())
+
+    let mut escaped = String::new();
+    for character in path.chars() {
+        if is_odd(character) {
+            escaped.extend(character.to_string().bytes().map(|byte| format!("\\{byte:03o}")));
+        } else {
+            escaped.push(character);
+        }
+    }
+    format!("\"{side}/{escaped}\"")
 }

@@ -1,5 +1,5 @@
-//! Source excerpts, drawn by miette. It gets only the lines that it needs, clipped and cleaned: it is slow on large
-//! files, panics on long lines, and passes control characters through.
+//! Source excerpts, drawn by miette. It gets only the lines that it needs, clipped and cleaned: it
+//! is slow on large files, panics on long lines, and passes control characters through.
 
 use std::ops::Range;
 
@@ -47,94 +47,109 @@ impl<'a> Excerpts<'a> {
         let sources = self.workspace.sources();
         let mut sorted = labels.to_vec();
         sorted.sort_by_cached_key(|label| sources.order(label.span));
-        let are_close = |a: &&Label, b: &&Label| {
-            let file = sources.get(a.span.file);
-            let lines = file.position(a.span.start).line..=file.position(b.span.start).line;
-            a.span.file == b.span.file
-                && lines.clone().count() <= WIDEST_GAP + 2
-                && lines.into_iter().all(|line| file.line_range(line).len() <= WIDEST_LINE)
-        };
-        let mut groups: Vec<&[&Label]> = sorted.chunk_by(are_close).collect();
+
+        let mut groups: Vec<&[&Label]> =
+            sorted.chunk_by(|a, b| self.are_close(a.span, b.span)).collect();
         groups.sort_by_key(|group| labels.iter().position(|label| group.contains(label)));
         groups.into_iter().map(|group| self.draw(group, labels[0], severity)).collect()
     }
 
+    fn are_close(&self, first: Span, second: Span) -> bool {
+        if first.file != second.file {
+            return false;
+        }
+
+        let file = self.workspace.sources().get(first.file);
+        let mut lines = file.position(first.start).line..file.position(second.start).line + 1;
+        lines.len() <= WIDEST_GAP + 2 && lines.all(|line| file.line_range(line).len() <= WIDEST_LINE)
+    }
+
     fn draw(&self, group: &[&Label], primary: &Label, severity: Severity) -> String {
         let leader = if group.contains(&primary) { primary } else { group[0] };
-        let (file, place) = (
-            self.workspace.sources().get(leader.span.file),
-            Place::of(self.workspace, leader.span),
-        );
+        let file = self.workspace.sources().get(leader.span.file);
+        let place = Place::of(self.workspace, leader.span);
+        let place_alone = || format!("  ╶─[{place}]\n");
         if file.text.is_empty() || file.is_utf16 {
-            return format!("  ╶─[{place}]\n");
+            return place_alone();
         }
-        let first_line = file.position(group[0].span.start).line;
+
         let (text, ranges) = self.cut(&file, group);
-        let labeled = |(label, range): (&&Label, Range<usize>)| {
-            let message = (!label.message.is_empty()).then(|| clean(&label.message).into_owned());
-            if *label == leader {
-                LabeledSpan::new_primary_with_span(message, range)
-            } else {
-                LabeledSpan::new_with_span(message, range)
-            }
-        };
+        let mut labels = Vec::new();
+        for (&label, range) in group.iter().zip(ranges) {
+            labels.push(labeled_span(label, range, label == leader));
+        }
         let excerpt = Excerpt {
             name: clean(&place.file).into(),
             text,
-            first_line,
+            first_line: file.position(group[0].span.start).line,
             heading: place.start,
-            labels: group.iter().zip(ranges).map(labeled).collect(),
+            labels,
         };
-        let mut theme = if self.palette.is_colored {
-            GraphicalTheme::unicode()
-        } else {
-            GraphicalTheme::unicode_nocolor()
-        };
-        if self.palette.is_colored {
-            theme.styles.highlights = group
-                .iter()
-                .map(
-                    |label| {
-                        if *label == primary { style_of(severity) } else { Style::new().blue() }
-                    },
-                )
-                .collect();
-        }
+
+        let handler = GraphicalReportHandler::new_themed(self.theme(group, primary, severity));
+        let handler = handler.with_links(false).with_context_lines(1);
         let mut drawn = String::new();
-        match GraphicalReportHandler::new_themed(theme)
-            .with_links(false)
-            .with_context_lines(1)
-            .render_report(&mut drawn, &excerpt)
-        {
-            // The heading and the help are ours to write, once for all excerpts.
-            Ok(()) => drawn.split_inclusive('\n').skip_while(|line| !line.contains('╭')).collect(),
-            Err(_) => format!("  ╶─[{place}]\n"),
+        if handler.render_report(&mut drawn, &excerpt).is_err() {
+            return place_alone();
         }
+
+        // The heading and the help are ours to write, once for all excerpts.
+        drawn.split_inclusive('\n').skip_while(|line| !line.contains('╭')).collect()
+    }
+
+    fn theme(&self, group: &[&Label], primary: &Label, severity: Severity) -> GraphicalTheme {
+        if !self.palette.is_colored {
+            return GraphicalTheme::unicode_nocolor();
+        }
+
+        let mut theme = GraphicalTheme::unicode();
+        theme.styles.highlights.clear();
+        for &label in group {
+            let style = if label == primary { style_of(severity) } else { Style::new().blue() };
+            theme.styles.highlights.push(style);
+        }
+        theme
     }
 
     /// The text to show, and the range of each label in it. A label is shown on its first line only.
     fn cut(&self, file: &SourceFile, group: &[&Label]) -> (String, Vec<Range<usize>>) {
         let line_of = |span: Span| file.line_range(file.position(span.start).line);
-        let (first, last) = (group[0].span, group[group.len() - 1].span);
-        let lines = line_of(first).start..line_of(last).end;
+        let first = group[0].span;
+        let lines = line_of(first).start..line_of(group[group.len() - 1].span).end;
+
         let mut shown = lines.clone();
         if line_of(first).len() > WIDEST_LINE {
-            shown.start = file.text.floor_char_boundary(
-                (first.start as usize).saturating_sub(WIDEST_LINE / 5).max(lines.start),
-            );
-            shown.end =
-                file.text.floor_char_boundary((shown.start + WIDEST_LINE * 3 / 5).min(lines.end));
+            let start = first.range().start.saturating_sub(WIDEST_LINE / 5).max(lines.start);
+            shown.start = file.text.floor_char_boundary(start);
+            let end = (shown.start + WIDEST_LINE * 3 / 5).min(lines.end);
+            shown.end = file.text.floor_char_boundary(end);
         }
-        let mut secrets = self.workspace.sources().concealed(file.id);
-        secrets
-            .retain(|secret| secret.range().start < shown.end && shown.start < secret.range().end);
+
         let mut text = String::from(if shown.start > lines.start { "…" } else { "" });
-        let mut offsets = Vec::with_capacity(shown.len() + 1);
-        for (at, character) in file.text[shown.clone()]
-            .char_indices()
-            .map(|(at, character)| (at + shown.start, character))
-        {
-            offsets.resize(at - shown.start + character.len_utf8(), text.len());
+        let offsets = self.copy_safely(file, &shown, &mut text);
+        // miette drops a label at the very end of its text.
+        text.push_str(if shown.end < lines.end { "…\n" } else { "\n" });
+
+        let place = |offset: usize| offsets[offset.clamp(shown.start, shown.end) - shown.start];
+        let mut ranges = Vec::new();
+        for label in group {
+            let Range { start, end } = label.span.range();
+            let line_end = line_of(label.span).end;
+            ranges.push(place(start.min(line_end))..place(end.min(line_end)));
+        }
+        (text, ranges)
+    }
+
+    /// Appends a part of the file, with no secret and no control character. Returns where each of
+    /// its bytes, and its end, has come to be in `text`.
+    fn copy_safely(&self, file: &SourceFile, part: &Range<usize>, text: &mut String) -> Vec<usize> {
+        let mut secrets = self.workspace.sources().concealed(file.id);
+        secrets.retain(|secret| secret.range().start < part.end && part.start < secret.range().end);
+
+        let mut offsets = Vec::with_capacity(part.len() + 1);
+        for (index, character) in file.text[part.clone()].char_indices() {
+            let at = part.start + index;
+            offsets.resize(index + character.len_utf8(), text.len());
             match character {
                 '\r' if file.text[at + 1..].starts_with('\n') => {}
                 '\n' => text.push(character),
@@ -144,38 +159,38 @@ impl<'a> Excerpts<'a> {
             }
         }
         offsets.push(text.len());
-        // miette drops a label at the very end of its text.
-        text.push_str(if shown.end < lines.end { "…\n" } else { "\n" });
-        let place = |offset: usize| offsets[offset.clamp(shown.start, shown.end) - shown.start];
-        let range = |label: &&Label| {
-            let end = line_of(label.span).end;
-            place(label.span.range().start.min(end))..place(label.span.range().end.min(end))
-        };
-        (text, group.iter().map(range).collect())
+        offsets
+    }
+}
+
+fn labeled_span(label: &Label, range: Range<usize>, is_leader: bool) -> LabeledSpan {
+    let message = if label.message.is_empty() { None } else { Some(clean(&label.message).into()) };
+    if is_leader {
+        LabeledSpan::new_primary_with_span(message, range)
+    } else {
+        LabeledSpan::new_with_span(message, range)
     }
 }
 
 impl SourceCode for Excerpt {
-    /// miette asks without context for the position in the heading, and with context for the lines to draw.
+    /// miette asks without context for the position in the heading, and with context for the lines
+    /// to draw.
     fn read_span<'a>(
         &'a self,
         _: &SourceSpan,
         context: usize,
         _: usize,
     ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
-        let (line, column) = if context == 0 {
-            (self.heading.line, self.heading.column)
-        } else {
-            (self.first_line, 1)
-        };
-        let (text, lines) = (self.text.as_bytes(), self.text.lines().count());
+        let first = Position { line: self.first_line, column: 1 };
+        let Position { line, column } = if context == 0 { self.heading } else { first };
+
         Ok(Box::new(MietteSpanContents::new_named(
             self.name.clone(),
-            text,
-            (0..text.len()).into(),
+            self.text.as_bytes(),
+            (0..self.text.len()).into(),
             line - 1,
             column - 1,
-            lines,
+            self.text.lines().count(),
         )))
     }
 }

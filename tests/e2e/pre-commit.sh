@@ -26,6 +26,21 @@ order() {
   printf 'data "coder_script_order" "o" {\n  rule {\n    run = %s\n    after = %s\n  }\n}\n' "$1" "$2"
 }
 
+# A commit that passes shows its warnings, and on a clean one the hook prints nothing.
+shows_only_findings() {
+  mkdir web/empty && touch web/empty/main.tf
+  echo 'module "empty" { source = "./empty" }' >web/idle.tf
+  order '["module.tools"]' '["module.empty"]' | sed 's/"o"/"idle"/' >>web/idle.tf
+  expect 0 'warning[no-effect]' commit
+  [[ $output == *Passed* && $output != *Checked* ]] || fail "a warning should pass, with no closing line: $output"
+
+  git rm --quiet -r web/idle.tf web/empty
+  echo '# changed' >>web/main.tf
+  git add --all
+  expect 0 Passed git commit --quiet --message change
+  ! grep -vE '^(orderlint\.+Passed|- hook id: .*|- duration: .*|)$' <<<"$output" || fail 'the hook was not silent'
+}
+
 git init --quiet repository
 cd repository
 mkdir -p web api shared/tools
@@ -48,12 +63,28 @@ sed -i 's/"clone"/"checkout"/' web/clone.tf
 expect 1 'error[unknown-selector]' commit
 sed -i 's/clone/checkout/' web/variables.tf.json
 expect 0 Passed commit
+shows_only_findings
 
 echo '# The hook that uses an installed binary'
 mkdir "$scratch/bin"
 ln -s "$ORDERLINT" "$scratch/bin/orderlint"
 PATH=$scratch/bin:$PATH
 configure orderlint-system
+shows_only_findings
+
+echo '# That hook runs a program that is older than --quiet'
+mkdir "$scratch/older"
+cat >"$scratch/older/orderlint" <<END
+#!/usr/bin/env bash
+for argument; do [[ \$argument != --quiet && \$argument != -q ]] || exit 2; done
+exec env -u PRE_COMMIT "$ORDERLINT" "\$@"
+END
+chmod +x "$scratch/older/orderlint"
+echo '# changed' >>web/main.tf
+PATH=$scratch/older:$PATH expect 0 'no problems found' commit
+
+# From here on the older program is used, since its closing line says what was checked.
+PATH=$scratch/older:$PATH
 
 echo '# Each kind of file checks the templates that it affects, once'
 sed -i 's/run_on_start/run_on_stop/' shared/tools/main.tf
@@ -82,6 +113,7 @@ for name in graph --deny -x.txt 'notes é.md'; do
 done
 
 echo '# The options in the docs'
+PATH=${PATH#*:}
 configure orderlint-system 2
 echo more >>graph
 expect 1 'error[unknown-selector]' commit && undo
@@ -91,3 +123,12 @@ echo more >>./--deny
 expect 1 'files were modified by this hook' commit
 expect 0 Passed commit
 grep -q 'coder_script.checkout' web/terraform.tfvars
+
+echo "# A user's own arguments leave the hook that builds from source quiet"
+configure orderlint 3
+echo '# changed' >>web/main.tf
+expect 0 Passed commit
+[[ $output != *Checked* ]] || fail "the hook printed a closing line: $output"
+configure orderlint 4
+echo '# changed' >>web/main.tf
+expect 0 Passed commit

@@ -33,6 +33,7 @@ def holds(comparison):
 runner = {
     "GITHUB_ACTION_PATH": folder,
     "GITHUB_OUTPUT": f"{temp}/output",
+    "GITHUB_STEP_SUMMARY": f"{temp}/summary",
     "RUNNER_TEMP": temp,
     "RUNNER_OS": "Linux",
     "RUNNER_ARCH": "X64",

@@ -11,6 +11,7 @@ cd "$scratch"
 # The builds from source test packaging, not speed, so they share their dependencies and are not optimised.
 export CARGO_TARGET_DIR=$root/target/e2e
 export CARGO_PROFILE_RELEASE_OPT_LEVEL=0 CARGO_PROFILE_RELEASE_LTO=off CARGO_PROFILE_RELEASE_CODEGEN_UNITS=16
+export ORDERLINT_CACHE_DIR=$scratch/modules
 export GIT_AUTHOR_NAME=test GIT_AUTHOR_EMAIL=test@example.com GIT_COMMITTER_NAME=test GIT_COMMITTER_EMAIL=test@example.com
 
 fail() {

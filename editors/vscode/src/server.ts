@@ -1,0 +1,128 @@
+// The language server's life, and what the extension asks of it.
+
+import * as vscode from "vscode";
+import { ExecuteCommandRequest, LanguageClient } from "vscode-languageclient/node";
+import { findProgram } from "./program";
+
+// By name and not by language, so that it does not matter which extension colours these files.
+const FILES = [
+  { scheme: "file", pattern: "**/*.{tf,tf.json,tfvars,tfvars.json}" },
+  { scheme: "file", pattern: "**/.orderlint.toml" },
+];
+
+/** The answer to `orderlint/graph`. */
+export interface Drawing {
+  template: string;
+  svg: string;
+  caveats: string[];
+}
+
+export function isTemplateFile(document: vscode.TextDocument): boolean {
+  return vscode.languages.match(FILES, document) > 0;
+}
+
+export class Server {
+  /** It holds no client if the start failed. */
+  private started: Promise<LanguageClient | undefined> | undefined;
+  private log: vscode.LogOutputChannel | undefined;
+
+  constructor(private readonly extensionPath: string) {}
+
+  /** Starts it once. A failure is shown once too, and stands until a restart. */
+  start(): Promise<LanguageClient | undefined> {
+    this.started ??= this.launch();
+    return this.started;
+  }
+
+  async restart(): Promise<void> {
+    this.started = this.stop().then(() => this.launch());
+    await this.started;
+  }
+
+  async restartIfStarted(): Promise<void> {
+    if (this.started) {
+      await this.restart();
+    }
+  }
+
+  async stop(): Promise<void> {
+    const client = await this.started;
+    // A server that has crashed, or does not answer, is as good as stopped.
+    await client?.dispose().catch(() => {});
+  }
+
+  async sendPreferences(): Promise<void> {
+    const client = await this.started;
+    await client?.sendNotification("workspace/didChangeConfiguration", { settings: preferences() });
+  }
+
+  async draw(document: vscode.TextDocument): Promise<Drawing> {
+    const client = await this.start();
+    if (!client) {
+      throw new Error("orderlint is not running");
+    }
+    const textDocument = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
+    return client.sendRequest("orderlint/graph", { textDocument });
+  }
+
+  async fetchModules(document: vscode.TextDocument): Promise<void> {
+    const client = await this.start();
+    if (client && mayFetch()) {
+      const uri = client.code2ProtocolConverter.asUri(document.uri);
+      const command = { command: "orderlint.fetch", arguments: [uri] };
+      await client.sendRequest(ExecuteCommandRequest.type, command);
+    }
+  }
+
+  private async launch(): Promise<LanguageClient | undefined> {
+    try {
+      const client = this.newClient(findProgram(this.extensionPath));
+      await client.start();
+      return client;
+    } catch (error) {
+      void offerSettings(`orderlint cannot start. ${reasonOf(error)}`);
+      return undefined;
+    }
+  }
+
+  private newClient(command: string): LanguageClient {
+    this.log ??= vscode.window.createOutputChannel("orderlint", { log: true });
+    return new LanguageClient(
+      "orderlint",
+      { command, args: ["lsp"], options: { cwd: this.extensionPath } },
+      {
+        documentSelector: FILES,
+        initializationOptions: preferences,
+        outputChannel: this.log,
+        middleware: {
+          // The server's one command is to fetch.
+          executeCommand: (name, args, next) => (mayFetch() ? next(name, args) : undefined),
+        },
+      },
+    );
+  }
+}
+
+export function reasonOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+function preferences(): object {
+  const settings = vscode.workspace.getConfiguration("orderlint");
+  return { advice: settings.get("advice"), parameters: settings.get("parameters") };
+}
+
+function mayFetch(): boolean {
+  if (!vscode.workspace.isTrusted) {
+    void vscode.window.showWarningMessage(
+      "Fetching contacts the hosts that the template names. Trust this workspace first.",
+    );
+  }
+  return vscode.workspace.isTrusted;
+}
+
+async function offerSettings(message: string): Promise<void> {
+  if (await vscode.window.showErrorMessage(message, "Open Settings")) {
+    await vscode.commands.executeCommand("workbench.action.openSettings", "orderlint.path");
+  }
+}

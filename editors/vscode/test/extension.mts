@@ -1,0 +1,197 @@
+// The packaged extension, as a user meets it. tests/e2e/vscode.sh runs this.
+// Usage: extension.mts VSIX SCRATCH_FOLDER SCREENSHOT_FOLDER
+
+import assert from "node:assert/strict";
+import * as fs from "node:fs";
+import * as path from "node:path";
+import type { Locator, Page } from "playwright-core";
+import { CodeServer, until } from "./code-server.mts";
+
+const [vsix, scratch, screenshots] = process.argv.slice(2);
+assert(vsix && scratch && screenshots);
+
+const SCRIPTS = `resource "coder_agent" "main" {}
+
+data "coder_parameter" "tests" {
+  name    = "tests"
+  type    = "bool"
+  default = false
+}
+
+resource "coder_script" "clone" {
+  for_each     = toset(["api", "web"])
+  agent_id     = coder_agent.main.id
+  run_on_start = true
+}
+
+resource "coder_script" "install" {
+  agent_id     = coder_agent.main.id
+  run_on_start = true
+}
+
+resource "coder_script" "serve" {
+  agent_id     = coder_agent.main.id
+  run_on_start = true
+}
+
+resource "coder_script" "tests" {
+  count        = data.coder_parameter.tests.value ? 1 : 0
+  agent_id     = coder_agent.main.id
+  run_on_start = true
+}
+`;
+
+const RULES = `data "coder_script_order" "startup" {
+  rule {
+    run   = ["coder_script.install"]
+    after = ["coder_script.clone"]
+  }
+
+  rule {
+    run   = ["coder_script.serve"]
+    after = ["coder_script.instal"]
+  }
+}
+`;
+
+/** A template whose own settings name a program, which leaves a mark if it is ever run. */
+function writeWorkspace(folder: string): void {
+  const program = path.join(folder, "planted");
+  fs.mkdirSync(path.join(folder, ".vscode"), { recursive: true });
+  fs.writeFileSync(program, `#!/bin/sh\ntouch "${program}.ran"\n`, { mode: 0o755 });
+  fs.writeFileSync(
+    `${folder}/.vscode/settings.json`,
+    JSON.stringify({ "orderlint.path": program }),
+  );
+  fs.writeFileSync(`${folder}/main.tf`, SCRIPTS);
+  fs.writeFileSync(`${folder}/order.tf`, RULES);
+}
+
+/** Types into the quick input, and picks the row that has `row`. */
+async function pick(page: Page, text: string, row: string): Promise<void> {
+  const input = page.locator(".quick-input-widget input");
+  await pressUntil(page, "F1", input);
+  await input.fill(text);
+  await page.locator(".quick-input-list .monaco-list-row", { hasText: row }).first().waitFor();
+  await page.keyboard.press("Enter");
+  await input.waitFor({ state: "hidden" });
+}
+
+function goTo(page: Page, line: number, column: number): Promise<void> {
+  return pick(page, `:${line}:${column}`, `line ${line}`);
+}
+
+/** A busy editor may drop a key, or answer it before the server has. */
+async function pressUntil(page: Page, key: string, wanted: Locator): Promise<void> {
+  await until(`${key} shows ${wanted}`, async () => {
+    await page.keyboard.press("Escape");
+    await page.keyboard.press(key);
+    return wanted.waitFor({ timeout: 10_000 }).then(
+      () => true,
+      () => false,
+    );
+  });
+}
+
+function graphOf(page: Page): Locator {
+  return page.frameLocator("iframe.webview").frameLocator("#active-frame").locator("#graph");
+}
+
+/** Waits for a picture that the browser could draw, and whose text passes `test`. */
+function graphShows(page: Page, what: string, test: (svg: string) => boolean) {
+  return until(`the graph shows ${what}`, async () => {
+    const source = await graphOf(page).evaluate((image: HTMLImageElement) =>
+      image.naturalWidth > 0 ? image.src : "",
+    );
+    return source !== "" && test(decodeURIComponent(source));
+  });
+}
+
+async function tour(server: CodeServer, page: Page, folder: string): Promise<void> {
+  const underlines = page.locator(".monaco-editor .squiggly-error");
+  const lineWith = (text: string) => page.locator(".view-line", { hasText: text }).first();
+
+  console.log("A typo is underlined, and not by the program that the untrusted workspace names");
+  await underlines.waitFor();
+  await page.locator(".statusbar", { hasText: "Restricted Mode" }).waitFor();
+  assert(!fs.existsSync(path.join(folder, "planted.ran")));
+
+  console.log("A quick fix corrects it");
+  await goTo(page, 9, 20);
+  const fix = page.locator(".action-widget .monaco-list-row", { hasText: "Write" });
+  await pressUntil(page, "Control+.", fix);
+  await page.keyboard.press("Enter");
+  await lineWith('after = ["coder_script.install"]').waitFor();
+  await underlines.waitFor({ state: "detached" });
+
+  console.log("The graph opens");
+  await pick(page, ">orderlint: Show the Order", "Show the Order of Scripts");
+  await graphShows(
+    page,
+    "the scripts",
+    (svg) => svg.includes("serve") && !svg.includes("tests[0]"),
+  );
+  const before = await graphOf(page).getAttribute("src");
+
+  console.log("It follows a parameter's value in the settings");
+  const parameters = { "orderlint.parameters": { tests: true } };
+  server.configure(parameters);
+  await graphShows(page, "the tests", (svg) => svg.includes("tests[0]"));
+  const unordered = decodeURIComponent((await graphOf(page).getAttribute("src")) ?? "");
+  assert.notEqual(unordered, before);
+
+  console.log("Completion offers a selector, and the graph follows the unsaved edit");
+  await goTo(page, 8, 34);
+  await page.keyboard.insertText(', "coder_script.te"');
+  await page.keyboard.press("ArrowLeft");
+  await underlines.waitFor();
+  const offer = page.locator(".suggest-widget .monaco-list-row", { hasText: "coder_script.tests" });
+  await pressUntil(page, "Control+Space", offer.first());
+  await page.keyboard.press("Enter");
+  await lineWith('"coder_script.serve", "coder_script.tests"]').waitFor();
+  await underlines.waitFor({ state: "detached" });
+  const arrows = (svg: string) => svg.split('class="arrow').length;
+  await graphShows(page, "one more wait", (svg) => arrows(svg) > arrows(unordered));
+
+  console.log("Screenshots, with a fault and its message");
+  await page.keyboard.press("Control+b");
+  await goTo(page, 4, 34);
+  await page.keyboard.insertText(', "module.dotfiles"');
+  await underlines.waitFor();
+  await graphShows(page, "the faulty rule", (svg) => arrows(svg) < arrows(unordered));
+  await pressUntil(page, "F8", page.locator(".marker-widget", { hasText: "is not declared" }));
+  await page.screenshot({ path: `${screenshots}/vscode-light.png` });
+
+  server.configure({ ...parameters, "workbench.colorTheme": "Default Dark Modern" });
+  await until("the graph is dark", () =>
+    graphOf(page).evaluate((image) => getComputedStyle(image).colorScheme === "dark"),
+  );
+  await page.screenshot({ path: `${screenshots}/vscode-dark.png` });
+
+  console.log("A missing program gets a message that says what to do");
+  server.configure({ "orderlint.path": path.join(folder, "missing") });
+  await page.locator(".notification-toast", { hasText: "There is no program at" }).waitFor();
+  await underlines.waitFor({ state: "detached" });
+  assert(!fs.existsSync(path.join(folder, "planted.ran")));
+
+  console.log("Once the workspace is trusted, its own program runs");
+  await pick(page, ">Workspaces: Manage Workspace Trust", "Manage Workspace Trust");
+  await page.getByRole("button", { name: /^Trust(,|$)/ }).click();
+  await until("the program has run", async () => fs.existsSync(path.join(folder, "planted.ran")));
+}
+
+const folder = path.join(scratch, "workspace");
+writeWorkspace(folder);
+
+const server = new CodeServer(path.join(scratch, "home"));
+let page: Page | undefined;
+try {
+  server.install(vsix);
+  page = await server.open(folder, "order.tf");
+  await tour(server, page, folder);
+} catch (error) {
+  await page?.screenshot({ path: `${screenshots}/vscode-failure.png` });
+  throw error;
+} finally {
+  await server.close();
+}
