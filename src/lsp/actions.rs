@@ -1,7 +1,8 @@
 //! Quick fixes.
 
+use super::commands::{CAUTION, FETCH};
 use super::findings::{Action, Shown};
-use super::protocol::{ActionParams, CodeAction, NamedDiagnostic};
+use super::protocol::{ActionParams, CodeAction, Command, NamedDiagnostic};
 
 const QUICK_FIX: &str = "quickfix";
 
@@ -18,6 +19,9 @@ pub fn quick_fixes<'a>(findings: &'a [Shown], params: &ActionParams) -> Vec<Code
     let mut ignores = Vec::new();
     for shown in findings.iter().filter(|shown| is_meant(shown, params)) {
         actions.extend(shown.fix.as_ref().map(|fix| offer(shown, fix, fix.is_safe)));
+        if shown.is_fetchable && !actions.iter().any(|action| action.edit.is_none()) {
+            actions.push(offer_to_fetch(shown, &params.text_document.uri));
+        }
         ignores.extend(shown.ignore.as_ref().map(|ignore| offer(shown, ignore, false)));
     }
 
@@ -39,11 +43,30 @@ fn is_meant(shown: &Shown, params: &ActionParams) -> bool {
 
 /// An editor may apply a preferred action without asking.
 fn offer<'a>(shown: &'a Shown, action: &'a Action, is_preferred: bool) -> CodeAction<'a> {
+    let mut command = None;
+    if !action.cautions.is_empty() {
+        let arguments = action.cautions.clone();
+        command = Some(Command { title: "Say what to know", command: CAUTION, arguments });
+    }
+
     CodeAction {
         title: &action.title,
         kind: QUICK_FIX,
         diagnostics: [&shown.diagnostic],
         is_preferred,
         edit: Some(&action.edit),
+        command,
+    }
+}
+
+fn offer_to_fetch<'a>(shown: &'a Shown, uri: &str) -> CodeAction<'a> {
+    let title = "Fetch this template's modules (uses the network)";
+    CodeAction {
+        title,
+        kind: QUICK_FIX,
+        diagnostics: [&shown.diagnostic],
+        is_preferred: false,
+        edit: None,
+        command: Some(Command { title, command: FETCH, arguments: vec![uri.into()] }),
     }
 }

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::commands::{CAUTION, FETCH};
 use super::text::Encoding;
 
 /// Read field by field, so that an oddity in a capability that we do not use refuses no client.
@@ -48,6 +49,7 @@ impl Client {
                 "hoverProvider": true,
                 "definitionProvider": true,
                 "codeActionProvider": {"codeActionKinds": ["quickfix"]},
+                "executeCommandProvider": {"commands": [FETCH, CAUTION]},
                 "workspace": {"workspaceFolders": {"supported": true, "changeNotifications": true}},
             },
         })

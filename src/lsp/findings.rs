@@ -16,6 +16,8 @@ pub struct Shown {
     pub fix: Option<Action>,
     /// The edit that silences it.
     pub ignore: Option<Action>,
+    /// It is about a module that fetching could bring to light.
+    pub is_fetchable: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -23,6 +25,7 @@ pub struct Action {
     pub title: String,
     pub edit: WorkspaceEdit,
     pub is_safe: bool,
+    pub cautions: Vec<String>,
 }
 
 /// By URI.
@@ -47,14 +50,14 @@ impl Shown {
 
         let fix = finding.fix.as_ref().map(|fix| Action::new(fix, places));
         let ignore = ignore.map(|ignore| Action::new(&ignore, places));
-        (location.uri, Self { diagnostic, fix, ignore })
+        (location.uri, Self { diagnostic, fix, ignore, is_fetchable: false })
     }
 
     /// Stands at the top of a file that could not be checked, which must not look as if it passed.
     pub fn failure(reason: &str) -> Self {
         let message = format!("not checked: {}", clean(reason));
         let diagnostic = diagnostic(Range::default(), Severity::Error, message);
-        Self { diagnostic, fix: None, ignore: None }
+        Self { diagnostic, fix: None, ignore: None, is_fetchable: false }
     }
 }
 
@@ -74,7 +77,7 @@ impl Action {
         } else if !is_safe {
             title += " (unsafe: review the change)";
         }
-        Self { title, edit: WorkspaceEdit { changes }, is_safe }
+        Self { title, edit: WorkspaceEdit { changes }, is_safe, cautions: fix.cautions.clone() }
     }
 }
 

@@ -20,9 +20,7 @@ pub struct Drawing {
 
 impl Project {
     pub fn graph(&mut self, uri: &str) -> Result<Drawing, Refusal> {
-        self.settle();
-        let templates = self.documents.get(uri).and_then(|document| document.templates.as_ref());
-        let templates = templates.ok_or(Refusal::NoTemplate)?;
+        let templates = self.templates_of(uri)?;
         let folder = templates.first().ok_or(Refusal::NoTemplate)?;
         let (graph, report) = self
             .workspace

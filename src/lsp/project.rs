@@ -9,10 +9,13 @@ use super::findings::{ByFile, Shown, merge};
 use super::job::Job;
 use super::preferences::Preferences;
 use super::protocol::Change;
+use super::refusal::Refusal;
 use super::search::{self, Concerned};
 use super::text::Text;
 use super::uri::{Spellings, path_of};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::ide::Silencer;
+use crate::source::Span;
 use crate::terraform::file_role;
 use crate::workspace::{CONFIG_FILE, Settings, Workspace};
 
@@ -41,6 +44,8 @@ pub struct Project {
     search: Option<Job<Concerned>>,
     /// Something has changed that no search has seen.
     needs_search: bool,
+    /// What the cache of fetched modules said of itself when we last looked.
+    cache_stamp: Option<String>,
 }
 
 struct Checked {
@@ -51,6 +56,7 @@ struct Checked {
 impl Project {
     pub fn new(workspace: Workspace, settings: Settings) -> Self {
         Self {
+            cache_stamp: workspace.modules.cache.stamp(),
             workspace,
             settings,
             documents: Documents::default(),
@@ -124,6 +130,27 @@ impl Project {
             || [CONFIG_FILE, ".gitignore", "modules.json"].iter().any(|name| path.ends_with(name));
         // What is gone may have been a folder. Other files are read anew by every check.
         self.expire(if is_layout || !path.is_file() { Stale::Disk } else { Stale::Findings });
+    }
+
+    /// No editor reports changes to the cache of fetched modules. Returns whether it has changed.
+    pub fn look_at_cache(&mut self) -> bool {
+        let stamp = self.workspace.modules.cache.stamp();
+        if stamp == self.cache_stamp {
+            return false;
+        }
+
+        self.cache_stamp = stamp;
+        self.reread();
+        true
+    }
+
+    /// The folders of the templates that an open file concerns, of which there is at least one.
+    pub fn templates_of(&mut self, uri: &str) -> Result<BTreeSet<PathBuf>, Refusal> {
+        self.settle();
+        match self.documents.get(uri).and_then(|document| document.templates.clone()) {
+            Some(templates) if !templates.is_empty() => Ok(templates),
+            _ => Err(Refusal::NoTemplate),
+        }
     }
 
     /// Drops what is out of date, and gives every document templates to go on with. Where it can,
@@ -294,15 +321,38 @@ impl Project {
         let mut report = self.workspace.check_templates(group, files, &self.settings);
         self.workspace.prove_fixes(&mut report);
 
+        let has_findings = !report.findings.is_empty();
+        let fetchable = if has_findings { self.fetchable_calls(group) } else { Vec::new() };
+
         let mut places = self.documents.places(self.workspace.sources());
         let mut silencer = Silencer::new(self.workspace.sources());
         let mut findings = ByFile::new();
         for finding in report.findings.iter().map(|finding| &finding.diagnostic) {
-            let (uri, shown) = Shown::new(finding, silencer.comment_for(finding), &mut places);
+            let (uri, mut shown) = Shown::new(finding, silencer.comment_for(finding), &mut places);
+            shown.is_fetchable = is_in_doubt_about(finding, &fetchable);
             findings.entry(uri).or_default().push(shown);
         }
         Checked { findings, failures: report.failures }
     }
+
+    /// The headers of the calls that fetching could tell us more of.
+    fn fetchable_calls(&self, group: &Group) -> Vec<Span> {
+        let mut calls = Vec::new();
+        for folder in group {
+            if let Ok(settings) = self.workspace.settings_for(folder, &self.settings) {
+                calls.extend(self.workspace.load_tree(folder, &settings).fetchable_calls());
+            }
+        }
+        calls
+    }
+}
+
+/// Whether the finding is no proof, and speaks of one of these calls.
+fn is_in_doubt_about(finding: &Diagnostic, calls: &[Span]) -> bool {
+    let is_in_doubt = finding.code == Code::Unchecked || !finding.assumptions.is_empty();
+    let related = finding.related.iter().map(|label| label.span);
+    let mut places = related.chain(finding.subject).chain([finding.span]);
+    is_in_doubt && places.any(|place| calls.contains(&place))
 }
 
 fn is_terraform(file: &Path) -> bool {

@@ -126,7 +126,22 @@ pub struct NamedDiagnostic {
     pub code: Value,
 }
 
+#[derive(Deserialize)]
+pub struct CommandParams {
+    pub command: String,
+    #[serde(default)]
+    pub arguments: Vec<String>,
+}
+
 // What we send.
+
+/// A message for the user, or for the log.
+#[derive(Serialize)]
+pub struct Notice {
+    #[serde(rename = "type")]
+    pub level: u8,
+    pub message: String,
+}
 
 #[derive(Clone, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -184,6 +199,16 @@ pub struct CodeAction<'a> {
     pub is_preferred: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub edit: Option<&'a WorkspaceEdit>,
+    /// The client sends it back after it has made the edit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<Command>,
+}
+
+#[derive(Serialize)]
+pub struct Command {
+    pub title: &'static str,
+    pub command: &'static str,
+    pub arguments: Vec<String>,
 }
 
 #[derive(Serialize)]

@@ -17,6 +17,8 @@ pub enum Refusal {
     InvalidParams,
     #[error("this file is part of no template")]
     NoTemplate,
+    #[error("modules are being fetched already")]
+    StillFetching,
     #[error(transparent)]
     Graph(Box<dyn std::error::Error>),
     /// Our own code panicked.
@@ -31,7 +33,7 @@ impl Refusal {
             Self::InitializedTwice | Self::ShutDown => ErrorCode::InvalidRequest,
             Self::UnknownMethod(_) => ErrorCode::MethodNotFound,
             Self::InvalidParams => ErrorCode::InvalidParams,
-            Self::NoTemplate | Self::Graph(_) => ErrorCode::RequestFailed,
+            Self::NoTemplate | Self::StillFetching | Self::Graph(_) => ErrorCode::RequestFailed,
             Self::Fault => ErrorCode::InternalError,
         }
     }

@@ -8,15 +8,16 @@ use std::time::Duration;
 use lsp_server::{Message, Notification, Request, Response};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::actions::quick_fixes;
 use super::client::{Client, file_watcher};
+use super::commands::Commands;
 use super::findings::{ByFile, Shown};
 use super::preferences::Preferences;
 use super::project::Project;
 use super::protocol::{
-    ActionParams, ChangeParams, DocumentParams, FoldersParams, Identifier, OpenedDocument,
+    ActionParams, ChangeParams, DocumentParams, FoldersParams, Identifier, Notice, OpenedDocument,
     PublishParams, WatchedFilesParams, level,
 };
 use super::refusal::Refusal;
@@ -29,6 +30,7 @@ const WHILE_IDLE: Duration = Duration::from_secs(1);
 pub struct Server<W> {
     output: W,
     project: Project,
+    commands: Commands,
     /// Present once it has asked to initialize.
     client: Option<Client>,
     is_shut_down: bool,
@@ -42,6 +44,7 @@ impl<W: Write> Server<W> {
         Self {
             output,
             project,
+            commands: Commands::default(),
             client: None,
             is_shut_down: false,
             published: ByFile::new(),
@@ -73,6 +76,14 @@ impl<W: Write> Server<W> {
 
     /// Does what is left to do while no message waits.
     pub fn catch_up(&mut self) -> io::Result<()> {
+        if self.is_shut_down {
+            return Ok(());
+        }
+
+        for notice in self.guarded(|server| server.commands.take_notices()).unwrap_or_default() {
+            self.send(Notification::new("window/showMessage".into(), notice))?;
+        }
+        self.has_news |= self.project.look_at_cache();
         self.publish_after(Project::advance_search)
     }
 
@@ -177,6 +188,10 @@ impl<W: Write> Server<W> {
                 let findings = self.published.get(&params.text_document.uri);
                 result(quick_fixes(findings.map_or(&[], Vec::as_slice), &params))
             }
+            "workspace/executeCommand" => {
+ self.commands.execute(project, read(params)?)?;
+ Ok(Value::Null)
+}
             "orderlint/graph" => {
                 let params: DocumentParams = read(params)?;
                 result(project.graph(&params.text_document.uri)?)
@@ -208,7 +223,7 @@ impl<W: Write> Server<W> {
             return self.send(Request::new(1.into(), method, file_watcher()));
         }
         if let Err(refusal) = self.apply(&method, params) {
-            let log = json!({"type": level::ERROR, "message": format!("{method}: {refusal}")});
+            let log = Notice { level: level::ERROR, message: format!("{method}: {refusal}") };
             return self.send(Notification::new("window/logMessage".into(), log));
         }
         Ok(())

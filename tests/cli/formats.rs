@@ -253,3 +253,28 @@ fn users_text_starts_no_workflow_command() {
     assert!(output.stderr.lines().all(|line| line.starts_with("error: ")), "{}", output.stderr);
     assert!(!(output.stdout + &output.stderr).contains("##["));
 }
+
+#[test]
+fn an_unsafe_fix_is_announced_and_held_back_until_it_is_asked_for() {
+    let main = scripts(&["install", "b"])
+        + &order("guess", r#"["coder_script.b"]"#, r#"["coder_script.uninstall"]"#)
+        + &order("slip", r#"["coder_script.b"]"#, r#"["coder_script.instal"]"#);
+    let project = Project::with(main);
+
+    for (flags, guess) in [(&[][..], Value::Null), (&["--unsafe-fixes"], "unsafe".into())] {
+        let found = project.check(flags).diagnostics();
+        assert_eq!((&found[0]["fix"]["safety"], &found[0]["has_unsafe_fix"]), (&guess, &true.into()));
+        assert_eq!(found[1]["fix"]["safety"], "safe");
+        assert_eq!(found[1]["has_unsafe_fix"], false);
+
+        let log = project.run(&[&["--format", "sarif"], flags].concat()).json();
+        let results = &log["runs"][0]["results"];
+        assert_eq!(results[0]["fixes"][0]["properties"]["safety"], guess);
+        assert_eq!(results[0]["properties"]["hasUnsafeFix"], true);
+        assert_eq!(results[1]["fixes"][0]["properties"]["safety"], "safe");
+    }
+
+    let human = project.run(&[]).stdout;
+    assert_eq!(human.matches("unsafe fix: Write \"coder_script.install\"").count(), 1, "{human}");
+    assert!(human.contains("--fix can fix 1 finding, and 1 more with --unsafe-fixes."), "{human}");
+}

@@ -1,7 +1,9 @@
 //! The language server, as an editor talks to it.
 
+mod actions;
 mod diagnostics;
 mod editor;
 mod protocol;
 mod queries;
+mod settings;
 mod task;

@@ -10,6 +10,8 @@ const FILES = [
   { scheme: "file", pattern: "**/.orderlint.toml" },
 ];
 
+const FETCH = "orderlint.fetch";
+
 /** The answer to `orderlint/graph`. */
 export interface Drawing {
   template: string;
@@ -69,7 +71,7 @@ export class Server {
     const client = await this.start();
     if (client && mayFetch()) {
       const uri = client.code2ProtocolConverter.asUri(document.uri);
-      const command = { command: "orderlint.fetch", arguments: [uri] };
+      const command = { command: FETCH, arguments: [uri] };
       await client.sendRequest(ExecuteCommandRequest.type, command);
     }
   }
@@ -95,8 +97,8 @@ export class Server {
         initializationOptions: preferences,
         outputChannel: this.log,
         middleware: {
-          // The server's one command is to fetch.
-          executeCommand: (name, args, next) => (mayFetch() ? next(name, args) : undefined),
+          executeCommand: (name, args, next) =>
+            name !== FETCH || mayFetch() ? next(name, args) : undefined,
         },
       },
     );

@@ -28,7 +28,12 @@ pub fn framed(body: impl ToString) -> String {
 
 impl<'a> Editor<'a> {
     pub fn spawn(project: &'a Project) -> Self {
+        Self::spawn_in(project, &[])
+    }
+
+    pub fn spawn_in(project: &'a Project, environment: &[(&str, &str)]) -> Self {
         let mut command = command(&std::env::temp_dir(), &["lsp", "--stdio"]);
+        command.env("ORDERLINT_CACHE_DIR", project.path(".cache")).envs(environment.iter().copied());
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut output = BufReader::new(server.stdout.take().unwrap());
         let (sender, messages) = mpsc::channel();
@@ -104,6 +109,17 @@ impl<'a> Editor<'a> {
     /// Waits until all that was sent is dealt with.
     pub fn wait(&mut self) {
         assert_eq!(self.request("test/wait", Value::Null)["error"]["code"], -32601);
+    }
+
+    /// Waits, and asks nothing, until the server sends a message that has `text`.
+    pub fn wait_for(&mut self, text: &str) -> Value {
+        loop {
+            if let Some(found) = self.received.iter().find(|it| it.to_string().contains(text)) {
+                return found.clone();
+            }
+            let message = self.messages.recv_timeout(Duration::from_secs(120));
+            self.received.push(message.unwrap_or_else(|_| panic!("no {text}: {:?}", self.received)));
+        }
     }
 
     pub fn exit_status(mut self) -> i32 {

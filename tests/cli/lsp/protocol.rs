@@ -183,3 +183,21 @@ fn answers_name_files_as_the_client_does() {
         assert!(editor.received.iter().all(|message| !message.to_string().contains("/real/")));
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_server_works_where_no_thread_can_be_started() {
+    let project = Project::empty()
+        .file("web/main.tf", "module \"m\" { source = \"../m\" }\n")
+        .file("m/main.tf", misspelled());
+
+    // No address space has room for a stack of this size.
+    let mut editor = Editor::spawn_in(&project, &[("RUST_MIN_STACK", "1000000000000000000")]);
+    editor.ask("initialize", json!({"capabilities": {}, "rootUri": editor.uri("")}));
+    editor.open("m/main.tf");
+    editor.wait_for("unknown-selector");
+
+    editor.ask("shutdown", Value::Null);
+    editor.notify("exit", Value::Null);
+    assert_eq!(editor.exit_status(), 0);
+}

@@ -1,0 +1,133 @@
+//! Fixes to review, and fetching.
+
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use flate2::write::GzEncoder;
+use serde_json::{Value, json};
+
+use super::editor::Editor;
+use crate::support::{Project, command, finish, order, script, scripts, text};
+
+const INSTALL: &str = r#"["coder_script.install"]"#;
+
+/// Serves a module with one start script on loopback. Returns its address, and a count of requests.
+fn serve_module() -> (String, Arc<AtomicUsize>) {
+    let main = "variable \"agent\" {}\n".to_owned() + &script("s", "agent_id = var.agent");
+    let mut header = tar::Header::new_gnu();
+    header.set_size(main.len() as u64);
+    header.set_mode(0o644);
+    let mut archive = tar::Builder::new(GzEncoder::new(Vec::new(), flate2::Compression::fast()));
+    archive.append_data(&mut header, "main.tf", main.as_bytes()).unwrap();
+    let body = archive.into_inner().unwrap().finish().unwrap();
+
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}/module.tar.gz", listener.local_addr().unwrap());
+    let requests = Arc::new(AtomicUsize::new(0));
+    let counter = requests.clone();
+    std::thread::spawn(move || {
+        for mut stream in listener.incoming().map(Result::unwrap) {
+            counter.fetch_add(1, Ordering::SeqCst);
+            BufReader::new(&stream).lines().find(|line| line.as_ref().unwrap().is_empty());
+            write!(stream, "HTTP/1.1 200 OK\r\nContent-Length: {}\r\n\r\n", body.len()).unwrap();
+            stream.write_all(&body).unwrap();
+        }
+    });
+    (address, requests)
+}
+
+fn caller(source: &str) -> String {
+    scripts(&["install"])
+        + &format!("module \"m\" {{\n  source = \"{source}\"\n  agent = coder_agent.main.id\n}}\n")
+        + &order("o", INSTALL, r#"["module.m"]"#)
+}
+
+fn execute(editor: &mut Editor, action: &Value) {
+    assert_eq!(editor.ask("workspace/executeCommand", action["command"].clone()), Value::Null);
+}
+
+#[test]
+fn a_guess_is_offered_as_a_fix_to_review() {
+    let main = scripts(&["install", "b"])
+        + &order("o", r#"["coder_script.b"]"#, r#"["coder_script.uninstall"]"#);
+    let project = Project::with(&main);
+    let mut editor = Editor::start(&project);
+    editor.open("main.tf");
+    let guess = editor.actions("main.tf").remove(0);
+    assert!(text(&guess["title"]).ends_with("(unsafe: review the change)"), "{guess}");
+    assert_eq!(guess["isPreferred"], false);
+
+    editor.edit("main.tf", &main.replace("uninstall", "instal"));
+    let slip = editor.actions("main.tf").remove(0);
+    assert_eq!(slip["title"], r#"Write "coder_script.install""#);
+    assert_eq!(slip["isPreferred"], true);
+}
+
+#[test]
+fn advice_writes_its_rule_across_files_and_cautions_once() {
+    let versions = "terraform {\n  required_providers {\n    coder = {\n      \
+                    source  = \"coder/coder\"\n      version = \">= 2.0\"\n    }\n  }\n}\n";
+    let main = scripts(&["clone"]) + &script("install", "depends_on = [coder_script.clone]");
+    let project = Project::with(main).file("versions.tf", versions);
+    let mut editor = Editor::start(&project);
+    editor.notify("workspace/didChangeConfiguration", json!({"settings": {"advice": true}}));
+    editor.open("main.tf");
+    assert_eq!(editor.codes("main.tf"), ["missing-order"]);
+
+    let action = editor.actions("main.tf").remove(0);
+    assert!(text(&action["title"]).ends_with("(unsafe: review the change to 2 files)"), "{action}");
+    assert!(action["edit"]["changes"][editor.uri("versions.tf")].to_string().contains("2.20"));
+    assert!(editor.apply_action("main.tf", &action).contains("data \"coder_script_order\""));
+    assert!(!editor.codes("main.tf").contains(&"missing-order".into()));
+
+    execute(&mut editor, &action);
+    execute(&mut editor, &action);
+    editor.wait_for("window/showMessage");
+    editor.wait();
+    let is_caution = |it: &&Value| text(&it["params"]["message"]).contains("2.39");
+    assert_eq!(editor.received.iter().filter(is_caution).count(), 1);
+}
+
+#[test]
+fn modules_are_fetched_by_the_users_action_and_by_no_setting() {
+    let (source, requests) = serve_module();
+    let project = Project::empty();
+    let mut editor = Editor::start(&project);
+    let settings = json!({"settings": {"orderlint": {"fetch": true}}});
+    editor.notify("workspace/didChangeConfiguration", settings);
+    editor.edit("main.tf", &caller(&source));
+    assert_eq!(editor.codes("main.tf"), ["unchecked"]);
+
+    let action = editor.actions("main.tf").remove(0);
+    assert_eq!(action["command"]["command"], "orderlint.fetch");
+    assert_eq!(action["isPreferred"], false);
+    assert_eq!(requests.load(Ordering::SeqCst), 0);
+
+    editor.received.clear();
+    execute(&mut editor, &action);
+    editor.wait_for("fetched 1 module");
+    editor.wait_for(r#""diagnostics":[]"#);
+    assert_eq!(requests.load(Ordering::SeqCst), 1);
+}
+
+#[test]
+fn a_fetch_elsewhere_is_noticed_without_a_message() {
+    let project = Project::with(caller(&serve_module().0));
+    let mut editor = Editor::start(&project);
+    editor.open("main.tf");
+    assert_eq!(editor.codes("main.tf"), ["unchecked"]);
+
+    let mut fetch = command(&project.path(""), &["fetch"]);
+    assert_eq!(finish(fetch.env("ORDERLINT_CACHE_DIR", project.path(".cache")), b"").status, 0);
+    editor.wait_for(r#""diagnostics":[]"#);
+}
+
+#[test]
+fn a_missing_local_module_is_not_offered_for_fetching() {
+    let project = Project::with(caller("./gone"));
+    let mut editor = Editor::start(&project);
+    editor.open("main.tf");
+    assert!(editor.actions("main.tf").iter().all(|action| action["command"].is_null()));
+}
