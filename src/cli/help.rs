@@ -65,3 +65,17 @@ pub fn fitted(command: clap::Command) -> clap::Command {
         Err(_) => command,
     }
 }
+
+#[test]
+fn every_example_is_a_valid_command_line() {
+    use clap::{CommandFactory, Parser};
+
+    let root = super::Cli::command();
+    for command in root.get_subcommands().chain([&root]) {
+        for example in command.get_before_help().unwrap().to_string().lines() {
+            let line = example.trim().split("   ").next().unwrap();
+            let words = line.split(' ').take_while(|word| *word != ">");
+            assert!(super::Cli::try_parse_from(words).is_ok(), "{example}");
+        }
+    }
+}

@@ -1,29 +1,33 @@
 //! The flags that give a template its values and modules, which several commands share.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum, ValueHint};
+use clap::builder::TypedValueParser;
+use clap::error::ErrorKind;
+use clap::{Arg, Args, Command, ValueEnum, ValueHint};
 
+use super::{Session, fetch};
 use crate::diagnostic::BuildKind;
 use crate::source::{Area, ReadError};
 use crate::terraform::{Given, ModulePath};
-use crate::workspace::{Settings, Workspace};
+use crate::workspace::{Settings, SettingsError, Workspace};
 
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Values")]
 pub struct Values {
     /// Set a variable, and do not try others for it
-    #[arg(long = "var", value_name = "NAME=VALUE", value_parser = pair)]
+    #[arg(long = "var", value_name = "NAME=VALUE", value_parser = Pair::AtFirstSign)]
     variables: Vec<(String, String)>,
     /// Read variables from a tfvars, JSON or YAML file
     #[arg(long = "var-file", value_name = "FILE", value_hint = ValueHint::FilePath)]
     variable_files: Vec<PathBuf>,
     /// Set a coder_parameter by its `name`, and do not try others for it
-    #[arg(long = "param", value_name = "NAME=VALUE", value_parser = pair)]
+    #[arg(long = "param", value_name = "NAME=VALUE", value_parser = Pair::AtFirstSign)]
     parameters: Vec<(String, String)>,
     /// Read the modules whose source starts with PREFIX from DIR
-    #[arg(long = "module-path", value_name = "PREFIX=DIR", value_parser = last_pair)]
+    #[arg(long = "module-path", value_name = "PREFIX=DIR", value_parser = Pair::AtLastSign)]
     module_paths: Vec<(String, String)>,
     /// First download the modules that the templates call, from the hosts that they name
     #[arg(long)]
@@ -40,63 +44,82 @@ enum BuildFlag {
     Prebuild,
 }
 
-fn owned(pair: Option<(&str, &str)>) -> Result<(String, String), &'static str> {
-    pair.filter(|(name, _)| !name.is_empty())
-        .map(|(name, value)| (name.into(), value.into()))
-        .ok_or("expected a name, then `=`, then a value")
-}
-
-fn pair(text: &str) -> Result<(String, String), &'static str> {
-    owned(text.split_once('='))
-}
-
-/// A source may have `=` in it, as in `?ref=v1`.
-fn last_pair(text: &str) -> Result<(String, String), &'static str> {
-    owned(text.rsplit_once('='))
+#[derive(Debug, thiserror::Error)]
+pub enum ValuesError {
+    #[error(transparent)]
+    VariableFile(#[from] SettingsError),
+    #[error("cannot read the module path {folder}: {reason}")]
+    ModulePath { folder: String, reason: ReadError },
 }
 
 impl Values {
-    pub(super) fn fetch_if_asked(&self, session: &mut super::Session, paths: &[PathBuf]) {
+    pub(super) fn fetch_if_asked(&self, session: &mut Session, paths: &[PathBuf]) {
         // The command itself reports flags that give no settings.
         if self.fetch
             && let Ok(flags) = self.settings(&session.workspace)
         {
-            super::fetch::before_reading(&session.workspace, paths, &flags, session.color);
+            fetch::before_reading(&session.workspace, paths, &flags, session.color);
         }
     }
 
-    pub fn settings(&self, workspace: &Workspace) -> Result<Settings, String> {
+    pub fn settings(&self, workspace: &Workspace) -> Result<Settings, ValuesError> {
         let mut settings = Settings {
             parameters: self.parameters.iter().cloned().collect(),
             build: self.build(),
             ..Settings::default()
         };
+
         for file in &self.variable_files {
-            let values = workspace.read_variables(file, &Area::default());
-            settings.variables.extend(values.map_err(|error| error.to_string())?);
+            settings.variables.extend(workspace.read_variables(file, &Area::default())?);
             settings.named_paths.extend(dunce::canonicalize(file));
         }
         for (name, text) in &self.variables {
             settings.variables.push((name.clone(), Given::Text(text.clone())));
             settings.named_variables.push(name.clone());
         }
+
         for (prefix, folder) in &self.module_paths {
-            let real = dunce::canonicalize(folder).map_err(|error| {
-                format!("cannot read the module path {folder}: {}", ReadError::from(error))
+            let real = dunce::canonicalize(folder).map_err(|error| ValuesError::ModulePath {
+                folder: folder.clone(),
+                reason: error.into(),
             })?;
             settings.named_paths.push(real.clone());
             settings.module_paths.push(ModulePath { prefix: prefix.clone(), folder: real });
         }
-        if let Some(folder) =
-            std::env::var_os("TF_DATA_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from)
-        {
-            // A relative one lies under each template, where a link could lead anywhere.
-            settings
-                .named_paths
-                .extend(folder.is_absolute().then(|| dunce::canonicalize(&folder).ok()).flatten());
-            settings.data_folder = folder;
+
+        let data_folder = PathBuf::from(std::env::var_os("TF_DATA_DIR").unwrap_or_default());
+        // A relative one lies under each template, where a link could lead anywhere.
+        if data_folder.is_absolute() {
+            settings.named_paths.extend(dunce::canonicalize(&data_folder));
+        }
+        if !data_folder.as_os_str().is_empty() {
+            settings.data_folder = data_folder;
         }
         Ok(settings)
+    }
+
+    /// These flags again, for a command that the user can run.
+    pub fn repeated(&self, sensitive: &BTreeSet<String>) -> Vec<String> {
+        let mut words = Vec::new();
+        let mut add = |flag: &str, value: String| words.extend([flag.to_owned(), value]);
+
+        for file in &self.variable_files {
+            add("--var-file", file.display().to_string());
+        }
+        for (name, value) in &self.variables {
+            let value = if sensitive.contains(name) { "..." } else { value };
+            add("--var", format!("{name}={value}"));
+        }
+        for (name, value) in &self.parameters {
+            add("--param", format!("{name}={value}"));
+        }
+        for (prefix, folder) in &self.module_paths {
+            add("--module-path", format!("{prefix}={folder}"));
+        }
+        if let Some(build) = self.build() {
+            add("--build", build.name().into());
+        }
+        words
     }
 
     fn build(&self) -> Option<BuildKind> {
@@ -106,23 +129,40 @@ impl Values {
             BuildFlag::Prebuild => BuildKind::Prebuild,
         })
     }
+}
 
-    /// These flags again, for a command that the user can run.
-    pub fn repeated(&self, sensitive: &BTreeSet<String>) -> Vec<String> {
-        let joined = |(name, value): &(String, String)| format!("{name}={value}");
-        let flags = (self
-            .variable_files
-            .iter()
-            .map(|file| ("--var-file", file.display().to_string())))
-        .chain(self.variables.iter().map(|pair| {
-            (
-                "--var",
-                if sensitive.contains(&pair.0) { format!("{}=...", pair.0) } else { joined(pair) },
-            )
-        }))
-        .chain(self.parameters.iter().map(|pair| ("--param", joined(pair))))
-        .chain(self.module_paths.iter().map(|pair| ("--module-path", joined(pair))))
-        .chain(self.build().map(|build| ("--build", build.name().into())));
-        flags.flat_map(|(flag, value)| [flag.into(), value]).collect()
+/// Splits `NAME=VALUE`. Unlike clap's own parsers it never quotes what it refuses, which may hold a
+/// secret.
+#[derive(Clone)]
+enum Pair {
+    AtFirstSign,
+    /// A module's source may have `=` in it, as in `?ref=v1`.
+    AtLastSign,
+}
+
+impl TypedValueParser for Pair {
+    type Value = (String, String);
+
+    fn parse_ref(
+        &self,
+        command: &Command,
+        argument: Option<&Arg>,
+        text: &OsStr,
+    ) -> Result<Self::Value, clap::Error> {
+        let text = text.to_str().unwrap_or_default();
+        let parts = match self {
+            Self::AtFirstSign => text.split_once('='),
+            Self::AtLastSign => text.rsplit_once('='),
+        };
+        if let Some((name, value)) = parts
+            && !name.is_empty()
+        {
+            return Ok((name.into(), value.into()));
+        }
+
+        let flag = argument.map(ToString::to_string).unwrap_or_default();
+        let message =
+            format!("invalid value for '{flag}': expected a name, then `=`, then a value");
+        Err(command.clone().error(ErrorKind::ValueValidation, message))
     }
 }

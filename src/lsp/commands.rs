@@ -62,7 +62,8 @@ impl Commands {
         let settings = project.settings.clone();
 
         self.unsent.push(notice(level::INFORMATION, "fetching modules..."));
-        self.fetching = Some(Job::start(move || download(&directory, buffers, &folders, &settings)));
+        self.fetching =
+            Some(Job::start(move || download(&directory, buffers, &folders, &settings)));
         Ok(())
     }
 }

@@ -169,10 +169,12 @@ impl Project {
         }
         if stale >= Stale::Templates {
             self.needs_search = !self.documents.open.is_empty();
+            let roots = self.roots();
             for document in &mut self.documents.open {
                 document.calls = self.workspace.calls_beside(&document.path, &self.settings);
                 if document.templates.is_none() {
-                    document.templates = search::foresee(&self.workspace, document, &self.settings);
+                    document.templates =
+                        search::foresee(&self.workspace, &roots, &document.path, &self.settings);
                 }
             }
         }

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::documents::{Document, Documents};
+use super::documents::Documents;
 use super::job::Job;
 use crate::terraform::{Mode, file_role};
 use crate::workspace::{Settings, Workspace};
@@ -44,20 +44,29 @@ pub fn workspace_with(directory: &Path, buffers: Vec<(PathBuf, Vec<u8>)>) -> Opt
     Some(workspace)
 }
 
-/// What the search will almost surely find for a file whose own folder has an agent: such a folder
-/// is a template, and is seldom called as a module. `None` if only the search can tell.
+/// What the search will almost surely find, from the folders at and above the file alone: one that
+/// has an agent is a template, and is seldom called as a module. `None` if only the search can tell.
 pub fn foresee(
     workspace: &Workspace,
-    document: &Document,
+    roots: &[PathBuf],
+    file: &Path,
     settings: &Settings,
 ) -> Option<BTreeSet<PathBuf>> {
-    file_role(document.path.file_name()?.to_str()?)?;
-    let own = workspace.templates_of(&[], std::slice::from_ref(&document.path), settings).pop()?;
+    file_role(file.file_name()?.to_str()?)?;
 
-    let folder = own.first()?;
+    // Naming a file in a folder has that folder looked at, whether or not the file exists.
+    let mut files = vec![file.to_owned()];
+    for folder in file.ancestors().skip(2) {
+        if roots.iter().any(|root| folder.starts_with(root)) {
+            files.push(folder.join("main.tf"));
+        }
+    }
+    let templates = workspace.templates_of(&[], &files, settings).swap_remove(0);
+
+    let folder = templates.first()?;
     let tree = workspace.load_tree(folder, &workspace.settings_for(folder, settings).ok()?);
     let has_agent = tree
         .modules()
         .any(|(_, module)| module.of_kind(Mode::Resource, "coder_agent").next().is_some());
-    if has_agent { Some(own) } else { None }
+    if has_agent { Some(templates) } else { None }
 }

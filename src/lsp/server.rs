@@ -189,9 +189,9 @@ impl<W: Write> Server<W> {
                 result(quick_fixes(findings.map_or(&[], Vec::as_slice), &params))
             }
             "workspace/executeCommand" => {
- self.commands.execute(project, read(params)?)?;
- Ok(Value::Null)
-}
+                self.commands.execute(project, read(params)?)?;
+                Ok(Value::Null)
+            }
             "orderlint/graph" => {
                 let params: DocumentParams = read(params)?;
                 result(project.graph(&params.text_document.uri)?)

@@ -161,7 +161,9 @@ fn replacements(old: &Lines, new: &Lines) -> Vec<Replacement> {
                 last.old.end = old_end;
                 last.new.end = new_end;
             }
-            _ => replacements.push(Replacement { old: old_start..old_end, new: new_start..new_end }),
+            _ => {
+                replacements.push(Replacement { old: old_start..old_end, new: new_start..new_end })
+            }
         }
         old_start = old_end;
         new_start = new_end;

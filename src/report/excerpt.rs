@@ -61,7 +61,8 @@ impl<'a> Excerpts<'a> {
 
         let file = self.workspace.sources().get(first.file);
         let mut lines = file.position(first.start).line..file.position(second.start).line + 1;
-        lines.len() <= WIDEST_GAP + 2 && lines.all(|line| file.line_range(line).len() <= WIDEST_LINE)
+        lines.len() <= WIDEST_GAP + 2
+            && lines.all(|line| file.line_range(line).len() <= WIDEST_LINE)
     }
 
     fn draw(&self, group: &[&Label], primary: &Label, severity: Severity) -> String {

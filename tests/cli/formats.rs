@@ -263,7 +263,10 @@ fn an_unsafe_fix_is_announced_and_held_back_until_it_is_asked_for() {
 
     for (flags, guess) in [(&[][..], Value::Null), (&["--unsafe-fixes"], "unsafe".into())] {
         let found = project.check(flags).diagnostics();
-        assert_eq!((&found[0]["fix"]["safety"], &found[0]["has_unsafe_fix"]), (&guess, &true.into()));
+        assert_eq!(
+            (&found[0]["fix"]["safety"], &found[0]["has_unsafe_fix"]),
+            (&guess, &true.into())
+        );
         assert_eq!(found[1]["fix"]["safety"], "safe");
         assert_eq!(found[1]["has_unsafe_fix"], false);
 

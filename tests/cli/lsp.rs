@@ -2,7 +2,7 @@
 
 mod actions;
 mod diagnostics;
-mod editor;
+pub mod editor;
 mod protocol;
 mod queries;
 mod settings;

@@ -198,3 +198,11 @@ fn a_misspelled_command_gets_the_right_one() {
         assert!(output.stderr.contains(meant), "{}", output.stderr);
     }
 }
+
+#[test]
+fn a_miswritten_value_is_refused_and_not_repeated() {
+    let output = template(CLONE).run(&["--var", "token:hunter2"]);
+    assert_eq!(output.status, 2);
+    assert!(output.stderr.contains("'--var <NAME=VALUE>': expected a name"), "{}", output.stderr);
+    assert!(!output.stderr.contains("hunter2"), "{}", output.stderr);
+}

@@ -158,7 +158,7 @@ async function tour(server: CodeServer, page: Page, folder: string): Promise<voi
   await goTo(page, 4, 34);
   await page.keyboard.insertText(', "module.dotfiles"');
   await underlines.waitFor();
-  await graphShows(page, "the faulty rule", (svg) => arrows(svg) < arrows(unordered));
+  await graphShows(page, "that it is incomplete", (svg) => svg.includes("Incomplete"));
   await pressUntil(page, "F8", page.locator(".marker-widget", { hasText: "is not declared" }));
   await page.screenshot({ path: `${screenshots}/vscode-light.png` });
 

@@ -33,7 +33,9 @@ impl<'a> Editor<'a> {
 
     pub fn spawn_in(project: &'a Project, environment: &[(&str, &str)]) -> Self {
         let mut command = command(&std::env::temp_dir(), &["lsp", "--stdio"]);
-        command.env("ORDERLINT_CACHE_DIR", project.path(".cache")).envs(environment.iter().copied());
+        command
+            .env("ORDERLINT_CACHE_DIR", project.path(".cache"))
+            .envs(environment.iter().copied());
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut output = BufReader::new(server.stdout.take().unwrap());
         let (sender, messages) = mpsc::channel();
@@ -118,7 +120,8 @@ impl<'a> Editor<'a> {
                 return found.clone();
             }
             let message = self.messages.recv_timeout(Duration::from_secs(120));
-            self.received.push(message.unwrap_or_else(|_| panic!("no {text}: {:?}", self.received)));
+            self.received
+                .push(message.unwrap_or_else(|_| panic!("no {text}: {:?}", self.received)));
         }
     }
 
