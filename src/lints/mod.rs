@@ -26,6 +26,10 @@ struct Lint {
 /// Every check beyond Coder's own, which `rules` makes while it resolves the rules.
 const LINTS: &[Lint] = &[
     Lint { codes: sync::CODES, check: sync::check_sync },
+    Lint { codes: &[Code::NeverEnds], check: races::never_ends::check },
+    Lint { codes: &[Code::BackgroundOutput], check: races::background_output::check },
+    Lint { codes: &[Code::PollDeadlock], check: races::poll_deadlock::check },
+    Lint { codes: &[Code::LockContention], check: races::lock_contention::check },
     Lint { codes: &[Code::NoTimeout], check: advice::prerequisite::no_timeout },
     Lint { codes: &[Code::DelaysLogin], check: advice::prerequisite::delays_login },
     Lint { codes: &[Code::GracePeriod], check: advice::grace::check },

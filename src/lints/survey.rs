@@ -147,5 +147,5 @@ fn spent_budget(build: &Build, plan: &Plan) -> Option<Gap> {
         (_, Err(error)) => (header, error.to_string()),
         _ => return None,
     };
-    Some(Gap::new(span, format!("no advice is given: {cause}")))
+    Some(Gap::new(span, format!("what the scripts do is not checked: {cause}")))
 }

@@ -39,6 +39,11 @@ impl Word {
         spell(&self.bytes)
     }
 
+    /// The length of its text in bytes, more or less.
+    pub fn size(&self) -> usize {
+        self.bytes.len()
+    }
+
     pub fn is_known(&self) -> bool {
         self.bytes.iter().all(|byte| byte.is_known())
     }

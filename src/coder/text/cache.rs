@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::ScriptText;
 use crate::coder::sync::ASSUMPTIONS;
+use crate::effects::Effects;
 use crate::shell::{self, Budget};
 
 /// A digest of all that reading a text depends on.
@@ -16,6 +17,7 @@ pub type Fingerprint = [u8; 32];
 #[derive(Default)]
 pub struct Cache {
     scripts: RefCell<FxHashMap<Fingerprint, Rc<shell::Script>>>,
+    effects: RefCell<FxHashMap<Fingerprint, Rc<Effects>>>,
     budget: Budget,
 }
 
@@ -23,6 +25,11 @@ impl Cache {
     pub fn read(&self, text: &ScriptText) -> Rc<shell::Script> {
         let read = || Rc::new(shell::read(&text.source(), ASSUMPTIONS, &self.budget));
         self.scripts.borrow_mut().entry(text.fingerprint()).or_insert_with(read).clone()
+    }
+
+    pub fn effects(&self, text: &ScriptText) -> Rc<Effects> {
+        let find = || Rc::new(Effects::of(&self.read(text)));
+        self.effects.borrow_mut().entry(text.fingerprint()).or_insert_with(find).clone()
     }
 }
 

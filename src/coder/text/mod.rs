@@ -14,6 +14,7 @@ use std::rc::Rc;
 pub(super) use cache::{Cache, Fingerprint};
 
 use super::{Build, Template};
+use crate::effects::Effects;
 use crate::eval::{Cause, Instance, Kind, Outcome, Text, Value};
 use crate::limits;
 use crate::shell::{self, Source, Stretch};
@@ -103,6 +104,11 @@ impl ScriptText {
     /// Its commands. Equal texts are read once, for all builds of the template.
     pub fn read(&self, template: &Template) -> Rc<shell::Script> {
         template.texts.read(self)
+    }
+
+    /// What its commands make and need. This too is worked out once for equal texts.
+    pub fn effects(&self, template: &Template) -> Rc<Effects> {
+        template.texts.effects(self)
     }
 
     /// The runs of known text that carry no other part, each with its offset.

@@ -1,54 +1,74 @@
 //! `grace-period`: stop scripts that may outlast what runs their agent.
 
+use std::rc::Rc;
+use std::sync::Arc;
+
 use super::{Ordered, host, seconds};
 use crate::coder::{Phase, Script};
 use crate::diagnostic::{Code, Diagnostic, Found, Label, words};
 use crate::eval::{Instance, Scope};
 use crate::lints::Survey;
 use crate::order::plan::Chain;
+use crate::source::Span;
 use crate::syntax::{Body, Expr, ExprKind};
-use crate::terraform::Mode;
+use crate::terraform::{Declaration, Mode, NodeId};
 
-/// Docker's, Kubernetes's, and that of a Kubernetes manifest.
-const SETTINGS: &[&str] =
-    &["destroy_grace_seconds", "termination_grace_period_seconds", "terminationGracePeriodSeconds"];
+const DOCKER: &str = "destroy_grace_seconds";
+const KUBERNETES: &str = "termination_grace_period_seconds";
+const MANIFEST: &str = "terminationGracePeriodSeconds";
+
+/// The resource types that have a grace period without being given one, less any `_v1`. Docker's
+/// provider kills a container at once.
+const DEFAULTS: &[(&str, &str, u64)] = &[
+    ("docker_container", DOCKER, 0),
+    ("kubernetes_daemon_set", KUBERNETES, 30),
+    ("kubernetes_daemonset", KUBERNETES, 30),
+    ("kubernetes_deployment", KUBERNETES, 30),
+    ("kubernetes_job", KUBERNETES, 30),
+    ("kubernetes_pod", KUBERNETES, 30),
+    ("kubernetes_replication_controller", KUBERNETES, 30),
+    ("kubernetes_stateful_set", KUBERNETES, 30),
+];
+
 /// A longer chain is labelled at its first scripts.
 const MOST_LABELS: usize = 16;
+
+/// How long a resource lets its agent run once it is told to stop.
+struct Grace<'a> {
+    seconds: u64,
+    setting: &'a str,
+    /// The setting's value or, for a default, the resource's header.
+    span: Span,
+    is_default: bool,
+}
 
 pub fn check(survey: &Survey) -> Found {
     survey.each_plan(|ordered| overruns(ordered).into())
 }
 
 fn overruns(ordered: &Ordered) -> Vec<Diagnostic> {
-    let (build, mut findings) = (ordered.build, Vec::new());
-    let chains = ordered.plan.longest_chains(Phase::Stop, |script| {
-        let script = ordered.plan.scripts[script].resource.as_ref();
+    let plan = ordered.plan;
+    let chains = plan.longest_chains(Phase::Stop, |script| {
+        let script = plan.scripts[script].resource.as_ref();
         script.and_then(|script| ordered.timeout(script)).unwrap_or(0)
     });
     if chains.values().all(|chain| chain.seconds == 0) {
-        return findings;
+        return Vec::new();
     }
+
+    let mut findings = Vec::new();
     for (node, module) in ordered.tree.modules() {
-        for resource in
-            module.declarations.values().filter(|declaration| declaration.mode == Mode::Resource)
-        {
-            let Some((name, expr)) = setting(&resource.block.body) else { continue };
-            let modules = build.module_instances(node).unwrap_or_default();
-            let expansions =
-                modules.iter().filter_map(|module| build.evaluator.expand(module, resource).ok());
-            for instance in expansions.flat_map(|expansion| expansion.instances.clone()) {
-                let value = build.evaluator.evaluate(&Scope::arguments_of(&instance), expr).ok();
-                let Some(grace) = value.as_ref().and_then(seconds) else { continue };
-                let agents = host::agents_run_by(build, &instance);
-                let chain = agents
-                    .iter()
-                    .filter_map(|agent| chains.get(&**agent))
-                    .max_by_key(|chain| chain.seconds);
-                if let Some(chain) = chain.filter(|chain| chain.seconds > grace) {
-                    findings.push(
-                        overrun(ordered, chain, &instance, (name, expr), grace)
-                            .labels(ordered.tree.call_labels(node)),
-                    );
+        for resource in module.declarations.values().filter(|block| has_grace_period(block)) {
+            for host in instances(ordered, node, resource) {
+                let Some(grace) = grace(ordered, resource, &host) else { continue };
+
+                let agents = host::agents_run_by(ordered.build, &host);
+                let chains = agents.iter().filter_map(|agent| chains.get(&**agent));
+                if let Some(longest) = chains.max_by_key(|chain| chain.seconds)
+                    && longest.seconds > grace.seconds
+                {
+                    let note = overrun(ordered, longest, &host, &grace);
+                    findings.push(note.labels(ordered.tree.call_labels(node)));
                 }
             }
         }
@@ -56,36 +76,72 @@ fn overruns(ordered: &Ordered) -> Vec<Diagnostic> {
     findings
 }
 
-fn overrun(
-    ordered: &Ordered,
-    chain: &Chain,
-    host: &Instance,
-    (name, expr): (&str, &Expr),
-    grace: u64,
-) -> Diagnostic {
-    let links: Vec<&Script> = chain
-        .scripts
-        .iter()
-        .filter_map(|&it| ordered.plan.scripts[it].resource.as_deref())
-        .collect();
-    let scripts = words::some_of(links.iter().map(|script| script.address().to_string()));
-    let has_all =
-        links.iter().all(|script| ordered.timeout(script).is_some_and(|timeout| timeout > 0));
-    let message = format!(
-        "at stop, {scripts} may take {} seconds{}{}, but {} is killed after {grace}",
-        chain.seconds,
-        if has_all { "" } else { " or more" },
-        if chain.scripts.len() > 1 { " in a row" } else { "" },
-        host.address,
-    );
-    let steps = links.iter().take(MOST_LABELS).filter_map(|script| {
-        let timeout = ordered.timeout(script).filter(|timeout| *timeout > 0)?;
-        Some(Label::new(script.argument_span("timeout")?, format!("up to {timeout} seconds")))
-    });
-    Diagnostic::new(Code::GracePeriod, expr.span, message)
-        .label("the grace period")
-        .labels(steps)
-        .help(format!("raise `{name}` to at least {}, or lower the timeouts", chain.seconds))
+fn has_grace_period(block: &Declaration) -> bool {
+    block.mode == Mode::Resource
+        && (default_grace(block).is_some() || setting(&block.block.body).is_some())
+}
+
+fn instances(ordered: &Ordered, node: NodeId, resource: &Arc<Declaration>) -> Vec<Rc<Instance>> {
+    let mut instances = Vec::new();
+    for module in ordered.build.module_instances(node).unwrap_or_default().iter() {
+        if let Ok(expansion) = ordered.build.evaluator.expand(module, resource) {
+            instances.extend_from_slice(&expansion.instances);
+        }
+    }
+    instances
+}
+
+/// `None` if it is unknown or a secret.
+fn grace<'a>(ordered: &Ordered, resource: &'a Declaration, host: &Instance) -> Option<Grace<'a>> {
+    let Some((setting, expr)) = setting(&resource.block.body) else {
+        return default_grace(resource);
+    };
+
+    let value = ordered.build.evaluator.evaluate(&Scope::arguments_of(host), expr).ok()?;
+    if value.is_null() && !value.is_secret {
+        return default_grace(resource);
+    }
+    Some(Grace { seconds: seconds(&value)?, setting, span: expr.span, is_default: false })
+}
+
+fn default_grace(resource: &Declaration) -> Option<Grace<'static>> {
+    let kind = resource.kind.strip_suffix("_v1").unwrap_or(&resource.kind);
+    let &(_, setting, seconds) = DEFAULTS.iter().find(|(known, ..)| *known == kind)?;
+    Some(Grace { seconds, setting, span: resource.block.header, is_default: true })
+}
+
+fn overrun(ordered: &Ordered, chain: &Chain, host: &Instance, grace: &Grace) -> Diagnostic {
+    let resource = |&script: &usize| ordered.plan.scripts[script].resource.as_deref();
+    let scripts: Vec<&Script> = chain.scripts.iter().filter_map(resource).collect();
+    let timeout = |script: &Script| ordered.timeout(script).filter(|timeout| *timeout > 0);
+
+    let names = words::some_of(scripts.iter().map(|script| script.address().to_string()));
+    let mut message = format!("at stop, {names} may take {} seconds", chain.seconds);
+    if scripts.iter().any(|script| timeout(script).is_none()) {
+        message += " or more";
+    }
+    if chain.scripts.len() > 1 {
+        message += " in a row";
+    }
+    message += &match grace.seconds {
+        0 if grace.is_default => format!(", but {} is killed at once", host.address),
+        seconds => format!(", but {} is killed after {seconds}", host.address),
+    };
+
+    let Grace { setting, .. } = grace;
+    let note = Diagnostic::new(Code::GracePeriod, grace.span, message);
+    let note = if grace.is_default {
+        note.label(format!("without `{setting}`, the grace period is {} seconds", grace.seconds))
+            .help(format!("set `{setting}` to at least {}", chain.seconds))
+    } else {
+        note.label("the grace period")
+            .help(format!("raise `{setting}` to at least {}, or lower the timeouts", chain.seconds))
+    };
+
+    note.labels(scripts.iter().take(MOST_LABELS).filter_map(|script| {
+        let label = format!("up to {} seconds", timeout(script)?);
+        Some(Label::new(script.argument_span("timeout")?, label))
+    }))
 }
 
 /// The grace period, at any depth of a resource.
@@ -97,7 +153,7 @@ fn setting(body: &Body) -> Option<(&str, &Expr)> {
 /// In JSON, and in a manifest, what HCL would nest as blocks is a value.
 fn named<'a>(name: &'a str, value: &'a Expr) -> Option<(&'a str, &'a Expr)> {
     match &value.kind {
-        _ if SETTINGS.contains(&name) => Some((name, value)),
+        _ if [DOCKER, KUBERNETES, MANIFEST].contains(&name) => Some((name, value)),
         ExprKind::Object(fields) => {
             fields.iter().find_map(|(key, value)| named(key.as_str()?, value))
         }

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use super::Ordered;
-use crate::coder::{Rule, Stated};
+use crate::coder::{Rule, Site, Stated};
 use crate::diagnostic::{Code, Diagnostic, Found, words};
 use crate::lints::Survey;
-use crate::order::Selector;
+use crate::order::{Resolved, Selector};
 use crate::terraform::{Mode, NodeId, Tree};
 
 pub fn check(survey: &Survey) -> Found {
@@ -14,74 +14,91 @@ pub fn check(survey: &Survey) -> Found {
 }
 
 fn fragile_rules(ordered: &Ordered) -> Vec<Diagnostic> {
-    let (tree, mut findings, mut floating) = (ordered.tree, Vec::new(), None);
+    if ordered.sites.is_empty() {
+        return Vec::new();
+    }
+    let floating = floating_calls(ordered.tree);
+
+    let mut findings = Vec::new();
     for (site, resolved) in ordered.sites.iter().zip(&ordered.plan.rules) {
-        let is_broken =
-            resolved.found.faults.iter().any(|finding| finding.code == Code::MixedPhaseModule);
-        let Some(link) = resolved
-            .links
-            .first()
-            .filter(|_| !is_broken && !site.is_draft && !ordered.is_remote(site.node))
-        else {
-            continue;
-        };
-        let floating = floating.get_or_insert_with(|| floating_calls(tree));
-        let rules = ordered.build.rules(site).0;
-        let names = rules.iter().filter_map(selected_modules).flatten();
-        let mut children: Vec<_> =
-            names.filter_map(|name| tree.node(site.node).child(name)).collect();
-        children.sort();
-        children.dedup();
-        let calls: Vec<_> = children.iter().filter_map(|child| floating.get(child)).collect();
-        if calls.is_empty() {
+        let is_broken = resolved.found.faults.iter().any(|it| it.code == Code::MixedPhaseModule);
+        if is_broken || site.is_draft || ordered.is_remote(site.node) {
             continue;
         }
-        let addresses = calls.iter().map(|call| {
-            tree.calls_to(**call)[tree.calls_to(site.node).len()..]
-                .iter()
-                .map(|call| &*call.address)
-                .collect::<Vec<_>>()
-                .join(".")
-        });
-        let message = format!(
-            "this rule has no `phase`, so a new release of {} can break it",
-            words::join(&addresses.collect::<Vec<_>>(), "or")
-        );
-        let mut finding = Diagnostic::new(Code::ImplicitPhase, link.header, message);
-        for call in calls.iter().filter_map(|call| tree.calls_to(**call).pop()) {
-            let span = call
-                .value("version")
-                .or(call.value("source"))
-                .map_or(call.block.header, |expr| expr.span);
-            finding = finding.related(span, "this version floats");
+
+        let modules = selected_children(ordered, site);
+        let calls: Vec<NodeId> = modules.iter().filter_map(|it| floating.get(it).copied()).collect();
+        if !calls.is_empty() {
+            findings.extend(finding(ordered, site, resolved, &calls));
         }
-        let is_known =
-            link.run.iter().chain(&link.after).any(|member| member.script.phase().is_some());
-        findings.push(
-            match is_known && resolved.links.iter().all(|other| other.phase == link.phase) {
-                true => finding
-                    .help(format!("add `phase = \"{}\"`", link.phase.name()))
-                    .fix(site.add_phase(ordered.build.template.sources(), link.phase)),
-                false => finding.help("add `phase = \"start\"` or `phase = \"stop\"`"),
-            },
-        );
     }
     findings
 }
 
+fn finding(
+    ordered: &Ordered,
+    site: &Site,
+    resolved: &Resolved,
+    floating: &[NodeId],
+) -> Option<Diagnostic> {
+    let tree = ordered.tree;
+    let link = resolved.links.first()?;
+
+    let depth = tree.calls_to(site.node).len();
+    let address = |node: &NodeId| {
+        let calls = tree.calls_to(*node);
+        calls[depth..].iter().map(|call| &*call.address).collect::<Vec<_>>().join(".")
+    };
+    let addresses: Vec<String> = floating.iter().map(address).collect();
+    let message = format!(
+        "this rule has no `phase`, so a new release of {} can break it",
+        words::join(&addresses, "or")
+    );
+
+    let mut finding = Diagnostic::new(Code::ImplicitPhase, link.header, message);
+    for call in floating.iter().filter_map(|node| tree.calls_to(*node).pop()) {
+        let written = call.value("version").or(call.value("source"));
+        let span = written.map_or(call.block.header, |expr| expr.span);
+        finding = finding.related(span, "this version floats");
+    }
+
+    let is_known = link.run.iter().chain(&link.after).any(|it| it.script.phase().is_some());
+    if !is_known || resolved.links.iter().any(|other| other.phase != link.phase) {
+        return Some(finding.help("add `phase = \"start\"` or `phase = \"stop\"`"));
+    }
+
+    let fix = site.add_phase(ordered.build.template.sources(), link.phase);
+    Some(finding.help(format!("add `phase = \"{}\"`", link.phase.name())).fix(fix))
+}
+
+/// The modules that a site's rules take their phase from.
+fn selected_children(ordered: &Ordered, site: &Site) -> Vec<NodeId> {
+    let rules = ordered.build.rules(site).0;
+    let names = rules.iter().filter_map(selected_modules).flatten();
+
+    let mut children: Vec<_> =
+        names.filter_map(|name| ordered.tree.node(site.node).child(name)).collect();
+    children.sort();
+    children.dedup();
+    children
+}
+
 /// The names of the modules that a rule selects, if it has nothing else to take its phase from.
 fn selected_modules(rule: &Rule) -> Option<Vec<&str>> {
-    if !matches!(rule.phase, Stated::Absent)
-        || rule.run.unknown.is_some()
-        || rule.after.unknown.is_some()
-    {
+    let is_unknown = rule.run.unknown.is_some() || rule.after.unknown.is_some();
+    if is_unknown || !matches!(rule.phase, Stated::Absent) {
         return None;
     }
-    let selectors = rule.run.selectors.iter().chain(&rule.after.selectors);
-    let parsed = selectors.map(|written| Selector::parse(written.value.as_str()?, written.span));
-    parsed
-        .map(|selector| selector.filter(|one| one.mode == Mode::Module).map(|one| one.name))
-        .collect()
+
+    let mut names = Vec::new();
+    for written in rule.run.selectors.iter().chain(&rule.after.selectors) {
+        let selector = Selector::parse(written.value.as_str()?, written.span)?;
+        if selector.mode != Mode::Module {
+            return None;
+        }
+        names.push(selector.name);
+    }
+    Some(names)
 }
 
 /// For each module, the outermost call at or under it whose version floats.

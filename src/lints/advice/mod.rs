@@ -14,15 +14,19 @@ use crate::eval::{Kind, Type, Value};
 impl Ordered<'_> {
     /// An argument of a script. `None` if we do not know it, or must not tell.
     fn argument(&self, script: &Script, name: &str) -> Option<Value> {
-        let value = script
-            .opaque
-            .is_none()
-            .then(|| self.build.evaluator.argument(&script.instance, name).ok())??;
-        (value.as_unknown().is_none() && !value.is_secret).then_some(value)
+        if script.opaque.is_some() {
+            return None;
+        }
+
+        let value = self.build.evaluator.argument(&script.instance, name).ok()?;
+        if value.as_unknown().is_some() || value.is_secret {
+            return None;
+        }
+        Some(value)
     }
 
     /// In seconds, where 0 is no timeout.
-    fn timeout(&self, script: &Script) -> Option<u64> {
+    pub(super) fn timeout(&self, script: &Script) -> Option<u64> {
         let value = self.argument(script, "timeout")?;
         if value.is_null() { Some(0) } else { seconds(&value) }
     }

@@ -1,11 +1,21 @@
 //! What scripts do when they run, and what goes wrong when they run together or wait in vain.
 
+mod actor;
+mod awaited;
+pub(super) mod background_output;
+mod crowd;
+mod inputs;
+pub(super) mod lock_contention;
+mod needs;
+pub(super) mod never_ends;
 mod order;
+pub(super) mod poll_deadlock;
 mod race;
 mod registry;
 mod reliance;
 
 use indexmap::IndexMap;
+use indexmap::map::Entry;
 use rustc_hash::FxBuildHasher;
 
 pub use race::{Race, Thing};
@@ -30,10 +40,26 @@ pub fn races(ordered: &Ordered) -> Races {
     }
     let Some(order) = Order::new(ordered) else { return Races::default() };
 
-    let mut by_sides: IndexMap<_, Race, FxBuildHasher> = IndexMap::default();
-    for race in reliance::races(ordered, &order) {
-        by_sides.entry((race.sides, race.phase)).or_insert(race);
+    let mut gaps = Vec::new();
+    let mut found = reliance::races(ordered, &order);
+    for crowd in crowd::crowds(ordered, &mut gaps) {
+        found.extend(needs::races(ordered, &order, &crowd));
     }
 
-    Races { all: by_sides.into_values().collect(), gaps: order.into_gaps() }
+    let mut by_sides: IndexMap<_, Race, FxBuildHasher> = IndexMap::default();
+    for race in found {
+        match by_sides.entry((race.sides, race.phase)) {
+            Entry::Vacant(vacant) => _ = vacant.insert(race),
+            Entry::Occupied(known) => known.into_mut().absorb(race),
+        }
+    }
+
+    let mut all: Vec<Race> = by_sides.into_values().collect();
+    for side in all.iter_mut().flat_map(|race| [&mut race.needers, &mut race.makers]) {
+        side.sort_unstable();
+        side.dedup();
+    }
+
+    gaps.extend(order.gap());
+    Races { all, gaps }
 }

@@ -1,6 +1,5 @@
 //! Whether scripts run together, as far as the plan can tell.
 
-use std::cell::RefCell;
 use std::iter::successors;
 
 use rustc_hash::FxHashSet;
@@ -8,15 +7,13 @@ use rustc_hash::FxHashSet;
 use crate::coder::{Phase, Rule, Stated};
 use crate::diagnostic::{Gap, Level};
 use crate::lints::Ordered;
-use crate::order::plan::Plan;
-use crate::source::Span;
+use crate::order::plan::{Follow, Plan, Reach};
 
 /// Answers with "they wait" wherever a wait may be hidden, so that doubt gives no note.
 pub struct Order<'a> {
     plan: &'a Plan,
     /// The instances that want a sync unit whose provider we do not see.
     untraced: FxHashSet<usize>,
-    gap: RefCell<Option<Gap>>,
 }
 
 impl<'a> Order<'a> {
@@ -27,30 +24,36 @@ impl<'a> Order<'a> {
         }
 
         let plan = ordered.plan;
-        Some(Self { plan, untraced: untraced_waiters(plan), gap: RefCell::default() })
+        Some(Self { plan, untraced: untraced_waiters(plan) })
     }
 
-    /// Whether any of `scripts` may wait for one that `is_sought`. `place` is what asks.
+    /// Whether any of `scripts` may wait for one that `is_sought`.
     pub fn may_wait(
         &self,
         phase: Phase,
         scripts: &[usize],
         is_sought: impl Fn(usize) -> bool,
-        place: Span,
     ) -> bool {
         if scripts.iter().any(|&script| self.has_untraced_wait(script)) {
             return true;
         }
 
-        self.plan.may_wait_for(phase, scripts, is_sought).unwrap_or_else(|error| {
-            let gap = || Gap::new(place, format!("races are not checked from here on: {error}"));
-            self.gap.borrow_mut().get_or_insert_with(gap);
-            true
-        })
+        self.plan.may_wait_for(phase, scripts, is_sought).unwrap_or(true)
     }
 
-    pub fn into_gaps(self) -> Vec<Gap> {
-        self.gap.into_inner().into_iter().collect()
+    /// All that any of `scripts` may wait for. `None` if that could be any script.
+    pub fn prerequisites(&self, phase: Phase, scripts: &[usize]) -> Option<Reach<'a>> {
+        if scripts.iter().any(|&script| self.has_untraced_wait(script)) {
+            return None;
+        }
+        self.plan.prerequisites(phase, scripts, Follow::Possible).ok()
+    }
+
+    /// Says so if the plan's budget ran out, after which every answer was "they wait".
+    pub fn gap(&self) -> Option<Gap> {
+        let error = self.plan.charge(0).err()?;
+        let header = self.plan.scripts.last()?.instance.declaration.as_ref()?.block.header;
+        Some(Gap::new(header, format!("not every race is found: {error}")))
     }
 
     /// The wait may be in text that a module around the script was given.

@@ -8,6 +8,9 @@ use crate::diagnostic::{Code, Diagnostic, Label, words};
 use crate::order::plan::{Form, Plan};
 use crate::source::Span;
 
+/// Further evidence for a race is shown only until it has this many labels.
+const MOST_LABELS: usize = 4;
+
 /// Some scripts need what others make, and do not wait for them.
 pub struct Race {
     pub phase: Phase,
@@ -77,6 +80,16 @@ impl Race {
     /// The same for one race in every build, and in every call of its module.
     pub fn key(&self) -> (Span, Span) {
         (self.sides.needer, self.sides.maker)
+    }
+
+    /// Takes in another race between the same two blocks.
+    pub(super) fn absorb(&mut self, other: Self) {
+        self.needers.extend(other.needers);
+        self.makers.extend(other.makers);
+
+        if other.thing != self.thing && self.related.len() < MOST_LABELS {
+            self.related.extend([other.need, other.make]);
+        }
     }
 
     pub fn message(&self) -> String {

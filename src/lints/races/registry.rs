@@ -7,13 +7,16 @@ use crate::terraform::Declaration;
 /// The facts hold for all of a module's releases, wherever its files come from.
 const MODULES: &[(&str, &[Fact])] = &[
     ("coder/amazon-dcv-windows", &[Fact::PassesOn(&["username", "password", "port"])]),
-    ("coder/dotfiles", &[Fact::PassesOn(&["dotfiles_uri"])]),
+    ("coder/dotfiles", &[Fact::MayBringPersonalScript, Fact::PassesOn(&["dotfiles_uri"])]),
     (
         "coder/git-clone",
-        &[Fact::PassesOn(&["branch_name", "clone_url", "git_provider", "web_url"])],
+        &[Fact::Clones { url: "url", parent: "base_dir", name: "folder_name", folder: "path" },
+Fact::RunsHookInClone("post_clone_script"),
+Fact::PassesOn(&["branch_name", "clone_url", "git_provider", "web_url"])],
     ),
     ("coder/jfrog-oauth", &[Fact::PassesOn(&["access_token", "username"])]),
     ("coder/jfrog-token", &[Fact::PassesOn(&["access_token", "username"])]),
+    ("coder/personalize", &[Fact::RunsPersonalScript { path: "path" }]),
     ("coder/supabase", &[Fact::PassesOn(&["access_token"])]),
     ("coder/vault-cli", &[Fact::PassesOn(&["vault_cli_version"])]),
     ("dy-ma/tailscale", &[Fact::PassesOn(&["hostname"])]),
@@ -22,7 +25,20 @@ const MODULES: &[(&str, &[Fact])] = &[
 /// Outputs of any module that name what Coder has before a script runs.
 pub const CODER_OUTPUTS: &[&str] = &["agent_id", "task_app_id"];
 
+/// What `personalize` runs unless it is told otherwise.
+pub const PERSONAL_SCRIPT: &str = "~/personalize";
+
+/// Each text is the name of an input or of an output.
 pub enum Fact {
+    /// It clones `url` into `folder`, or else into `name` inside `parent`. Those two default to the
+    /// repository's name and to the home folder.
+    Clones { url: &'static str, parent: &'static str, name: &'static str, folder: &'static str },
+    /// This hook starts in the folder of the clone.
+    RunsHookInClone(&'static str),
+    /// It runs the user's own script, which is at `path`.
+    RunsPersonalScript { path: &'static str },
+    /// It installs the user's own files, and that script may be among them.
+    MayBringPersonalScript,
     /// These outputs come from inputs, parameters or a provider, and no script makes them.
     PassesOn(&'static [&'static str]),
 }

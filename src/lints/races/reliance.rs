@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::crowd::runs_in;
 use super::order::Order;
 use super::race::Sides;
 use super::registry::{self, Fact};
@@ -19,7 +20,7 @@ use crate::syntax::{Expr, ExprKind, Part, Reference, Step};
 use crate::terraform::{Declaration, Mode, Module, NodeId, Tree};
 
 /// These place a script or show it, and tell nothing of what it needs when it runs.
-const INCIDENTAL: &[&str] =
+pub const INCIDENTAL: &[&str] =
     &["agent_id", "agent_name", "display_name", "icon", "order", "group", "providers"];
 /// Functions whose result is one of their arguments, give or take its type.
 const CHOOSERS: &[&str] = &[
@@ -229,7 +230,7 @@ fn judge(
     // One wait between the two shows that their author has seen to the order, perhaps more finely
     // than a rule can.
     let is_maker = |script| makers.binary_search(&script).is_ok();
-    if order.may_wait(phase, &needers, is_maker, reliance.span) {
+    if order.may_wait(phase, &needers, is_maker) {
         return None;
     }
 
@@ -257,19 +258,13 @@ fn judge(
     })
 }
 
-/// In order. An opaque module is taken to have start scripts, as most modules do.
+/// In order.
 fn in_phase(ordered: &Ordered, selection: &Selection, phase: Phase) -> Vec<usize> {
-    let mut scripts = Vec::new();
-    for script in &selection.scripts {
-        let runs = match script.opaque {
-            Some(_) => phase == Phase::Start,
-            None => script.runs_on[phase as usize] == Some(true),
-        };
-        if runs {
-            scripts.extend(ordered.plan.index_of(script));
-        }
-    }
+    let plan = ordered.plan;
+    let mut scripts: Vec<usize> =
+        selection.scripts.iter().filter_map(|script| plan.index_of(script)).collect();
 
+    scripts.retain(|&script| runs_in(&plan.scripts[script], phase));
     scripts.sort_unstable();
     scripts
 }

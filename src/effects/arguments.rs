@@ -1,0 +1,172 @@
+//! A command's words as text, and as flags and operands.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use super::known::{self, Role};
+use crate::limits;
+use crate::shell::{Command, Word};
+
+/// Stands for text that is unknown, secret or too long to matter.
+pub const UNKNOWN: char = '\u{fffd}';
+
+/// A command with the row that describes it, if there is one.
+pub struct Invocation {
+    /// Without its folder. `python3 -m pip` is `pip`.
+    pub program: String,
+    pub words: Vec<String>,
+    pub row: Option<&'static known::Command>,
+}
+
+/// The words of a command after its verbs.
+#[derive(Default)]
+pub struct Arguments<'w> {
+    flags: Vec<(String, Option<&'w str>)>,
+    pub operands: Vec<&'w str>,
+}
+
+static ROWS: LazyLock<FxHashMap<&str, Vec<&known::Command>>> = LazyLock::new(|| {
+    let mut rows: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for row in known::COMMANDS {
+        for program in row.programs.split_whitespace() {
+            rows.entry(program).or_default().push(row);
+        }
+    }
+    rows
+});
+
+/// Whether a word is in one of the tables' lists.
+pub fn is_listed(list: &str, word: &str) -> bool {
+    list.split_whitespace().any(|listed| listed == word)
+}
+
+pub fn spell(word: &Word) -> String {
+    if word.size() > limits::WORD_BYTES || word.is_secret() { UNKNOWN.into() } else { word.text() }
+}
+
+impl Invocation {
+    pub fn of(command: &Command) -> Self {
+        let first = command.words.first().map(spell).unwrap_or_default();
+        let mut program = without_version(first.rsplit('/').next().unwrap_or_default()).to_owned();
+        let mut words: Vec<String> = command.arguments().iter().map(spell).collect();
+
+        if program == "python" {
+            let flags = words.iter().take_while(|word| word.starts_with('-')).count();
+            if flags > 0 && words[flags - 1] == "-m" {
+                words.drain(..flags);
+            }
+            if words.first().is_some_and(|module| module == "pip") {
+                program = words.remove(0);
+            }
+        }
+
+        // tar's first flags need no dash.
+        if let ("tar", Some(flags)) = (program.as_str(), words.first_mut())
+            && !flags.starts_with('-')
+        {
+            flags.insert(0, '-');
+        }
+
+        let mut rows = ROWS.get(program.as_str()).into_iter().flatten().copied();
+        let row = rows.find(|row| Arguments::parse(row, &words).is_some());
+        Self { program, words, row }
+    }
+
+    pub fn role(&self) -> Option<Role> {
+        self.row.map(|row| row.role)
+    }
+
+    pub fn arguments(&self) -> Arguments<'_> {
+        self.row.and_then(|row| Arguments::parse(row, &self.words)).unwrap_or_default()
+    }
+
+    pub fn is_one_of(&self, programs: &str) -> bool {
+        is_listed(programs, &self.program)
+    }
+}
+
+/// Whether one of `words` is in a list, in which `*x` is any word that ends in `x`. A flag may have
+/// a value after `=`, and a flag of one letter may stand among others.
+pub fn has_any(words: &[String], list: &str) -> bool {
+    let is_match = |word: &str, listed: &str| {
+        if let Some(end) = listed.strip_prefix('*') {
+            return word.ends_with(end);
+        }
+        match (listed.as_bytes(), word.strip_prefix('-')) {
+            ([b'-', letter], Some(letters)) if !letters.starts_with('-') => {
+                letters.as_bytes().contains(letter) && !letters.contains(['=', ':'])
+            }
+            _ => word.split('=').next() == Some(listed),
+        }
+    };
+    words.iter().any(|word| list.split_whitespace().any(|listed| is_match(word, listed)))
+}
+
+/// `python3.12` is `python`, and `pip3` is `pip`.
+fn without_version(program: &str) -> &str {
+    let stem = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+    if matches!(stem, "python" | "pip") { stem } else { program }
+}
+
+impl<'w> Arguments<'w> {
+    /// `None` if the row's verbs are not the first operands.
+    fn parse(row: &known::Command, words: &'w [String]) -> Option<Self> {
+        let takes_value = |flag: &str| is_listed(row.value_flags, flag) || is_listed(row.path_flags, flag);
+        let mut arguments = Self::default();
+
+        let mut rest = words.iter().map(String::as_str);
+        while let Some(word) = rest.next() {
+            if word == "--" {
+                // What follows a clone's `--` are flags again, for git.
+                if row.verbs != "repo clone" {
+                    arguments.operands.extend(rest);
+                }
+                break;
+            }
+
+            if word == "-" || !word.starts_with('-') {
+                arguments.operands.push(word);
+            } else if takes_value(word) {
+                arguments.flags.push((word.into(), rest.next()));
+            } else if word.starts_with("--") {
+                let (flag, value) = word.split_once('=').unzip();
+                arguments.flags.push((flag.unwrap_or(word).into(), value));
+            } else {
+                for (at, letter) in word.char_indices().skip(1) {
+                    let flag = format!("-{letter}");
+                    if !takes_value(&flag) {
+                        arguments.flags.push((flag, None));
+                        continue;
+                    }
+
+                    let attached = &word[at + letter.len_utf8()..];
+                    let value = if attached.is_empty() { rest.next() } else { Some(attached) };
+                    arguments.flags.push((flag, value));
+                    break;
+                }
+            }
+        }
+
+        let mut verbs = 0;
+        for spellings in row.verbs.split_whitespace() {
+            let operand = arguments.operands.get(verbs)?;
+            spellings.split('|').find(|verb| verb == operand)?;
+            verbs += 1;
+        }
+        arguments.operands.drain(..verbs);
+        Some(arguments)
+    }
+
+    pub fn has(&self, flags: &str) -> bool {
+        self.flags.iter().any(|(flag, _)| is_listed(flags, flag))
+    }
+
+    pub fn values(&self, flags: &str) -> impl Iterator<Item = &'w str> {
+        self.flags.iter().filter(|(flag, _)| is_listed(flags, flag)).filter_map(|(_, value)| *value)
+    }
+
+    pub fn value(&self, flags: &str) -> Option<&'w str> {
+        self.values(flags).last()
+    }
+}

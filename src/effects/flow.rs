@@ -1,0 +1,268 @@
+//! How each command of a script is run: in the background, under a time limit, or as a poll.
+
+use super::arguments::{Invocation, has_any};
+use super::known::{self, Role};
+use crate::shell::{Certainty, Command, Construct, Guard, Loop, LoopKind, Script};
+
+/// A script, with what we have worked out about each of its commands.
+pub struct Flow<'s> {
+    pub script: &'s Script,
+    /// In the order of the script's commands.
+    pub steps: Vec<Step<'s>>,
+    /// In the order of the script's scopes.
+    pub settings: Vec<Setting>,
+    /// The steps that may end a loop around them, in order.
+    ways_out: Vec<usize>,
+}
+
+pub struct Step<'s> {
+    pub command: &'s Command,
+    pub invocation: Invocation,
+    pub setting: Setting,
+    pub poll: Option<Poll>,
+    /// The commands that it runs are steps too, as with `bash -c`.
+    pub is_shell: bool,
+}
+
+/// What the scopes around a command come to.
+#[derive(Clone, Copy, Default)]
+pub struct Setting {
+    pub is_background: bool,
+    /// `timeout` ends it, or so may a command that it is piped into. Or it may be detached.
+    pub may_be_ended: bool,
+    /// The innermost loop, by the index of its scope.
+    pub in_loop: Option<usize>,
+    /// It is a part of what that loop tests.
+    pub is_condition: bool,
+    /// That loop sleeps.
+    pub is_repeated_slowly: bool,
+}
+
+/// A loop runs a command again and again until it comes out one way.
+#[derive(Clone, Copy)]
+pub struct Poll {
+    pub awaits_success: bool,
+    /// The script surely stays in that loop until then.
+    pub is_endless: bool,
+}
+
+impl<'s> Flow<'s> {
+    pub fn of(script: &'s Script) -> Self {
+        let step = |command| Step {
+            command,
+            invocation: Invocation::of(command),
+            setting: Setting::default(),
+            poll: None,
+            is_shell: false,
+        };
+        let steps: Vec<Step> = script.commands.iter().map(step).collect();
+        let ways_out = (0..steps.len()).filter(|&index| steps[index].may_end_a_loop()).collect();
+
+        let mut flow = Self { script, steps, settings: Vec::new(), ways_out };
+        flow.find_settings();
+        flow.find_polled_conditions();
+        flow.find_polls_in_bodies();
+        flow
+    }
+
+    pub fn loop_at(&self, scope: usize) -> Option<&'s Loop> {
+        match &self.script.scopes[scope].construct {
+            Construct::Loop(found) => Some(found),
+            _ => None,
+        }
+    }
+
+    /// Whether nothing ends the loop at this scope.
+    pub fn is_endless(&self, scope: usize) -> bool {
+        self.loop_at(scope).is_some_and(|found| found.is_endless && !found.can_be_left)
+            && self.ways_out_of(scope).all(|step| step.is_jump())
+    }
+
+    fn ways_out_of(&self, scope: usize) -> impl Iterator<Item = &Step<'s>> {
+        let range = &self.script.scopes[scope].commands;
+        let first = self.ways_out.partition_point(|&index| index < range.start);
+        let inside = self.ways_out[first..].iter().take_while(|&&index| index < range.end);
+        inside.map(|&index| &self.steps[index])
+    }
+
+    /// A scope comes after its parent, so one pass is enough.
+    fn find_settings(&mut self) {
+        for (index, scope) in self.script.scopes.iter().enumerate() {
+            let mut setting = scope.parent.map(|parent| self.settings[parent]).unwrap_or_default();
+            match scope.construct {
+                Construct::Background => setting.is_background = true,
+                Construct::Substitution => setting.may_be_ended = true,
+                Construct::Stage { is_last: false } => {
+                    setting.may_be_ended |= !self.is_only_logged(scope.commands.end);
+                }
+                Construct::Shell { by } => {
+                    self.steps[by].is_shell = true;
+                    setting.add_wrappers(self.steps[by].command);
+                }
+                Construct::Loop(_) => {
+                    setting.in_loop = Some(index);
+                    setting.is_condition = false;
+                }
+                Construct::LoopCondition => setting.is_condition = true,
+                _ => {}
+            }
+            self.settings.push(setting);
+        }
+
+        let mut sleeps = vec![false; self.settings.len()];
+        for step in &mut self.steps {
+            step.setting = step.command.scope.map(|scope| self.settings[scope]).unwrap_or_default();
+            step.setting.add_wrappers(step.command);
+            if let Some(scope) = step.setting.in_loop {
+                sleeps[scope] |= step.invocation.program == "sleep";
+            }
+        }
+        for step in &mut self.steps {
+            step.setting.is_repeated_slowly = step.setting.in_loop.is_some_and(|it| sleeps[it]);
+        }
+    }
+
+    /// Whether the step that follows a stage of a pipeline is its last, and reads all its input.
+    fn is_only_logged(&self, next: usize) -> bool {
+        let Some(step) = self.steps.get(next) else { return false };
+        let scope = self.script.enclosing(step.command).next();
+
+        step.invocation.is_one_of(known::LOGGERS)
+            && scope.is_some_and(|it| matches!(it.construct, Construct::Stage { is_last: true }))
+    }
+
+    /// `until TEST; do ...` and `while ! TEST; do ...`.
+    fn find_polled_conditions(&mut self) {
+        for index in 0..self.steps.len() {
+            let setting = self.steps[index].setting;
+            if let Some(found) = setting.in_loop.and_then(|scope| self.loop_at(scope))
+                && setting.is_condition
+            {
+                let awaits_success = found.kind == LoopKind::Until;
+                self.steps[index].poll = Some(Poll { awaits_success, is_endless: false });
+            }
+        }
+
+        // The guards of a loop's body say better which outcome makes it go on.
+        for scope in &self.script.scopes {
+            let (Construct::Branch(guards), Some(parent)) = (&scope.construct, scope.parent) else {
+                continue;
+            };
+            let Some(found) = self.loop_at(parent) else { continue };
+            let inside = &self.script.scopes[parent].commands;
+
+            for guard in guards {
+                let step = &self.steps[guard.command];
+                if step.poll.is_none() || step.setting.in_loop != Some(parent) {
+                    continue;
+                }
+
+                let is_whole_test = guard.command == inside.start
+                    && guard.command + 1 == scope.commands.start;
+                let is_endless = is_whole_test
+                    && step.surely_blocks()
+                    && !found.can_be_left
+                    && self.ways_out_of(parent).next().is_none();
+                self.steps[guard.command].poll =
+                    Some(Poll { awaits_success: !guard.succeeded, is_endless });
+            }
+        }
+    }
+
+    /// `TEST && break`, in a loop that sleeps.
+    fn find_polls_in_bodies(&mut self) {
+        for index in self.ways_out.clone() {
+            let jump = &self.steps[index];
+            let Some(scope) = jump.setting.in_loop else { continue };
+            if !jump.is_jump() || !jump.setting.is_repeated_slowly {
+                continue;
+            }
+
+            let guards = self.guards_inside(scope, jump.command);
+            let is_only_way_out = guards.len() == 1
+                && self.loop_at(scope).is_some_and(|found| found.is_endless)
+                && self.ways_out_of(scope).take(MOST_COPIES).all(|it| it.command.at == jump.command.at);
+
+            for guard in guards {
+                let step = &mut self.steps[guard.command];
+                let is_endless = is_only_way_out && step.surely_blocks();
+                step.poll.get_or_insert(Poll { awaits_success: guard.succeeded, is_endless });
+            }
+        }
+    }
+
+    /// The tests in the body of a loop that lead to a command.
+    fn guards_inside(&self, scope: usize, command: &Command) -> Vec<Guard> {
+        let mut found = Vec::new();
+        for around in self.script.enclosing(command) {
+            match &around.construct {
+                Construct::Loop(_) => break,
+                Construct::Branch(guards) => found.extend(guards.iter().filter(|guard| {
+                    let setting = self.steps[guard.command].setting;
+                    setting.in_loop == Some(scope) && !setting.is_condition
+                })),
+                _ => {}
+            }
+        }
+        found
+    }
+}
+
+/// A loop is read twice at most, so among this many ways out one is another, if there is another.
+const MOST_COPIES: usize = 16;
+
+impl Setting {
+    fn add_wrappers(&mut self, command: &Command) {
+        if command.wrappers.is_empty() {
+            return;
+        }
+
+        let words: Vec<String> = command.wrappers.iter().map(super::arguments::spell).collect();
+        let is_setsid = command.is_wrapped_by("setsid");
+        self.may_be_ended |= command.is_wrapped_by("timeout");
+        self.is_background |= (is_setsid && has_any(&words, "-f --fork"))
+            || (command.is_wrapped_by("sudo") && has_any(&words, "-b --background"));
+    }
+}
+
+impl Step<'_> {
+    pub fn is_sure(&self) -> bool {
+        self.command.certainty == Certainty::Sure
+    }
+
+    /// Whether we see it run, if only under a condition.
+    pub fn may_run(&self) -> bool {
+        self.command.certainty != Certainty::Possible
+    }
+
+    /// Whether the script surely gets here, and then waits for as long as it takes.
+    pub fn surely_blocks(&self) -> bool {
+        self.is_sure() && !self.setting.is_background && !self.setting.may_be_ended
+    }
+
+    pub fn is_kill(&self) -> bool {
+        self.invocation.is_one_of("kill pkill killall") && !self.invocation.words.contains(&"-0".into())
+    }
+
+    /// Whether the template leaves open what stands here.
+    pub fn may_be_anything(&self) -> bool {
+        self.command.words.first().is_some_and(|first| first.may_be_any_command())
+    }
+
+    fn is_jump(&self) -> bool {
+        self.invocation.is_one_of("break exit return")
+    }
+
+    fn may_end_a_loop(&self) -> bool {
+        let is_assertion = self.command.stops_on_failure
+            && (self.invocation.role() == Some(Role::Tests) || self.invocation.program == "false");
+        let is_replaced = !self.command.words.is_empty() && self.command.is_wrapped_by("exec");
+
+        self.is_jump()
+            || self.is_kill()
+            || self.may_be_anything()
+            || self.invocation.is_one_of("source . eval")
+            || is_assertion
+            || is_replaced
+    }
+}

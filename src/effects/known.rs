@@ -1,0 +1,333 @@
+//! All that we know of particular commands, packages and folders.
+//!
+//! To teach orderlint about another, add a row here and a line in `tests/cli/races`. Lists
+//! are words with spaces between them.
+
+/// What a command does with its arguments. A command without a row needs its program, and every
+/// argument that looks like a path.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// Its paths are only text, or lie on another machine.
+    Ignores,
+    /// It needs its operand as the current folder.
+    Enters,
+    /// It tests whether paths exist.
+    Tests,
+    /// It looks for the programs that it is given.
+    LooksUp,
+    /// Its operands are paths, after this many that are not.
+    Reads(usize),
+    /// Those of its operands that look like paths are.
+    NeedsPaths,
+    /// Its first operand is a file that it runs.
+    Interprets,
+    Writes,
+    MakesFolders,
+    /// It puts its other operands at the last.
+    Copies,
+    /// The same, but they need not exist.
+    Links,
+    /// Its operands are a URL and perhaps a folder.
+    Clones,
+    Downloads(Download),
+    Unpacks(Unpack),
+    /// Its operands are packages.
+    Installs(Packages),
+    /// It gives the script its own copy of these programs.
+    Provides(&'static str),
+}
+
+/// The flags that say where a download goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Download {
+    pub file: &'static str,
+    pub folder: &'static str,
+    /// With one of these the file is named after the URL. Without any, it always is.
+    pub named_after_url: &'static str,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Unpack {
+    /// With one of these it unpacks. Without any, it always does.
+    pub only_with: &'static str,
+    /// Without any, the archive is the first operand.
+    pub archive: &'static str,
+    pub folder: &'static str,
+}
+
+/// How a package manager spells its packages, and who gets them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Packages {
+    /// `name`, perhaps followed by a version.
+    Plain,
+    /// The same, but inside a virtual environment they are the script's own.
+    Python,
+    /// `@scope/name@version`. They are the script's own without `-g`.
+    Node,
+    /// An import path.
+    Go,
+}
+
+pub struct Command {
+    pub programs: &'static str,
+    /// The operands that must come first. `a|b` is either.
+    pub verbs: &'static str,
+    /// The flags that take a value.
+    pub value_flags: &'static str,
+    /// Those of them whose value is a path that the command needs.
+    pub path_flags: &'static str,
+    pub role: Role,
+}
+
+const fn command(programs: &'static str, verbs: &'static str, role: Role) -> Command {
+    Command { programs, verbs, value_flags: "", path_flags: "", role }
+}
+
+impl Command {
+    const fn values(self, value_flags: &'static str) -> Self {
+        Self { value_flags, ..self }
+    }
+
+    const fn paths(self, path_flags: &'static str) -> Self {
+        Self { path_flags, ..self }
+    }
+}
+
+const CURL: Download = Download {
+    file: "-o --output",
+    folder: "--output-dir",
+    named_after_url: "-O --remote-name",
+};
+const WGET: Download =
+    Download { file: "-O --output-document", folder: "-P --directory-prefix", named_after_url: "" };
+const TAR: Unpack =
+    Unpack { only_with: "-x --extract", archive: "-f --file", folder: "-C --directory" };
+const UNZIP: Unpack = Unpack { only_with: "", archive: "", folder: "-d" };
+
+const APT_VALUES: &str = "-o --option -t --target-release -c";
+const PIP_VALUES: &str = "-i --index-url --extra-index-url -f --find-links -t --target --prefix \
+    --python --trusted-host --pip-args --from --with";
+
+/// The first row that fits a command is its row.
+pub const COMMANDS: &[Command] = &[
+    command("echo printf logger : true false exit return sleep break continue", "", Role::Ignores),
+    command("export declare local readonly set unset alias trap read eval", "", Role::Ignores),
+    command("basename dirname realpath rm rmdir kill pkill pgrep killall", "", Role::Ignores),
+    command("ssh adb kubectl useradd usermod flock fuser lsof", "", Role::Ignores),
+    command("docker podman", "exec|run", Role::Ignores),
+    command("npm pnpm yarn pip go", "config|env", Role::Ignores),
+    command("cd pushd", "", Role::Enters),
+    command("[ [[ test", "", Role::Tests),
+    command("command which type hash", "", Role::LooksUp),
+    command("cat ls stat head tail wc", "", Role::Reads(0)).values("-n -c"),
+    command("chmod chown chgrp", "", Role::Reads(1)),
+    command("grep egrep sed awk jq yq", "", Role::Reads(1)).values("-m -A -B -C"),
+    command("source . sh bash zsh", "", Role::Interprets).values("-c -o"),
+    command("make", "", Role::NeedsPaths).paths("-C --directory -f --file"),
+    command("touch tee", "", Role::Writes).values("-d -t -r"),
+    command("mkdir", "", Role::MakesFolders).values("-m --mode"),
+    command("python", "venv", Role::MakesFolders),
+    command("virtualenv", "", Role::MakesFolders).values("-p --python"),
+    command("cp mv rsync", "", Role::Copies).values("-t --target-directory --exclude"),
+    command("install", "", Role::Copies).values("-m -o -g -t --mode --target-directory"),
+    command("ln", "", Role::Links).values("-t --target-directory"),
+    command("git", "clone", Role::Clones).paths("-C").values(
+        "-b --branch -c --config -o --origin -j --jobs --depth --filter --reference --template \
+         --shallow-since --separate-git-dir",
+    ),
+    command("git", "init", Role::MakesFolders).values("-b -c").paths("-C"),
+    command("git", "", Role::Ignores).values("-c").paths("-C --git-dir --work-tree"),
+    command("gh glab", "repo clone", Role::Clones),
+    command("curl", "", Role::Downloads(CURL))
+        .paths("-T --upload-file --cacert --unix-socket -K")
+        .values(
+            "-o --output --output-dir -H --header -X --request -d --data -u --user -m --max-time \
+             -w --write-out -A -e -F -x -C --proto --retry --retry-delay --connect-timeout",
+        ),
+    command("wget", "", Role::Downloads(WGET))
+        .values("-O --output-document -P --directory-prefix -o -t -T -U --header"),
+    command("tar bsdtar", "", Role::Unpacks(TAR))
+        .values("-f --file -C --directory --strip-components --exclude"),
+    command("unzip", "", Role::Unpacks(UNZIP)).values("-d -P"),
+    command("apt apt-get aptitude", "install", Role::Installs(Packages::Plain)).values(APT_VALUES),
+    command("dnf yum microdnf zypper snap brew", "install", Role::Installs(Packages::Plain)),
+    command("apk", "add", Role::Installs(Packages::Plain)).values("-t --virtual -X --repository"),
+    command("cargo", "install|binstall", Role::Installs(Packages::Plain))
+        .values("--version --git --branch --tag --rev --features -F --root -j")
+        .paths("--path"),
+    command("pipx", "install", Role::Installs(Packages::Plain)).values(PIP_VALUES),
+    command("uv", "tool install", Role::Installs(Packages::Plain)).values(PIP_VALUES),
+    command("pip", "install", Role::Installs(Packages::Python))
+        .values(PIP_VALUES)
+        .paths("-r --requirement -c --constraint -e --editable"),
+    command("npm pnpm bun", "install|i|add", Role::Installs(Packages::Node))
+        .values("--registry")
+        .paths("--prefix -C --dir"),
+    command("yarn", "global add", Role::Installs(Packages::Plain)),
+    command("go", "install", Role::Installs(Packages::Go)).values("-tags -ldflags"),
+    command("nvm fnm", "", Role::Provides("node npm npx corepack")),
+    command("corepack", "", Role::Provides("pnpm yarn")),
+    command("pyenv conda", "", Role::Provides("python python3 pip pip3")),
+    command("rustup", "", Role::Provides("cargo rustc")),
+];
+
+/// The programs of packages that are not named after them.
+pub const PACKAGES: &[(&str, &str)] = &[
+    ("@angular/cli", "ng"),
+    ("@anthropic-ai/claude-code", "claude"),
+    ("@devcontainers/cli", "devcontainer"),
+    ("@google/gemini-cli", "gemini"),
+    ("@openai/codex", "codex"),
+    ("awscli", "aws"),
+    ("build-essential", "make gcc g++"),
+    ("docker-ce", "docker dockerd"),
+    ("docker.io", "docker dockerd"),
+    ("golang", "go"),
+    ("golang-go", "go"),
+    ("jupyterlab", "jupyter jupyter-lab"),
+    ("maven", "mvn"),
+    ("neovim", "nvim"),
+    ("nodejs", "node"),
+    ("notebook", "jupyter jupyter-notebook"),
+    ("postgresql-client", "psql pg_dump pg_isready"),
+    ("python3-pip", "pip pip3"),
+    ("redis-tools", "redis-cli"),
+    ("ripgrep", "rg"),
+    ("typescript", "tsc"),
+    ("xvfb", "Xvfb xvfb-run"),
+];
+
+/// Python's client libraries, which are named after a program and do not bring it.
+pub const PYTHON_LIBRARIES: &str = "consul docker ffmpeg git jq ollama openssl tmux vault";
+
+/// Install scripts by the start of their address, and the programs that they bring.
+pub const INSTALLERS: &[(&str, &str)] = &[
+    ("astral.sh/uv/", "uv uvx"),
+    ("bun.sh/install", "bun bunx"),
+    ("claude.ai/install.sh", "claude"),
+    ("code-server.dev/install.sh", "code-server"),
+    ("deno.land/install.sh", "deno"),
+    ("get.docker.com", "docker dockerd"),
+    ("get.pnpm.io", "pnpm"),
+    ("mise.run", "mise"),
+    ("ollama.com/install.sh", "ollama"),
+    ("opencode.ai/install", "opencode"),
+    ("sh.rustup.rs", "cargo rustc rustup"),
+    ("tailscale.com/install.sh", "tailscale tailscaled"),
+];
+
+/// An image has these before any script runs, even if a script installs them again. Whatever
+/// downloaded the agent is among them.
+pub const BASE_PROGRAMS: &str =
+    "awk bash curl file find grep gzip sed sh sudo tar test time wget which";
+
+/// These exist before any script runs, or many scripts share them, so no one script makes them.
+pub const STANDARD_PATHS: &str = "/ /etc /home /mnt /opt /root /run /srv /tmp /usr /usr/bin \
+    /usr/lib /usr/local /usr/local/bin /usr/local/lib /usr/local/share /usr/share /var /var/log \
+    /var/run /var/tmp /etc/environment /etc/hosts /etc/profile /etc/bash.bashrc . ~ ~/bin \
+    ~/.cache ~/.config ~/.local ~/.local/bin ~/.local/share ~/.bash_profile ~/.bashrc ~/.profile \
+    ~/.zprofile ~/.zshenv ~/.zshrc";
+/// Nothing at or below these is an ordinary file.
+pub const DEVICE_FOLDERS: &str = "/dev /proc /sys";
+/// Where package managers put programs.
+pub const PROGRAM_FOLDERS: &str =
+    "/bin /usr/bin /usr/sbin /usr/local/bin ~/bin ~/.local/bin ~/.cargo/bin ~/go/bin";
+
+/// A package manager that fails if another process has its lock. Others, such as dnf, wait.
+pub struct Locker {
+    pub lock: &'static str,
+    pub programs: &'static str,
+    /// It takes the lock if it has one of these arguments.
+    pub with: &'static str,
+    /// It waits, or takes no lock, if it has one of these.
+    pub unless: &'static str,
+    /// It waits if any command of the script mentions one of these.
+    pub settings: &'static str,
+}
+
+pub const LOCKERS: &[Locker] = &[
+    Locker {
+        lock: "apt",
+        programs: "apt apt-get aptitude",
+        with: "install reinstall remove purge update upgrade dist-upgrade full-upgrade autoremove",
+        unless: "-s --simulate --dry-run --print-uris",
+        settings: "lock::timeout /etc/apt/apt.conf",
+    },
+    Locker {
+        lock: "apt",
+        programs: "dpkg",
+        with: "-i --install --configure -r --remove -P --purge",
+        unless: "--dry-run",
+        settings: "",
+    },
+    Locker { lock: "apk", programs: "apk", with: "add del upgrade", unless: "--wait", settings: "" },
+    Locker { lock: "pacman", programs: "pacman", with: "-S -U -R", unless: "-s -i", settings: "" },
+];
+
+/// A loop around one of these waits for a lock or for the process that has it.
+pub const LOCK_PROBES: &str = "fuser lsof pgrep pidof ps lslocks mkdir";
+
+/// A command that stays in the foreground until it is killed.
+pub struct Server {
+    /// The program and the words that must follow it. `a|b` is either.
+    pub words: &'static str,
+    /// It stays only if it has one of these arguments, if there are any.
+    pub with: &'static str,
+    /// It ends, or goes into the background, if it has one of these.
+    pub unless: &'static str,
+    /// It serves nothing, and only keeps the script from ending.
+    pub is_idle: bool,
+}
+
+const fn server(words: &'static str, unless: &'static str) -> Server {
+    Server { words, with: "", unless, is_idle: false }
+}
+
+pub const SERVERS: &[Server] = &[
+    Server { is_idle: true, ..server("sleep infinity|inf", "") },
+    Server { is_idle: true, with: "-f -F --follow", ..server("tail", "--pid") },
+    Server { is_idle: true, with: "-f --follow", ..server("journalctl", "") },
+    server("python http.server|SimpleHTTPServer", ""),
+    server("python manage.py runserver", ""),
+    server("manage.py|django-admin runserver", ""),
+    server(
+        "code-server|openvscode-server",
+        "--install-extension --uninstall-extension --list-extensions --locate-extension -r -n -v",
+    ),
+    server("code serve-web", ""),
+    server("jupyter lab|notebook|server", "build clean list stop password paths path extension \
+        workspaces licenses --generate-config --show-config"),
+    server("jupyter-lab|jupyter-notebook", "build clean list stop password paths path workspaces \
+        licenses --generate-config --show-config"),
+    server("marimo edit|run", ""),
+    server("streamlit|flask|caddy run", ""),
+    server("uvicorn", ""),
+    server("gunicorn", "-D --daemon -c --config --check-config --print-config"),
+    server("rails s|server", "-d --daemon"),
+    server("php artisan serve", ""),
+    Server { with: "-S", ..server("php", "") },
+    server("next dev|start", ""),
+    server("vite", "build optimize -v"),
+    server("http-server|ttyd|Xvfb", "-v"),
+    server("hugo server|serve", ""),
+    server("mkdocs|ollama|jekyll serve", "-B --detach"),
+    server("filebrowser", "users config cmds rules hash upgrade completion"),
+    server("websockify", "-D --daemon --run-once --timeout --idle-timeout"),
+    server("dockerd|tailscaled", "--validate --cleanup -v"),
+    server("redis-server", "--daemonize *.conf -v"),
+    server("mongod", "--fork --shutdown --repair -f --config"),
+    Server { with: "-D", ..server("sshd", "") },
+    Server { with: "-n --nodaemon", ..server("supervisord", "") },
+    Server { with: "*off;", ..server("nginx", "-t") },
+];
+
+/// With one of these, any server only prints something.
+pub const HELP_ARGUMENTS: &str = "--help --version help version";
+/// Commands that run the program that follows them.
+pub const LAUNCHERS: &[&str] = &["npx", "bunx", "uvx", "bundle exec", "uv run", "poetry run"];
+/// The last stages of a pipeline that read for as long as there is input.
+pub const LOGGERS: &str = "tee cat logger ts";
+/// These end at once, or hand their work to a process that has other output.
+pub const BRIEF_PROGRAMS: &str = ": [ [[ test true false echo printf cd exit return export set \
+    command which date mkdir touch rm mv cp ln chmod chown cat tee grep sed kill pkill disown \
+    source . tmux screen service systemctl pm2 vncserver";

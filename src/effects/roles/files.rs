@@ -1,0 +1,206 @@
+//! The commands that make files and folders.
+
+use super::Recorder;
+use crate::effects::arguments::Arguments;
+use crate::effects::known::{Download, Role, Unpack};
+use crate::effects::path::{self, Located};
+use crate::effects::{Item, Making, Needing, packages};
+use crate::shell::Construct;
+
+impl Recorder<'_> {
+    /// A file in a `bin` folder is also a program.
+    pub(super) fn make_file(&mut self, file: String, how: Making) {
+        if let Some(folder) = path::parent(&file)
+            && is_bin(folder)
+        {
+            let how = if how == Making::Ensures { how } else { Making::Installs };
+            self.make_program(path::name(&file), how);
+        }
+        self.make(Item::Path(file), how);
+    }
+
+    /// To write a file is to need its folder.
+    pub(super) fn write(&mut self, text: &str, how: Making) {
+        match self.locate(text) {
+            Some(Located::At(file)) => {
+                self.need_folder_of(&file);
+                self.make_file(file, how);
+            }
+            Some(Located::Below(folder)) => self.need(Item::Path(folder), Needing::Uses),
+            None => {}
+        }
+    }
+
+    /// The system's settings are there before a script adds to them.
+    pub(super) fn append(&mut self, text: &str) {
+        let how = if text.starts_with("/etc/") { Making::Ensures } else { Making::Writes };
+        self.write(text, how);
+    }
+
+    fn need_folder_of(&mut self, file: &str) {
+        if let Some(folder) = path::parent(file) {
+            self.need(Item::Path(folder.into()), Needing::Uses);
+        }
+    }
+
+    /// Makes a folder and those around it.
+    pub(super) fn make_folders(&mut self, text: &str) {
+        let Some(folder) = self.locate(text).map(Located::known_part) else { return };
+        for folder in path::upward(&folder) {
+            self.make(Item::Path(folder.into()), Making::Ensures);
+        }
+    }
+
+    pub(super) fn copy(&mut self, arguments: &Arguments, role: Role) {
+        let operands = arguments.operands.as_slice();
+        if self.step().invocation.program == "install" && arguments.has("-d --directory") {
+            return operands.iter().for_each(|folder| self.make_folders(folder));
+        }
+
+        let folder = arguments.value("-t --target-directory");
+        let (target, sources) = match (folder, operands.split_last()) {
+            (Some(folder), _) => (folder, operands),
+            (None, Some((target, sources))) => (*target, sources),
+            (None, None) => return,
+        };
+        if role == Role::Copies {
+            sources.iter().for_each(|source| self.need_path(source, Needing::Uses));
+        }
+
+        let Some(Located::At(place)) = self.locate(target) else {
+            return self.need_path(target, Needing::Uses);
+        };
+        let is_folder = folder.is_some()
+            || sources.len() > 1
+            || target.ends_with(['/', '.'])
+            || is_bin(&place)
+            || path::is_standard(&place) && !path::name(&place).starts_with('.');
+        if !is_folder {
+            self.need_folder_of(&place);
+            return self.put(place);
+        }
+
+        self.need(Item::Path(place.clone()), Needing::Uses);
+        for source in sources {
+            if let Some(Located::At(file)) = path::locate(path::name(source), Some(&place)) {
+                self.put(file);
+            }
+        }
+    }
+
+    /// A copy is evidence only where it installs a program.
+    fn put(&mut self, file: String) {
+        let is_program = path::parent(&file).is_some_and(is_bin);
+        self.make_file(file, if is_program { Making::Installs } else { Making::Ensures });
+    }
+
+    pub(super) fn clone_repository(&mut self, operands: &[&str]) {
+        let folder = match operands {
+            [url] => path::folder_of_clone(url),
+            [_, folder] => Some(*folder),
+            _ => None,
+        };
+        let Some(folder) = folder.and_then(|it| self.locate(it)).and_then(Located::exact) else {
+            return;
+        };
+
+        // git makes the folders around it too, which spoils another clone into one of them.
+        self.need_folder_of(&folder);
+        self.make(Item::Path(folder), Making::Clones);
+    }
+
+    pub(super) fn download(&mut self, arguments: &Arguments, flags: Download) {
+        for url in &arguments.operands {
+            packages::of_installer(url).for_each(|name| self.make_program(name, Making::Installs));
+        }
+
+        let mut files: Vec<&str> = arguments.values(flags.file).collect();
+        let is_named = flags.named_after_url.is_empty() || arguments.has(flags.named_after_url);
+        if files.is_empty() && is_named && !arguments.has("--spider") {
+            files.extend(arguments.operands.iter().filter_map(|url| path::file_of_url(url)));
+        }
+
+        if let Some(folder) = arguments.value(flags.folder) {
+            self.folder = self.locate(folder).and_then(Located::exact);
+        }
+        for file in files.into_iter().filter(|file| *file != "-") {
+            self.write(file, Making::Downloads);
+        }
+    }
+
+    pub(super) fn unpack(&mut self, arguments: &Arguments, flags: Unpack) {
+        let operands = arguments.operands.as_slice();
+        let (archive, members) = match operands.split_first() {
+            Some((archive, members)) if flags.archive.is_empty() => (Some(*archive), members),
+            _ => (arguments.value(flags.archive).filter(|file| *file != "-"), operands),
+        };
+        let folder = arguments.value(flags.folder);
+
+        if !flags.only_with.is_empty() && !arguments.has(flags.only_with) {
+            return self.pack(archive, folder, members);
+        }
+        if let Some(archive) = archive {
+            self.need_path(archive, Needing::Uses);
+        }
+
+        let Some(place) = self.locate(folder.unwrap_or(".")).and_then(Located::exact) else { return };
+        let is_own = folder.is_some() || self.made.contains(&(Item::Path(place.clone()), Making::Ensures));
+        if is_own && !path::is_standard(&place) {
+            self.make(Item::Path(place.clone()), Making::Unpacks);
+        }
+
+        // In a shared folder it makes only its members, which are mostly named as the archive is.
+        let mut names = members.to_vec();
+        if names.is_empty() {
+            names.extend(archive.or_else(|| self.piped_url()).and_then(stem));
+        }
+        for name in names {
+            if let Some(Located::At(file)) = path::locate(name, Some(&place)) {
+                self.make_file(file, Making::Unpacks);
+            }
+        }
+    }
+
+    fn pack(&mut self, archive: Option<&str>, folder: Option<&str>, members: &[&str]) {
+        match archive {
+            Some(archive) if self.step().invocation.arguments().has("-c --create") => {
+                self.write(archive, Making::Writes);
+            }
+            Some(archive) => self.need_path(archive, Needing::Uses),
+            None => {}
+        }
+
+        if let Some(folder) = folder {
+            self.need_path(folder, Needing::Uses);
+            self.folder = self.locate(folder).and_then(Located::exact);
+        }
+        members.iter().for_each(|member| self.need_path(member, Needing::Uses));
+    }
+}
+
+impl<'f> Recorder<'f> {
+    /// The URL of the download that is piped into this step.
+    fn piped_url(&self) -> Option<&'f str> {
+        let stage = self.flow.script.enclosing(self.step().command).next()?;
+        if !matches!(stage.construct, Construct::Stage { .. }) {
+            return None;
+        }
+
+        let feeder = &self.flow.steps[stage.commands.start.checked_sub(1)?].invocation;
+        match feeder.role()? {
+            Role::Downloads(_) => feeder.arguments().operands.last().copied(),
+            _ => None,
+        }
+    }
+}
+
+fn is_bin(folder: &str) -> bool {
+    matches!(path::name(folder), "bin" | "sbin")
+}
+
+/// The name of an archive without its version and its extension: `go` for `go1.22.linux.tar.gz`.
+fn stem(archive: &str) -> Option<&str> {
+    let name = path::name(archive);
+    let end = name.find(|c: char| !c.is_ascii_alphabetic())?;
+    (end > 1).then(|| &name[..end])
+}

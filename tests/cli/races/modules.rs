@@ -1,0 +1,145 @@
+//! `missing-order`: modules, by their inputs, their hooks and their outputs.
+
+use super::{assert_each, findings, heredoc, line, messages, shell};
+use crate::support::{AGENT, Project, script};
+
+const CODE: &str = "missing-order";
+const SHOP: &str = "url = \"https://example.com/acme/shop.git\"";
+
+fn call(name: &str, source: &str, inputs: &str) -> String {
+    format!("module \"{name}\" {{\nsource = \"{source}\"\nagent_id = coder_agent.main.id\n{inputs}\n}}\n")
+}
+
+fn registry(name: &str, inputs: &str) -> String {
+    call(name, &format!("registry.coder.com/coder/{name}/coder"), inputs)
+}
+
+fn notes(blocks: &[&str]) -> Vec<String> {
+    messages(&Project::with(AGENT.to_owned() + &blocks.concat()), CODE)
+}
+
+#[test]
+fn git_clone_makes_the_folder_that_its_inputs_name() {
+    let cases = [
+        (SHOP.to_owned(), "~/shop"),
+        (format!("{SHOP}\nversion = \"1.0.18\""), "~/shop"),
+        (format!("{SHOP}\nversion = \"99.0.0\""), "~/shop"),
+        (format!("{SHOP}\nbase_dir = \"/srv/\""), "/srv/shop"),
+        (format!("{SHOP}\nbase_dir = \"$HOME/src\"\nfolder_name = \"app\""), "~/src/app"),
+        ("url = \"git@github.com:acme/shop.git\"".into(), "~/shop"),
+        ("url = \"https://github.com/acme/shop/tree/fix/cart?x=1\"".into(), "~/shop"),
+    ];
+    assert_each(&cases, |(inputs, folder)| {
+        let expected = format!("coder_script.b needs `{folder}`, which module.git-clone makes");
+        let found = notes(&[&registry("git-clone", inputs), &shell("b", &format!("cd {folder}"), "")]);
+        found.len() == 1 && found[0].starts_with(&expected)
+    });
+}
+
+#[test]
+fn a_module_needs_a_path_that_it_is_given_if_it_has_a_script() {
+    let count = |name: &str, folder: &str| {
+        let needer = registry(name, &format!("folder = \"{folder}\""));
+        notes(&[&registry("git-clone", SHOP), &needer]).len()
+    };
+
+    assert_eq!(count("code-server", "/home/coder/shop"), 1);
+    assert_eq!(count("code-server", "~/shop/api"), 1);
+    assert_eq!(count("code-server", "/home/coder"), 0);
+    assert_eq!(count("code-server", "shop"), 0);
+    assert_eq!(count("jetbrains-gateway", "/home/coder/shop"), 0);
+}
+
+#[test]
+fn hooks_make_and_need_for_their_module() {
+    let hook = heredoc("post_clone_script", "set -e\npnpm install\ntouch .built");
+    let clone = registry("git-clone", &format!("{SHOP}\n{hook}"));
+
+    let project = Project::with(format!("{AGENT}{clone}{}", shell("a", "npm i -g pnpm", "")));
+    let note = &findings(&project, CODE)[0];
+    assert_eq!(line(&project, note), "pnpm install");
+    assert!(messages(&project, CODE)[0].starts_with("module.git-clone needs `pnpm`"));
+
+    let found = notes(&[&clone, &shell("b", "cat ~/shop/.built", "")]);
+    assert!(found[0].starts_with("coder_script.b needs `~/shop/.built`"), "{found:?}");
+}
+
+#[test]
+fn a_hook_of_an_opaque_module_is_read_under_an_assumption() {
+    let tool = call("tool", "example.com/acme/tool/coder", &heredoc("pre_install_script", "cd ~/shop"));
+    let found = notes(&[&registry("git-clone", SHOP), &tool]);
+    assert!(found[0].ends_with("(assuming that module.tool has scripts)"), "{found:?}");
+}
+
+#[test]
+fn personalize_runs_what_dotfiles_or_a_script_may_bring() {
+    let dotfiles = registry("dotfiles", "");
+    let personalize = |inputs| registry("personalize", inputs);
+
+    for inputs in ["", "path = \"~/bin/setup\""] {
+        let found = notes(&[&dotfiles, &personalize(inputs)]);
+        assert!(found[0].starts_with("module.personalize runs a script that module.dotfiles may"));
+    }
+    assert!(notes(&[&shell("a", "touch ~/personalize", ""), &personalize("")])[0].contains("coder_script.a"));
+
+    let in_clone = personalize("path = \"~/shop/setup\"");
+    let found = notes(&[&dotfiles, &registry("git-clone", SHOP), &in_clone]);
+    assert!(found.len() == 1 && found[0].contains("module.git-clone"), "{found:?}");
+    assert!(notes(&[&dotfiles, &registry("code-server", "")]).is_empty());
+}
+
+/// A template that calls `./inner`, whose script runs `commands` and whose output is `output`.
+fn with_local(main: &str, inputs: &str, commands: &str, output: &str) -> Project {
+    let inner = format!(
+        "variable \"agent_id\" {{}}\nvariable \"dir\" {{\n default = \"/src\"\n}}\n\
+         data \"coder_parameter\" \"p\" {{\n name = \"p\"\n default = \"x\"\n}}\n\
+         locals {{\n either = var.dir != null ? var.dir : data.coder_parameter.p.value\n}}\n\
+         output \"it\" {{\n value = {output}\n}}\n{}",
+        shell("s", commands, "agent_id = var.agent_id")
+    );
+    Project::with(format!("{AGENT}{}{main}", call("inner", "./inner", inputs))).file("inner/main.tf", inner)
+}
+
+#[test]
+fn scripts_in_the_users_own_modules_take_part() {
+    let needs = with_local(&registry("git-clone", SHOP), "dir = \"~/shop\"", "cd #{var.dir}", "1");
+    let [note] = &findings(&needs, CODE)[..] else { panic!("not one note") };
+    assert_eq!(note["file"], "inner/main.tf");
+    assert!(note["help"].to_string().contains("module.inner"), "{note}");
+
+    let makes_it = "mkdir -p #{var.dir}; cd #{var.dir}";
+    let own = with_local(&registry("git-clone", SHOP), "dir = \"~/shop\"", makes_it, "1");
+    assert!(findings(&own, CODE).is_empty());
+}
+
+#[test]
+fn an_output_counts_unless_it_only_passes_something_on() {
+    let count = |output: &str| {
+        let needer = script("b", "script = \"echo ${module.inner.it}\"");
+        findings(&with_local(&needer, "", "true", output), CODE).len()
+    };
+
+    let passed = ["var.dir", "\"${var.dir}\"", "data.coder_parameter.p.value", "local.either", "try(var.dir, null)"];
+    assert_each(&passed, |output| count(output) == 0);
+    assert_each(&["\"/src\"", "\"${var.dir}/shop\""], |output| count(output) == 1);
+
+    let using = |output: &str| script("b", &format!("script = \"echo ${{module.git-clone.{output}}}\""));
+    assert_eq!(notes(&[&registry("git-clone", SHOP), &using("repo_dir")]).len(), 1);
+    assert_eq!(notes(&[&registry("git-clone", SHOP), &using("web_url")]).len(), 0);
+}
+
+#[test]
+fn a_downloaded_module_is_one_side_and_is_shown_at_its_call() {
+    let on = "agent_id = var.agent_id";
+    let module = "variable \"agent_id\" {}\n".to_owned()
+        + &shell("one", "touch /tmp/own; jq . x", on)
+        + &shell("two", "cat /tmp/own", on);
+    let main = call("tool", "example.com/acme/tool/coder", "") + &shell("a", "apk add jq", "");
+    let project = Project::empty()
+        .file("web/main.tf", AGENT.to_owned() + &main)
+        .file("acme/tool/main.tf", module);
+
+    let found = project.check(&["web", "--advice", "--module-path", "example.com/acme=acme"]).diagnostics();
+    assert_eq!(found.len(), 1, "{found:#?}");
+    assert_eq!(line(&project, &found[0]), "module \"tool\" {");
+}

@@ -1,0 +1,68 @@
+//! `poll-deadlock`.
+
+use super::{assert_each, findings, line, pair, rule, shell};
+
+const DEADLOCK: [&str; 1] = ["warning[poll-deadlock]"];
+const POLL: &str = "until [ -e /tmp/ready ]; do sleep 1; done";
+const TOUCH: &str = "touch /tmp/ready";
+
+/// What a plain check says when `maker` waits for `poller`.
+fn behind(maker: &str, poller: &str, more: &str) -> Vec<String> {
+    pair(maker, poller, &(rule("a", "b", "") + more)).check(&[]).codes()
+}
+
+#[test]
+fn a_poll_for_what_comes_later_never_ends() {
+    let cases = [
+        (TOUCH, POLL),
+        (TOUCH, "while [ ! -f /tmp/ready ]; do echo waiting; sleep 1; done"),
+        (TOUCH, "while ! test -f /tmp/ready; do sleep 1; done"),
+        (TOUCH, "MARK=/tmp/ready; until [[ -f $MARK ]]; do :; done"),
+        (TOUCH, "await() { until [ -e \"$1\" ]; do sleep 1; done; }; await /tmp/ready"),
+        (TOUCH, "while true; do\n  if [ -f /tmp/ready ]; then break; fi\n  sleep 1\ndone"),
+        ("git clone https://example.com/shop.git", "until [ -d ~/shop/.git ]; do sleep 1; done"),
+        ("mkdir -p ~/data", "until [ -d ~/data ]; do sleep 1; done"),
+        ("npm i -g pnpm", "until command -v pnpm >/dev/null; do sleep 1; done"),
+    ];
+    assert_each(&cases, |(maker, poller)| behind(maker, poller, "") == DEADLOCK);
+}
+
+#[test]
+fn a_poll_that_can_end_is_no_deadlock() {
+    let pollers = [
+        "for i in $(seq 30); do [ -e /tmp/ready ] && break; sleep 1; done",
+        "timeout 30 sh -c 'until [ -e /tmp/ready ]; do sleep 1; done'",
+        "n=0; until [ -e /tmp/ready ]; do n=$((n+1)); [ $n -gt 30 ] && exit 1; sleep 1; done",
+        "until [ -e /tmp/ready ] || [ $SECONDS -gt 30 ]; do sleep 1; done",
+        "while [ ! -e /tmp/ready ] && [ $SECONDS -lt 30 ]; do sleep 1; done",
+        "while [[ ! -e /tmp/ready && $SECONDS -lt 30 ]]; do sleep 1; done",
+        "while true; do [ -e /tmp/ready ] && break; [ $SECONDS -gt 30 ] && break; sleep 1; done",
+        "while [ -e /tmp/ready ]; do sleep 1; done",
+        "(until [ -e /tmp/ready ]; do sleep 1; done) >/dev/null 2>&1 &",
+        "if [ -n \"$WAIT\" ]; then until [ -e /tmp/ready ]; do sleep 1; done; fi",
+        "until [ -e /tmp/ready ]; do make && touch /tmp/ready; done",
+        "until [ -e /tmp/other ]; do sleep 1; done",
+    ];
+    assert_each(&pollers, |poller| behind(TOUCH, poller, "").is_empty());
+}
+
+#[test]
+fn any_maker_that_is_not_behind_the_poll_may_end_it() {
+    for other in [TOUCH, "cp /etc/hostname /tmp/ready", "./serve --pid-file=/tmp/ready"] {
+        assert!(behind(TOUCH, POLL, &shell("c", other, "")).is_empty(), "{other}");
+    }
+
+    assert_eq!(behind(TOUCH, POLL, &shell("c", POLL, "")), DEADLOCK);
+    assert_eq!(behind(TOUCH, POLL, &(shell("c", TOUCH, "") + &rule("c", "a", ""))), DEADLOCK);
+    assert!(pair(TOUCH, POLL, &rule("b", "a", "")).check(&[]).codes().is_empty());
+}
+
+#[test]
+fn the_warning_shows_both_lines_and_is_not_also_a_race() {
+    let project = pair(TOUCH, POLL, &rule("a", "b", ""));
+    let warning = &findings(&project, "poll-deadlock")[0];
+
+    assert_eq!(line(&project, warning), POLL);
+    assert_eq!(line(&project, &warning["related"][0]), TOUCH);
+    assert!(findings(&project, "missing-order").is_empty());
+}
