@@ -112,7 +112,8 @@ fn without_version(program: &str) -> &str {
 impl<'w> Arguments<'w> {
     /// `None` if the row's verbs are not the first operands.
     fn parse(row: &known::Command, words: &'w [String]) -> Option<Self> {
-        let takes_value = |flag: &str| is_listed(row.value_flags, flag) || is_listed(row.path_flags, flag);
+        let takes_value =
+            |flag: &str| is_listed(row.value_flags, flag) || is_listed(row.path_flags, flag);
         let mut arguments = Self::default();
 
         let mut rest = words.iter().map(String::as_str);

@@ -157,8 +157,8 @@ impl<'s> Flow<'s> {
                     continue;
                 }
 
-                let is_whole_test = guard.command == inside.start
-                    && guard.command + 1 == scope.commands.start;
+                let is_whole_test =
+                    guard.command == inside.start && guard.command + 1 == scope.commands.start;
                 let is_endless = is_whole_test
                     && step.surely_blocks()
                     && !found.can_be_left
@@ -181,7 +181,10 @@ impl<'s> Flow<'s> {
             let guards = self.guards_inside(scope, jump.command);
             let is_only_way_out = guards.len() == 1
                 && self.loop_at(scope).is_some_and(|found| found.is_endless)
-                && self.ways_out_of(scope).take(MOST_COPIES).all(|it| it.command.at == jump.command.at);
+                && self
+                    .ways_out_of(scope)
+                    .take(MOST_COPIES)
+                    .all(|it| it.command.at == jump.command.at);
 
             for guard in guards {
                 let step = &mut self.steps[guard.command];
@@ -241,7 +244,8 @@ impl Step<'_> {
     }
 
     pub fn is_kill(&self) -> bool {
-        self.invocation.is_one_of("kill pkill killall") && !self.invocation.words.contains(&"-0".into())
+        self.invocation.is_one_of("kill pkill killall")
+            && !self.invocation.words.contains(&"-0".into())
     }
 
     /// Whether the template leaves open what stands here.

@@ -93,11 +93,8 @@ impl Command {
     }
 }
 
-const CURL: Download = Download {
-    file: "-o --output",
-    folder: "--output-dir",
-    named_after_url: "-O --remote-name",
-};
+const CURL: Download =
+    Download { file: "-o --output", folder: "--output-dir", named_after_url: "-O --remote-name" };
 const WGET: Download =
     Download { file: "-O --output-document", folder: "-P --directory-prefix", named_after_url: "" };
 const TAR: Unpack =
@@ -260,7 +257,13 @@ pub const LOCKERS: &[Locker] = &[
         unless: "--dry-run",
         settings: "",
     },
-    Locker { lock: "apk", programs: "apk", with: "add del upgrade", unless: "--wait", settings: "" },
+    Locker {
+        lock: "apk",
+        programs: "apk",
+        with: "add del upgrade",
+        unless: "--wait",
+        settings: "",
+    },
     Locker { lock: "pacman", programs: "pacman", with: "-S -U -R", unless: "-s -i", settings: "" },
 ];
 
@@ -295,10 +298,16 @@ pub const SERVERS: &[Server] = &[
         "--install-extension --uninstall-extension --list-extensions --locate-extension -r -n -v",
     ),
     server("code serve-web", ""),
-    server("jupyter lab|notebook|server", "build clean list stop password paths path extension \
-        workspaces licenses --generate-config --show-config"),
-    server("jupyter-lab|jupyter-notebook", "build clean list stop password paths path workspaces \
-        licenses --generate-config --show-config"),
+    server(
+        "jupyter lab|notebook|server",
+        "build clean list stop password paths path extension \
+        workspaces licenses --generate-config --show-config",
+    ),
+    server(
+        "jupyter-lab|jupyter-notebook",
+        "build clean list stop password paths path workspaces \
+        licenses --generate-config --show-config",
+    ),
     server("marimo edit|run", ""),
     server("streamlit|flask|caddy run", ""),
     server("uvicorn", ""),

@@ -130,7 +130,8 @@ fn starts_unless_running(flow: &Flow, step: &Step) -> bool {
     let mut guards = flow.script.guards(step.command).peekable();
     step.may_run()
         && guards.peek().is_some()
-        && guards.all(|(test, succeeded)| !succeeded && ["pgrep", "pidof"].contains(&&*test.program()))
+        && guards
+            .all(|(test, succeeded)| !succeeded && ["pgrep", "pidof"].contains(&&*test.program()))
 }
 
 /// The `tee` of `server 2>&1 | tee log &`, which lasts as long as the server.

@@ -51,7 +51,8 @@ fn is_set_to_wait(locker: &Locker, flow: &Flow) -> bool {
     };
 
     flow.steps.iter().any(|step| {
-        let mut files = step.command.redirections.iter().map(|it| super::arguments::spell(&it.target));
+        let mut files =
+            step.command.redirections.iter().map(|it| super::arguments::spell(&it.target));
         step.invocation.words.iter().any(|word| is_setting(word)) || files.any(|it| is_setting(&it))
     })
 }

@@ -36,7 +36,9 @@ fn package_name(manager: Packages, operand: &str) -> Option<&str> {
     let (name, rest) = operand.split_at(end);
 
     // Anything but a version after the name leaves the name itself unknown.
-    if name.len() == scope || !(rest.is_empty() || rest.starts_with(['=', '<', '>', '~', '@', '[', ':'])) {
+    if name.len() == scope
+        || !(rest.is_empty() || rest.starts_with(['=', '<', '>', '~', '@', '[', ':']))
+    {
         return None;
     }
 

@@ -143,8 +143,11 @@ impl Recorder<'_> {
             self.need_path(archive, Needing::Uses);
         }
 
-        let Some(place) = self.locate(folder.unwrap_or(".")).and_then(Located::exact) else { return };
-        let is_own = folder.is_some() || self.made.contains(&(Item::Path(place.clone()), Making::Ensures));
+        let Some(place) = self.locate(folder.unwrap_or(".")).and_then(Located::exact) else {
+            return;
+        };
+        let is_own =
+            folder.is_some() || self.made.contains(&(Item::Path(place.clone()), Making::Ensures));
         if is_own && !path::is_standard(&place) {
             self.make(Item::Path(place.clone()), Making::Unpacks);
         }

@@ -211,7 +211,10 @@ impl<'f> Recorder<'f> {
 
             // Only the whole path ends the wait.
             let is_exact = self.locate(text).and_then(Located::exact).is_some();
-            self.need_executable(text, if is_exact || !how.is_poll() { how } else { Needing::Polls });
+            self.need_executable(
+                text,
+                if is_exact || !how.is_poll() { how } else { Needing::Polls },
+            );
         }
     }
 
@@ -221,7 +224,10 @@ impl<'f> Recorder<'f> {
 
         let is_endless = poll.is_endless && poll.awaits_success && names.len() == 1;
         for name in names {
-            self.need_program(name, if is_endless { Needing::PollsForever } else { Needing::Polls });
+            self.need_program(
+                name,
+                if is_endless { Needing::PollsForever } else { Needing::Polls },
+            );
         }
     }
 
@@ -266,7 +272,10 @@ impl<'f> Recorder<'f> {
         let mut work_before = vec![0];
         for step in &flow.steps {
             let is_idle = step.command.words.is_empty()
-                || matches!(step.invocation.role(), Some(Role::Ignores | Role::Tests | Role::LooksUp));
+                || matches!(
+                    step.invocation.role(),
+                    Some(Role::Ignores | Role::Tests | Role::LooksUp)
+                );
             work_before.push(work_before[work_before.len() - 1] + usize::from(!is_idle));
         }
 

@@ -69,6 +69,9 @@ fn overruns(ordered: &Ordered) -> Vec<Diagnostic> {
                 {
                     let note = overrun(ordered, longest, &host, &grace);
                     findings.push(note.labels(ordered.tree.call_labels(node)));
+
+                    // The block's other instances would give the same note.
+                    break;
                 }
             }
         }
@@ -138,10 +141,29 @@ fn overrun(ordered: &Ordered, chain: &Chain, host: &Instance, grace: &Grace) -> 
             .help(format!("raise `{setting}` to at least {}, or lower the timeouts", chain.seconds))
     };
 
-    note.labels(scripts.iter().take(MOST_LABELS).filter_map(|script| {
+    let timeouts = scripts.iter().take(MOST_LABELS).filter_map(|script| {
         let label = format!("up to {} seconds", timeout(script)?);
         Some(Label::new(script.argument_span("timeout")?, label))
-    }))
+    });
+    let waits = scripts.windows(2).take(MOST_LABELS).filter_map(|pair| {
+        Some(Label::new(selector_between(ordered, pair[1], pair[0])?, "waited for here"))
+    });
+    note.labels(timeouts).labels(waits)
+}
+
+/// The `after` selector by which one script waits for another.
+fn selector_between(ordered: &Ordered, run: &Script, after: &Script) -> Option<Span> {
+    for link in &ordered.plan.links {
+        ordered.plan.charge(link.run.len() + link.after.len()).ok()?;
+
+        if link.run.iter().any(|member| member.script.instance.id == run.instance.id)
+            && let Some(member) =
+                link.after.iter().find(|it| it.script.instance.id == after.instance.id)
+        {
+            return Some(member.selector);
+        }
+    }
+    None
 }
 
 /// The grace period, at any depth of a resource.

@@ -27,7 +27,8 @@ fn fragile_rules(ordered: &Ordered) -> Vec<Diagnostic> {
         }
 
         let modules = selected_children(ordered, site);
-        let calls: Vec<NodeId> = modules.iter().filter_map(|it| floating.get(it).copied()).collect();
+        let calls: Vec<NodeId> =
+            modules.iter().filter_map(|it| floating.get(it).copied()).collect();
         if !calls.is_empty() {
             findings.extend(finding(ordered, site, resolved, &calls));
         }

@@ -35,7 +35,11 @@ pub struct Deed<How> {
 /// Where something is done. Finding the span of a command is costly, so it waits until it is shown.
 #[derive(Clone)]
 pub enum Place {
-    Command { text: Rc<ScriptText>, at: Range<usize>, author: Author },
+    Command {
+        text: Rc<ScriptText>,
+        at: Range<usize>,
+        author: Author,
+    },
     /// An input of the module, or the call as a whole.
     Call(Span),
 }
@@ -74,16 +78,25 @@ impl Actor {
         // A spent budget has a gap of its own.
         ordered.plan.charge(DEED_STEPS * (effects.makes.len() + effects.needs.len())).ok()?;
 
-        let place = |at: &Range<usize>| Place::Command { text: text.clone(), at: at.clone(), author };
+        let place =
+            |at: &Range<usize>| Place::Command { text: text.clone(), at: at.clone(), author };
         let resolve = |item: &Item| match item {
             Item::Path(written) => Item::Path(path::from_start(written, folder)),
             Item::Program(_) => item.clone(),
         };
         for make in &effects.makes {
-            self.makes.push(Deed { item: resolve(&make.item), how: make.how, place: place(&make.at) });
+            self.makes.push(Deed {
+                item: resolve(&make.item),
+                how: make.how,
+                place: place(&make.at),
+            });
         }
         for need in &effects.needs {
-            self.needs.push(Deed { item: resolve(&need.item), how: need.how, place: place(&need.at) });
+            self.needs.push(Deed {
+                item: resolve(&need.item),
+                how: need.how,
+                place: place(&need.at),
+            });
         }
 
         // A module mostly installs only what the image lacks, which we cannot know.

@@ -30,7 +30,10 @@ pub fn crowds(ordered: &Ordered, gaps: &mut Vec<Gap>) -> Vec<Crowd> {
         for actor in &mut crowd.actors {
             if let Err(failure) = read(ordered, actor, crowd.phase, &folder, gaps) {
                 let failure = failure.diagnostic();
-                gaps.push(Gap::new(failure.span, format!("races are not checked: {}", failure.message)));
+                gaps.push(Gap::new(
+                    failure.span,
+                    format!("races are not checked: {}", failure.message),
+                ));
                 return Vec::new();
             }
 
@@ -67,7 +70,11 @@ fn unread_crowds(ordered: &Ordered) -> Vec<Crowd> {
 
 /// An opaque module is taken to have start scripts, as most modules do.
 pub fn runs_in(script: &Script, phase: Phase) -> bool {
-    if script.is_opaque() { phase == Phase::Start } else { script.runs_on[phase as usize] == Some(true) }
+    if script.is_opaque() {
+        phase == Phase::Start
+    } else {
+        script.runs_on[phase as usize] == Some(true)
+    }
 }
 
 /// In a module that is checked alone, the variable that stands for the runtime.

@@ -34,7 +34,11 @@ pub fn add_facts_and_hooks(
                 clone = cloned_folder(ordered, &call, [url, parent, name, whole], folder);
                 if let Some(made) = &clone {
                     let place = Place::Call(first_written(declaration, &[whole, name, url]));
-                    actor.makes.push(Deed { item: Item::Path(made.clone()), how: Making::Clones, place });
+                    actor.makes.push(Deed {
+                        item: Item::Path(made.clone()),
+                        how: Making::Clones,
+                        place,
+                    });
                 }
             }
             Fact::RunsHookInClone(hook) => hook_in_clone = Some(hook),
@@ -122,7 +126,12 @@ fn first_written(declaration: &Declaration, names: &[&str]) -> Span {
     input.map_or(declaration.block.header, |value| value.span)
 }
 
-fn cloned_folder(ordered: &Ordered, call: &Instance, inputs: [&str; 4], start: &str) -> Option<String> {
+fn cloned_folder(
+    ordered: &Ordered,
+    call: &Instance,
+    inputs: [&str; 4],
+    start: &str,
+) -> Option<String> {
     let [url, parent, name, folder] = inputs.map(|input| text_of(ordered, call, input));
     let url = url?;
 

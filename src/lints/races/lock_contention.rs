@@ -112,7 +112,9 @@ fn contention(ordered: &Ordered, lock: Lock, first: Taker, second: Taker) -> Dia
             format!("take {manager}'s lock without waiting for it"),
             format!("this takes {manager}'s lock"),
             match manager {
-                "apt" => "give `apt-get` `-o DPkg::Lock::Timeout=300` in both, or order them by a rule",
+                "apt" => {
+                    "give `apt-get` `-o DPkg::Lock::Timeout=300` in both, or order them by a rule"
+                }
                 "apk" => "give `apk` `--wait 300` in both, or order them by a rule",
                 _ => "run both under `flock`, or order them by a rule",
             },
@@ -126,7 +128,8 @@ fn contention(ordered: &Ordered, lock: Lock, first: Taker, second: Taker) -> Dia
 
     let (here, to_here) = second.0.labels(ordered, second.1, label);
     let (there, to_there) = first.0.labels(ordered, first.1, "so does this".into());
-    let message = format!("{} and {} can run together, and both {deed}", first.0.name, second.0.name);
+    let message =
+        format!("{} and {} can run together, and both {deed}", first.0.name, second.0.name);
 
     let note = Diagnostic::new(Code::LockContention, here.span, message)
         .label(here.message)

@@ -161,7 +161,8 @@ impl<'a> Search<'a> {
 
         let (maker, make) = makers.iter().find_map(|&(maker, make)| {
             let maker = &self.crowd.actors[maker];
-            (ordered.plan.charge(1).is_ok() && !needer.may_exclude(maker, ordered)).then_some((maker, make))
+            (ordered.plan.charge(1).is_ok() && !needer.may_exclude(maker, ordered))
+                .then_some((maker, make))
         })?;
 
         // That is `poll-deadlock`'s to report.
@@ -182,7 +183,10 @@ impl<'a> Search<'a> {
     fn race_for_personal_script(&self, needer: &Actor, need: &Deed<Needing>) -> Option<Race> {
         let maker = &self.crowd.actors[*self.personal_makers.first()?];
         let is_maker = |actor| self.personal_makers.binary_search(&actor).is_ok();
-        if maker.name == needer.name || needer.may_exclude(maker, self.ordered) || self.may_wait(needer, is_maker) {
+        if maker.name == needer.name
+            || needer.may_exclude(maker, self.ordered)
+            || self.may_wait(needer, is_maker)
+        {
             return None;
         }
 

@@ -28,10 +28,9 @@ fn fault(ordered: &Ordered, awaited: &Awaited) -> Option<Diagnostic> {
             "nothing ends this loop",
             "run the loop in the background with its output redirected, as in `done >/tmp/loop.log 2>&1 &`",
         ),
-        Cause::WaitsForJob => (
-            "this waits for a job that never ends",
-            "remove it, and redirect the job's output",
-        ),
+        Cause::WaitsForJob => {
+            ("this waits for a job that never ends", "remove it, and redirect the job's output")
+        }
     };
 
     let name = awaited.member.name(ordered.tree);

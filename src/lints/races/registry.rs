@@ -10,9 +10,11 @@ const MODULES: &[(&str, &[Fact])] = &[
     ("coder/dotfiles", &[Fact::MayBringPersonalScript, Fact::PassesOn(&["dotfiles_uri"])]),
     (
         "coder/git-clone",
-        &[Fact::Clones { url: "url", parent: "base_dir", name: "folder_name", folder: "path" },
-Fact::RunsHookInClone("post_clone_script"),
-Fact::PassesOn(&["branch_name", "clone_url", "git_provider", "web_url"])],
+        &[
+            Fact::Clones { url: "url", parent: "base_dir", name: "folder_name", folder: "path" },
+            Fact::RunsHookInClone("post_clone_script"),
+            Fact::PassesOn(&["branch_name", "clone_url", "git_provider", "web_url"]),
+        ],
     ),
     ("coder/jfrog-oauth", &[Fact::PassesOn(&["access_token", "username"])]),
     ("coder/jfrog-token", &[Fact::PassesOn(&["access_token", "username"])]),

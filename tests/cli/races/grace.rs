@@ -5,7 +5,8 @@ use crate::support::{AGENT, Project, script};
 
 fn notes(timeout: u32, kind: &str, setting: &str) -> Vec<String> {
     let save = script("save", &format!("run_on_stop = true\ntimeout = {timeout}"));
-    let host = format!("resource \"{kind}\" \"box\" {{\n env = coder_agent.main.token\n {setting}\n}}\n");
+    let host =
+        format!("resource \"{kind}\" \"box\" {{\n env = coder_agent.main.token\n {setting}\n}}\n");
     messages(&Project::with(format!("{AGENT}{save}{host}")), "grace-period")
 }
 
@@ -14,7 +15,9 @@ fn docker_gives_no_grace_by_default() {
     for setting in ["", "destroy_grace_seconds = null"] {
         assert_eq!(
             notes(5, "docker_container", setting),
-            ["at stop, coder_script.save may take 5 seconds, but docker_container.box is killed at once"]
+            [
+                "at stop, coder_script.save may take 5 seconds, but docker_container.box is killed at once"
+            ]
         );
     }
 }

@@ -98,7 +98,11 @@ fn never_ending_matters_only_to_a_rule_and_without_a_timeout() {
 
 #[test]
 fn unknown_text_may_end_a_script() {
-    let project = pair("#{var.first}\nsleep infinity", "true", &(rule("b", "a", "") + "variable \"first\" {}\n"));
+    let project = pair(
+        "#{var.first}\nsleep infinity",
+        "true",
+        &(rule("b", "a", "") + "variable \"first\" {}\n"),
+    );
     assert!(findings(&project, "never-ends").is_empty());
 }
 

@@ -30,7 +30,10 @@ fn a_lock_is_taken_however_the_command_is_written() {
         (APT, "sudo sh -c 'apt-get install -y jq' &"),
         ("apk add xterm", "doas apk add --no-cache jq"),
         ("pacman -Syu --noconfirm", "pacman -S jq"),
-        ("git clone https://example.com/a.git ~/src", "cd; git clone https://example.com/b.git src"),
+        (
+            "git clone https://example.com/a.git ~/src",
+            "cd; git clone https://example.com/b.git src",
+        ),
     ];
     assert_each(&cases, |(a, b)| findings(&pair(a, b, ""), CODE).len() == 1);
 }
@@ -77,9 +80,12 @@ fn scripts_that_cannot_run_together_do_not_contend() {
 #[test]
 fn instances_agents_and_modules_contend_too() {
     let instances = Project::with(AGENT.to_owned() + &shell("a", APT, "count = 3"));
-    assert!(matches!(&messages(&instances, CODE)[..], [one] if one.starts_with("coder_script.a[0] and")));
+    assert!(
+        matches!(&messages(&instances, CODE)[..], [one] if one.starts_with("coder_script.a[0] and"))
+    );
 
-    let agent = format!("resource \"coder_agent\" \"main\" {{\n{}}}\n", heredoc("startup_script", APT));
+    let agent =
+        format!("resource \"coder_agent\" \"main\" {{\n{}}}\n", heredoc("startup_script", APT));
     let own = Project::with(agent + &shell("a", APT, ""));
     assert!(messages(&own, CODE)[0].contains("coder_agent.main.startup_script"));
 

@@ -7,7 +7,9 @@ const CODE: &str = "missing-order";
 const SHOP: &str = "url = \"https://example.com/acme/shop.git\"";
 
 fn call(name: &str, source: &str, inputs: &str) -> String {
-    format!("module \"{name}\" {{\nsource = \"{source}\"\nagent_id = coder_agent.main.id\n{inputs}\n}}\n")
+    format!(
+        "module \"{name}\" {{\nsource = \"{source}\"\nagent_id = coder_agent.main.id\n{inputs}\n}}\n"
+    )
 }
 
 fn registry(name: &str, inputs: &str) -> String {
@@ -31,7 +33,8 @@ fn git_clone_makes_the_folder_that_its_inputs_name() {
     ];
     assert_each(&cases, |(inputs, folder)| {
         let expected = format!("coder_script.b needs `{folder}`, which module.git-clone makes");
-        let found = notes(&[&registry("git-clone", inputs), &shell("b", &format!("cd {folder}"), "")]);
+        let found =
+            notes(&[&registry("git-clone", inputs), &shell("b", &format!("cd {folder}"), "")]);
         found.len() == 1 && found[0].starts_with(&expected)
     });
 }
@@ -66,7 +69,8 @@ fn hooks_make_and_need_for_their_module() {
 
 #[test]
 fn a_hook_of_an_opaque_module_is_read_under_an_assumption() {
-    let tool = call("tool", "example.com/acme/tool/coder", &heredoc("pre_install_script", "cd ~/shop"));
+    let tool =
+        call("tool", "example.com/acme/tool/coder", &heredoc("pre_install_script", "cd ~/shop"));
     let found = notes(&[&registry("git-clone", SHOP), &tool]);
     assert!(found[0].ends_with("(assuming that module.tool has scripts)"), "{found:?}");
 }
@@ -80,7 +84,10 @@ fn personalize_runs_what_dotfiles_or_a_script_may_bring() {
         let found = notes(&[&dotfiles, &personalize(inputs)]);
         assert!(found[0].starts_with("module.personalize runs a script that module.dotfiles may"));
     }
-    assert!(notes(&[&shell("a", "touch ~/personalize", ""), &personalize("")])[0].contains("coder_script.a"));
+    assert!(
+        notes(&[&shell("a", "touch ~/personalize", ""), &personalize("")])[0]
+            .contains("coder_script.a")
+    );
 
     let in_clone = personalize("path = \"~/shop/setup\"");
     let found = notes(&[&dotfiles, &registry("git-clone", SHOP), &in_clone]);
@@ -97,7 +104,8 @@ fn with_local(main: &str, inputs: &str, commands: &str, output: &str) -> Project
          output \"it\" {{\n value = {output}\n}}\n{}",
         shell("s", commands, "agent_id = var.agent_id")
     );
-    Project::with(format!("{AGENT}{}{main}", call("inner", "./inner", inputs))).file("inner/main.tf", inner)
+    Project::with(format!("{AGENT}{}{main}", call("inner", "./inner", inputs)))
+        .file("inner/main.tf", inner)
 }
 
 #[test]
@@ -119,11 +127,18 @@ fn an_output_counts_unless_it_only_passes_something_on() {
         findings(&with_local(&needer, "", "true", output), CODE).len()
     };
 
-    let passed = ["var.dir", "\"${var.dir}\"", "data.coder_parameter.p.value", "local.either", "try(var.dir, null)"];
+    let passed = [
+        "var.dir",
+        "\"${var.dir}\"",
+        "data.coder_parameter.p.value",
+        "local.either",
+        "try(var.dir, null)",
+    ];
     assert_each(&passed, |output| count(output) == 0);
     assert_each(&["\"/src\"", "\"${var.dir}/shop\""], |output| count(output) == 1);
 
-    let using = |output: &str| script("b", &format!("script = \"echo ${{module.git-clone.{output}}}\""));
+    let using =
+        |output: &str| script("b", &format!("script = \"echo ${{module.git-clone.{output}}}\""));
     assert_eq!(notes(&[&registry("git-clone", SHOP), &using("repo_dir")]).len(), 1);
     assert_eq!(notes(&[&registry("git-clone", SHOP), &using("web_url")]).len(), 0);
 }
@@ -139,7 +154,8 @@ fn a_downloaded_module_is_one_side_and_is_shown_at_its_call() {
         .file("web/main.tf", AGENT.to_owned() + &main)
         .file("acme/tool/main.tf", module);
 
-    let found = project.check(&["web", "--advice", "--module-path", "example.com/acme=acme"]).diagnostics();
+    let found =
+        project.check(&["web", "--advice", "--module-path", "example.com/acme=acme"]).diagnostics();
     assert_eq!(found.len(), 1, "{found:#?}");
     assert_eq!(line(&project, &found[0]), "module \"tool\" {");
 }

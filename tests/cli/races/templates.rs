@@ -56,7 +56,8 @@ fn races_are_only_advice() {
 fn a_wait_of_any_kind_ends_the_race() {
     let through = script("c", "") + &rule("b", "c", "") + &rule("c", "a", "");
     let provider = format!("coder exp sync start a\n{CLONE}\ncoder exp sync complete a");
-    let wanting = |unit: &str| format!("coder exp sync want b {unit}\ncoder exp sync start b\n{ENTER}");
+    let wanting =
+        |unit: &str| format!("coder exp sync want b {unit}\ncoder exp sync start b\n{ENTER}");
     let second_maker = shell("c", "touch ~/shop", "") + &rule("b", "c", "");
 
     for project in [
@@ -103,7 +104,8 @@ fn an_agents_own_scripts_take_part() {
 #[test]
 fn relative_paths_start_in_the_agents_folder() {
     let with = |dir: &str, needer: &str| {
-        let scripts = shell("a", "git clone https://example.com/shop.git", "") + &shell("b", needer, "");
+        let scripts =
+            shell("a", "git clone https://example.com/shop.git", "") + &shell("b", needer, "");
         let main = agent(&format!("dir = {dir}")) + &scripts + "variable \"dir\" {}\n";
         findings(&Project::with(main), CODE).len()
     };
