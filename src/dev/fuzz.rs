@@ -95,7 +95,12 @@ fn check(files: &[(&str, &[u8])]) -> (Workspace, Report, String) {
 pub fn syntax(data: &[u8]) {
     let sources = Sources::default();
     let file = sources.add(Path::new("a"), Path::new("a"), data.to_vec());
-    syntax::assert_plain_lines_change_nothing(&file);
+    let recovered = crate::terraform::parse_configuration(&file);
+    assert_eq!(recovered.broken.is_empty(), syntax::parse_file(&file).is_ok());
+    for part in &recovered.broken {
+        assert_whole(&sources, part.span);
+        assert_whole(&sources, part.error.span);
+    }
     let start = Placement::Exact(file.span(0..0));
     let attributes = |document: syntax::Document| {
         document.body.attributes.into_iter().map(|attribute| attribute.value).collect()

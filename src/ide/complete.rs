@@ -17,6 +17,15 @@ use crate::workspace::{Settings, Workspace};
 /// Of one script's instances, this many are offered at a time.
 const MOST_INSTANCES: usize = 200;
 
+const REQUIREMENTS: [(Requires, &str); 2] = [
+    (Requires::Success, "skip the waiting script if its prerequisite fails"),
+    (Requires::Completion, "run the waiting script however its prerequisite ends"),
+];
+const PHASES: [(Phase, &str); 2] = [
+    (Phase::Start, "order the scripts that run when the workspace starts"),
+    (Phase::Stop, "order the scripts that run when the workspace stops"),
+];
+
 pub struct Completions {
     /// The text that a candidate replaces.
     pub range: Range<usize>,
@@ -54,51 +63,29 @@ impl Workspace {
     pub fn complete(&mut self, cursor: &Cursor, settings: &Settings) -> Option<Completions> {
         let slot = slot_at(cursor.text(), cursor.offset, cursor.is_json())?;
         let typed = &cursor.text()[slot.range.start..cursor.offset];
+
         let mut offers = Offers { typed, found: IndexMap::new(), is_cut: false };
         match slot.wanted {
             Wanted::Selector => self.each_view(cursor, settings, |view| offers.selectors(view)),
-            Wanted::Requires => {
-                offers.word(
-                    Requires::Success.name(),
-                    "skip the waiting script if its prerequisite fails",
-                );
-                offers.word(
-                    Requires::Completion.name(),
-                    "run the waiting script however its prerequisite ends",
-                );
-            }
-            Wanted::Phase => {
-                offers.word(
-                    Phase::Start.name(),
-                    "order the scripts that run when the workspace starts",
-                );
-                offers.word(
-                    Phase::Stop.name(),
-                    "order the scripts that run when the workspace stops",
-                );
-            }
+            Wanted::Requires => offers.words(REQUIREMENTS.map(|(it, means)| (it.name(), means))),
+            Wanted::Phase => offers.words(PHASES.map(|(it, means)| (it.name(), means))),
         }
-        let candidates = offers.found.into_iter().map(|(label, (kind, detail))| {
+
+        let mut candidates = Vec::new();
+        for (label, (kind, detail)) in offers.found {
             let escaped = escape(&label);
-            Candidate {
-                kind,
-                label,
-                detail,
-                text: [slot.before, &escaped, slot.after].concat(),
-                escaped,
-            }
-        });
-        Some(Completions {
-            candidates: candidates.collect(),
-            range: slot.range,
-            is_cut: offers.is_cut,
-        })
+            let text = [slot.before, &escaped, slot.after].concat();
+            candidates.push(Candidate { kind, label, detail, escaped, text });
+        }
+        Some(Completions { range: slot.range, candidates, is_cut: offers.is_cut })
     }
 }
 
 impl Offers<'_> {
-    fn word(&mut self, word: &str, meaning: &str) {
-        self.found.insert(word.into(), (CandidateKind::Word, meaning.into()));
+    fn words(&mut self, words: [(&str, &str); 2]) {
+        for (word, meaning) in words {
+            self.found.insert(word.into(), (CandidateKind::Word, meaning.into()));
+        }
     }
 
     fn selectors(&mut self, view: &View) {
@@ -112,42 +99,58 @@ impl Offers<'_> {
         }
     }
 
-    /// Offers a block, and the instances that it has in the default start.
+    /// Offers a block, and the instances that it has in the default build.
     fn block(&mut self, view: &View, modules: &[Rc<Instance>], declaration: &Arc<Declaration>) {
         let build = &view.explorer.base;
         let is_module = declaration.mode == Mode::Module;
         let kind = if is_module { CandidateKind::Module } else { CandidateKind::Script };
-        let first = modules.first().map(|module| build.select(module, declaration));
-        let detail =
-            first.filter(|all| all.failures.is_empty()).map(|all| summary(&all.scripts, is_module));
-        self.found.entry(declaration.address.clone()).or_insert((kind, detail.unwrap_or_default()));
-        if is_module {
-            return;
+
+        let detail = match modules.first().map(|module| build.select(module, declaration)) {
+            Some(all) if all.failures.is_empty() => summary(&all.scripts, is_module),
+            _ => String::new(),
+        };
+        self.found.entry(declaration.address.clone()).or_insert((kind, detail));
+
+        if !is_module {
+            self.instances(view, modules, declaration);
         }
+    }
+
+    fn instances(&mut self, view: &View, modules: &[Rc<Instance>], script: &Arc<Declaration>) {
+        let build = &view.explorer.base;
+        let is_typing_key = self.typed.contains('[');
+        self.is_cut |= is_typing_key;
+
         // The keys are known even if the rest of the block is still at fault.
         let expansions: Vec<_> =
-            modules.iter().flat_map(|module| build.evaluator.expand(module, declaration)).collect();
-        let mut offered = (expansions.iter().flat_map(|expansion| &expansion.instances))
-            .filter(|instance| matches!(instance.key, Key::Index(_) | Key::Name(_)))
-            .map(|instance| (format!("{}{}", declaration.address, instance.key), instance))
-            .filter(|(label, _)| {
-                !self.typed.contains('[') || escape(label).starts_with(self.typed)
-            });
-        for (label, instance) in offered.by_ref().take(MOST_INSTANCES) {
-            let phases = build
-                .script(instance, declaration)
-                .map(|script| SelectedScript::phases_of(&script));
-            self.found.entry(label).or_insert((kind, phases.unwrap_or_default().into()));
+            modules.iter().flat_map(|module| build.evaluator.expand(module, script)).collect();
+
+        let mut offered = 0;
+        for instance in expansions.iter().flat_map(|expansion| &expansion.instances) {
+            let label = format!("{}{}", script.address, instance.key);
+            let has_key = matches!(instance.key, Key::Index(_) | Key::Name(_));
+            if !has_key || (is_typing_key && !escape(&label).starts_with(self.typed)) {
+                continue;
+            }
+            if offered == MOST_INSTANCES {
+                self.is_cut = true;
+                return;
+            }
+
+            offered += 1;
+            let phases = build.script(instance, script).map(|it| SelectedScript::phases_of(&it));
+            let detail = phases.unwrap_or_default().into();
+            self.found.entry(label).or_insert((CandidateKind::Script, detail));
         }
-        self.is_cut |= offered.next().is_some() || self.typed.contains('[');
     }
 }
 
 fn summary(scripts: &[Rc<Script>], is_module: bool) -> String {
+    if scripts.iter().any(|script| script.opaque.is_some()) {
+        return "its scripts are not known".into();
+    }
+
     match scripts {
-        _ if scripts.iter().any(|script| script.opaque.is_some()) => {
-            "its scripts are not known".into()
-        }
         [] => "no script with the default values".into(),
         [only] if !is_module => SelectedScript::phases_of(only).into(),
         _ => words::count(scripts.len(), if is_module { "script" } else { "instance" }),

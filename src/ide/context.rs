@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::tokens::{Kind, Token, opens_item, opens_top_level_block, tokens};
 use crate::coder::SCRIPT;
-use crate::syntax::is_name_character;
+use crate::syntax::TokenKind::{LineEnd, Mark, Name, Quoted};
+use crate::syntax::{Opening, Scan, Token, TokenKind, is_name_character};
+use crate::terraform::opens_top_level_block;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Wanted {
@@ -24,8 +25,7 @@ pub struct Slot {
     pub after: &'static str,
 }
 
-/// An open bracket, or the file itself.
-#[derive(Default)]
+/// An open bracket.
 struct Frame<'a> {
     opening: u8,
     /// The block's header, or the key of which it is the value.
@@ -36,129 +36,152 @@ struct Frame<'a> {
     is_index: bool,
 }
 
-pub fn slot_at(text: &str, offset: usize, is_json: bool) -> Option<Slot> {
-    let all = tokens(text);
-    let mut before = &all[..all.partition_point(|token| token.range.start < offset)];
-    let is_within = |token: &&Token| {
-        offset < token.range.end || token.kind == Kind::Quoted { is_closed: false }
-    };
-    match before.last() {
-        Some(last) if last.kind == Kind::Prose && offset <= last.range.end => None,
-        Some(last) if matches!(last.kind, Kind::Quoted { .. }) && is_within(&last) => {
-            in_string(text, offset, last, &frames(&before[..before.len() - 1], is_json))
-        }
-        _ => {
-            let is_part = |character| is_name_character(character) || character == '.';
-            let start = text[..offset].trim_end_matches(is_part).len();
-            let end = text.len() - text[offset..].trim_start_matches(is_part).len();
-            before = &before[..before.partition_point(|token| token.range.start < start)];
-            let previous =
-                before.iter().rfind(|token| !matches!(token.kind, Kind::LineEnd | Kind::Prose))?;
-            bare(start..end, previous, &frames(before, is_json), is_json)
-        }
-    }
+/// The brackets that are open at some point in a text, outermost first.
+struct Frames<'a> {
+    text: &'a str,
+    is_json: bool,
+    open: Vec<Frame<'a>>,
 }
 
-fn in_string(text: &str, offset: usize, string: &Token, frames: &[Frame]) -> Option<Slot> {
-    let (start, content) = (string.range.start + 1, string.word()?);
-    let (typed, rest) = (&text[start..offset], text.get(offset..start + content.len())?);
-    if typed.replace("$${", "").contains("${") {
+pub fn slot_at(text: &str, offset: usize, is_json: bool) -> Option<Slot> {
+    let scan = if is_json { Scan::of_json(text) } else { Scan::of_code(text) };
+    if scan.comments.iter().any(|comment| comment.start < offset && offset <= comment.end) {
         return None;
     }
-    let looks_like_one =
-        typed.split_once('.').is_some_and(|(kind, _)| kind == SCRIPT || kind == "module");
-    let wanted = wanted_in(frames).or(looks_like_one.then_some(Wanted::Selector))?;
-    // In `["a|, "b"]` the quote that seems to close the string opens the next one.
-    let name = rest.split('[').next().unwrap_or(rest);
-    let is_closed = string.kind == Kind::Quoted { is_closed: true }
-        && (typed.contains('[') || !name.contains(','));
-    Some(match (is_closed, rest.contains("${") && !rest.contains("$${")) {
-        (true, false) => {
-            Slot { wanted, range: start..start + content.len(), before: "", after: "" }
-        }
-        (true, true) => Slot { wanted, range: start..offset, before: "", after: "" },
-        (false, _) => Slot { wanted, range: start..offset, before: "", after: "\"" },
-    })
+
+    let mut before: Vec<Token> = scan.tokens().take_while(|it| it.range().start < offset).collect();
+    let last = *before.last()?;
+    if last.kind == TokenKind::Heredoc && offset <= last.range().end {
+        return None;
+    }
+    if last.is_quoted() && (offset < last.range().end || last.kind != Quoted) {
+        before.pop();
+        return in_string(offset, last, &Frames::after(&before, text, is_json));
+    }
+
+    // Outside a string, a completion replaces the dotted name that is being typed.
+    let is_part = |character| is_name_character(character) || character == '.';
+    let start = text[..offset].trim_end_matches(is_part).len();
+    let end = text.len() - text[offset..].trim_start_matches(is_part).len();
+
+    before.retain(|token| token.range().start < start);
+    let previous = before.iter().rfind(|token| token.kind != LineEnd)?;
+    outside_string(start..end, previous.kind, &Frames::after(&before, text, is_json))
 }
 
-fn bare(range: Range<usize>, previous: &Token, frames: &[Frame], is_json: bool) -> Option<Slot> {
-    let wanted = wanted_in(frames)?;
-    let is_in_list = frames.last()?.opening == b'[';
-    let (before, after) = match previous.kind {
-        Kind::Mark(b'=') if wanted == Wanted::Selector => ("[\"", "\"]"),
-        Kind::Mark(b':') if wanted == Wanted::Selector && is_json => ("[\"", "\"]"),
-        Kind::Mark(b'[' | b',' | b'?' | b':') if wanted == Wanted::Selector && is_in_list => {
-            ("\"", "\"")
-        }
-        Kind::Mark(b'=' | b'?' | b':') if wanted != Wanted::Selector => ("\"", "\""),
+fn in_string(offset: usize, string: Token, frames: &Frames) -> Option<Slot> {
+    let start = string.range().start + 1;
+    let content = string.word(frames.text)?;
+    let (typed, rest) = content.split_at_checked(offset - start)?;
+    if has_interpolation(typed) {
+        return None;
+    }
+
+    let wanted = match (frames.wanted(), typed.split_once('.')) {
+        (Some(wanted), _) => wanted,
+        (None, Some((SCRIPT | "module", _))) => Wanted::Selector,
+        _ => return None,
+    };
+
+    // In `["a|, "b"]` the quote that seems to close the string opens the next one.
+    let name = rest.split('[').next().unwrap_or(rest);
+    let is_closed = string.kind == Quoted && (typed.contains('[') || !name.contains(','));
+
+    let end = if is_closed && !has_interpolation(rest) { offset + rest.len() } else { offset };
+    Some(Slot { wanted, range: start..end, before: "", after: if is_closed { "" } else { "\"" } })
+}
+
+fn has_interpolation(text: &str) -> bool {
+    text.replace("$${", "").contains("${")
+}
+
+fn outside_string(range: Range<usize>, previous: TokenKind, frames: &Frames) -> Option<Slot> {
+    const LIST: (&str, &str) = ("[\"", "\"]");
+    const STRING: (&str, &str) = ("\"", "\"");
+
+    let wanted = frames.wanted()?;
+    let is_in_list = frames.open.last()?.opening == b'[';
+    let (before, after) = match (wanted, previous) {
+        (Wanted::Selector, Mark(b'=')) => LIST,
+        (Wanted::Selector, Mark(b':')) if frames.is_json => LIST,
+        (Wanted::Selector, Mark(b'[' | b',' | b'?' | b':')) if is_in_list => STRING,
+        (Wanted::Requires | Wanted::Phase, Mark(b'=' | b'?' | b':')) => STRING,
         _ => return None,
     };
     Some(Slot { wanted, range, before, after })
 }
 
-fn wanted_in(frames: &[Frame]) -> Option<Wanted> {
-    let has = |word| frames.iter().any(|frame| frame.words.contains(&word));
-    // The draft form lists references, and has other arguments.
-    let is_rule = has("coder_script_order") && has("data") && has("rule");
-    let innermost = frames.iter().rfind(|frame| frame.opening == b'{')?;
-    match innermost.key? {
-        _ if frames.last()?.is_index => None,
-        "run" | "after" if is_rule || (has("locals") && frames.last()?.opening == b'[') => {
-            Some(Wanted::Selector)
-        }
-        "requires" if is_rule => Some(Wanted::Requires),
-        "phase" if is_rule => Some(Wanted::Phase),
-        _ => None,
-    }
-}
+impl<'a> Frames<'a> {
+    fn after(tokens: &[Token], text: &'a str, is_json: bool) -> Self {
+        let mut frames = Self { text, is_json, open: Vec::new() };
 
-/// The brackets that are open after `tokens`, outermost first.
-fn frames<'a>(tokens: &[Token<'a>], is_json: bool) -> Vec<Frame<'a>> {
-    let mut frames = vec![Frame::default()];
-    for line in tokens.split_inclusive(|token| token.kind == Kind::LineEnd) {
-        // What starts a line shows which brackets the lines above left open by mistake.
-        if opens_top_level_block(line) {
-            frames.truncate(1);
-        }
-        while opens_item(line)
-            && frames.pop_if(|frame| matches!(frame.opening, b'[' | b'(')).is_some()
-        {}
-        for (index, token) in line.iter().enumerate() {
-            step(&mut frames, token, &line[..index], is_json);
-        }
-    }
-    frames
-}
-
-/// `line` is what stands before the token on its line.
-fn step<'a>(frames: &mut Vec<Frame<'a>>, token: &Token<'a>, line: &[Token<'a>], is_json: bool) {
-    let Some(frame) = frames.last_mut() else { return };
-    match token.kind {
-        Kind::Mark(b'=') => frame.key = line.last().and_then(Token::word),
-        Kind::Mark(b':') if frame.key.is_none() => frame.key = line.last().and_then(Token::word),
-        Kind::Mark(b',') => frame.key = None,
-        Kind::LineEnd if !is_json => frame.key = None,
-        Kind::Mark(opening @ (b'{' | b'[' | b'(')) => {
-            let header = line.iter().rev().map_while(Token::word);
-            let words = frame.key.map_or_else(|| header.collect(), |key| vec![key]);
-            let follows_value = line.last().is_some_and(|last| {
-                last.range.end == token.range.start
-                    && matches!(last.kind, Kind::Name | Kind::Mark(b']' | b')'))
-            });
-            frames.push(Frame {
-                opening,
-                words,
-                key: None,
-                is_index: opening == b'[' && follows_value,
-            });
-        }
-        Kind::Mark(b'}') => {
-            while frames.pop_if(|frame| frame.opening != 0).is_some_and(|open| open.opening != b'{')
-            {
+        for line in tokens.split_inclusive(|token| token.kind == LineEnd) {
+            // What starts a line shows which brackets the lines above left open by mistake.
+            match Opening::of(line, text) {
+                Some(opening) if opens_top_level_block(opening) => frames.open.clear(),
+                Some(_) => frames.close_all_but_braces(),
+                None => {}
+            }
+            for (index, token) in line.iter().enumerate() {
+                frames.pass(*token, &line[..index]);
             }
         }
-        Kind::Mark(b']' | b')') => _ = frames.pop_if(|frame| matches!(frame.opening, b'[' | b'(')),
-        _ => {}
+        frames
+    }
+
+    /// `line` is what stands before the token on its line.
+    fn pass(&mut self, token: Token, line: &[Token]) {
+        let word_before = line.last().and_then(|last| last.word(self.text));
+
+        match (token.kind, self.open.last_mut()) {
+            (Mark(opening @ (b'{' | b'[' | b'(')), _) => self.push(opening, token, line),
+            (Mark(b'}'), _) => {
+                self.close_all_but_braces();
+                self.open.pop();
+            }
+            (Mark(b']' | b')'), _) => _ = self.open.pop_if(|frame| frame.opening != b'{'),
+            (Mark(b'='), Some(frame)) => frame.key = word_before,
+            (Mark(b':'), Some(frame)) => frame.key = frame.key.or(word_before),
+            (Mark(b','), Some(frame)) => frame.key = None,
+            (LineEnd, Some(frame)) if !self.is_json => frame.key = None,
+            _ => {}
+        }
+    }
+
+    fn push(&mut self, opening: u8, token: Token, line: &[Token]) {
+        let words = match self.open.last().and_then(|frame| frame.key) {
+            Some(key) => vec![key],
+            None => line.iter().rev().map_while(|token| token.word(self.text)).collect(),
+        };
+        let follows_value = line.last().is_some_and(|last| {
+            last.range().end == token.range().start && matches!(last.kind, Name | Mark(b']' | b')'))
+        });
+
+        let is_index = opening == b'[' && follows_value;
+        self.open.push(Frame { opening, words, key: None, is_index });
+    }
+
+    fn close_all_but_braces(&mut self) {
+        while self.open.pop_if(|frame| frame.opening != b'{').is_some() {}
+    }
+
+    fn wanted(&self) -> Option<Wanted> {
+        let innermost = self.open.last()?;
+        if innermost.is_index {
+            return None;
+        }
+
+        // The draft form lists references, and has other arguments.
+        let has = |word| self.open.iter().any(|frame| frame.words.contains(&word));
+        let is_rule = has("coder_script_order") && has("data") && has("rule");
+        let is_local_list = has("locals") && innermost.opening == b'[';
+
+        match self.open.iter().rfind(|frame| frame.opening == b'{')?.key? {
+            "run" | "after" if is_rule || is_local_list => Some(Wanted::Selector),
+            "requires" if is_rule => Some(Wanted::Requires),
+            "phase" if is_rule => Some(Wanted::Phase),
+            _ => None,
+        }
     }
 }
 

@@ -67,7 +67,9 @@ impl Workspace {
     pub fn describe(&mut self, cursor: &Cursor, settings: &Settings) -> Vec<Description> {
         let mut descriptions = Vec::new();
         self.each_view(cursor, settings, |view| {
-            descriptions.extend(view.subject().map(|found| view.describe(&found)))
+            if let Some(subject) = view.subject() {
+                descriptions.push(view.describe(&subject));
+            }
         });
         descriptions
     }
@@ -75,12 +77,11 @@ impl Workspace {
 
 impl View<'_, '_> {
     fn describe(&self, subject: &Subject) -> Description {
-        let other = |when: &When| (*when != self.explorer.base_when).then(|| when.clone());
         let analysis = analyse(self.explorer, &mut Findings::default());
-        let mut is_partial =
-            !analysis.unchecked.is_empty() || !self.tree().problems.is_empty() || self.is_salvaged;
+        let mut is_partial = !analysis.unchecked.is_empty() || !self.tree().problems.is_empty();
+
         let mut scripts = IndexMap::new();
-        for (when, found) in self.in_every_start(|build| subject.scripts(build)) {
+        for (when, found) in self.in_every_build(|build| subject.scripts(build)) {
             is_partial |= found.iter().any(Option::is_none);
             for script in found.into_iter().flatten() {
                 scripts.entry(script.address().clone()).or_insert_with(|| SelectedScript {
@@ -89,13 +90,15 @@ impl View<'_, '_> {
                     runtime: script.runtime.address().cloned(),
                     release: self.tree().node(script.instance.node).provenance.release.clone(),
                     hidden: script.opaque.as_ref().map(|opaque| opaque.reason.clone()),
-                    when: other(&when),
+                    when: self.explorer.as_reported(&when),
                 });
             }
         }
+
         let is_module =
             subject.targets.iter().all(|target| target.declaration.mode == Mode::Module);
         let [waits_for, awaited_by] = self.relatives(&analysis, &scripts, is_module);
+
         let addresses = subject
             .targets
             .iter()
@@ -148,7 +151,7 @@ impl View<'_, '_> {
                         continue;
                     }
                     let address = plan.scripts[script].address.clone();
-                    let when = (*when != explorer.base_when).then(|| when.clone());
+                    let when = explorer.as_reported(when);
                     found.entry(address.clone()).or_insert(Relative { address, means, when });
                 }
             }

@@ -1,13 +1,12 @@
-//! What an editor asks about a file: which templates it concerns, and what stands, or could stand, at a place in it.
+//! What an editor asks about a file: which templates it concerns, and what stands, or could stand,
+//! at a place in it.
 
 mod callers;
 mod complete;
 mod context;
 mod describe;
-mod salvage;
 mod silence;
 mod subject;
-mod tokens;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -18,9 +17,9 @@ pub use describe::{Description, Means, Relative, SelectedScript};
 pub use silence::Silencer;
 
 use crate::explore::Explorer;
-use crate::source::Span;
+use crate::source::{FileId, Span};
 use crate::terraform::{NodeId, Tree};
-use crate::workspace::{Settings, Workspace};
+use crate::workspace::{Configs, Settings, Workspace};
 
 /// A place in an unsaved file.
 pub struct Cursor<'a> {
@@ -41,8 +40,6 @@ struct View<'a, 't> {
     nodes: Vec<NodeId>,
     /// The cursor, as an empty span.
     at: Span,
-    /// Only a part of the file is read.
-    is_salvaged: bool,
 }
 
 impl Cursor<'_> {
@@ -62,39 +59,34 @@ impl<'t> View<'_, 't> {
 }
 
 impl Workspace {
-    /// Visits each template that has the file. If the file does not parse, the parts of it that do stand in for it.
+    /// Visits each template that has the file. Of a broken block, the items that parse are kept.
     fn each_view(&mut self, cursor: &Cursor, flags: &Settings, mut visit: impl FnMut(&View)) {
-        let salvaged = (!cursor.is_json()).then(|| salvage::salvage(cursor.text())).flatten();
-        let is_salvaged = salvaged.is_some();
-        if let Some(salvaged) = salvaged {
-            self.loader.set_buffer(cursor.file, Some(salvaged.into_bytes()));
+        let mut folders: Vec<&Path> = cursor.templates.iter().map(PathBuf::as_path).collect();
+        if folders.is_empty() {
+            // An excluded file concerns no template, and is still worth finding one's way in.
+            folders.extend(cursor.file.parent());
         }
-        // An excluded file concerns no template, and is still worth finding one's way in.
-        let own = cursor.file.parent().filter(|_| cursor.templates.is_empty());
-        for folder in cursor.templates.iter().map(PathBuf::as_path).chain(own) {
-            let settings = &self.settings_for(folder, flags).unwrap_or_else(|_| flags.clone());
-            let tree = self.load_tree(folder, settings);
-            let mut places = Vec::new();
-            for (node, module) in tree.modules() {
-                let file =
-                    module.files.iter().find(|&&id| self.sources().get(id).real == cursor.file);
-                places.extend(
-                    file.map(|&file| (node, Span::new(file, cursor.offset..cursor.offset))),
-                );
-            }
-            let Some(&(_, at)) = places.first() else { continue };
-            let nodes =
-                places.iter().filter(|(_, place)| *place == at).map(|(node, _)| *node).collect();
-            let (template, _) = self.open(&tree, settings);
-            visit(&View {
-                explorer: &Explorer::new(&template, settings.exploration()),
-                nodes,
-                at,
-                is_salvaged,
-            });
+
+        self.loader.salvage(Some(cursor.file));
+        for folder in folders {
+            let settings = Configs::new(self, flags).settings_or_flags(folder);
+            let tree = self.load_tree(folder, &settings);
+            let Some((file, nodes)) = self.readers_of(&tree, cursor.file) else { continue };
+
+            let (template, _) = self.open(&tree, &settings);
+            let explorer = Explorer::new(&template, settings.exploration());
+            let at = Span::new(file, cursor.offset..cursor.offset);
+            visit(&View { explorer: &explorer, nodes, at });
         }
-        if is_salvaged {
-            self.loader.set_buffer(cursor.file, Some(cursor.buffer.into()));
-        }
+        self.loader.salvage(None);
+    }
+
+    /// The id by which a tree first reads the file at a real path, and the nodes that do so.
+    fn readers_of(&self, tree: &Tree, real: &Path) -> Option<(FileId, Vec<NodeId>)> {
+        let mut files = tree.modules().flat_map(|(_, module)| &module.files);
+        let file = *files.find(|&&id| self.sources().get(id).real == real)?;
+
+        let readers = tree.modules().filter(|(_, module)| module.files.contains(&file));
+        Some((file, readers.map(|(node, _)| node).collect()))
     }
 }

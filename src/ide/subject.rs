@@ -1,17 +1,15 @@
 //! What the cursor is on: a selector, or the header of a script or of a module call.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::tokens::{Kind, tokens};
 use super::{Cursor, View};
-use crate::coder::{
-    Build, SCRIPT, Script, {self},
-};
+use crate::coder::{self, Build, SCRIPT, Script};
 use crate::diagnostic::When;
 use crate::order::Selector;
 use crate::source::Span;
-use crate::syntax::{Placement, parse_expression};
+use crate::syntax::{Placement, Scan, TokenKind, parse_expression};
 use crate::terraform::{Declaration, Key, Mode, NodeId};
 use crate::workspace::{Settings, Workspace};
 
@@ -37,6 +35,7 @@ impl Workspace {
             let targets = view.selector().into_iter().flat_map(|subject| subject.targets);
             headers.extend(targets.map(|target| target.declaration.block.header));
         });
+
         headers.sort_by_cached_key(|&header| self.sources().order(header));
         headers.dedup();
         headers
@@ -48,8 +47,8 @@ impl View<'_, '_> {
         self.header().or_else(|| self.selector())
     }
 
-    /// Asks a question of the default start, and then of every start that could answer it differently.
-    pub(super) fn in_every_start<T>(&self, question: impl Fn(&Build) -> T) -> Vec<(When, T)> {
+    /// Asks a question of the default build, and then of each that could answer it differently.
+    pub(super) fn in_every_build<T>(&self, question: impl Fn(&Build) -> T) -> Vec<(When, T)> {
         let first = Rc::new(self.explorer.ask(self.explorer.base_when.clone(), &question));
         let trials = self.explorer.explore(first, question).trials;
         trials
@@ -77,40 +76,54 @@ impl View<'_, '_> {
             let (span, text) = self.literal()?;
             written.extend(self.nodes.iter().map(|&node| (span, node, text.clone())));
         }
-        // A computed list is the origin of elements that have none of their own, and may hold literals too.
-        let span =
-            written.iter().map(|(span, ..)| *span).min_by_key(|span| span.end - span.start)?;
-        let mut written: Vec<_> =
-            written.iter().filter(|one| one.0 == span).map(|one| (one.1, &one.2)).collect();
-        written.sort();
-        written.dedup();
-        let targets = written.into_iter().filter_map(|(node, text)| {
-            let selector = Selector::parse(text, span)?;
-            let declaration =
-                self.tree().node(node).module()?.declarations.get(&selector.address())?.clone();
-            Some(Target { node, declaration, key: selector.key })
-        });
-        Some(Subject { span, targets: targets.collect() }).filter(|found| !found.targets.is_empty())
+
+        // A computed list is the origin of the elements that have none of their own, and may hold
+        // literals too. The innermost text is the one that is meant.
+        let span = written.iter().map(|(span, ..)| *span).min_by_key(|span| span.range().len())?;
+        let meant: BTreeSet<(NodeId, String)> = written
+            .into_iter()
+            .filter(|(own, ..)| *own == span)
+            .map(|(_, node, text)| (node, text))
+            .collect();
+
+        let targets: Vec<Target> =
+            meant.iter().filter_map(|(node, text)| self.target(*node, text, span)).collect();
+        if targets.is_empty() { None } else { Some(Subject { span, targets }) }
     }
 
-    /// The selectors that rules take from the text at the cursor, each with the module that it is relative to.
+    fn target(&self, node: NodeId, selector: &str, span: Span) -> Option<Target> {
+        let selector = Selector::parse(selector, span)?;
+        let module = self.tree().node(node).module()?;
+        let declaration = module.declarations.get(&selector.address())?.clone();
+        Some(Target { node, declaration, key: selector.key })
+    }
+
+    /// The selectors that rules take from the text at the cursor, each with the module that it is
+    /// relative to.
     fn used_selectors(&self) -> Vec<(Span, NodeId, String)> {
-        let in_site = |build: &Build, site: &coder::Site| -> Vec<_> {
-            let (rules, _) = build.rules(site);
-            let written = rules
-                .iter()
-                .flat_map(|rule| rule.run.selectors.iter().chain(&rule.after.selectors));
-            let here = written
-                .filter(|written| written.span.contains(self.at) && !written.value.is_secret);
-            here.filter_map(|written| {
-                Some((written.span, site.node, written.value.as_str()?.to_owned()))
-            })
-            .collect()
-        };
-        let sites = coder::sites(self.tree(), self.explorer.template.sources());
-        let answers =
-            sites.iter().flat_map(|site| self.in_every_start(|build| in_site(build, site)));
-        answers.flat_map(|(_, found)| found).collect()
+        let mut used = Vec::new();
+        for site in coder::sites(self.tree(), self.explorer.template.sources()) {
+            for (_, found) in self.in_every_build(|build| self.used_by(build, &site)) {
+                used.extend(found);
+            }
+        }
+        used
+    }
+
+    fn used_by(&self, build: &Build, site: &coder::Site) -> Vec<(Span, NodeId, String)> {
+        let (rules, _) = build.rules(site);
+        let sides = rules.iter().flat_map(|rule| [&rule.run, &rule.after]);
+
+        let mut used = Vec::new();
+        for written in sides.flat_map(|side| &side.selectors) {
+            if written.span.contains(self.at)
+                && !written.value.is_secret
+                && let Some(text) = written.value.as_str()
+            {
+                used.push((written.span, site.node, text.to_owned()));
+            }
+        }
+        used
     }
 
     /// The plain string at the cursor, which no rule has to use yet.
@@ -119,35 +132,37 @@ impl View<'_, '_> {
         if sources.concealed(self.at.file).iter().any(|secret| secret.contains(self.at)) {
             return None;
         }
+
         let file = sources.get(self.at.file);
-        let mut strings = tokens(&file.text)
-            .into_iter()
-            .filter(|token| token.kind == Kind::Quoted { is_closed: true });
-        let string = strings.find(|token| token.range.contains(&(self.at.start as usize)))?;
-        let span = file.span(string.range);
-        Some((
-            span,
-            parse_expression(string.text, Placement::Within(span)).ok()?.as_str()?.to_owned(),
-        ))
+        let scan = if file.has_extension("json") { Scan::of_json } else { Scan::of_code };
+        let at = self.at.range().start;
+        let token = scan(&file.text).tokens().find(|token| token.range().contains(&at))?;
+        if token.kind != TokenKind::Quoted {
+            return None;
+        }
+
+        let span = file.span(token.range());
+        let string = parse_expression(token.text(&file.text), Placement::Within(span)).ok()?;
+        Some((span, string.as_str()?.to_owned()))
     }
 }
 
 impl Subject {
-    /// The scripts that it stands for in one start, with a `None` for each fault that hides some.
+    /// The scripts that it stands for in one build, with a `None` for each fault that hides some.
     pub fn scripts(&self, build: &Build) -> Vec<Option<Rc<Script>>> {
         let mut scripts = Vec::new();
         for Target { node, declaration, key } in &self.targets {
-            let modules = build.module_instances(*node).inspect_err(|_| scripts.push(None));
-            for selection in modules
-                .iter()
-                .flat_map(|all| all.iter())
-                .map(|module| build.select(module, declaration))
-            {
-                let is_meant = |script: &&Rc<Script>| {
-                    *key == Key::None
-                        || script.instance.key == *key
-                        || script.instance.key == Key::Unknown
-                };
+            let Ok(modules) = build.module_instances(*node) else {
+                scripts.push(None);
+                continue;
+            };
+
+            let is_meant = |script: &&Rc<Script>| {
+                let own = &script.instance.key;
+                *key == Key::None || own == key || *own == Key::Unknown
+            };
+            for module in modules.iter() {
+                let selection = build.select(module, declaration);
                 scripts.extend(selection.scripts.iter().filter(is_meant).cloned().map(Some));
                 scripts.extend(selection.failures.iter().map(|_| None));
             }

@@ -10,3 +10,10 @@ pub const NESTING: usize = 64;
 pub const LINKS: usize = 40;
 /// Bytes in one of git's ignore files. A larger one is passed over.
 pub const IGNORE_FILE_BYTES: usize = 1 << 20;
+/// Levels of one expression's tree, through its strings and objects. Walking it recurses this deep.
+pub const EXPRESSION_HEIGHT: usize = 256;
+/// Broken top-level blocks that are reported in one file. The rest of the file is then not read.
+pub const BROKEN_BLOCKS: usize = 50;
+/// Bytes that the scanner may read again after strings, heredocs and comments that have no end.
+/// Then the next such one takes the rest of the file.
+pub const RESCAN_BYTES: usize = 32 << 20;

@@ -1,10 +1,11 @@
 //! Strict JSON with spans, and its strings read as HCL.
 
-use jsonc_parser::ast::{ObjectPropName, Value};
+use std::ops::Range;
+
+use jsonc_parser::ast::Value;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{CollectOptions, ParseOptions};
 
-use super::problem::Problem;
 use super::{
     Expr, ExprKind, Placement, SyntaxError, parse_expression, parse_template, require_utf8,
     with_stack,
@@ -48,32 +49,35 @@ pub fn parse_json(file: &SourceFile) -> Result<Json, SyntaxError> {
 }
 
 impl Json {
-    /// An exact `placement` is the start of a file.
     pub fn parse(text: &str, placement: Placement) -> Result<Json, SyntaxError> {
-        let locate = |range: std::ops::Range<usize>| match placement {
-            Placement::Exact(span) => Span::new(
-                span.file,
-                text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end),
-            ),
-            Placement::Within(span) => span,
+        let locate = |range: Range<usize>| {
+            placement
+                .span(text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end))
         };
-        if let Some((at, _)) = text.match_indices([',', '[', '{']).nth(limits::TOKENS) {
-            return Err(Problem::too_long(at).located(locate));
+        if let Some(at) =
+            memchr::memchr3_iter(b',', b'[', b'{', text.as_bytes()).nth(limits::TOKENS)
+        {
+            return Err(SyntaxError::too_long(locate(at..at)));
         }
+
         let parsed =
             with_stack(|| jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &STRICT));
-        match parsed.map(|parsed| parsed.value) {
-            Ok(Some(value)) => lower(value, &locate, 0),
-            Ok(None) => Err(Problem::new(0..0, "expected JSON, found nothing")),
-            Err(error) => Err(match error.kind().to_string().to_lowercase() {
-                said if said.contains("nesting") => Problem::too_deep(error.range().start),
-                said => Problem::new(
-                    error.range().start..error.range().end,
-                    format!("this is not valid JSON: {said}"),
-                ),
-            }),
+        let parsed = parsed.map_err(|error| {
+            let start = error.range().start;
+            let said = error.kind().to_string().to_lowercase();
+            if said.contains("nesting") {
+                return SyntaxError::too_deep(locate(start..start + 1));
+            }
+            SyntaxError::new(
+                locate(start..error.range().end),
+                format!("this is not valid JSON: {said}"),
+            )
+        })?;
+
+        match parsed.value {
+            Some(value) => lower(value, &locate, 0),
+            None => Err(SyntaxError::new(locate(0..0), "expected JSON, found nothing")),
         }
-        .map_err(|problem| problem.located(locate))
     }
 
     pub fn as_str(&self) -> Option<&str> {
@@ -113,11 +117,14 @@ impl Json {
     ) -> Expr {
         let has_escapes = self.span.range().len() != text.len() + 2;
         let inside = Span { start: self.span.start + 1, ..self.span };
-        parse(
-            text,
-            if has_escapes { Placement::Within(self.span) } else { Placement::Exact(inside) },
-        )
-        .unwrap_or_else(|error| Expr { span: self.span, kind: ExprKind::Invalid(error.message) })
+        let placement =
+            if has_escapes { Placement::Within(self.span) } else { Placement::Exact(inside) };
+
+        // The string may be a sensitive value, of which the message must show nothing.
+        parse(text, placement).unwrap_or_else(|error| {
+            let message = format!("this string is not valid HCL: {}", error.discreet());
+            Expr { span: self.span, kind: ExprKind::Invalid(message) }
+        })
     }
 
     fn to_expr(&self, string: &dyn Fn(&Json, &str) -> Expr) -> Expr {
@@ -142,12 +149,13 @@ impl Json {
 
 fn lower(
     value: Value,
-    locate: &dyn Fn(std::ops::Range<usize>) -> Span,
+    locate: &dyn Fn(Range<usize>) -> Span,
     depth: usize,
-) -> Result<Json, Problem> {
+) -> Result<Json, SyntaxError> {
     if depth > limits::NESTING {
-        return Err(Problem::too_deep(value.start()));
+        return Err(SyntaxError::too_deep(locate(value.start()..value.start() + 1)));
     }
+
     let span = locate(value.start()..value.end());
     let inner = |value| lower(value, locate, depth + 1);
     let kind = match value {
@@ -159,13 +167,13 @@ fn lower(
             JsonKind::Array(array.elements.into_iter().map(inner).collect::<Result<_, _>>()?)
         }
         Value::Object(object) => {
-            let key = |name: ObjectPropName| Json {
-                span: locate(name.start()..name.end()),
-                kind: JsonKind::String(name.into_string()),
-            };
-            let pairs =
-                object.properties.into_iter().map(|pair| Ok((key(pair.name), inner(pair.value)?)));
-            JsonKind::Object(pairs.collect::<Result<_, Problem>>()?)
+            let mut pairs = Vec::with_capacity(object.properties.len());
+            for pair in object.properties {
+                let span = locate(pair.name.start()..pair.name.end());
+                let key = Json { span, kind: JsonKind::String(pair.name.into_string()) };
+                pairs.push((key, inner(pair.value)?));
+            }
+            JsonKind::Object(pairs)
         }
     };
     Ok(Json { span, kind })

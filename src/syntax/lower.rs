@@ -1,206 +1,227 @@
-//! From the parser's tree of the masked copy to ours.
+//! From the parser's tree of a mask to ours.
 
 use std::ops::Range;
 
-use hcl::edit::Span as _;
-use hcl::edit::expr::{
-    Expression, TraversalOperator, UnaryOperator, {self as parsed},
-};
-use hcl::edit::structure::{
-    Structure, {self},
-};
-use rustc_hash::{FxHashMap, FxHashSet};
+use hcl::edit::expr::{Expression, ForExpr, FuncCall, Traversal, TraversalOperator, UnaryOperator};
+use hcl::edit::{Decorated, Span as _, parser};
 
-use super::plain::Plain;
-use super::problem::Problem;
-use super::template::Template;
-use super::tree::*;
-use crate::source::Span;
+use super::cursor::{Cursor, Parsed};
+use super::mask::Mask;
+use super::{Call, Expr, ExprKind, For, Loop, Step, StepKind, SyntaxError, with_stack};
+use crate::limits;
 
-pub(super) struct Lowering<'a> {
-    pub text: &'a str,
-    pub templates: &'a FxHashMap<usize, Template>,
-    pub locate: &'a dyn Fn(Range<usize>) -> Span,
+/// Any thread's stack holds this many levels of the parser.
+const SHALLOW: usize = 8;
+
+impl Cursor<'_> {
+    /// Has the parser read a mask, and puts the values back.
+    pub fn lower(&mut self, mask: Mask) -> Parsed<Expr> {
+        // Asking how much stack is left costs the main thread more than parsing a file does.
+        if mask.levels() <= SHALLOW {
+            return self.parse_and_lower(mask);
+        }
+        with_stack(|| self.parse_and_lower(mask))
+    }
+
+    fn parse_and_lower(&mut self, mask: Mask) -> Parsed<Expr> {
+        let parsed = parser::parse_expr(&mask.text).map_err(|error| self.refusal(&mask, &error))?;
+
+        let mut lowering = Lowering {
+            cursor: self,
+            places: &mask.places,
+            values: mask.values.into_iter(),
+            level: 0,
+            height: 0,
+        };
+        let expr = lowering.expr(&parsed)?;
+
+        // The parser limits each mask, but the values in one may hold masks of their own.
+        self.tallest += lowering.height;
+        if self.tallest > limits::EXPRESSION_HEIGHT {
+            let most = limits::EXPRESSION_HEIGHT;
+            let message = format!("over {most} operations are nested in this expression");
+            return Err(SyntaxError::limit(expr.span, message));
+        }
+        Ok(expr)
+    }
+
+    /// The parser saw only the mask, so just the place and the kind of its error carry over.
+    fn refusal(&self, mask: &Mask, error: &parser::Error) -> SyntaxError {
+        let place = mask.places.get(error.location().offset());
+        let place = place.cloned().unwrap_or_else(|| self.peek().range());
+        let said = error.message();
+
+        if said.contains("nesting depth") {
+            return SyntaxError::too_deep(self.span(place));
+        }
+        if said.contains("binary operation") {
+            return SyntaxError::limit(self.span(place), "over 128 operators are chained here");
+        }
+
+        let wanted = if said.contains("invalid expression") {
+            "a value"
+        } else {
+            let marks = ["`=>`", "`:`", "`]`", "`)`", "`}`"];
+            marks.into_iter().find(|mark| said.contains(mark)).unwrap_or("something else")
+        };
+        self.expected_at(place.start, wanted)
+    }
+}
+
+/// Its methods go from left to right, as that is the order of `values`.
+struct Lowering<'a> {
+    cursor: &'a Cursor<'a>,
+    places: &'a [Range<usize>],
+    values: std::vec::IntoIter<Expr>,
+    level: usize,
+    /// The greatest `level` so far.
+    height: usize,
 }
 
 impl Lowering<'_> {
-    /// Takes from `plain` the items that were hidden from the parser, up to `end`, and puts them in their places.
-    pub fn body(
-        &self,
-        parsed: &structure::Body,
-        plain: &mut &[Plain],
-        end: usize,
-    ) -> Result<Body, Problem> {
-        let mut body = Body::default();
-        for structure in parsed {
-            let whole = structure.span().unwrap_or_default();
-            self.take_plain(plain, whole.start, &mut body)?;
-            match structure {
-                Structure::Attribute(attribute) => body.attributes.push(Attribute {
-                    name: attribute.key.as_str().into(),
-                    name_span: (self.locate)(attribute.key.span().unwrap_or_default()),
-                    value: self.expr(&attribute.value)?,
-                }),
-                Structure::Block(block) => {
-                    let kind = block.ident.span().unwrap_or_default();
-                    let end = block
-                        .labels
-                        .last()
-                        .and_then(|label| label.span())
-                        .map_or(kind.end, |label| label.end);
-                    body.blocks.push(Block {
-                        kind: block.ident.as_str().into(),
-                        labels: block.labels.iter().map(|label| label.as_str().into()).collect(),
-                        header: (self.locate)(kind.start..end),
-                        body: self.body(&block.body, plain, whole.end)?,
-                        span: (self.locate)(whole),
-                    });
-                }
-            }
-        }
-        self.finish(body, plain, end)
+    fn expr(&mut self, parsed: &Expression) -> Parsed<Expr> {
+        self.level += 1;
+        self.height = self.height.max(self.level);
+        let expr = self.node(parsed);
+        self.level -= 1;
+        expr
     }
 
-    /// Adds a body's last plain items. The parser has not seen those, so it cannot have found a name that is set twice.
-    pub fn finish(
-        &self,
-        mut body: Body,
-        plain: &mut &[Plain],
-        end: usize,
-    ) -> Result<Body, Problem> {
-        self.take_plain(plain, end, &mut body)?;
-        let mut names =
-            FxHashSet::with_capacity_and_hasher(body.attributes.len(), Default::default());
-        match body.attributes.iter().find(|attribute| !names.insert(attribute.name.as_str())) {
-            Some(again) => Err(Problem::set_twice(self.text, again.name_span.range())),
-            None => Ok(body),
-        }
-    }
-
-    fn take_plain(&self, plain: &mut &[Plain], end: usize, body: &mut Body) -> Result<(), Problem> {
-        while let Some((item, rest)) =
-            plain.split_first().filter(|(item, _)| item.lines.start < end)
-        {
-            item.add_to(body, self)?;
-            *plain = rest;
-        }
-        Ok(())
-    }
-
-    pub fn expr(&self, parsed: &Expression) -> Result<Expr, Problem> {
-        let range = range_of(parsed);
+    fn node(&mut self, parsed: &Expression) -> Parsed<Expr> {
+        let place = self.place(range_of(parsed));
         let kind = match parsed {
+            Expression::Variable(_) => return self.value(place),
             Expression::Parenthesis(inner) => return self.expr(inner.inner()),
-            Expression::Null(_) => ExprKind::Null,
-            Expression::Bool(value) => ExprKind::Bool(*value.value()),
-            Expression::Number(_) => {
-                let written = self.text.get(range.clone()).unwrap_or_default();
-                let digits = written.rsplit([' ', '\t', '\n', '/']).next().unwrap_or_default();
-                let lost_sign = written.starts_with('-') && digits.len() < written.len();
-                ExprKind::Number(if lost_sign { format!("-{digits}") } else { digits.into() })
-            }
-            Expression::Variable(name) => ExprKind::Name(name.as_str().into()),
-            Expression::Array(items) => self.tuple(items, range.start)?,
-            Expression::Conditional(choice) => {
-                let (then, otherwise) =
-                    (self.expr(&choice.true_expr)?, self.expr(&choice.false_expr)?);
-                ExprKind::Conditional(Box::new([self.expr(&choice.cond_expr)?, then, otherwise]))
-            }
-            Expression::FuncCall(call) => {
-                let name: Vec<_> = call
-                    .name
-                    .namespace
-                    .iter()
-                    .chain([&call.name.name])
-                    .map(|part| part.as_str())
-                    .collect();
-                let arguments = self.all(call.args.iter())?;
-                ExprKind::Call(Box::new(Call {
-                    name: name.join("::"),
-                    arguments,
-                    spreads: call.args.expand_final(),
-                }))
-            }
-            Expression::Traversal(traversal) => {
-                let steps = traversal
-                    .operators
-                    .iter()
-                    .map(|step| self.step(step))
-                    .collect::<Result<_, _>>()?;
-                ExprKind::Traversal(Box::new(self.expr(&traversal.expr)?), steps)
-            }
-            Expression::UnaryOp(unary) => match unary.operator.value() {
-                UnaryOperator::Not => ExprKind::Not(Box::new(self.expr(&unary.expr)?)),
-                UnaryOperator::Neg => ExprKind::Negate(Box::new(self.expr(&unary.expr)?)),
-            },
+            Expression::Array(items) => ExprKind::Tuple(self.all(items.iter(), items.len())?),
+            Expression::FuncCall(call) => self.call(call, place.clone())?,
+            Expression::Traversal(traversal) => self.traversal(traversal)?,
+            Expression::ForExpr(each) => ExprKind::For(Box::new(self.each(each)?)),
+            Expression::UnaryOp(unary) => unary_kind(*unary.operator, self.expr(&unary.expr)?),
             Expression::BinaryOp(binary) => {
                 let operands = [self.expr(&binary.lhs_expr)?, self.expr(&binary.rhs_expr)?];
-                ExprKind::Binary(*binary.operator.value(), Box::new(operands))
+                ExprKind::Binary(*binary.operator, Box::new(operands))
             }
-            Expression::ForExpr(each) => ExprKind::For(Box::new(self.each(each)?)),
-            // Masking leaves none of these in a valid file.
-            Expression::String(_)
-            | Expression::StringTemplate(_)
-            | Expression::HeredocTemplate(_)
-            | Expression::Object(_) => {
-                return Err(Problem::new(range, "did not expect a value here"));
-            }
+            Expression::Conditional(choice) => ExprKind::Conditional(Box::new([
+                self.expr(&choice.cond_expr)?,
+                self.expr(&choice.true_expr)?,
+                self.expr(&choice.false_expr)?,
+            ])),
+            // No mask has a literal or an object.
+            _ => return Err(self.cursor.expected_at(place.start, "a value")),
         };
-        Ok(Expr { span: (self.locate)(range), kind })
+        Ok(Expr { span: self.cursor.span(place), kind })
     }
 
-    fn all<'e>(&self, parsed: impl Iterator<Item = &'e Expression>) -> Result<Vec<Expr>, Problem> {
-        parsed.map(|expr| self.expr(expr)).collect()
+    fn value(&mut self, place: Range<usize>) -> Parsed<Expr> {
+        self.values.next().ok_or_else(|| self.cursor.expected_at(place.start, "a value"))
     }
 
-    /// A tuple in the masked copy is a tuple, an object or a template in the source.
-    fn tuple(&self, items: &parsed::Array, start: usize) -> Result<ExprKind, Problem> {
-        if let Some(template) = self.templates.get(&start) {
-            return template.lower(self, self.all(items.iter())?);
+    fn all<'e>(
+        &mut self,
+        parsed: impl Iterator<Item = &'e Expression>,
+        count: usize,
+    ) -> Parsed<Vec<Expr>> {
+        let mut exprs = Vec::with_capacity(count);
+        for expr in parsed {
+            exprs.push(self.expr(expr)?);
         }
-        if self.text.as_bytes().get(start) != Some(&b'{') {
-            return Ok(ExprKind::Tuple(self.all(items.iter())?));
-        }
-        let mut pairs = Vec::with_capacity(items.len() / 2);
-        let mut items = items.iter();
-        while let (Some(key), Some(value)) = (items.next(), items.next()) {
-            let mut lowered = self.expr(key)?;
-            if matches!(key, Expression::Variable(_) | Expression::Null(_)) {
-                lowered.kind =
-                    ExprKind::String(self.text.get(range_of(key)).unwrap_or_default().into());
+        Ok(exprs)
+    }
+
+    fn call(&mut self, call: &FuncCall, place: Range<usize>) -> Parsed<ExprKind> {
+        let ExprKind::Name(name) = self.value(place.clone())?.kind else {
+            return Err(self.cursor.expected_at(place.start, "a function's name"));
+        };
+
+        let arguments = self.all(call.args.iter(), call.args.len())?;
+        Ok(ExprKind::Call(Box::new(Call { name, arguments, spreads: call.args.expand_final() })))
+    }
+
+    fn traversal(&mut self, traversal: &Traversal) -> Parsed<ExprKind> {
+        // A dotted name is a traversal already, and these steps go on with it.
+        let (root, mut steps) = match (self.expr(&traversal.expr)?, &traversal.expr) {
+            (Expr { kind: ExprKind::Traversal(root, steps), .. }, Expression::Variable(_)) => {
+                (root, steps)
             }
-            pairs.push((lowered, self.expr(value)?));
+            (root, _) => (Box::new(root), Vec::new()),
+        };
+
+        steps.reserve_exact(traversal.operators.len());
+        let mut is_in_legacy_splat = false;
+        for operator in &traversal.operators {
+            let step = self.step(operator)?;
+            match step.kind {
+                StepKind::LegacySplat if is_in_legacy_splat => {
+                    let error = SyntaxError::new(step.span, "one `.*` cannot stand in another");
+                    return Err(error.help("write `[*]` for each"));
+                }
+                StepKind::LegacySplat => is_in_legacy_splat = true,
+                StepKind::Index(_) | StepKind::Splat => is_in_legacy_splat = false,
+                StepKind::Attribute(_) | StepKind::LegacyIndex(_) => {}
+            }
+            steps.push(step);
         }
-        Ok(ExprKind::Object(pairs))
+        Ok(ExprKind::Traversal(root, steps))
     }
 
-    fn step(&self, step: &hcl::edit::Decorated<TraversalOperator>) -> Result<Step, Problem> {
-        let kind = match step.value() {
-            TraversalOperator::GetAttr(name) => StepKind::Attribute(name.as_str().into()),
+    fn step(&mut self, operator: &Decorated<TraversalOperator>) -> Parsed<Step> {
+        let range = operator.span().unwrap_or_default();
+        let span = self.cursor.span(self.place(range.clone()));
+        let after_dot = Some(range.start + 1..range.end);
+
+        let kind = match operator.value() {
+            TraversalOperator::GetAttr(_) => StepKind::Attribute(self.written(after_dot)),
             TraversalOperator::Index(index) => StepKind::Index(self.expr(index)?),
-            TraversalOperator::LegacyIndex(index) => StepKind::LegacyIndex(*index.value()),
             TraversalOperator::FullSplat(_) => StepKind::Splat,
             TraversalOperator::AttrSplat(_) => StepKind::LegacySplat,
+            TraversalOperator::LegacyIndex(_) => {
+                // Any number may stand here, even `1e3`.
+                let digits = self.written(after_dot);
+                match digits.parse() {
+                    Ok(index) => StepKind::LegacyIndex(index),
+                    Err(_) => StepKind::Index(Expr { span, kind: ExprKind::Number(digits) }),
+                }
+            }
         };
-        Ok(Step { span: (self.locate)(step.span().unwrap_or_default()), kind })
+        Ok(Step { span, kind })
     }
 
-    fn each(&self, each: &parsed::ForExpr) -> Result<For, Problem> {
-        Ok(For {
-            head: Loop {
-                key_name: each.intro.key_var.as_ref().map(|name| name.as_str().into()),
-                value_name: each.intro.value_var.as_str().into(),
-                collection: self.expr(&each.intro.collection_expr)?,
-            },
-            key: each.key_expr.as_ref().map(|key| self.expr(key)).transpose()?,
-            value: self.expr(&each.value_expr)?,
-            groups: each.grouping,
-            condition: each
-                .cond
-                .as_ref()
-                .map(|condition| self.expr(&condition.expr))
-                .transpose()?,
-        })
+    fn each(&mut self, each: &ForExpr) -> Parsed<For> {
+        let head = Loop {
+            key_name: each.intro.key_var.as_ref().map(|name| self.written(name.span())),
+            value_name: self.written(each.intro.value_var.span()),
+            collection: self.expr(&each.intro.collection_expr)?,
+        };
+
+        let key = each.key_expr.as_ref().map(|key| self.expr(key)).transpose()?;
+        let value = self.expr(&each.value_expr)?;
+        let condition = each.cond.as_ref().map(|it| self.expr(&it.expr)).transpose()?;
+        Ok(For { head, key, value, groups: each.grouping, condition })
+    }
+
+    /// The source text for a range of the mask.
+    fn written(&self, range: Option<Range<usize>>) -> String {
+        self.cursor.text[self.place(range.unwrap_or_default())].into()
+    }
+
+    /// The range in the source for a range of the mask.
+    fn place(&self, range: Range<usize>) -> Range<usize> {
+        match self.places.get(range) {
+            Some([only]) => only.clone(),
+            Some([first, .., last]) => first.start..last.end,
+            _ => 0..0,
+        }
+    }
+}
+
+/// A negative number is a literal, as it is to anyone who reads it.
+fn unary_kind(operator: UnaryOperator, operand: Expr) -> ExprKind {
+    match (operator, &operand.kind) {
+        (UnaryOperator::Not, _) => ExprKind::Not(Box::new(operand)),
+        (UnaryOperator::Neg, ExprKind::Number(digits)) if !digits.starts_with('-') => {
+            ExprKind::Number(format!("-{digits}"))
+        }
+        (UnaryOperator::Neg, _) => ExprKind::Negate(Box::new(operand)),
     }
 }
 

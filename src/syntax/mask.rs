@@ -1,343 +1,338 @@
-//! The bridge to the HCL parser: a copy of the text, equal in length, in the forms that it reads right and fast.
+//! The bridge to hcl-rs, which supplies the grammar and the precedence of expressions.
 //!
-//! | In the source                   | In the copy      | Because the parser                                   |
-//! |---------------------------------|------------------|------------------------------------------------------|
-//! | comments, breaks inside `()[]`  | blank              | rejects some line breaks that Terraform allows       |
-//! | `{ a = 1 }`                     | `[ a , 1 ]`      | rejects a repeated key, and is quadratic in the keys |
-//! | `"a${b}"`, heredocs             | `[   b,]`        | misreads escapes, indentation and end markers        |
-//! | `1e999`                         | `00000`          | has only `f64`                                       |
+//! hcl-rs refuses some valid Terraform (a repeated key, `list.01`, some line ends), misreads the
+//! text of strings, keeps numbers as `f64`, and is quadratic in an object's keys. So it never sees
+//! the source. It sees a *mask* of one expression: its brackets and operators, with a letter in
+//! place of everything else.
 //!
-//! Offsets hold, so lowering looks at the source to tell these tuples apart.
+//! ```text
+//! source   var.on ? concat(local.all, ["a${x}"]) : {k = 1}[0].name
+//! mask     v?v(v,[v]):v[v].n
+//! values   var.on   concat   local.all   "a${x}"   {k = 1}   0
+//! ```
+//!
+//! Each `v` is a value that we have read ourselves, and `lower` puts these back in order. An `n` is
+//! a name, which is looked up in the source. Most expressions are a single value, and need no mask.
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use super::cursor::{Cursor, Parsed};
+use super::token::TokenKind::{
+    Arrow, Colons, Ellipsis, End, LineEnd, Mark, Name, Number, Operator,
+};
+use super::token::{Opening, Token};
+use super::{Expr, ExprKind};
 
-use super::problem::{Problem, token_at};
-use super::template::Template;
-use crate::limits;
+/// What a line end does to an expression, outside the expression's own brackets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum LineEnds {
+    EndIt,
+    MeanNothing,
+}
 
-pub(super) struct Masked {
+#[derive(Default)]
+pub(super) struct Mask {
     pub text: String,
-    /// Strings and heredocs, by the offset of their first byte.
-    pub templates: FxHashMap<usize, Template>,
-    pub comments: Vec<Range<usize>>,
-    /// The attributes and blocks that have their lines to themselves, in the order in which they end.
-    pub item_lines: Vec<Range<usize>>,
+    /// For each byte of `text`, the range in the source that it stands for.
+    pub places: Vec<Range<usize>>,
+    /// What each `v` stands for.
+    pub values: Vec<Expr>,
+    /// The most brackets that are open at once.
+    deepest: usize,
+    /// How many `?`, `-` and `!` it has, each of which may add a level too.
+    nesting_operators: usize,
 }
 
-pub(super) fn file(text: &str) -> Result<Masked, Problem> {
-    let mut masked = Masker::run(text, |masker| masker.group(Group::File, 0))?;
-    // The parser gives no useful place for an error at the very end.
-    masked.text.push('\n');
-    Ok(masked)
-}
+impl Mask {
+    /// No fewer than the levels that the parser will descend.
+    pub fn levels(&self) -> usize {
+        self.deepest + self.nesting_operators
+    }
 
-/// `text` is in parentheses.
-pub(super) fn expression(text: &str) -> Result<Masked, Problem> {
-    Masker::run(text, |masker| masker.open(Group::Bracketed(b')')))
-}
+    fn push(&mut self, text: &str, place: Range<usize>) {
+        self.text.push_str(text);
+        self.places.resize(self.text.len(), place);
+    }
 
-/// `text` is a template between square brackets.
-pub(super) fn bare_template(text: &str) -> Result<Masked, Problem> {
-    Masker::run(text, Masker::bare_template)
-}
-
-/// Makes a stretch mean nothing. The parser looks at spaces one by one and several times, but skips a comment.
-pub(super) fn hide(stretch: &mut [u8]) {
-    stretch.fill(b' ');
-    if let [_, open, star, _, _, _, _, .., second_star, close] = stretch {
-        (*open, *star, *second_star, *close) = (b'/', b'*', b'*', b'/');
+    fn push_value(&mut self, value: Expr, place: Range<usize>) {
+        self.push("v", place);
+        self.values.push(value);
     }
 }
 
-pub(super) fn is_name_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'
+impl Cursor<'_> {
+    /// Reads an expression, up to the first token that cannot go on with it.
+    pub fn expression(&mut self, line_ends: LineEnds) -> Parsed<Expr> {
+        let tallest_before = std::mem::take(&mut self.tallest);
+
+        let masking = Masking {
+            cursor: self,
+            mask: Mask::default(),
+            line_ends,
+            brackets: Vec::new(),
+            open_conditionals: 0,
+        };
+        let expr = masking.read()?;
+
+        self.tallest = self.tallest.max(tallest_before);
+        Ok(expr)
+    }
 }
 
-pub fn is_name(text: &str) -> bool {
-    hcl::edit::Ident::try_new(text).is_ok()
+/// Writes a mask. Values and what joins them take turns, and checking that here gives most of the
+/// messages that say what is missing.
+struct Masking<'c, 'a> {
+    cursor: &'c mut Cursor<'a>,
+    mask: Mask,
+    line_ends: LineEnds,
+    /// The open brackets, innermost last.
+    brackets: Vec<Bracket<'a>>,
+    /// How many `?` outside all brackets still wait for their `:`.
+    open_conditionals: usize,
 }
 
-pub fn is_name_character(character: char) -> bool {
-    character.is_alphanumeric() || matches!(character, '_' | '-' | '\u{300}'..='\u{36f}')
+struct Bracket<'a> {
+    /// The tokens from the bracket on.
+    tokens: &'a [Token],
+    closing: u8,
+    is_for: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Group {
-    File,
-    Block,
-    Object,
-    /// Parentheses, a tuple or a `for`, with its closing byte. Line breaks mean nothing inside.
-    Bracketed(u8),
-    /// The inside of `${...}` or `%{...}`.
-    Sequence,
-}
-
-/// How far an attribute or an object item has come.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Item {
-    Empty,
-    Key,
-    Equals,
+/// What may come next.
+enum Next {
     Value,
+    /// An operator, a step, a separator or a closing bracket.
+    Joint,
+    Nothing,
 }
 
-pub(super) struct Masker<'a> {
-    pub source: &'a str,
-    pub copy: Vec<u8>,
-    pub at: usize,
-    pub templates: FxHashMap<usize, Template>,
-    depth: usize,
-    tokens: usize,
-    comments: Vec<Range<usize>>,
-    item_lines: Vec<Range<usize>>,
-}
+impl Masking<'_, '_> {
+    fn read(mut self) -> Parsed<Expr> {
+        self.skip_line_ends()?;
 
-impl<'a> Masker<'a> {
-    fn run(
-        source: &'a str,
-        scan: impl FnOnce(&mut Self) -> Result<(), Problem>,
-    ) -> Result<Masked, Problem> {
-        let (templates, comments, item_lines) = Default::default();
-        let mut masker = Masker {
-            source,
-            copy: source.into(),
-            at: 0,
-            templates,
-            depth: 0,
-            tokens: 0,
-            comments,
-            item_lines,
-        };
-        scan(&mut masker)?;
-        // Only whole characters are overwritten, so nothing is lost here.
-        let text = String::from_utf8(masker.copy).unwrap_or_default();
-        Ok(Masked {
-            text,
-            templates: masker.templates,
-            comments: masker.comments,
-            item_lines: masker.item_lines,
-        })
-    }
+        let mut next = Next::Value;
+        if self.is_at_plain_value() {
+            let start = self.cursor.peek().range().start;
+            let (value, end) = self.cursor.value()?;
 
-    pub fn rest(&self) -> &'a [u8] {
-        self.source.as_bytes().get(self.at..).unwrap_or_default()
-    }
+            self.skip_line_ends()?;
+            if matches!(self.cursor.peek().kind, LineEnd | End | Mark(b',' | b'}' | b'=')) {
+                return Ok(value);
+            }
+            self.mask.push_value(value, start..end);
+            next = Next::Joint;
+        }
 
-    /// Moves on by `length` bytes and leaves spaces in the copy.
-    pub fn blank(&mut self, length: usize) {
-        self.copy[self.at..self.at + length].fill(b' ');
-        self.at += length;
-    }
-
-    pub fn name(&self) -> &'a str {
-        let rest = self.source.get(self.at..).unwrap_or_default();
-        &rest[..rest.find(|c| !is_name_character(c)).unwrap_or(rest.len())]
-    }
-
-    /// Passes spaces and comments, and line breaks too if they mean nothing.
-    pub fn skip_space(&mut self, with_breaks: bool) -> Result<(), Problem> {
         loop {
-            let start = self.at;
-            let length = match self.rest() {
-                rest @ [b' ', ..] => {
-                    self.at += rest.iter().take_while(|&&byte| byte == b' ').count();
-                    continue;
-                }
-                [b'\t', ..] | [b'\r', b'\n', ..] => 1,
-                [b'\n', ..] if with_breaks => 1,
-                [b'#', ..] | [b'/', b'/', ..] => {
-                    self.source[start..].lines().next().map_or(1, str::len)
-                }
-                [b'/', b'*', ..] => match self.source[start + 2..].find("*/") {
-                    Some(end) => end + 4,
-                    None => {
-                        return Err(Problem::new(start..start + 2, "this comment is never closed"));
-                    }
-                },
-                _ => return Ok(()),
+            self.skip_line_ends()?;
+            next = match next {
+                Next::Value => self.value()?,
+                Next::Joint => self.joint()?,
+                Next::Nothing => return self.cursor.lower(self.mask),
             };
-            if matches!(self.rest()[0], b'#' | b'/') {
-                self.comments.push(start..start + length);
-            }
-            hide(&mut self.copy[start..start + length]);
-            self.at += length;
         }
     }
 
-    /// Scans from an opening bracket to just after its partner.
-    fn open(&mut self, mut group: Group) -> Result<(), Problem> {
-        let opening = self.at;
-        self.at += 1;
-        if group == Group::Object {
-            self.skip_space(true)?;
-            if self.name() == "for" {
-                group = Group::Bracketed(b'}');
+    /// A value, or a step towards one: an opening bracket, a function's name, `-` or `!`.
+    fn value(&mut self) -> Parsed<Next> {
+        let token = self.cursor.peek();
+        if self.is_at_plain_value() {
+            let (value, end) = self.cursor.value()?;
+            self.mask.push_value(value, token.range().start..end);
+            return Ok(Next::Joint);
+        }
+
+        let previous = self.mask.text.bytes().next_back();
+        match (token.kind, previous) {
+            (Name, _) => self.call()?,
+            (Mark(b'('), _) => self.open(b')')?,
+            (Mark(b'['), _) => self.open_collection(b']')?,
+            (Mark(b'{'), _) => self.open_collection(b'}')?,
+            (Mark(b'-' | b'!'), _) => {
+                self.mask.nesting_operators += 1;
+                self.copy();
             }
+            (Mark(b'*'), Some(b'[')) => {
+                self.copy();
+                return Ok(Next::Joint);
+            }
+            (Mark(b']' | b')' | b'}') | End, Some(b'[' | b'(' | b',')) => return self.close(),
+            _ => return Err(self.cursor.expected("a value")),
         }
-        self.group(group, opening)?;
-        if group == Group::Object {
-            (self.copy[opening], self.copy[self.at]) = (b'[', b']');
+        Ok(Next::Value)
+    }
+
+    fn joint(&mut self) -> Parsed<Next> {
+        let is_outermost = self.brackets.is_empty();
+        let is_in_for = self.brackets.last().is_some_and(|bracket| bracket.is_for);
+
+        match self.cursor.peek().kind {
+            Mark(b'.') => return self.step(),
+            Mark(b'[') => self.open(b']')?,
+            Operator | Mark(b'+' | b'*' | b'/' | b'%' | b'<' | b'>') => self.copy(),
+            // Without the space, `v-v` would be one name.
+            Mark(b'-') => self.write(" -"),
+            Mark(b'?') => {
+                self.open_conditionals += usize::from(is_outermost);
+                self.mask.nesting_operators += 1;
+                self.copy();
+            }
+            Mark(b':') if is_outermost && self.open_conditionals > 0 => {
+                self.open_conditionals -= 1;
+                self.copy();
+            }
+            _ if is_outermost && self.open_conditionals > 0 => {
+                return Err(self.cursor.expected("`:` and a second result"));
+            }
+            _ if is_outermost => return Ok(Next::Nothing),
+            Mark(b',' | b':') | Arrow => self.copy(),
+            Name if is_in_for && self.cursor.is_at("if") => self.write(" if "),
+            Ellipsis => {
+                self.copy();
+                return Ok(Next::Joint);
+            }
+            _ => return self.close(),
         }
-        self.at += 1;
+        Ok(Next::Value)
+    }
+
+    /// Whether `Cursor::value` reads what comes next, which is then no call and no `for`.
+    fn is_at_plain_value(&self) -> bool {
+        let kind = self.cursor.peek().kind;
+        let mut after = self.cursor.tokens.iter().skip(1);
+
+        match kind {
+            Name => {
+                let next = after.find(|it| it.kind != LineEnd || !self.skips_line_ends());
+                !next.is_some_and(|next| matches!(next.kind, Mark(b'(') | Colons))
+            }
+            Mark(b'{') => {
+                let first = after.find(|it| it.kind != LineEnd);
+                first.is_none_or(|first| first.text(self.cursor.text) != "for")
+            }
+            Mark(_) | End => false,
+            _ => true,
+        }
+    }
+
+    /// `name(` or `provider::kind::name(`.
+    fn call(&mut self) -> Parsed<()> {
+        let first = self.cursor.advance();
+        let mut name = first.text(self.cursor.text).to_owned();
+
+        self.skip_line_ends()?;
+        while self.cursor.take(Colons).is_some() {
+            self.skip_line_ends()?;
+            name += "::";
+            name += self.cursor.expect(Name, "a function's name")?.text(self.cursor.text);
+            self.skip_line_ends()?;
+        }
+        if self.cursor.peek().kind != Mark(b'(') {
+            return Err(self.cursor.expected("`(`"));
+        }
+
+        let span = self.cursor.span(first.range());
+        self.mask.push_value(Expr { span, kind: ExprKind::Name(name) }, first.range());
+        self.open(b')')
+    }
+
+    /// `.name`, `.0` or `.*`.
+    fn step(&mut self) -> Parsed<Next> {
+        self.copy();
+        self.skip_line_ends()?;
+
+        let token = self.cursor.peek();
+        match token.kind {
+            Name => self.write("n"),
+            Mark(b'*') => self.copy(),
+            Number if token.text(self.cursor.text).contains('.') => {
+                let error =
+                    self.cursor.error(token.range(), "two indexes cannot be joined by a dot");
+                return Err(error.help("write each in square brackets"));
+            }
+            Number => self.write("0"),
+            _ => return Err(self.cursor.expected("a name after the dot")),
+        }
+        Ok(Next::Joint)
+    }
+
+    fn open(&mut self, closing: u8) -> Parsed<()> {
+        self.cursor.enter(self.cursor.peek())?;
+        self.brackets.push(Bracket { tokens: self.cursor.tokens, closing, is_for: false });
+        self.mask.deepest = self.mask.deepest.max(self.brackets.len());
+        self.copy();
         Ok(())
     }
 
-    /// Scans up to the byte that closes `group`.
-    pub fn group(&mut self, group: Group, opening: usize) -> Result<(), Problem> {
-        if self.depth > limits::NESTING {
-            return Err(Problem::too_deep(opening));
+    /// Opens a tuple or a `for`. Of a `for`, it also reads `for key, value in`.
+    fn open_collection(&mut self, closing: u8) -> Parsed<()> {
+        self.open(closing)?;
+        self.skip_line_ends()?;
+        if !self.cursor.is_at("for") {
+            return Ok(());
         }
-        self.depth += 1;
-        let has_items = matches!(group, Group::File | Group::Block | Group::Object);
-        let (mut item, mut open_conditionals) = (Item::Empty, 0_usize);
-        // The parser would take the name from the next line, and Terraform does not.
-        let mut ends_in_dot = false;
-        let mut line_start = (group == Group::File).then_some(0);
-        loop {
-            self.skip_space(!has_items)?;
-            match (self.rest(), group) {
-                ([], Group::File)
-                | ([b'}', ..], Group::Block | Group::Sequence)
-                | ([b'~', b'}', ..], Group::Sequence) => break,
-                ([byte, ..], Group::Bracketed(closing)) if *byte == closing => break,
-                ([byte @ (b'\n' | b',' | b'}'), ..], Group::Object) => {
-                    match (item, byte) {
-                        (Item::Key, _) => return Err(self.expected("`=` after the key")),
-                        (Item::Equals, _) | (Item::Empty, b',') => {
-                            return Err(self.expected("a value"));
-                        }
-                        (_, b'}') => break,
-                        (Item::Value, _) => self.copy[self.at] = b',',
-                        (Item::Empty, _) => {}
-                    }
-                    (self.at, item, open_conditionals) = (self.at + 1, Item::Empty, 0);
-                }
-                ([b'\n', ..], _) if ends_in_dot => {
-                    return Err(self.expected("a name after the dot"));
-                }
-                ([b'\n', ..], _) => {
-                    self.item_lines.extend(
-                        line_start.filter(|_| item != Item::Empty).map(|start| start..self.at),
-                    );
-                    (self.at, item, line_start) = (self.at + 1, Item::Empty, Some(self.at + 1));
-                }
-                ([b')' | b']' | b'}', ..], Group::File) | ([b')' | b']', ..], Group::Block) => {
-                    return Err(Problem::new(self.at..self.at + 1, "this bracket closes nothing"));
-                }
-                ([] | [b')' | b']' | b'}', ..], _) => return Err(self.unclosed(group, opening)),
-                ([b',', ..], Group::Sequence) => return Err(self.expected("`}`")),
-                ([b'<' | b'>' | b'!' | b'=', b'=', ..] | [b':', b':', ..], _)
-                    if item != Item::Empty =>
-                {
-                    self.at += 2
-                }
-                ([b'=', ..], _) | ([b':', ..], Group::Object)
-                    if has_items && item == Item::Key && open_conditionals == 0 =>
-                {
-                    if group == Group::Object {
-                        self.copy[self.at] = b',';
-                    }
-                    (self.at, item) = (self.at + 1, Item::Equals);
-                }
-                ([byte, ..], _) => {
-                    let in_header = has_items
-                        && group != Group::Object
-                        && matches!(item, Item::Empty | Item::Key);
-                    if in_header && item == Item::Empty {
-                        self.require_name()?;
-                    }
-                    match byte {
-                        b'?' if item == Item::Key => open_conditionals += 1,
-                        b':' if item == Item::Key => {
-                            open_conditionals = open_conditionals.saturating_sub(1)
-                        }
-                        _ => {}
-                    }
-                    ends_in_dot = *byte == b'.';
-                    self.token(in_header)?;
-                    item = if matches!(item, Item::Empty | Item::Key) {
-                        Item::Key
-                    } else {
-                        Item::Value
-                    };
-                }
-            }
+
+        if let Some(bracket) = self.brackets.last_mut() {
+            bracket.is_for = true;
         }
-        self.depth -= 1;
+        self.write("for ");
+
+        let (key, value) = self.cursor.loop_names()?;
+        if let Some(key) = key {
+            self.mask.push("n,", key.range());
+        }
+        self.mask.push("n in ", value.range());
         Ok(())
     }
 
-    fn token(&mut self, in_header: bool) -> Result<(), Problem> {
-        self.tokens += usize::from(!self.rest().starts_with(b","));
-        if self.tokens > limits::TOKENS {
-            return Err(Problem::too_long(self.source.floor_char_boundary(self.at)));
-        }
-        match self.rest() {
-            [b'{', ..] => self.open(if in_header { Group::Block } else { Group::Object })?,
-            [b'[', ..] => self.open(Group::Bracketed(b']'))?,
-            [b'(', ..] => self.open(Group::Bracketed(b')'))?,
-            [b'"', ..] => self.quoted(in_header)?,
-            [b'<', b'<', ..] => self.heredoc()?,
-            [b'0'..=b'9', ..] => self.number(),
-            [b'a'..=b'z' | b'A'..=b'Z' | b'_', rest @ ..] => {
-                self.at += 1 + rest.iter().take_while(|&&byte| is_name_byte(byte)).count();
-            }
-            _ => self.at = self.source.ceil_char_boundary(self.at + 1),
-        }
-        Ok(())
-    }
-
-    fn number(&mut self) {
-        let digits = |bytes: &[u8]| bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        let rest = self.rest();
-        let mut length = digits(rest);
-        // After a dot, digits are an index.
-        if !self.source[..self.at].ends_with('.') {
-            if let [b'.', b'0'..=b'9', ..] = rest[length..] {
-                length += 1 + digits(&rest[length + 1..]);
-            }
-            match rest[length..] {
-                [b'e' | b'E', b'0'..=b'9', ..] => length += 1 + digits(&rest[length + 1..]),
-                [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => {
-                    length += 2 + digits(&rest[length + 2..])
-                }
-                _ => {}
-            }
-            self.copy[self.at..self.at + length].fill(b'0');
-        }
-        self.at += length;
-    }
-
-    fn require_name(&self) -> Result<(), Problem> {
-        match self.rest() {
-            rest if rest.starts_with(b"<<<<<<<") => {
-                Err(Problem::new(self.at..self.at + 7, "the file has an unresolved merge conflict"))
-            }
-            _ if self.source[self.at..].starts_with(|c: char| c.is_alphabetic() || c == '_') => {
-                Ok(())
-            }
-            _ => Err(self.expected("an argument or a block")),
-        }
-    }
-
-    pub fn expected(&self, what: &str) -> Problem {
-        let (range, found) = token_at(self.source, self.at);
-        Problem::new(range, format!("expected {what}, found {found}"))
-    }
-
-    fn unclosed(&self, group: Group, opening: usize) -> Problem {
-        let range = opening..opening + if group == Group::Sequence { 2 } else { 1 };
-        let what = if group == Group::Block {
-            "block".into()
-        } else {
-            format!("`{}`", &self.source[range.clone()])
+    /// Closes the innermost bracket, as nothing else can come here.
+    fn close(&mut self) -> Parsed<Next> {
+        let Some(bracket) = self.brackets.pop() else {
+            return Err(self.cursor.expected("a value"));
         };
-        Problem::new(range, format!("this {what} is never closed")).help(match group {
-            Group::Bracketed(b')') => "add the missing `)`",
-            Group::Bracketed(b']') => "add the missing `]`",
-            _ => "add the missing `}`",
-        })
+
+        match self.cursor.peek().kind {
+            Mark(mark) if mark == bracket.closing => {
+                self.cursor.leave();
+                self.copy();
+                Ok(Next::Joint)
+            }
+            Mark(b']' | b')' | b'}') | End => Err(self.cursor.unclosed_bracket(bracket.tokens)),
+            _ if bracket.is_for => Err(self.cursor.expected("the next part of the `for`")),
+            _ => {
+                Err(self.cursor.expected(&format!("a comma or `{}`", char::from(bracket.closing))))
+            }
+        }
+    }
+
+    fn skips_line_ends(&self) -> bool {
+        self.line_ends == LineEnds::MeanNothing || !self.brackets.is_empty()
+    }
+
+    /// Passes line ends where they mean nothing.
+    fn skip_line_ends(&mut self) -> Parsed<()> {
+        if self.cursor.peek().kind != LineEnd || !self.skips_line_ends() {
+            return Ok(());
+        }
+        self.cursor.skip_line_ends();
+
+        // No bracket can hold `name =`, so the next argument has begun.
+        let opening = Opening::of(self.cursor.tokens, self.cursor.text);
+        match self.brackets.last() {
+            Some(bracket) if opening == Some(Opening::Argument) => {
+                Err(self.cursor.unclosed_bracket(bracket.tokens))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Passes a token, which stands in the mask as it is.
+    fn copy(&mut self) {
+        self.write(self.cursor.peek().text(self.cursor.text));
+    }
+
+    /// Passes a token, for which `text` stands in the mask.
+    fn write(&mut self, text: &str) {
+        self.mask.push(text, self.cursor.advance().range());
     }
 }

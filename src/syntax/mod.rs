@@ -1,30 +1,45 @@
 //! HCL and JSON, read into a small tree with spans. Knows nothing of Terraform.
+//!
+//! `scan` cuts HCL into tokens. From those, `body` reads blocks and arguments, and `value` and
+//! `template` read literals, names, strings and objects. An expression with operators or brackets
+//! goes to hcl-rs by way of `mask`, and comes back through `lower`. If any of this fails, `recover`
+//! finds the blocks that can still be read.
 
+mod body;
+mod cursor;
+mod error;
 mod json;
 mod lower;
 mod mask;
-mod plain;
-mod problem;
+mod recover;
+mod scan;
 mod template;
+mod text;
+mod token;
 mod tree;
+mod value;
 
 use std::ops::Range;
 
-use hcl::edit::parser;
-
+pub use error::{SyntaxError, runaway_comment};
 pub use json::{Json, JsonKind, parse_json};
-pub use mask::{is_name, is_name_character};
-pub use problem::{SyntaxError, runaway_comment};
+pub use recover::Broken;
+pub use scan::Scan;
+pub use token::{Opening, Token, TokenKind, Unclosed, is_name, is_name_character};
 pub use tree::*;
 
+use crate::limits;
 use crate::source::{SourceFile, Span};
-use lower::Lowering;
-use mask::Masked;
-use problem::Problem;
+use cursor::Cursor;
+use mask::LineEnds;
+use text::Form;
 
+#[derive(Debug, Default)]
 pub struct Document {
+    /// Everything that is in no broken part.
     pub body: Body,
     pub comments: Vec<Span>,
+    pub broken: Vec<Broken>,
 }
 
 /// Where some text stands in its file.
@@ -36,106 +51,113 @@ pub enum Placement {
     Within(Span),
 }
 
-pub fn parse_file(file: &SourceFile) -> Result<Document, SyntaxError> {
-    parse_body(file, |lowering, masked| {
-        let (abridged, lines) = plain::abridge(&file.text, masked);
-        match parser::parse_body(&abridged) {
-            Ok(parsed) => lowering.body(&parsed, &mut &lines[..], usize::MAX),
-            // An error is to be placed by all that stands around it.
-            Err(_) => unabridged(lowering, masked),
+impl Placement {
+    /// The span for a range of the text.
+    fn span(self, range: Range<usize>) -> Span {
+        match self {
+            Self::Within(span) => span,
+            Self::Exact(Span { file, start, .. }) => {
+                Span::new(file, start as usize + range.start..start as usize + range.end)
+            }
         }
-    })
-}
-
-/// Panics if hiding the plain lines from the parser changes what a file means, or whether it is valid.
-#[cfg(any(test, feature = "dev"))]
-pub fn assert_plain_lines_change_nothing(file: &SourceFile) {
-    let [quick, whole] = [parse_file(file), parse_body(file, unabridged)];
-    if !whole.as_ref().is_err_and(|error| error.is_limit) {
-        let shown = |parsed: Result<Document, _>| {
-            parsed.ok().map(|document| format!("{:?}", document.body))
-        };
-        assert_eq!(shown(quick), shown(whole), "{}", file.text);
     }
 }
 
-fn unabridged(lowering: &Lowering, masked: &Masked) -> Result<Body, Problem> {
-    let parsed = parser::parse_body(&masked.text)
-        .map_err(|error| Problem::from_parser(lowering.text, &error))?;
-    lowering.body(&parsed, &mut &[][..], usize::MAX)
+/// Reads a file, or refuses it at its first error.
+pub fn parse_file(file: &SourceFile) -> Result<Document, SyntaxError> {
+    let scan = scan_file(file)?;
+    let body = parse_body(file, &scan)?;
+    Ok(Document { body, comments: comments(file, &scan), broken: Vec::new() })
 }
 
-fn parse_body(
-    file: &SourceFile,
-    lower: impl FnOnce(&Lowering, &Masked) -> Result<Body, Problem>,
-) -> Result<Document, SyntaxError> {
-    let placement = Placement::Exact(file.span(0..0));
-    let masked = mask::file(&file.text);
-    // Terraform lets any bytes stand in a comment.
-    let comments = masked.as_ref().map_or(&[][..], |masked| &masked.comments);
-    problem::check_encoding(file, |at| {
-        comments
-            .get(comments.partition_point(|comment| comment.end <= at))
-            .is_some_and(|comment| comment.contains(&at))
-    })?;
-    parse(&file.text, placement, 0..file.text.len(), masked, |lowering, masked| {
-        let comments = masked.comments.iter().map(|range| file.span(range.clone())).collect();
-        Ok(Document { body: lower(lowering, masked)?, comments })
-    })
+/// Reads all of a file that can be read. `opens_block` tells the lines that start a top-level
+/// block, which is where reading goes on after an error.
+pub fn parse_leniently(file: &SourceFile, opens_block: fn(Opening) -> bool) -> Document {
+    let scan = match scan_file(file) {
+        Ok(scan) => scan,
+        Err(error) => {
+            return Document { broken: vec![Broken::whole(file, error)], ..Document::default() };
+        }
+    };
+
+    let (body, broken) = match parse_body(file, &scan) {
+        Ok(body) => (body, Vec::new()),
+        Err(error) => recover::recover(file, &scan.tokens, error, opens_block),
+    };
+    Document { body, comments: comments(file, &scan), broken }
 }
 
 pub fn parse_expression(text: &str, placement: Placement) -> Result<Expr, SyntaxError> {
-    let wrapped = format!("({text}\n)");
-    parse_wrapped(&wrapped, text.len(), placement, mask::expression(&wrapped))
+    with_stack(|| {
+        let scan = within_limits(Scan::of_code(text), placement)?;
+        let mut cursor = Cursor::new(text, placement, &scan.tokens, text.len());
+
+        let expr = cursor.expression(LineEnds::MeanNothing)?;
+        cursor.expect(TokenKind::End, "the end of the expression")?;
+        Ok(expr)
+    })
 }
 
 /// Reads text with `${...}` and `%{...}` in it, as `templatefile` does.
 pub fn parse_template(text: &str, placement: Placement) -> Result<Expr, SyntaxError> {
-    let wrapped = format!("[{text}]");
-    parse_wrapped(&wrapped, text.len(), placement, mask::bare_template(&wrapped))
+    with_stack(|| {
+        let scan = within_limits(Scan::of_template(text), placement)?;
+        let mut cursor = Cursor::new(text, placement, &scan.tokens, text.len());
+        while cursor.peek().kind != TokenKind::End {
+            cursor.expect(TokenKind::Sequence, "a sequence")?;
+        }
+
+        let kind = cursor.template(0..text.len(), &scan.tokens, Form::File)?;
+        Ok(Expr { span: placement.span(0..text.len()), kind })
+    })
 }
 
 /// Refuses a file that is not UTF-8.
 pub fn require_utf8(file: &SourceFile) -> Result<(), SyntaxError> {
-    problem::check_encoding(file, |_| false)
+    error::check_encoding(file, |_| false)
 }
 
-/// `length` is that of the text inside the wrapping.
-fn parse_wrapped(
-    wrapped: &str,
-    length: usize,
-    placement: Placement,
-    masked: Result<Masked, Problem>,
-) -> Result<Expr, SyntaxError> {
-    parse(wrapped, placement, 1..1 + length, masked, |lowering, masked| {
-        lowering.expr(
-            &parser::parse_expr(&masked.text)
-                .map_err(|error| Problem::from_parser(wrapped, &error))?,
+fn scan_file(file: &SourceFile) -> Result<Scan, SyntaxError> {
+    let scan = Scan::of_code(&file.text);
+
+    // Terraform lets any bytes stand in a comment.
+    error::check_encoding(file, |at| {
+        let next = scan.comments.partition_point(|comment| comment.end <= at);
+        scan.comments.get(next).is_some_and(|comment| comment.contains(&at))
+    })?;
+    within_limits(scan, Placement::Exact(file.span(0..0)))
+}
+
+fn parse_body(file: &SourceFile, scan: &Scan) -> Result<Body, SyntaxError> {
+    Cursor::new(&file.text, Placement::Exact(file.span(0..0)), &scan.tokens, file.text.len()).file()
+}
+
+fn comments(file: &SourceFile, scan: &Scan) -> Vec<Span> {
+    scan.comments.iter().map(|comment| file.span(comment.clone())).collect()
+}
+
+fn within_limits(scan: Scan, placement: Placement) -> Result<Scan, SyntaxError> {
+    if let Some(at) = scan.too_deep {
+        return Err(SyntaxError::too_deep(placement.span(at..at + 1)));
+    }
+    if scan.tokens.len() <= limits::TOKENS {
+        return Ok(scan);
+    }
+
+    // Separators and closing brackets add nothing to the tree.
+    let counts = |token: &&Token| {
+        !matches!(
+            token.kind,
+            TokenKind::LineEnd | TokenKind::Mark(b',' | b'=' | b')' | b']' | b'}')
         )
-    })
-}
-
-/// `placed` is the part of `text` that `placement` places.
-fn parse<T>(
-    text: &str,
-    placement: Placement,
-    placed: Range<usize>,
-    masked: Result<Masked, Problem>,
-    lower: impl FnOnce(&Lowering, &Masked) -> Result<T, Problem>,
-) -> Result<T, SyntaxError> {
-    let locate = move |range: Range<usize>| match placement {
-        Placement::Within(span) => span,
-        Placement::Exact(span) => {
-            let offset =
-                |at: usize| span.start as usize + at.clamp(placed.start, placed.end) - placed.start;
-            Span::new(span.file, offset(range.start)..offset(range.end))
-        }
     };
-    with_stack(|| {
-        let masked = masked?;
-        lower(&Lowering { text, templates: &masked.templates, locate: &locate }, &masked)
-    })
-    .map_err(|problem| problem.located(locate))
+    match scan.tokens.iter().filter(counts).nth(limits::TOKENS) {
+        Some(token) => {
+            let at = token.range().start;
+            Err(SyntaxError::too_long(placement.span(at..at)))
+        }
+        None => Ok(scan),
+    }
 }
 
 /// The parsers recurse once for each level of nesting, with large frames unless they are optimised.

@@ -49,7 +49,8 @@ pub enum ExprKind {
     Binary(Operator, Box<[Expr; 2]>),
     Conditional(Box<[Expr; 3]>),
     For(Box<For>),
-    /// A JSON string that is no valid template, which matters only if it is evaluated.
+    /// What Terraform refuses only if it is evaluated, such as a JSON string that is no valid
+    /// template, with the message.
     Invalid(String),
 }
 
@@ -172,6 +173,7 @@ impl Expr {
 
 #[derive(Default)]
 struct Search<'a> {
+    /// The names that the enclosing `for`s bind.
     bound: Vec<&'a str>,
     found: Vec<Reference<'a>>,
 }
@@ -179,17 +181,25 @@ struct Search<'a> {
 impl<'a> Search<'a> {
     fn expr(&mut self, expr: &'a Expr) {
         let reference = expr.as_reference();
-        self.found.extend(reference.filter(|reference| !self.bound.contains(&reference.root)));
+        if let Some(reference) = reference
+            && !self.bound.contains(&reference.root)
+        {
+            self.found.push(reference);
+        }
+
         match &expr.kind {
             ExprKind::Template(parts) => self.parts(parts),
             ExprKind::Tuple(items) => self.all(items),
             ExprKind::Object(items) => self.all(items.iter().flat_map(|(key, value)| [key, value])),
             ExprKind::Traversal(root, steps) => {
-                self.all(reference.is_none().then_some(&**root));
-                self.all(steps.iter().filter_map(|step| match &step.kind {
-                    StepKind::Index(index) => Some(index),
-                    _ => None,
-                }));
+                if reference.is_none() {
+                    self.expr(root);
+                }
+                for step in steps {
+                    if let StepKind::Index(index) = &step.kind {
+                        self.expr(index);
+                    }
+                }
             }
             // Its second argument is a type, in which names refer to nothing.
             ExprKind::Call(call) if matches!(call.name.as_str(), "convert" | "core::convert") => {
@@ -209,7 +219,9 @@ impl<'a> Search<'a> {
     }
 
     fn all(&mut self, exprs: impl IntoIterator<Item = &'a Expr>) {
-        exprs.into_iter().for_each(|expr| self.expr(expr));
+        for expr in exprs {
+            self.expr(expr);
+        }
     }
 
     fn parts(&mut self, parts: &'a [Part]) {
@@ -229,6 +241,7 @@ impl<'a> Search<'a> {
 
     fn inside(&mut self, head: &'a Loop, visit: impl FnOnce(&mut Self)) {
         self.expr(&head.collection);
+
         let outer = self.bound.len();
         self.bound.extend(head.names());
         visit(self);

@@ -5,12 +5,10 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{FileRole, Module, file_role, json};
+use super::{FileRole, Module, file_role, json, opens_top_level_block, secrets};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::source::{Area, Entry, EntryKind, ReadError, Reader, SourceFile, lock};
-use crate::syntax::{
-    Document, SyntaxError, {self},
-};
+use crate::source::{Area, Entry, EntryKind, ReadError, Reader, SourceFile, Span, lock};
+use crate::syntax::{self, Broken, Document};
 
 type Slot = Arc<OnceLock<Arc<Module>>>;
 
@@ -19,6 +17,8 @@ pub struct Loader {
     pub reader: Reader,
     listings: Mutex<FxHashMap<PathBuf, Arc<[Entry]>>>,
     modules: Mutex<FxHashMap<(PathBuf, Area), Slot>>,
+    /// See [`Loader::salvage`].
+    salvaged: Option<PathBuf>,
 }
 
 impl Loader {
@@ -83,18 +83,27 @@ impl Loader {
         });
     }
 
+    /// While a file is set here, what can be read of its broken blocks counts as declared. That
+    /// proves nothing, but it lets an editor find its way in a file that is being typed.
+    pub fn salvage(&mut self, real: Option<&Path>) {
+        self.salvaged = real.map(Path::to_owned);
+        lock(&self.modules).retain(|_, slot| slot.get().is_some_and(|it| it.problems.is_empty()));
+    }
+
     /// A finding for a file that has no text to point into.
     pub fn unreadable(&self, path: &Path, error: &ReadError) -> Diagnostic {
-        let span = self.reader.sources.add(path, path, Vec::new()).span(0..0);
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let code =
-            if *error == ReadError::TooLarge { Code::LimitExceeded } else { Code::Unreadable };
-        let reason = if *error == ReadError::Missing {
-            "it is a link to nothing".into()
-        } else {
-            error.to_string()
+        let (code, reason) = match error {
+            ReadError::TooLarge => (Code::LimitExceeded, error.to_string()),
+            ReadError::Missing => (Code::Unreadable, "it is a link to nothing".into()),
+            _ => (Code::Unreadable, error.to_string()),
         };
-        Diagnostic::new(code, span, format!("cannot read {name}: {reason}"))
+
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        Diagnostic::new(code, self.without_text(path), format!("cannot read {name}: {reason}"))
+    }
+
+    fn without_text(&self, path: &Path) -> Span {
+        self.reader.sources.add(path, path, Vec::new()).span(0..0)
     }
 
     fn read_module(&self, folder: &Path, area: &Area) -> Module {
@@ -106,69 +115,98 @@ impl Loader {
             module.add_unseen_part();
             Arc::new([])
         });
+
+        let mut files = Vec::new();
         let mut overrides = Vec::new();
         for entry in entries.iter().filter(|entry| entry.kind != EntryKind::Folder) {
             match file_role(&entry.name) {
-                Some(FileRole::Configuration) => self.read_file(&mut module, entry, area, false),
-                Some(FileRole::Override) => overrides.push(entry),
+                Some(FileRole::Configuration) => files.extend(self.read(&mut module, entry, area)),
+                Some(FileRole::Override) => match self.read(&mut module, entry, area) {
+                    Some(file) => overrides.push(file),
+                    None => module.has_unread_override = true,
+                },
+                Some(FileRole::OpenTofu) => self.note_tofu_file(&mut module, entry, area),
                 Some(FileRole::Values | FileRole::Lock) => module.root_files.push(entry.clone()),
-                Some(FileRole::OpenTofu) | None => {}
+                None => {}
             }
         }
-        for entry in overrides {
-            self.read_file(&mut module, entry, area, true);
+
+        let first_override = files.len();
+        files.append(&mut overrides);
+        secrets::conceal_defaults(&self.reader.sources, &mut files);
+        for (index, (file, document)) in files.into_iter().enumerate() {
+            self.add_file(&mut module, &file, document, index >= first_override);
         }
-        let secrets = module.variables.values().filter(|variable| variable.is_sensitive());
-        for default in secrets.filter_map(|variable| variable.block.body.value("default")) {
-            self.reader.sources.conceal(default.span);
-        }
+        module.forget_unread_overrides();
         module
     }
 
-    fn read_file(&self, module: &mut Module, entry: &Entry, area: &Area, overrides: bool) {
-        let file = self
-            .reader
-            .read_entry(entry, area)
-            .map_err(|error| self.unreadable(&entry.path, &error));
-        let document = file.and_then(|file| {
-            module.files.push(file.id);
-            let document = parse(&file).inspect_err(|_| self.conceal_defaults(&file))?;
-            module.problems.extend(syntax::runaway_comment(&file, &document.comments));
-            Ok(document)
-        });
-        match document {
-            Ok(document) => {
-                module.comments.extend(document.comments);
-                module.add(document.body, overrides);
+    /// `None` if the file cannot be opened, which the module is then told.
+    fn read(
+        &self,
+        module: &mut Module,
+        entry: &Entry,
+        area: &Area,
+    ) -> Option<(Arc<SourceFile>, Document)> {
+        match self.reader.read_entry(entry, area) {
+            Ok(file) => {
+                let document = parse_configuration(&file);
+                Some((file, document))
             }
-            Err(problem) => {
-                module.problems.push(problem);
+            Err(error) => {
+                module.problems.push(self.unreadable(&entry.path, &error));
                 module.add_unseen_part();
-                module.has_unread_override |= overrides;
+                None
             }
         }
     }
 
-    /// In a file that does not parse, any default may be a sensitive variable's.
-    fn conceal_defaults(&self, file: &SourceFile) {
-        if file.text.contains("sensitive") {
-            let mut concealed_to = 0;
-            for (at, word) in file.text.match_indices("default").filter(|(at, _)| *at > 0) {
-                if at >= concealed_to {
-                    concealed_to = file.line_range(file.position(at as u32).line).end;
-                    self.reader.sources.conceal(file.span(at + word.len()..concealed_to));
-                }
+    fn add_file(
+        &self,
+        module: &mut Module,
+        file: &SourceFile,
+        document: Document,
+        overrides: bool,
+    ) {
+        let Document { mut body, comments, broken } = document;
+        module.files.push(file.id);
+        module.problems.extend(syntax::runaway_comment(file, &comments));
+        module.comments.extend(comments);
+
+        for Broken { error, span, remains } in broken {
+            module.problems.push(error.into());
+            if remains.is_some() && self.salvaged.as_ref() == Some(&file.real) {
+                body.blocks.extend(remains);
+            } else if file.is_utf16 {
+                module.add_unseen_part();
+                module.has_unread_override |= overrides;
+            } else {
+                module.add_broken(&file.text[span.range()], remains, overrides);
             }
+        }
+        module.add(body, overrides);
+    }
+
+    /// Coder may be set up to run OpenTofu, so the file may declare what the others lack.
+    fn note_tofu_file(&self, module: &mut Module, entry: &Entry, area: &Area) {
+        let Ok(file) = self.reader.read_entry(entry, area) else {
+            module.tofu_files.push(self.without_text(&entry.path));
+            module.add_unseen_part();
+            return;
+        };
+
+        module.tofu_files.push(file.span(0..0));
+        module.add_unread_text(&file.text);
+        if file.text.contains("sensitive") {
+            self.reader.sources.conceal(file.span(0..file.text.len()));
         }
     }
 }
 
-fn parse(file: &SourceFile) -> Result<Document, SyntaxError> {
-    if file.path.extension().is_some_and(|extension| extension == "json") {
-        return Ok(Document {
-            body: json::file_body(&syntax::parse_json(file)?)?,
-            comments: Vec::new(),
-        });
+/// Reads as much as can be read of a `.tf` or `.tf.json` file.
+pub fn parse_configuration(file: &SourceFile) -> Document {
+    if file.has_extension("json") {
+        return json::parse(file);
     }
-    syntax::parse_file(file)
+    syntax::parse_leniently(file, opens_top_level_block)
 }

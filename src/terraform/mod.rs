@@ -7,6 +7,7 @@ mod module;
 mod owners;
 mod remote;
 mod role;
+mod secrets;
 mod source;
 mod tree;
 mod values;

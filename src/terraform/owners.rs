@@ -1,8 +1,10 @@
 //! Which module a place in a file belongs to.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashMap;
 
-use super::{Provenance, Tree};
+use super::{NodeId, Provenance, Tree};
 use crate::source::{FileId, Sources, Span};
 
 /// Says which files belong to modules that the user does not edit here.
@@ -19,26 +21,34 @@ impl<'a> Owners<'a> {
 
     /// Where the module that holds `span` comes from, unless it is the user's own.
     pub fn provenance(&mut self, span: Span) -> Option<&'a Provenance> {
-        let tree = self.tree;
-        *self.known.entry(span.file).or_insert_with(|| {
-            let path = &self.sources.get(span.file).path;
-            // Of the modules whose folder holds the file, the deepest owns it, and the user's own wins a tie.
-            let holders = tree.modules().filter(|(id, module)| {
-                let package = tree.node(*id).provenance.package.as_ref();
-                module.files.contains(&span.file)
-                    || package.is_some_and(|package| path.starts_with(package))
-                    || (module.folder.is_absolute() && path.starts_with(&module.folder))
-            });
-            let (owner, _) = holders.max_by_key(|(id, module)| {
-                (
-                    module.files.contains(&span.file),
-                    module.folder.as_os_str().len(),
-                    tree.node(*id).provenance.remote_call.is_none(),
-                    std::cmp::Reverse(*id),
-                )
-            })?;
-            Some(&tree.node(owner).provenance).filter(|provenance| provenance.remote_call.is_some())
-        })
+        if let Some(known) = self.known.get(&span.file) {
+            return *known;
+        }
+
+        let owner = self.owner(span.file).map(|id| &self.tree.node(id).provenance);
+        let remote = owner.filter(|provenance| provenance.remote_call.is_some());
+        self.known.insert(span.file, remote);
+        remote
+    }
+
+    /// A module's own file is its own. Any other belongs to the deepest module whose folder holds
+    /// it, and the user's own module wins a tie.
+    fn owner(&self, file: FileId) -> Option<NodeId> {
+        let path = &self.sources.get(file).path;
+
+        let claims = self.tree.modules().filter_map(|(id, module)| {
+            let provenance = &self.tree.node(id).provenance;
+            let is_its_own = module.files.contains(&file);
+            let holds_it = provenance.package.as_ref().is_some_and(|it| path.starts_with(it))
+                || (module.folder.is_absolute() && path.starts_with(&module.folder));
+            if !is_its_own && !holds_it {
+                return None;
+            }
+
+            let depth = module.folder.as_os_str().len();
+            Some((is_its_own, depth, provenance.remote_call.is_none(), Reverse(id)))
+        });
+        claims.max().map(|(.., Reverse(id))| id)
     }
 
     /// The release that a floating version is taken to mean, if `span` is in its facts.

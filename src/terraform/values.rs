@@ -4,12 +4,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{FileRole, Loader, Tree, file_role};
+use super::{FileRole, Loader, Module, Tree, file_role, secrets};
 use crate::diagnostic::Diagnostic;
-use crate::source::{SourceFile, Sources};
-use crate::syntax::{
-    Expr, JsonKind, SyntaxError, {self},
-};
+use crate::source::{Entry, SourceFile, Sources};
+use crate::syntax::{self, Expr, JsonKind, SyntaxError};
 
 #[derive(Clone, Debug)]
 pub enum Given {
@@ -27,20 +25,22 @@ pub struct RootValues {
 }
 
 impl RootValues {
-    /// Reads the template's own tfvars files, and then lets `overriding` win.
+    /// Reads the template's own tfvars files, and then lets `overriding` win. What may be the value
+    /// of a sensitive variable, of any module, is concealed.
     pub fn read(loader: &Loader, tree: &Tree, overriding: &[(String, Given)]) -> Self {
         let sources = &loader.reader.sources;
-        let mut values = Self::default();
-        let mut entries: Vec<_> = tree.root().root_files.iter().collect();
+        let root = tree.root();
+        secrets::conceal_inputs(sources, tree);
+
+        let mut entries: Vec<_> = root.root_files.iter().collect();
         entries.retain(|entry| file_role(&entry.name) == Some(FileRole::Values));
         entries.sort_by_key(|entry| entry.name.contains(".auto."));
+
+        let mut values = Self::default();
         for entry in entries {
-            let file = loader
-                .reader
-                .read_entry(entry, &tree.area)
-                .map_err(|error| loader.unreadable(&entry.path, &error));
-            match file.and_then(|file| Ok(read_values_file(sources, &file)?)) {
-                Ok(given) => values.add(sources, tree, &given),
+            match read_own_file(loader, tree, entry) {
+                // A name that the template lacks may be a sensitive one, misspelled.
+                Ok(given) => values.add(sources, root, &given, |_| true),
                 Err(problem) => {
                     values.problems.push(problem);
                     values.given.clear();
@@ -48,15 +48,26 @@ impl RootValues {
                 }
             }
         }
-        values.add(sources, tree, overriding);
+
+        // These serve other templates too, whose variables are for them to judge.
+        values.add(sources, root, overriding, |name| root.may_declare(name));
         values
     }
 
-    fn add(&mut self, sources: &Sources, tree: &Tree, given: &[(String, Given)]) {
+    /// `is_secret` decides for the names that `root` is not known to declare.
+    fn add(
+        &mut self,
+        sources: &Sources,
+        root: &Module,
+        given: &[(String, Given)],
+        is_secret: impl Fn(&str) -> bool,
+    ) {
         for (name, value) in given {
-            if let (Given::Expr(expr), Some(variable)) = (value, tree.root().variables.get(name))
-                && variable.is_sensitive()
-            {
+            let is_secret = match root.variables.get(name) {
+                Some(variable) => variable.is_sensitive() || root.has_unread_override,
+                None => is_secret(name),
+            };
+            if is_secret && let Given::Expr(expr) = value {
                 sources.conceal(expr.span);
             }
             self.given.insert(name.clone(), value.clone());
@@ -64,37 +75,51 @@ impl RootValues {
     }
 }
 
+fn read_own_file(
+    loader: &Loader,
+    tree: &Tree,
+    entry: &Entry,
+) -> Result<Vec<(String, Given)>, Diagnostic> {
+    let file = loader.reader.read_entry(entry, &tree.area);
+    let file = file.map_err(|error| loader.unreadable(&entry.path, &error))?;
+    Ok(read_values_file(&loader.reader.sources, &file)?)
+}
+
 /// Reads a tfvars file, as JSON if its name says so.
 pub fn read_values_file(
     sources: &Sources,
     file: &SourceFile,
 ) -> Result<Vec<(String, Given)>, SyntaxError> {
+    let read = if file.has_extension("json") { json_values(file) } else { native_values(file) };
+
     // Nothing tells which parts of a broken file are secret.
-    assignments(file).inspect_err(|_| sources.conceal(file.span(0..file.text.len())))
+    read.map_err(|error| {
+        sources.conceal(file.span(0..file.text.len()));
+        error.discreet()
+    })
 }
 
-fn assignments(file: &SourceFile) -> Result<Vec<(String, Given)>, SyntaxError> {
-    let given = |name: &str, expr| (name.to_owned(), Given::Expr(Arc::new(expr)));
-    if file.path.extension().is_some_and(|extension| extension == "json") {
-        let json = syntax::parse_json(file)?;
-        let JsonKind::Object(pairs) = &json.kind else {
-            return Err(SyntaxError::new(json.span, "expected a JSON object"));
-        };
-        return Ok(pairs
-            .iter()
-            .map(|(key, value)| given(key.as_str().unwrap_or_default(), value.to_constant()))
-            .collect());
+fn json_values(file: &SourceFile) -> Result<Vec<(String, Given)>, SyntaxError> {
+    let json = syntax::parse_json(file)?;
+    let JsonKind::Object(pairs) = &json.kind else {
+        return Err(SyntaxError::new(json.span, "expected a JSON object"));
+    };
+
+    let mut values = Vec::new();
+    for (key, value) in pairs {
+        let name = key.as_str().unwrap_or_default().to_owned();
+        values.push((name, Given::Expr(Arc::new(value.to_constant()))));
     }
+    Ok(values)
+}
+
+fn native_values(file: &SourceFile) -> Result<Vec<(String, Given)>, SyntaxError> {
     let body = syntax::parse_file(file)?.body;
     if let Some(block) = body.blocks.first() {
-        return Err(SyntaxError::new(
-            block.header,
-            "a tfvars file has only `name = value` lines, and no blocks",
-        ));
+        let message = "a tfvars file has only `name = value` lines, and no blocks";
+        return Err(SyntaxError::new(block.header, message));
     }
-    Ok(body
-        .attributes
-        .into_iter()
-        .map(|attribute| given(&attribute.name, attribute.value))
-        .collect())
+
+    let arguments = body.attributes.into_iter();
+    Ok(arguments.map(|it| (it.name, Given::Expr(Arc::new(it.value)))).collect())
 }

@@ -7,68 +7,48 @@ use crate::syntax::{Body, Document, Expr, ExprKind};
 
 pub struct Layout<'a> {
     file: &'a SourceFile,
-    document: &'a Document,
+    body: &'a Body,
     /// Blocks, attributes and expressions, by their start.
     items: Vec<Span>,
-    /// For each comment, the offset of the next thing that is neither white space nor a comment.
-    next_code: Vec<u32>,
-    /// For each comment, whether code stands before it on its line.
-    is_trailing: Vec<bool>,
+    /// For each comment, an offset on the line of code that it trails or precedes.
+    anchors: Vec<u32>,
 }
 
 impl<'a> Layout<'a> {
     pub fn new(file: &'a SourceFile, document: &'a Document) -> Self {
-        let comments = &document.comments;
-        let (mut next_code, mut is_trailing) =
-            (vec![0; comments.len()], vec![false; comments.len()]);
-        for (index, comment) in comments.iter().enumerate().rev() {
-            let next =
-                (file.text.len() - file.text[comment.range().end..].trim_start().len()) as u32;
-            let is_comment =
-                comments.get(index + 1).is_some_and(|following| following.start == next);
-            next_code[index] = if is_comment { next_code[index + 1] } else { next };
-        }
-        for (index, comment) in comments.iter().enumerate() {
-            let before = file.text[..comment.range().start].trim_end_matches([' ', '\t']);
-            is_trailing[index] = match index.checked_sub(1) {
-                _ if before.is_empty() || before.ends_with('\n') => false,
-                Some(previous) if comments[previous].range().end == before.len() => {
-                    is_trailing[previous]
-                }
-                _ => true,
-            };
-        }
-        let mut layout = Self { file, document, items: Vec::new(), next_code, is_trailing };
+        let anchors = anchors(&file.text, &document.comments);
+        let mut layout = Self { file, body: &document.body, items: Vec::new(), anchors };
+
         layout.add_body(&document.body);
         layout.items.sort_by_key(|item| item.start);
         layout
     }
 
-    /// The line of code that the comment with this index trails or precedes, with all that opens on that line.
+    /// The line of code that the comment with this index trails or precedes, with all that opens on
+    /// that line.
     pub fn reach(&self, index: usize) -> Range<u32> {
-        let at = if self.is_trailing[index] {
-            self.document.comments[index].start
-        } else {
-            self.next_code[index]
-        };
-        let line = self.file.line_range(self.file.position(at).line);
-        let (start, end) = (line.start as u32, line.end as u32);
-        let first = self.items.partition_point(|item| item.start < start);
-        let opening = self.items[first..].iter().take_while(|item| item.start < end);
-        start..opening.map(|item| item.end).fold(end, u32::max)
+        let line =
+            self.file.span(self.file.line_range(self.file.position(self.anchors[index]).line));
+
+        let first = self.items.partition_point(|item| item.start < line.start);
+        let opening = self.items[first..].iter().take_while(|item| item.start < line.end);
+        line.start..opening.map(|item| item.end).fold(line.end, u32::max)
     }
 
     /// The headers of the blocks that hold `comment`.
     pub fn headers_around(&self, comment: Span) -> Vec<Span> {
-        let holder = |body: &'a Body| {
-            let block = body
-                .blocks
-                .get(body.blocks.partition_point(|block| block.span.end <= comment.start));
-            block.filter(|block| block.span.contains(comment))
-        };
-        std::iter::successors(holder(&self.document.body), |block| holder(&block.body))
-            .map(|block| block.header)
-            .collect()
+        let mut headers = Vec::new();
+        let mut blocks = &self.body.blocks;
+        loop {
+            let next = blocks.partition_point(|block| block.span.end <= comment.start);
+            match blocks.get(next) {
+                Some(block) if block.span.contains(comment) => {
+                    headers.push(block.header);
+                    blocks = &block.body.blocks;
+                }
+                _ => return headers,
+            }
+        }
     }
 
     fn add_body(&mut self, body: &Body) {
@@ -93,6 +73,29 @@ impl<'a> Layout<'a> {
             ExprKind::For(each) => vec![&each.head.collection, &each.value],
             _ => Vec::new(),
         };
-        inner.into_iter().for_each(|expr| self.add_expr(expr));
+        for expr in inner {
+            self.add_expr(expr);
+        }
     }
+}
+
+/// A comment with code before it on its line speaks for that line. Any other speaks for the next
+/// code, whatever comments come between.
+fn anchors(text: &str, comments: &[Span]) -> Vec<u32> {
+    let between = |a: &Span, b: &Span| &text[a.range().end..b.range().start];
+
+    let mut anchors = Vec::with_capacity(comments.len());
+    for run in comments.chunk_by(|a, b| between(a, b).trim_start().is_empty()) {
+        let next_code = text.len() - text[run[run.len() - 1].range().end..].trim_start().len();
+        let before = text[..run[0].range().start].trim_end_matches([' ', '\t']);
+        let mut is_trailing = !before.is_empty() && !before.ends_with('\n');
+
+        for on_one_line in run.chunk_by(|a, b| !between(a, b).contains('\n')) {
+            for comment in on_one_line {
+                anchors.push(if is_trailing { comment.start } else { next_code as u32 });
+            }
+            is_trailing = false;
+        }
+    }
+    anchors
 }

@@ -1,4 +1,5 @@
-//! What a run could not have found. A comment about that may be needed in another run, so it is never called unused.
+//! What a run could not have found. A comment about that may be needed in another run, so it is
+//! never called unused.
 
 use crate::coder::Build;
 use crate::diagnostic::{Code, Diagnostic};
@@ -7,7 +8,7 @@ use crate::workspace::Settings;
 
 pub struct Unfindable<'a> {
     settings: &'a Settings,
-    /// Some starts or files were left out.
+    /// Some builds or files were left out.
     is_narrowed: bool,
     has_unchecked: bool,
     has_opaque_module: bool,
@@ -36,25 +37,31 @@ impl<'a> Unfindable<'a> {
     }
 
     pub fn may_hide(&self, code: Code) -> bool {
-        self.is_narrowed
-            || !self.settings.levels.shows(code)
-            || (code.skips_opaque_modules() && self.has_opaque_module)
-            || if code == Code::Unchecked { self.has_downloaded_module } else { self.has_unchecked }
+        if self.is_narrowed || !self.settings.levels.shows(code) {
+            return true;
+        }
+        if code.skips_opaque_modules() && self.has_opaque_module {
+            return true;
+        }
+        if code == Code::Unchecked { self.has_downloaded_module } else { self.has_unchecked }
     }
 }
 
 fn has_pinned_value(build: &Build, settings: &Settings) -> bool {
     let variables = &build.template.tree().root().variables;
-    let is_any_declared = || {
-        build
-            .parameter_names()
-            .is_none_or(|declared| settings.parameters.keys().any(|name| declared.contains(name)))
-    };
-    settings.variables.iter().any(|(name, _)| variables.contains_key(name))
-        || (!settings.parameters.is_empty() && is_any_declared())
+    if settings.variables.iter().any(|(name, _)| variables.contains_key(name)) {
+        return true;
+    }
+    if settings.parameters.is_empty() {
+        return false;
+    }
+
+    let declared = build.parameter_names();
+    declared.is_none_or(|declared| settings.parameters.keys().any(|name| declared.contains(name)))
 }
 
-/// A folder that takes values and has no agent is a module, whose findings depend on callers that we were not shown.
+/// A folder that takes values and has no agent is a module, whose findings depend on callers that
+/// we were not shown.
 fn is_a_module_without_callers(tree: &Tree) -> bool {
     !tree.root().variables.is_empty()
         && tree

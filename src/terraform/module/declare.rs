@@ -20,7 +20,7 @@ impl Module {
 
     fn add_block(&mut self, mut block: Block, overrides: bool) {
         if let Some(fault) = header::fault(&block) {
-            self.refuse_header(&block, fault, overrides);
+            self.refuse_header(block, fault, overrides);
             return;
         }
 
@@ -61,14 +61,14 @@ impl Module {
     }
 
     /// A block that ordering is made of is reported at once. Any other waits until it is read.
-    fn refuse_header(&mut self, block: &Block, fault: Diagnostic, overrides: bool) {
-        if header::concerns_ordering(block) {
+    fn refuse_header(&mut self, block: Block, fault: Diagnostic, overrides: bool) {
+        if header::concerns_ordering(&block) {
             self.problems.push(fault);
-            self.has_unread_override |= overrides;
-            self.add_unread_text(&block.labels.join(" "));
-            if header::lacks_selectable_name(block) {
+            if header::lacks_selectable_name(&block) {
                 self.add_unseen_part();
+                self.has_unread_override |= overrides;
             }
+            self.add_broken("", Some(block), overrides);
             return;
         }
 
@@ -88,7 +88,8 @@ impl Module {
     }
 
     fn declare(&mut self, mut declaration: Declaration, overrides: bool) {
-        let (address, header) = (declaration.address.clone(), declaration.block.header);
+        let address = declaration.address.clone();
+        let header = declaration.block.header;
         if let Err(fault) = escaping::lift(&mut declaration.block.body, declaration.mode) {
             self.refuse(address.clone(), fault);
         }
@@ -151,7 +152,8 @@ impl Module {
     }
 
     fn add_local(&mut self, local: Attribute, overrides: bool) {
-        let (name, span) = (&local.name, local.name_span);
+        let name = &local.name;
+        let span = local.name_span;
         match self.locals.get_mut(name) {
             Some(base) if overrides => *base = local,
             Some(first) => {

@@ -27,7 +27,8 @@ pub fn lift(body: &mut Body, mode: Mode) -> Result<(), Diagnostic> {
     body.attributes.extend(inner.attributes.extract_if(.., |argument| is_free(&argument.name)));
     body.blocks.extend(inner.blocks.extract_if(.., |block| is_free(&block.kind)));
 
-    let (header, has_label) = (escaping.header, !escaping.labels.is_empty());
+    let header = escaping.header;
+    let has_label = !escaping.labels.is_empty();
     if !escaping.body.attributes.is_empty() || !escaping.body.blocks.is_empty() {
         body.blocks.push(escaping);
     }

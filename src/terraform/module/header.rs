@@ -1,7 +1,7 @@
 //! The headers that Terraform takes for a top-level block.
 
 use crate::diagnostic::{Code, Diagnostic, nearest, words};
-use crate::syntax::{Block, is_name};
+use crate::syntax::{Block, Opening, is_name};
 
 const SCRIPT: &str = "coder_script";
 const ORDER: &str = "coder_script_order";
@@ -22,6 +22,14 @@ pub const TOP_LEVEL_KINDS: &[&str] = &[
     "ephemeral",
     "action",
 ];
+
+/// Whether a line surely starts a top-level block. Providers have nested blocks such as `data` and
+/// `check`, but without labels.
+pub fn opens_top_level_block(line: Opening) -> bool {
+    let Opening::Block { kind, has_label } = line else { return false };
+    let is_bare = matches!(kind, "locals" | "terraform" | "moved" | "import" | "removed");
+    has_label != is_bare && (TOP_LEVEL_KINDS.contains(&kind) || kind == ORDER)
+}
 
 /// What is wrong with the header, for the kinds of block that ordering can read.
 pub fn fault(block: &Block) -> Option<Diagnostic> {

@@ -3,17 +3,22 @@
 mod declare;
 mod escaping;
 mod header;
+mod unread;
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxBuildHasher;
+
+pub(super) use header::TOP_LEVEL_KINDS;
+pub use header::opens_top_level_block;
 
 use super::Mode;
 use crate::diagnostic::{Diagnostic, NameIndex};
 use crate::source::{Entry, FileId, Span};
-use crate::syntax::{Attribute, Block, Expr, ExprKind, is_name_character};
+use crate::syntax::{Attribute, Block, Expr, ExprKind};
+use unread::Unread;
 
 type Named<T> = IndexMap<String, T, FxBuildHasher>;
 
@@ -48,10 +53,9 @@ pub struct Module {
     pub tofu_files: Vec<Span>,
     /// A file or a block was not read, so the module may declare more than we see.
     pub is_partial: bool,
-    /// An override file could not be read, so nothing that we see can be trusted.
+    /// An override file could not be opened, so nothing that we see can be trusted.
     pub has_unread_override: bool,
-    unread_words: FxHashSet<Box<str>>,
-    has_unseen_names: bool,
+    unread: Unread,
     script_names: OnceLock<NameIndex>,
     call_names: OnceLock<NameIndex>,
 }
@@ -91,15 +95,24 @@ impl Declaration {
 impl Variable {
     /// An argument that must be a literal, such as `sensitive`.
     pub fn flag(&self, name: &str) -> Option<bool> {
-        match &self.block.body.value(name)?.kind {
-            ExprKind::Bool(value) => Some(*value),
-            ExprKind::String(text) => text.parse().ok(),
-            _ => None,
-        }
+        literal_flag(self.block.body.value(name)?)
     }
 
     pub fn is_sensitive(&self) -> bool {
-        self.block.body.value("sensitive").is_some() && self.flag("sensitive") != Some(false)
+        is_sensitive(&self.block)
+    }
+}
+
+/// Anything but a plain `false` counts, since it is surely meant to be something else.
+pub(super) fn is_sensitive(variable: &Block) -> bool {
+    variable.body.value("sensitive").is_some_and(|flag| literal_flag(flag) != Some(false))
+}
+
+fn literal_flag(expr: &Expr) -> Option<bool> {
+    match &expr.kind {
+        ExprKind::Bool(value) => Some(*value),
+        ExprKind::String(text) => text.parse().ok(),
+        _ => None,
     }
 }
 
@@ -136,28 +149,6 @@ impl Module {
             return None;
         }
         self.refusals.get(&address(root, name))?.first()
-    }
-
-    /// Whether a part that could not be read may declare something with this name.
-    pub fn may_declare(&self, name: &str) -> bool {
-        let last_word = name.rsplit('.').next().unwrap_or(name);
-        self.has_unseen_names || self.unread_words.contains(last_word)
-    }
-
-    /// Notes a part that could not be read. It can declare only names that stand in its text.
-    pub fn add_unread_text(&mut self, text: &str) {
-        self.is_partial = true;
-        for word in text.split(|character| !is_name_character(character)) {
-            if !self.unread_words.contains(word) {
-                self.unread_words.insert(word.into());
-            }
-        }
-    }
-
-    /// Notes a part of which not even the text is known.
-    pub fn add_unseen_part(&mut self) {
-        self.is_partial = true;
-        self.has_unseen_names = true;
     }
 }
 

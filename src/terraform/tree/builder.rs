@@ -45,7 +45,7 @@ impl Module {
     /// to, best first and not yet resolved.
     pub fn called_folders(&self, mappings: &[ModulePath]) -> impl Iterator<Item = Vec<PathBuf>> {
         let sources = self.calls().filter_map(|call| call.value("source")?.as_str());
-        sources.map(|source| match local_folder(self, source) {
+        sources.chain(self.unread_sources()).map(|source| match local_folder(self, source) {
             Some(folder) => vec![folder],
             None => ModulePath::mapped(mappings, source),
         })
