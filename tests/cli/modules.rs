@@ -65,6 +65,7 @@ fn installed(main: &str, source: &str, version: &str) -> Project {
 fn every_spelling_of_an_address_finds_the_module() {
     for source in [
         "registry.coder.com/coder/claude-code/coder",
+        "dev.registry.coder.com/coder/claude-code/coder",
         "registry.coder.com/modules/claude-code/coder",
     ] {
         assert_eq!(
@@ -212,6 +213,64 @@ fn an_install_that_no_longer_fits_gives_way() {
 }
 
 #[test]
+fn an_install_of_what_floats_proves_nothing() {
+    for (source, constraint, version, assumed) in [
+        ("example.com/acme/kit/coder", ">= 1.0", "1.0.0", "acme/kit 1.0.0"),
+        ("example.com/acme/kit/coder", "", "1.0.0", "acme/kit 1.0.0"),
+        ("git::https://example.com/kit.git", "", "", "kit as installed"),
+        ("git::https://example.com/a.git//kit?ref=fix-12", "", "", "kit as installed"),
+        ("hg::https://example.com/kit", "", "", "module it as installed"),
+    ] {
+        let output = installed(&template(source, constraint, ""), source, version).check(&[]);
+        assert_eq!(output.codes(), ["warning[mixed-phase-module]"], "{source}");
+        assert!(message(&output).contains(&format!("assuming {assumed}")), "{}", output.stdout);
+    }
+}
+
+#[test]
+fn a_mapped_folder_is_never_assumed() {
+    let project = Project::with(template("example.com/acme/kit/coder", ">= 1.0", ""))
+        .file(".kit/main.tf", module_with(&["start", "stop"]));
+    assert_eq!(project.check(&["--module-path", "example.com/acme/kit/coder=.kit"]).codes(), MIXED);
+}
+
+#[test]
+fn a_source_and_a_version_may_be_constants() {
+    let main = template("${local.registry}/claude-code/coder", "${var.release}", "")
+        + "locals {\n  registry = lower(\"Registry.coder.com/coder\")\n}\n"
+        + "variable \"release\" {\n  const = true\n  default = \"4.8.0\"\n}\n";
+    let project = Project::with(&main);
+    assert_eq!(project.check(&[]).codes(), MIXED);
+    assert_eq!(project.check(&["--var", "release=4.7.5"]).codes(), CLEAN);
+    let project = project.file("terraform.tfvars", "release = \"4.7.5\"\n");
+    assert_eq!(project.check(&[]).codes(), CLEAN);
+
+    for lacking in ["  const = true\n", "  default = \"4.8.0\"\n"] {
+        assert_eq!(Project::with(main.replace(lacking, "")).check(&[]).codes(), UNCHECKED);
+    }
+}
+
+#[test]
+fn a_null_version_is_none() {
+    let main = template(&registry("coder/agentapi"), "", "version = true ? null : \"1.0.0\"");
+    assert_eq!(Project::with(main).check(&[]).codes(), ["warning[mixed-phase-module]"]);
+}
+
+#[test]
+fn a_folder_that_a_passed_constant_leads_to_is_no_template() {
+    let outer = module_with(&[])
+        + "variable \"kind\" {\n  const = true\n}\n"
+        + &call("inner", "../${var.kind}", "", "").replace("coder_agent.main.id", "var.agent_id");
+    let project = Project::with(template("./outer", "", "kind = \"both\""))
+        .file("outer/main.tf", outer)
+        .file("both/main.tf", module_with(&["start", "stop"]));
+
+    let output = project.check(&[]);
+    assert_eq!(output.codes(), MIXED);
+    assert_eq!(output.json()["summary"]["templates"], 1);
+}
+
+#[test]
 fn an_install_whose_folder_is_gone_gives_way() {
     let source = registry("coder/code-server");
     let project = installed(&template(&source, "1.4.0", ""), &source, "1.4.0");
@@ -230,7 +289,7 @@ fn installs_are_found_by_nested_keys_and_in_subfolders() {
         ["it", "./local", "", "local"],
         [
             "it.outer",
-            "git::https://github.com/a/b.git//sub/outer",
+            "git::https://github.com/a/b.git//sub/outer?ref=v2",
             "",
             ".terraform/modules/it.outer/sub/outer",
         ],
@@ -244,12 +303,12 @@ fn installs_are_found_by_nested_keys_and_in_subfolders() {
     ];
     let project = Project::with(template("./local", "", ""))
         .git(".")
-        .file("local/main.tf", passing("outer", "github.com/a/b//sub/outer", ""))
+        .file("local/main.tf", passing("outer", "github.com/a/b//sub/outer?ref=v2", ""))
         .file(".terraform/modules/modules.json", manifest(&records))
         .file(".terraform/modules/it.outer/sub/outer/main.tf", passing("near", "../near", ""))
         .file(
             ".terraform/modules/it.outer/sub/near/main.tf",
-            passing("far", "a/far/coder", "~> 1.0"),
+            passing("far", "a/far/coder", "1.2.0"),
         )
         .file(".terraform/modules/far/main.tf", module_with(&["start", "stop"]));
     let output = project.check(&[]);
