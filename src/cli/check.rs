@@ -118,11 +118,12 @@ fn status(report: &Report, is_strict: bool) -> Status {
 
 fn check(session: &mut Session, arguments: &Arguments) -> Outcome<Report> {
     let paths = arguments.fixing.paths(&arguments.paths)?;
+    let input = arguments.fixing.read_input(session)?;
     arguments.values.fetch_if_asked(session, &paths);
 
     let (allowed, denied) = (arguments.allow.clone(), arguments.deny.clone());
     let levels = Levels { allowed, denied, advises: arguments.advice, ..Levels::default() };
-    arguments.fixing.run(session, &|workspace| {
+    arguments.fixing.run(session, input, &|workspace| {
         let values = arguments.values.settings(workspace)?;
         let settings =
             Settings { explores: !arguments.no_explore, levels: levels.clone(), ..values };

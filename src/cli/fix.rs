@@ -68,17 +68,21 @@ impl Fixing {
         self.diff || (self.fix && self.stdin_filename.is_some())
     }
 
-    /// Checks, and fixes if that is asked for.
+    /// Lets standard input stand for its file, if that is asked for, and gives the file's real path.
+    pub fn read_input(&self, session: &mut Session) -> Outcome<Option<PathBuf>> {
+        match &self.stdin_filename {
+            Some(file) => Ok(Some(take_input(session, file)?)),
+            None => Ok(None),
+        }
+    }
+
+    /// Checks, and fixes if that is asked for. `input` is what `read_input` gave.
     pub fn run(
         &self,
         session: &mut Session,
+        input: Option<PathBuf>,
         check: Check<Box<dyn std::error::Error>>,
     ) -> Outcome<Report> {
-        let input = match &self.stdin_filename {
-            Some(file) => Some(take_input(session, file)?),
-            None => None,
-        };
-
         let workspace = &mut session.workspace;
         let wanted = Wanted { takes_unsafe: self.unsafe_fixes, only: input.as_deref() };
         let mut report = if self.takes_standard_output() {

@@ -51,7 +51,7 @@ pub enum Fault {
     Unreachable(String),
     #[error("cannot be reached through the proxy in {variable}: {cause}")]
     Proxy { variable: &'static str, cause: String },
-    #[error("is not trusted: {0}; SSL_CERT_FILE can name more certificates")]
+    #[error("is not trusted: {0}; SSL_CERT_FILE can name the certificates to trust")]
     Untrusted(String),
     #[error("timed out: it sent nothing for {0} s")]
     Silent(u64),

@@ -16,7 +16,6 @@ use super::netrc::Netrc;
 use super::{proxy, reply};
 use crate::limits;
 use crate::source::lock;
-use crate::terraform::normal_host;
 
 const FIRST_RETRY_WAIT: Duration = Duration::from_millis(400);
 
@@ -160,14 +159,11 @@ impl Client {
         let service = self.config.modules_service(registry).and_then(|url| url.parse().ok());
         let is_override =
             service.and_then(|uri| Destination::of(&uri)).as_ref() == Some(destination);
-        let token = if is_override {
-            self.config.token(registry)
-        } else if destination.is_secure {
-            self.config.token(&destination.host)
-        } else {
-            None
-        };
-        Some(format!("Bearer {}", token?))
+        let is_own_host = destination.is_secure && destination.host == registry;
+        if !is_override && !is_own_host {
+            return None;
+        }
+        Some(format!("Bearer {}", self.config.token(registry)?))
     }
 
     fn hint(&self, purpose: Purpose, was_authorized: bool) -> Hint {
@@ -275,12 +271,13 @@ impl Destination {
             _ => return None,
         };
 
-        let host = uri.host()?;
-        let host = match uri.port_u16() {
-            Some(80) if !is_secure => normal_host(host),
-            Some(port) => normal_host(&format!("{host}:{port}")),
-            None => normal_host(host),
-        };
+        let mut host = uri.host()?.to_ascii_lowercase();
+        let usual_port = if is_secure { 443 } else { 80 };
+        if let Some(port) = uri.port_u16()
+            && port != usual_port
+        {
+            host = format!("{host}:{port}");
+        }
         Some(Self { is_secure, host })
     }
 }

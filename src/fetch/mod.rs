@@ -8,6 +8,8 @@ mod cli_config;
 mod contents;
 mod download;
 mod error;
+#[cfg(any(test, feature = "dev"))]
+pub mod fuzz;
 mod git;
 mod http;
 mod netrc;
@@ -32,7 +34,7 @@ use crate::workspace::{Configs, Settings, Workspace, in_parallel};
 use cli_config::CliConfig;
 use download::{Downloader, Obtained};
 use error::Error;
-use wanted::{Caller, Needs, Wanted};
+use wanted::{Needs, Wanted};
 
 /// When a floating version is resolved again.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -101,7 +103,7 @@ pub fn templates(
                 Ok(Obtained::New(version)) => _ = downloaded.insert((wanted.package, version)),
                 Ok(Obtained::Unchanged) => {}
                 Err(error) => {
-                    let caller: &Caller = &needs.missing[&wanted];
+                    let caller = &needs.missing[&wanted];
                     summary.failures.push(Failure::new(Some(&wanted), caller, error));
                 }
             }
@@ -181,46 +183,5 @@ fn download_all(
     match rayon::ThreadPoolBuilder::new().num_threads(limits::PARALLEL_DOWNLOADS).build() {
         Ok(pool) => pool.install(|| jobs.par_iter().with_max_len(1).flat_map_iter(run).collect()),
         Err(_) => jobs.iter().flat_map(run).collect(),
-    }
-}
-
-/// Reads any bytes as each kind of archive, in memory. Panics if a file would leave its folder.
-#[cfg(feature = "dev")]
-pub fn fuzz_archive(bytes: &[u8]) {
-    use std::path::{Component, Path};
-
-    use crate::terraform::ArchiveFormat;
-
-    let unpacked = [
-        archive::unpack(bytes, ArchiveFormat::TarGz),
-        archive::unpack(bytes, ArchiveFormat::Zip),
-        archive::unpack_commit(bytes),
-    ];
-    for (name, _) in unpacked.iter().flatten().flat_map(contents::Contents::files) {
-        let is_inside = Path::new(name).components().all(|it| matches!(it, Component::Normal(_)));
-        assert!(is_inside && !name.is_empty(), "{name:?}");
-    }
-}
-
-/// Reads any bytes as each reply of a registry, as a source, and as the user's own files.
-#[cfg(feature = "dev")]
-pub fn fuzz_reply(bytes: &[u8]) {
-    const URL: &str = "https://registry.test/v1/a/b/c/1.0.0/download";
-
-    let text = String::from_utf8_lossy(bytes);
-    _ = reply::modules_service(URL, bytes);
-    _ = reply::versions(bytes);
-    _ = cli_config::strings(&text);
-    _ = netrc::parse(&text);
-
-    let locations = [reply::location_in_json(bytes), reply::location_in_page(bytes)];
-    for location in locations.iter().flatten().map(String::as_str).chain([&*text]) {
-        if let Ok(source) = reply::source_at(URL, location) {
-            assert!(source.folder.split('/').all(|part| part != ".."), "{location:?}");
-            if let Package::Git { url, reference } = &source.package {
-                assert!(!url.starts_with('-') && !url.starts_with("ext::"), "{url:?}");
-                assert!(!reference.as_ref().is_some_and(|it| it.starts_with('-')), "{location:?}");
-            }
-        }
     }
 }

@@ -1,4 +1,8 @@
-//! Versions, and Terraform's constraints on them. Cargo's `semver` has other operators and other defaults.
+//! Versions, and Terraform's constraints on them. Cargo's `semver` has other operators and other
+//! defaults.
+
+use std::cmp::Ordering;
+use std::fmt;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Version {
@@ -6,15 +10,28 @@ pub struct Version {
     prerelease: Option<String>,
 }
 
+/// Bounds that all have to hold. Without any, it allows every release.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Constraint(Vec<Bound>);
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Bound {
-    operator: &'static str,
+    operator: Operator,
     version: Version,
     /// How many numbers were written, which is what `~>` goes by.
     written: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Operator {
+    /// `~>`: only the last number that is written may grow.
+    Pessimistic,
+    AtLeast,
+    AtMost,
+    Not,
+    Above,
+    Below,
+    Exactly,
 }
 
 impl Version {
@@ -26,10 +43,13 @@ impl Version {
         Self::parse_counting(text).map(|(version, _)| version)
     }
 
+    /// Also says how many numbers were written.
     fn parse_counting(text: &str) -> Option<(Self, usize)> {
         let text = text.trim().trim_start_matches('v').split('+').next()?;
-        let (core, prerelease) =
-            text.split_once('-').map_or((text, None), |(core, tag)| (core, Some(tag.to_owned())));
+        let (core, prerelease) = match text.split_once('-') {
+            Some((core, tag)) => (core, Some(tag.to_owned())),
+            None => (text, None),
+        };
 
         // A version becomes part of a URL and of a file's name.
         let is_unfit = |c: char| !c.is_ascii_alphanumeric() && !".-~".contains(c);
@@ -43,75 +63,48 @@ impl Version {
         }
         Some((Self { numbers, prerelease }, core.split('.').count()))
     }
+
+    fn next_patch(&self) -> Self {
+        let [major, minor, patch] = self.numbers;
+        Self::new(major, minor, patch.saturating_add(1))
+    }
 }
 
 impl Ord for Version {
-    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+    fn cmp(&self, other: &Self) -> Ordering {
+        // A prerelease comes before its release.
         let rank = |version: &Self| (version.numbers, version.prerelease.is_none());
         rank(self).cmp(&rank(other)).then_with(|| self.prerelease.cmp(&other.prerelease))
     }
 }
 
 impl PartialOrd for Version {
-    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
-    }
-}
-
-impl std::fmt::Display for Version {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let [major, minor, patch] = self.numbers;
-        write!(f, "{major}.{minor}.{patch}")?;
-        self.prerelease.iter().try_for_each(|tag| write!(f, "-{tag}"))
-    }
-}
-
-impl std::fmt::Display for Constraint {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let bounds: Vec<String> = self.0.iter().map(Bound::to_string).collect();
-        f.write_str(&bounds.join(", "))
-    }
-}
-
-impl std::fmt::Display for Bound {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let [major, minor, _] = self.version.numbers;
-        match self.operator {
-            "=" => write!(f, "{}", self.version),
-            "~>" if self.written == 2 => write!(f, "~> {major}.{minor}"),
-            operator => write!(f, "{operator} {}", self.version),
-        }
     }
 }
 
 impl Constraint {
     pub fn parse(text: &str) -> Option<Self> {
-        let bound = |text: &str| {
-            let text = text.trim();
-            let operator = ["~>", ">=", "<=", "!=", ">", "<", "="]
-                .into_iter()
-                .find(|sign| text.starts_with(sign));
-            let (version, written) =
-                Version::parse_counting(&text[operator.map_or(0, str::len)..])?;
-            Some(Bound { operator: operator.unwrap_or("="), version, written })
-        };
-        text.split(',').map(bound).collect::<Option<_>>().map(Self)
+        text.split(',').map(Bound::parse).collect::<Option<_>>().map(Self)
     }
 
-    /// Terraform reads a module's constraint by other rules than a provider's: here `~> 1` allows 2.0 too.
+    /// Terraform reads a module's constraint by other rules than a provider's: here `~> 1` allows
+    /// 2.0 too.
     pub fn parse_for_module(text: &str) -> Option<Self> {
         let mut constraint = Self::parse(text)?;
-        for bound in
-            constraint.0.iter_mut().filter(|bound| bound.operator == "~>" && bound.written == 1)
-        {
-            bound.operator = ">=";
+        for bound in &mut constraint.0 {
+            if bound.operator == Operator::Pessimistic && bound.written == 1 {
+                bound.operator = Operator::AtLeast;
+            }
         }
         Some(constraint)
     }
 
     /// The one version that this names, if it is no range.
     pub fn exact(&self) -> Option<&Version> {
-        self.0.iter().find(|bound| bound.operator == "=").map(|bound| &bound.version)
+        let bound = self.0.iter().find(|bound| bound.operator == Operator::Exactly)?;
+        Some(&bound.version)
     }
 
     /// A prerelease fits only a constraint that names it, or another prerelease of the same version.
@@ -119,8 +112,10 @@ impl Constraint {
         let is_sibling = |bound: &Bound| {
             bound.version.prerelease.is_some() && bound.version.numbers == version.numbers
         };
-        (version.prerelease.is_none() || self.0.iter().any(is_sibling))
-            && self.0.iter().all(|bound| bound.allows(version))
+        if version.prerelease.is_some() && !self.0.iter().any(is_sibling) {
+            return false;
+        }
+        self.0.iter().all(|bound| bound.allows(version))
     }
 
     /// The version that Terraform picks for a module. It takes a prerelease only if that is named
@@ -139,28 +134,87 @@ impl Constraint {
     pub fn allows_any_from(&self, first: &Version) -> bool {
         // If any version fits, then one at or just above a bound does.
         let edges = self.0.iter().map(|bound| &bound.version).chain([first]);
-        let just_above = |edge: &Version| {
-            Version::new(edge.numbers[0], edge.numbers[1], edge.numbers[2].saturating_add(1))
-        };
-        let mut tried = edges.flat_map(|edge| [edge.clone(), just_above(edge)]);
-        tried.any(|version| version.numbers >= first.numbers && self.allows(&version))
+        let mut candidates = edges.flat_map(|edge| [edge.clone(), edge.next_patch()]);
+        candidates.any(|version| version.numbers >= first.numbers && self.allows(&version))
     }
 }
 
 impl Bound {
+    fn parse(text: &str) -> Option<Self> {
+        let text = text.trim();
+        let signed = Operator::ALL.into_iter().find_map(|it| Some((it, text.strip_prefix(it.sign())?)));
+        let (operator, rest) = signed.unwrap_or((Operator::Exactly, text));
+
+        let (version, written) = Version::parse_counting(rest)?;
+        Some(Self { operator, version, written })
+    }
+
     fn allows(&self, version: &Version) -> bool {
         let order = version.cmp(&self.version);
         match self.operator {
-            "!=" => order.is_ne(),
-            ">" => order.is_gt(),
-            ">=" => order.is_ge(),
-            "<" => order.is_lt(),
-            "<=" => order.is_le(),
-            "~>" => {
+            Operator::Exactly => order.is_eq(),
+            Operator::Not => order.is_ne(),
+            Operator::Above => order.is_gt(),
+            Operator::AtLeast => order.is_ge(),
+            Operator::Below => order.is_lt(),
+            Operator::AtMost => order.is_le(),
+            Operator::Pessimistic => {
                 let fixed = self.written.saturating_sub(1).max(1);
                 order.is_ge() && version.numbers[..fixed] == self.version.numbers[..fixed]
             }
-            _ => order.is_eq(),
+        }
+    }
+}
+
+impl Operator {
+    /// A sign comes before those that it starts with.
+    const ALL: [Self; 7] = [
+        Self::Pessimistic,
+        Self::AtLeast,
+        Self::AtMost,
+        Self::Not,
+        Self::Above,
+        Self::Below,
+        Self::Exactly,
+    ];
+
+    fn sign(self) -> &'static str {
+        match self {
+            Self::Pessimistic => "~>",
+            Self::AtLeast => ">=",
+            Self::AtMost => "<=",
+            Self::Not => "!=",
+            Self::Above => ">",
+            Self::Below => "<",
+            Self::Exactly => "=",
+        }
+    }
+}
+
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let [major, minor, patch] = self.numbers;
+        match &self.prerelease {
+            Some(tag) => write!(f, "{major}.{minor}.{patch}-{tag}"),
+            None => write!(f, "{major}.{minor}.{patch}"),
+        }
+    }
+}
+
+impl fmt::Display for Constraint {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let bounds: Vec<String> = self.0.iter().map(Bound::to_string).collect();
+        f.write_str(&bounds.join(", "))
+    }
+}
+
+impl fmt::Display for Bound {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let [major, minor, _] = self.version.numbers;
+        match self.operator {
+            Operator::Exactly => write!(f, "{}", self.version),
+            Operator::Pessimistic if self.written < 3 => write!(f, "~> {major}.{minor}"),
+            operator => write!(f, "{} {}", operator.sign(), self.version),
         }
     }
 }

@@ -114,6 +114,16 @@ fn a_token_follows_no_redirect_discovery_or_location_to_another_host() {
 }
 
 #[test]
+fn one_registry_cannot_call_up_the_token_of_another() {
+    let ((server, user), (other, _)) = (one_release(), one_release());
+    give_token(&user, &other.host, TOKEN);
+    server.reply(VERSIONS, Reply::redirect(&other.url(VERSIONS)));
+
+    user.fetch();
+    assert_eq!(had_token(&other), [false]);
+}
+
+#[test]
 fn a_token_stays_through_a_redirect_on_its_own_host() {
     let (server, user) = one_release();
     give_token(&user, &server.host, TOKEN);

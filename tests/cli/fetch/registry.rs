@@ -65,6 +65,16 @@ fn the_flag_fetches_for_each_command_that_reads_templates() {
 }
 
 #[test]
+fn the_flag_fetches_what_standard_input_calls() {
+    let (_server, user) = one_release();
+    let unsaved = fs::read(user.project.path("work/main.tf")).unwrap();
+    user.write("work/main.tf", "");
+
+    let mut check = user.command(&["--format", "json", "--fetch", "--stdin-filename", "main.tf"]);
+    assert_eq!(finish(&mut check, &unsaved).codes(), PROVEN);
+}
+
+#[test]
 fn the_version_is_the_one_that_terraform_picks() {
     let server = Server::tls();
     let module = sound_module();
@@ -114,7 +124,6 @@ pub fn locations(server: &Server) -> Vec<Reply> {
         Reply::location("./near.zip"),
         Reply::location("../up.tgz?signature=a%2Fb"),
         Reply::location("/tarball//kit-51d4629/sub?archive=tar.gz"),
-        Reply::location(&server.url("/tarball//*/sub?archive=tar.gz")),
         Reply::location(&server.url("/vanity")),
         Reply::redirect("/moved/download"),
     ]
@@ -123,8 +132,12 @@ pub fn locations(server: &Server) -> Vec<Reply> {
 #[test]
 fn a_location_may_be_relative_a_pattern_or_in_the_body() {
     let (server, _) = one_release();
+
+    // These two are not held against Terraform: see `docs/fetching.md`.
     let in_body = Reply::json(json!({"location": ARCHIVE}));
-    for (index, reply) in locations(&server).into_iter().chain([in_body]).enumerate() {
+    let pattern = Reply::location("/tarball//*/sub?archive=tar.gz");
+
+    for (index, reply) in locations(&server).into_iter().chain([in_body, pattern]).enumerate() {
         server.reply(DOWNLOAD, reply);
         let user = User::calling(&format!("{}/acme/kit/coder", server.host), "1.0.0");
         user.fetch();
