@@ -142,7 +142,8 @@ impl Constraint {
 impl Bound {
     fn parse(text: &str) -> Option<Self> {
         let text = text.trim();
-        let signed = Operator::ALL.into_iter().find_map(|it| Some((it, text.strip_prefix(it.sign())?)));
+        let signed =
+            Operator::ALL.into_iter().find_map(|it| Some((it, text.strip_prefix(it.sign())?)));
         let (operator, rest) = signed.unwrap_or((Operator::Exactly, text));
 
         let (version, written) = Version::parse_counting(rest)?;

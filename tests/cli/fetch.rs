@@ -69,7 +69,8 @@ impl User {
     /// Writes Terraform's configuration with a `host` block that leads `host` to `server`.
     fn override_host(&self, host: &str, server: &Server) {
         let url = server.url("/v1/");
-        let block = format!("host \"{host}\" {{\n  services = {{ \"modules.v1\" = \"{url}\" }}\n}}\n");
+        let block =
+            format!("host \"{host}\" {{\n  services = {{ \"modules.v1\" = \"{url}\" }}\n}}\n");
         self.write(if cfg!(windows) { "home/terraform.rc" } else { "home/.terraformrc" }, block);
     }
 
@@ -149,7 +150,8 @@ fn assert_has(text: &str, words: &str) {
 
 /// A call as a module would write it.
 fn call(name: &str, source: &str, version: &str) -> String {
-    let version = if version.is_empty() { String::new() } else { format!("  version = {version:?}\n") };
+    let version =
+        if version.is_empty() { String::new() } else { format!("  version = {version:?}\n") };
     format!("module \"{name}\" {{\n  source = {source:?}\n{version}  agent_id = var.agent_id\n}}\n")
 }
 
@@ -224,7 +226,10 @@ impl Server {
         for (version, main) in releases {
             let version = version.trim_start_matches('v');
             let archive = format!("/files/{name}-{version}.tar.gz");
-            self.reply(&format!("/v1/acme/{name}/coder/{version}/download"), Reply::location(&archive));
+            self.reply(
+                &format!("/v1/acme/{name}/coder/{version}/download"),
+                Reply::location(&archive),
+            );
             self.reply(&archive, package(main));
         }
         format!("{}/acme/{name}/coder", self.host)

@@ -107,7 +107,8 @@ fn a_link_inside_becomes_a_copy() {
 
 #[test]
 fn a_module_reads_its_own_files_and_calls_no_folder_outside_its_package() {
-    let by_file = sound_module() + &order("o", "[file(\"${path.module}/run\")]", r#"["coder_script.s"]"#);
+    let by_file =
+        sound_module() + &order("o", "[file(\"${path.module}/run\")]", r#"["coder_script.s"]"#);
     let (server, user) =
         serving("/a.zip", zip(&[("main.tf", &by_file), ("run", "coder_script.s")]));
     user.fetch();

@@ -144,7 +144,8 @@ fn a_disk_without_room_leaves_no_part_of_a_module() {
 
     // A limit on the size of files makes a write fail halfway, as a full disk does.
     let limited = "trap '' XFSZ; ulimit -f 8; exec \"$0\" fetch";
-    let output = finish(user.program("sh").args(["-c", limited, env!("CARGO_BIN_EXE_orderlint")]), b"");
+    let output =
+        finish(user.program("sh").args(["-c", limited, env!("CARGO_BIN_EXE_orderlint")]), b"");
     assert_eq!(output.status, 2);
     assert_has(&output.stderr, "cannot be written");
     assert!(!user.cache_holds("coder_script"));

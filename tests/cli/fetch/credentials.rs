@@ -73,7 +73,10 @@ fn a_named_configuration_is_read_as_hcl_or_json_in_place_of_the_others() {
         let unused = Server::tls();
         user.call(&format!("{}/acme/kit/coder", unused.host), "1.0.0");
         give_token(&user, &unused.host, "another");
-        user.write("ci.tfrc", text.replace("HOST", &unused.host).replace("URL", &server.url("/v1/")));
+        user.write(
+            "ci.tfrc",
+            text.replace("HOST", &unused.host).replace("URL", &server.url("/v1/")),
+        );
         user.set("TF_CLI_CONFIG_FILE", &user.path("ci.tfrc"));
 
         user.fetch();
@@ -166,7 +169,8 @@ fn a_login_in_a_url_or_in_netrc_goes_only_to_its_host() {
     assert!(!user.fetch().contains("hunter") && !user.cache_holds("hunter"));
     assert_sent_once();
 
-    let netrc = format!("machine {} login me password hunter\ndefault login a password b", server.host);
+    let netrc =
+        format!("machine {} login me password hunter\ndefault login a password b", server.host);
     user.write("logins", netrc);
     user.set("NETRC", &user.path("logins"));
     user.call(&server.url("/a.tgz"), "");
@@ -186,9 +190,10 @@ fn a_certificate_that_the_system_does_not_trust_is_refused() {
 
 #[test]
 fn each_scheme_has_its_proxy_unless_the_host_is_excepted() {
-    for (server, own, other) in
-        [(Server::tls(), "HTTPS_PROXY", "HTTP_PROXY"), (Server::http(), "http_proxy", "https_proxy")]
-    {
+    for (server, own, other) in [
+        (Server::tls(), "HTTPS_PROXY", "HTTP_PROXY"),
+        (Server::http(), "http_proxy", "https_proxy"),
+    ] {
         server.reply("/a.tgz", package(&faulty_module()));
         let (proxy, unused) = (Server::proxy_to(&server), Server::proxy_to(&server));
         let mut user = User::calling(&server.url("/a.tgz"), "");

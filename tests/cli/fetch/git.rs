@@ -17,7 +17,12 @@ pub struct Repository {
 fn git(folder: &Path, arguments: &[&str], input: &[u8]) -> Vec<u8> {
     let mut command = Command::new("git");
     command.current_dir(folder).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
-    command.env("GIT_CONFIG_NOSYSTEM", "1").args(["-c", "user.name=a", "-c", "user.email=a@a.test"]);
+    command.env("GIT_CONFIG_NOSYSTEM", "1").args([
+        "-c",
+        "user.name=a",
+        "-c",
+        "user.email=a@a.test",
+    ]);
 
     let mut child =
         command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();

@@ -30,7 +30,10 @@ fn a_fetched_module_is_checked_offline() {
     assert_has(&user.message(), "run `orderlint fetch`, or pass --module-path");
 
     let said = user.fetch();
-    assert_eq!(said, format!("Fetched {}/acme/kit/coder 1.0.0\n1 module: 1 fetched.\n", server.host));
+    assert_eq!(
+        said,
+        format!("Fetched {}/acme/kit/coder 1.0.0\n1 module: 1 fetched.\n", server.host)
+    );
     assert_eq!(server.take_targets(), ["/.well-known/terraform.json", VERSIONS, DOWNLOAD, ARCHIVE]);
 
     drop(server);
@@ -57,7 +60,9 @@ fn nothing_connects_unless_the_command_line_asks() {
 #[test]
 fn the_flag_fetches_for_each_command_that_reads_templates() {
     let why = ["why", "coder_script.a", "module.it", "--fetch"];
-    for arguments in [&["--fetch"][..], &["check", "main.tf", "--fetch"], &["graph", "--fetch"], &why] {
+    for arguments in
+        [&["--fetch"][..], &["check", "main.tf", "--fetch"], &["graph", "--fetch"], &why]
+    {
         let (_server, user) = one_release();
         let output = user.run(arguments);
         assert_has(&(output.stdout + &output.stderr), "unorderable-script");
@@ -117,7 +122,7 @@ pub fn locations(server: &Server) -> Vec<Reply> {
     server.reply("/v1/acme/kit/coder/up.tgz", package(&module));
     server.reply("/tarball", Reply::ok(tar_gz(&[("kit-51d4629/sub/main.tf", &module)])));
     server.reply("/vanity", Reply::location(&server.url(ARCHIVE)));
-    server.reply("/moved/download", Reply::location("../files/kit-1.0.0.tar.gz"));
+    server.reply("/moved/download", Reply::location("./near.zip"));
     vec![
         Reply::location(ARCHIVE),
         Reply::location(&server.url(ARCHIVE)),

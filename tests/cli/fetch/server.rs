@@ -130,7 +130,9 @@ impl Server {
     /// The last reply is repeated.
     pub fn reply_in_turn(&self, path: &str, replies: Vec<Reply>) {
         let turn = AtomicUsize::new(0);
-        self.handle(path, move |_| replies[turn.fetch_add(1, SeqCst).min(replies.len() - 1)].clone());
+        self.handle(path, move |_| {
+            replies[turn.fetch_add(1, SeqCst).min(replies.len() - 1)].clone()
+        });
     }
 
     /// The requests since this was last asked.
@@ -159,7 +161,8 @@ fn serve(mut stream: impl Read + Write, state: &State) -> io::Result<()> {
     state.requests.lock().unwrap().push(request.clone());
 
     let path = request.target.split('?').next().unwrap();
-    let fits = |route: &str| route.strip_suffix('*').map_or(route == path, |it| path.starts_with(it));
+    let fits =
+        |route: &str| route.strip_suffix('*').map_or(route == path, |it| path.starts_with(it));
     let routes = state.routes.lock().unwrap().clone();
     let handler = routes.iter().rfind(|(route, _)| fits(route));
     let reply = handler.map_or_else(|| Reply::status(404), |(_, handler)| handler(&request));

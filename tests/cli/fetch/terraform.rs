@@ -10,7 +10,10 @@ use super::*;
 
 /// The version that `terraform get` installs for `module.it`, or what it says if it fails.
 fn get(user: &User) -> Result<String, String> {
-    let output = finish(user.program("terraform").arg("get").env("CHECKPOINT_DISABLE", "1"), b"");
+    let output = finish(
+        user.program("terraform").args(["get", "-no-color"]).env("CHECKPOINT_DISABLE", "1"),
+        b"",
+    );
     if output.status != 0 {
         return Err(output.stderr);
     }
@@ -53,7 +56,10 @@ fn terraform_reads_the_same_configurations_and_sends_its_token_with_the_same_req
         let unused = Server::tls();
         user.call(&format!("{}/acme/kit/coder", unused.host), "1.0.0");
         let text = text.trim_start_matches('\u{feff}');
-        user.write("ci.tfrc", text.replace("HOST", &unused.host).replace("URL", &server.url("/v1/")));
+        user.write(
+            "ci.tfrc",
+            text.replace("HOST", &unused.host).replace("URL", &server.url("/v1/")),
+        );
         user.set("TF_CLI_CONFIG_FILE", &user.path("ci.tfrc"));
         let ignored = json!({"credentials": {&unused.host: {"token": "another"}}});
         user.write("home/.terraform.d/credentials.tfrc.json", ignored.to_string());
