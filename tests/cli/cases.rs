@@ -1,4 +1,8 @@
-//! The templates in `testdata/cases`, against their `expected.json` and against a snapshot of the human output.
+//! The templates in `testdata/cases`, against their `expected.json` and against a snapshot of the
+//! human output.
+
+mod edges;
+mod fixes;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -18,6 +22,7 @@ macro_rules! groups {
 }
 
 groups!(rules, files, expressions, explore, random, sync, agreement, remote, advice, draft);
+groups!(verdicts, races, rewrites);
 
 fn check_group(group: &str) {
     let mut human = String::new();
@@ -90,33 +95,49 @@ impl Case {
 
     fn judge(&self) {
         let builds = list(&self.expected["builds"]);
-        builds.iter().for_each(|build| self.judge_build(build));
+        for build in builds {
+            self.judge_build(build);
+        }
+
         let found = self.check(&self.arguments());
         if self.expected["all_builds"] == true {
-            self.same_verdict(
-                &found,
-                builds.iter().flat_map(|build| list(&build["errors"])).map(text).collect(),
-                &[],
-            );
+            let errors = builds.iter().flat_map(|build| list(&build["errors"])).map(text);
+            self.same_verdict(&found, errors.collect(), &[]);
         }
+        self.judge_diagnostics(&found);
+        for got in found.iter().filter(|got| got["severity"] == "error" && !got["when"].is_null()) {
+            self.reproduce(got);
+        }
+
+        if let Some(patterns) = self.expected["sync"].as_array() {
+            self.judge_sync_edges(patterns);
+        }
+        for wanted in list(&self.expected["fixes"]) {
+            self.judge_fix(wanted);
+        }
+    }
+
+    fn judge_diagnostics(&self, found: &[Value]) {
+        let name = &self.name;
+
         if let Some(expected) = self.expected["diagnostics"].as_array() {
             for wanted in expected {
-                assert!(
-                    found.iter().any(|got| self.matches(got, wanted)),
-                    "{}: nothing like {wanted} in {found:#?}",
-                    self.name
-                );
+                let is_found = found.iter().any(|got| self.matches(got, wanted));
+                assert!(is_found, "{name}: nothing like {wanted} in {found:#?}");
             }
-            let severities =
-                if self.expected["quiet"] == true { &["error", "warning"][..] } else { &["error"] };
-            for severity in severities {
-                assert_eq!(codes(&found, severity), codes(expected, severity), "{}", self.name);
+            assert_eq!(codes(found, "error"), codes(expected, "error"), "{name}");
+            if self.expected["quiet"] == true {
+                assert_eq!(codes(found, "warning"), codes(expected, "warning"), "{name}");
             }
         }
-        found
-            .iter()
-            .filter(|got| got["severity"] == "error" && !got["when"].is_null())
-            .for_each(|got| self.reproduce(got));
+
+        for code in list(&self.expected["absent"]) {
+            assert!(found.iter().all(|got| got["code"] != *code), "{name}: {code} is reported");
+        }
+        if self.expected["never_silent"] == true {
+            let speaks = |got: &Value| got["severity"] == "error" || got["code"] == "unchecked";
+            assert!(found.iter().any(speaks), "{name}: neither an error nor an `unchecked` note");
+        }
     }
 
     fn judge_build(&self, build: &Value) {
