@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum, ValueHint};
 use super::values::Values;
 use super::{Outcome, Session, Status, print};
 use crate::diagnostic::Severity;
-use crate::query::Graph;
+use crate::query::{self, Graph, Races};
 use crate::report::concise;
 use crate::report::graph::picture::Picture;
 use crate::report::graph::{describe_omission, dot, failure, json, mermaid, svg, text};
@@ -24,6 +24,9 @@ pub struct Arguments {
     /// Show what is skipped and what still runs if this script, block or module fails
     #[arg(long, value_name = "ADDRESS")]
     fail: Vec<String>,
+    /// Also draw the waits that scripts seem to lack
+    #[arg(long)]
+    advice: bool,
     #[command(flatten)]
     values: Values,
 }
@@ -37,22 +40,25 @@ enum Format {
     Svg,
 }
 
-const PAST_MERMAID: &str = "Mermaid draws at most 500 edges and 50,000 characters unless `maxEdges` and `maxTextSize` \
-                            are raised; --format svg has no such limit";
+const PAST_MERMAID: &str = "Mermaid draws at most 500 edges and 50,000 characters unless \
+                            `maxEdges` and `maxTextSize` are raised; --format svg has no such limit";
 
 pub fn run(session: &mut Session, arguments: Arguments) -> Outcome<Status> {
-    let (graph, status) = load(session, &arguments.folder, &arguments.values)?;
+    let races = if arguments.advice { Races::Find } else { Races::Skip };
+    let (graph, status) = load(session, &arguments.folder, &arguments.values, races)?;
+
     let mut failing = Vec::new();
     for address in &arguments.fail {
         failing.extend(graph.find(address)?.scripts);
     }
-    let outcomes = (!failing.is_empty()).then(|| graph.fail(&failing));
+    let outcomes = if failing.is_empty() { None } else { Some(graph.fail(&failing)) };
     let outcomes = outcomes.as_deref();
+
     let picture = || Picture::new(&graph, outcomes);
     print(|out| match (arguments.format, outcomes) {
         (Format::Text, None) => text::write(out, &graph, session.palette),
         (Format::Text, Some(outcomes)) => failure::write(out, &graph, outcomes, session.palette),
-        (Format::Json, _) => json::write(out, &session.workspace, &graph, outcomes),
+        (Format::Json, _) => json::write(out, &session.workspace, &graph, outcomes, races),
         (Format::Dot, _) => dot::write(out, &picture()),
         (Format::Svg, _) => out.write_all(svg::document(&picture()).as_bytes()),
         (Format::Mermaid, _) => {
@@ -63,33 +69,53 @@ pub fn run(session: &mut Session, arguments: Arguments) -> Outcome<Status> {
             out.write_all(flowchart.text.as_bytes())
         }
     })?;
-    let lead = if outcomes.is_some() {
-        "this could change the outcomes"
-    } else {
-        "the graph is incomplete"
-    };
-    let gaps = graph.omissions.iter().map(|gap| describe_omission(&session.workspace, gap));
-    for caveat in
-        gaps.chain(outcomes.into_iter().flat_map(|outcomes| failure::caveats(&graph, outcomes)))
-    {
-        session.color.tell(Severity::Warning, &format!("{lead}: {caveat}"));
-    }
+
+    tell_caveats(session, &graph, outcomes);
     Ok(status)
 }
 
-/// The graph of a template. What `check` finds in the same start goes to standard error, and gives the status.
+/// Says on standard error what the graph may lack.
+fn tell_caveats(session: &Session, graph: &Graph, outcomes: Option<&[query::Outcome]>) {
+    let tell = |lead: &str, caveat: String| {
+        session.color.tell(Severity::Warning, &format!("{lead}: {caveat}"));
+    };
+    let lead = match outcomes {
+        Some(_) => "this could change the outcomes",
+        None => "the graph is incomplete",
+    };
+
+    for omission in &graph.omissions {
+        tell(lead, describe_omission(&session.workspace, omission));
+    }
+    for caveat in outcomes.into_iter().flat_map(|outcomes| failure::caveats(graph, outcomes)) {
+        tell(lead, caveat);
+    }
+    for omission in &graph.unseen_races {
+        tell("races may be missing", describe_omission(&session.workspace, omission));
+    }
+}
+
+/// The graph of a template. What `check` finds in the same start goes to standard error, and gives
+/// the status.
 pub(super) fn load(
     session: &mut Session,
     path: &Path,
     values: &Values,
+    races: Races,
 ) -> Outcome<(Graph, Status)> {
     values.fetch_if_asked(session, &[path.to_owned()]);
 
     let workspace = &session.workspace;
     let flags = values.settings(workspace)?;
-    let (graph, report) = workspace.graph(&workspace.only_template(path, &flags)?, &flags)?;
-    report.notices.iter().for_each(|notice| session.color.tell(Severity::Warning, notice));
+    let folder = workspace.only_template(path, &flags)?;
+    let (graph, report) = workspace.graph(&folder, &flags, races)?;
+
+    for notice in &report.notices {
+        session.color.tell(Severity::Warning, notice);
+    }
     let palette = session.color.palette(&io::stderr());
     _ = concise::write_findings(&mut io::BufWriter::new(io::stderr()), workspace, &report, palette);
-    Ok((graph, if report.count(Severity::Error) > 0 { Status::Faults } else { Status::Clean }))
+
+    let status = if report.count(Severity::Error) > 0 { Status::Faults } else { Status::Clean };
+    Ok((graph, status))
 }

@@ -6,6 +6,7 @@ use clap::{Args, ValueHint};
 
 use super::values::Values;
 use super::{Outcome, Session, Status, graph, print};
+use crate::query::Races;
 use crate::report::graph::why::Question;
 
 #[derive(Args)]
@@ -24,9 +25,12 @@ pub struct Arguments {
 }
 
 pub fn run(session: &mut Session, arguments: Arguments) -> Outcome<Status> {
-    let (graph, status) = graph::load(session, &arguments.folder, &arguments.values)?;
-    let (mut run, mut after) = (graph.find(&arguments.run)?, graph.find(&arguments.after)?);
+    let (graph, status) = graph::load(session, &arguments.folder, &arguments.values, Races::Find)?;
+
+    let mut run = graph.find(&arguments.run)?;
+    let mut after = graph.find(&arguments.after)?;
     run.part_from(&mut after)?;
+
     let answers = graph.why(&run.scripts, &after.scripts)?;
     let question = Question {
         workspace: &session.workspace,

@@ -3,5 +3,8 @@
 /// Dependencies in one `graph` or `why`. Coder itself allows 100,000.
 pub const GRAPH_EDGES: usize = 250_000;
 
+/// Bytes of the addresses in one `graph` or `why`, counted again for each edge.
+pub const GRAPH_BYTES: usize = 100 << 20;
+
 /// Waits that all questions to one plan may follow, such as those of `why` or of the advice.
 pub const PLAN_STEPS: usize = 8_000_000;

@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Graph, Omission, Step, sync};
+use super::{Graph, Omission, Step, suspected, sync};
 use crate::check::Report;
 use crate::coder::{self, Build, Input, SCRIPT, Site};
 use crate::diagnostic::{BuildKind, Code, Diagnostic, Severity, words};
 use crate::explore::Explorer;
 use crate::limits;
+use crate::lints::{self, Ordered, Race};
 use crate::order::MOST_DEPENDENCIES;
-use crate::order::plan::Plan;
+use crate::order::plan::{Edge, Plan};
 use crate::source::Span;
 use crate::terraform::{Key, Mode, Owners, Tree};
 use crate::workspace::{Selection, Settings, Target, Workspace, is_module_file};
@@ -29,6 +30,18 @@ pub enum GraphError {
         most = limits::GRAPH_EDGES
     )]
     TooManyEdges(usize),
+    #[error(
+        "the addresses in this graph come to more than {} MiB; shorten the keys of `for_each`",
+        limits::GRAPH_BYTES >> 20
+    )]
+    TooLarge,
+}
+
+/// Whether a graph also has the waits that its scripts seem to lack.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Races {
+    Find,
+    Skip,
 }
 
 impl Workspace {
@@ -59,7 +72,7 @@ impl Workspace {
 
     /// The graph of the build that `flags` choose, and what `check` finds in that build. `folder` is
     /// a real path.
-    pub fn graph(&self, folder: &Path, flags: &Settings) -> Result<(Graph, Report), GraphError> {
+    pub fn graph(&self, folder: &Path, flags: &Settings, races: Races) -> Result<(Graph, Report), GraphError> {
         let flags = Settings { explores: false, ..flags.clone() };
         let settings = self
             .settings_for(folder, &flags)
@@ -74,7 +87,7 @@ impl Workspace {
             drawing.omit(problem.span, problem.message.clone());
         }
         let (graph, readings) =
-            explorer.base.ask(|build| drawing.draw(build, explorer.base_when.build));
+            explorer.base.ask(|build| drawing.draw(build, explorer.base_when.build, races));
         let mut graph = graph?;
 
         for reading in &readings {
@@ -99,7 +112,7 @@ struct Drawing<'a> {
 }
 
 impl Drawing<'_> {
-    fn draw(mut self, build: &Build, kind: BuildKind) -> Result<Graph, GraphError> {
+    fn draw(mut self, build: &Build, kind: BuildKind, races: Races) -> Result<Graph, GraphError> {
         let tree = build.template.tree();
         let mut sites = coder::sites(tree, build.template.sources());
         if kind == BuildKind::Stop && !sites.is_empty() {
@@ -127,7 +140,22 @@ impl Drawing<'_> {
             }
         }
 
+        let (races, unseen_races) = match races {
+            Races::Find => self.find_races(&Ordered { build, tree, sites: &sites, plan: &plan }),
+            Races::Skip => Default::default(),
+        };
+        let suspected = suspected::waits(&races);
+
+        let pairs = edges.iter().map(|edge| (edge.run, edge.after));
+        let pairs = pairs.chain(suspected.iter().map(|wait| (wait.run, wait.after)));
+        if shown_bytes(&plan, &edges, pairs) > limits::GRAPH_BYTES {
+            return Err(GraphError::TooLarge);
+        }
+
         Ok(Graph {
+            races,
+            suspected,
+            unseen_races,
             unseen_waits: sync::unseen_waits(build, &plan, &edges),
             plan,
             edges,
@@ -136,6 +164,24 @@ impl Drawing<'_> {
             remote_calls,
             declared: declared(tree),
         })
+    }
+
+    /// The races, and what may hide others.
+    fn find_races(&mut self, ordered: &Ordered) -> (Vec<Race>, Vec<Omission>) {
+        let mut found = lints::races(ordered);
+        if suspected::pairs(&found.all) > limits::GRAPH_EDGES {
+            let reason = format!("more than {} pairs of scripts race", limits::GRAPH_EDGES);
+            return (Vec::new(), vec![Omission { span: None, reason }]);
+        }
+
+        for label in found.all.iter_mut().flat_map(|race| [&mut race.need, &mut race.make]) {
+            label.span = self.remote_call(label.span).unwrap_or(label.span);
+        }
+        let unseen = found.gaps.into_iter().map(|gap| Omission {
+            span: Some(self.remote_call(gap.span).unwrap_or(gap.span)),
+            reason: gap.message,
+        });
+        (found.all, unseen.collect())
     }
 
     fn add_what_is_hidden(&mut self, plan: &Plan, sites: &[Site]) {
@@ -175,6 +221,19 @@ impl Drawing<'_> {
     fn remote_call(&mut self, span: Span) -> Option<Span> {
         self.owners.provenance(span)?.remote_call
     }
+}
+
+/// Every format spells an address again for each edge, so one long key can make gigabytes.
+fn shown_bytes(plan: &Plan, edges: &[Edge], pairs: impl Iterator<Item = (usize, usize)>) -> usize {
+    let bytes = |script: usize| {
+        let script = &plan.scripts[script];
+        script.address.len() + script.runtime.as_deref().map_or(0, str::len)
+    };
+
+    let scripts = (0..plan.scripts.len()).map(bytes);
+    let ends = pairs.map(|(run, after)| bytes(run) + bytes(after));
+    let units = edges.iter().filter_map(|edge| edge.means.unit()).map(|unit| unit.len());
+    scripts.chain(ends).chain(units).fold(0, usize::saturating_add)
 }
 
 fn declared(tree: &Tree) -> Vec<Vec<Step>> {

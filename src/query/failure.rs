@@ -26,28 +26,36 @@ pub struct Outcome<'g> {
 impl Graph {
     /// The outcome of each script, if each of `failing` fails when it is run.
     pub fn fail(&self, failing: &[usize]) -> Vec<Outcome<'_>> {
+        let count = self.plan.scripts.len();
         let mut spread = Spread {
             graph: self,
-            is_named: vec![false; self.plan.scripts.len()],
-            outcomes: vec![Outcome { fate: Fate::Runs, cause: None }; self.plan.scripts.len()],
+            is_named: vec![false; count],
+            outcomes: vec![Outcome { fate: Fate::Runs, cause: None }; count],
         };
-        let mut waiters = vec![Vec::new(); self.plan.scripts.len()];
-        self.edges.iter().for_each(|edge| waiters[edge.after].push(edge.run));
         for &script in failing {
             spread.is_named[script] = true;
             spread.outcomes[script].fate = Fate::Fails;
         }
+
+        let mut waiters = vec![Vec::new(); count];
+        for edge in &self.edges {
+            waiters[edge.after].push(edge.run);
+        }
+
         // Fates only get worse, so this ends on a cycle too.
-        let mut pending: VecDeque<usize> = (0..self.plan.scripts.len()).collect();
-        let mut is_pending = vec![true; self.plan.scripts.len()];
+        let mut pending: VecDeque<usize> = (0..count).collect();
+        let mut is_pending = vec![true; count];
         while let Some(script) = pending.pop_front() {
             is_pending[script] = false;
-            if spread.update(script) {
-                pending.extend(
-                    waiters[script]
-                        .iter()
-                        .filter(|&&next| !std::mem::replace(&mut is_pending[next], true)),
-                );
+            if !spread.update(script) {
+                continue;
+            }
+
+            for &waiter in &waiters[script] {
+                if !is_pending[waiter] {
+                    is_pending[waiter] = true;
+                    pending.push_back(waiter);
+                }
             }
         }
         spread.outcomes
@@ -64,17 +72,16 @@ impl Spread<'_> {
     /// Returns whether the script's fate got worse.
     fn update(&mut self, script: usize) -> bool {
         let before = self.outcomes[script].fate;
-        for edge in self
-            .graph
-            .waits_of(script)
-            .iter()
-            .filter(|edge| !(edge.is_cyclic && self.is_named[script]))
-        {
+
+        for edge in self.graph.waits_of(script) {
+            // A script that was named fails. Its own failure must not come round and skip it.
+            if edge.is_cyclic && self.is_named[script] {
+                continue;
+            }
+            let Some(fate) = self.through(edge) else { continue };
+
             let known = self.outcomes[script];
-            let is_news = |&fate: &Fate| {
-                fate > known.fate || (known.fate == Fate::Runs && known.cause.is_none())
-            };
-            if let Some(fate) = self.through(edge).filter(is_news) {
+            if fate > known.fate || (known.fate == Fate::Runs && known.cause.is_none()) {
                 self.outcomes[script] = Outcome { fate, cause: Some(edge) };
             }
         }
@@ -83,7 +90,11 @@ impl Spread<'_> {
 
     /// What one edge does to the script that waits. `None` if the failure does not come this way.
     fn through(&self, edge: &Edge) -> Option<Fate> {
-        let fate = Some(self.outcomes[edge.after].fate).filter(|&fate| fate != Fate::Runs)?;
+        let fate = self.outcomes[edge.after].fate;
+        if fate == Fate::Runs {
+            return None;
+        }
+
         let exists = self.is_named[edge.after] || self.graph.plan.scripts[edge.after].is_sure();
         let is_sure = exists && edge.doubt.is_none();
         Some(match (&edge.means, fate) {

@@ -4,17 +4,22 @@ mod build;
 mod failure;
 mod find;
 mod stage;
+mod suspected;
 mod sync;
+mod typed;
 mod why;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use build::Races;
 pub use failure::{Fate, Outcome};
 pub use find::Named;
 pub use stage::Stage;
+pub use suspected::Suspected;
 pub use why::{Answer, Pairs, Remedy};
 
 pub use crate::coder::{Phase, Requires};
+pub use crate::lints::Race;
 use crate::order::plan::Plan;
 pub use crate::order::plan::{Edge, Form, Means, Obstacle, Script, Step};
 use crate::source::Span;
@@ -26,6 +31,11 @@ pub struct Graph {
     /// user's call of that module.
     pub edges: Vec<Edge>,
     pub omissions: Vec<Omission>,
+    /// Empty unless races were asked for.
+    pub races: Vec<Race>,
+    pub suspected: Vec<Suspected>,
+    /// What kept races from being looked for.
+    pub unseen_races: Vec<Omission>,
     /// By script, why it may wait for sync units that we do not see.
     pub unseen_waits: FxHashMap<usize, String>,
     /// The parameters that were read and that no flag has set.

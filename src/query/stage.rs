@@ -20,52 +20,68 @@ pub struct Stage {
     pub unordered: Vec<usize>,
 }
 
+/// Stages by runtime, then by phase. What is not known comes last.
+#[derive(Default)]
+struct Stages(BTreeMap<(bool, Vec<Rc<str>>, bool, Option<Phase>), Stage>);
+
+impl Stages {
+    fn of(&mut self, runtimes: Vec<Rc<str>>, phase: Option<Phase>) -> &mut Stage {
+        let key = (runtimes.is_empty(), runtimes.clone(), phase.is_none(), phase);
+        self.0.entry(key).or_insert_with(|| Stage { runtimes, phase, ..Stage::default() })
+    }
+}
+
+impl Stage {
+    fn add(&mut self, script: usize, wave: Option<usize>) {
+        let Some(wave) = wave else { return self.unordered.push(script) };
+
+        if self.waves.len() <= wave {
+            self.waves.resize(wave + 1, Vec::new());
+        }
+        self.waves[wave].push(script);
+    }
+}
+
 impl Graph {
     /// By runtime, then by phase.
     pub fn stages(&self) -> Vec<Stage> {
-        let mut stages = BTreeMap::new();
-        let mut add = |runtimes: Vec<Rc<str>>,
-                       phase: Option<Phase>,
-                       script: usize,
-                       wave: Option<usize>| {
-            let key = (runtimes.is_empty(), runtimes.clone(), phase.is_none(), phase);
-            let stage =
-                stages.entry(key).or_insert_with(|| Stage { runtimes, phase, ..Stage::default() });
-            let Some(wave) = wave else { return stage.unordered.push(script) };
-            stage.waves.resize(stage.waves.len().max(wave + 1), Vec::new());
-            stage.waves[wave].push(script);
-        };
-        let waves = Phase::BOTH.map(|phase| waves(self.plan.scripts.len(), &self.edges, phase));
+        let scripts = &self.plan.scripts;
+        let waves = Phase::BOTH.map(|phase| waves(scripts.len(), &self.edges, phase));
+        let mut stages = Stages::default();
+
         for phase in Phase::BOTH {
-            let runtimes = self.joined_runtimes(phase);
-            for ((index, script), runtimes) in self.plan.scripts.iter().enumerate().zip(runtimes) {
+            for (index, runtimes) in self.joined_runtimes(phase).into_iter().enumerate() {
                 let wave = waves[phase as usize][index];
+
                 // An opaque module is shown where rules put it, and else once.
-                let is_shown = match script.is_opaque() {
-                    true => phase == Phase::Start && waves[Phase::Stop as usize][index].is_none(),
-                    false => script.may_run_in(phase),
+                let is_shown = if scripts[index].is_opaque() {
+                    phase == Phase::Start && waves[Phase::Stop as usize][index].is_none()
+                } else {
+                    scripts[index].may_run_in(phase)
                 };
                 if is_shown || wave.is_some() {
-                    add(runtimes, Some(phase), index, wave);
+                    stages.of(runtimes, Some(phase)).add(index, wave);
                 }
             }
         }
-        for (index, script) in
-            self.plan.scripts.iter().enumerate().filter(|(_, one)| one.runs_on == [Some(false); 2])
-        {
-            add(script.runtime.iter().cloned().collect(), None, index, None);
+
+        for (index, script) in scripts.iter().enumerate() {
+            if script.runs_on == [Some(false); 2] {
+                stages.of(script.runtime.iter().cloned().collect(), None).add(index, None);
+            }
         }
-        stages.into_values().collect()
+        stages.0.into_values().collect()
     }
 
-    /// For each script, the known runtimes of all that edges connect it with, so that no edge leaves its stage.
+    /// For each script, the known runtimes of all that edges connect it with, so that no edge leaves
+    /// its stage.
     fn joined_runtimes(&self, phase: Phase) -> Vec<Vec<Rc<str>>> {
         let mut sets = UnionFind::new(self.plan.scripts.len());
-        self.edges
-            .iter()
-            .filter(|edge| edge.phase == phase)
-            .for_each(|edge| _ = sets.union(edge.run, edge.after));
+        for edge in self.edges.iter().filter(|edge| edge.phase == phase) {
+            sets.union(edge.run, edge.after);
+        }
         let leaders = sets.into_labeling();
+
         let mut runtimes = vec![BTreeSet::new(); self.plan.scripts.len()];
         for (script, &leader) in self.plan.scripts.iter().zip(&leaders) {
             runtimes[leader].extend(script.runtime.clone());

@@ -1,8 +1,10 @@
 //! Whether some scripts wait for others, and by which edges.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Edge, Graph, Phase};
+use super::{Edge, Graph, Phase, Race};
 use crate::order::plan::{Follow, Obstacle, Precision, Proposal, Reach, TooMuchWork};
 
 /// How many pairs of one kind are kept as examples.
@@ -19,6 +21,10 @@ pub struct Answer<'g> {
     pub racing: Pairs<'g>,
     /// Pairs that are on different runtimes.
     pub apart: Pairs<'g>,
+    /// Where one side needs what the other makes, and does not wait for it.
+    pub evidence: Vec<&'g Race>,
+    /// The evidence is all that `after` needs what `run` makes, so `remedy` has them swapped.
+    pub is_reversed: bool,
     pub remedy: Option<Remedy>,
     /// The scripts of both sides and all that they wait for, where an unseen wait would matter.
     pub involved: Vec<usize>,
@@ -91,9 +97,29 @@ impl Graph {
         involved.sort_unstable();
         involved.dedup();
 
-        let remedy = (racing.count > 0)
-            .then(|| self.plan.draft().propose(phase, run, after, Precision::Instances));
-        Ok(Answer { phase, forward, backward, racing, apart, remedy, involved })
+        let (needed, made) = (self.evidence(phase, run, after), self.evidence(phase, after, run));
+        let is_reversed = needed.is_empty() && !made.is_empty();
+        let evidence = [needed, made].concat();
+
+        let mut remedy = None;
+        if racing.count > 0 {
+            let (run, after) = if is_reversed { (after, run) } else { (run, after) };
+            remedy = Some(self.plan.draft().propose(phase, run, after, Precision::Instances));
+        }
+        Ok(Answer { phase, forward, backward, racing, apart, evidence, is_reversed, remedy, involved })
+    }
+
+    /// The races in which one of `needers` needs what one of `makers` makes.
+    fn evidence(&self, phase: Phase, needers: &[usize], makers: &[usize]) -> Vec<&Race> {
+        let makers: FxHashSet<usize> = makers.iter().copied().collect();
+
+        let mut races = BTreeSet::new();
+        for (wait, race) in needers.iter().flat_map(|&script| self.suspected_of(script)) {
+            if race.phase == phase && makers.contains(&wait.after) {
+                races.insert(wait.race);
+            }
+        }
+        races.into_iter().map(|race| &self.races[race]).collect()
     }
 
     /// The pairs in which one of `run` waits for one of `after`. Each is also given to `visit`.

@@ -1,11 +1,13 @@
 //! From a graph to a picture that stays small enough to read.
 
 use indexmap::IndexMap;
+use petgraph::Direction;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::picture::{Arrow, Frame, Group, Line, Node, Picture, Style, Tone};
-use super::{doubts, fate_name, requirement, title};
-use crate::query::{Edge, Fate, Form, Graph, Means, Outcome, Phase, Requires};
+use super::{address, doubts, fate_name, requirement, title};
+use crate::diagnostic::words;
+use crate::query::{Edge, Fate, Form, Graph, Means, Outcome, Phase, Race, Requires, Suspected};
 use crate::report::text::clean;
 
 /// With more scripts than this, instances of one block that are ordered alike share a box.
@@ -17,22 +19,33 @@ type Ordered<K, V> = IndexMap<K, V, FxBuildHasher>;
 
 impl Picture {
     pub fn new(graph: &Graph, outcomes: Option<&[Outcome]>) -> Self {
+        let mut racing = FxHashSet::default();
+        for wait in &graph.suspected {
+            let phase = Some(graph.races[wait.race].phase);
+            racing.extend([(wait.run, phase), (wait.after, phase)]);
+        }
+
         let mut frames = Vec::new();
         for stage in graph.stages() {
             let composer = Composer { graph, outcomes, phase: stage.phase };
-            let mut ordered = stage.waves.concat();
-            ordered.sort_unstable();
-            if !ordered.is_empty() {
-                frames.push(composer.frame(title(&stage), &ordered));
+
+            // No arrow leaves a frame, so a script with a suspected wait joins the ordered ones.
+            let (mut joined, apart): (Vec<usize>, Vec<usize>) =
+                stage.unordered.iter().partition(|&&script| racing.contains(&(script, stage.phase)));
+            joined.extend(stage.waves.iter().flatten());
+            joined.sort_unstable();
+
+            if !joined.is_empty() {
+                frames.push(composer.frame(title(&stage), &joined));
             }
-            if !stage.unordered.is_empty() {
+            if !apart.is_empty() {
                 let kind = if stage.phase.is_some() { ", unordered" } else { "" };
-                let mut frame =
-                    composer.frame(format!("{}{kind}", title(&stage)), &stage.unordered);
+                let mut frame = composer.frame(format!("{}{kind}", title(&stage)), &apart);
                 frame.set_in_rows();
                 frames.push(frame);
             }
         }
+
         let caption = match (graph.omissions.is_empty(), frames.is_empty()) {
             (false, _) => Some("Incomplete: scripts or dependencies may be missing"),
             (true, true) => Some("This start has no scripts"),
@@ -53,29 +66,28 @@ impl Composer<'_> {
         self.graph.waits_of(script).iter().filter(|edge| Some(edge.phase) == self.phase)
     }
 
-    /// A rule that selects a whole module has an edge for each of its scripts. Of `a → b → c` and `a → c`, the last is
-    /// left out if it comes from the same rule as one of the others and adds nothing to them.
+    fn suspected(&self, script: usize) -> impl Iterator<Item = (&Suspected, &Race)> {
+        self.graph.suspected_of(script).filter(|(_, race)| Some(race.phase) == self.phase)
+    }
+
+    /// A rule that selects a whole module has an edge for each of its scripts. Of `a → b → c` and
+    /// `a → c`, the last is left out if it comes from the same rule as one of the others and adds
+    /// nothing to them.
     fn drawn_waits(&self, script: usize) -> impl Iterator<Item = &Edge> {
+        let is_firm = |edge: &&Edge| edge.doubt.is_none() && !edge.is_cyclic;
         let direct: FxHashMap<usize, &Edge> =
             self.waits(script).map(|edge| (edge.after, edge)).collect();
-        let is_firm = |edge: &&Edge| edge.doubt.is_none() && !edge.is_cyclic;
+
         let mut implied = FxHashSet::default();
-        for near in self
-            .waits(script)
-            .filter(is_firm)
-            .filter(|near| self.graph.plan.scripts[near.after].is_sure())
-        {
+        for near in self.waits(script).filter(is_firm) {
+            if !self.graph.plan.scripts[near.after].is_sure() {
+                continue;
+            }
+
             for far in self.waits(near.after).filter(is_firm) {
-                let Some(edge) = direct.get(&far.after).filter(|edge| is_firm(edge)) else {
-                    continue;
-                };
-                let covers = |part: &Edge| {
-                    part.means == edge.means || part.means == Means::Rule(Some(Requires::Success))
-                };
-                if matches!(edge.means, Means::Rule(_))
-                    && [near.link, far.link].contains(&edge.link)
-                    && covers(near)
-                    && covers(far)
+                if let Some(edge) = direct.get(&far.after)
+                    && is_firm(edge)
+                    && adds_nothing(edge, [near, far])
                 {
                     implied.insert((edge.after, edge.link));
                 }
@@ -87,41 +99,63 @@ impl Composer<'_> {
     fn frame(&self, title: String, scripts: &[usize]) -> Frame {
         let groups = vec![Group { label: fit(&title, 2 * LONGEST_LABEL), ..Group::default() }];
         let mut frame = Frame { groups, nodes: Vec::new(), arrows: Vec::new() };
-        let (mut group_of, mut node_of) = (FxHashMap::default(), FxHashMap::default());
         let boxes = self.fold(scripts);
+
+        let mut group_of = FxHashMap::default();
+        let mut node_of = FxHashMap::default();
         for twins in &boxes {
-            let mut group = 0;
-            for &module in self.graph.plan.modules[self.graph.plan.scripts[twins[0]].module]
-                .lineage
-                .iter()
-                .skip(1)
-            {
-                let step = self.graph.plan.modules[module].steps.last();
-                let label =
-                    step.map(|step| format!("{}{}", step.block(), step.key)).unwrap_or_default();
-                group = *group_of
-                    .entry(module)
-                    .or_insert_with(|| frame.add_group(group, fit(&label, LONGEST_LABEL)));
-            }
+            let group = self.group_around(twins[0], &mut frame, &mut group_of);
             let node = frame.add_node(Node { group, ..self.node(twins) });
             node_of.extend(twins.iter().map(|&script| (script, node)));
         }
+
         let mut arrows = Vec::new();
         for (to, twins) in boxes.iter().enumerate() {
-            let each = self.drawn_waits(twins[0]).filter_map(|edge| {
-                Some(((*node_of.get(&edge.after)?, self.style(edge)), edge.link))
-            });
-            let distinct: Ordered<_, _> = each.collect();
-            arrows.extend(
-                distinct
-                    .into_iter()
-                    .map(|((from, style), source)| (Arrow { from, to, style }, source)),
-            );
+            let mut distinct = Ordered::default();
+            for (after, style, link) in self.arrows_to(twins[0]) {
+                if let Some(&from) = node_of.get(&after) {
+                    distinct.insert((from, style), link);
+                }
+            }
+            arrows.extend(distinct.into_iter().map(|((from, style), link)| (Arrow { from, to, style }, link)));
         }
+
+        // First what all rules together make dense, then what a single one does.
         let arrows = frame.bundle(arrows, |_| ());
-        let arrows = frame.bundle(arrows, |source| source);
+        let arrows = frame.bundle(arrows, |link| link);
         frame.arrows.extend(arrows.into_iter().map(|(arrow, _)| arrow));
         frame
+    }
+
+    /// For each arrow that points at a script: where it comes from, its style, and its link.
+    fn arrows_to(&self, script: usize) -> impl Iterator<Item = (usize, Style, Option<usize>)> {
+        let real = self.drawn_waits(script).map(|edge| (edge.after, style(edge), edge.link));
+        let suspected = self.suspected(script).map(|(wait, race)| {
+            let label = fit(&format!("race: {}", race.thing), LONGEST_LABEL);
+            (wait.after, Style::new(Line::Suspected, label), None)
+        });
+        real.chain(suspected)
+    }
+
+    /// The group of a script's module. `group_of` has those that the frame has, by module.
+    fn group_around(
+        &self,
+        script: usize,
+        frame: &mut Frame,
+        group_of: &mut FxHashMap<usize, usize>,
+    ) -> usize {
+        let plan = &self.graph.plan;
+
+        // The template itself comes first in a lineage, and is the frame.
+        let mut group = 0;
+        for &module in plan.modules[plan.scripts[script].module].lineage.iter().skip(1) {
+            group = *group_of.entry(module).or_insert_with(|| {
+                let step = plan.modules[module].steps.last();
+                let label = step.map(|step| format!("{}{}", step.block(), step.key));
+                frame.add_group(group, fit(&label.unwrap_or_default(), LONGEST_LABEL))
+            });
+        }
+        group
     }
 
     /// The scripts of each box.
@@ -129,20 +163,25 @@ impl Composer<'_> {
         if self.graph.plan.scripts.len() <= MOST_UNFOLDED {
             return scripts.iter().map(|&script| vec![script]).collect();
         }
-        let mut edges: FxHashMap<usize, Vec<_>> = FxHashMap::default();
-        for edge in scripts.iter().flat_map(|&script| self.waits(script)) {
-            let kind = (&edge.means, edge.doubt.is_some());
-            edges.entry(edge.run).or_default().push((true, edge.after, kind));
-            edges.entry(edge.after).or_default().push((false, edge.run, kind));
+
+        // Scripts are ordered alike if they have the same arrows, in and out.
+        let mut arrows: FxHashMap<usize, Vec<_>> = FxHashMap::default();
+        for &run in scripts {
+            let real = self.waits(run).map(|it| (it.after, Some((&it.means, it.doubt.is_some()))));
+            let suspected = self.suspected(run).map(|(wait, _)| (wait.after, None));
+
+            for (after, kind) in real.chain(suspected) {
+                arrows.entry(run).or_default().push((Direction::Incoming, after, kind));
+                arrows.entry(after).or_default().push((Direction::Outgoing, run, kind));
+            }
         }
+
         let mut boxes: Ordered<_, Vec<usize>> = Ordered::default();
         for &index in scripts {
             let script = &self.graph.plan.scripts[index];
             let block = (script.module, &script.step.kind, &script.step.name);
-            boxes
-                .entry((block, script.runs_on, self.fate(index) as u8, edges.get(&index)))
-                .or_default()
-                .push(index);
+            let likeness = (block, script.runs_on, self.fate(index) as u8, arrows.get(&index));
+            boxes.entry(likeness).or_default().push(index);
         }
         boxes.into_values().collect()
     }
@@ -152,7 +191,9 @@ impl Composer<'_> {
     }
 
     fn node(&self, twins: &[usize]) -> Node {
-        let (script, fate) = (&self.graph.plan.scripts[twins[0]], self.fate(twins[0]));
+        let script = &self.graph.plan.scripts[twins[0]];
+        let fate = self.fate(twins[0]);
+
         let name = match script.form {
             Form::Resource => script.step.name.clone(),
             Form::Opaque(_) => script.step.block(),
@@ -163,6 +204,7 @@ impl Composer<'_> {
             1 => format!("{name}{}", script.step.key),
             count => format!("{name} × {count}"),
         };
+
         let is_cyclic = self.waits(twins[0]).any(|edge| edge.is_cyclic);
         let is_phase_unknown = !script.is_opaque()
             && self.phase.is_some_and(|phase| script.runs_on[phase as usize].is_none());
@@ -176,9 +218,8 @@ impl Composer<'_> {
         ];
         let notes: Vec<_> =
             notes.iter().filter(|(applies, _)| *applies).map(|(_, note)| *note).collect();
-        let addresses = crate::diagnostic::words::some_of(
-            twins.iter().map(|&twin| super::address(self.graph, twin)),
-        );
+
+        let addresses = words::some_of(twins.iter().map(|&twin| address(self.graph, twin)));
         Node {
             label: fit(&label, LONGEST_LABEL),
             note: notes.join(", "),
@@ -193,30 +234,40 @@ impl Composer<'_> {
             ..Node::default()
         }
     }
+}
 
-    fn style(&self, edge: &Edge) -> Style {
-        let line = match edge.means {
-            Means::Rule(Some(Requires::Success)) => Line::Success,
-            Means::Rule(Some(Requires::Completion)) => Line::Completion,
-            Means::Rule(Some(Requires::Start)) => Line::Start,
-            Means::Rule(None) => Line::Unknown,
-            Means::Sync { .. } => Line::Sync,
-        };
-        let label = fit(&requirement(&edge.means), LONGEST_LABEL);
-        Style { line, label, is_doubtful: edge.doubt.is_some(), is_cyclic: edge.is_cyclic }
-    }
+/// Whether `edge` only repeats a `path` of two edges, one of which comes from the same rule.
+fn adds_nothing(edge: &Edge, path: [&Edge; 2]) -> bool {
+    let is_as_strict = |part: &&Edge| {
+        part.means == edge.means || part.means == Means::Rule(Some(Requires::Success))
+    };
+
+    matches!(edge.means, Means::Rule(_))
+        && path.iter().any(|part| part.link == edge.link)
+        && path.iter().all(is_as_strict)
+}
+
+fn style(edge: &Edge) -> Style {
+    let line = match edge.means {
+        Means::Rule(Some(Requires::Success)) => Line::Success,
+        Means::Rule(Some(Requires::Completion)) => Line::Completion,
+        Means::Rule(Some(Requires::Start)) => Line::Start,
+        Means::Rule(None) => Line::Unknown,
+        Means::Sync { .. } => Line::Sync,
+    };
+    let label = fit(&requirement(&edge.means), LONGEST_LABEL);
+    Style { line, label, is_doubtful: edge.doubt.is_some(), is_cyclic: edge.is_cyclic }
 }
 
 /// Printable text that XML allows, with its middle cut out if it is long.
-fn fit(text: &str, longest: usize) -> String {
+pub(in crate::report) fn fit(text: &str, longest: usize) -> String {
     let text = clean(text).replace('\u{fffe}', "\\ufffe").replace('\u{ffff}', "\\uffff");
     let characters: Vec<char> = text.chars().collect();
     if characters.len() <= longest {
         return text;
     }
-    characters[..longest / 2]
-        .iter()
-        .chain(&['…'])
-        .chain(&characters[characters.len() - longest / 2 + 1..])
-        .collect()
+
+    let head = &characters[..longest / 2];
+    let tail = &characters[characters.len() - longest / 2 + 1..];
+    head.iter().chain(&['…']).chain(tail).collect()
 }

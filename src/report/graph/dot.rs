@@ -1,8 +1,6 @@
 //! A picture in Graphviz's language.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use super::picture::{Arrow, FAULT_COLOR, Frame, Line, Node, Picture};
 
@@ -18,17 +16,13 @@ pub fn write(out: &mut dyn Write, picture: &Picture) -> io::Result<()> {
     if let Some(caption) = picture.caption {
         writeln!(out, "  label={}", quote(caption))?;
     }
+
     // Graphviz stacks them from the bottom up.
-    for (index, frame) in picture.frames.iter().enumerate().rev() {
-        write_group(out, frame, index, 0, "  ")?;
+    for (id, frame) in picture.frames.iter().enumerate().rev() {
+        write_group(out, frame, id, 0, "  ")?;
         for arrow in &frame.arrows {
-            writeln!(
-                out,
-                "  n{index}_{} -> n{index}_{} [{}]",
-                arrow.from,
-                arrow.to,
-                arrow_attributes(frame, arrow)
-            )?;
+            let attributes = arrow_attributes(frame, arrow);
+            writeln!(out, "  n{id}_{} -> n{id}_{} [{attributes}]", arrow.from, arrow.to)?;
         }
     }
     writeln!(out, "}}")
@@ -43,19 +37,16 @@ fn write_group(
 ) -> io::Result<()> {
     let group = &frame.groups[index];
     let (fill, outline) = if index == 0 { ("#f6f8fa", "#d1d9e0") } else { ("#ddf4ff", "#80ccff") };
+    let look = format!("style=\"rounded,filled\", fillcolor=\"{fill}\", color=\"{outline}\"");
     writeln!(out, "{indent}subgraph cluster_{id}_{index} {{")?;
-    let label = quote(&group.label);
-    writeln!(
-        out,
-        "{indent}  graph [label={label}, style=\"rounded,filled\", fillcolor=\"{fill}\", color=\"{outline}\"]"
-    )?;
+    writeln!(out, "{indent}  graph [label={}, {look}]", quote(&group.label))?;
+
     for &node in &group.nodes {
         writeln!(out, "{indent}  n{id}_{node} [{}]", node_attributes(&frame.nodes[node]))?;
     }
-    group
-        .groups
-        .iter()
-        .try_for_each(|&inner| write_group(out, frame, id, inner, &format!("{indent}  ")))?;
+    for &inner in &group.groups {
+        write_group(out, frame, id, inner, &format!("{indent}  "))?;
+    }
     writeln!(out, "{indent}}}")
 }
 
@@ -65,11 +56,13 @@ fn node_attributes(node: &Node) -> String {
     if node.is_junction {
         return format!("shape=point, width=0.1, tooltip={tooltip}");
     }
+
     let note = if node.note.is_empty() { String::new() } else { format!("\\n({})", node.note) };
     let (fill, outline) = node.tone.colors();
     let dashed = if node.is_doubtful { ",dashed" } else { "" };
     format!(
-        "label=\"{}{note}\", tooltip={tooltip}, style=\"rounded,filled{dashed}\", fillcolor=\"{fill}\", color=\"{outline}\"",
+        "label=\"{}{note}\", tooltip={tooltip}, style=\"rounded,filled{dashed}\", \
+         fillcolor=\"{fill}\", color=\"{outline}\"",
         escape(&node.label)
     )
 }
@@ -79,17 +72,23 @@ fn arrow_attributes(frame: &Frame, arrow: &Arrow) -> String {
     let line = match style.line {
         Line::Hidden => return "style=invis".into(),
         Line::Success => "solid",
-        Line::Completion | Line::Start | Line::Unknown => "dashed",
+        Line::Completion | Line::Start | Line::Unknown | Line::Suspected => "dashed",
         Line::Sync => "dotted",
     };
+
     let color = if style.is_cyclic { FAULT_COLOR } else { style.line.color() };
     let mut attributes = format!("style={line}, color=\"{color}\"");
     if style.is_cyclic || style.line == Line::Sync {
         attributes += ", penwidth=1.8";
     }
     if frame.nodes[arrow.to].is_junction {
-        attributes += ", arrowhead=none";
-    } else if !style.caption().is_empty() {
+        return attributes + ", arrowhead=none";
+    }
+
+    if style.line == Line::Suspected {
+        attributes += ", arrowhead=empty";
+    }
+    if !style.caption().is_empty() {
         attributes += &format!(", label={}, fontcolor=\"{color}\"", quote(&style.caption()));
     }
     attributes

@@ -1,13 +1,12 @@
 //! `graph --fail` as text: one line a script.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
+use indexmap::IndexSet;
 use owo_colors::Style;
 use unicode_width::UnicodeWidthStr;
 
-use super::{address, doubts, fate_name, requirement, unseen_waits};
+use super::{address, doubts, fate_name, requirement, should_wait_for, unseen_waits};
 use crate::query::{Edge, Fate, Graph, Means, Outcome, Requires};
 use crate::report::text::{Palette, clean};
 
@@ -22,37 +21,44 @@ pub fn write(
 ) -> io::Result<()> {
     let widths = graph.plan.scripts.iter().map(|script| script.address.width());
     let column = widths.filter(|&width| width <= WIDEST_COLUMN).max().unwrap_or(0);
-    let stages = graph.stages();
-    let mut is_listed = vec![false; graph.plan.scripts.len()];
-    for stage in &stages {
-        for &script in stage.waves.iter().flatten().chain(&stage.unordered) {
-            if std::mem::replace(&mut is_listed[script], true) {
-                continue;
-            }
-            let Outcome { fate, cause } = outcomes[script];
-            let mut details: Vec<String> =
-                cause.iter().map(|edge| reason(graph, edge, fate)).collect();
-            details.extend(
-                doubts(&graph.plan.scripts[script]).into_iter().map(|doubt| format!("({doubt})")),
-            );
-            let when = match graph.plan.scripts[script].runs_on {
-                _ if fate != Fate::Runs || cause.is_some() => "",
-                [Some(false), Some(true)] => " at stop",
-                [Some(false), Some(false)] => " neither at start nor at stop",
-                _ => "",
-            };
-            let (address, fate) =
-                (address(graph, script), palette.paint(fate_name(fate), style(fate)));
-            let padding = " ".repeat(column.saturating_sub(address.width()));
-            let colon = if cause.is_some() { ":" } else { "" };
-            writeln!(
-                out,
-                "{}",
-                format!("{address}{padding}  {fate}{when}{colon} {}", details.join(" ")).trim_end()
-            )?;
+
+    // A script that runs in both phases is in two stages.
+    let mut scripts: IndexSet<usize> = IndexSet::new();
+    for stage in graph.stages() {
+        scripts.extend(stage.waves.iter().flatten().chain(&stage.unordered));
+    }
+
+    for script in scripts {
+        let address = address(graph, script);
+        let padding = " ".repeat(column.saturating_sub(address.width()));
+        writeln!(out, "{address}{padding}  {}", describe(graph, script, outcomes[script], palette))?;
+
+        for (wait, _) in graph.suspected_of(script) {
+            writeln!(out, "  {}", should_wait_for(graph, wait))?;
         }
     }
     Ok(())
+}
+
+fn describe(graph: &Graph, script: usize, outcome: Outcome, palette: Palette) -> String {
+    let Outcome { fate, cause } = outcome;
+    let script = &graph.plan.scripts[script];
+    let mut text = palette.paint(fate_name(fate), style(fate));
+
+    if let Some(edge) = cause {
+        text += &format!(": {}", reason(graph, edge, fate));
+    } else if fate == Fate::Runs {
+        text += match script.runs_on {
+            [Some(false), Some(true)] => " at stop",
+            [Some(false), Some(false)] => " neither at start nor at stop",
+            _ => "",
+        };
+    }
+
+    for doubt in doubts(script) {
+        text += &format!(" ({doubt})");
+    }
+    text
 }
 
 /// What cannot be seen of the scripts that seem to run, beside one that does not.
@@ -88,7 +94,11 @@ fn reason(graph: &Graph, edge: &Edge, fate: Fate) -> String {
         }
         (sync, _) => format!("{after} may not complete {} in time", requirement(sync)),
     };
-    edge.doubt.iter().fold(reason, |reason, doubt| format!("{reason} (not sure: {})", clean(doubt)))
+
+    match &edge.doubt {
+        Some(doubt) => format!("{reason} (not sure: {})", clean(doubt)),
+        None => reason,
+    }
 }
 
 fn style(fate: Fate) -> Style {

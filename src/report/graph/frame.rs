@@ -25,87 +25,98 @@ impl Frame {
 
     /// The innermost group that holds both.
     pub(super) fn common_group(&self, mut one: usize, mut other: usize) -> usize {
+        // A group comes after the one that holds it, so the later of the two cannot hold the other.
         while one != other {
-            (one, other) = (self.groups[one.max(other)].parent, one.min(other));
+            if one > other {
+                one = self.groups[one].parent;
+            } else {
+                other = self.groups[other].parent;
+            }
         }
         one
     }
 
-    /// Where many nodes each wait for the same many, draws their sum of arrows through a junction and not their
-    /// product. A node's arrows are compared apart for each `part` of their sources. Returns the others.
+    /// Where many nodes each wait for the same many, draws their sum of arrows through a junction
+    /// and not their product. A node's arrows are compared apart for each `part` of their sources.
+    /// Returns the other arrows.
     pub(super) fn bundle<K: Hash + Eq>(
         &mut self,
         arrows: Vec<Sourced>,
         part: impl Fn(Option<usize>) -> K,
     ) -> Vec<Sourced> {
+        // A fan is the arrows of one kind that point at one node.
         let mut fans: IndexMap<(usize, Style, K), Vec<Sourced>> = IndexMap::new();
         for (arrow, source) in arrows {
-            fans.entry((arrow.to, arrow.style.clone(), part(source)))
-                .or_default()
-                .push((arrow, source));
+            let key = (arrow.to, arrow.style.clone(), part(source));
+            fans.entry(key).or_default().push((arrow, source));
         }
+
         let mut bundles: IndexMap<(Vec<usize>, Style), Vec<Vec<Sourced>>> = IndexMap::new();
         for ((_, style, _), fan) in fans {
-            bundles
-                .entry((fan.iter().map(|(arrow, _)| arrow.from).collect(), style))
-                .or_default()
-                .push(fan);
+            let froms = fan.iter().map(|(arrow, _)| arrow.from).collect();
+            bundles.entry((froms, style)).or_default().push(fan);
         }
+
         let mut others = Vec::new();
         for ((froms, style), fans) in bundles {
-            if froms.len() * fans.len() <= froms.len() + fans.len() + 2 {
+            let is_worth_it = froms.len() * fans.len() > froms.len() + fans.len() + 2;
+            if is_worth_it {
+                let tos: Vec<usize> = fans.iter().map(|fan| fan[0].0.to).collect();
+                self.add_junction(&froms, &tos, &style);
+            } else {
                 others.extend(fans.into_iter().flatten());
-                continue;
             }
-            let tos: Vec<usize> = fans.iter().map(|fan| fan[0].0.to).collect();
-            let groups = froms.iter().chain(&tos).map(|&node| self.nodes[node].group);
-            let group = groups.reduce(|one, other| self.common_group(one, other)).unwrap_or(0);
-            let tooltip = format!("each of {} waits for each of {}", tos.len(), froms.len());
-            let junction =
-                self.add_node(Node { group, tooltip, is_junction: true, ..Node::default() });
-            let ends = froms
-                .iter()
-                .map(|&from| (from, junction))
-                .chain(tos.iter().map(|&to| (junction, to)));
-            self.arrows.extend(ends.map(|(from, to)| Arrow { from, to, style: style.clone() }));
         }
         others
     }
 
-    /// Joins nodes that have no arrows by hidden ones, so that they make a grid and not one tall column.
+    fn add_junction(&mut self, froms: &[usize], tos: &[usize], style: &Style) {
+        let groups = froms.iter().chain(tos).map(|&node| self.nodes[node].group);
+        let group = groups.reduce(|one, other| self.common_group(one, other)).unwrap_or(0);
+
+        let verb = if style.line == Line::Suspected { "should wait" } else { "waits" };
+        let tooltip = format!("each of {} {verb} for each of {}", tos.len(), froms.len());
+        let junction = self.add_node(Node { group, tooltip, is_junction: true, ..Node::default() });
+
+        for &from in froms {
+            self.arrows.push(Arrow { from, to: junction, style: style.clone() });
+        }
+        for &to in tos {
+            self.arrows.push(Arrow { from: junction, to, style: style.clone() });
+        }
+    }
+
+    /// Joins nodes that have no arrows by hidden ones, so that they make a grid and not one tall
+    /// column.
     pub(super) fn set_in_rows(&mut self) {
         let columns = (self.nodes.len() / 3).isqrt().max(4);
-        let outermost = |mut group: usize| {
-            while self.groups[group].parent != 0 {
-                group = self.groups[group].parent;
-            }
-            group
-        };
         let nodes: Vec<(usize, usize)> =
-            self.nodes.iter().map(|node| outermost(node.group)).enumerate().collect();
-        let style = Style {
-            line: Line::Hidden,
-            label: String::new(),
-            is_doubtful: false,
-            is_cyclic: false,
-        };
+            self.nodes.iter().map(|node| self.outermost_group(node.group)).enumerate().collect();
+
         let mut filled = 0;
         for module in nodes.chunk_by(|(_, one), (_, other)| one == other && *one != 0) {
             // A module that does not fit in the row starts the next.
             if filled + module.len() > columns {
                 filled = 0;
             }
+
             for &(node, _) in module {
-                self.arrows.extend((filled > 0).then(|| Arrow {
-                    from: node - 1,
-                    to: node,
-                    style: style.clone(),
-                }));
+                if filled > 0 {
+                    let style = Style::new(Line::Hidden, String::new());
+                    self.arrows.push(Arrow { from: node - 1, to: node, style });
+                }
                 filled = (filled + 1) % columns;
             }
             if module.len() > columns {
                 filled = 0;
             }
         }
+    }
+
+    fn outermost_group(&self, mut group: usize) -> usize {
+        while self.groups[group].parent != 0 {
+            group = self.groups[group].parent;
+        }
+        group
     }
 }

@@ -1,14 +1,13 @@
 //! The graph as JSON. Its types are the public format: fields may be added, never changed.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 
 use serde::Serialize;
 
 use super::fate_name;
+use crate::diagnostic::Label;
 use crate::query;
-use crate::query::{Edge, Form, Graph, Means, Phase};
+use crate::query::{Edge, Form, Graph, Means, Phase, Races};
 use crate::report::Place;
 use crate::report::json::{VERSION, write_document};
 use crate::workspace::Workspace;
@@ -25,6 +24,8 @@ struct Document<'a> {
     gaps: Vec<Omission<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     outcomes: Option<Vec<Outcome<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    suspected_waits: Option<Vec<SuspectedWait<'a>>>,
 }
 
 #[derive(Serialize)]
@@ -87,44 +88,86 @@ struct Outcome<'a> {
     after: Option<&'a str>,
 }
 
+#[derive(Serialize)]
+struct SuspectedWait<'a> {
+    run: &'a str,
+    after: &'a str,
+    runtime: Option<&'a str>,
+    phase: &'a str,
+    reason: String,
+    needs: Evidence<'a>,
+    makes: Evidence<'a>,
+}
+
+#[derive(Serialize)]
+struct Evidence<'a> {
+    message: &'a str,
+    file: String,
+    line: usize,
+}
+
 pub fn write(
     out: &mut dyn Write,
     workspace: &Workspace,
     graph: &Graph,
     outcomes: Option<&[query::Outcome]>,
+    races: Races,
 ) -> io::Result<()> {
     let mut document = Document { version: VERSION, ..Document::default() };
-    graph.plan.scripts.iter().for_each(|script| document.add_script(script));
-    graph.edges.iter().for_each(|edge| document.add_edge(graph, edge));
-    for gap in &graph.omissions {
-        let (line, file) = gap
-            .span
-            .map(|span| Place::of(workspace, span))
-            .map(|at| (at.start.line, at.file))
-            .unzip();
+
+    for script in &graph.plan.scripts {
+        document.add_script(script);
+    }
+    for edge in &graph.edges {
+        document.add_edge(graph, edge);
+    }
+    for gap in graph.omissions.iter().chain(&graph.unseen_races) {
+        let place = gap.span.map(|span| Place::of(workspace, span));
+        let (line, file) = place.map(|at| (at.start.line, at.file)).unzip();
         document.gaps.push(Omission { message: &gap.reason, file, line });
     }
-    document.outcomes = outcomes.map(|outcomes| {
-        let each = graph.plan.scripts.iter().zip(outcomes).map(|(script, outcome)| Outcome {
-            address: &script.address,
-            outcome: fate_name(outcome.fate).replace(' ', "-"),
-            after: outcome.cause.map(|edge| &*graph.plan.scripts[edge.after].address),
-        });
-        each.collect()
-    });
+
+    document.outcomes = outcomes.map(|outcomes| outcomes_of(graph, outcomes));
+    if races == Races::Find {
+        document.suspected_waits = Some(suspected_waits(workspace, graph));
+    }
     write_document(out, &document)
+}
+
+fn outcomes_of<'a>(graph: &'a Graph, outcomes: &[query::Outcome]) -> Vec<Outcome<'a>> {
+    let scripts = &graph.plan.scripts;
+    let each = scripts.iter().zip(outcomes).map(|(script, outcome)| Outcome {
+        address: &script.address,
+        outcome: fate_name(outcome.fate).replace(' ', "-"),
+        after: outcome.cause.map(|edge| &*scripts[edge.after].address),
+    });
+    each.collect()
+}
+
+fn suspected_waits<'a>(workspace: &Workspace, graph: &'a Graph) -> Vec<SuspectedWait<'a>> {
+    let evidence = |label: &'a Label| {
+        let place = Place::of(workspace, label.span);
+        Evidence { message: &label.message, file: place.file, line: place.start.line }
+    };
+
+    let each = graph.suspected.iter().map(|wait| {
+        let (run, race) = (&graph.plan.scripts[wait.run], &graph.races[wait.race]);
+        SuspectedWait {
+            run: &run.address,
+            after: &graph.plan.scripts[wait.after].address,
+            runtime: run.runtime.as_deref(),
+            phase: race.phase.name(),
+            reason: race.reason(),
+            needs: evidence(&race.need),
+            makes: evidence(&race.make),
+        }
+    });
+    each.collect()
 }
 
 impl<'a> Document<'a> {
     fn add_script(&mut self, script: &'a query::Script) {
         let (address, runtime) = (&*script.address, script.runtime.as_deref());
-        let phases = |runs| {
-            Phase::BOTH
-                .into_iter()
-                .filter(|&phase| script.runs_on[phase as usize] == runs)
-                .map(Phase::name)
-                .collect()
-        };
         let list = match &script.form {
             Form::Agent => return,
             Form::Opaque(reason) => {
@@ -133,25 +176,32 @@ impl<'a> Document<'a> {
             Form::Resource if script.is_sure() => &mut self.scripts,
             Form::Resource => &mut self.possible_scripts,
         };
-        let (assumed, unknown) = (script.assumed(), script.doubt());
+
+        let phases = |runs| {
+            let phases = Phase::BOTH.into_iter();
+            phases.filter(|&it| script.runs_on[it as usize] == runs).map(Phase::name).collect()
+        };
         list.push(Script {
             address,
             runtime,
             phases: phases(Some(true)),
             possible_phases: phases(None),
-            assumed,
-            unknown,
+            assumed: script.assumed(),
+            unknown: script.doubt(),
         });
     }
 
     fn add_edge(&mut self, graph: &'a Graph, edge: &'a Edge) {
         let ends = [&graph.plan.scripts[edge.run], &graph.plan.scripts[edge.after]];
-        let (run, after, runtime) =
-            (&*ends[0].address, &*ends[1].address, ends[0].runtime.as_deref());
-        let opacity =
-            ends.iter().any(|end| end.is_opaque()).then_some("an opaque module may have no script");
-        let unknown = edge.doubt.as_deref().or(ends.iter().find_map(|end| end.doubt())).or(opacity);
+        let [run, after] = ends.map(|end| &*end.address);
+        let runtime = ends[0].runtime.as_deref();
         let (phase, cycle) = (edge.phase.name(), edge.is_cyclic);
+
+        let mut unknown = edge.doubt.as_deref().or(ends.iter().find_map(|end| end.doubt()));
+        if unknown.is_none() && ends.iter().any(|end| end.is_opaque()) {
+            unknown = Some("an opaque module may have no script");
+        }
+
         match &edge.means {
             Means::Sync { unit, .. } => self.sync_dependencies.push(SyncDependency {
                 run,

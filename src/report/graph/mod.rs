@@ -1,6 +1,6 @@
 //! The graph of one start and the answers about it, one format a file.
 
-mod compose;
+pub(super) mod compose;
 pub mod dot;
 pub mod failure;
 mod frame;
@@ -15,7 +15,7 @@ pub mod why;
 use super::Place;
 use super::text::clean;
 use crate::diagnostic::words;
-use crate::query::{Edge, Fate, Form, Graph, Means, Omission, Script, Stage};
+use crate::query::{Edge, Fate, Form, Graph, Means, Omission, Script, Stage, Suspected};
 use crate::source::Span;
 use crate::workspace::Workspace;
 
@@ -23,9 +23,11 @@ fn title(stage: &Stage) -> String {
     let runtimes: Vec<String> = stage.runtimes.iter().map(ToString::to_string).collect();
     let runtimes =
         if runtimes.is_empty() { "unknown runtime".into() } else { words::join(&runtimes, "and") };
-    let phase = stage
-        .phase
-        .map_or("neither at start nor at stop".into(), |phase| format!("at {}", phase.name()));
+
+    let phase = match stage.phase {
+        Some(phase) => format!("at {}", phase.name()),
+        None => "neither at start nor at stop".into(),
+    };
     format!("{}, {phase}", clean(&runtimes))
 }
 
@@ -42,6 +44,12 @@ fn requirement(wait: &Means) -> String {
 fn waits_for(graph: &Graph, edge: &Edge) -> String {
     let verb = if edge.doubt.is_some() { "may wait" } else { "waits" };
     format!("{verb} for {} ({})", address(graph, edge.after), requirement(&edge.means))
+}
+
+/// `should wait for ADDRESS (suspected: REASON)`.
+fn should_wait_for(graph: &Graph, wait: &Suspected) -> String {
+    let reason = graph.races[wait.race].reason();
+    format!("should wait for {} (suspected: {})", address(graph, wait.after), clean(&reason))
 }
 
 fn address(graph: &Graph, script: usize) -> String {
@@ -72,7 +80,7 @@ fn fate_name(fate: Fate) -> &'static str {
     }
 }
 
-fn file_and_line(workspace: &Workspace, span: Span) -> String {
+pub(super) fn file_and_line(workspace: &Workspace, span: Span) -> String {
     let place = Place::of(workspace, span);
     format!("{}:{}", clean(&place.file), place.start.line)
 }
@@ -99,12 +107,11 @@ fn unseen_waits(graph: &Graph, index: usize) -> Option<String> {
 
 /// Says that other values may give another order.
 fn other_starts(graph: &Graph) -> Option<String> {
-    let names = graph.parameters.iter().map(|name| format!("`{}`", clean(name)));
-    let noun = if names.len() == 1 { "parameter" } else { "parameters" };
-    (names.len() > 0).then(|| {
-        format!(
-            "This is one start. Try others with --param, for the {noun} {}.",
-            words::some_of(names)
-        )
-    })
+    if graph.parameters.is_empty() {
+        return None;
+    }
+
+    let noun = if graph.parameters.len() == 1 { "parameter" } else { "parameters" };
+    let names = words::some_of(graph.parameters.iter().map(|name| format!("`{}`", clean(name))));
+    Some(format!("This is one start. Try others with --param, for the {noun} {names}."))
 }

@@ -71,6 +71,8 @@ pub enum Line {
     Start,
     Unknown,
     Sync,
+    /// No wait, but one that the script seems to need.
+    Suspected,
     /// It only sets unordered scripts side by side.
     Hidden,
 }
@@ -79,45 +81,74 @@ impl Tone {
     pub const ALL: [Tone; 4] = [Tone::Plain, Tone::Opaque, Tone::Fault, Tone::Affected];
 
     pub fn name(self) -> &'static str {
-        ["plain", "opaque", "fault", "affected"][self as usize]
+        match self {
+            Self::Plain => "plain",
+            Self::Opaque => "opaque",
+            Self::Fault => "fault",
+            Self::Affected => "affected",
+        }
     }
 
     /// Fill and outline, for dark text on a light ground.
     pub fn colors(self) -> (&'static str, &'static str) {
-        [
-            ("#ffffff", "#59636e"),
-            ("#e6eaef", "#59636e"),
-            ("#ffebe9", FAULT_COLOR),
-            ("#fff8c5", "#9a6700"),
-        ][self as usize]
+        match self {
+            Self::Plain => ("#ffffff", "#59636e"),
+            Self::Opaque => ("#e6eaef", "#59636e"),
+            Self::Fault => ("#ffebe9", FAULT_COLOR),
+            Self::Affected => ("#fff8c5", "#9a6700"),
+        }
     }
 }
 
 pub const FAULT_COLOR: &str = "#cf222e";
 
 impl Line {
+    pub const DRAWN: [Line; 6] =
+        [Self::Success, Self::Completion, Self::Start, Self::Unknown, Self::Sync, Self::Suspected];
+
     pub fn name(self) -> &'static str {
-        ["success", "completion", "start", "unknown", "sync", "hidden"][self as usize]
+        match self {
+            Self::Success => "success",
+            Self::Completion => "completion",
+            Self::Start => "start",
+            Self::Unknown => "unknown",
+            Self::Sync => "sync",
+            Self::Suspected => "suspected",
+            Self::Hidden => "hidden",
+        }
     }
 
     pub fn color(self) -> &'static str {
-        ["#424a53", "#0969da", "#1a7f37", "#9a6700", "#8250df", "none"][self as usize]
+        match self {
+            Self::Success => "#424a53",
+            Self::Completion => "#0969da",
+            Self::Start => "#1a7f37",
+            Self::Unknown => "#9a6700",
+            Self::Sync => "#8250df",
+            Self::Suspected => "#e16f24",
+            Self::Hidden => "none",
+        }
     }
 }
 
 impl Style {
+    /// An arrow that is neither in doubt nor in a cycle.
+    pub fn new(line: Line, label: String) -> Self {
+        Self { line, label, is_doubtful: false, is_cyclic: false }
+    }
+
     /// The words on an arrow, in a format that has no legend. A plain arrow needs none.
     pub fn caption(&self) -> String {
-        let words = [
-            (self.is_doubtful, "maybe"),
-            (self.is_cyclic, "cycle"),
-            (!matches!(self.line, Line::Success | Line::Hidden), self.label.as_str()),
-        ];
-        words
-            .iter()
-            .filter(|(applies, _)| *applies)
-            .map(|(_, word)| *word)
-            .collect::<Vec<_>>()
-            .join(", ")
+        let mut words = Vec::new();
+        if self.is_doubtful {
+            words.push("maybe");
+        }
+        if self.is_cyclic {
+            words.push("cycle");
+        }
+        if !matches!(self.line, Line::Success | Line::Hidden) {
+            words.push(&self.label);
+        }
+        words.join(", ")
     }
 }

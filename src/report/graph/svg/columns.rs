@@ -40,12 +40,17 @@ fn node_width(node: &Node) -> f64 {
 /// Each node is one column after the last that it waits for. Arrows that close a cycle do not count.
 fn assign(frame: &Frame) -> Vec<usize> {
     let mut graph = DiGraph::<(), (), usize>::default();
-    frame.nodes.iter().for_each(|_| _ = graph.add_node(()));
+    for _ in &frame.nodes {
+        graph.add_node(());
+    }
     graph.extend_with_edges(frame.arrows.iter().map(|arrow| (arrow.to, arrow.from)));
+
     // Starting from the last nodes breaks a cycle where it is entered.
     let mut starts: Vec<_> = graph.node_indices().collect();
     starts.sort_by_key(|&node| graph.neighbors_directed(node, petgraph::Incoming).next().is_some());
-    let (mut search, mut columns) = (DfsPostOrder::empty(&graph), vec![None; frame.nodes.len()]);
+
+    let mut search = DfsPostOrder::empty(&graph);
+    let mut columns = vec![None; frame.nodes.len()];
     for start in starts {
         search.move_to(start);
         while let Some(node) = search.next(&graph) {
@@ -60,6 +65,7 @@ impl Columns {
     pub fn new(frame: &Frame, is_grid: bool) -> Self {
         let of_node = assign(frame);
         let count = of_node.iter().max().map_or(1, |last| last + 1);
+
         let mut widths = vec![0.0_f64; count];
         let mut of_group = vec![(usize::MAX, 0); frame.groups.len()];
         let widen = |span: &mut (usize, usize), (first, last): (usize, usize)| {
@@ -69,25 +75,31 @@ impl Columns {
             widths[column] = widths[column].max(node_width(node));
             widen(&mut of_group[node.group], (column, column));
         }
-        // How far each group's outline lies outside its columns, and the farthest at each side of each column.
-        let (mut reach, mut margins) =
-            (vec![PADDING; frame.groups.len()], vec![(0.0_f64, 0.0_f64); count]);
+
+        // How far each group's outline lies outside its columns, and the farthest at each side of
+        // each column.
+        let mut reach = vec![PADDING; frame.groups.len()];
+        let mut margins = vec![(0.0_f64, 0.0_f64); count];
         for (index, group) in frame.groups.iter().enumerate().skip(1).rev() {
             let (first, last) = of_group[index];
             widen(&mut of_group[group.parent], (first, last));
             reach[group.parent] = reach[group.parent].max(reach[index] + PADDING);
             margins[first].0 = margins[first].0.max(reach[index]);
             margins[last].1 = margins[last].1.max(reach[index]);
+
+            // The last column grows until the label fits. No label is wider than 64 columns.
             let room: f64 = widths[first..=last].iter().take(64).sum();
             widths[last] += (text_width(&group.label, SMALL_FONT) - room).max(0.0);
         }
+
         // Many arrows between two columns need more room to fan out.
         let mut fans = vec![0_usize; count];
-        for (from, to) in frame.arrows.iter().map(|arrow| (of_node[arrow.from], of_node[arrow.to]))
-        {
-            fans[from.min(to)] += 1;
+        for arrow in &frame.arrows {
+            fans[of_node[arrow.from].min(of_node[arrow.to])] += 1;
         }
-        let (mut sides, mut x) = (Vec::new(), 0.0);
+
+        let mut sides = Vec::new();
+        let mut x = 0.0;
         for column in 0..count {
             let left = x + margins[column].0;
             sides.push((left, left + widths[column]));
@@ -98,6 +110,7 @@ impl Columns {
             };
             x = left + widths[column] + margins[column].1 + gap;
         }
+
         let outline = |(&(first, last), reach): (&(usize, usize), &f64)| {
             (sides[first].0 - reach, sides[last].1 + reach)
         };

@@ -53,14 +53,20 @@ impl<'a> Drawing<'a> {
             INSET + PADDING,
             escape(&self.frame.groups[0].label)
         );
-        (1..self.frame.groups.len()).for_each(|group| self.group(&mut svg, group));
+        for group in 1..self.frame.groups.len() {
+            self.group(&mut svg, group);
+        }
+
         let ports = self.ports();
         for (index, arrow) in self.frame.arrows.iter().enumerate() {
             if arrow.style.line != Line::Hidden {
                 self.arrow(&mut svg, index, ports[index]);
             }
         }
-        (0..self.frame.nodes.len()).for_each(|node| self.node(&mut svg, node));
+
+        for node in 0..self.frame.nodes.len() {
+            self.node(&mut svg, node);
+        }
         svg
     }
 
@@ -88,12 +94,16 @@ impl<'a> Drawing<'a> {
     }
 
     fn group(&self, svg: &mut String, index: usize) {
-        let ((left, right), item) = (self.columns.group_sides[index], self.rows.group(index));
-        let (x, y, width, height) = (self.x(left), self.y(item.top()), right - left, item.height);
+        let (left, right) = self.columns.group_sides[index];
+        let item = self.rows.group(index);
+
+        let (x, y) = (self.x(left), self.y(item.top()));
+        let (width, height) = (right - left, item.height);
         _ = writeln!(
             svg,
             "<rect class=\"module\" x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height:.0}\" rx=\"6\"/>"
         );
+
         let label = escape(&self.frame.groups[index].label);
         _ = writeln!(
             svg,
@@ -104,10 +114,12 @@ impl<'a> Drawing<'a> {
     }
 
     fn node(&self, svg: &mut String, index: usize) {
-        let (node, item, (left, right)) =
-            (&self.frame.nodes[index], &self.rows.items[index], self.edges(index));
-        let (x, middle, tooltip) =
-            ((left + right) / 2.0, self.y(item.middle), escape(&node.tooltip));
+        let node = &self.frame.nodes[index];
+        let item = &self.rows.items[index];
+        let (left, right) = self.edges(index);
+        let (x, middle) = ((left + right) / 2.0, self.y(item.middle));
+        let tooltip = escape(&node.tooltip);
+
         if node.is_junction {
             let radius = JUNCTION / 2.0;
             _ = writeln!(
@@ -116,7 +128,9 @@ impl<'a> Drawing<'a> {
             );
             return;
         }
-        let (top, width, height) = (middle - item.height / 2.0, right - left, item.height);
+
+        let (width, height) = (right - left, item.height);
+        let top = middle - height / 2.0;
         let doubtful = if node.is_doubtful { " doubtful" } else { "" };
         _ = write!(
             svg,
@@ -164,6 +178,7 @@ impl<'a> Drawing<'a> {
                 sides[2 * ends[side] + side].push((towards, kind, index));
             }
         }
+
         let mut ports = vec![[0.0; 2]; self.frame.arrows.len()];
         let is_alone: Vec<bool> = sides.iter().map(|arrows| arrows.len() == 1).collect();
         for (slot, mut arrows) in sides.into_iter().enumerate() {
@@ -177,6 +192,7 @@ impl<'a> Drawing<'a> {
                 ports[arrow][slot % 2] = self.y(node.middle) + rank * step;
             }
         }
+
         // An arrow that has a side to itself need not meet it in the middle, if that makes it level.
         for (arrow, ports) in ports.iter_mut().enumerate() {
             for (side, node) in self.ends(arrow).into_iter().enumerate() {
@@ -192,20 +208,23 @@ impl<'a> Drawing<'a> {
     }
 
     fn arrow(&self, svg: &mut String, index: usize, ports: [f64; 2]) {
-        let (arrow, [left, right]) = (&self.frame.arrows[index], self.ends(index));
-        let (mut start, mut end) =
-            ((self.edges(left).1, ports[0]), (self.edges(right).0, ports[1]));
-        let head = match arrow.to {
-            to if self.frame.nodes[to].is_junction => String::new(),
-            to if to == right => head(
-                std::mem::replace(&mut end, (self.edges(right).0 - HEAD_LENGTH, ports[1])),
-                1.0,
-            ),
-            _ => head(
-                std::mem::replace(&mut start, (self.edges(left).1 + HEAD_LENGTH, ports[0])),
-                -1.0,
-            ),
-        };
+        let arrow = &self.frame.arrows[index];
+        let [left, right] = self.ends(index);
+        let mut start = (self.edges(left).1, ports[0]);
+        let mut end = (self.edges(right).0, ports[1]);
+
+        // The line stops where its head begins.
+        let mut tip = String::new();
+        if !self.frame.nodes[arrow.to].is_junction {
+            if arrow.to == right {
+                tip = head(end, 1.0);
+                end.0 -= HEAD_LENGTH;
+            } else {
+                tip = head(start, -1.0);
+                start.0 += HEAD_LENGTH;
+            }
+        }
+
         // An arrow bends only between columns, where there is no box.
         let (first, last) = (self.columns.of_node[left], self.columns.of_node[right]);
         let mut bends = vec![(start.0.max(self.sides(first).1), start.1)];
@@ -214,24 +233,25 @@ impl<'a> Drawing<'a> {
             bends.extend([(self.sides(first + 1).0, y), (self.sides(last - 1).1, y)]);
         }
         bends.push((end.0.min(self.sides(last).0), end.1));
+
         let mut path = format!("M{:.1} {:.1}", start.0, start.1);
         for bend in bends.chunks_exact(2) {
-            let (from, to, half) = (bend[0], bend[1], (bend[0].0 + bend[1].0) / 2.0);
+            let (from, to) = (bend[0], bend[1]);
+            let half = (from.0 + to.0) / 2.0;
             _ = write!(
                 path,
                 "H{:.1}C{half:.1} {:.1} {half:.1} {:.1} {:.1} {:.1}",
                 from.0, from.1, to.1, to.0, to.1
             );
         }
+
         let style = &arrow.style;
-        let (cycle, maybe) = (
-            if style.is_cyclic { " cycle" } else { "" },
-            if style.is_doubtful { " maybe" } else { "" },
-        );
+        let cycle = if style.is_cyclic { " cycle" } else { "" };
+        let maybe = if style.is_doubtful { " maybe" } else { "" };
         let (line, tooltip) = (style.line.name(), escape(&style.label));
         _ = writeln!(
             svg,
-            "<g class=\"arrow {line}{cycle}{maybe}\"><title>{tooltip}</title><path d=\"{path}H{:.1}\"/>{head}</g>",
+            "<g class=\"arrow {line}{cycle}{maybe}\"><title>{tooltip}</title><path d=\"{path}H{:.1}\"/>{tip}</g>",
             end.0
         );
     }

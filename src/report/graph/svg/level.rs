@@ -8,6 +8,7 @@ impl Rows {
     pub(super) fn close_bands(&mut self, group: usize) {
         let mut members = self.members[group].clone();
         members.sort_by(|&one, &other| self.items[one].top().total_cmp(&self.items[other].top()));
+
         let mut closed = 0.0;
         let mut bottom = members.first().map_or(0.0, |&first| self.items[first].top());
         for member in members {
@@ -26,11 +27,12 @@ impl Rows {
                 let holders = std::iter::successors(Some(own), |&item| self.holders[item]);
                 let others: Vec<_> =
                     std::iter::successors(Some(other), |&item| self.holders[item]).collect();
-                holders
-                    .take_while(|item| !others.contains(item))
-                    .for_each(|item| neighbours[item].push((own, other)));
+                for item in holders.take_while(|item| !others.contains(item)) {
+                    neighbours[item].push((own, other));
+                }
             }
         }
+
         for group in (0..self.members.len()).rev() {
             for member in self.members[group].clone() {
                 self.level_one(group, member, &neighbours[member]);
@@ -44,12 +46,14 @@ impl Rows {
             .iter()
             .map(|&(own, other)| self.items[other].middle - self.items[own].middle)
             .collect();
+
         let beside = self.members[group]
             .iter()
             .filter(|&&other| other != member)
             .map(|&other| &self.items[other]);
         let beside: Vec<_> =
             beside.filter(|other| other.first <= item.last && item.first <= other.last).collect();
+
         // It stays between the items above and below it, which keeps crossings as they are.
         let above = beside
             .iter()
@@ -62,6 +66,7 @@ impl Rows {
         let least = (above.fold(self.group(group).top() + TITLE, f64::max) - item.top()).min(0.0);
         let most =
             (below.fold(self.group(group).bottom() - PADDING, f64::min) - item.bottom()).max(0.0);
+
         // With the root of each slope, one level arrow is better than two that are half as steep.
         let cost =
             |distance: f64| slopes.iter().map(|slope| (slope - distance).abs().sqrt()).sum::<f64>();
@@ -79,11 +84,13 @@ impl Rows {
         };
         let mut lines: Vec<_> = self.joints.iter().map(line).collect();
         lines.sort_by_key(|line| line.0);
+
         let mut cost = 3.0 * self.group(0).height;
         for gap in lines.chunk_by(|one, other| one.0 == other.0) {
             let groups = (1..self.members.len()).map(|group| self.group(group));
             let groups: Vec<_> =
                 groups.filter(|group| group.first < gap[0].0 && gap[0].0 <= group.last).collect();
+
             for (index, &(_, left, right)) in gap.iter().enumerate() {
                 let crossed = gap[..index]
                     .iter()

@@ -24,11 +24,14 @@ pub fn document(picture: &Picture) -> String {
     let (legend, legend_width) = legend(picture);
     let caption_width = text_width(picture.caption.unwrap_or_default(), FONT);
     let width = drawings.iter().map(Drawing::width).fold(legend_width.max(caption_width), f64::max);
-    let (mut body, mut y) = (String::new(), MARGIN);
+
+    let mut body = String::new();
+    let mut y = MARGIN;
     let mut add = |part: &str, height: f64| {
         _ = writeln!(body, "<g transform=\"translate({MARGIN} {y:.0})\">\n{part}</g>");
         y += height;
     };
+
     if let Some(caption) = picture.caption {
         add(&format!("<text class=\"title\" y=\"14\">{caption}</text>\n"), LINE_HEIGHT);
     }
@@ -38,7 +41,9 @@ pub fn document(picture: &Picture) -> String {
     if !legend.is_empty() {
         add(&legend, LINE_HEIGHT);
     }
-    let (width, height, style) = ((width + 2.0 * MARGIN).ceil(), y, theme::style_sheet());
+
+    let (width, height) = ((width + 2.0 * MARGIN).ceil(), y);
+    let style = theme::style_sheet();
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
          viewBox=\"0 0 {width} {height}\" role=\"img\">\n<title>The order of the workspace's scripts</title>\n\
@@ -51,17 +56,23 @@ fn legend(picture: &Picture) -> (String, f64) {
     let styles = picture.frames.iter().flat_map(|frame| &frame.arrows).map(|arrow| &arrow.style);
     let lines: BTreeSet<Line> =
         styles.clone().map(|style| style.line).filter(|&line| line != Line::Hidden).collect();
+
     let meaning = |line: Line| match line {
         Line::Unknown => "success or completion",
         Line::Sync => "sync unit",
+        Line::Suspected => "race: should wait, and does not",
         _ => line.name(),
     };
     let mut entries: Vec<_> = lines.into_iter().map(|line| (line.name(), meaning(line))).collect();
-    entries.extend(styles.clone().any(|style| style.is_cyclic).then_some(("cycle", "cycle")));
-    entries.extend(
-        styles.clone().any(|style| style.is_doubtful).then_some(("success maybe", "maybe")),
-    );
-    let (mut legend, mut x) = (String::new(), 4.0);
+    if styles.clone().any(|style| style.is_cyclic) {
+        entries.push(("cycle", "cycle"));
+    }
+    if styles.clone().any(|style| style.is_doubtful) {
+        entries.push(("success maybe", "maybe"));
+    }
+
+    let mut legend = String::new();
+    let mut x = 4.0;
     for (class, meaning) in entries {
         let head = draw::head((x + 34.0, 7.0), 1.0);
         _ = writeln!(legend, "<g class=\"arrow {class}\"><path d=\"M{x} 7h27\"/>{head}</g>");

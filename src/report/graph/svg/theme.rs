@@ -1,4 +1,5 @@
-//! The style sheet. A picture has its own ground, so it reads on any page, and follows the reader's colour scheme.
+//! The style sheet. A picture has its own ground, so it reads on any page, and follows the reader's
+//! colour scheme.
 
 use std::fmt::Write;
 
@@ -16,6 +17,8 @@ const LIGHT: &str = "\
 .completion path { stroke-dasharray: 6 4 }
 .start path, .unknown path { stroke-dasharray: 8 3 2 3 }
 .sync path { stroke-dasharray: 0.1 4.5; stroke-width: 2.2; stroke-linecap: round }
+.suspected path { stroke-dasharray: 2 3 }
+.arrow.suspected polygon { fill: none; stroke: inherit }
 .cycle path { stroke-width: 2.2 }
 .maybe { opacity: 0.4 }
 ";
@@ -37,6 +40,7 @@ text { fill: #f0f6fc }
 .start { fill: #3fb950; stroke: #3fb950 }
 .unknown { fill: #d29922; stroke: #d29922 }
 .sync { fill: #be8fff; stroke: #be8fff }
+.suspected { fill: #ffa657; stroke: #ffa657 }
 .cycle { fill: #ff7b72; stroke: #ff7b72 }
 }
 ";
@@ -47,13 +51,13 @@ pub fn style_sheet() -> String {
          fill: #1f2328; white-space: pre }}\n.title {{ font-weight: bold }}\n.node text {{ text-anchor: middle }}\n\
          .small {{ font-size: {SMALL_FONT}px; fill: #59636e }}\n{LIGHT}"
     );
+
     for (name, (fill, outline)) in Tone::ALL.map(|tone| (tone.name(), tone.colors())) {
         _ = writeln!(sheet, ".{name} rect {{ fill: {fill}; stroke: {outline} }}");
     }
-    let lines = [Line::Success, Line::Completion, Line::Start, Line::Unknown, Line::Sync];
-    for (name, color) in
-        lines.map(|line| (line.name(), line.color())).into_iter().chain([("cycle", FAULT_COLOR)])
-    {
+
+    let lines = Line::DRAWN.map(|line| (line.name(), line.color()));
+    for (name, color) in lines.into_iter().chain([("cycle", FAULT_COLOR)]) {
         _ = writeln!(sheet, ".{name} {{ fill: {color}; stroke: {color} }}");
     }
     sheet + DARK
