@@ -4,7 +4,7 @@
 //! be level with its neighbours, and those of one group are stacked in the order of their wishes.
 
 use super::columns::{Columns, JUNCTION, PADDING};
-use crate::report::graph::picture::Frame;
+use crate::report::graph::picture::{Frame, Group, Node};
 
 pub const TITLE: f64 = 24.0;
 pub const SPACING: f64 = 12.0;
@@ -43,7 +43,21 @@ enum Pull {
     Both,
 }
 
+fn height_of(node: &Node) -> f64 {
+    if node.is_junction {
+        JUNCTION
+    } else if node.note.is_empty() {
+        30.0
+    } else {
+        42.0
+    }
+}
+
 impl Item {
+    fn new((first, last): (usize, usize), height: f64) -> Self {
+        Self { first, last, middle: 0.0, height }
+    }
+
     pub fn top(&self) -> f64 {
         self.middle - self.height / 2.0
     }
@@ -69,78 +83,89 @@ impl Rows {
     }
 
     fn unplaced(frame: &Frame, columns: &Columns) -> Self {
-        let item = |(first, last), height| Item { first, last, middle: 0.0, height };
         let first_group = frame.nodes.len();
-        let heights = frame.nodes.iter().map(|node| match node {
-            _ if node.is_junction => JUNCTION,
-            _ if node.note.is_empty() => 30.0,
-            _ => 42.0,
-        });
-        let nodes = columns
-            .of_node
-            .iter()
-            .zip(heights)
-            .map(|(&column, height)| item((column, column), height));
-        let mut items: Vec<Item> =
-            nodes.chain(columns.of_group.iter().map(|&span| item(span, 0.0))).collect();
-        let inside = |group: &crate::report::graph::picture::Group| {
-            group
-                .nodes
-                .iter()
-                .copied()
-                .chain(group.groups.iter().map(|inner| first_group + inner))
-                .collect()
+        let nodes = frame.nodes.iter().zip(&columns.of_node);
+        let nodes = nodes.map(|(node, &column)| Item::new((column, column), height_of(node)));
+        let groups = columns.of_group.iter().map(|&span| Item::new(span, 0.0));
+
+        let inside = |group: &Group| {
+            let groups = group.groups.iter().map(|inner| first_group + inner);
+            group.nodes.iter().copied().chain(groups).collect()
         };
-        let mut members: Vec<Vec<usize>> = frame.groups.iter().map(inside).collect();
+        let mut rows = Self {
+            items: nodes.chain(groups).collect(),
+            lanes: Vec::new(),
+            first_group,
+            members: frame.groups.iter().map(inside).collect(),
+            holders: Vec::new(),
+            joints: Vec::new(),
+        };
+        rows.add_arrows(frame, columns);
+
+        rows.holders = vec![None; rows.items.len()];
+        for (group, members) in rows.members.iter().enumerate() {
+            for &member in members {
+                rows.holders[member] = Some(first_group + group);
+            }
+        }
+        rows
+    }
+
+    /// Joins the ends of each arrow, by way of a lane if there are columns between them.
+    fn add_arrows(&mut self, frame: &Frame, columns: &Columns) {
         let span = |from: usize, to: usize| columns.of_node[from].abs_diff(columns.of_node[to]);
-        let has_lanes =
-            frame.arrows.iter().map(|arrow| span(arrow.from, arrow.to) - 1).sum::<usize>()
-                <= MOST_LANE_CELLS;
-        let (mut lanes, mut joints) = (Vec::new(), Vec::new());
+        let cells: usize = frame.arrows.iter().map(|arrow| span(arrow.from, arrow.to) - 1).sum();
+
         // Arrows of one kind that leave one node share a lane as far as they go together.
         let mut shared = rustc_hash::FxHashMap::default();
         for arrow in &frame.arrows {
             let mut ends = [arrow.from, arrow.to];
             ends.sort_by_key(|&node| columns.of_node[node]);
             let [left, right] = ends;
-            let lane = (has_lanes && span(left, right) > 1).then(|| {
-                let group = frame.common_group(frame.nodes[left].group, frame.nodes[right].group);
-                let passed = (columns.of_node[left] + 1, columns.of_node[right] - 1);
-                let lane = *shared
-                    .entry((left, left == arrow.from, group, &arrow.style))
-                    .or_insert_with(|| {
-                        members[group].push(items.len());
-                        joints.push((left, items.len()));
-                        items.push(item(passed, 0.0));
-                        items.len() - 1
-                    });
-                items[lane].last = items[lane].last.max(passed.1);
-                lane
-            });
-            joints.push((lane.unwrap_or(left), right));
-            lanes.push(lane);
+
+            if cells > MOST_LANE_CELLS || span(left, right) <= 1 {
+                self.joints.push((left, right));
+                self.lanes.push(None);
+                continue;
+            }
+
+            let group = frame.common_group(frame.nodes[left].group, frame.nodes[right].group);
+            let passed = (columns.of_node[left] + 1, columns.of_node[right] - 1);
+            let kind = (left, left == arrow.from, group, &arrow.style);
+            let lane = *shared.entry(kind).or_insert_with(|| self.add_lane(group, left, passed));
+
+            self.items[lane].last = self.items[lane].last.max(passed.1);
+            self.joints.push((lane, right));
+            self.lanes.push(Some(lane));
         }
-        let mut holders = vec![None; items.len()];
-        for (group, members) in members.iter().enumerate() {
-            members.iter().for_each(|&member| holders[member] = Some(first_group + group));
-        }
-        Self { items, lanes, first_group, members, holders, joints }
     }
 
+    fn add_lane(&mut self, group: usize, left: usize, passed: (usize, usize)) -> usize {
+        let lane = self.items.len();
+        self.items.push(Item::new(passed, 0.0));
+        self.members[group].push(lane);
+        self.joints.push((left, lane));
+        lane
+    }
+
+    /// Tries several first orders, and keeps the layout that costs least.
     fn arrange(&mut self) {
         let cells = self.items.iter().map(|item| item.last - item.first + 1).sum::<usize>()
             + self.joints.len();
         let attempts = (EFFORT / cells).clamp(1, MOST_ATTEMPTS.min(self.items.len()));
         let repeats = if cells > MOST_LANE_CELLS { 1 } else { 4 };
+        let levellings = if attempts > 1 { 3 } else { 0 };
+
         let mut best: Option<(f64, Vec<Item>)> = None;
         for attempt in 0..attempts {
             for (index, item) in self.items.iter_mut().enumerate() {
-                // The first attempt is in the order of addresses.
+                // The first attempt is in the order of addresses. A fixed hash shuffles the others.
                 let shuffled =
                     ((attempt * 7919 + index) as u64).pow(2).wrapping_mul(0x9e37_79b9_7f4a_7c15)
                         >> 54;
                 item.middle = if attempt == 0 { index as f64 } else { shuffled as f64 };
             }
+
             self.stack(0);
             for pull in [Pull::Left, Pull::Right, Pull::Left, Pull::Right, Pull::Both, Pull::Both] {
                 for _ in 0..repeats {
@@ -148,12 +173,14 @@ impl Rows {
                     self.stack(0);
                 }
             }
+
             self.close_bands(0);
             self.stack(0);
-            for _ in 0..if attempts > 1 { 3 } else { 0 } {
+            for _ in 0..levellings {
                 self.level();
                 self.stack(0);
             }
+
             let cost = if attempts > 1 { self.cost() } else { 0.0 };
             if best.as_ref().is_none_or(|(least, _)| cost < *least - 1.0) {
                 best = Some((cost, self.items.clone()));
@@ -171,6 +198,7 @@ impl Rows {
                     (sums[item][side].0 + self.items[other].middle, sums[item][side].1 + 1.0);
             }
         }
+
         for (item, [left, right]) in self.items.iter_mut().zip(sums) {
             let (sum, count) = match pull {
                 Pull::Left => left,
@@ -193,6 +221,7 @@ impl Rows {
                 self.stack(inner);
             }
         }
+
         members.sort_by(|&one, &other| self.items[one].middle.total_cmp(&self.items[other].middle));
         let downwards = self.sweep(group, members.iter(), 1.0);
         let upwards = self.sweep(group, members.iter().rev(), -1.0);
@@ -211,6 +240,7 @@ impl Rows {
             firsts.push((self.as_group(member).map_or(member, |inner| self.pack(inner)), member));
             self.shift(member, -self.items[member].top());
         }
+
         firsts.sort_unstable();
         members = firsts.iter().map(|&(_, member)| member).collect();
         for (&member, middle) in members.iter().zip(self.sweep(group, members.iter(), 1.0)) {
@@ -224,8 +254,10 @@ impl Rows {
         let members = self.members[group].iter().map(|&member| &self.items[member]);
         let top = members.clone().map(Item::top).fold(f64::INFINITY, f64::min) - TITLE;
         let bottom = members.map(Item::bottom).fold(f64::NEG_INFINITY, f64::max) + PADDING;
+
         let outline = &mut self.items[self.first_group + group];
-        (outline.middle, outline.height) = ((top + bottom) / 2.0, bottom - top);
+        outline.middle = (top + bottom) / 2.0;
+        outline.height = bottom - top;
     }
 
     fn as_group(&self, item: usize) -> Option<usize> {
@@ -255,9 +287,9 @@ impl Rows {
 
     pub fn shift(&mut self, item: usize, distance: f64) {
         self.items[item].middle += distance;
-        for member in
-            self.as_group(item).map(|group| self.members[group].clone()).unwrap_or_default()
-        {
+
+        let Some(group) = self.as_group(item) else { return };
+        for member in self.members[group].clone() {
             self.shift(member, distance);
         }
     }
