@@ -1,12 +1,136 @@
 //! `orderlint compare`.
 
-use clap::Args;
+use std::path::{Path, PathBuf};
 
-use super::{Outcome, Session, Status};
+use clap::{Args, ValueEnum, ValueHint};
+
+use super::values::Values;
+use super::{Outcome, Session, Status, print};
+use crate::diagnostic::BuildKind;
+use crate::query::compare::{self, Revision};
+use crate::report::compare::{Comparison, json, markdown, text};
+use crate::source::git::{self, GitError};
+use crate::workspace::{Settings, Workspace};
 
 #[derive(Args)]
-pub struct Arguments {}
+pub struct Arguments {
+    /// The git revision or the folder to compare with, such as `origin/main`
+    #[arg(value_name = "BASE")]
+    base: String,
+    /// Folders to search for templates, or files whose templates to compare
+    #[arg(value_name = "PATH", default_value = ".", value_hint = ValueHint::AnyPath)]
+    paths: Vec<PathBuf>,
+    /// How to print the changes
+    #[arg(long, default_value = "text")]
+    format: Format,
+    /// Exit with 1 if the order has changed
+    #[arg(long)]
+    exit_code: bool,
+    #[command(flatten)]
+    values: Values,
+}
 
-pub fn run(_: &mut Session, _: Arguments) -> Outcome<Status> {
-    Err("this command is not built yet".into())
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Markdown,
+    Json,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum BaseError {
+    #[error(
+        "`{0}` is no folder, and there is no git repository here to find a revision in; run this \
+         inside one, or name a folder to compare with"
+    )]
+    NoRepository(String),
+    #[error(transparent)]
+    Git(#[from] GitError),
+    #[error("cannot read {0}: {1}")]
+    Unreadable(String, std::io::Error),
+    #[error("Coder resolves both orders when a workspace starts, so leave out `--build stop`")]
+    StopBuild,
+}
+
+/// The old side, and the real folders that stand for each other.
+struct Base {
+    workspace: Workspace,
+    root: PathBuf,
+    new_root: PathBuf,
+}
+
+pub fn run(session: &mut Session, arguments: Arguments) -> Outcome<Status> {
+    let Arguments { paths, values, .. } = &arguments;
+    let flags = values.settings(&session.workspace)?;
+    if flags.build == Some(BuildKind::Stop) {
+        return Err(BaseError::StopBuild.into());
+    }
+
+    let base = open_base(&session.workspace, &arguments, &flags)?;
+    let new = Revision { workspace: &session.workspace, flags, root: base.new_root };
+    let flags = values.settings(&base.workspace)?;
+    let old = Revision { workspace: &base.workspace, flags, root: base.root };
+
+    for (side, paths) in [(&old, old.paths_like(&new, paths)), (&new, paths.clone())] {
+        values.fetch_for(side.workspace, &paths, session.color);
+    }
+
+    let templates = compare::compare(&old, &new, paths)?;
+    let comparison = Comparison { base: &arguments.base, templates: &templates };
+    print(|out| match arguments.format {
+        Format::Text => text::write(out, &comparison, session.palette),
+        Format::Markdown => out.write_all(markdown::document(&comparison).as_bytes()),
+        Format::Json => json::write(out, &comparison),
+    })?;
+
+    let fails = arguments.exit_code && comparison.changes() > 0;
+    Ok(if fails { Status::Faults } else { Status::Clean })
+}
+
+/// A name that is both a revision and a folder means the revision, and `./NAME` the folder.
+fn open_base(here: &Workspace, arguments: &Arguments, flags: &Settings) -> Result<Base, BaseError> {
+    let revision = match here.repository(&here.directory) {
+        Some(root) => open_revision(here, root, &arguments.base, flags),
+        None => Err(BaseError::NoRepository(arguments.base.clone())),
+    };
+
+    if revision.is_err() && Path::new(&arguments.base).is_dir() {
+        return open_folder(here, &arguments.base, &arguments.paths)
+            .map_err(|error| BaseError::Unreadable(arguments.base.clone(), error));
+    }
+    revision
+}
+
+fn open_revision(
+    here: &Workspace,
+    root: PathBuf,
+    revision: &str,
+    flags: &Settings,
+) -> Result<Base, BaseError> {
+    let mut snapshot = git::snapshot(&root, revision)?;
+
+    // Flags apply to both sides, so what they name must be there on both.
+    for relative in flags.named_paths.iter().filter_map(|path| path.strip_prefix(&root).ok()) {
+        snapshot.fill_from_disk(relative);
+    }
+
+    let workspace = Workspace::with_snapshot(here.directory.clone(), snapshot);
+    Ok(Base { workspace, new_root: root.clone(), root })
+}
+
+/// The folder stands for the working directory, so paths are looked up in both. If it does not have
+/// the only path, as in `orderlint compare old new`, it stands for that one.
+fn open_folder(here: &Workspace, folder: &str, paths: &[PathBuf]) -> std::io::Result<Base> {
+    let root = dunce::canonicalize(folder)?;
+
+    let mut new_root = here.directory.clone();
+    if let [only] = paths
+        && only.is_dir()
+    {
+        let only = dunce::canonicalize(only)?;
+        if !only.strip_prefix(&new_root).is_ok_and(|relative| root.join(relative).exists()) {
+            new_root = only;
+        }
+    }
+    Ok(Base { workspace: Workspace::new(&here.directory)?, root, new_root })
 }

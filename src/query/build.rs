@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Graph, Omission, Step, suspected, sync};
+use super::size::{self, TooLarge};
+use super::{Graph, Omission, Step, omissions, suspected, sync};
 use crate::check::Report;
-use crate::coder::{self, Build, Input, SCRIPT, Site};
-use crate::diagnostic::{BuildKind, Code, Diagnostic, Severity, words};
+use crate::coder::{self, Build, Input, SCRIPT};
+use crate::diagnostic::{BuildKind, words};
 use crate::explore::Explorer;
 use crate::limits;
 use crate::lints::{self, Ordered, Race};
-use crate::order::MOST_DEPENDENCIES;
-use crate::order::plan::{Edge, Plan};
+use crate::order::plan::Plan;
 use crate::source::Span;
 use crate::terraform::{Key, Mode, Owners, Tree};
 use crate::workspace::{Selection, Settings, Target, Workspace, is_module_file};
@@ -25,16 +25,8 @@ pub enum GraphError {
     SeveralTemplates { path: PathBuf, names: String },
     #[error("{0}")]
     Settings(String),
-    #[error(
-        "the rules come to {0} dependencies; Coder allows {MOST_DEPENDENCIES}, and a graph can show {most}",
-        most = limits::GRAPH_EDGES
-    )]
-    TooManyEdges(usize),
-    #[error(
-        "the addresses in this graph come to more than {} MiB; shorten the keys of `for_each`",
-        limits::GRAPH_BYTES >> 20
-    )]
-    TooLarge,
+    #[error(transparent)]
+    TooLarge(#[from] TooLarge),
 }
 
 /// Whether a graph also has the waits that its scripts seem to lack.
@@ -123,10 +115,13 @@ impl Drawing<'_> {
         }
 
         let plan = Plan::of(build, &sites);
-        if plan.pairs() > limits::GRAPH_EDGES {
-            return Err(GraphError::TooManyEdges(plan.pairs()));
+        size::check_edges(&plan)?;
+        for omission in omissions::of_plan(&plan, &sites) {
+            match omission.span {
+                Some(span) => self.omit(span, omission.reason),
+                None => self.omissions.push(omission),
+            }
         }
-        self.add_what_is_hidden(&plan, &sites);
 
         // A place in a downloaded module is shown at the user's call of that module.
         let mut edges = plan.edges();
@@ -145,12 +140,7 @@ impl Drawing<'_> {
             Races::Skip => Default::default(),
         };
         let suspected = suspected::waits(&races);
-
-        let pairs = edges.iter().map(|edge| (edge.run, edge.after));
-        let pairs = pairs.chain(suspected.iter().map(|wait| (wait.run, wait.after)));
-        if shown_bytes(&plan, &edges, pairs) > limits::GRAPH_BYTES {
-            return Err(GraphError::TooLarge);
-        }
+        size::check_text(&plan, &edges, &suspected)?;
 
         Ok(Graph {
             races,
@@ -184,30 +174,6 @@ impl Drawing<'_> {
         (found.all, unseen.collect())
     }
 
-    fn add_what_is_hidden(&mut self, plan: &Plan, sites: &[Site]) {
-        for failure in plan.script_failures.iter().map(|failure| failure.diagnostic()) {
-            self.omit(failure.span, format!("scripts may be missing: {}", failure.message));
-        }
-
-        let refuses = |fault: &Diagnostic| {
-            fault.severity == Severity::Error && fault.code != Code::LimitExceeded
-        };
-        for (site, resolved) in sites.iter().zip(&plan.rules).filter(|(_, it)| it.is_partial) {
-            let is_refused = resolved.found.faults.iter().any(refuses);
-            let state = if is_refused { "refused" } else { "not fully known" };
-            let reason = format!("this rule is {state}, so its dependencies may be missing");
-            self.omit(site.header(), reason);
-        }
-
-        for failure in plan.sync_failures.iter().map(|failure| failure.diagnostic()) {
-            self.omit(failure.span, format!("sync calls may be missing: {}", failure.message));
-        }
-        if plan.lacks_sync_waits {
-            let reason = format!("only the first {MOST_DEPENDENCIES} sync waits are shown");
-            self.omissions.push(Omission { span: None, reason });
-        }
-    }
-
     fn omit(&mut self, span: Span, reason: String) {
         // The instances of one block come together, so the latest few are enough to look through.
         const LATEST: usize = 64;
@@ -221,19 +187,6 @@ impl Drawing<'_> {
     fn remote_call(&mut self, span: Span) -> Option<Span> {
         self.owners.provenance(span)?.remote_call
     }
-}
-
-/// Every format spells an address again for each edge, so one long key can make gigabytes.
-fn shown_bytes(plan: &Plan, edges: &[Edge], pairs: impl Iterator<Item = (usize, usize)>) -> usize {
-    let bytes = |script: usize| {
-        let script = &plan.scripts[script];
-        script.address.len() + script.runtime.as_deref().map_or(0, str::len)
-    };
-
-    let scripts = (0..plan.scripts.len()).map(bytes);
-    let ends = pairs.map(|(run, after)| bytes(run) + bytes(after));
-    let units = edges.iter().filter_map(|edge| edge.means.unit()).map(|unit| unit.len());
-    scripts.chain(ends).chain(units).fold(0, usize::saturating_add)
 }
 
 fn declared(tree: &Tree) -> Vec<Vec<Step>> {

@@ -1,8 +1,12 @@
-//! Views of a plan: its graph, why one script waits for another, and what a failure does.
+//! Views of a plan: its graph, why one script waits for another, what a failure does, and what
+//! differs from another revision.
 
 mod build;
+pub mod compare;
 mod failure;
 mod find;
+mod omissions;
+mod size;
 mod stage;
 mod suspected;
 mod sync;
@@ -14,6 +18,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use build::Races;
 pub use failure::{Fate, Outcome};
 pub use find::Named;
+pub use omissions::Omission;
 pub use stage::Stage;
 pub use suspected::Suspected;
 pub use why::{Answer, Pairs, Remedy};
@@ -43,12 +48,6 @@ pub struct Graph {
     remote_calls: FxHashSet<Span>,
     /// Every module call and script block, also those that have no instance in this build.
     declared: Vec<Vec<Step>>,
-}
-
-/// Something that may hide scripts or edges.
-pub struct Omission {
-    pub span: Option<Span>,
-    pub reason: String,
 }
 
 impl Graph {

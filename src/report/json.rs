@@ -71,7 +71,7 @@ struct Position {
 }
 
 #[derive(Serialize)]
-struct When<'a> {
+pub(super) struct When<'a> {
     parameters: &'a BTreeMap<String, String>,
     variables: &'a BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -130,7 +130,7 @@ fn related<'a>(workspace: &Workspace, label: &'a Label) -> Related<'a> {
     Related { message: &label.message, location: location(workspace, label.span) }
 }
 
-fn when(when: &diagnostic::When) -> When<'_> {
+pub(super) fn when(when: &diagnostic::When) -> When<'_> {
     let build = if when.build == BuildKind::Start { None } else { Some(when.build.name()) };
     When { parameters: &when.parameters, variables: &when.variables, build }
 }

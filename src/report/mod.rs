@@ -1,5 +1,6 @@
 //! Output formats, one a file. Knows nothing of evaluation.
 
+pub mod compare;
 pub mod concise;
 pub mod diff;
 mod excerpt;

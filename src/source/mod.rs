@@ -3,6 +3,7 @@
 mod area;
 mod error;
 mod file;
+pub mod git;
 mod path;
 mod reader;
 mod registry;

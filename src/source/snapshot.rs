@@ -19,7 +19,7 @@ pub struct Snapshot {
     root: PathBuf,
     /// What each folder holds, by the folder's path from `root`.
     folders: FxHashMap<PathBuf, BTreeMap<OsString, Node>>,
-    /// The paths from `root` of the folders that are read from the disk after all.
+    /// The paths from `root` of what is read from the disk after all.
     on_disk: FxHashSet<PathBuf>,
     load: Box<Load>,
 }
@@ -54,6 +54,16 @@ impl Snapshot {
     pub fn add_from_disk(&mut self, relative: &Path) {
         self.add(relative, Node::FOLDER);
         self.on_disk.insert(relative.to_owned());
+    }
+
+    /// Lets the disk answer for a file or folder that the snapshot does not have.
+    pub fn fill_from_disk(&mut self, relative: &Path) {
+        let Ok(facts) = self.root.join(relative).symlink_metadata() else { return };
+
+        if self.kind(relative).is_err() {
+            self.add(relative, Node { kind: facts.file_type().into(), key: String::new() });
+            self.on_disk.insert(relative.to_owned());
+        }
     }
 
     fn add(&mut self, relative: &Path, mut node: Node) {

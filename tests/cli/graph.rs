@@ -2,6 +2,7 @@
 
 mod failure;
 mod pictures;
+mod races;
 mod why;
 
 use serde_json::{Value, json};

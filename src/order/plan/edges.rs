@@ -41,6 +41,14 @@ pub enum Means {
 }
 
 impl Means {
+    /// Whether a failure of the prerequisite may hold the waiting script back.
+    pub fn spreads_failure(&self) -> bool {
+        match self {
+            Self::Rule(requires) => matches!(requires, Some(Requires::Success) | None),
+            Self::Sync { is_trapped, .. } => !is_trapped,
+        }
+    }
+
     pub fn unit(&self) -> Option<&Rc<str>> {
         match self {
             Self::Rule(_) => None,

@@ -6,7 +6,7 @@ use petgraph::graph::{EdgeIndex, NodeIndex};
 use petgraph::visit::EdgeRef;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Plan;
+use super::{Means, Plan};
 use super::moments::{Moment, Moments, Reason};
 use crate::coder::Phase;
 use crate::limits;
@@ -18,6 +18,8 @@ pub enum Follow {
     /// exist is taken for granted.
     Sure,
     Possible,
+    /// The possible ones along which a failure holds the waiting script back.
+    Failure,
 }
 
 #[derive(Clone, Copy, Debug, thiserror::Error)]
@@ -64,6 +66,11 @@ impl Plan {
         Ok(reach.scripts().any(is_sought))
     }
 
+    /// The work that questions have cost so far.
+    pub fn steps(&self) -> usize {
+        self.steps.get()
+    }
+
     /// Counts work before it is done.
     pub fn charge(&self, steps: usize) -> Result<(), TooMuchWork> {
         self.steps.set(self.steps.get().saturating_add(steps));
@@ -90,7 +97,15 @@ impl Plan {
                 let unit = &self.units[unit];
                 let one = &unit.providers[provider];
                 let is_shared = || unit.has_provider_beside(one.script, one.script);
-                one.is_named && (follow == Follow::Possible || !is_shared())
+                one.is_named
+                    && match follow {
+                        Follow::Sure => !is_shared(),
+                        Follow::Possible => true,
+                        Follow::Failure => !one.is_trapped,
+                    }
+            }
+            (Reason::Held { link, .. }, Follow::Failure) => {
+                Means::Rule(self.links[link].requires).spreads_failure()
             }
             (Reason::Held { link, member }, Follow::Sure) => {
                 let link = &self.links[link];

@@ -1,0 +1,105 @@
+//! The waits of one build, under the names that both builds share.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use crate::coder::{Build, Site};
+use crate::order::plan::{Edge, Follow, Plan, Reach, TooMuchWork};
+use crate::query::compare::names::{self, Names};
+use crate::query::{Phase, sync};
+use crate::terraform::Tree;
+
+/// An index into `Interned`. Addresses may be long, so each is hashed once.
+pub(super) type Name = usize;
+pub(super) type Interned = IndexSet<Arc<str>, FxBuildHasher>;
+
+pub(super) struct Order {
+    pub plan: Plan,
+    pub edges: Vec<Edge>,
+    /// The name of each script of the plan.
+    pub names: Vec<Name>,
+    pub scripts: FxHashMap<Name, Vec<usize>>,
+    /// By phase and the name that waits, indexes into `edges`.
+    pub waits: BTreeMap<(Phase, Name), Vec<usize>>,
+    /// For each link, the `coder_script_order` block that has its rule.
+    pub link_blocks: Vec<String>,
+    /// The blocks that have a rule which is refused or not fully known.
+    pub partial_blocks: FxHashSet<String>,
+    /// By script, why it may have sync waits that `edges` lack.
+    pub unseen_waits: FxHashMap<usize, String>,
+}
+
+impl Order {
+    pub fn new(
+        build: &Build,
+        sites: &[Site],
+        plan: Plan,
+        names: &Names,
+        interned: &mut Interned,
+    ) -> Self {
+        let edges = plan.edges();
+        let mut order = Self {
+            unseen_waits: sync::unseen_waits(build, &plan, &edges),
+            plan,
+            edges,
+            names: Vec::new(),
+            scripts: FxHashMap::default(),
+            waits: BTreeMap::new(),
+            link_blocks: Vec::new(),
+            partial_blocks: FxHashSet::default(),
+        };
+
+        for (index, script) in order.plan.scripts.iter().enumerate() {
+            let block = names.block_of(&script.instance);
+            let (name, _) = interned.insert_full(block.as_deref().unwrap_or(&script.address).into());
+            order.names.push(name);
+            order.scripts.entry(name).or_default().push(index);
+        }
+
+        for (index, edge) in order.edges.iter().enumerate() {
+            let (run, after) = (order.names[edge.run], order.names[edge.after]);
+            if run != after {
+                order.waits.entry((edge.phase, run)).or_default().push(index);
+            }
+        }
+
+        for (site, rule) in sites.iter().zip(&order.plan.rules) {
+            let block = block_of(build.template.tree(), site);
+            order.link_blocks.extend(std::iter::repeat_n(block.clone(), rule.links.len()));
+            if rule.is_partial {
+                order.partial_blocks.insert(block);
+            }
+        }
+        order
+    }
+
+    /// The edges by which `run` waits directly, of those that `follow` takes.
+    pub fn direct(&self, phase: Phase, run: Name, follow: Follow) -> impl Iterator<Item = &Edge> {
+        let edges = self.waits.get(&(phase, run)).into_iter().flatten();
+        let edges = edges.map(|&edge| &self.edges[edge]);
+        edges.filter(move |edge| follow != Follow::Failure || edge.means.spreads_failure())
+    }
+
+    /// All that any of `names` waits for, directly or not.
+    pub fn awaited(
+        &self,
+        phase: Phase,
+        names: impl IntoIterator<Item = Name>,
+        follow: Follow,
+    ) -> Result<FxHashSet<Name>, TooMuchWork> {
+        let scripts = names.into_iter().filter_map(|name| self.scripts.get(&name));
+        let scripts: Vec<usize> = scripts.flatten().copied().collect();
+
+        let reach: Reach = self.plan.prerequisites(phase, &scripts, follow)?;
+        Ok(reach.scripts().map(|script| self.names[script]).collect())
+    }
+}
+
+/// The address of a rule's block, which is the same on both sides.
+fn block_of(tree: &Tree, site: &Site) -> String {
+    let calls = tree.calls_to(site.node).into_iter().map(|call| names::address(call));
+    calls.chain([names::address(&site.declaration)]).collect::<Vec<_>>().join(".")
+}

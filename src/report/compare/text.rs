@@ -1,0 +1,45 @@
+//! A comparison for a terminal.
+
+use std::io::{self, Write};
+
+use owo_colors::Style;
+
+use super::{Comparison, Sense, heading, sentence};
+use crate::query::compare::Line;
+use crate::report::text::{Palette, clean, without_commands};
+
+pub fn write(out: &mut dyn Write, comparison: &Comparison, palette: Palette) -> io::Result<()> {
+    let quote = |text: &str| without_commands(&clean(text));
+    let place = |line: &Option<Line>| match line {
+        Some(line) => {
+            let place = format!("({})", comparison.place(line, &quote));
+            format!("  {}", palette.paint(place, Style::new().dimmed()))
+        }
+        None => String::new(),
+    };
+
+    for template in comparison.noteworthy() {
+        writeln!(out, "{}", palette.bold(heading(template, &quote)))?;
+
+        for change in &template.changes {
+            let (sign, style) = match Sense::of(&change.difference) {
+                Sense::Removed => ('-', Style::new().red()),
+                Sense::Changed => ('~', Style::new().yellow()),
+                Sense::Added => ('+', Style::new().green()),
+            };
+            let text = palette.paint(format!("{sign} {}", sentence(change, &quote)), style);
+            writeln!(out, "  {text}{}", place(&change.place))?;
+
+            if let Some(doubt) = &change.doubt {
+                writeln!(out, "    not sure: {}", quote(doubt))?;
+            }
+        }
+
+        for gap in &template.uncompared {
+            let lead = palette.paint("? not compared:", Style::new().cyan());
+            writeln!(out, "  {lead} {}{}", quote(&gap.reason), place(&gap.place))?;
+        }
+        writeln!(out)?;
+    }
+    writeln!(out, "{}", comparison.summary(&quote))
+}
