@@ -1,14 +1,21 @@
-"""The time from an edit in the language server to its diagnostics."""
+"""The time from opening or editing a file in the language server to its diagnostics."""
 
 import json
 import subprocess
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from statistics import median
 from typing import IO, Any
 
-from .measure import ORDERLINT
+from . import inputs
+from .measure import ORDERLINT, measure
+from .table import heading, row
 
 EDITS = 400
+OPENINGS = 9
+TEMPLATES = 2000
 SELECTOR = '["coder_script.bench_first"]'
 
 
@@ -28,29 +35,67 @@ def wait_for(pipe: IO[bytes], text: str) -> None:
             return
 
 
+@contextmanager
+def server(folder: Path) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+    """The input and output of a server that has just been initialised."""
+    pipe = subprocess.PIPE
+    with subprocess.Popen([ORDERLINT, "lsp"], cwd=folder, stdin=pipe, stdout=pipe) as process:
+        assert process.stdin and process.stdout
+        send(process.stdin, "initialize", {"rootUri": folder.as_uri(), "capabilities": {}}, id=1)
+        wait_for(process.stdout, "capabilities")
+        send(process.stdin, "initialized", {})
+
+        yield process.stdin, process.stdout
+        process.kill()
+
+
+def open_file(requests: IO[bytes], path: Path, text: str) -> None:
+    document = {"uri": path.as_uri(), "languageId": "terraform", "version": 0, "text": text}
+    send(requests, "textDocument/didOpen", {"textDocument": document})
+
+
 def latencies(repository: Path, template: Path) -> list[float]:
     """Seconds, sorted. Each edit makes a new typo, and ends when that typo is reported."""
     path = template / "main.tf"
-    text, uri = path.read_text(), path.as_uri()
-    pipe = subprocess.PIPE
-    with subprocess.Popen([ORDERLINT, "lsp"], cwd=repository, stdin=pipe, stdout=pipe) as server:
-        assert server.stdin and server.stdout
-        send(server.stdin, "initialize", {"rootUri": repository.as_uri(), "capabilities": {}}, id=1)
-        wait_for(server.stdout, "capabilities")
-        send(server.stdin, "initialized", {})
-        document = {"uri": uri, "languageId": "terraform", "version": 0, "text": text}
-        send(server.stdin, "textDocument/didOpen", {"textDocument": document})
-        times = []
+    text = path.read_text()
+
+    times = []
+    with server(repository) as (requests, replies):
+        open_file(requests, path, text)
         for version in range(1, EDITS + 1):
             typo = f"coder_script.typo_{version}_"
             change = {
-                "textDocument": {"uri": uri, "version": version},
+                "textDocument": {"uri": path.as_uri(), "version": version},
                 "contentChanges": [{"text": text.replace(SELECTOR, json.dumps([typo]))}],
             }
             start = time.perf_counter()
-            send(server.stdin, "textDocument/didChange", change)
-            wait_for(server.stdout, typo)
+            send(requests, "textDocument/didChange", change)
+            wait_for(replies, typo)
             times.append(time.perf_counter() - start)
-        send(server.stdin, "shutdown", None, id=2)
-        send(server.stdin, "exit", None)
     return sorted(times)
+
+
+def opening(repository: Path) -> float:
+    """Seconds from starting the server to the diagnostics of the first file that is opened."""
+    path = repository / "template_1000/main.tf"
+    text = path.read_text().replace("script.step_9", "script.stpe_9")
+
+    start = time.perf_counter()
+    with server(repository) as (requests, replies):
+        open_file(requests, path, text)
+        wait_for(replies, "stpe_9")
+        return time.perf_counter() - start
+
+
+def run(repository: Path, template: Path, scratch: Path) -> None:
+    times = latencies(repository, template)
+    picked = (times[len(times) // 2], times[len(times) * 95 // 100], times[-1])
+    heading("Edit to diagnostics", "Median", "95%", "Slowest")
+    row(f"{len(times)} edits of `{template.name}`", *(f"{t * 1000:.1f} ms" for t in picked))
+
+    large = inputs.write(scratch / "large", inputs.templates(TEMPLATES))
+    opened = median(opening(large) for _ in range(OPENINGS))
+    full = measure(large, [ORDERLINT], OPENINGS)
+    heading("Work", "From start to diagnostics", "A full check", "Share")
+    cells = (f"{opened * 1000:.1f} ms", full.time, f"{opened / full.seconds:.0%}")
+    row(f"Opening a file among {TEMPLATES:,} templates", *cells)

@@ -10,8 +10,11 @@ Files = dict[str, str]
 AGENT = 'resource "coder_agent" "main" {}\n'
 
 
-def script(name: str, more: str = "", agent: str = "coder_agent.main.id") -> str:
-    lines = [f"agent_id     = {agent}", f'display_name = "{name}"', 'script       = "true"']
+def script(
+    name: str, more: str = "", agent: str = "coder_agent.main.id", text: str = "true"
+) -> str:
+    lines = [f"agent_id     = {agent}", f'display_name = "{name}"']
+    lines.append(f"script       = {json.dumps(text)}")
     body = "".join(f"  {line}\n" for line in [*lines, "run_on_start = true", more] if line)
     return f'resource "coder_script" "{name}" {{\n{body}}}\n\n'
 
@@ -67,3 +70,47 @@ def edges(size: int) -> Files:
     rules = (rule([f"coder_script.group_{n}"], [f"coder_script.group_{n - 1}"]) for n in groups[1:])
     scripts = "".join(script(f"group_{n}", "count        = 10") for n in groups)
     return {"main.tf": AGENT + scripts + order(rules)}
+
+
+def racing(size: int) -> Files:
+    """Pairs of scripts, of which one enters the folder that the other clones."""
+    text = AGENT
+    for n in range(size // 2):
+        text += script(f"clone_{n}", text=f"git clone https://example.com/{n}.git ~/code-{n}")
+        text += script(f"build_{n}", text=f"cd ~/code-{n} && make")
+    return {"main.tf": text}
+
+
+def sync_chain(size: int) -> Files:
+    """Each script waits for the unit of the one before."""
+    text = AGENT
+    for n in range(size):
+        wants = [f"coder exp sync want u{n} u{n - 1}"] if n else []
+        lines = [f"trap 'coder exp sync complete u{n}' EXIT", *wants, f"coder exp sync start u{n}"]
+        text += script(f"step_{n}", text="\n".join([*lines, "make"]))
+    return {"main.tf": text}
+
+
+def as_revisions(old: Files, new: Files) -> Files:
+    sides = (("old", old), ("new", new))
+    return {f"{side}/{name}": text for side, files in sides for name, text in files.items()}
+
+
+def revisions(size: int) -> Files:
+    """A chain, and the same without every tenth rule."""
+    old = chain(size)["main.tf"]
+    new = re.sub(r'  rule \{\n    run   = \["coder_script.step_\d*5"\][^}]*\}\n', "", old)
+    return as_revisions({"main.tf": old}, {"main.tf": new})
+
+
+def reversed_chain(size: int) -> Files:
+    old = chain(size)["main.tf"]
+    new = old.replace("run   =", "@").replace("after =", "run   =").replace("@", "after =")
+    return as_revisions({"main.tf": old}, {"main.tf": new})
+
+
+def changed_templates(size: int) -> Files:
+    one = revisions(10)
+    return {
+        name.replace("/", f"/template_{n}/"): text for n in range(size) for name, text in one.items()
+    }

@@ -6,10 +6,12 @@ import shlex
 import subprocess
 import tempfile
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 ORDERLINT = str(Path(os.environ["ORDERLINT"]).resolve())
+BASELINE = str(Path(os.environ["BASELINE"]).resolve())
 
 
 @dataclass(frozen=True)
@@ -30,10 +32,13 @@ class Cost:
         return f"{self.time}, {self.megabytes:.0f} MB"
 
 
-def measure(folder: Path, command: list[str], runs: int) -> Cost:
+def measure(folder: Path, command: list[str], runs: int, prepare: str = "") -> Cost:
     with tempfile.NamedTemporaryFile() as results:
         options = ["--shell=none", "--ignore-failure", "--style=none", "--warmup=1"]
         options += [f"--runs={runs}", f"--export-json={results.name}"]
+        if prepare:
+            options.append(f"--prepare={prepare}")
+
         subprocess.run(
             ["hyperfine", *options, shlex.join(command)],
             cwd=folder,
@@ -46,20 +51,33 @@ def measure(folder: Path, command: list[str], runs: int) -> Cost:
 
 @dataclass(frozen=True)
 class Verdict:
-    templates: int
-    rules: int
-    codes: Counter[str]
+    summary: str
+    rules: int = 0
 
     def __str__(self) -> str:
-        named = [f"`{code}`" + (f" ({n:,})" if n > 1 else "") for code, n in self.codes.items()]
-        return ", ".join(named) or "no problems"
+        return self.summary
 
 
-def verdict(folder: Path) -> Verdict:
+def verdict(folder: Path, arguments: Sequence[str] = ()) -> Verdict:
     """What orderlint says of a folder, so that a fast run is known to have done the work."""
-    done = subprocess.run([ORDERLINT, "--format=json"], cwd=folder, capture_output=True)
-    if done.returncode not in (0, 1):
-        raise SystemExit(f"orderlint ended with {done.returncode} in {folder}: {done.stderr!r}")
+    has_json = "why" not in arguments and "--diff" not in arguments
+    command = [ORDERLINT, *arguments, *(["--format=json"] if has_json else [])]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+
+    if done.returncode not in (0, 1, 2):
+        raise SystemExit(f"orderlint ended with {done.returncode} in {folder}: {done.stderr}")
+    if done.returncode == 2:
+        return Verdict(summary=f"refused: {done.stderr.splitlines()[-1].removeprefix('error: ')}")
+    if not has_json:
+        return Verdict(summary=f"{len(done.stdout.splitlines()):,} lines of output")
+
     report = json.loads(done.stdout)
+    if "changes" in report:
+        counts = f"changes: {len(report['changes']):,}, not compared: {len(report['gaps']):,}"
+        return Verdict(summary=counts)
+    if "scripts" in report:
+        return Verdict(summary=f"dependencies: {len(report['dependencies']):,}")
+
     codes = Counter(found["code"] for found in report["diagnostics"])
-    return Verdict(report["summary"]["templates"], report["summary"]["rules"], codes)
+    named = [f"`{code}`" + (f" ({n:,})" if n > 1 else "") for code, n in codes.items()]
+    return Verdict(", ".join(named) or "no problems", report["summary"]["rules"])
