@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum, ValueHint};
 
 use super::values::Values;
-use super::{Outcome, Session, Status, print};
+use super::{Outcome, Session, Status, fetch, print};
 use crate::diagnostic::BuildKind;
 use crate::query::compare::{self, Revision};
 use crate::report::compare::{Comparison, json, markdown, text};
@@ -71,8 +71,9 @@ pub fn run(session: &mut Session, arguments: Arguments) -> Outcome<Status> {
     let flags = values.settings(&base.workspace)?;
     let old = Revision { workspace: &base.workspace, flags, root: base.root };
 
-    for (side, paths) in [(&old, old.paths_like(&new, paths)), (&new, paths.clone())] {
-        values.fetch_for(side.workspace, &paths, session.color);
+    if values.fetch {
+        fetch::before_reading(old.workspace, &old.paths_like(&new, paths), &old.flags, session.color);
+        fetch::before_reading(new.workspace, paths, &new.flags, session.color);
     }
 
     let templates = compare::compare(&old, &new, paths)?;

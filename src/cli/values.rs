@@ -31,7 +31,7 @@ pub struct Values {
     module_paths: Vec<(String, String)>,
     /// First download the modules that the templates call, from the hosts that they name
     #[arg(long)]
-    fetch: bool,
+    pub(super) fetch: bool,
     /// Look at one kind of build only
     #[arg(long, value_name = "KIND")]
     build: Option<BuildFlag>,

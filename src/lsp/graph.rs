@@ -6,6 +6,7 @@ use super::project::Project;
 use super::refusal::Refusal;
 use crate::diagnostic::Severity;
 use crate::diagnostic::words::count;
+use crate::query::Races;
 use crate::report::graph::picture::Picture;
 use crate::report::graph::{describe_omission, svg};
 
@@ -22,9 +23,11 @@ impl Project {
     pub fn graph(&mut self, uri: &str) -> Result<Drawing, Refusal> {
         let templates = self.templates_of(uri)?;
         let folder = templates.first().ok_or(Refusal::NoTemplate)?;
+
+        let races = if self.settings.levels.advises { Races::Find } else { Races::Skip };
         let (graph, report) = self
             .workspace
-            .graph(folder, &self.settings)
+            .graph(folder, &self.settings, races)
             .map_err(|error| Refusal::Graph(error.into()))?;
 
         let mut caveats = Vec::new();

@@ -43,15 +43,18 @@ impl Workspace {
             path: path.into(),
             reason: error.to_string(),
         })?;
-        if is_module_file(&folder) && !folder.is_dir() {
+        if is_module_file(&folder) && !self.reader().is_folder(&folder) {
             folder.pop();
         }
         if self.has_module_files(&folder) {
             return Ok(folder);
         }
 
-        let below =
-            if folder.is_dir() { self.select(&[folder], settings).templates } else { Vec::new() };
+        if !self.reader().is_folder(&folder) {
+            return Err(GraphError::NoTemplate(path.into()));
+        }
+
+        let below = self.select(&[folder], settings).templates;
         match &below[..] {
             [] => Err(GraphError::NoTemplate(path.into())),
             [only] => Ok(only.folder.clone()),

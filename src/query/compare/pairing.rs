@@ -118,11 +118,11 @@ impl Revision<'_> {
     }
 
     fn has(&self, relative: &Path) -> bool {
-        self.workspace.loader.reader.kind(&self.root.join(relative)).is_ok()
+        self.workspace.reader().kind(&self.root.join(relative)).is_ok()
     }
 
     fn has_folder(&self, relative: &Path) -> bool {
-        self.workspace.loader.reader.is_folder(&self.root.join(relative))
+        self.workspace.reader().is_folder(&self.root.join(relative))
     }
 
     fn module_at(&self, relative: &Path) -> Option<PathBuf> {

@@ -230,7 +230,7 @@ impl Opened<'_> {
     /// All that has been read for it, in any order of files and with any line ends.
     fn contents(&self) -> Vec<Option<Vec<u8>>> {
         let tree = self.template.tree();
-        let reader = &self.revision.workspace.loader.reader;
+        let reader = self.revision.workspace.reader();
 
         let own = tree.modules().flat_map(|(_, module)| &module.files);
         let mut paths: BTreeSet<PathBuf> =
