@@ -72,7 +72,12 @@ pub fn run(session: &mut Session, arguments: Arguments) -> Outcome<Status> {
     let old = Revision { workspace: &base.workspace, flags, root: base.root };
 
     if values.fetch {
-        fetch::before_reading(old.workspace, &old.paths_like(&new, paths), &old.flags, session.color);
+        fetch::before_reading(
+            old.workspace,
+            &old.paths_like(&new, paths),
+            &old.flags,
+            session.color,
+        );
         fetch::before_reading(new.workspace, paths, &new.flags, session.color);
     }
 

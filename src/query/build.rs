@@ -13,7 +13,7 @@ use crate::lints::{self, Ordered, Race};
 use crate::order::plan::Plan;
 use crate::source::Span;
 use crate::terraform::{Key, Mode, Owners, Tree};
-use crate::workspace::{Selection, Settings, Target, Workspace, is_module_file};
+use crate::workspace::{Selection, Settings, SettingsError, Target, Workspace, is_module_file};
 
 #[derive(Debug, thiserror::Error)]
 pub enum GraphError {
@@ -23,8 +23,8 @@ pub enum GraphError {
     NoTemplate(PathBuf),
     #[error("name one of the templates in {path}: {names}")]
     SeveralTemplates { path: PathBuf, names: String },
-    #[error("{0}")]
-    Settings(String),
+    #[error(transparent)]
+    Settings(#[from] SettingsError),
     #[error(transparent)]
     TooLarge(#[from] TooLarge),
 }
@@ -67,11 +67,14 @@ impl Workspace {
 
     /// The graph of the build that `flags` choose, and what `check` finds in that build. `folder` is
     /// a real path.
-    pub fn graph(&self, folder: &Path, flags: &Settings, races: Races) -> Result<(Graph, Report), GraphError> {
+    pub fn graph(
+        &self,
+        folder: &Path,
+        flags: &Settings,
+        races: Races,
+    ) -> Result<(Graph, Report), GraphError> {
         let flags = Settings { explores: false, ..flags.clone() };
-        let settings = self
-            .settings_for(folder, &flags)
-            .map_err(|error| GraphError::Settings(error.to_string()))?;
+        let settings = self.settings_for(folder, &flags)?;
         let tree = self.load_tree(folder, &settings);
         let (template, problems) = self.open(&tree, &settings);
         let explorer = Explorer::new(&template, settings.exploration());

@@ -25,7 +25,10 @@ pub(super) fn of_plan(plan: &Plan, sites: &[Site]) -> Vec<Omission> {
     for (site, resolved) in sites.iter().zip(&plan.rules).filter(|(_, it)| it.is_partial) {
         let is_refused = resolved.found.faults.iter().any(refuses);
         let state = if is_refused { "refused" } else { "not fully known" };
-        omit(Some(site.header()), format!("this rule is {state}, so its dependencies may be missing"));
+        omit(
+            Some(site.header()),
+            format!("this rule is {state}, so its dependencies may be missing"),
+        );
     }
 
     for failure in plan.sync_failures.iter().map(|failure| failure.diagnostic()) {

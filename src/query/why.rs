@@ -106,7 +106,17 @@ impl Graph {
             let (run, after) = if is_reversed { (after, run) } else { (run, after) };
             remedy = Some(self.plan.draft().propose(phase, run, after, Precision::Instances));
         }
-        Ok(Answer { phase, forward, backward, racing, apart, evidence, is_reversed, remedy, involved })
+        Ok(Answer {
+            phase,
+            forward,
+            backward,
+            racing,
+            apart,
+            evidence,
+            is_reversed,
+            remedy,
+            involved,
+        })
     }
 
     /// The races in which one of `needers` needs what one of `makers` makes.

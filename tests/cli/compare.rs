@@ -9,8 +9,7 @@ use serde_json::{Value, json};
 use crate::support::{AGENT, Output, Project, order, script, scripts, text};
 
 const COMPLETION: &str = "requires = \"completion\"";
-const DOCKER: &str =
-    "data \"coder_parameter\" \"docker\" {\nname = \"docker\"\ntype = \"bool\"\ndefault = true\n}\n";
+const DOCKER: &str = "data \"coder_parameter\" \"docker\" {\nname = \"docker\"\ntype = \"bool\"\ndefault = true\n}\n";
 
 /// A rule between two scripts, by their names. `more` are further arguments.
 fn waits(run: &str, after: &str, more: &str) -> String {
@@ -82,10 +81,8 @@ fn a_script_put_between_two_others_takes_no_wait_away() {
 
 #[test]
 fn a_wait_that_is_lost_for_one_value_names_that_value() {
-    let gated = template(&["b a"]).replace(
-        "\"b_a\" {",
-        "\"b_a\" {\n  count = data.coder_parameter.docker.value ? 1 : 0",
-    );
+    let gated = template(&["b a"])
+        .replace("\"b_a\" {", "\"b_a\" {\n  count = data.coder_parameter.docker.value ? 1 : 0");
     let output = compare(&both(&template(&["b a"]), &(gated + DOCKER)));
 
     assert_eq!(changes(&output), ["wait-removed b a"]);
@@ -156,7 +153,10 @@ fn a_script_that_changes_its_phase_or_runtime_is_reported() {
     let output = compare(&both(&old, &new));
     assert_eq!(changes(&output), ["script-changed a", "script-changed b"]);
     let first = &output.json()["changes"][0];
-    assert_eq!((&first["old"]["phases"], &first["new"]["phases"]), (&json!(["start"]), &json!(["stop"])));
+    assert_eq!(
+        (&first["old"]["phases"], &first["new"]["phases"]),
+        (&json!(["start"]), &json!(["stop"]))
+    );
 }
 
 #[test]

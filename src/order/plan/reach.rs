@@ -6,8 +6,8 @@ use petgraph::graph::{EdgeIndex, NodeIndex};
 use petgraph::visit::EdgeRef;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Means, Plan};
 use super::moments::{Moment, Moments, Reason};
+use super::{Means, Plan};
 use crate::coder::Phase;
 use crate::limits;
 

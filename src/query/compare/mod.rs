@@ -61,7 +61,11 @@ pub enum Difference {
     WaitChanged(Wait, Requirement),
     WaitAdded(Wait),
     ScriptRemoved(Arc<str>),
-    ScriptChanged { address: Arc<str>, old: Placement, new: Placement },
+    ScriptChanged {
+        address: Arc<str>,
+        old: Placement,
+        new: Placement,
+    },
     ScriptAdded(Arc<str>),
 }
 

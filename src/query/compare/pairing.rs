@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Revision, renames};
 use crate::source::normalize;
-use crate::workspace::Settings;
+use crate::workspace::SettingsError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum CompareError {
@@ -15,8 +15,8 @@ pub enum CompareError {
     Outside { path: PathBuf, root: PathBuf },
     #[error("there is no template to compare in {0}, on either side")]
     NoTemplate(PathBuf),
-    #[error("{0}")]
-    Settings(String),
+    #[error(transparent)]
+    Settings(#[from] SettingsError),
 }
 
 /// A template's real folder on each side that has it.
@@ -110,11 +110,6 @@ impl Revision<'_> {
 
     pub(super) fn relative<'p>(&self, real: &'p Path) -> &'p Path {
         real.strip_prefix(&self.root).unwrap_or(real)
-    }
-
-    pub(super) fn settings_for(&self, folder: &Path) -> Result<Settings, CompareError> {
-        let settings = self.workspace.settings_for(folder, &self.flags);
-        settings.map_err(|error| CompareError::Settings(error.to_string()))
     }
 
     fn has(&self, relative: &Path) -> bool {

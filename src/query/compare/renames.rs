@@ -39,7 +39,8 @@ pub(super) fn find(
         let own = lines(new, folder);
         let namesakes = namesakes.get(&folder.file_name()).map_or(&[][..], Vec::as_slice);
 
-        for &origin in candidates(&own, &holders).iter().chain(namesakes.iter().take(MOST_HOLDERS)) {
+        for &origin in candidates(&own, &holders).iter().chain(namesakes.iter().take(MOST_HOLDERS))
+        {
             let likeness = likeness(&own, &old_lines[origin]);
             let is_namesake = gone[origin].file_name() == folder.file_name();
             if likeness >= LEAST_LIKENESS {

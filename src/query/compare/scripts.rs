@@ -29,7 +29,10 @@ pub(super) fn compare(builds: Builds, block: &str) -> Answer {
     for (side, selection) in Side::BOTH.into_iter().zip(&selections) {
         for script in &selection.scripts {
             match names.block_of(&script.instance) {
-                None => listed.entry(&script.instance.address).or_default()[side as usize] = Some(script),
+                None => {
+                    listed.entry(&script.instance.address).or_default()[side as usize] =
+                        Some(script)
+                }
                 Some(block) => say_why_unlisted(&mut answer, side, script, &block),
             }
         }
@@ -47,7 +50,8 @@ pub(super) fn compare(builds: Builds, block: &str) -> Answer {
 }
 
 pub(super) fn select(build: Option<&Build>, block: &str) -> Rc<Selection> {
-    let select = |build: &Build| Some(build.select(&build.evaluator.root, top_block(build, block)?));
+    let select =
+        |build: &Build| Some(build.select(&build.evaluator.root, top_block(build, block)?));
     build.and_then(select).unwrap_or_default()
 }
 

@@ -101,15 +101,20 @@ pub(super) fn compare(
         (None, _) => History::Added,
         (_, None) => History::Removed,
         (Some(before), _) if old.relative(before) == new.relative(&folder) => History::Kept,
-        (Some(before), _) => History::Moved(new.workspace.shown(&new.root.join(old.relative(before)))),
+        (Some(before), _) => {
+            History::Moved(new.workspace.shown(&new.root.join(old.relative(before))))
+        }
     };
     Ok(gathered.finish(new.workspace.shown(&folder), history, &opened))
 }
 
-fn load(revision: &Revision, folder: Option<&Path>) -> Result<Option<(Tree, Settings)>, CompareError> {
+fn load(
+    revision: &Revision,
+    folder: Option<&Path>,
+) -> Result<Option<(Tree, Settings)>, CompareError> {
     let Some(folder) = folder else { return Ok(None) };
 
-    let settings = revision.settings_for(folder)?;
+    let settings = revision.workspace.settings_for(folder, &revision.flags)?;
     Ok(Some((revision.workspace.load_tree(folder, &settings), settings)))
 }
 
@@ -178,7 +183,8 @@ impl Gathered {
             }
         }
         for reason in explored.untried {
-            self.omissions.insert(format!("not every start of {subject} was tried: {reason}"), None);
+            self.omissions
+                .insert(format!("not every start of {subject} was tried: {reason}"), None);
         }
     }
 

@@ -28,7 +28,10 @@ pub fn document(comparison: &Comparison) -> String {
 
     if left_out > 0 {
         let templates = words::count(left_out, "more template");
-        _ = writeln!(document, "\nThere is no room for {templates}. `orderlint compare` lists all.");
+        _ = writeln!(
+            document,
+            "\nThere is no room for {templates}. `orderlint compare` lists all."
+        );
     }
     document
 }

@@ -5,7 +5,9 @@ pub mod markdown;
 mod picture;
 pub mod text;
 
-use crate::diagnostic::words;
+use std::path::Path;
+
+use crate::diagnostic::{When, words};
 use crate::query::Phase;
 use crate::query::compare::{Change, Compared, Difference, History, Line, Placement, Side, Wait};
 
@@ -47,17 +49,20 @@ impl Comparison<'_> {
         let templates = words::count(self.templates.len(), "template");
         let mut summary = format!("Compared {templates} with {}: {result}.", quote(self.base));
         if partial > 0 {
-            summary += &format!(" {} could not be compared in full.", words::count(partial, "template"));
+            summary +=
+                &format!(" {} could not be compared in full.", words::count(partial, "template"));
         }
         summary
     }
 
     fn place(&self, line: &Line, quote: Quote) -> String {
         let place = quote(&format!("{}:{}", line.file, line.number));
-        match line.side {
-            Side::Old => format!("{place} in {}", quote(self.base)),
-            Side::New => place,
+
+        // A path into the folder that is compared with says by itself which side it is on.
+        if line.side == Side::New || Path::new(&line.file).starts_with(self.base) {
+            return place;
         }
+        format!("{place} in {}", quote(self.base))
     }
 }
 
@@ -90,7 +95,8 @@ fn sentence(change: &Change, quote: Quote) -> String {
         Difference::ScriptRemoved(address) => format!("{} is removed", quote(address)),
         Difference::ScriptAdded(address) => format!("{} is added", quote(address)),
         Difference::ScriptChanged { address, old, new } => {
-            let [before, now] = [(old, new), (new, old)].map(|(own, other)| runs(own, other, quote));
+            let [before, now] =
+                [(old, new), (new, old)].map(|(own, other)| runs(own, other, quote));
             format!("{} now runs {now}, and ran {before}", quote(address))
         }
     };
@@ -105,7 +111,7 @@ fn sentence(change: &Change, quote: Quote) -> String {
 }
 
 /// Such as `when docker = false`, with the values quoted as users' text.
-fn when_in_words(when: &crate::diagnostic::When, quote: Quote) -> String {
+fn when_in_words(when: &When, quote: Quote) -> String {
     let words = when.in_words();
     match words.split_once(' ') {
         Some(("when", values)) => format!("when {}", quote(values)),

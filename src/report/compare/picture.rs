@@ -47,8 +47,11 @@ pub fn flowchart(template: &Compared) -> Option<String> {
         _ = writeln!(text, "  {} {link} {}", id(from)?, id(to)?);
     }
 
-    let colors =
-        [(Sense::Removed, FAULT_COLOR), (Sense::Changed, CHANGED_COLOR), (Sense::Added, ADDED_COLOR)];
+    let colors = [
+        (Sense::Removed, FAULT_COLOR),
+        (Sense::Changed, CHANGED_COLOR),
+        (Sense::Added, ADDED_COLOR),
+    ];
     for (sense, color) in colors {
         let has_it = |arrow: &Arrow| arrow.change.as_ref().is_some_and(|(own, _)| *own == sense);
         color_links(&mut text, color, arrows.iter().map(has_it));
@@ -62,7 +65,12 @@ pub fn flowchart(template: &Compared) -> Option<String> {
             _ => {}
         }
     }
-    write_class(&mut text, "removed", &format!("stroke:{FAULT_COLOR},stroke-dasharray:4 3"), &removed);
+    write_class(
+        &mut text,
+        "removed",
+        &format!("stroke:{FAULT_COLOR},stroke-dasharray:4 3"),
+        &removed,
+    );
     write_class(&mut text, "added", &format!("stroke:{ADDED_COLOR},stroke-width:2px"), &added);
     Some(text)
 }

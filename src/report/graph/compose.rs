@@ -30,8 +30,10 @@ impl Picture {
             let composer = Composer { graph, outcomes, phase: stage.phase };
 
             // No arrow leaves a frame, so a script with a suspected wait joins the ordered ones.
-            let (mut joined, apart): (Vec<usize>, Vec<usize>) =
-                stage.unordered.iter().partition(|&&script| racing.contains(&(script, stage.phase)));
+            let (mut joined, apart): (Vec<usize>, Vec<usize>) = stage
+                .unordered
+                .iter()
+                .partition(|&&script| racing.contains(&(script, stage.phase)));
             joined.extend(stage.waves.iter().flatten());
             joined.sort_unstable();
 
@@ -117,7 +119,9 @@ impl Composer<'_> {
                     distinct.insert((from, style), link);
                 }
             }
-            arrows.extend(distinct.into_iter().map(|((from, style), link)| (Arrow { from, to, style }, link)));
+            arrows.extend(
+                distinct.into_iter().map(|((from, style), link)| (Arrow { from, to, style }, link)),
+            );
         }
 
         // First what all rules together make dense, then what a single one does.

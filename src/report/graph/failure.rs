@@ -31,7 +31,11 @@ pub fn write(
     for script in scripts {
         let address = address(graph, script);
         let padding = " ".repeat(column.saturating_sub(address.width()));
-        writeln!(out, "{address}{padding}  {}", describe(graph, script, outcomes[script], palette))?;
+        writeln!(
+            out,
+            "{address}{padding}  {}",
+            describe(graph, script, outcomes[script], palette)
+        )?;
 
         for (wait, _) in graph.suspected_of(script) {
             writeln!(out, "  {}", should_wait_for(graph, wait))?;

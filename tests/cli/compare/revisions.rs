@@ -56,7 +56,8 @@ fn modules_data_files_and_settings_are_those_of_the_revision() {
     let project = commit(project).file("after.txt", "coder_script.c\n");
     assert_eq!(changes(&since_head(&project, &[])), ["wait-removed b a", "wait-added b c"]);
 
-    let inside = crate::support::run_in(&project.path("web"), &["compare", "main", "--format=json"]);
+    let inside =
+        crate::support::run_in(&project.path("web"), &["compare", "main", "--format=json"]);
     assert_eq!(inside.json()["changes"][0]["template"], ".");
 }
 

@@ -17,7 +17,10 @@ fn a_suspected_wait_is_a_field_of_its_own_and_no_dependency() {
     assert_eq!(graph["dependencies"], json!([]));
 
     let [wait] = &graph["suspected_waits"].as_array().unwrap()[..] else { panic!("{graph}") };
-    assert_eq!((text(&wait["run"]), text(&wait["after"])), ("coder_script.build", "coder_script.clone"));
+    assert_eq!(
+        (text(&wait["run"]), text(&wait["after"])),
+        ("coder_script.build", "coder_script.clone")
+    );
     assert_eq!((&wait["needs"]["line"], &wait["makes"]["line"]), (&json!(14), &json!(9)));
 }
 

@@ -109,7 +109,8 @@ impl<'a> Search<'a> {
         run: Name,
         waits: &IndexMap<Name, Lost>,
     ) -> Result<FxHashSet<Name>, TooMuchWork> {
-        let ways = waits.values().filter(|it| !self.gone.contains(&it.after) && awaits_end(it.edge));
+        let ways =
+            waits.values().filter(|it| !self.gone.contains(&it.after) && awaits_end(it.edge));
         let implied = self.from.awaited(phase, ways.map(|wait| wait.after), self.follow)?;
 
         // Scripts that take turns through sync units reach each other without a cycle.

@@ -202,7 +202,11 @@ impl<'a> Differ<'a> {
             run: name(lost.run),
             after: name(lost.after),
             phase: lost.edge.phase,
-            requires: if lost.needs_success { Requirement::Success } else { Requirement::Completion },
+            requires: if lost.needs_success {
+                Requirement::Success
+            } else {
+                Requirement::Completion
+            },
             through: if last == lost.run { None } else { Some(name(last)) },
         }
     }
@@ -241,12 +245,18 @@ impl<'a> Differ<'a> {
         }
 
         let ends = |order: &'_ Order| -> Vec<[Name; 2]> {
-            order.edges.iter().map(|edge| [order.names[edge.run], order.names[edge.after]]).collect()
+            order
+                .edges
+                .iter()
+                .map(|edge| [order.names[edge.run], order.names[edge.after]])
+                .collect()
         };
         let before: FxHashSet<[Name; 2]> = ends(old).into_iter().collect();
 
         let kept = ends(self.new).into_iter().filter(|ends| {
-            ends[0] != ends[1] && before.contains(ends) && ends.iter().any(|it| changed.contains(it))
+            ends[0] != ends[1]
+                && before.contains(ends)
+                && ends.iter().any(|it| changed.contains(it))
         });
         let kept = kept.take(MOST_CONTEXT).map(|ends| ends.map(|name| self.interned[name].clone()));
         self.answer.context.extend(kept);

@@ -54,7 +54,8 @@ impl Order {
 
         for (index, script) in order.plan.scripts.iter().enumerate() {
             let block = names.block_of(&script.instance);
-            let (name, _) = interned.insert_full(block.as_deref().unwrap_or(&script.address).into());
+            let (name, _) =
+                interned.insert_full(block.as_deref().unwrap_or(&script.address).into());
             order.names.push(name);
             order.scripts.entry(name).or_default().push(index);
         }

@@ -120,7 +120,9 @@ impl Question<'_> {
 
         let (run, after) = (&self.run.address, &self.after.address);
         Claim {
-            headline: format!("No rule can order {run} and {after}, which are on different runtimes"),
+            headline: format!(
+                "No rule can order {run} and {after}, which are on different runtimes"
+            ),
             lines: listed(pairs, |run, after| format!("{}, and {}", on(run), on(after))),
         }
     }
@@ -183,7 +185,8 @@ impl Question<'_> {
         for edge in pairs.examples.iter().flat_map(|example| &example.chain) {
             if seen.insert((edge.run, edge.after)) {
                 let inside = if graph.is_remote(edge) { ", inside the module" } else { "" };
-                let text = format!("{} {}{inside}", address(graph, edge.run), waits_for(graph, edge));
+                let text =
+                    format!("{} {}{inside}", address(graph, edge.run), waits_for(graph, edge));
                 rows.push((edge.span, text));
             }
         }
