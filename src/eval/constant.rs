@@ -1,21 +1,14 @@
 //! The values that Terraform computes before it has any module: a call's `source` and `version`.
 
-use std::cell::Cell;
 use std::rc::Rc;
 
 use super::{Context, Evaluator, Instance, Outcome, Provider, Scope, Unknown};
 use crate::limits;
 use crate::source::{Reader, Span};
 use crate::syntax::Expr;
-use crate::terraform::{NodeId, RootValues, Tree, Variable};
+use crate::terraform::{Constant, NodeId, RootValues, Tree, Variable};
 
-pub struct Constant {
-    pub text: String,
-    /// Another value of one of the template's variables may give another text.
-    pub reads_root_variable: bool,
-}
-
-/// The text of an expression in the module `node`, if it is a constant: made of literals, functions,
+/// The value of an expression in the module `node`, if it is a constant: made of literals, functions,
 /// locals and `const` variables. The tree need not hold more than that module and its callers.
 pub fn constant(
     tree: &Tree,
@@ -23,26 +16,23 @@ pub fn constant(
     values: &RootValues,
     node: NodeId,
     expr: &Expr,
-) -> Option<Constant> {
+) -> Constant {
     let context = Context::new(tree, reader);
-    let provider = Rc::new(Constants { values, is_read: Cell::new(false) });
-    let evaluator = Evaluator::new(&context, Some(provider.clone()));
+    let evaluator = Evaluator::new(&context, Some(Rc::new(Constants { values })));
+    let module = Instance::of_call(&evaluator.root, tree, node);
 
     // Each of a template's many calls may ask, so each gets only a part of a build's budget.
-    evaluator.charge(limits::STEPS - limits::CONSTANT_STEPS, expr.span).ok()?;
-
-    let module = Instance::of_call(&evaluator.root, tree, node);
-    let value = evaluator.evaluate(&Scope::inside(&module), expr).ok()?;
-    if value.is_secret {
-        return None;
+    let withheld = evaluator.charge(limits::STEPS - limits::CONSTANT_STEPS, expr.span);
+    match withheld.and_then(|()| evaluator.evaluate(&Scope::inside(&module), expr)) {
+        Ok(value) if value.is_null() => Constant::Null,
+        Ok(value) if !value.is_secret => value.to_text().map_or(Constant::Unknown, Constant::Text),
+        _ => Constant::Unknown,
     }
-    Some(Constant { text: value.to_text()?, reads_root_variable: provider.is_read.get() })
 }
 
 /// A world in which no resource is known.
 struct Constants<'a> {
     values: &'a RootValues,
-    is_read: Cell<bool>,
 }
 
 fn not_constant() -> Outcome {
@@ -60,7 +50,6 @@ impl Provider for Constants<'_> {
             return not_constant();
         }
 
-        self.is_read.set(true);
         evaluator.root_value(variable, given)?.map_or_else(not_constant, Ok)
     }
 }

@@ -1,4 +1,4 @@
-//! What all starts of one template share: its modules, and the files that its expressions read.
+//! What all builds of one template share: its modules, and the files that its expressions read.
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
@@ -7,18 +7,20 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::functions::Patterns;
 use crate::source::{FileId, ReadError, Reader, SourceFile, Sources};
-use crate::syntax::{
-    Expr, Placement, SyntaxError, {self},
-};
+use crate::syntax::{self, Expr, Placement, SyntaxError};
 use crate::terraform::Tree;
 
 pub struct Context<'t> {
     pub tree: &'t Tree,
     pub reader: &'t Reader,
+    /// By the path as an expression spells it.
+    real_paths: RefCell<FxHashMap<PathBuf, Result<PathBuf, ReadError>>>,
+    /// By real path.
     files: RefCell<FxHashMap<PathBuf, Result<Arc<SourceFile>, ReadError>>>,
     templates: RefCell<FxHashMap<FileId, Result<Rc<Expr>, SyntaxError>>>,
-    consulted: RefCell<FxHashSet<PathBuf>>,
+    pub(super) patterns: Patterns,
 }
 
 impl<'t> Context<'t> {
@@ -28,7 +30,8 @@ impl<'t> Context<'t> {
             reader,
             files: RefCell::default(),
             templates: RefCell::default(),
-            consulted: RefCell::default(),
+            real_paths: RefCell::default(),
+            patterns: Patterns::default(),
         }
     }
 
@@ -38,19 +41,24 @@ impl<'t> Context<'t> {
 
     /// The real paths of the files that expressions have read, listed or asked about.
     pub fn consulted(&self) -> FxHashSet<PathBuf> {
-        self.consulted.borrow().clone()
+        self.real_paths.borrow().values().flatten().cloned().collect()
+    }
+
+    /// Whether `resolve` can answer without asking the system.
+    pub(super) fn has_resolved(&self, path: &Path) -> bool {
+        self.real_paths.borrow().contains_key(path)
     }
 
     /// The real path of something that an expression names, from the template's folder.
     pub(super) fn resolve(&self, path: &Path) -> Result<PathBuf, ReadError> {
-        let real = self.reader.resolve(&self.tree.root().folder.join(path), &self.tree.area)?;
-        self.consulted.borrow_mut().insert(real.clone());
-        Ok(real)
+        let resolve = || self.reader.resolve(&self.tree.root().folder.join(path), &self.tree.area);
+        self.real_paths.borrow_mut().entry(path.to_owned()).or_insert_with(resolve).clone()
     }
 
     pub fn file(&self, path: &Path) -> Result<Arc<SourceFile>, ReadError> {
-        let read = || self.resolve(path).and_then(|real| self.reader.read_resolved(&real, &real));
-        self.files.borrow_mut().entry(path.to_owned()).or_insert_with(read).clone()
+        let real = self.resolve(path)?;
+        let read = |real: &PathBuf| self.reader.read_resolved(real, real);
+        self.files.borrow_mut().entry(real).or_insert_with_key(read).clone()
     }
 
     pub fn template(&self, file: &SourceFile) -> Result<Rc<Expr>, SyntaxError> {

@@ -1,226 +1,248 @@
-//! Terraform's conversions, and its equality.
+//! Terraform's conversions.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::value::Fields;
-use super::{Kind, Number, Shape, Type, Unknown, Value, types};
+use super::budget::Effort;
+use super::types::{Attribute, common_type, unify};
+use super::value::{Fields, Insight};
+use super::{Evaluator, Kind, Number, Outcome, Shape, Type, Unknown, Value};
+use crate::limits;
+use crate::source::Span;
 
-pub enum Truth {
-    Known(bool),
-    Unknown(Rc<Unknown>),
+/// Why a value cannot have a type.
+#[derive(Debug, thiserror::Error)]
+pub enum Mismatch {
+    #[error("expected {expected}, found {found}")]
+    Kind { expected: String, found: String },
+    #[error("the attribute `{0}` is missing")]
+    Attribute(String),
+    #[error("all elements must have the same type")]
+    Elements,
 }
 
-impl Truth {
-    pub fn negated(self) -> Self {
-        match self {
-            Self::Known(truth) => Self::Known(!truth),
-            Self::Unknown(unknown) => match unknown.settles_to.as_ref().map(|value| &value.kind) {
-                Some(Kind::Bool(truth)) => settling(unknown.derived(), Some(!truth)),
-                _ => settling(unknown.derived(), None),
-            },
-        }
-    }
-}
-
-fn settling(unknown: Unknown, truth: Option<bool>) -> Truth {
-    Truth::Unknown(Rc::new(Unknown { settles_to: truth.map(Value::from), ..unknown }))
-}
-
-impl From<Truth> for Value {
-    fn from(truth: Truth) -> Self {
-        match truth {
-            Truth::Known(truth) => truth.into(),
-            Truth::Unknown(unknown) => Kind::Unknown(unknown).into(),
-        }
-    }
-}
+type Converted<T = Value> = Result<T, Mismatch>;
 
 impl Value {
-    /// The value as a type wants it, or why it cannot be that.
-    pub fn convert(&self, wanted: &Type) -> Result<Value, String> {
-        to_type(self, wanted)
+    /// The value as a type wants it.
+    pub fn convert(&self, wanted: &Type) -> Converted {
+        self.convert_beside(wanted, self)
+    }
+
+    /// Converts to a type that `other` had a say in. Its unknown explains what the type leaves open.
+    pub(super) fn convert_beside(&self, wanted: &Type, other: &Value) -> Converted {
+        Converter { doubt: other.summary().unknown }.convert(self, wanted)
     }
 }
 
-pub fn number_or_unknown(number: Option<Number>) -> Value {
-    number.map_or_else(
-        || Unknown::because("a number is infinite, or too large to compute with").into(),
-        Value::from,
-    )
-}
+impl Evaluator<'_> {
+    /// Converts a value to a type that the template declares. Whole modules and resources convert too.
+    pub(super) fn conform(&self, value: &Value, wanted: &Type, span: Span) -> Outcome<Converted> {
+        if *wanted == Type::Any {
+            return Ok(Ok(value.clone()));
+        }
 
-pub fn truth(value: &Value) -> Result<Truth, String> {
-    match to_type(value, &Type::Bool).map(|value| value.kind) {
-        Ok(Kind::Bool(truth)) => Ok(Truth::Known(truth)),
-        Ok(Kind::Unknown(unknown)) => Ok(Truth::Unknown(unknown)),
-        _ => Err(format!("expected true or false, found {}", value.describe())),
+        let value = self.open_for(value, wanted, span)?;
+        self.pay(Effort::Scan, &[&value], span)?;
+        // Each object that is given may get every optional attribute of the type.
+        let attributes = wanted.parts(limits::STEPS);
+        self.charge(value.summary().parts.saturating_mul(attributes / 4), span)?;
+        Ok(value.convert(wanted))
     }
 }
 
-pub fn to_type(value: &Value, wanted: &Type) -> Result<Value, String> {
-    let mismatch = || format!("expected {}, found {}", wanted.name(), value.describe());
-    let converted = match (&value.kind, wanted) {
-        (_, Type::Any)
-        | (Kind::Unknown(_), _)
-        | (Kind::String(_) | Kind::Partial(..), Type::String)
-        | (Kind::Number(_), Type::Number)
-        | (Kind::Bool(_), Type::Bool) => return Ok(value.clone()),
-        (Kind::Null, _) => Value::null(),
-        (Kind::Number(_) | Kind::Bool(_), Type::String) => {
-            value.to_text().unwrap_or_default().into()
-        }
-        (Kind::Partial(_, unknown), Type::Number | Type::Bool) => unknown.derived().into(),
-        (Kind::String(text), Type::Number) if Number::is_numeric(&text.string) => {
-            number_or_unknown(Number::parse(&text.string))
-        }
-        (Kind::String(text), Type::Bool) => match text.string.as_str() {
-            "true" | "1" => true.into(),
-            "false" | "0" => false.into(),
-            _ => return Err(mismatch()),
-        },
-        (Kind::Sequence(_, items), Type::List(element)) => {
-            Value::list(uniform(items.iter(), element)?)
-        }
-        (Kind::Sequence(_, items), Type::Set(element)) => {
-            Value::sequence(Shape::Set, uniform(items.iter(), element)?)
-        }
-        (Kind::Sequence(_, items), Type::Tuple(elements)) if items.len() == elements.len() => {
-            Value::tuple(
-                items
-                    .iter()
-                    .zip(elements)
-                    .map(|(item, element)| to_type(item, element))
-                    .collect::<Result<_, _>>()?,
-            )
-        }
-        (Kind::Mapping(_, fields), Type::Map(element)) => Value::mapping(
-            Shape::Uniform,
-            fields.keys().cloned().zip(uniform(fields.values(), element)?).collect(),
-        ),
-        (Kind::Mapping(_, fields), Type::Object(attributes)) => {
-            let mut object = Fields::new();
-            for (name, attribute) in attributes {
-                let field = match (fields.get(name), &attribute.default) {
-                    (Some(field), Some(default)) if field.is_null() => default,
-                    (Some(field), _) | (None, Some(field)) => field,
-                    (None, None) => return Err(format!("the attribute `{name}` is missing")),
-                };
-                object.insert(name.clone(), to_type(field, &attribute.kind)?);
+struct Converter {
+    /// The unknown whose type is to blame wherever `Type::Unknown` is wanted.
+    doubt: Option<Rc<Unknown>>,
+}
+
+impl Converter {
+    fn convert(&self, value: &Value, wanted: &Type) -> Converted {
+        let converted = match (&value.kind, wanted) {
+            (_, Type::Any)
+            | (Kind::String(_) | Kind::Partial(..), Type::String | Type::Unknown)
+            | (Kind::Instance(_), Type::Unknown)
+            | (Kind::Number(_), Type::Number)
+            | (Kind::Bool(_), Type::Bool) => return Ok(value.clone()),
+            (Kind::Null, _) => Value::null().declared_as(|| filled(wanted, &value.type_of())),
+            (Kind::Unknown(unknown), _) => self.unknown(unknown, wanted)?,
+            (_, Type::Unknown) => self.to_unknown_type(value)?,
+            (Kind::Number(_) | Kind::Bool(_), Type::String) => {
+                value.to_text().unwrap_or_default().into()
             }
-            Value::object(object)
+            (Kind::Partial(_, unknown), Type::Number | Type::Bool) => {
+                unknown.opaque().of_type(wanted.clone()).into()
+            }
+            (Kind::String(text), Type::Number) if Number::is_numeric(&text.string) => {
+                Number::or_unknown(Number::parse(&text.string))
+            }
+            (Kind::String(text), Type::Bool) => match text.string.as_str() {
+                "true" | "1" => true.into(),
+                "false" | "0" => false.into(),
+                _ => return Err(mismatch(value, wanted)),
+            },
+            (Kind::Sequence(_, items), Type::List(element)) => {
+                declared(Value::list(self.uniform(items.iter(), element)?), value, wanted)
+            }
+            (Kind::Sequence(_, items), Type::Set(element)) => {
+                declared(Value::set(self.uniform(items.iter(), element)?), value, wanted)
+            }
+            (Kind::Sequence(_, items), Type::Tuple(elements)) if items.len() == elements.len() => {
+                let pairs = items.iter().zip(elements.iter());
+                let items = pairs.map(|(item, element)| self.convert(item, element));
+                Value::tuple(items.collect::<Converted<_>>()?)
+            }
+            (Kind::Mapping(_, fields), Type::Map(element)) => {
+                let fields = fields.keys().cloned().zip(self.uniform(fields.values(), element)?);
+                declared(Value::mapping(Shape::Uniform, fields.collect()), value, wanted)
+            }
+            (Kind::Mapping(_, fields), Type::Object(attributes)) => {
+                self.object(fields, attributes)?
+            }
+            (Kind::Instance(_), Type::Object(_) | Type::Map(_)) => {
+                let unknown = Unknown::because("a whole resource or module is converted here");
+                unknown.of_type(filled(wanted, &Type::Unknown)).into()
+            }
+            _ => return Err(mismatch(value, wanted)),
+        };
+        Ok(value.becomes(converted))
+    }
+
+    fn object(&self, fields: &Fields, attributes: &BTreeMap<String, Attribute>) -> Converted {
+        let mut object = Fields::new();
+        for (name, attribute) in attributes {
+            let field = match (fields.get(name), &attribute.default) {
+                (Some(field), Some(default)) if field.is_null() => default.clone(),
+                (Some(field), _) => self.convert(field, &attribute.kind)?,
+                (None, Some(default)) => default.clone(),
+                (None, None) => return Err(Mismatch::Attribute(name.clone())),
+            };
+            object.insert(name.clone(), field);
         }
-        // Its attributes are evaluated when they are asked for.
-        (Kind::Instance(_), Type::Object(_) | Type::Map(_)) => return Ok(value.clone()),
-        _ => return Err(mismatch()),
+        Ok(Value::object(object))
+    }
+
+    /// The elements of a list, set or map, which must come out with one type.
+    fn uniform<'a>(
+        &self,
+        items: impl Iterator<Item = &'a Value>,
+        element: &Type,
+    ) -> Converted<Vec<Value>> {
+        let items: Vec<_> = items.map(|it| self.convert(it, element)).collect::<Converted<_>>()?;
+        if items.len() < 2 || !element.has(|kind| *kind == Type::Any) {
+            return Ok(items);
+        }
+
+        let common = common_type(&items).ok_or(Mismatch::Elements)?;
+        items.iter().map(|item| self.convert(item, &common)).collect()
+    }
+
+    /// Converts a known value to a type that we do not know, keeping what no conversion changes.
+    fn to_unknown_type(&self, value: &Value) -> Converted {
+        let each = |item: &Value| self.convert(item, &Type::Unknown);
+        let unconverted = match &value.kind {
+            Kind::Sequence(Shape::Uniform, _) => {
+                return self.convert(value, &Type::list(Type::Unknown));
+            }
+            Kind::Mapping(Shape::Uniform, _) => {
+                return self.convert(value, &Type::map(Type::Unknown));
+            }
+            // An object and a map differ in nothing but their type.
+            Kind::Mapping(_, fields) => {
+                let fields = fields.iter().map(|(name, field)| Ok((name.clone(), each(field)?)));
+                let object = Value::object(fields.collect::<Converted<_>>()?);
+                return Ok(Value { declared: Some(Rc::new(Type::Unknown)), ..object });
+            }
+            Kind::Sequence(_, items) => {
+                value.becomes(Value::tuple(items.iter().map(each).collect::<Converted<_>>()?))
+            }
+            _ => value.clone(),
+        };
+
+        let unknown = match &self.doubt {
+            Some(doubt) => doubt.inconclusive(),
+            None => Unknown::because("the type of a value is not known"),
+        };
+        Ok(unknown.converted_from(unconverted).into())
+    }
+
+    fn unknown(&self, unknown: &Rc<Unknown>, wanted: &Type) -> Converted {
+        if let Some(unconverted) = unknown.unconverted.as_deref()
+            && settles_type(unconverted, wanted)
+        {
+            return self.convert(unconverted, wanted);
+        }
+
+        let had = &unknown.kind;
+        if !may_convert(had, wanted) {
+            return Err(Mismatch::Kind { expected: wanted.name(), found: had.name() });
+        }
+        let kind = filled(wanted, had);
+        if kind == *had {
+            return Ok(Kind::Unknown(unknown.clone()).into());
+        }
+
+        let mut converted = Unknown::clone(unknown).of_type(kind);
+        converted.unconverted = None;
+        converted.is_original &= had.is_open();
+        converted.settles_to = converted.settles_to.and_then(|it| self.convert(&it, wanted).ok());
+        // The type of a tuple or an object tells Terraform how many elements the result has.
+        if matches!(had, Type::Tuple(_) | Type::Object(_) | Type::Unknown) && !wanted.is_primitive()
+        {
+            converted.insight = Insight::Elements;
+        }
+        Ok(converted.into())
+    }
+}
+
+fn mismatch(value: &Value, wanted: &Type) -> Mismatch {
+    Mismatch::Kind { expected: wanted.name(), found: value.describe() }
+}
+
+/// Whether some value of one type converts to the other.
+fn may_convert(had: &Type, wanted: &Type) -> bool {
+    match (had, wanted) {
+        _ if had.is_open() || wanted.is_open() => true,
+        (Type::Number, Type::Bool) | (Type::Bool, Type::Number) => false,
+        _ => had.is_sequence() == wanted.is_sequence() && had.is_mapping() == wanted.is_mapping(),
+    }
+}
+
+/// Whether converting to `wanted` gives one result, whatever type the value was converted to before.
+fn settles_type(value: &Value, wanted: &Type) -> bool {
+    match (&value.kind, wanted) {
+        (Kind::Sequence(..), Type::Set(_)) => true,
+        (Kind::Sequence(..), Type::List(_)) => value.is_ordered_as_a_set(),
+        (Kind::Number(_), Type::Number | Type::String) => true,
+        (Kind::Bool(_), Type::Bool | Type::String) => true,
+        (Kind::String(_), _) => wanted.is_primitive(),
+        _ => false,
+    }
+}
+
+/// Notes the type that a conversion gives an empty collection.
+fn declared(converted: Value, original: &Value, wanted: &Type) -> Value {
+    converted.declared_as(|| filled(wanted, &original.type_of()))
+}
+
+/// The type that a constraint gives a value of type `had`: each `any` in it keeps what was there.
+fn filled(wanted: &Type, had: &Type) -> Type {
+    let element = |wanted: &Type| {
+        if had.is_open() {
+            return filled(wanted, had);
+        }
+        let had = unify(&had.children().collect::<Vec<_>>());
+        filled(wanted, &had.unwrap_or(Type::Unknown))
     };
-    Ok(value.becomes(declare(converted, value, wanted)))
-}
 
-/// Notes the type that a conversion gives a null or an empty collection. `any` keeps the type of the elements.
-fn declare(converted: Value, original: &Value, wanted: &Type) -> Value {
-    let is_literal = matches!(
-        original.kind,
-        Kind::Sequence(Shape::Structural, _) | Kind::Mapping(Shape::Structural, _)
-    );
-    if is_literal || !wanted.has_any() {
-        return converted.declared_as(|| wanted.clone());
+    match wanted {
+        Type::Any => had.clone(),
+        Type::Unknown if *had == Type::String => Type::String,
+        _ if !wanted.has(|kind| *kind == Type::Any) => wanted.clone(),
+        Type::List(wanted) => Type::list(element(wanted)),
+        Type::Set(wanted) => Type::set(element(wanted)),
+        Type::Map(wanted) => Type::map(element(wanted)),
+        _ if *had == Type::Any => wanted.clone(),
+        _ => Type::Unknown,
     }
-    let element = original.declared.as_deref().and_then(Type::element).cloned().map(Box::new);
-    match (wanted, element) {
-        (Type::List(_), Some(element)) => converted.declared_as(|| Type::List(element)),
-        (Type::Set(_), Some(element)) => converted.declared_as(|| Type::Set(element)),
-        (Type::Map(_), Some(element)) => converted.declared_as(|| Type::Map(element)),
-        _ => converted,
-    }
-}
-
-/// The elements of a list, set or map, which must come out with one type.
-fn uniform<'a>(
-    items: impl Iterator<Item = &'a Value>,
-    element: &Type,
-) -> Result<Vec<Value>, String> {
-    let items = items.map(|item| to_type(item, element)).collect::<Result<Vec<_>, _>>()?;
-    if !element.has_any() {
-        return Ok(items);
-    }
-    let common = types::unify(&items.iter().collect::<Vec<_>>())
-        .ok_or("all elements must have the same type")?;
-    if matches!(common, Type::Any) {
-        return Ok(items);
-    }
-    Ok(items.iter().map(|item| to_type(item, &common).unwrap_or_else(|_| item.clone())).collect())
-}
-
-pub fn equals(a: &Value, b: &Value) -> Truth {
-    match (&a.kind, &b.kind) {
-        (Kind::Partial(partial, unknown), _) => match &b.kind {
-            Kind::String(text) if text.string.starts_with(partial.known_prefix()) => {
-                settling(unknown.inconclusive(), None)
-            }
-            Kind::Partial(..) | Kind::Unknown(_) => settling(unknown.inconclusive(), None),
-            _ => Truth::Known(false),
-        },
-        (_, Kind::Partial(..)) => equals(b, a),
-        (Kind::Unknown(x), Kind::Unknown(y)) => {
-            let settles = (x.is_id() && y.is_id()).then(|| x.is_same_as(y));
-            settling(if x.is_after_apply { y.derived() } else { x.derived() }, settles)
-        }
-        // Terraform knows more of a computed unknown than we do: that it is not null, say.
-        (Kind::Unknown(unknown), Kind::String(_)) if unknown.is_original => {
-            settling(unknown.derived(), unknown.is_id().then_some(false))
-        }
-        (Kind::Unknown(unknown), _) => {
-            settling(unknown.inconclusive(), unknown.is_id().then_some(false))
-        }
-        (_, Kind::Unknown(_)) => equals(b, a),
-        (Kind::Instance(_), Kind::Instance(_) | Kind::Mapping(..))
-        | (Kind::Mapping(..), Kind::Instance(_)) => {
-            settling(Unknown::because("whole resources and modules are not compared"), None)
-        }
-        (Kind::Null, Kind::Null) => Truth::Known(true),
-        (Kind::Bool(x), Kind::Bool(y)) => Truth::Known(x == y),
-        (Kind::Number(x), Kind::Number(y)) => Truth::Known(x == y),
-        (Kind::String(x), Kind::String(y)) => Truth::Known(x.string == y.string),
-        (Kind::Sequence(s, x), Kind::Sequence(t, y))
-            if s == t && *s != Shape::Structural && x.len() + y.len() == 0 =>
-        {
-            same_type(a, b)
-        }
-        (Kind::Mapping(Shape::Uniform, x), Kind::Mapping(Shape::Uniform, y))
-            if x.len() + y.len() == 0 =>
-        {
-            same_type(a, b)
-        }
-        (Kind::Sequence(s, x), Kind::Sequence(t, y)) if s == t && x.len() == y.len() => {
-            all_equal(x.iter().zip(y.iter()))
-        }
-        (Kind::Mapping(s, x), Kind::Mapping(t, y)) if s == t && x.keys().eq(y.keys()) => {
-            all_equal(x.values().zip(y.values()))
-        }
-        _ => Truth::Known(false),
-    }
-}
-
-/// Empty collections, and nulls inside collections, are equal only if their types are.
-fn same_type(a: &Value, b: &Value) -> Truth {
-    match (&a.declared, &b.declared) {
-        (Some(a), Some(b)) => Truth::Known(a == b),
-        (None, None) if a.is_null() => Truth::Known(true),
-        _ => settling(
-            Unknown::because("the type of a null or of an empty collection is not known"),
-            None,
-        ),
-    }
-}
-
-fn all_equal<'a>(pairs: impl Iterator<Item = (&'a Value, &'a Value)>) -> Truth {
-    let mut all = Truth::Known(true);
-    for (a, b) in pairs {
-        match if a.is_null() && b.is_null() { same_type(a, b) } else { equals(a, b) } {
-            Truth::Known(true) => {}
-            Truth::Known(false) => return Truth::Known(false),
-            Truth::Unknown(unknown) => all = settling(unknown.inconclusive(), None),
-        }
-    }
-    all
 }

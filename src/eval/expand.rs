@@ -1,39 +1,19 @@
-//! `count`, `for_each` and `dynamic`: from a block to its instances.
+//! `count` and `for_each`: from a block to its instances.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::value::Fields;
-use super::{Evaluator, Failure, Kind, Operation, Outcome, Scope, Shape, Type, Unknown, Value};
+use super::budget::{Effort, text_steps};
+use super::value::Insight;
+use super::{
+    Condition, Evaluator, Failure, Instance, Kind, Operation, Outcome, Scope, Shape, Type, Unknown,
+    Value,
+};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::limits;
 use crate::source::Span;
-use crate::syntax::{Block, Body, Expr};
-use crate::terraform::{Declaration, Key, Mode, NodeId, Tree};
-
-/// One instance of a resource or of a module, or the template itself.
-#[derive(Debug)]
-pub struct Instance {
-    /// Unique within one start.
-    pub id: usize,
-    /// The module that it is; for a resource, the module that it is in.
-    pub node: NodeId,
-    pub parent: Option<Rc<Instance>>,
-    pub declaration: Option<Arc<Declaration>>,
-    pub key: Key,
-    pub address: Rc<str>,
-    /// Present if it, or a module around it, may not exist.
-    pub condition: Option<Rc<Condition>>,
-    pub(super) each: Option<(Value, Value)>,
-}
-
-/// An unknown `count` or `for_each`, on which the existence of something depends.
-#[derive(Debug)]
-pub struct Condition {
-    pub unknown: Rc<Unknown>,
-    pub span: Span,
-}
+use crate::syntax::Expr;
+use crate::terraform::{Declaration, Key, Mode};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Repetition {
@@ -50,78 +30,40 @@ pub struct Expansion {
     value: OnceCell<Value>,
 }
 
-impl Instance {
-    pub(super) fn root() -> Self {
-        Self {
-            id: 0,
-            node: Tree::ROOT,
-            parent: None,
-            declaration: None,
-            key: Key::None,
-            address: "".into(),
-            condition: None,
-            each: None,
-        }
-    }
+/// An instance's key, and what `Instance::each` holds.
+type Keyed = (Key, Option<Box<(Value, Value)>>);
 
-    /// One instance that stands for every instance of a module.
-    pub(super) fn of_call(root: &Rc<Self>, tree: &Tree, node: NodeId) -> Rc<Self> {
-        let Some((caller, call)) = &tree.node(node).caller else { return root.clone() };
-        let parent = Self::of_call(root, tree, *caller);
-        Rc::new(Self {
-            // Counted down, so that no expansion gives out the same id.
-            id: parent.id.wrapping_sub(1),
-            node,
-            address: parent.qualify(&call.address).into(),
-            parent: Some(parent),
-            declaration: Some(call.clone()),
-            ..Self::root()
-        })
-    }
+enum Keys {
+    Known(Vec<Keyed>),
+    Unknown(Rc<Unknown>),
+}
 
-    pub fn is_module(&self) -> bool {
-        self.declaration.as_ref().is_none_or(|declaration| declaration.mode == Mode::Module)
-    }
-
-    pub fn is(&self, mode: Mode, kind: &str) -> bool {
-        self.declaration.as_ref().is_some_and(|declaration| declaration.is(mode, kind))
-    }
-
-    pub fn body(&self) -> Option<&Body> {
-        self.declaration.as_ref().map(|declaration| &declaration.block.body)
-    }
-
-    /// The full address of something in this module instance.
-    pub fn qualify(&self, address: &str) -> String {
-        if self.address.is_empty() {
-            address.into()
-        } else {
-            [&self.address, ".", address].concat()
-        }
+impl Keys {
+    fn unknown_because(reason: &str) -> Self {
+        Self::Unknown(Rc::new(Unknown::because(reason)))
     }
 }
 
 impl Expansion {
     /// What a reference to the block gives.
     pub(super) fn value(&self) -> Value {
-        let instance = |instance: &Rc<Instance>| Value::from(Kind::Instance(instance.clone()));
-        let build = || match (&self.unknown, self.repetition, self.instances.first()) {
-            (Some(condition), ..) => condition.unknown.inconclusive().into(),
-            (None, Repetition::Single, Some(only)) => instance(only),
-            (None, Repetition::ForEach, _) => {
-                let named = self
-                    .instances
-                    .iter()
-                    .filter_map(|one| Some((one.each.as_ref()?.0.to_text()?, instance(one))));
-                Value::object(named.collect())
-            }
-            (None, ..) => Value::tuple(self.instances.iter().map(instance).collect()),
-        };
-        self.value.get_or_init(build).clone()
+        self.value.get_or_init(|| self.build_value()).clone()
+    }
+
+    fn build_value(&self) -> Value {
+        if let Some(condition) = &self.unknown {
+            return condition.unknown.inconclusive().into();
+        }
+
+        let value = |instance: &Rc<Instance>| Value::from(Kind::Instance(instance.clone()));
+        let named = |one: &Rc<Instance>| Some((one.each.as_ref()?.0.to_text()?, value(one)));
+        match (self.repetition, &self.instances[..]) {
+            (Repetition::Single, [only]) => value(only),
+            (Repetition::ForEach, all) => Value::object(all.iter().filter_map(named).collect()),
+            (_, all) => Value::tuple(all.iter().map(value).collect()),
+        }
     }
 }
-
-type Keys = Result<Vec<(Key, Option<(Value, Value)>)>, Rc<Unknown>>;
 
 impl Evaluator<'_> {
     /// The instances of a resource or module call in one module instance.
@@ -132,210 +74,162 @@ impl Evaluator<'_> {
     ) -> Outcome<Rc<Expansion>> {
         let header = declaration.block.header;
         self.expansions.get(self, (module.id, header), header, || {
-            let (repetition, span, keys) = self
-                .keys(module, declaration)
-                .map_err(|failure| Failure::fatal(failure.diagnostic()))?;
-            let unknown = keys
-                .as_ref()
-                .err()
-                .map(|unknown| Rc::new(Condition { unknown: unknown.clone(), span }));
-            let keys = keys.unwrap_or_else(|_| vec![(Key::Unknown, None)]);
-            let first = self.count_instances(keys.len(), span)?;
-            let inner = self
-                .context
-                .tree
-                .node(module.node)
-                .child(&declaration.name)
-                .filter(|_| declaration.mode == Mode::Module);
-            let address = module.qualify(&declaration.address);
-            self.charge(keys.len().saturating_mul(1 + address.len() / limits::ELEMENT_SIZE), span)?;
-            let instances = keys.into_iter().enumerate().map(|(index, (key, each))| {
-                Rc::new(Instance {
-                    id: first + index,
-                    node: inner.unwrap_or(module.node),
-                    parent: Some(module.clone()),
-                    declaration: Some(declaration.clone()),
-                    address: format!("{address}{key}").into(),
-                    condition: unknown.clone().or_else(|| module.condition.clone()),
-                    key,
-                    each,
-                })
-            });
-            Ok(Rc::new(Expansion {
-                repetition,
-                instances: instances.collect(),
-                unknown,
-                value: OnceCell::new(),
-            }))
+            self.instantiate(module, declaration).map(Rc::new).map_err(Failure::into_fatal)
         })
     }
 
-    /// Returns the id of the first new instance.
-    fn count_instances(&self, more: usize, span: Span) -> Outcome<usize> {
-        let first = self.instances.get() + 1;
-        self.allow_instances(more, span)?;
-        self.instances.set(first - 1 + more);
-        Ok(first)
-    }
-
-    fn allow_instances(&self, more: usize, span: Span) -> Outcome<()> {
-        if self.instances.get().saturating_add(more) <= limits::INSTANCES {
-            return Ok(());
-        }
-        Err(self
-            .exhaust(span, format!("the template has more than {} instances", limits::INSTANCES)))
-    }
-
-    fn keys(
+    fn instantiate(
         &self,
         module: &Rc<Instance>,
-        declaration: &Declaration,
-    ) -> Outcome<(Repetition, Span, Keys)> {
-        let (repetition, argument, expr) =
-            match (declaration.value("count"), declaration.value("for_each")) {
-                (None, None) => {
-                    return Ok((
-                        Repetition::Single,
-                        declaration.block.header,
-                        Ok(vec![(Key::None, None)]),
-                    ));
-                }
-                (Some(count), None) => (Repetition::Count, "count", count),
-                (None, Some(for_each)) => (Repetition::ForEach, "for_each", for_each),
-                (Some(count), Some(_)) => {
-                    return Err(Failure::invalid(
-                        count.span,
-                        "a block cannot have both `count` and `for_each`",
-                    ));
-                }
-            };
-        if self.provider.is_none() {
-            return Ok((
-                repetition,
-                expr.span,
-                Err(Rc::new(Unknown::because("the instances are not planned yet"))),
-            ));
-        }
-        let value = self.open(self.evaluate(&Scope::inside(module), expr)?, expr.span)?;
-        let operation =
-            if repetition == Repetition::Count { Operation::Count } else { Operation::ForEach };
-        self.report(operation, &value, expr.span);
-        let keys = match value.as_unknown() {
-            Some(unknown) if unknown.is_after_apply => {
-                let message = format!(
-                    "`{argument}` must be known when Terraform plans, but {}",
-                    unknown.cause.reason
-                );
-                return Err(Failure::invalid(expr.span, message));
-            }
-            Some(unknown) => Err(unknown.clone()),
-            None if repetition == Repetition::Count => self.count_keys(&value, expr)?,
-            None => self.for_each_keys(&value, expr)?,
+        declaration: &Arc<Declaration>,
+    ) -> Outcome<Expansion> {
+        let (repetition, argument) = repetition_of(declaration)?;
+        let span = argument.map_or(declaration.block.header, |expr| expr.span);
+        let keys = match argument {
+            Some(expr) => self.keys(module, repetition, expr)?,
+            None => Keys::Known(vec![(Key::None, None)]),
         };
-        Ok((repetition, expr.span, keys))
-    }
+        let (keys, unknown) = match keys {
+            Keys::Known(keys) => (keys, None),
+            Keys::Unknown(unknown) => {
+                (vec![(Key::Unknown, None)], Some(Rc::new(Condition { unknown, span })))
+            }
+        };
 
-    fn count_keys(&self, value: &Value, expr: &Expr) -> Outcome<Keys> {
-        let count = match value.convert(&Type::Number).map(|count| count.kind) {
-            Ok(Kind::Number(count)) => count.to_whole().and_then(|count| u64::try_from(count).ok()),
-            Ok(Kind::Unknown(unknown)) => return Ok(Err(unknown)),
+        let first_id = self.add_instances(keys.len(), span)?;
+        let address_steps = 1 + text_steps(module.address.len() + declaration.address.len());
+        self.charge(keys.len().max(1).saturating_mul(address_steps), span)?;
+
+        let address = module.qualify(&declaration.address);
+        let callee = match declaration.mode {
+            Mode::Module => self.context.tree.node(module.node).child(&declaration.name),
             _ => None,
         };
-        let message =
-            || format!("`count` must be a whole number from 0 up, but is {}", value.describe());
-        let count = count.ok_or_else(|| Failure::invalid(expr.span, message()))?;
-        if value.is_secret {
-            return Ok(Err(Rc::new(Unknown::because("the count is a sensitive value"))));
-        }
-        self.allow_instances(usize::try_from(count).unwrap_or(usize::MAX), expr.span)?;
-        let key = |index: u64| {
-            let number = Value { input: value.input, ..(index as usize).into() };
-            (Key::Index(index), value.input.map(|_| (number.clone(), number)))
+        let instance = |(index, (key, each)): (usize, Keyed)| {
+            Rc::new(Instance {
+                id: first_id + index,
+                node: callee.unwrap_or(module.node),
+                parent: Some(module.clone()),
+                declaration: Some(declaration.clone()),
+                address: format!("{address}{key}").into(),
+                condition: unknown.clone().or_else(|| module.condition.clone()),
+                key,
+                each,
+            })
         };
-        Ok(Ok((0..count).map(key).collect()))
+        let instances = keys.into_iter().enumerate().map(instance).collect();
+        Ok(Expansion { repetition, instances, unknown, value: OnceCell::new() })
     }
 
-    fn for_each_keys(&self, value: &Value, expr: &Expr) -> Outcome<Keys> {
-        let invalid = |found: &str| {
-            Diagnostic::new(
-                Code::InvalidExpression,
-                expr.span,
-                format!("`for_each` takes a map or a set of strings, not {found}"),
-            )
+    fn keys(&self, module: &Rc<Instance>, repetition: Repetition, expr: &Expr) -> Outcome<Keys> {
+        if self.provider.is_none() {
+            return Ok(Keys::unknown_because("the instances are not planned yet"));
+        }
+
+        let value = self.lasting(expr.span, || self.evaluate(&Scope::inside(module), expr))?;
+        let value = self.open(value, expr.span)?;
+        if repetition == Repetition::Count {
+            self.report(Operation::Count, &value, expr.span)?;
+            self.count_keys(&value, expr.span)
+        } else {
+            self.report(Operation::ForEach, &value, expr.span)?;
+            self.for_each_keys(&value, expr.span)
+        }
+    }
+
+    fn count_keys(&self, value: &Value, span: Span) -> Outcome<Keys> {
+        self.pay(Effort::Pick, &[value], span)?;
+        let count = match value.convert(&Type::Number).map(|count| count.kind) {
+            Ok(Kind::Unknown(unknown)) if unknown.is_after_apply => {
+                return Err(not_planned("count", &unknown, span));
+            }
+            Ok(Kind::Unknown(unknown)) => return Ok(Keys::Unknown(unknown)),
+            Ok(Kind::Number(count)) => count.to_whole().and_then(|count| u64::try_from(count).ok()),
+            _ => None,
         };
+        let Some(count) = count else {
+            let found = value.describe();
+            let message = format!("`count` must be a whole number from 0 up, but is {found}");
+            return Err(Failure::invalid(span, message));
+        };
+        if value.is_secret {
+            return Ok(Keys::unknown_because("the count is a sensitive value"));
+        }
+
+        self.allow_instances(usize::try_from(count).unwrap_or(usize::MAX), span)?;
+        let keyed = |index: u64| {
+            let Some(input) = value.input else { return (Key::Index(index), None) };
+            let number = Value { input: Some(input), ..(index as usize).into() };
+            (Key::Index(index), Some(Box::new((number.clone(), number))))
+        };
+        Ok(Keys::Known((0..count).map(keyed).collect()))
+    }
+
+    fn for_each_keys(&self, value: &Value, span: Span) -> Outcome<Keys> {
         let pairs: Vec<(Value, Value)> = match &value.kind {
+            Kind::Unknown(unknown) => return unknown_keys(unknown, span),
             Kind::Mapping(_, fields) => {
-                fields.iter().map(|(key, item)| (key.as_str().into(), item.clone())).collect()
+                let pair = |(name, item): (&String, &Value)| {
+                    Ok((Value { input: value.input, ..self.literal(name, span)? }, item.clone()))
+                };
+                fields.iter().map(pair).collect::<Outcome<_>>()?
             }
             Kind::Sequence(Shape::Set, items) => {
                 items.iter().map(|item| (item.clone(), item.clone())).collect()
             }
-            Kind::Sequence(..) => {
-                return Err(Failure::catchable(invalid("a list").help("wrap it in `toset(...)`")));
-            }
-            _ => return Err(Failure::catchable(invalid(value.type_name()))),
+            _ => return Err(not_iterable(value.type_name(), value.as_items().is_some(), span)),
         };
+
         // Keys end up in addresses, which are printed.
         if value.is_secret || pairs.iter().any(|(key, _)| key.is_secret) {
-            return Ok(Err(Rc::new(Unknown::because("the keys are sensitive values"))));
+            return Ok(Keys::unknown_because("the keys are sensitive values"));
         }
-        self.charge(
-            pairs.iter().map(|(key, _)| key.size() / limits::ELEMENT_SIZE * 3).sum(),
-            expr.span,
-        )?;
-        let keyed = pairs.into_iter().map(|(key, item)| match key.as_str() {
-            Some(name) => Ok((Key::Name(name.into()), Some((key, item)))),
-            None => {
-                Err(Failure::catchable(invalid(&format!("a set that holds {}", key.type_name()))))
-            }
-        });
-        keyed.collect::<Outcome<_>>().map(Ok)
-    }
 
-    /// Visits a nested block: once, or once for each element if it is `dynamic`. If the elements are unknown, it is
-    /// visited once with an unknown iterator, and the condition is returned.
-    pub fn each_block(
-        &self,
-        scope: &Scope,
-        block: &Block,
-        visit: &mut BlockVisitor,
-    ) -> Outcome<Option<Rc<Condition>>> {
-        if block.kind != "dynamic" {
-            return visit(scope, &block.body, None).map(|()| None);
-        }
-        let malformed = |lacks: &str| {
-            Failure::fatal(Diagnostic::new(
-                Code::MissingArgument,
-                block.header,
-                format!("this `dynamic` block has no {lacks}"),
-            ))
+        let keyed = |(key, item): (Value, Value)| {
+            self.pay(Effort::Pick, &[&key], span)?;
+            match key.as_str() {
+                Some(name) => Ok((Key::Name(name.into()), Some(Box::new((key, item))))),
+                None => Err(not_iterable(&format!("a set that holds {}", key.type_name()), false, span)),
+            }
         };
-        let for_each = block.body.value("for_each").ok_or_else(|| malformed("`for_each`"))?;
-        let content = &block
-            .body
-            .blocks_of("content")
-            .next()
-            .ok_or_else(|| malformed("`content` block"))?
-            .body;
-        let iterator =
-            block.body.value("iterator").and_then(Expr::as_reference).map(|name| name.root);
-        let iterator = iterator.or(block.labels.first().map(String::as_str)).unwrap_or_default();
-        let mut visit_with = |key: Value, value: Value, condition: Option<&Rc<Condition>>| {
-            self.count_instances(1, block.header)?;
-            let element =
-                Value::object(Fields::from([("key".into(), key), ("value".into(), value)]));
-            visit(&scope.with(iterator, &element), content, condition)
-        };
-        let collection = self.evaluate(scope, for_each)?;
-        self.report(Operation::Loop { has_key_name: false }, &collection, for_each.span);
-        let collection = self.each_element(collection, for_each.span, &mut |key, value| {
-            visit_with(key(), value.clone(), None)
-        })?;
-        let Some(unknown) = collection.as_unknown() else { return Ok(None) };
-        let condition = Rc::new(Condition { unknown: unknown.clone(), span: for_each.span });
-        visit_with(unknown.inconclusive().into(), unknown.inconclusive().into(), Some(&condition))?;
-        Ok(Some(condition))
+        Ok(Keys::Known(pairs.into_iter().map(keyed).collect::<Outcome<_>>()?))
     }
 }
 
-type BlockVisitor<'a> = dyn FnMut(&Scope, &Body, Option<&Rc<Condition>>) -> Outcome<()> + 'a;
+fn repetition_of(declaration: &Declaration) -> Outcome<(Repetition, Option<&Expr>)> {
+    match (declaration.value("count"), declaration.value("for_each")) {
+        (None, None) => Ok((Repetition::Single, None)),
+        (Some(count), None) => Ok((Repetition::Count, Some(count))),
+        (None, Some(for_each)) => Ok((Repetition::ForEach, Some(for_each))),
+        (Some(count), Some(_)) => {
+            Err(Failure::invalid(count.span, "a block cannot have both `count` and `for_each`"))
+        }
+    }
+}
+
+fn unknown_keys(unknown: &Rc<Unknown>, span: Span) -> Outcome<Keys> {
+    // The elements of a set are its keys. A map can have known keys and unknown elements.
+    let may_know_keys = unknown.insight == Insight::Elements && !unknown.kind.is_sequence();
+    match &unknown.kind {
+        _ if unknown.is_after_apply && !may_know_keys => Err(not_planned("for_each", unknown, span)),
+        Type::List(_) | Type::Tuple(_) => Err(not_iterable("a list", true, span)),
+        kind if kind.is_primitive() => Err(not_iterable(&kind.name(), false, span)),
+        _ => Ok(Keys::Unknown(unknown.clone())),
+    }
+}
+
+fn not_planned(argument: &str, unknown: &Unknown, span: Span) -> Failure {
+    let cause = &unknown.cause;
+    let message = format!("`{argument}` must be known when Terraform plans, but {}", cause.reason);
+    let mut diagnostic = Diagnostic::new(Code::InvalidExpression, span, message);
+    if let (Some(remedy), Some(awaited)) = (&cause.remedy, cause.span) {
+        diagnostic = diagnostic.related(awaited, "it waits for this").help(remedy);
+    }
+    Failure::fatal(diagnostic)
+}
+
+fn not_iterable(found: &str, is_list: bool, span: Span) -> Failure {
+    let message = format!("`for_each` takes a map or a set of strings, not {found}");
+    let diagnostic = Diagnostic::new(Code::InvalidExpression, span, message);
+    Failure::fatal(if is_list { diagnostic.help("wrap it in `toset(...)`") } else { diagnostic })
+}

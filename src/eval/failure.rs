@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, Label};
 use crate::source::Span;
 
 pub type Outcome<T = super::Value> = Result<T, Failure>;
@@ -32,6 +32,17 @@ impl Failure {
     pub fn limit(span: Span, message: String) -> Self {
         let help = "this is a limit of orderlint, far above what real templates need";
         Self::fatal(Diagnostic::new(Code::LimitExceeded, span, message).help(help))
+    }
+
+    /// The same fault, in a place where nothing can recover from it.
+    pub fn into_fatal(self) -> Self {
+        Self { is_catchable: false, ..self }
+    }
+
+    /// About the bytes of its words.
+    pub(super) fn size(&self) -> usize {
+        let Diagnostic { message, help, related, .. } = &*self.diagnostic;
+        message.len() + help.as_ref().map_or(0, String::len) + related.len() * size_of::<Label>()
     }
 
     pub fn is_limit(&self) -> bool {

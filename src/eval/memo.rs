@@ -10,29 +10,42 @@ use super::{Evaluator, Failure, Outcome};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
 
-/// An input of one start. Ids are given out as inputs are first read, so an input comes after those it depends on.
+/// Passing on this many inputs to a caller costs a step.
+const INPUTS_PER_STEP: usize = 8;
+/// The declarations that a finding about a circle shows.
+const SHOWN_IN_CIRCLE: usize = 10;
+
+/// An input of one build. Ids are given out as inputs are first read, so an input comes after those it depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct InputId(pub u32);
 
 /// A set of inputs, in order.
 #[derive(Clone, Debug, Default)]
-pub struct Reads(Option<Rc<Vec<InputId>>>);
+pub struct Reads {
+    ids: Option<Rc<Vec<InputId>>>,
+    pub(super) has_ephemeral: bool,
+}
 
 impl Reads {
     pub fn ids(&self) -> &[InputId] {
-        self.0.as_ref().map_or(&[], |ids| ids)
+        self.ids.as_ref().map_or(&[], |ids| ids)
     }
 
     pub(super) fn insert(&mut self, id: InputId) {
         if let Err(place) = self.ids().binary_search(&id) {
-            Rc::make_mut(self.0.get_or_insert_default()).insert(place, id);
+            Rc::make_mut(self.ids.get_or_insert_default()).insert(place, id);
         }
     }
 
-    pub(super) fn extend(&mut self, other: &Reads) {
-        match self.0 {
-            None => self.0.clone_from(&other.0),
-            Some(_) => other.ids().iter().for_each(|&id| self.insert(id)),
+    fn extend(&mut self, other: &Reads) {
+        self.has_ephemeral |= other.has_ephemeral;
+        if self.ids.is_none() {
+            self.ids.clone_from(&other.ids);
+            return;
+        }
+
+        for &id in other.ids() {
+            self.insert(id);
         }
     }
 }
@@ -63,18 +76,32 @@ impl<K: Clone + Eq + Hash, T: Clone> Memo<K, T> {
         match self.0.borrow().get(&key) {
             Some(Slot::Pending(depth)) => return Err(circular(evaluator, *depth)),
             Some(Slot::Done(outcome, reads)) => {
-                evaluator.reads.borrow_mut().extend(reads);
-                return outcome.clone();
+                return evaluator.pass_on(reads, name).and_then(|()| outcome.clone());
             }
             None => {}
         }
+
         self.0.borrow_mut().insert(key.clone(), Slot::Pending(evaluator.pending.borrow().len()));
         evaluator.pending.borrow_mut().push(name);
         let (outcome, reads) = evaluator.tracked(compute);
         evaluator.pending.borrow_mut().pop();
-        evaluator.reads.borrow_mut().extend(&reads);
+
+        let passed = evaluator.pass_on(&reads, name);
         self.0.borrow_mut().insert(key, Slot::Done(outcome.clone(), reads));
-        outcome
+        passed.and(outcome)
+    }
+}
+
+impl Evaluator<'_> {
+    /// Makes what a result read count as read by its caller.
+    fn pass_on(&self, reads: &Reads, span: Span) -> Outcome<()> {
+        let steps = reads.ids().len() / INPUTS_PER_STEP;
+        // A result that costs nothing to recall stays available after the budget is spent.
+        if steps > 0 {
+            self.charge(steps, span)?;
+        }
+        self.reads.borrow_mut().extend(reads);
+        Ok(())
     }
 }
 
@@ -82,16 +109,14 @@ impl<K: Clone + Eq + Hash, T: Clone> Memo<K, T> {
 fn circular(evaluator: &Evaluator, depth: usize) -> Failure {
     let sources = evaluator.context.sources();
     let mut circle = evaluator.pending.borrow()[depth..].to_vec();
-    let earliest =
-        (0..circle.len()).min_by_key(|&index| sources.order(circle[index])).unwrap_or_default();
-    circle.rotate_left(earliest);
+    let earliest = (0..circle.len()).min_by_key(|&index| sources.order(circle[index]));
+    circle.rotate_left(earliest.unwrap_or_default());
+
     let message = format!("`{}` needs its own value", sources.text(circle[0]));
-    let first = Diagnostic::new(Code::InvalidExpression, circle[0], message)
+    let mut diagnostic = Diagnostic::new(Code::InvalidExpression, circle[0], message)
         .help("Terraform refuses values that refer to each other in a circle");
-    Failure::fatal(
-        circle
-            .iter()
-            .take(10)
-            .fold(first, |diagnostic, &span| diagnostic.related(span, "by way of this")),
-    )
+    for &span in circle.iter().take(SHOWN_IN_CIRCLE) {
+        diagnostic = diagnostic.related(span, "by way of this");
+    }
+    Failure::fatal(diagnostic)
 }

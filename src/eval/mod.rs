@@ -1,17 +1,28 @@
 //! Terraform's expressions, evaluated on demand and with unknowns. Knows nothing of Coder.
 
+mod budget;
+mod conditional;
 mod constant;
 mod context;
 mod convert;
+mod deferral;
+mod dynamic;
+mod ephemeral;
+mod equality;
 mod evaluator;
 mod expand;
 mod expression;
 mod failure;
 mod functions;
+mod instance;
+mod loops;
 mod memo;
+mod open;
 mod operation;
 mod operators;
+mod output;
 mod reference;
+mod resource;
 mod scope;
 mod template;
 mod traversal;
@@ -19,14 +30,16 @@ mod types;
 mod value;
 mod variable;
 
-pub use constant::{Constant, constant};
+pub use constant::constant;
 pub use context::Context;
 pub use evaluator::{Evaluator, Provider};
-pub use expand::{Condition, Expansion, Instance, Repetition};
+pub use expand::{Expansion, Repetition};
 pub use failure::{Failure, Outcome};
-pub use functions::decode_yaml;
+pub use functions::{Pattern, decode_yaml, translate_pattern};
+pub use instance::{Condition, Instance};
 pub use memo::{InputId, Memo, Reads};
 pub use operation::Operation;
+pub use resource::Schema;
 pub use scope::Scope;
 pub use types::Type;
 pub use value::{Cause, Kind, Mark, Number, Shape, Text, Unknown, Value};

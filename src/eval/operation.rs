@@ -1,7 +1,11 @@
 //! Tells the provider what is done with the values of its inputs.
 
 use super::{Evaluator, Outcome, Value};
+use crate::limits::ELEMENT_SIZE;
 use crate::source::Span;
+
+/// What the provider spends on any operation that it is told of.
+const REPORT_STEPS: usize = 4;
 
 /// Something that an expression does with values. Each variant names its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,12 +36,8 @@ pub enum Operation<'a> {
 
 impl Evaluator<'_> {
     /// Reports an operation that has no result.
-    pub(super) fn report(&self, operation: Operation, operand: &Value, span: Span) {
-        if let Some(provider) = &self.provider
-            && operand.has_input()
-        {
-            provider.used(self, operation, &[operand], None, span);
-        }
+    pub(super) fn report(&self, operation: Operation, operand: &Value, span: Span) -> Outcome<()> {
+        self.tell_provider(operation, &[operand], None, span)
     }
 
     /// Reports an operation with its outcome, which the provider may mark as coming from an input.
@@ -48,11 +48,28 @@ impl Evaluator<'_> {
         mut outcome: Outcome,
         span: Span,
     ) -> Outcome {
-        if let Some(provider) = &self.provider
-            && operands.iter().any(|operand| operand.has_input())
-        {
-            provider.used(self, operation, operands, outcome.as_mut().ok(), span);
-        }
+        self.tell_provider(operation, operands, outcome.as_mut().ok(), span)?;
         outcome
+    }
+
+    fn tell_provider(
+        &self,
+        operation: Operation,
+        operands: &[&Value],
+        result: Option<&mut Value>,
+        span: Span,
+    ) -> Outcome<()> {
+        let Some(provider) = &self.provider else { return Ok(()) };
+        if !operands.iter().any(|operand| operand.has_input()) {
+            return Ok(());
+        }
+
+        // It may look for marks all through the operands, and set them all through the result.
+        let walked = operands.iter().copied().filter(|operand| operand.has_input());
+        let sizes = walked.chain(result.as_deref()).map(|value| value.size() / ELEMENT_SIZE);
+        self.charge(sizes.fold(REPORT_STEPS, usize::saturating_add), span)?;
+
+        provider.used(self, operation, operands, result, span);
+        Ok(())
     }
 }

@@ -1,23 +1,18 @@
 //! Arithmetic, comparison and logic.
 
-use std::rc::Rc;
-
-use super::convert::{
-    Truth, {self},
-};
+use super::budget::Effort;
+use super::equality::{Truth, equals};
+use super::value::Insight;
 use super::{Evaluator, Failure, Kind, Number, Operation, Outcome, Scope, Type, Unknown, Value};
+use crate::source::Span;
 use crate::syntax::{Expr, Operator};
 
 impl Evaluator<'_> {
-    pub(super) fn not(&self, scope: &Scope, operand: &Expr) -> Outcome {
-        Ok(self.truth(scope, operand)?.negated().into())
-    }
-
     pub(super) fn negate(&self, scope: &Scope, operand: &Expr) -> Outcome {
         let number = self.number(scope, operand)?;
-        self.charge(cost(Operator::Minus, [&number, &number]), operand.span)?;
-        let result = arithmetic(Operator::Minus, &0.into(), &number);
-        self.reported(Operation::Arithmetic, &[&number], Ok(result), operand.span)
+        self.perform(Operation::Arithmetic, Effort::Copy, &[&number], operand.span, || {
+            Ok(calculate(Operator::Minus, &0.into(), &number))
+        })
     }
 
     pub(super) fn binary(
@@ -26,101 +21,95 @@ impl Evaluator<'_> {
         operator: Operator,
         [left, right]: &[Expr; 2],
     ) -> Outcome {
+        let span = left.span.to(right.span);
         match operator {
-            Operator::And | Operator::Or => {
-                self.logic(scope, operator == Operator::Or, left, right)
-            }
+            Operator::And => self.logic(scope, false, [left, right]),
+            Operator::Or => self.logic(scope, true, [left, right]),
             Operator::Eq | Operator::NotEq => {
-                let (a, b) = (self.eval(scope, left)?, self.eval(scope, right)?);
-                self.note_comparison(&a, &b);
-                self.charge_scan(if a.size() < b.size() { &a } else { &b }, left.span)?;
-                let equal = convert::equals(&a, &b);
-                let result = if operator == Operator::Eq { equal } else { equal.negated() };
-                self.reported(
-                    Operation::Equal,
-                    &[&a, &b],
-                    Ok(result.into()),
-                    left.span.to(right.span),
-                )
+                let operands = [&self.eval(scope, left)?, &self.eval(scope, right)?];
+                self.equality(operator, operands, span)
             }
             _ => {
-                let (a, b) = (self.number(scope, left)?, self.number(scope, right)?);
-                let mut operation = Operation::Arithmetic;
-                if matches!(
-                    operator,
-                    Operator::Less | Operator::LessEq | Operator::Greater | Operator::GreaterEq
-                ) {
-                    operation = Operation::Order;
-                    self.note_comparison(&a, &b);
-                }
-                self.charge(cost(operator, [&a, &b]), left.span)?;
-                let result = arithmetic(operator, &a, &b);
-                self.reported(operation, &[&a, &b], Ok(result), left.span.to(right.span))
+                let operands = [&self.number(scope, left)?, &self.number(scope, right)?];
+                self.numeric(operator, operands, span)
             }
         }
+    }
+
+    fn equality(&self, operator: Operator, [a, b]: [&Value; 2], span: Span) -> Outcome {
+        // A comparison ends with the shorter operand.
+        self.pay(Effort::Copy, &[if a.size() < b.size() { a } else { b }], span)?;
+
+        let equal = equals(a, b);
+        let result = if operator == Operator::Eq { equal } else { equal.negated() };
+        self.reported(Operation::Equal, &[a, b], Ok(result.into()), span)
+    }
+
+    fn numeric(&self, operator: Operator, [a, b]: [&Value; 2], span: Span) -> Outcome {
+        if operator == Operator::Div {
+            self.charge(Number::ROUNDING_STEPS, span)?;
+        }
+
+        let operation = if is_order(operator) { Operation::Order } else { Operation::Arithmetic };
+        self.perform(operation, Effort::Copy, &[a, b], span, || Ok(calculate(operator, a, b)))
     }
 
     /// A number, or an unknown.
     fn number(&self, scope: &Scope, expr: &Expr) -> Outcome {
         let value = self.eval(scope, expr)?;
-        let number =
-            convert::to_type(&value, &Type::Number).ok().filter(|number| !number.is_null());
-        number.ok_or_else(|| {
-            Failure::invalid(expr.span, format!("expected a number, found {}", value.describe()))
-        })
+        if matches!(value.kind, Kind::Number(_)) {
+            return Ok(value);
+        }
+
+        self.pay(Effort::Pick, &[&value], expr.span)?;
+        match value.convert(&Type::Number) {
+            Ok(number) if !number.is_null() => Ok(number),
+            _ => {
+                let message = format!("expected a number, found {}", value.describe());
+                Err(Failure::invalid(expr.span, message))
+            }
+        }
     }
 
     /// `decisive` is the value of one operand that settles the result, whatever the other is or fails with.
-    fn logic(&self, scope: &Scope, decisive: bool, left: &Expr, right: &Expr) -> Outcome {
-        let mut undecided = Vec::new();
-        for operand in [left, right] {
-            // To `&&`, and nowhere else, a null is false.
-            let truth =
-                self.eval(scope, operand).and_then(|value| match value.is_null() && !decisive {
-                    true => Ok(Truth::Known(false)),
-                    false => self.truth_of(&value, operand.span),
-                });
-            match Failure::recover(truth)? {
+    fn logic(&self, scope: &Scope, decisive: bool, operands: [&Expr; 2]) -> Outcome {
+        let mut unknown = None;
+        let mut failure = None;
+        for operand in operands {
+            match Failure::recover(self.logical_operand(scope, operand, decisive))? {
                 Ok(Truth::Known(truth)) if truth == decisive => return Ok(decisive.into()),
                 Ok(Truth::Known(_)) => {}
-                other => undecided.push(other),
+                Ok(Truth::Unknown(found)) => unknown = Unknown::weaker(unknown, Some(found)),
+                Err(found) => failure = failure.or(Some(found)),
             }
         }
-        let unknowns = undecided.iter().filter_map(|truth| match truth {
-            Ok(Truth::Unknown(unknown)) => Some(unknown.clone()),
-            _ => None,
-        });
-        match (
-            unknowns.fold(None, |all, one| Unknown::weaker(all, Some(one))),
-            undecided.into_iter().next(),
-        ) {
-            (Some(unknown), _) => Ok(unknown.derived().into()),
-            (None, Some(Err(failure))) => Err(failure),
-            (None, _) => Ok((!decisive).into()),
+
+        match (unknown, failure) {
+            (Some(unknown), _) => Ok(Truth::undecided(unknown.opaque(), None).into()),
+            (None, Some(failure)) => Err(failure),
+            (None, None) => Ok((!decisive).into()),
         }
     }
-}
 
-/// In steps. Rounding takes long numbers.
-fn cost(operator: Operator, operands: [&Value; 2]) -> usize {
-    let is_rounded =
-        |value: &Value| matches!(&value.kind, Kind::Number(number) if !number.is_small_whole());
-    match operator {
-        Operator::Less | Operator::LessEq | Operator::Greater | Operator::GreaterEq => 1,
-        Operator::Div => Number::ROUNDING_STEPS,
-        _ if operands.into_iter().any(is_rounded) => Number::ROUNDING_STEPS,
-        Operator::Mod => 20,
-        _ => 1,
+    fn logical_operand(&self, scope: &Scope, operand: &Expr, decisive: bool) -> Outcome<Truth> {
+        let value = self.eval(scope, operand)?;
+        // To `&&`, and nowhere else, a null is false.
+        if value.is_null() && !decisive {
+            return Ok(Truth::Known(false));
+        }
+        self.truth_of(&value, operand.span)
     }
 }
 
-fn arithmetic(operator: Operator, left: &Value, right: &Value) -> Value {
+fn is_order(operator: Operator) -> bool {
+    matches!(operator, Operator::Less | Operator::LessEq | Operator::Greater | Operator::GreaterEq)
+}
+
+fn calculate(operator: Operator, left: &Value, right: &Value) -> Value {
     let (Kind::Number(a), Kind::Number(b)) = (&left.kind, &right.kind) else {
-        let unknown: Option<Rc<Unknown>> =
-            Unknown::weaker(left.as_unknown().cloned(), right.as_unknown().cloned());
-        // Terraform may know a range for the operand, and with it the result.
-        return unknown.map_or_else(Value::null, |unknown| unknown.inconclusive().into());
+        return calculate_unknown(operator, left, right);
     };
+
     let result = match operator {
         Operator::Less => return (a < b).into(),
         Operator::LessEq => return (a <= b).into(),
@@ -133,5 +122,31 @@ fn arithmetic(operator: Operator, left: &Value, right: &Value) -> Value {
         Operator::Mod => Number::new(a.decimal() % b.decimal()),
         _ => a.combine(b, |x, y| x + y),
     };
-    convert::number_or_unknown(result).secret_if(left.is_secret || right.is_secret)
+    Number::or_unknown(result).secret_if(left.is_secret || right.is_secret)
+}
+
+/// Terraform may know bounds for an unknown operand, and with them the result.
+fn calculate_unknown(operator: Operator, left: &Value, right: &Value) -> Value {
+    let weaker = Unknown::weaker(left.as_unknown().cloned(), right.as_unknown().cloned());
+    let Some(unknown) = weaker else { return Value::null() };
+    let known = [left, right].into_iter().find_map(|operand| match &operand.kind {
+        Kind::Number(number) => Some(number),
+        _ => None,
+    });
+
+    let stays_unknown = match (known, unknown.insight) {
+        (Some(known), _) if operator == Operator::Mul => !known.is_zero(),
+        (Some(_), _) if !is_order(operator) => true,
+        (Some(_), Insight::Nothing) => true,
+        (Some(known), Insight::AtLeastZero) if known.is_zero() => {
+            let asks_if_positive =
+                if left.as_unknown().is_some() { Operator::Greater } else { Operator::Less };
+            operator == asks_if_positive
+        }
+        (Some(known), Insight::AtLeastZero) => !known.is_negative(),
+        _ => false,
+    };
+
+    let result = if stays_unknown { unknown.derived() } else { unknown.inconclusive() };
+    result.of_type(if is_order(operator) { Type::Bool } else { Type::Number }).into()
 }

@@ -3,17 +3,51 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{Cause, Evaluator, Failure, Instance, Outcome, Scope, Unknown, Value};
+use super::budget::text_steps;
+use super::{Cause, Evaluator, Failure, Instance, Outcome, Scope, Value};
 use crate::diagnostic::{Code, Diagnostic, nearest};
 use crate::source::{Span, relative};
 use crate::syntax::{Attribute, Expr, ExprKind, Reference, Step};
-use crate::terraform::{Declaration, Key, Module, Variable};
+use crate::terraform::{Declaration, Module, Variable};
+
+/// Looking through this many bytes of an expression for its references costs a step.
+const SOURCE_BYTES_PER_STEP: usize = 64;
 
 enum Target<'a> {
     Value(Value),
+    Ephemeral(Value),
     Variable(&'a Rc<Instance>, &'a Variable),
     Local(&'a Rc<Instance>, &'a Attribute),
     Declaration(&'a Rc<Instance>, &'a Arc<Declaration>),
+}
+
+/// The start of a reference that names something in a module, such as `data.http.a` of `data.http.a.body`.
+struct Name<'a> {
+    /// Such as `var` or `data`, or a resource's type.
+    root: &'a str,
+    /// The words after the root, with a dot between two.
+    rest: String,
+    /// How many of the reference's steps it takes.
+    steps: usize,
+    span: Span,
+}
+
+impl<'a> Name<'a> {
+    /// `None` if the reference has too few words.
+    fn of(reference: Reference<'a>) -> Option<Self> {
+        let Reference { root, root_span, steps } = reference;
+        let word = |index: usize| steps.get(index).and_then(Step::attribute);
+        let (root, rest, used) = match root {
+            "resource" => (word(0)?, word(1)?.to_owned(), 2),
+            "data" | "ephemeral" => (root, [word(0)?, ".", word(1)?].concat(), 2),
+            _ => (root, word(0)?.to_owned(), 1),
+        };
+        Some(Self { root, rest, steps: used, span: root_span.to(steps[used - 1].span) })
+    }
+
+    fn address(&self) -> String {
+        [self.root, ".", &self.rest].concat()
+    }
 }
 
 impl<'t> Evaluator<'t> {
@@ -22,13 +56,28 @@ impl<'t> Evaluator<'t> {
         self.context.tree.node(instance.node).module()
     }
 
-    pub(super) fn check_references(&self, scope: &Scope, expr: &Expr) -> Outcome<()> {
+    /// The resource, data source or module call that a reference starts with.
+    pub(super) fn declaration_of(
+        &self,
+        module: &Instance,
+        reference: Reference,
+    ) -> Option<&'t Arc<Declaration>> {
+        self.module_of(module)?.declarations.get(&Name::of(reference)?.address())
+    }
+
+    pub(super) fn references_in<'e>(&self, expr: &'e Expr) -> Outcome<Vec<Reference<'e>>> {
         if matches!(expr.kind, ExprKind::Bool(_) | ExprKind::String(_) | ExprKind::Number(_)) {
-            return Ok(());
+            return Ok(Vec::new());
         }
-        let references = expr.references();
-        self.charge(references.len(), expr.span)?;
-        references.into_iter().try_for_each(|reference| self.target(scope, reference).map(drop))
+        self.charge(expr.span.range().len() / SOURCE_BYTES_PER_STEP, expr.span)?;
+        Ok(expr.references())
+    }
+
+    pub(super) fn check_references(&self, scope: &Scope, expr: &Expr) -> Outcome<()> {
+        for reference in self.references_in(expr)? {
+            self.target(scope, reference)?;
+        }
+        Ok(())
     }
 
     /// The value that a reference starts with, and the steps that are left to apply to it.
@@ -40,15 +89,22 @@ impl<'t> Evaluator<'t> {
         let (target, used) = self.target(scope, reference)?;
         let value = match target {
             Target::Value(value) => value,
-            Target::Variable(module, variable) => self.variable(module, variable)?,
-            Target::Local(module, local) => {
-                self.values.get(self, (module.id, local.name_span), local.name_span, || {
-                    self.evaluate(&Scope::inside(module), &local.value)
-                })?
+            Target::Ephemeral(value) => {
+                self.note_ephemeral();
+                value
             }
+            Target::Variable(module, variable) => self.variable(module, variable)?,
+            Target::Local(module, local) => self.local(module, local)?,
             Target::Declaration(module, declaration) => self.expand(module, declaration)?.value(),
         };
         Ok((value, &reference.steps[used..]))
+    }
+
+    /// Terraform evaluates a local by itself, so no `try` around a use of it hides its fault.
+    fn local(&self, module: &Rc<Instance>, local: &Attribute) -> Outcome {
+        self.values.get(self, (module.id, local.name_span), local.name_span, || {
+            self.evaluate(&Scope::inside(module), &local.value).map_err(Failure::into_fatal)
+        })
     }
 
     /// What a reference names, and how many of its steps the name takes.
@@ -57,121 +113,111 @@ impl<'t> Evaluator<'t> {
         scope: &Scope<'a>,
         reference: Reference,
     ) -> Outcome<(Target<'a>, usize)> {
-        let Reference { root, root_span, steps } = reference;
+        let Reference { root, root_span, .. } = reference;
+        self.charge(text_steps(root.len()), root_span)?;
         if let Some(value) = scope.lookup(root) {
             return Ok((Target::Value(value.clone()), 0));
         }
-        let Some((instance, module)) =
-            scope.module.and_then(|instance| Some((instance, self.module_of(instance)?)))
-        else {
-            return Err(Failure::invalid(
-                root_span,
-                format!("nothing named `{root}` is available here"),
-            ));
+
+        let declared = scope.module.and_then(|instance| Some((instance, self.module_of(instance)?)));
+        let Some((instance, module)) = declared else {
+            let message = format!("nothing named `{root}` is available here");
+            return Err(Failure::invalid(root_span, message));
         };
-        let used = if matches!(root, "data" | "resource" | "ephemeral") { 2 } else { 1 };
-        let names: Vec<&str> = steps.iter().take(used).map_while(Step::attribute).collect();
-        let span =
-            steps.iter().take(used).next_back().map_or(root_span, |last| root_span.to(last.span));
-        let fatal = |message: String| Diagnostic::new(Code::InvalidExpression, span, message);
-        let repeated = scope.repeated;
-        let target = match (root, &names[..]) {
-            _ if names.len() < used => {
-                let diagnostic = fatal(format!("`{root}` by itself refers to nothing"));
-                return Err(Failure::fatal(
-                    diagnostic.help(format!("if it is meant as text, write \"{root}\"")),
-                ));
+        let name = Name::of(reference).ok_or_else(|| incomplete(reference))?;
+        self.charge(1 + text_steps(name.span.range().len()), name.span)?;
+        if let Some(fault) = module.refusal(name.root, &name.rest) {
+            return Err(Failure::fatal(fault.clone()));
+        }
+
+        let target = match name.root {
+            "var" => module.variables.get(&name.rest).map(|found| Target::Variable(instance, found)),
+            "local" => module.locals.get(&name.rest).map(|found| Target::Local(instance, found)),
+            "ephemeral" => Some(Target::Ephemeral(not_evaluated(&name))),
+            "path" | "terraform" | "self" | "action" | "count" | "each" => {
+                self.built_in(scope, module, &name)?.map(Target::Value)
             }
-            ("var", [name]) => {
-                module.variables.get(*name).map(|variable| Target::Variable(instance, variable))
+            _ => {
+                let found = module.declarations.get(&name.address());
+                found.map(|found| Target::Declaration(instance, found))
             }
-            ("local", [name]) => {
-                module.locals.get(*name).map(|local| Target::Local(instance, local))
-            }
-            ("path", ["module"]) => Some(Target::Value(
-                relative(&module.folder, &self.context.tree.root().folder).into(),
-            )),
-            ("path", ["root"]) => Some(Target::Value(".".into())),
-            ("path", ["cwd"]) => Some(Target::Value(
-                self.context.tree.root().folder.to_string_lossy().into_owned().into(),
-            )),
-            ("terraform", ["workspace"]) => Some(Target::Value("default".into())),
-            ("terraform" | "self" | "ephemeral" | "action", _) => Some(Target::Value(
-                Cause::named(format!("{root}.{}", names.join(".")), "is not evaluated", span)
-                    .into(),
-            )),
-            ("count", ["index"]) | ("each", ["key" | "value"]) => {
-                let argument = if root == "count" { "count" } else { "for_each" };
-                let repeated = repeated.filter(|instance| {
-                    instance.body().is_some_and(|body| body.value(argument).is_some())
-                });
-                let message = || {
-                    fatal(format!("`{root}` is available only in a block that has `{argument}`"))
-                };
-                Some(Target::Value(
-                    repeated
-                        .ok_or_else(|| Failure::fatal(message()))?
-                        .repetition_value(names[0] == "value"),
-                ))
-            }
-            ("resource", [kind, name]) => module
-                .declarations
-                .get(&[kind, ".", name].concat())
-                .map(|found| Target::Declaration(instance, found)),
-            _ => module
-                .declarations
-                .get(&[root, ".", &names.join(".")].concat())
-                .map(|found| Target::Declaration(instance, found)),
         };
         match target {
-            Some(target) => Ok((target, used)),
-            None if module.is_partial => Ok((Target::Value(Cause::reported().into()), used)),
+            Some(target) => Ok((target, name.steps)),
+            None if module.may_declare(&name.rest) => {
+                Ok((Target::Value(Cause::reported().into()), name.steps))
+            }
             None => {
-                self.charge(module.locals.len() + module.declarations.len(), span)?;
-                Err(Failure::fatal(undeclared(module, root, &names.join("."), span)))
+                self.charge(module.locals.len() + module.declarations.len(), name.span)?;
+                Err(undeclared(module, &name))
             }
         }
     }
+
+    /// A value that Terraform itself provides.
+    fn built_in(&self, scope: &Scope, module: &Module, name: &Name) -> Outcome<Option<Value>> {
+        let root = &self.context.tree.root().folder;
+        Ok(Some(match (name.root, name.rest.as_str()) {
+            ("path", "module") => {
+                self.charge(module.folder.as_os_str().len() / 8, name.span)?;
+                relative(&module.folder, root).into()
+            }
+            ("path", "root") => ".".into(),
+            ("path", "cwd") => self.literal(&root.to_string_lossy(), name.span)?,
+            ("terraform", "workspace") => "default".into(),
+            ("terraform", "applying") => {
+                self.note_ephemeral();
+                not_evaluated(name)
+            }
+            ("terraform" | "self" | "action", _) => not_evaluated(name),
+            ("count", "index") => repeated(scope, name, "count")?,
+            ("each", "key" | "value") => repeated(scope, name, "for_each")?,
+            _ => return Ok(None),
+        }))
+    }
 }
 
-fn undeclared(module: &Module, root: &str, name: &str, span: Span) -> Diagnostic {
-    let written = format!("{root}.{name}");
-    let near = match root {
-        "var" => nearest(name, module.variables.keys().map(String::as_str))
-            .map(|near| format!("var.{}", near.name)),
-        "local" => nearest(name, module.locals.keys().map(String::as_str))
-            .map(|near| format!("local.{}", near.name)),
+fn not_evaluated(name: &Name) -> Value {
+    Cause::named(name.address(), "is not evaluated", name.span).into()
+}
+
+/// `count.index`, `each.key` or `each.value`, in a block that must have `argument`.
+fn repeated(scope: &Scope, name: &Name, argument: &str) -> Outcome {
+    match scope.repeated {
+        Some(instance) if instance.body().is_some_and(|body| body.value(argument).is_some()) => {
+            Ok(instance.repetition_value(&name.rest))
+        }
         _ => {
-            nearest(&written, module.declarations.keys().map(String::as_str)).map(|near| near.name)
+            let root = name.root;
+            let message = format!("`{root}` is available only in a block that has `{argument}`");
+            Err(Failure::invalid(name.span, message).into_fatal())
         }
-    };
-    let help = near.map(|near| format!("did you mean `{near}`?"));
-    Diagnostic {
-        help,
-        ..Diagnostic::new(
-            Code::InvalidExpression,
-            span,
-            format!("`{written}` is not declared in this module"),
-        )
     }
 }
 
-impl Instance {
-    /// `each.value`, or else `count.index` or `each.key`.
-    fn repetition_value(&self, wants_value: bool) -> Value {
-        match (&self.key, &self.each) {
-            (Key::Index(_), Some((index, _))) => index.clone(),
-            (Key::Index(index), _) => (*index as usize).into(),
-            (Key::Name(_), Some((_, value))) if wants_value => value.clone(),
-            (Key::Name(_), Some((key, _))) => key.clone(),
-            _ => self
-                .condition
-                .as_ref()
-                .map_or_else(
-                    || Unknown::because("the key is unknown"),
-                    |condition| condition.unknown.inconclusive(),
-                )
-                .into(),
-        }
-    }
+fn incomplete(Reference { root, root_span, steps }: Reference) -> Failure {
+    let words = if matches!(root, "data" | "resource" | "ephemeral") { 2 } else { 1 };
+    let last = steps.iter().take(words).next_back();
+    let span = last.map_or(root_span, |last| root_span.to(last.span));
+
+    let message = format!("`{root}` by itself refers to nothing");
+    let diagnostic = Diagnostic::new(Code::InvalidExpression, span, message);
+    Failure::fatal(diagnostic.help(format!("if it is meant as text, write \"{root}\"")))
+}
+
+fn undeclared(module: &Module, name: &Name) -> Failure {
+    let written = name.address();
+    let qualified = |near: String| format!("{}.{near}", name.root);
+    let near = match name.root {
+        "var" => nearest(&name.rest, module.variables.keys().map(String::as_str))
+            .map(|near| qualified(near.name)),
+        "local" => nearest(&name.rest, module.locals.keys().map(String::as_str))
+            .map(|near| qualified(near.name)),
+        _ => nearest(&written, module.declarations.keys().map(String::as_str)).map(|near| near.name),
+    };
+
+    let message = format!("`{written}` is not declared in this module");
+    let mut diagnostic = Diagnostic::new(Code::InvalidExpression, name.span, message);
+    diagnostic.help = near.map(|near| format!("did you mean `{near}`?"));
+    Failure::fatal(diagnostic)
 }

@@ -1,19 +1,11 @@
-//! Attributes, indexes and splats, on collections and on instances.
+//! Attributes, indexes and splats.
 
-use std::rc::Rc;
-
+use super::budget::{Effort, text_steps};
 use super::value::Fields;
-use super::{
-    Cause, Evaluator, Failure, Instance, Kind, Operation, Outcome, Scope, Shape, Type, Unknown,
-    Value,
-};
-use crate::diagnostic::{Code, Diagnostic, nearest, words};
+use super::{Evaluator, Failure, Kind, Operation, Outcome, Scope, Shape, Type, Unknown, Value};
+use crate::diagnostic::{Code, Diagnostic, words};
 use crate::source::Span;
 use crate::syntax::{Expr, ExprKind, Step, StepKind};
-use crate::terraform::{Content, Mode};
-
-/// A map's keys are worth trying for an input that indexes it, unless there are very many.
-const TRIED_KEYS: usize = 32;
 
 impl Evaluator<'_> {
     pub(super) fn traversal(&self, scope: &Scope, expr: &Expr) -> Outcome {
@@ -22,19 +14,14 @@ impl Evaluator<'_> {
             (None, ExprKind::Traversal(root, steps)) => (self.eval(scope, root)?, &steps[..]),
             (None, _) => return self.eval(scope, expr),
         };
-        self.steps_from(scope, value, steps, expr.span)
+        self.follow(scope, value, steps, expr.span)
     }
 
-    fn steps_from(
-        &self,
-        scope: &Scope,
-        mut value: Value,
-        mut steps: &[Step],
-        whole: Span,
-    ) -> Outcome {
+    fn follow(&self, scope: &Scope, mut value: Value, mut steps: &[Step], whole: Span) -> Outcome {
         while let [step, rest @ ..] = steps {
             let span = whole.to(step.span);
-            self.charge(1, span)?;
+            self.charge(1 + text_steps(step.attribute().map_or(0, str::len)), span)?;
+
             steps = rest;
             value = match &step.kind {
                 StepKind::Attribute(name) => self.attribute(&value, name, span)?,
@@ -43,23 +30,11 @@ impl Evaluator<'_> {
                     self.indexed(&value, &(*index as usize).into(), span)?
                 }
                 StepKind::Splat | StepKind::LegacySplat => {
-                    let is_dotted = |step: &&Step| {
-                        matches!(step.kind, StepKind::Attribute(_) | StepKind::LegacyIndex(_))
-                    };
-                    let applied = if matches!(step.kind, StepKind::Splat) {
-                        rest.len()
-                    } else {
-                        rest.iter().take_while(is_dotted).count()
-                    };
-                    steps = &rest[applied..];
-                    let outcome =
-                        self.deeper(span, || self.splat(scope, &value, &rest[..applied], whole));
-                    self.reported(
-                        Operation::Loop { has_key_name: false },
-                        &[&value],
-                        outcome,
-                        span,
-                    )?
+                    let (applied, later) = rest.split_at(reach_of_splat(step, rest));
+                    steps = later;
+                    let outcome = self.deeper(span, || self.splat(scope, &value, applied, whole));
+                    let operation = Operation::Loop { has_key_name: false };
+                    self.reported(operation, &[&value], outcome, span)?
                 }
             };
         }
@@ -69,12 +44,7 @@ impl Evaluator<'_> {
     fn splat(&self, scope: &Scope, value: &Value, steps: &[Step], whole: Span) -> Outcome {
         let (shape, items) = match &value.kind {
             Kind::Unknown(unknown) => return Ok(unknown.inconclusive().into()),
-            Kind::Null
-                if matches!(
-                    value.declared.as_deref(),
-                    Some(Type::List(_) | Type::Set(_) | Type::Tuple(_))
-                ) =>
-            {
+            Kind::Null if value.type_of().is_sequence() => {
                 return Err(Failure::invalid(whole, "a list that is null has no elements"));
             }
             Kind::Null => (Shape::Structural, &[][..]),
@@ -82,8 +52,9 @@ impl Evaluator<'_> {
             Kind::Sequence(_, items) => (Shape::Uniform, &items[..]),
             _ => (Shape::Structural, std::slice::from_ref(value)),
         };
+
         self.charge(items.len(), whole)?;
-        let items = items.iter().map(|item| self.steps_from(scope, item.clone(), steps, whole));
+        let items = items.iter().map(|item| self.follow(scope, item.clone(), steps, whole));
         Ok(Value::sequence(shape, items.collect::<Outcome<_>>()?))
     }
 
@@ -91,229 +62,128 @@ impl Evaluator<'_> {
         match &value.kind {
             Kind::Instance(instance) if instance.is_module() => self.output(instance, name, span),
             Kind::Instance(instance) => self.resource_attribute(instance, name, span),
-            Kind::Unknown(unknown) => Ok(unknown.derived().into()),
-            Kind::Mapping(_, fields) => fields
-                .get(name)
-                .cloned()
-                .ok_or_else(|| no_such_key(value, fields, &name.into(), span)),
-            Kind::Sequence(_, items)
-                if matches!(items.first().map(|item| &item.kind), Some(Kind::Instance(_))) =>
-            {
-                let diagnostic = Diagnostic::new(
-                    Code::InvalidExpression,
-                    span,
-                    format!("a block with `count` is a list, which has no `{name}`"),
-                );
-                Err(Failure::catchable(
-                    diagnostic.help(format!("pick an instance, as in `[0].{name}`")),
-                ))
+            Kind::Unknown(unknown) if !unknown.kind.is_primitive() => {
+                self.part_of(unknown, Some(name), span, |whole| self.attribute(whole, name, span))
             }
-            _ => Err(Failure::invalid(
-                span,
-                format!("{} has no attribute `{name}`", value.type_name()),
-            )),
+            Kind::Mapping(_, fields) => match fields.get(name) {
+                Some(field) => Ok(field.clone()),
+                None => Err(no_such_key(value, fields, &name.into(), span)),
+            },
+            Kind::Sequence(_, items) if items.first().is_some_and(Value::is_instance) => {
+                let message = format!("a block with `count` is a list, which has no `{name}`");
+                let diagnostic = Diagnostic::new(Code::InvalidExpression, span, message)
+                    .help(format!("pick an instance, as in `[0].{name}`"));
+                Err(Failure::catchable(diagnostic))
+            }
+            _ => {
+                let message = format!("{} has no attribute `{name}`", value.type_name());
+                Err(Failure::invalid(span, message))
+            }
         }
+    }
+
+    /// An element of an unknown collection. `pick` takes it from what the collection settles to.
+    pub(super) fn part_of(
+        &self,
+        whole: &Unknown,
+        key: Option<&str>,
+        span: Span,
+        pick: impl FnOnce(&Value) -> Outcome,
+    ) -> Outcome {
+        let kind = match (&whole.kind, key) {
+            (Type::Any, _) => Some(&whole.kind),
+            (Type::Object(attributes), Some(key)) => attributes.get(key).map(|found| &found.kind),
+            (Type::Tuple(elements), Some(key)) => key.parse().ok().and_then(|at: usize| elements.get(at)),
+            (other, _) => other.element(),
+        };
+        let mut part = whole.part().of_type(kind.cloned().unwrap_or(Type::Unknown));
+
+        if let Some(settled) = &whole.settles_to {
+            let picked = Failure::recover(self.deeper(span, || pick(settled)))?;
+            part.settles_to = picked.ok().map(|picked| picked.settled().clone());
+        }
+        Ok(part.into())
     }
 
     fn indexed(&self, value: &Value, key: &Value, span: Span) -> Outcome {
-        self.reported(Operation::Index, &[value, key], self.index(value, key, span), span)
+        self.perform(Operation::Index, Effort::Pick, &[value, key], span, || {
+            self.index(value, key, span)
+        })
     }
 
     pub(super) fn index(&self, value: &Value, key: &Value, span: Span) -> Outcome {
-        self.note_lookup(value, key);
-        if let Some(unknown) =
-            Unknown::weaker(value.as_unknown().cloned(), key.as_unknown().cloned())
-        {
-            return Ok(unknown.derived().into());
+        let key = key.of_any_type();
+        if let Some(unknown) = key.as_unknown() {
+            return Ok(element_at_unknown_key(value, unknown));
         }
-        let invalid = |message: String| Failure::invalid(span, message);
+
+        let invalid = |message: String| Err(Failure::invalid(span, message));
         match (&value.kind, key.to_text()) {
-            (Kind::Sequence(Shape::Set, _), _) => {
-                Err(invalid("the elements of a set have no index".into()))
+            (Kind::Unknown(unknown), name) if !unknown.kind.is_primitive() => {
+                self.part_of(unknown, name.as_deref(), span, |whole| self.index(whole, key, span))
             }
-            (Kind::Sequence(_, items), _) => {
-                let index = match key.convert(&Type::Number).map(|index| index.kind) {
-                    Ok(Kind::Number(index)) => {
-                        index.to_whole().and_then(|index| usize::try_from(index).ok())
-                    }
-                    _ => None,
-                };
-                let missing = || {
-                    format!(
-                        "{} is no index of a list of {}",
-                        key.describe(),
-                        words::count(items.len(), "element")
-                    )
-                };
-                index.and_then(|index| items.get(index)).cloned().ok_or_else(|| invalid(missing()))
-            }
+            (Kind::Sequence(Shape::Set, _), _) => invalid("the elements of a set have no index".into()),
+            (Kind::Sequence(_, items), _) => match position(key).and_then(|at| items.get(at)) {
+                Some(item) => Ok(item.clone()),
+                None => {
+                    let length = words::count(items.len(), "element");
+                    invalid(format!("{} is no index of a list of {length}", key.describe()))
+                }
+            },
             (Kind::Mapping(_, fields), Some(name)) => {
                 fields.get(&name).cloned().ok_or_else(|| no_such_key(value, fields, key, span))
             }
-            (Kind::Instance(_), Some(name)) if !key.is_secret => {
-                if name.parse::<u64>().is_ok() {
-                    return Err(invalid("this block has no `count`, so it has no index".into()));
-                }
-                self.attribute(value, &name, span)
-            }
-            (Kind::Instance(_), Some(_)) => {
+            (Kind::Instance(_), Some(_)) if key.is_secret => {
                 Ok(Unknown::because("an attribute is named by a sensitive value").into())
             }
-            _ => Err(invalid(format!(
-                "{} cannot be indexed with {}",
-                value.type_name(),
-                key.describe()
-            ))),
-        }
-    }
-
-    pub(super) fn note_lookup(&self, map: &Value, key: &Value) {
-        if let (Some(fields), Some(_), false) = (map.as_fields(), key.input, map.is_secret) {
-            fields
-                .keys()
-                .take(TRIED_KEYS)
-                .for_each(|name| self.note_comparison(key, &name.as_str().into()));
-        }
-    }
-
-    fn resource_attribute(&self, instance: &Rc<Instance>, name: &str, span: Span) -> Outcome {
-        let unknown = |predicate| {
-            Ok(Cause::named(format!("{}.{name}", instance.address), predicate, span).into())
-        };
-        let (Some(provider), Some(declaration)) = (&self.provider, &instance.declaration) else {
-            return unknown("is not planned yet");
-        };
-        if let Some(outcome) = provider.attribute(self, instance, name, span) {
-            return outcome;
-        }
-        let configured = self.argument(instance, name)?;
-        let is_terraform_data = declaration.is(Mode::Resource, "terraform_data");
-        match (&configured.kind, declaration.mode) {
-            // Only its provider knows whether a list is kept as a set, in another order.
-            (Kind::Sequence(..), _) if !is_terraform_data => {
-                unknown("has a type that only its provider knows")
+            (Kind::Instance(_), Some(name)) if name.parse::<u64>().is_ok() => {
+                invalid("this block has no `count`, so it has no index".into())
             }
-            (Kind::Null, Mode::Resource) if is_terraform_data && name == "output" => {
-                let input = self.argument(instance, "input")?;
-                if input.is_null() {
-                    return Ok(input);
-                }
-                let settles_to =
-                    Some(input.settled().clone()).filter(|input| input.summary().depth == 0);
-                Ok(Unknown { settles_to, ..Unknown::after_apply(instance, name, span).derived() }
-                    .into())
-            }
-            (Kind::Null, Mode::Resource)
-                if name == "id"
-                    || (declaration.kind.starts_with("random_")
-                        && matches!(name, "result" | "hex")) =>
-            {
-                Ok(Unknown::after_apply(instance, name, span).into())
-            }
-            (Kind::Null, _) => unknown("is computed by its provider"),
-            _ => Ok(configured),
-        }
-    }
-
-    pub fn output(&self, instance: &Rc<Instance>, name: &str, span: Span) -> Outcome {
-        let node = self.context.tree.node(instance.node);
-        let cause =
-            |predicate: &str| Cause::named(format!("{}.{name}", instance.address), predicate, span);
-        let module = match &node.content {
-            Content::Loaded(module) if self.provider.is_some() => module,
-            Content::Loaded(_) => return Ok(cause("is not planned yet").into()),
-            Content::Opaque(opaque) => {
-                let cause =
-                    cause(&format!("comes from a module that cannot be seen: {}", opaque.reason));
-                return Ok(Cause {
-                    remedy: opaque.remedy.clone(),
-                    is_reported: opaque.remedy.is_none(),
-                    ..cause
-                }
-                .into());
-            }
-        };
-        match module
-            .outputs
-            .get(name)
-            .and_then(|output| Some((output.header, output.body.value("value")?)))
-        {
-            Some((header, expr)) => {
-                let value = self.values.get(self, (instance.id, header), header, || {
-                    self.evaluate(&Scope::inside(instance), expr)
-                })?;
-                // The catalogue has no text to point at.
-                Ok(if node.provenance.is_catalogued { value.relocated(span) } else { value })
-            }
-            None if module.is_partial => Ok(Cause::reported().into()),
-            None if node.provenance.is_catalogued => Ok(Cause {
-                remedy: Some("run `terraform init`".into()),
-                ..cause("is an output that the catalogue does not hold")
-            }
-            .into()),
-            None => {
-                let help = nearest(name, module.outputs.keys().map(String::as_str))
-                    .map(|near| format!("did you mean `{}`?", near.name));
-                let diagnostic = Diagnostic::new(
-                    Code::InvalidExpression,
-                    span,
-                    format!("{} has no output `{name}`", instance.address),
-                );
-                Err(Failure::catchable(Diagnostic { help, ..diagnostic }))
-            }
-        }
-    }
-
-    /// An instance as the object of all its attributes, where we know them all. Other values stay as they are.
-    pub(super) fn open(&self, value: Value, span: Span) -> Outcome {
-        let Kind::Instance(instance) = &value.kind else { return Ok(value) };
-        let node = self.context.tree.node(instance.node);
-        match node.module().filter(|module| {
-            instance.is_module() && !module.is_partial && !node.provenance.is_catalogued
-        }) {
-            Some(module) => {
-                self.charge(module.outputs.len(), span)?;
-                let outputs = module
-                    .outputs
-                    .keys()
-                    .map(|name| Ok((name.clone(), self.output(instance, name, span)?)));
-                outputs.collect::<Outcome<_>>().map(Value::object)
-            }
-            None => Ok(Cause::named(
-                instance.address.to_string(),
-                "has attributes that are not known here",
-                span,
-            )
-            .into()),
+            (Kind::Instance(_), Some(name)) => self.attribute(value, &name, span),
+            _ => invalid(format!("{} cannot be indexed with {}", value.type_name(), key.describe())),
         }
     }
 }
 
-impl Value {
-    /// The value as if it, and each element, had been written at `span`.
-    fn relocated(&self, span: Span) -> Value {
-        let value = match &self.kind {
-            Kind::Sequence(shape, items) => {
-                Value::sequence(*shape, items.iter().map(|item| item.relocated(span)).collect())
-            }
-            Kind::String(text) => text.string.as_str().into(),
-            kind => kind.clone().into(),
-        };
-        value.secret_if(self.is_secret).at(span)
+/// How many of the steps after a splat it applies to each element.
+fn reach_of_splat(splat: &Step, rest: &[Step]) -> usize {
+    if matches!(splat.kind, StepKind::Splat) {
+        return rest.len();
+    }
+    let is_dotted =
+        |step: &&Step| matches!(step.kind, StepKind::Attribute(_) | StepKind::LegacyIndex(_));
+    rest.iter().take_while(is_dotted).count()
+}
+
+fn position(key: &Value) -> Option<usize> {
+    match key.convert(&Type::Number).ok()?.kind {
+        Kind::Number(index) => index.to_whole()?.try_into().ok(),
+        _ => None,
+    }
+}
+
+fn element_at_unknown_key(collection: &Value, key: &std::rc::Rc<Unknown>) -> Value {
+    let weaker = Unknown::weaker(Some(key.clone()), collection.as_unknown().cloned());
+    let element = weaker.as_deref().unwrap_or(key).opaque();
+
+    // One element of a list or map shows a primitive type for all, without a walk over them.
+    let first = match &collection.kind {
+        Kind::Sequence(Shape::Uniform, items) => items.first(),
+        Kind::Mapping(Shape::Uniform, fields) => fields.values().next(),
+        _ => None,
+    };
+    match first {
+        Some(first) if first.summary().depth == 0 => element.of_type(first.type_of()).into(),
+        _ => element.into(),
     }
 }
 
 fn no_such_key(map: &Value, fields: &Fields, key: &Value, span: Span) -> Failure {
-    let mut diagnostic = Diagnostic::new(
-        Code::InvalidExpression,
-        span,
-        format!("there is no element with the key {}", key.describe()),
-    );
+    let message = format!("there is no element with the key {}", key.describe());
+    let mut diagnostic = Diagnostic::new(Code::InvalidExpression, span, message);
     if !map.is_secret && !fields.is_empty() {
-        diagnostic = diagnostic.help(format!(
-            "the keys are {}",
-            words::some_of(fields.keys().map(|key| words::quote(&words::clip(key))))
-        ));
+        let keys = words::some_of(fields.keys().map(|key| words::quote(&words::clip(key))));
+        diagnostic = diagnostic.help(format!("the keys are {keys}"));
     }
     Failure::catchable(diagnostic)
 }

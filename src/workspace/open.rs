@@ -68,9 +68,6 @@ impl Resolver for Constants<'_> {
     fn resolve(&self, tree: &Tree, node: NodeId, expr: &Expr) -> Constant {
         let read = || RootValues::read(self.loader, tree, &self.settings.variables);
         let values = self.values.get_or_init(read);
-        match eval::constant(tree, &self.loader.reader, values, node, expr) {
-            Some(constant) => Constant::Text(constant.text),
-            None => Constant::Unknown,
-        }
+        eval::constant(tree, &self.loader.reader, values, node, expr)
     }
 }

@@ -1,5 +1,9 @@
 //! A call's arguments, converted as a function asks for them.
 
+use std::borrow::Cow;
+
+use crate::eval::budget::Estimate;
+use crate::eval::convert::Mismatch;
 use crate::eval::value::Fields;
 use crate::eval::{Evaluator, Failure, Kind, Number, Shape, Type, Unknown, Value};
 use crate::source::Span;
@@ -20,28 +24,28 @@ impl From<Failure> for Stop {
     }
 }
 
-impl From<String> for Stop {
-    fn from(reason: String) -> Self {
-        Self::Invalid(reason)
-    }
-}
-
-impl From<&str> for Stop {
-    fn from(reason: &str) -> Self {
-        Self::Invalid(reason.into())
+impl From<Mismatch> for Stop {
+    fn from(mismatch: Mismatch) -> Self {
+        Self::Invalid(mismatch.to_string())
     }
 }
 
 impl Stop {
+    pub fn invalid(reason: impl Into<String>) -> Self {
+        Self::Invalid(reason.into())
+    }
+
     /// Terraform may well have a result, but we do not compute it.
     pub fn unsupported(what: &str) -> Self {
         Self::Unknown(Unknown::because(format!("orderlint does not evaluate {what}")))
     }
 
-    pub fn expected(what: &str, found: &Value) -> Self {
-        match &found.kind {
-            Kind::Unknown(unknown) => Self::Unknown(unknown.derived()),
-            Kind::Partial(_, unknown) if what == "a string" => Self::Unknown(unknown.derived()),
+    /// For an argument that is not `what`. It may still turn out to be, if it is unknown and its type `fits`.
+    pub fn expected(what: &str, fits: fn(&Type) -> bool, found: &Value) -> Self {
+        match found.as_unknown() {
+            Some(unknown) if unknown.kind.is_open() || fits(&unknown.kind) => {
+                Self::Unknown(unknown.part())
+            }
             _ => Self::Invalid(format!("expected {what}, found {}", found.describe())),
         }
     }
@@ -49,6 +53,7 @@ impl Stop {
 
 pub struct Arguments<'a> {
     pub evaluator: &'a Evaluator<'a>,
+    pub name: &'a str,
     pub values: &'a [Value],
     pub span: Span,
 }
@@ -63,13 +68,9 @@ impl std::ops::Index<usize> for Arguments<'_> {
 }
 
 impl Arguments<'_> {
-    /// Refuses a result of this size before it is built.
-    pub fn reserve(&self, size: usize) -> Returned<()> {
-        Ok(self.evaluator.allow_size(size, self.span)?)
-    }
-
-    pub fn charge(&self, steps: usize) -> Returned<()> {
-        Ok(self.evaluator.charge(steps, self.span)?)
+    /// Pays for work that the arguments alone do not show: on a file, a folder or a compiled pattern.
+    pub fn pay(&self, estimate: Estimate) -> Returned<()> {
+        Ok(self.evaluator.pay_estimate(estimate, self.span)?)
     }
 
     /// An argument, with a module instance opened into its outputs.
@@ -79,44 +80,60 @@ impl Arguments<'_> {
 }
 
 impl Value {
-    pub(super) fn string(&self) -> Returned<String> {
-        self.to_text().ok_or_else(|| Stop::expected("a string", self))
+    pub(super) fn string(&self) -> Returned<Cow<'_, str>> {
+        if let Some(text) = self.as_str() {
+            return Ok(text.into());
+        }
+        match self.of_any_type().to_text() {
+            Some(text) => Ok(text.into()),
+            None => Err(Stop::expected("a string", Type::is_primitive, self)),
+        }
+    }
+
+    /// Its text for an estimate, which leaves faults to the function.
+    pub(super) fn text_or_empty(&self) -> Cow<'_, str> {
+        self.string().unwrap_or_default()
     }
 
     pub(super) fn not_null(&self) -> Returned<&Value> {
-        if self.is_null() { Err(Stop::expected("a value", self)) } else { Ok(self) }
+        if self.is_null() {
+            return Err(Stop::invalid("expected a value, found null"));
+        }
+        Ok(self)
     }
 
     pub(super) fn number(&self) -> Returned<Number> {
         match self.convert(&Type::Number)? {
             Value { kind: Kind::Number(number), .. } => Ok(number),
-            other => Err(Stop::expected("a number", &other)),
+            other => Err(Stop::expected("a number", Type::is_primitive, &other)),
         }
     }
 
     pub(super) fn whole(&self) -> Returned<i64> {
-        self.number()?.to_whole().ok_or_else(|| Stop::expected("a whole number", self))
+        let whole = self.number()?.to_whole();
+        whole.ok_or_else(|| Stop::expected("a whole number", Type::is_primitive, self))
     }
 
     /// The elements of a list, tuple or set.
     pub(super) fn items(&self) -> Returned<&[Value]> {
-        self.as_items().ok_or_else(|| Stop::expected("a list", self))
+        let items = self.of_any_type().as_items();
+        items.ok_or_else(|| Stop::expected("a list", Type::is_sequence, self))
     }
 
     /// The shape and elements of a list or tuple.
     pub(super) fn ordered(&self) -> Returned<(Shape, &[Value])> {
-        match &self.kind {
+        match &self.of_any_type().kind {
             Kind::Sequence(shape, items) if *shape != Shape::Set => Ok((*shape, items)),
-            _ => Err(Stop::expected("a list", self)),
+            _ => Err(Stop::expected("a list", |kind| matches!(kind, Type::List(_) | Type::Tuple(_)), self)),
         }
     }
 
     /// The elements, converted to one type.
     pub(super) fn uniform(&self, element: Type) -> Returned<Vec<Value>> {
-        Ok(self.convert(&Type::List(Box::new(element)))?.items()?.to_vec())
+        Ok(self.convert(&Type::list(element))?.items()?.to_vec())
     }
 
     pub(super) fn fields(&self) -> Returned<&Fields> {
-        self.as_fields().ok_or_else(|| Stop::expected("a map", self))
+        self.as_fields().ok_or_else(|| Stop::expected("a map", Type::is_mapping, self))
     }
 }

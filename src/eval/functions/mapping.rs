@@ -1,116 +1,166 @@
 //! Functions on maps and objects.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use super::{Arguments, Function, MANY, Needs, Returned, Stop, function};
+use super::gives::{LIKE_FIRST, LIST_OF_FIRST, UNKNOWN};
+use super::{Arguments, Effort, Estimate, Function, MANY, Needs, Returned, Stop, function};
 use crate::eval::value::Fields;
-use crate::eval::{Failure, Kind, Shape, Type, Value, types};
+use crate::eval::{Failure, Kind, Shape, Type, Value};
 
 pub(super) fn find(name: &str) -> Option<Function> {
-    use Needs::{All, Element, Structure};
-    match name {
-        "keys" => function(Structure, 1..=1, |a| project(a, |(key, _)| key.as_str().into())),
-        "values" => function(Structure, 1..=1, |a| project(a, |(_, value)| value.clone())),
-        "lookup" => function(Element, 2..=3, lookup),
-        "merge" => function(Structure, 0..=MANY, merge),
-        "zipmap" => function(Structure, 2..=2, zipmap),
-        "transpose" => function(All, 1..=1, transpose),
-        "matchkeys" => function(All, 3..=3, matchkeys),
-        _ => None,
+    use Needs::{All, Structure};
+    let copying = |arity, gives, run| function(Structure, arity, gives, run).with_effort(Effort::Copy);
+
+    Some(match name {
+        "keys" => copying(1..=1, key_list, keys),
+        "values" => copying(1..=1, LIKE_FIRST, |a| project(a, |(_, value)| value.clone())),
+        "merge" => function(Structure, 0..=MANY, merged, merge),
+        "zipmap" => copying(2..=2, UNKNOWN, zipmap),
+        "lookup" => function(Structure, 2..=3, UNKNOWN, lookup).with_effort(Effort::Pick),
+        "transpose" => function(All, 1..=1, |_| Type::map(Type::list(Type::String)), transpose)
+            .with_estimate(transposed),
+        "matchkeys" => function(All, 3..=3, LIST_OF_FIRST, matchkeys),
+        _ => return None,
+    })
+}
+
+fn key_list(values: &[Value]) -> Type {
+    match values[0].type_of() {
+        Type::Map(_) => Type::list(Type::String),
+        _ => Type::Unknown,
     }
+}
+
+fn keys(arguments: &Arguments) -> Returned {
+    // Terraform takes the keys of an object from its type.
+    if let Some(unknown) = arguments[0].as_unknown()
+        && matches!(unknown.kind, Type::Object(_) | Type::Unknown)
+    {
+        return Err(Stop::Unknown(unknown.inconclusive()));
+    }
+    project(arguments, |(key, _)| key.as_str().into())
 }
 
 fn project(arguments: &Arguments, pick: fn((&String, &Value)) -> Value) -> Returned {
-    match arguments.opened(0)? {
-        Value { kind: Kind::Mapping(shape, fields), .. } => {
-            Ok(Value::sequence(shape, fields.iter().map(pick).collect()))
-        }
-        other => Err(Stop::expected("a map", &other)),
-    }
+    let map = arguments.opened(0)?;
+    let items = map.fields()?.iter().map(pick).collect();
+    let is_map = matches!(map.kind, Kind::Mapping(Shape::Uniform, _));
+    Ok(if is_map { Value::list(items) } else { Value::tuple(items) })
 }
 
 fn lookup(arguments: &Arguments) -> Returned {
-    let (map, key, default) = (&arguments[0], &arguments[1], arguments.values.get(2));
-    if !matches!(map.kind, Kind::Mapping(..) | Kind::Instance(_)) {
-        return Err(Stop::expected("a map", map));
+    let Arguments { evaluator, span, .. } = *arguments;
+    let map = &arguments[0];
+    if !map.is_instance() {
+        map.fields()?;
     }
-    let found = Failure::recover(arguments.evaluator.index(map, key, arguments.span))?;
-    if key.as_unknown().is_none() {
-        key.string()?;
-    }
+    let key = arguments[1].string()?;
+
     // A map's default takes the type of its elements, even where it is not needed.
-    let default = match (default, element_type(map)) {
-        (Some(default), Some(element)) => Some(default.convert(&element)?),
+    let default = match (arguments.values.get(2), element_type(arguments, map)?) {
+        (Some(default), Some(element)) => Some(evaluator.conform(default, &element, span)??),
         (default, _) => default.cloned(),
     };
-    Ok(found.or_else(|failure| default.ok_or(failure))?)
-}
+    let is_missing = map.as_fields().is_some_and(|fields| !fields.contains_key(&*key));
+    let found = match default {
+        Some(default) if is_missing => default,
+        default => {
+            let found = Failure::recover(evaluator.index(map, &arguments[1], span))?;
+            found.or_else(|failure| default.ok_or(failure))?
+        }
+    };
 
-/// `None` for an object, and for a map whose first element does not show the type.
-fn element_type(map: &Value) -> Option<Type> {
-    let Kind::Mapping(Shape::Uniform, fields) = &map.kind else { return None };
-    match fields.values().next() {
-        Some(first) => types::unify(&[first]).filter(|_| map.summary().unknown.is_none()),
-        None => map.declared.as_deref()?.element().cloned(),
+    // Terraform waits for the whole map, whichever element is wanted.
+    match evaluator.unplanned_part(map, span)? {
+        Some(part) if found.as_unknown().is_none() => Ok(part.opaque().settling_to(&found).into()),
+        _ => Ok(found),
     }
 }
 
-/// The result is a map only if the arguments are maps of one type.
+/// `None` for an object.
+fn element_type(arguments: &Arguments, map: &Value) -> Returned<Option<Type>> {
+    let Kind::Mapping(Shape::Uniform, fields) = &map.kind else { return Ok(None) };
+    let Some(first) = fields.values().next() else { return Ok(map.type_of().element().cloned()) };
+    arguments.evaluator.pay(Effort::Copy, &[first], arguments.span)?;
+    Ok(Some(first.type_of()))
+}
+
+/// Maps of one type make a map. Anything else makes an object, whose attributes we do not follow.
+fn merged(maps: &[Value]) -> Type {
+    let mut types = maps.iter().map(Value::type_of);
+    match types.next() {
+        Some(first @ Type::Map(_)) if types.all(|other| other == first) => first,
+        _ => Type::Unknown,
+    }
+}
+
 fn merge(arguments: &Arguments) -> Returned {
-    let (mut merged, mut elements) = (Fields::new(), Vec::new());
+    let mut fields = Fields::new();
     for index in (0..arguments.values.len()).filter(|&index| !arguments[index].is_null()) {
         let map = arguments.opened(index)?;
-        arguments.charge(map.fields()?.len())?;
-        merged.extend(map.fields()?.iter().map(|(key, value)| (key.clone(), value.clone())));
-        elements.extend(element_type(&map));
+        fields.extend(map.fields()?.iter().map(|(key, value)| (key.clone(), value.clone())));
     }
-    let is_map = |map: &Value| {
-        matches!(map.kind, Kind::Mapping(Shape::Uniform, _))
-            || matches!(map.declared.as_deref(), Some(Type::Map(_)))
-    };
-    let are_maps = !arguments.values.is_empty()
-        && arguments.values.iter().all(is_map)
-        && elements.iter().all(|element| *element == elements[0]);
-    Ok(Value::mapping(if are_maps { Shape::Uniform } else { Shape::Structural }, merged))
+
+    if matches!(merged(arguments.values), Type::Map(_)) {
+        return Ok(Value::mapping(Shape::Uniform, fields));
+    }
+    // Where we do not know an argument's type, the result may be a map after all.
+    let may_be_map = |map: &Value| matches!(map.type_of(), Type::Map(_) | Type::Unknown);
+    let is_in_doubt = arguments.values.iter().all(may_be_map)
+        && arguments.values.iter().any(|map| map.type_of().has(|kind| *kind == Type::Unknown));
+    let declared = if is_in_doubt { Some(Rc::new(Type::Unknown)) } else { None };
+    Ok(Value { declared, ..Value::object(fields) })
 }
 
 fn zipmap(arguments: &Arguments) -> Returned {
-    let (keys, (shape, values)) = (arguments[0].items()?, arguments[1].ordered()?);
+    let keys = arguments[0].items()?;
+    let (shape, values) = arguments[1].ordered()?;
     if keys.len() != values.len() {
-        return Err(format!("there are {} keys and {} values", keys.len(), values.len()).into());
+        let message = format!("there are {} keys and {} values", keys.len(), values.len());
+        return Err(Stop::invalid(message));
     }
-    let pairs = keys.iter().zip(values).map(|(key, value)| Ok((key.string()?, value.clone())));
-    Ok(Value::mapping(shape, pairs.collect::<Returned<_>>()?)
-        .secret_if(arguments[0].summary().has_secret))
+
+    let pair = |(key, value): (&Value, &Value)| Ok((key.string()?.into_owned(), value.clone()));
+    let fields = keys.iter().zip(values).map(pair).collect::<Returned<_>>()?;
+    Ok(Value::mapping(shape, fields).secret_if(arguments[0].summary().has_secret))
+}
+
+/// Each key stands once for each element of its list.
+fn transposed(values: &[Value]) -> Estimate {
+    let mut estimate = Estimate::default();
+    for (key, list) in values[0].as_fields().into_iter().flatten() {
+        let copies = list.as_items().map_or(0, <[_]>::len);
+        estimate.size = estimate.size.saturating_add(copies.saturating_mul(key.len()));
+    }
+    estimate
 }
 
 fn transpose(arguments: &Arguments) -> Returned {
-    let (mut transposed, mut size) = (BTreeMap::<String, Vec<Value>>::new(), 0_usize);
+    let mut transposed = BTreeMap::<String, Vec<Value>>::new();
     for (key, list) in arguments[0].fields()? {
         let key = Value::from(key.as_str());
-        size = size.saturating_add(key.size().saturating_mul(list.items()?.len()));
-        arguments.reserve(size)?;
         for item in list.items()? {
-            transposed.entry(item.string()?).or_default().push(key.clone());
+            transposed.entry(item.string()?.into_owned()).or_default().push(key.clone());
         }
     }
-    Ok(Value::mapping(
-        Shape::Uniform,
-        transposed.into_iter().map(|(key, list)| (key, Value::list(list))).collect(),
-    ))
+
+    let fields = transposed.into_iter().map(|(key, list)| (key, Value::list(list)));
+    Ok(Value::mapping(Shape::Uniform, fields.collect()))
 }
 
 fn matchkeys(arguments: &Arguments) -> Returned {
-    let (values, keys) = (arguments[0].uniform(Type::Any)?, arguments[1].items()?);
+    let values = arguments[0].uniform(Type::Any)?;
+    let keys = arguments[1].items()?;
     if values.len() != keys.len() {
-        return Err("there must be as many keys as values".into());
+        return Err(Stop::invalid("there must be as many keys as values"));
     }
+
     let mut all = Value::tuple([keys, arguments[2].items()?].concat()).uniform(Type::Any)?;
     let (keys, wanted) = all.split_at_mut(keys.len());
     wanted.sort_by(Value::order);
-    let matching = values
-        .into_iter()
-        .zip(keys)
-        .filter(|(_, key)| wanted.binary_search_by(|one| one.order(key)).is_ok());
+
+    let is_wanted = |key: &Value| wanted.binary_search_by(|one| one.order(key)).is_ok();
+    let matching = values.into_iter().zip(keys).filter(|(_, key)| is_wanted(key));
     Ok(Value::list(matching.map(|(value, _)| value).collect()))
 }

@@ -1,30 +1,59 @@
 //! Terraform's built-in functions. One that we lack gives an unknown.
+//!
+//! A function is a row in the table of its family. It need not know of the budget: a call is paid
+//! for by the weight of its arguments before it runs. One whose work or result can outgrow its
+//! arguments gives an estimate in its row.
 
 mod arguments;
+mod attempt;
 mod catalog;
-mod collection;
 mod encoding;
 mod file;
+mod fileset;
 mod format;
+mod gives;
 mod go_regex;
+mod list;
 mod mapping;
 mod numeric;
 mod pattern;
+mod select;
+mod set;
 mod string;
+mod unevaluated;
 mod yaml;
 
 use std::ops::RangeInclusive;
 
+pub use go_regex::translate_pattern;
+pub use pattern::{Pattern, Patterns};
 pub use yaml::decode_yaml;
 
+use super::budget::{Effort, Estimate, text_steps};
 use super::value::Summary;
-use super::{Cause, Evaluator, Failure, Kind, Operation, Outcome, Scope, Unknown, Value};
-use crate::diagnostic::{Code, Diagnostic};
-use crate::limits::ELEMENT_SIZE;
+use super::{Cause, Evaluator, Failure, Kind, Operation, Outcome, Scope, Type, Value};
 use crate::source::Span;
 use crate::syntax::{Call, Expr};
-use crate::terraform::Mode;
 use arguments::{Arguments, Returned, Stop};
+use gives::Gives;
+
+/// What finding a function and gathering its arguments costs.
+const CALL_STEPS: usize = 2;
+const MANY: usize = usize::MAX;
+
+const FAMILIES: &[fn(&str) -> Option<Function>] = &[
+    select::find,
+    string::find,
+    list::find,
+    set::find,
+    mapping::find,
+    numeric::find,
+    encoding::find,
+    pattern::find,
+    format::find,
+    file::find,
+    unevaluated::find,
+];
 
 /// How much of its arguments a function needs to know.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,140 +62,122 @@ enum Needs {
     All,
     /// Their structure: it moves elements without looking into them, and deals with unknown ones itself.
     Structure,
-    /// Like `Structure`, and it only picks an element, so the size of its arguments costs nothing.
-    Element,
 }
 
 struct Function {
     needs: Needs,
     arity: RangeInclusive<usize>,
+    gives: Gives,
+    effort: Effort,
+    estimate: fn(&[Value]) -> Estimate,
     run: fn(&Arguments) -> Returned,
 }
-
-const MANY: usize = usize::MAX;
 
 fn function(
     needs: Needs,
     arity: RangeInclusive<usize>,
+    gives: Gives,
     run: fn(&Arguments) -> Returned,
-) -> Option<Function> {
-    Some(Function { needs, arity, run })
+) -> Function {
+    Function { needs, arity, gives, effort: Effort::Scan, estimate: |_| Estimate::default(), run }
 }
 
-/// Functions whose result is still "the input" for the purpose of noting comparisons.
-const TRANSPARENT: &[&str] = &[
-    "lower",
-    "upper",
-    "trimspace",
-    "chomp",
-    "tostring",
-    "tonumber",
-    "tobool",
-    "tolist",
-    "toset",
-    "jsondecode",
-];
+impl Function {
+    /// For one that does less than look at all of its arguments.
+    fn with_effort(self, effort: Effort) -> Self {
+        Self { effort, ..self }
+    }
+
+    /// For one that does more. The estimate itself may look at all of the arguments once.
+    fn with_estimate(self, estimate: fn(&[Value]) -> Estimate) -> Self {
+        Self { estimate, ..self }
+    }
+}
 
 impl Evaluator<'_> {
     pub(super) fn call(&self, scope: &Scope, call: &Call, span: Span) -> Outcome {
+        self.charge(CALL_STEPS + text_steps(call.name.len()), span)?;
         let name = call.name.strip_prefix("core::").unwrap_or(&call.name);
-        match (name, &call.arguments[..]) {
-            ("try", [_, ..]) if !call.spreads => return self.attempt(scope, &call.arguments),
-            ("can", [expr]) if !call.spreads => return self.can(scope, expr),
-            ("try" | "can", _) if !call.spreads => {
-                return Err(Failure::invalid(
-                    span,
-                    format!("`{name}` has the wrong number of arguments"),
-                ));
-            }
-            ("timestamp" | "uuid", []) => {
-                let cause = Cause {
-                    reason: format!("`{name}()` is known only after apply"),
-                    span: Some(span),
-                    ..Cause::default()
-                };
-                return Ok(Unknown { is_after_apply: true, ..cause.into() }.into());
-            }
-            ("convert", [value, kind]) if !call.spreads => {
-                return self.convert(scope, value, kind, span);
-            }
-            ("orderlint::unknown", [reason, remedy]) => {
-                return Ok(catalog::unknown(reason, remedy, span));
-            }
-            ("orderlint::is_null", [value]) => return self.is_null(scope, value),
-            ("orderlint::hook", [value]) => return self.hook(scope, value),
-            _ => {}
+        if !call.spreads
+            && let Some(outcome) = self.special_form(scope, name, &call.arguments, span)
+        {
+            return outcome;
         }
-        let families = [
-            string::find,
-            collection::find,
-            mapping::find,
-            numeric::find,
-            encoding::find,
-            pattern::find,
-            format::find,
-            file::find,
-        ];
-        let Some(function) = families.into_iter().find_map(|find| find(name)) else {
-            return Ok(Cause {
-                reason: format!("orderlint does not evaluate `{name}()`"),
-                span: Some(span),
-                ..Cause::default()
-            }
-            .into());
+        let Some(function) = FAMILIES.iter().find_map(|find| find(name)) else {
+            return Ok(Cause::at(span, format!("orderlint does not evaluate `{name}()`")).into());
         };
-        let mut values = call
-            .arguments
-            .iter()
-            .map(|argument| self.eval(scope, argument))
-            .collect::<Outcome<Vec<_>>>()?;
-        if let Some(last) = values.pop_if(|_| call.spreads) {
-            match &last.kind {
+
+        let values = call.arguments.iter().map(|argument| self.eval(scope, argument));
+        let mut values = values.collect::<Outcome<Vec<_>>>()?;
+        if call.spreads
+            && let Some(last) = values.pop()
+        {
+            self.pay(Effort::Copy, &[&last], span)?;
+            match &last.of_any_type().kind {
                 Kind::Sequence(_, items) => values.extend(items.iter().cloned()),
-                Kind::Unknown(unknown) => return Ok(unknown.derived().into()),
+                Kind::Unknown(unknown) => return Ok(unknown.untyped().into()),
                 _ => {
-                    return Err(Failure::invalid(
-                        span,
-                        format!("`...` needs a list, not {}", last.type_name()),
-                    ));
+                    let message = format!("`...` needs a list, not {}", last.type_name());
+                    return Err(Failure::invalid(span, message));
                 }
             }
-            self.charge(values.len(), span)?;
         }
+
         if !function.arity.contains(&values.len()) {
             let amount = if values.len() < *function.arity.start() { "few" } else { "many" };
             return Err(Failure::invalid(span, format!("`{name}` has too {amount} arguments")));
         }
-        let input =
-            values.first().and_then(|first| first.input).filter(|_| TRANSPARENT.contains(&name));
-        let outcome = self.apply(name, &function, values.clone(), span);
-        let outcome = outcome.map(|result| Value { input: input.or(result.input), ..result });
-        self.reported(Operation::Call(name), &values.iter().collect::<Vec<_>>(), outcome, span)
+        if function.needs == Needs::All {
+            let opened = values.iter().map(|value| self.open_all(value, span));
+            values = opened.collect::<Outcome<_>>()?;
+        }
+
+        let operands: Vec<&Value> = values.iter().collect();
+        self.perform(Operation::Call(name), function.effort, &operands, span, || {
+            self.apply(&function, &Arguments { evaluator: self, name, values: &values, span })
+        })
     }
 
-    fn apply(
+    /// A call whose arguments are not simply evaluated first.
+    fn special_form(
         &self,
+        scope: &Scope,
         name: &str,
-        function: &Function,
-        mut values: Vec<Value>,
+        arguments: &[Expr],
         span: Span,
-    ) -> Outcome {
-        if function.needs == Needs::All {
-            values = values
-                .into_iter()
-                .map(|value| self.open_all(value, span))
-                .collect::<Outcome<_>>()?;
-        }
-        let summary = Summary::of(&values);
-        if function.needs != Needs::Element {
-            self.charge(summary.size / (8 * ELEMENT_SIZE), span)?;
-        }
-        let returned = match summary.unknown.filter(|_| function.needs == Needs::All) {
-            Some(unknown) => Err(Stop::Unknown(unknown.derived())),
-            None => (function.run)(&Arguments { evaluator: self, values: &values, span }),
+    ) -> Option<Outcome> {
+        Some(match (name, arguments) {
+            ("try", [earlier @ .., last]) => self.attempt(scope, earlier, last),
+            ("can", [expr]) => self.can(scope, expr),
+            ("convert", [value, kind]) => self.convert(scope, value, kind, span),
+            ("ephemeralasnull", [expr]) => self.ephemeral_as_null(scope, expr),
+            ("try" | "can" | "convert" | "ephemeralasnull", _) => {
+                Err(Failure::invalid(span, format!("`{name}` has the wrong number of arguments")))
+            }
+            ("orderlint::unknown", [reason, remedy]) => Ok(catalog::unknown(reason, remedy, span)),
+            ("orderlint::is_null", [value]) => self.is_null(scope, value),
+            ("orderlint::hook", [value]) => self.hook(scope, value),
+            _ => return None,
+        })
+    }
+
+    fn apply(&self, function: &Function, arguments: &Arguments) -> Outcome {
+        let &Arguments { name, values, span, .. } = arguments;
+        let summary = Summary::of(values);
+        let returned = match &summary.unknown {
+            Some(unknown) if function.needs == Needs::All => Err(Stop::Unknown(unknown.opaque())),
+            _ => {
+                self.pay_estimate((function.estimate)(values), span)?;
+                (function.run)(arguments)
+            }
         };
+
         let result = match returned {
-            Ok(result) => result,
+            Ok(result) if result.is_null() || result.declared.is_some() => result,
+            Ok(result) => result.declared_as(|| (function.gives)(values)),
+            Err(Stop::Unknown(unknown)) if unknown.kind == Type::Unknown => {
+                unknown.of_type((function.gives)(values)).into()
+            }
             Err(Stop::Unknown(unknown)) => unknown.into(),
             Err(Stop::Failure(failure)) => return Err(failure),
             Err(Stop::Invalid(_)) if summary.has_secret => {
@@ -177,86 +188,20 @@ impl Evaluator<'_> {
             }
         };
         let result = if name == "base64encode" { result.encoding(&values[0]) } else { result };
-        if function.needs == Needs::Element {
-            return Ok(result);
-        }
-        self.allow_size(result.size(), span)?;
-        self.charge(result.size() / ELEMENT_SIZE, span)?;
-        Ok(result.secret_if(if function.needs == Needs::All {
-            summary.has_secret
-        } else {
-            values.iter().any(|value| value.is_secret)
-        }))
+
+        // An element that is picked or moved stays as secret as it was.
+        let is_secret = match (function.effort, function.needs) {
+            (Effort::Pick, _) => false,
+            (_, Needs::All) => summary.has_secret,
+            (_, Needs::Structure) => values.iter().any(|value| value.is_secret),
+        };
+        self.concealed(result, is_secret, span)
     }
 
-    /// Opens the instances in a value, at any depth.
-    fn open_all(&self, value: Value, span: Span) -> Outcome {
-        if !value.summary().has_instance {
-            return Ok(value);
-        }
-        let open = |inner: &Value| self.deeper(span, || self.open_all(inner.clone(), span));
-        match &value.kind {
-            Kind::Sequence(shape, items) => {
-                Ok(Value::sequence(*shape, items.iter().map(open).collect::<Outcome<_>>()?))
-            }
-            Kind::Mapping(shape, fields) => {
-                let opened = fields.iter().map(|(name, field)| Ok((name.clone(), open(field)?)));
-                Ok(Value::mapping(*shape, opened.collect::<Outcome<_>>()?)
-                    .secret_if(value.is_secret))
-            }
-            _ => open(&self.open(value, span)?),
-        }
-    }
-
+    /// `convert(VALUE, TYPE)`
     fn convert(&self, scope: &Scope, value: &Expr, kind: &Expr, span: Span) -> Outcome {
         let value = self.eval(scope, value)?;
-        self.charge(value.size() / ELEMENT_SIZE, span)?;
-        value
-            .convert(&self.read_type(kind))
-            .map_err(|reason| Failure::invalid(span, format!("`convert` fails: {reason}")))
+        let converted = self.conform(&value, &self.read_type(kind), span)?;
+        converted.map_err(|reason| Failure::invalid(span, format!("`convert` fails: {reason}")))
     }
-
-    fn attempt(&self, scope: &Scope, attempts: &[Expr]) -> Outcome {
-        let mut last = None;
-        for (index, attempt) in attempts.iter().enumerate() {
-            match Failure::recover(self.eval(scope, attempt))? {
-                // An unknown that was computed may yet turn out to be a failure, and then a later attempt counts.
-                Ok(value) if index + 1 < attempts.len() && may_fail(&value) => {
-                    return Ok(value
-                        .summary()
-                        .unknown
-                        .map_or(value, |unknown| unknown.derived().into()));
-                }
-                Ok(value) => return Ok(value),
-                Err(failure) => last = Some(failure.diagnostic()),
-            }
-        }
-        let last =
-            last.unwrap_or_else(|| Diagnostic::new(Code::InvalidExpression, attempts[0].span, ""));
-        Err(Failure::catchable(Diagnostic {
-            message: format!("every attempt of `try` fails; in the last, {}", last.message),
-            ..last
-        }))
-    }
-
-    fn can(&self, scope: &Scope, expr: &Expr) -> Outcome {
-        let unknown = |value: Value| match &value.kind {
-            // Terraform wants the whole value known, and a new resource has no `id` yet.
-            Kind::Instance(new)
-                if new.declaration.as_ref().is_some_and(|it| it.mode == Mode::Resource) =>
-            {
-                Some(Unknown::after_apply(new, "id", expr.span).into())
-            }
-            _ => value.summary().unknown,
-        };
-        Ok(match Failure::recover(self.eval(scope, expr))?.map(unknown) {
-            Ok(Some(unknown)) => unknown.derived().into(),
-            outcome => outcome.is_ok().into(),
-        })
-    }
-}
-
-fn may_fail(value: &Value) -> bool {
-    let is_doubtful = |unknown: &Unknown| !unknown.is_after_apply && !unknown.is_original;
-    value.summary().unknown.is_some_and(|unknown| is_doubtful(&unknown))
 }

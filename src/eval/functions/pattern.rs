@@ -1,125 +1,208 @@
-//! Regular expressions. Like Go's, those of `regex_lite` take `\w`, `\d` and `\b` to be ASCII.
+//! Regular expressions, and `replace`.
 
-use regex_lite::{Captures, Regex, RegexBuilder};
+use std::cell::RefCell;
+use std::rc::Rc;
 
-use super::{Arguments, Function, Needs, Returned, Stop, function, go_regex};
-use crate::eval::{Kind, Text, Value};
+use regex::{Captures, Regex, RegexBuilder};
+use rustc_hash::FxHashMap;
+
+use super::gives::{SOME_LIST, STRING, UNKNOWN};
+use super::go_regex::{Translation, translate};
+use super::{Arguments, Estimate, Function, Needs, Returned, Stop, function};
+use crate::eval::{Kind, Text, Type, Value};
+use crate::limits::{self, ELEMENT_SIZE};
+
+/// Compiling costs this much, and `SIZE_STEPS` more for each unit of the pattern's size.
+const COMPILING_STEPS: usize = 2_000;
+const SIZE_STEPS: usize = 30;
+/// A search may try every part of the pattern at every byte. This many tries cost a step.
+const TRIES_PER_STEP: usize = 8;
+/// The memory of a compiled pattern, and of the automaton that searches build from it.
+const COMPILED_BYTES: usize = 1 << 20;
+const AUTOMATON_BYTES: usize = 32 << 10;
 
 pub(super) fn find(name: &str) -> Option<Function> {
-    match name {
-        "replace" => function(Needs::Structure, 3..=3, replace),
-        "regex" => function(Needs::Structure, 2..=2, |a| {
-            Ok(matches(a, 1)?.pop().ok_or("the pattern does not match")?)
-        }),
-        "regexall" => {
-            function(Needs::Structure, 2..=2, |a| Ok(Value::list(matches(a, usize::MAX)?)))
+    use Needs::{All, Structure};
+    Some(match name {
+        "replace" => function(Structure, 3..=3, STRING, replace).with_estimate(replacements),
+        "regex" => function(All, 2..=2, UNKNOWN, regex),
+        "regexall" => function(All, 2..=2, SOME_LIST, |a| Ok(Value::list(matches(a, usize::MAX)?))),
+        _ => return None,
+    })
+}
+
+/// A regular expression as Go reads it.
+pub struct Pattern {
+    regex: Regex,
+    size: usize,
+    is_unbounded: bool,
+}
+
+/// The patterns that a template's expressions have compiled, by their text.
+#[derive(Default)]
+pub struct Patterns(RefCell<FxHashMap<String, Option<Rc<Pattern>>>>);
+
+impl Pattern {
+    /// `None` if it is too large, or is one that we cannot read. It may still be one of Go's.
+    pub fn new(pattern: &str) -> Option<Self> {
+        Self::compile(translate(pattern)?)
+    }
+
+    fn compile(Translation { pattern, size, is_unbounded }: Translation) -> Option<Self> {
+        let mut builder = RegexBuilder::new(&pattern);
+        let regex = builder.size_limit(COMPILED_BYTES).dfa_size_limit(AUTOMATON_BYTES).build().ok()?;
+        if regex.captures_len() > limits::PATTERN_GROUPS + 1 {
+            return None;
         }
-        _ => None,
+        Some(Self { regex, size, is_unbounded })
+    }
+
+    pub fn is_match(&self, text: &str) -> bool {
+        self.regex.is_match(text)
+    }
+
+    fn search_steps(&self, length: usize) -> usize {
+        let tries = self.size.saturating_mul(length + 1);
+        tries.saturating_mul(1 + self.regex.captures_len() / 8) / TRIES_PER_STEP
+    }
+
+    /// Visits up to `most` matches, and pays for each search before it starts.
+    fn each_match(
+        &self,
+        arguments: &Arguments,
+        text: &str,
+        most: usize,
+        visit: &mut dyn FnMut(Captures) -> Returned<()>,
+    ) -> Returned<()> {
+        arguments.pay(Estimate::steps(self.search_steps(text.len())))?;
+        for (index, found) in self.regex.captures_iter(text).take(most).enumerate() {
+            let rest = text.len() - found.get_match().end();
+            visit(found)?;
+
+            // The next search may go again over text that this one has looked at.
+            let again = if self.is_unbounded { rest / 8 } else { rest.min(self.size) };
+            if index + 1 < most {
+                arguments.pay(Estimate::steps(4 + self.search_steps(again)))?;
+            }
+        }
+        Ok(())
     }
 }
 
-/// A pattern that we cannot compile may still be one of Go's.
-fn compile(arguments: &Arguments, pattern: &str, text: &str) -> Returned<Regex> {
-    let regex = go_regex::respell(pattern)
-        .and_then(|pattern| RegexBuilder::new(&pattern).size_limit(1 << 18).build().ok())
-        .ok_or_else(|| Stop::unsupported("this regular expression"))?;
-    arguments.charge(20 + pattern.len() + search_cost(pattern, text.len()))?;
-    Ok(regex)
+fn compiled(arguments: &Arguments, text: &str) -> Returned<Rc<Pattern>> {
+    let mut patterns = arguments.evaluator.context.patterns.0.borrow_mut();
+    if !patterns.contains_key(text) {
+        let translation = translate(text);
+        let size = translation.as_ref().map_or(0, |translation| translation.size);
+        arguments.pay(Estimate::steps(COMPILING_STEPS + SIZE_STEPS * size + 2 * text.len()))?;
+        patterns.insert(text.to_owned(), translation.and_then(Pattern::compile).map(Rc::new));
+    }
+    patterns[text].clone().ok_or_else(|| Stop::unsupported("this regular expression"))
 }
 
-/// A search takes time in proportion to the text and to the compiled pattern, which counted repeats enlarge.
-fn search_cost(pattern: &str, length: usize) -> usize {
-    let repeats = pattern
-        .split('{')
-        .skip(1)
-        .flat_map(|rest| rest.split('}').next())
-        .flat_map(|range| range.rsplit(',').find_map(|n| n.parse().ok()));
-    let size = repeats
-        .fold(pattern.len() + 1, |size: usize, repeat: usize| size.saturating_mul(repeat.max(1)))
-        .min(1 << 13);
-    size.saturating_mul(length) / 32
-}
-
-/// Each match may be followed by a search through all the rest.
-fn charge_rescan(arguments: &Arguments, text: &str, found: &Captures) -> Returned<()> {
-    arguments.charge(4 + (text.len() - found.get(0).map_or(0, |whole| whole.end())) / 32)
+fn regex(arguments: &Arguments) -> Returned {
+    matches(arguments, 1)?.pop().ok_or_else(|| Stop::invalid("the pattern does not match"))
 }
 
 fn matches(arguments: &Arguments, most: usize) -> Returned<Vec<Value>> {
-    let pattern = arguments[0].string()?;
-    // The words of a pattern such as `^(go|rust)` are what its input is being compared with.
-    if arguments[1].input.is_some() {
-        let words = pattern.trim_start_matches("(?i)").split(['|', '(', ')', '^', '$']);
-        let words = words.filter(|word| {
-            !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_:/@ ".contains(c))
-        });
-        words.for_each(|word| arguments.evaluator.note_comparison(&arguments[1], &word.into()));
-    }
     let text = arguments[1].string()?;
-    let regex = compile(arguments, &pattern, &text)?;
-    let names: Vec<_> = regex.capture_names().skip(1).flatten().collect();
-    if !names.is_empty() && names.len() + 1 != regex.captures_len() {
-        return Err("a pattern cannot have both named and unnamed groups".into());
+    let pattern = compiled(arguments, &arguments[0].string()?)?;
+    let names: Vec<&str> = pattern.regex.capture_names().flatten().collect();
+    if !names.is_empty() && names.len() + 1 != pattern.regex.captures_len() {
+        return Err(Stop::invalid("a pattern cannot have both named and unnamed groups"));
     }
-    let one = |found: Captures| {
-        charge_rescan(arguments, &text, &found)?;
-        arguments.charge(found.iter().flatten().map(|group| 1 + group.len() / 64).sum())?;
-        let mut groups =
-            found.iter().map(|group| group.map_or_else(Value::null, |group| group.as_str().into()));
-        let whole = groups.next().unwrap_or_else(Value::null);
-        Ok(match found.len() {
-            1 => whole,
-            _ if names.is_empty() => Value::tuple(groups.collect()),
-            _ => Value::object(names.iter().map(|name| name.to_string()).zip(groups).collect()),
-        })
-    };
-    regex.captures_iter(&text).take(most).map(one).collect()
+
+    let mut values = Vec::new();
+    pattern.each_match(arguments, &text, most, &mut |found| {
+        let names_size: usize = names.iter().map(|name| 4 * ELEMENT_SIZE + name.len()).sum();
+        let group_size = 4 * ELEMENT_SIZE + found.get_match().len();
+        arguments.pay(Estimate::repeating(1, found.len() * group_size + names_size))?;
+        values.push(match_value(&found, &names));
+        Ok(())
+    })?;
+    Ok(values)
+}
+
+fn match_value(found: &Captures, names: &[&str]) -> Value {
+    if found.len() == 1 {
+        return found.get_match().as_str().into();
+    }
+
+    let groups = found.iter().skip(1).map(|group| match group {
+        Some(group) => group.as_str().into(),
+        None => Value::null().declared_as(|| Type::String),
+    });
+    if names.is_empty() {
+        return Value::tuple(groups.collect());
+    }
+    Value::object(names.iter().map(|&name| name.to_owned()).zip(groups).collect())
+}
+
+/// The regular expression in an argument of `replace` such as `"/a+/"`.
+fn between_slashes(wanted: &str) -> Option<&str> {
+    wanted.strip_prefix('/')?.strip_suffix('/')
+}
+
+fn replacements(values: &[Value]) -> Estimate {
+    let wanted = values[1].text_or_empty();
+    if between_slashes(&wanted).is_some() {
+        return Estimate::default();
+    }
+    let count = values[0].text_or_empty().matches(&*wanted).count();
+    Estimate::repeating(count, values[2].size() - ELEMENT_SIZE + size_of::<usize>())
 }
 
 fn replace(arguments: &Arguments) -> Returned {
     let wanted = arguments[1].string()?;
-    let Some(pattern) = wanted.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')) else {
-        return replace_plain(arguments, &wanted);
-    };
-    let (text, replacement) = (arguments[0].string()?, arguments[2].string()?);
-    let (mut result, mut copied) = (String::new(), 0);
-    for found in compile(arguments, pattern, &text)?.captures_iter(&text) {
-        let whole = found.get(0).map_or(0..0, |whole| whole.range());
-        charge_rescan(arguments, &text, &found)?;
-        arguments.reserve(
-            result
-                .len()
-                .saturating_add(replacement.matches('$').count().saturating_mul(whole.len())),
-        )?;
+    let text = arguments[0].string()?;
+    match between_slashes(&wanted) {
+        Some(pattern) => replace_matches(arguments, &text, pattern),
+        None => replace_plain(arguments, &text, &wanted),
+    }
+}
+
+fn replace_matches(arguments: &Arguments, text: &str, pattern: &str) -> Returned {
+    let replacement = arguments[2].string()?;
+    let references = replacement.matches('$').count();
+
+    let mut result = String::new();
+    let mut copied = 0;
+    compiled(arguments, pattern)?.each_match(arguments, text, usize::MAX, &mut |found| {
+        let whole = found.get_match().range();
+        let mut estimate = Estimate::repeating(references, whole.len());
+        estimate.size = estimate.size.saturating_add(replacement.len());
+        arguments.pay(estimate)?;
+
         result.push_str(&text[copied..whole.start]);
         found.expand(&replacement, &mut result);
         copied = whole.end;
-    }
+        Ok(())
+    })?;
     Ok((result + &text[copied..]).into())
 }
 
 /// An unknown replacement leaves holes, and the text between them stays known.
-fn replace_plain(arguments: &Arguments, wanted: &str) -> Returned {
-    let text = arguments[0].string()?;
-    let (source, replacement) = (&arguments[0], &arguments[2]);
-    if replacement.as_unknown().is_none() {
-        let replacement = replacement.string()?;
-        return match text.matches(wanted).count() {
-            0 if matches!(source.kind, Kind::String(_)) => {
-                Ok(Value { input: None, ..source.clone() })
-            }
-            count => arguments
-                .reserve(count.saturating_mul(replacement.len()))
-                .map(|()| text.replace(wanted, &replacement).into()),
-        };
+fn replace_plain(arguments: &Arguments, text: &str, wanted: &str) -> Returned {
+    let source = &arguments[0];
+    let replacement = arguments[2].of_any_type();
+    let is_late = replacement.as_unknown().is_some_and(|unknown| unknown.is_after_apply);
+    if let Err(stop @ Stop::Invalid(_)) = replacement.string() {
+        return Err(stop);
     }
+
+    if !text.contains(wanted) && !is_late && matches!(source.kind, Kind::String(_)) {
+        return Ok(Value { input: None, ..source.clone() });
+    }
+    if replacement.as_unknown().is_none() || !text.contains(wanted) {
+        return Ok(text.replace(wanted, &replacement.string()?).into());
+    }
+
     let mut result = Text::default();
     for (index, kept) in text.split(wanted).enumerate() {
         if index > 0 {
             result.push(replacement);
         }
         result.string.push_str(kept);
-        arguments.reserve(result.size())?;
     }
-    Ok(result.into())
+    Ok(result.without_planned_prefix().into())
 }

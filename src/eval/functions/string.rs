@@ -1,79 +1,71 @@
 //! String functions.
 
+use std::path::{MAIN_SEPARATOR, Path};
+
+use rustc_hash::FxHashSet;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::{Arguments, Function, MANY, Needs, Returned, Stop, function};
-use crate::eval::{Kind, Text, Value};
+use super::gives::{BOOL, STRING, STRINGS};
+use super::{Arguments, Effort, Estimate, Function, MANY, Needs, Returned, Stop, function};
+use crate::eval::value::Insight;
+use crate::eval::{Kind, Text, Type, Unknown, Value};
 use crate::limits::ELEMENT_SIZE;
+use crate::source::normalize;
 
 pub(super) fn find(name: &str) -> Option<Function> {
     use Needs::{All, Structure};
-    match name {
-        "lower" => function(All, 1..=1, |a| {
+    let textual = |arity, run| function(All, arity, STRING, run);
+    let trimming = |run| function(Structure, 1..=1, STRING, run);
+    let searching = |run| function(Structure, 2..=2, BOOL, run);
+
+    Some(match name {
+        "lower" => textual(1..=1, |a| {
             Ok(map_case(&a[0].string()?.replace('İ', "i"), char::to_lowercase).into())
         }),
-        "upper" => {
-            function(All, 1..=1, |a| Ok(map_case(&a[0].string()?, char::to_uppercase).into()))
-        }
-        "title" => function(All, 1..=1, title),
-        "trimspace" => function(Structure, 1..=1, |a| trimmed(&a[0], str::trim)),
-        "chomp" => function(Structure, 1..=1, |a| {
-            trimmed(&a[0], |text| text.trim_end_matches(['\r', '\n']))
-        }),
-        "trim" => function(All, 2..=2, |a| {
-            let cut: std::collections::BTreeSet<char> = a[1].string()?.chars().collect();
-            Ok(a[0].string()?.trim_matches(|c| cut.contains(&c)).into())
-        }),
-        "trimprefix" => function(All, 2..=2, |a| {
-            let text = a[0].string()?;
-            Ok(text.strip_prefix(&a[1].string()?).unwrap_or(&text).into())
-        }),
-        "trimsuffix" => function(All, 2..=2, |a| {
-            let text = a[0].string()?;
-            Ok(text.strip_suffix(&a[1].string()?).unwrap_or(&text).into())
-        }),
-        "startswith" => {
-            function(Structure, 2..=2, |a| search(a, |text, part| text.starts_with(part)))
-        }
-        "endswith" => function(Structure, 2..=2, |a| search(a, |text, part| text.ends_with(part))),
-        "strcontains" => {
-            function(Structure, 2..=2, |a| search(a, |text, part| text.contains(part)))
-        }
-        "strrev" => function(All, 1..=1, |a| {
+        "upper" => textual(1..=1, |a| Ok(map_case(&a[0].string()?, char::to_uppercase).into())),
+        "title" => textual(1..=1, title),
+        "trimspace" => trimming(|a| trimmed(&a[0], str::trim)),
+        "chomp" => trimming(|a| trimmed(&a[0], |text| text.trim_end_matches(['\r', '\n']))),
+        "trim" => textual(2..=2, trim),
+        "trimprefix" => textual(2..=2, |a| strip(a, |text, part| text.strip_prefix(part))),
+        "trimsuffix" => textual(2..=2, |a| strip(a, |text, part| text.strip_suffix(part))),
+        "startswith" => searching(|a| search(a, |text, part| text.starts_with(part))),
+        "endswith" => function(All, 2..=2, BOOL, |a| search(a, |text, part| text.ends_with(part))),
+        "strcontains" => function(All, 2..=2, BOOL, |a| search(a, |text, part| text.contains(part))),
+        "strrev" => textual(1..=1, |a| {
             Ok(a[0].string()?.graphemes(true).rev().collect::<String>().into())
         }),
-        "substr" => function(All, 3..=3, substr),
-        "split" => function(All, 2..=2, split),
-        "join" => function(Structure, 2..=MANY, join),
-        "indent" => function(All, 2..=2, indent),
-        "basename" => function(All, 1..=1, |a| Ok(basename(&a[0].string()?).into())),
-        "dirname" => function(All, 1..=1, |a| Ok(dirname(&a[0].string()?).into())),
-        _ => None,
-    }
+        "substr" => textual(3..=3, substr),
+        "split" => function(All, 2..=2, STRINGS, split).with_estimate(pieces),
+        "join" => function(Structure, 2..=MANY, STRING, join)
+            .with_effort(Effort::Copy)
+            .with_estimate(separators),
+        "indent" => textual(2..=2, indent).with_estimate(indentation),
+        "basename" => textual(1..=1, |a| Ok(basename(&a[0].string()?).into())),
+        "dirname" => textual(1..=1, |a| Ok(dirname(&a[0].string()?).into())),
+        _ => return None,
+    })
 }
 
 /// Go maps each character to exactly one.
+fn map_character<I: ExactSizeIterator<Item = char>>(character: char, map: fn(char) -> I) -> char {
+    let mut mapped = map(character);
+    if mapped.len() == 1 { mapped.next().unwrap_or(character) } else { character }
+}
+
 fn map_case<I: ExactSizeIterator<Item = char>>(text: &str, map: fn(char) -> I) -> String {
-    let one = |character| {
-        Some(map(character)).filter(|mapped| mapped.len() == 1).and_then(|mut mapped| mapped.next())
-    };
-    text.chars().map(|character| one(character).unwrap_or(character)).collect()
+    text.chars().map(|character| map_character(character, map)).collect()
 }
 
 fn title(arguments: &Arguments) -> Returned {
-    let (mut titled, mut starts_word) = (String::new(), true);
+    let mut titled = String::new();
+    let mut starts_word = true;
     for character in arguments[0].string()?.chars() {
-        match starts_word {
-            true if matches!(character, 'Ǆ'..='ǌ' | 'Ǳ'..='ǳ' | 'ა'..='ჿ') => {
-                return Err(Stop::unsupported(
-                    "`title` of a letter whose title case is not its upper case",
-                ));
-            }
-            true => {
-                titled.push_str(&map_case(character.encode_utf8(&mut [0; 4]), char::to_uppercase))
-            }
-            false => titled.push(character),
+        if starts_word && matches!(character, 'Ǆ'..='ǌ' | 'Ǳ'..='ǳ' | 'ა'..='ჿ') {
+            return Err(Stop::unsupported("`title` of a letter whose title case is not its upper case"));
         }
+
+        titled.push(if starts_word { map_character(character, char::to_uppercase) } else { character });
         starts_word = character.is_whitespace()
             || (character.is_ascii() && !character.is_ascii_alphanumeric() && character != '_');
     }
@@ -83,91 +75,128 @@ fn title(arguments: &Arguments) -> Returned {
 /// Keeps the marks and holes of what is left.
 fn trimmed(value: &Value, trim: fn(&str) -> &str) -> Returned {
     let (Kind::String(text) | Kind::Partial(text, _)) = &value.kind else {
-        return Ok(value.string()?.into());
+        return Ok(value.string()?.into_owned().into());
     };
     let kept = trim(&text.string);
-    let start = kept.as_ptr().addr() - text.string.as_ptr().addr();
+    let start = offset_in(&text.string, kept);
+    let end = start + kept.len();
+
     // What stands next to a hole may or may not be trimmed.
-    if text.holes.iter().any(|&hole| hole <= start || hole >= start + kept.len()) {
-        return Err(Stop::expected("a string", value));
+    if text.holes.iter().any(|&hole| hole <= start || hole >= end) {
+        return Err(Stop::expected("a string", Type::is_primitive, value));
     }
-    let result = Value::from(text.slice(start..start + kept.len()));
-    Ok(Value { origin: value.origin, ..result })
+    Ok(Value { origin: value.origin, ..text.slice(start..end).into() })
+}
+
+fn offset_in(whole: &str, part: &str) -> usize {
+    part.as_ptr().addr() - whole.as_ptr().addr()
+}
+
+fn trim(arguments: &Arguments) -> Returned {
+    let cut: FxHashSet<char> = arguments[1].string()?.chars().collect();
+    Ok(arguments[0].string()?.trim_matches(|character| cut.contains(&character)).into())
+}
+
+fn strip(arguments: &Arguments, strip: for<'a> fn(&'a str, &str) -> Option<&'a str>) -> Returned {
+    let text = arguments[0].string()?;
+    Ok(strip(&text, &arguments[1].string()?).unwrap_or(&text).into())
 }
 
 fn search(arguments: &Arguments, test: fn(&str, &str) -> bool) -> Returned {
-    arguments.evaluator.note_comparison(&arguments[0], &arguments[1]);
-    match arguments.values.iter().find_map(Value::as_unknown) {
-        // Terraform may know how an unknown string starts.
-        Some(unknown) => Ok(unknown.inconclusive().into()),
-        None => Ok(test(&arguments[0].string()?, &arguments[1].string()?).into()),
+    let part = arguments[1].string()?;
+    // Terraform may know how an unknown string starts.
+    if let Some(unknown) = arguments[0].as_unknown()
+        && (unknown.insight != Insight::Nothing || part.is_empty())
+    {
+        return Err(Stop::Unknown(unknown.inconclusive()));
     }
+    Ok(test(&arguments[0].string()?, &part).into())
 }
 
 fn substr(arguments: &Arguments) -> Returned {
-    let (text, offset, length) =
-        (arguments[0].string()?, arguments[1].whole()?, arguments[2].whole()?);
-    // From a negative offset, Terraform takes a length of 0 to mean the rest.
-    let length = if offset < 0 && length == 0 { -1 } else { length };
-    let offset = if offset < 0 {
-        offset.saturating_add(text.graphemes(true).count() as i64)
-    } else {
-        offset
-    };
-    let taken = usize::try_from(length).unwrap_or(usize::MAX);
-    arguments.charge(text.len() / ELEMENT_SIZE)?;
-    Ok(text
-        .graphemes(true)
-        .skip(usize::try_from(offset).unwrap_or(0))
-        .take(taken)
-        .collect::<String>()
-        .into())
+    let text = arguments[0].string()?;
+    let mut offset = arguments[1].whole()?;
+    let mut length = usize::try_from(arguments[2].whole()?).unwrap_or(usize::MAX);
+    if offset < 0 {
+        offset = offset.saturating_add(text.graphemes(true).count() as i64);
+        // From a negative offset, Terraform takes a length of 0 to mean the rest.
+        if length == 0 {
+            length = usize::MAX;
+        }
+    }
+
+    let skipped = usize::try_from(offset).unwrap_or(0);
+    Ok(text.graphemes(true).skip(skipped).take(length).collect::<String>().into())
+}
+
+fn pieces(values: &[Value]) -> Estimate {
+    let count = values[1].text_or_empty().matches(&*values[0].text_or_empty()).count();
+    Estimate::repeating(count, ELEMENT_SIZE)
 }
 
 fn split(arguments: &Arguments) -> Returned {
-    let (separator, text) = (arguments[0].string()?, arguments[1].string()?);
-    arguments.reserve(text.matches(&separator).count().saturating_mul(ELEMENT_SIZE))?;
-    let parts = text.split(&separator).filter(|part| !separator.is_empty() || !part.is_empty());
+    let separator = arguments[0].string()?;
+    let text = arguments[1].string()?;
+
     // A line of a file is best shown where it stands in that file.
-    let source = if let Kind::String(source) = &arguments[1].kind {
-        source.sole_mark().map(|_| source)
-    } else {
-        None
+    let source = match &arguments[1].kind {
+        Kind::String(source) if source.sole_mark().is_some() => Some(source),
+        _ => None,
     };
     let located = |part: &str| {
-        let start = part.as_ptr().addr() - text.as_ptr().addr();
-        let part = source
-            .map_or_else(|| part.into(), |source| source.slice(start..start + part.len()).into());
-        Value { origin: arguments[1].origin, ..part }
+        let start = offset_in(&text, part);
+        let value = match source {
+            Some(source) => source.slice(start..start + part.len()).into(),
+            None => part.into(),
+        };
+        Value { origin: arguments[1].origin, ..value }
     };
+
+    let parts = text.split(&*separator).filter(|part| !separator.is_empty() || !part.is_empty());
     Ok(Value::list(parts.map(located).collect()))
+}
+
+fn separators(values: &[Value]) -> Estimate {
+    let count = values[1..].iter().filter_map(Value::as_items).map(<[_]>::len).sum();
+    Estimate::repeating(count, values[0].summary().bytes)
 }
 
 fn join(arguments: &Arguments) -> Returned {
     let separator = arguments[0].string()?;
-    let (mut text, mut is_first) = (Text::default(), true);
-    for list in &arguments.values[1..] {
-        for item in list.items()? {
-            text.string.push_str(if std::mem::take(&mut is_first) { "" } else { &separator });
-            if !text.push(item) {
-                return Err(Stop::expected("a string", item));
-            }
-            arguments.reserve(text.size())?;
+    let lists = arguments.values[1..].iter().map(|list| match list.as_unknown() {
+        Some(unknown) if unknown.is_after_apply => Err(Stop::Unknown(Unknown::opaque(unknown))),
+        _ => list.items(),
+    });
+
+    let mut text = Text::default();
+    for (index, item) in lists.collect::<Returned<Vec<_>>>()?.into_iter().flatten().enumerate() {
+        if index > 0 {
+            text.string.push_str(&separator);
+        }
+        if !text.push(item) {
+            return Err(Stop::expected("a string", Type::is_primitive, item));
         }
     }
-    Ok(text.into())
+    Ok(text.without_planned_prefix().into())
+}
+
+fn indentation(values: &[Value]) -> Estimate {
+    let width = values[0].whole().ok().and_then(|width| usize::try_from(width).ok());
+    Estimate::repeating(values[1].text_or_empty().matches('\n').count() + 1, width.unwrap_or(0))
 }
 
 fn indent(arguments: &Arguments) -> Returned {
     let text = arguments[1].string()?;
-    let width = usize::try_from(arguments[0].whole()?).map_err(|_| "the width is negative")?;
-    arguments.reserve(width.saturating_mul(text.matches('\n').count() + 1))?;
+    let width = usize::try_from(arguments[0].whole()?);
+    let width = width.map_err(|_| Stop::invalid("the width is negative"))?;
     Ok(text.replace('\n', &format!("\n{}", " ".repeat(width))).into())
 }
 
 fn basename(path: &str) -> &str {
+    if path.is_empty() {
+        return ".";
+    }
     match path.trim_end_matches('/').rsplit('/').next() {
-        _ if path.is_empty() => ".",
         Some("") | None => "/",
         Some(name) => name,
     }
@@ -175,10 +204,9 @@ fn basename(path: &str) -> &str {
 
 fn dirname(path: &str) -> String {
     let folder = path.rfind('/').map_or("", |slash| &path[..=slash]);
-    let clean = crate::source::normalize(std::path::Path::new(folder));
+    let clean = normalize(Path::new(folder));
     if clean.as_os_str().is_empty() {
-        ".".into()
-    } else {
-        clean.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+        return ".".into();
     }
+    clean.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }

@@ -15,21 +15,31 @@ pub fn nearest(decimal: &BigDecimal) -> BigDecimal {
 /// The float nearest to `a / b`, written out exactly. `b` is not zero.
 pub fn quotient(a: &BigDecimal, b: &BigDecimal) -> BigDecimal {
     let scale = a.fractional_digit_count().max(b.fractional_digit_count());
-    let [(a_sign, a), (b_sign, b)] =
-        [a, b].map(|x| x.with_scale(scale).into_bigint_and_exponent().0.into_parts());
+    let whole = |decimal: &BigDecimal| decimal.with_scale(scale).into_bigint_and_exponent().0;
+    let (a_sign, a) = whole(a).into_parts();
+    let (b_sign, b) = whole(b).into_parts();
     if a.is_zero() {
         return BigDecimal::zero();
     }
+
+    // Find the power of two that gives the quotient exactly `BITS` bits.
     let scaled =
         |shift: i64| if shift < 0 { (a.clone(), &b << -shift) } else { (&a << shift, b.clone()) };
     let mut shift = BITS - (a.bits() as i64 - b.bits() as i64);
     let (top, bottom) = scaled(shift);
-    shift -= i64::from(top >= bottom << BITS);
+    if top >= bottom << BITS {
+        shift -= 1;
+    }
+
+    // Round a tie to the even neighbour.
     let (top, bottom) = scaled(shift);
-    let (mut mantissa, twice_rest) = (&top / &bottom, (&top % &bottom) << 1_u8);
+    let mut mantissa = &top / &bottom;
+    let twice_rest = (&top % &bottom) << 1_u8;
     if twice_rest > bottom || (twice_rest == bottom && mantissa.bit(0)) {
         mantissa += 1_u8;
     }
+
+    // Dividing by 2^n is multiplying by 5^n and moving the point by n places.
     let digits = if shift < 0 {
         mantissa << -shift
     } else {
@@ -41,9 +51,10 @@ pub fn quotient(a: &BigDecimal, b: &BigDecimal) -> BigDecimal {
 /// The shortest decimal that stands for the float nearest to `exact`.
 pub fn shortest(exact: &BigDecimal) -> BigDecimal {
     let float = nearest(exact);
-    let mut candidates = DIGITS.map(|digits| float.abs().with_prec(digits));
-    let size = candidates
-        .find(|candidate| nearest(candidate) == float.abs())
-        .unwrap_or_else(|| float.abs());
-    if float < BigDecimal::zero() { -size } else { size }.normalized()
+    let magnitude = float.abs();
+
+    let mut candidates = DIGITS.map(|digits| magnitude.with_prec(digits));
+    let shortest = candidates.find(|candidate| nearest(candidate) == magnitude);
+    let shortest = shortest.unwrap_or(magnitude).normalized();
+    if float < BigDecimal::zero() { -shortest } else { shortest }
 }

@@ -3,6 +3,7 @@
 mod float;
 mod number;
 mod order;
+mod summary;
 mod text;
 mod unknown;
 
@@ -10,12 +11,13 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 pub use number::Number;
-pub use text::{Mark, Text};
-pub use unknown::{Cause, Unknown};
+pub use summary::{Collection, Summary};
+pub use text::{Mark, Text, weight_of_text};
+pub use unknown::{Cause, Insight, Unknown};
 
+use super::types::common_type;
 use super::{InputId, Instance, Type};
 use crate::diagnostic::words;
-use crate::limits::ELEMENT_SIZE;
 use crate::source::Span;
 
 #[derive(Clone, Debug)]
@@ -23,11 +25,11 @@ pub struct Value {
     pub kind: Kind,
     /// The expression that made it.
     pub origin: Option<Span>,
-    /// The input that it is, give or take a conversion. What it is compared with is worth trying for that input.
+    /// The input that it is, or the provider's own mark for what was computed from one.
     pub input: Option<InputId>,
     /// It comes from a sensitive variable, and must never be printed.
     pub is_secret: bool,
-    /// The type of a null or of an empty collection, where we know it. No element shows it.
+    /// Its type where no element shows it: for a null, an empty collection, or an object that may be a map.
     pub declared: Option<Rc<Type>>,
 }
 
@@ -56,46 +58,6 @@ pub enum Shape {
     /// A list or a map.
     Uniform,
     Set,
-}
-
-#[derive(Debug)]
-pub struct Collection<T> {
-    items: T,
-    summary: Summary,
-}
-
-/// What is true of a value at any depth, so that nobody has to walk it.
-#[derive(Clone, Debug, Default)]
-pub struct Summary {
-    pub size: usize,
-    pub depth: usize,
-    pub unknown: Option<Rc<Unknown>>,
-    pub has_secret: bool,
-    pub has_instance: bool,
-    pub has_input: bool,
-}
-
-impl<T> std::ops::Deref for Collection<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        &self.items
-    }
-}
-
-impl Summary {
-    pub fn of<'a>(values: impl IntoIterator<Item = &'a Value>) -> Self {
-        let mut all = Summary { size: ELEMENT_SIZE, depth: 1, ..Summary::default() };
-        for one in values.into_iter().map(Value::summary) {
-            all.size = all.size.saturating_add(one.size);
-            all.depth = all.depth.max(one.depth + 1);
-            all.unknown = Unknown::weaker(all.unknown, one.unknown);
-            all.has_secret |= one.has_secret;
-            all.has_instance |= one.has_instance;
-            all.has_input |= one.has_input;
-        }
-        all
-    }
 }
 
 impl From<Kind> for Value {
@@ -157,68 +119,31 @@ impl Value {
         Self::mapping(Shape::Structural, fields)
     }
 
-    pub fn sequence(shape: Shape, mut items: Vec<Value>) -> Self {
-        let mut summary = Summary::of(&items);
-        if shape == Shape::Set {
+    pub fn set(mut items: Vec<Value>) -> Self {
+        let summary = Summary::of(&items);
+        let unknown = match summary.unknown {
             // An element that is not wholly known may turn out to equal another.
-            match &summary.unknown {
-                Some(unknown) if summary.depth <= 1 => {
-                    return unknown.derived().with_members(&items).into();
-                }
-                Some(unknown) => return unknown.inconclusive().into(),
-                None if summary.has_instance => {
-                    return Unknown::because("a set of resources has no known order").into();
-                }
-                None => {}
+            Some(unknown) => Unknown { insight: Insight::Elements, ..unknown.opaque() },
+            None if summary.has_instance => Unknown::because("a set of resources has no known order"),
+            None => {
+                order::arrange(&mut items);
+                return Kind::Sequence(Shape::Set, Collection::of_items(items)).into();
             }
-            order::arrange(&mut items);
-            summary = Summary::of(&items);
-        }
-        Kind::Sequence(shape, Rc::new(Collection { items, summary })).into()
-    }
-
-    pub fn mapping(shape: Shape, items: Fields) -> Self {
-        let mut summary = Summary::of(items.values());
-        summary.size = summary.size.saturating_add(items.keys().map(String::len).sum());
-        Kind::Mapping(shape, Rc::new(Collection { items, summary })).into()
-    }
-
-    pub fn summary(&self) -> Summary {
-        let mut summary = match &self.kind {
-            Kind::Sequence(_, items) => items.summary.clone(),
-            Kind::Mapping(_, fields) => fields.summary.clone(),
-            kind => Summary {
-                size: self.size(),
-                unknown: self.as_unknown().cloned(),
-                has_instance: matches!(kind, Kind::Instance(_)),
-                ..Summary::default()
-            },
         };
-        summary.has_secret |= self.is_secret;
-        summary.has_input |= self.input.is_some();
-        summary
+
+        let element = common_type(&items).unwrap_or(Type::Unknown);
+        unknown.of_type(Type::set(element)).with_members(&items).into()
     }
 
-    /// Whether it, or an element at any depth, is marked as an input.
-    pub fn has_input(&self) -> bool {
-        self.input.is_some()
-            || match &self.kind {
-                Kind::Sequence(_, items) => items.summary.has_input,
-                Kind::Mapping(_, fields) => fields.summary.has_input,
-                _ => false,
-            }
-    }
-
-    pub fn size(&self) -> usize {
-        match &self.kind {
-            Kind::Sequence(_, items) => items.summary.size,
-            Kind::Mapping(_, fields) => fields.summary.size,
-            Kind::String(text) | Kind::Partial(text, _) => ELEMENT_SIZE + text.size(),
-            Kind::Unknown(unknown) => {
-                unknown.members.iter().map(Value::size).fold(ELEMENT_SIZE, usize::saturating_add)
-            }
-            _ => ELEMENT_SIZE,
+    pub fn sequence(shape: Shape, items: Vec<Value>) -> Self {
+        if shape == Shape::Set {
+            return Self::set(items);
         }
+        Kind::Sequence(shape, Collection::of_items(items)).into()
+    }
+
+    pub fn mapping(shape: Shape, fields: Fields) -> Self {
+        Kind::Mapping(shape, Collection::of_fields(fields)).into()
     }
 
     /// Gives it an origin if it has none. A secret gets none, so that no excerpt leads to it.
@@ -231,12 +156,15 @@ impl Value {
 
     /// Notes its type, if it is a null or an empty collection.
     pub fn declared_as(self, kind: impl FnOnce() -> Type) -> Self {
-        let is_hollow = match &self.kind {
+        let shows_no_type = match &self.kind {
             Kind::Sequence(shape, items) => *shape != Shape::Structural && items.is_empty(),
             Kind::Mapping(shape, fields) => *shape != Shape::Structural && fields.is_empty(),
             kind => matches!(kind, Kind::Null),
         };
-        Self { declared: is_hollow.then(|| Rc::new(kind())), ..self }
+        if !shows_no_type {
+            return self;
+        }
+        Self { declared: Some(Rc::new(kind().bounded())), ..self }
     }
 
     /// Where to change it: its origin, or the one stretch of a file or heredoc that is all of its text.
@@ -252,18 +180,17 @@ impl Value {
         if !is_secret || self.is_secret {
             return self;
         }
+
         let hide = |value: &Value| value.clone().secret_if(true);
         let kind = match &self.kind {
             Kind::Sequence(shape, items) => {
-                Self::sequence(*shape, items.iter().map(hide).collect()).kind
+                Kind::Sequence(*shape, Collection::of_items(items.iter().map(hide).collect()))
             }
             Kind::Mapping(shape, fields) => {
-                Self::mapping(*shape, fields.iter().map(|(k, v)| (k.clone(), hide(v))).collect())
-                    .kind
+                let fields = fields.iter().map(|(name, field)| (name.clone(), hide(field)));
+                Kind::Mapping(*shape, Collection::of_fields(fields.collect()))
             }
-            Kind::Unknown(unknown) if !unknown.members.is_empty() => {
-                Value::from(unknown.derived()).kind
-            }
+            Kind::Unknown(unknown) => Kind::Unknown(Rc::new(unknown.concealed())),
             _ => self.kind,
         };
         Self { kind, origin: None, input: None, is_secret, declared: self.declared }
@@ -276,6 +203,18 @@ impl Value {
 
     pub fn is_null(&self) -> bool {
         matches!(self.kind, Kind::Null)
+    }
+
+    /// Whether it is text, known or not.
+    pub fn is_string(&self) -> bool {
+        match &self.kind {
+            Kind::Unknown(unknown) => unknown.kind == Type::String,
+            kind => matches!(kind, Kind::String(_) | Kind::Partial(..)),
+        }
+    }
+
+    pub fn is_instance(&self) -> bool {
+        matches!(self.kind, Kind::Instance(_))
     }
 
     pub fn as_str(&self) -> Option<&str> {
@@ -321,6 +260,15 @@ impl Value {
         self.as_unknown().and_then(|unknown| unknown.settles_to.as_ref()).unwrap_or(self)
     }
 
+    /// The value for a use that needs only its text, or its elements in order. An unknown of which
+    /// only the type is in doubt is then known.
+    pub(super) fn of_any_type(&self) -> &Value {
+        match self.as_unknown().and_then(|unknown| unknown.unconverted.as_deref()) {
+            Some(value) if value.as_items().is_none() || value.is_ordered_as_a_set() => value,
+            _ => self,
+        }
+    }
+
     /// Such as "a list", for messages.
     pub fn type_name(&self) -> &'static str {
         match &self.kind {
@@ -332,7 +280,16 @@ impl Value {
             Kind::Sequence(..) => "a list",
             Kind::Mapping(Shape::Uniform, _) => "a map",
             Kind::Mapping(..) | Kind::Instance(_) => "an object",
-            Kind::Unknown(_) => "an unknown value",
+            Kind::Unknown(unknown) => match unknown.kind {
+                Type::String => "a string",
+                Type::Number => "a number",
+                Type::Bool => "a bool",
+                Type::List(_) | Type::Tuple(_) => "a list",
+                Type::Set(_) => "a set",
+                Type::Map(_) => "a map",
+                Type::Object(_) => "an object",
+                Type::Any | Type::Unknown => "an unknown value",
+            },
         }
     }
 

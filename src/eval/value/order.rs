@@ -25,17 +25,25 @@ fn spell(value: &Value, key: &mut String) {
         Kind::Sequence(Shape::Structural, _) | Kind::Mapping(Shape::Structural, _)
     );
     let mut element = |name: Option<&String>, item: &Value| {
-        key.extend(name.filter(|_| !is_structural).map(|name| format!("{name:?}:")));
+        if let Some(name) = name
+            && !is_structural
+        {
+            _ = write!(key, "{name:?}:");
+        }
         spell(item, key);
         key.push(';');
     };
     match &value.kind {
         Kind::Sequence(_, items) => {
-            items.iter().for_each(|item| element(None, item));
+            for item in items.iter() {
+element(None, item);
+}
             key.push(if is_structural { '>' } else { ']' });
         }
         Kind::Mapping(_, fields) => {
-            fields.iter().for_each(|(name, field)| element(Some(name), field));
+            for (name, field) in fields.iter() {
+element(Some(name), field);
+}
             key.push(if is_structural { '>' } else { '}' });
         }
         Kind::String(text) => write!(key, "{:?}", text.string).unwrap_or_default(),

@@ -2,21 +2,51 @@
 
 use std::rc::Rc;
 
-use super::Value;
-use crate::eval::Instance;
+use super::{Collection, Kind, Summary, Value};
+use crate::eval::{Instance, Type};
 use crate::source::Span;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Unknown {
     pub cause: Rc<Cause>,
-    /// Terraform does not know it when it plans, either.
+    pub kind: Type,
+    /// Terraform does not wholly know it when it plans, either.
     pub is_after_apply: bool,
+    /// How much Terraform knows of it even so.
+    pub insight: Insight,
     /// It is the very value that `cause` names, and not one computed from it.
     pub is_original: bool,
     /// What it will be after apply.
     pub settles_to: Option<Value>,
+    /// The value that it is, but for a conversion to a type that we do not know.
+    pub unconverted: Option<Rc<Value>>,
     /// Strings that it surely contains, if it is a collection.
-    pub members: Vec<Value>,
+    pub members: Members,
+}
+
+/// What Terraform knows, when it plans, of a value that it gets only after apply. With that it can
+/// answer some questions at once, and then the answer is no fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Insight {
+    /// Its type, and perhaps that it is not null.
+    Nothing,
+    /// That it is a number from zero up, as a length is.
+    AtLeastZero,
+    /// Perhaps bounds for its size, or how its text starts.
+    Bounds,
+    /// Perhaps how many elements it has, and some of them.
+    Elements,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Members(Option<Rc<Collection<Vec<Value>>>>);
+
+impl std::ops::Deref for Members {
+    type Target = [Value];
+
+    fn deref(&self) -> &[Value] {
+        self.0.as_ref().map_or(&[], |members| members)
+    }
 }
 
 #[derive(Debug, Default)]
@@ -37,13 +67,7 @@ pub struct Cause {
 impl From<Cause> for Unknown {
     fn from(cause: Cause) -> Self {
         let is_original = !cause.name.is_empty();
-        Self {
-            cause: Rc::new(cause),
-            is_after_apply: false,
-            is_original,
-            settles_to: None,
-            members: Vec::new(),
-        }
+        Self { is_original, insight: Insight::Nothing, ..Self::caused_by(Rc::new(cause)) }
     }
 }
 
@@ -62,46 +86,112 @@ impl Cause {
     pub fn named(name: String, predicate: &str, span: Span) -> Self {
         Self { reason: format!("{name} {predicate}"), name, span: Some(span), ..Self::default() }
     }
+
+    /// For a value that has no name.
+    pub fn at(span: Span, reason: impl Into<String>) -> Self {
+        Self { reason: reason.into(), span: Some(span), ..Self::default() }
+    }
 }
 
 impl Unknown {
+    fn caused_by(cause: Rc<Cause>) -> Self {
+        Self {
+            cause,
+            kind: Type::Unknown,
+            is_after_apply: false,
+            insight: Insight::Bounds,
+            is_original: false,
+            settles_to: None,
+            unconverted: None,
+            members: Members::default(),
+        }
+    }
+
     pub fn because(reason: impl Into<String>) -> Self {
         Cause { reason: reason.into(), ..Cause::default() }.into()
     }
 
     /// An attribute that a resource gets when it is created.
     pub fn after_apply(instance: &Rc<Instance>, attribute: &str, span: Span) -> Self {
-        let cause = Cause::named(
-            format!("{}.{attribute}", instance.address),
-            "is known only after apply",
-            span,
-        );
-        Self {
-            is_after_apply: true,
-            ..Cause { attribute: Some((instance.clone(), attribute.into())), ..cause }.into()
-        }
-    }
-
-    /// A value computed from this one, which cannot be known before this one is.
-    pub fn derived(&self) -> Self {
-        Self { is_after_apply: self.is_after_apply, ..self.inconclusive() }
+        let name = format!("{}.{attribute}", instance.address);
+        let mut cause = Cause::named(name, "is known only after apply", span);
+        cause.attribute = Some((instance.clone(), attribute.into()));
+        Self { is_after_apply: true, ..cause.into() }
     }
 
     /// A value computed from this one, which Terraform may know when it plans even so.
     pub fn inconclusive(&self) -> Self {
-        Self {
-            cause: self.cause.clone(),
-            is_after_apply: false,
-            is_original: false,
-            settles_to: None,
-            members: Vec::new(),
-        }
+        Self::caused_by(self.cause.clone())
+    }
+
+    /// A value computed from this one's elements, which Terraform cannot know before it knows those.
+    pub fn derived(&self) -> Self {
+        let is_after_apply = self.is_after_apply && self.insight != Insight::Elements;
+        Self { is_after_apply, ..self.inconclusive() }
+    }
+
+    /// A value computed from all of this one, of which Terraform knows nothing until it has all.
+    pub fn opaque(&self) -> Self {
+        Self { is_after_apply: self.is_after_apply, insight: Insight::Nothing, ..self.inconclusive() }
+    }
+
+    /// An element of this one.
+    pub fn part(&self) -> Self {
+        Self { insight: Insight::Nothing, ..self.derived() }
+    }
+
+    /// A value whose type, too, Terraform learns only together with this one.
+    pub fn untyped(&self) -> Self {
+        let part = self.part();
+        let kind = if part.is_after_apply { Type::Any } else { Type::Unknown };
+        part.of_type(kind)
+    }
+
+    pub fn of_type(self, kind: Type) -> Self {
+        Self { kind: kind.bounded(), ..self }
+    }
+
+    pub fn settling_to(self, value: &Value) -> Self {
+        Self { settles_to: Some(value.settled().clone()), ..self }
+    }
+
+    /// Notes that it is `value`, converted to a type that we do not know.
+    pub fn converted_from(self, value: Value) -> Self {
+        let unknown = self.with_members(value.as_items().unwrap_or_default());
+        Self { unconverted: Some(Rc::new(value)), ..unknown }
     }
 
     /// Notes that it contains the strings among `items`.
-    pub fn with_members<'a>(mut self, items: impl IntoIterator<Item = &'a Value>) -> Self {
-        self.members.extend(items.into_iter().filter(|item| item.as_str().is_some()).cloned());
-        self
+    pub fn with_members<'a>(self, items: impl IntoIterator<Item = &'a Value>) -> Self {
+        let strings: Vec<_> = items.into_iter().filter(|it| it.as_str().is_some()).cloned().collect();
+        if strings.is_empty() {
+            return self;
+        }
+        Self { members: Members(Some(Collection::of_items(strings))), ..self }
+    }
+
+    /// The same unknown, with the values that it carries made secrets.
+    pub(super) fn concealed(&self) -> Self {
+        let hide = |value: &Value| value.clone().secret_if(true);
+        Self {
+            settles_to: self.settles_to.as_ref().map(hide),
+            unconverted: self.unconverted.as_deref().map(|value| Rc::new(hide(value))),
+            members: Members::default(),
+            ..self.clone()
+        }
+    }
+
+    /// The summaries of the values that it carries.
+    pub(super) fn carried(&self) -> impl Iterator<Item = Summary> {
+        let members = self.members.0.iter().map(|members| members.summary.clone());
+        self.settles_to.iter().chain(self.unconverted.as_deref()).map(Value::summary).chain(members)
+    }
+
+    pub fn settled_truth(&self) -> Option<bool> {
+        match self.settles_to.as_ref()?.kind {
+            Kind::Bool(truth) => Some(truth),
+            _ => None,
+        }
     }
 
     /// The one that explains a result computed from both. Only an after-apply value proves anything, so the other wins.
@@ -120,11 +210,11 @@ impl Unknown {
 
     /// The resource and attribute that this value is.
     pub fn attribute(&self) -> Option<(&Rc<Instance>, &str)> {
-        self.cause
-            .attribute
-            .as_ref()
-            .filter(|_| self.is_original)
-            .map(|(instance, name)| (instance, name.as_str()))
+        if !self.is_original {
+            return None;
+        }
+        let (instance, name) = self.cause.attribute.as_ref()?;
+        Some((instance, name))
     }
 
     /// Whether it is the id of a resource, which is never empty and equals nothing but itself.
