@@ -63,18 +63,12 @@ fn lookup(arguments: &Arguments) -> Returned {
         (default, _) => default.cloned(),
     };
     let is_missing = map.as_fields().is_some_and(|fields| !fields.contains_key(&*key));
-    let found = match default {
-        Some(default) if is_missing => default,
+    match default {
+        Some(default) if is_missing => Ok(default),
         default => {
             let found = Failure::recover(evaluator.index(map, &arguments[1], span))?;
-            found.or_else(|failure| default.ok_or(failure))?
+            Ok(found.or_else(|failure| default.ok_or(failure))?)
         }
-    };
-
-    // Terraform waits for the whole map, whichever element is wanted.
-    match evaluator.unplanned_part(map, span)? {
-        Some(part) if found.as_unknown().is_none() => Ok(part.opaque().settling_to(&found).into()),
-        _ => Ok(found),
     }
 }
 

@@ -134,12 +134,9 @@ fn coalesce(arguments: &Arguments) -> Returned {
 
 fn coalescelist(arguments: &Arguments) -> Returned {
     let lists = || arguments.values.iter().filter(|list| !list.is_null());
-    // Terraform refuses a known argument that is no list, and waits for every unknown one.
+    // Terraform refuses a known argument that is no list, even one that it does not need.
     for list in lists().filter(|list| list.as_unknown().is_none()) {
         list.ordered()?;
-    }
-    if let Some(late) = lists().find(|list| list.as_unknown().is_some_and(|it| it.is_after_apply)) {
-        late.ordered()?;
     }
 
     for list in lists() {

@@ -3,7 +3,7 @@
 use super::gives::{SET_OF_ALL, UNKNOWN};
 use super::list::Gathered;
 use super::{Arguments, Estimate, Function, MANY, Needs, Returned, Stop, function};
-use crate::eval::types::common_type;
+use crate::eval::types::unify;
 use crate::eval::{Kind, Shape, Type, Value};
 use crate::limits::ELEMENT_SIZE;
 
@@ -19,14 +19,20 @@ pub(super) fn find(name: &str) -> Option<Function> {
 }
 
 fn setunion(arguments: &Arguments) -> Returned {
-    Ok(Gathered::of_arguments(arguments, Value::items)?.convert(&Type::set(Type::Any))?)
+    let everything = Gathered::of_arguments(arguments, Value::items)?;
+    Ok(everything.convert(&common_set(arguments)?)?)
+}
+
+/// The type to which all the arguments convert. An empty one has a say in it too.
+fn common_set(arguments: &Arguments) -> Returned<Type> {
+    let types: Vec<Type> = arguments.values.iter().map(|set| set.of_any_type().type_of()).collect();
+    let element = unify(&types.iter().flat_map(Type::children).collect::<Vec<_>>());
+    element.map(Type::set).ok_or_else(|| Stop::invalid("the sets have different types"))
 }
 
 /// The elements of the first set that are in all the others, or in none.
 fn filter(arguments: &Arguments, is_in_others: bool) -> Returned {
-    let everything = Gathered::of_arguments(arguments, Value::items)?;
-    let common = common_type(everything.items()?);
-    let wanted = Type::set(common.ok_or_else(|| Stop::invalid("the sets have different types"))?);
+    let wanted = common_set(arguments)?;
     let elements = |set: &Value| -> Returned<Vec<Value>> { Ok(set.convert(&wanted)?.items()?.to_vec()) };
 
     let mut kept = elements(&arguments[0])?;
