@@ -126,3 +126,142 @@ fn an_id_from_a_module_is_the_rules_fault() {
         "{found}"
     );
 }
+
+/// The findings for a selected script that has this `count`.
+fn counting(more: &str, count: &str) -> Vec<String> {
+    let ids = script("many", "count = 2") + "locals {\nids = coder_script.many[*].id\nid = local.ids[0]\n}\n";
+    let counted = script("c", &format!("count = {count}"));
+    codes(&format!("{ids}{counted}{more}"), r#"["coder_script.b", "coder_script.c"]"#)
+}
+
+#[test]
+fn a_count_from_after_apply_is_an_error_through_every_function() {
+    for count in [
+        "length(compact(local.ids))",
+        "length(compact([local.id])) > 0 ? 1 : 0",
+        "length(distinct(local.ids))",
+        "length(try(local.ids, []))",
+        "length(split(\"-\", local.id))",
+        "length([for id in local.ids : id if id != \"\"])",
+        "length(local.id) + 1",
+        "contains(local.ids, \"a\") ? 1 : 0",
+        "contains([], local.id) ? 1 : 0",
+        "alltrue([local.id != \"\", false]) ? 1 : 0",
+        "upper(local.id) == \"A\" ? 1 : 0",
+        "endswith(local.id, \"a\") ? 1 : 0",
+        "yamlencode(local.ids) == \"\" ? 1 : 0",
+        "formatdate(\"YYYY\", timestamp()) > 2020 ? 1 : 0",
+        "\"id-${local.id}\" == \"id-a\" ? 1 : 0",
+        "try(coder_script.many[0], null).run_on_start ? 1 : 0",
+    ] {
+        assert_eq!(counting("", count), ["error[invalid-expression]"], "{count}");
+    }
+}
+
+#[test]
+fn what_terraform_can_tell_when_it_plans_is_no_error() {
+    for count in [
+        "length(local.ids)",
+        "length(flatten([local.ids, local.id]))",
+        "length(formatlist(\"%s\", local.ids))",
+        "lookup({ a = local.id, b = 1 }, \"b\", 0)",
+        "anytrue([local.id == \"\", true]) ? 1 : 0",
+        "\"id-${local.id}\" != \"\" ? 1 : 0",
+    ] {
+        assert_eq!(counting("", count), [""; 0], "{count}");
+    }
+
+    // Terraform knows these too, from bounds that we do not follow.
+    for count in [
+        "length(sort(local.ids))",
+        "length(toset([local.id]))",
+        "length([for id in toset([local.id]) : 1])",
+        "length(compact(local.ids)) >= 0 ? 1 : 0",
+        "length(local.id) * 0",
+        "length(local.id == \"\" ? [\"a\"] : [\"b\"])",
+        "upper(local.id) != null ? 1 : 0",
+    ] {
+        assert_eq!(counting("", count), ["note[unchecked]"], "{count}");
+    }
+}
+
+#[test]
+fn an_imported_resource_is_known_when_terraform_plans() {
+    let import = "import {\nto = terraform_data.t\nid = \"a\"\n}\n";
+    let count = "terraform_data.t.id == \"a\" ? 1 : 0";
+    assert_eq!(counting(import, count), ["note[unchecked]"]);
+    assert_eq!(counting("", count), ["error[invalid-expression]"]);
+}
+
+#[test]
+fn an_agent_is_followed_through_functions_that_hide_it_until_apply() {
+    let other = "resource \"coder_agent\" \"other\" {\ncount = 1\n}\n";
+    for agent in [
+        "try(coder_agent.other[0].id, null)",
+        "try(coder_agent.other[0], null).id",
+        "one(try(coder_agent.other[*].id, []))",
+        "compact(coder_agent.other[*].id)[0]",
+        "coalesce(try(coder_agent.other[0].id, null), \"\")",
+    ] {
+        let blocks = script("c", &format!("agent_id = {agent}")) + other;
+        assert_eq!(codes(&blocks, r#"["coder_script.c"]"#), ["error[cross-runtime]"], "{agent}");
+    }
+}
+
+/// The findings for a module whose script counts on a data source, when its call has `depends_on`.
+fn waiting_for(entry: &str) -> Vec<String> {
+    let calls = format!(
+        r#"
+module "m" {{
+  source     = "./m"
+  agent_id   = coder_agent.main.id
+  depends_on = [{entry}]
+}}
+module "empty" {{ source = "./empty" }}
+module "fed" {{
+  source = "./empty"
+  v      = local.id
+}}
+module "full" {{ source = "./full" }}
+module "absent" {{
+  source = "./full"
+  count  = 0
+}}
+module "unseen" {{ source = "example.com/acme/unseen/coder" }}
+locals {{ id = coder_agent.main.id }}
+"#
+    );
+    let counted = script("s", "agent_id = var.agent_id\ncount = data.coder_workspace.me.start_count");
+    let rule = order("o", r#"["coder_script.a"]"#, r#"["coder_script.b", "module.m"]"#);
+
+    Project::with(scripts(&["a", "b"]) + &script("none", "count = 0") + &calls + &rule)
+        .file("m/main.tf", "variable \"agent_id\" {}\ndata \"coder_workspace\" \"me\" {}\n".to_owned() + &counted)
+        .file("empty/main.tf", "variable \"v\" { default = 1 }\n")
+        .file("full/main.tf", "resource \"terraform_data\" \"t\" {}\noutput \"o\" { value = 1 }\n")
+        .check(&[])
+        .codes()
+}
+
+#[test]
+fn depends_on_puts_off_the_data_sources_of_a_module() {
+    for entry in ["coder_agent.main", "module.full", "module.fed", "local.id"] {
+        assert_eq!(waiting_for(entry), ["error[invalid-expression]"], "{entry}");
+    }
+    for entry in ["coder_script.none", "module.empty", "module.absent", "module.full.o"] {
+        assert_eq!(waiting_for(entry), [""; 0], "{entry}");
+    }
+    assert_eq!(waiting_for("module.unseen"), ["note[unchecked]"]);
+}
+
+#[test]
+fn a_data_source_that_uses_a_resource_is_put_off() {
+    let described_by = |description: &str| {
+        let parameter = format!(
+            "data \"coder_parameter\" \"p\" {{\nname = \"p\"\ntype = \"bool\"\ndefault = true\ndescription = {description}\n}}\nlocals {{\nflag = coder_script.b.run_on_start\n}}\n"
+        );
+        counting(&parameter, "data.coder_parameter.p.value ? 1 : 0")
+    };
+    assert_eq!(described_by("coder_script.b.run_on_start"), ["error[invalid-expression]"]);
+    assert_eq!(described_by("local.id"), ["error[invalid-expression]"]);
+    assert_eq!(described_by("local.flag"), [""; 0]);
+}
