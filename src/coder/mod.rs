@@ -7,6 +7,7 @@ mod provider;
 mod provider_version;
 mod refused_script;
 mod rule;
+mod schema;
 mod script;
 pub mod sync;
 mod text;

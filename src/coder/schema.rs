@@ -60,9 +60,18 @@ fn argument(kind: &str, name: &str) -> Option<Type> {
         (_, "connection_timeout" | "daily_cost" | "order" | "timeout") => Type::Number,
         (_, "ephemeral" | "external" | "hidden" | "hide" | "mutable" | "optional")
         | (_, "run_on_start" | "run_on_stop" | "start_blocks_login" | "subdomain") => Type::Bool,
-        (_, "agent_id" | "api_key_scope" | "app_id" | "arch" | "auth" | "command" | "config_path")
-        | (_, "cron" | "default" | "description" | "dir" | "display_name" | "form_type" | "group")
-        | (_, "icon" | "id" | "instance_id" | "log_path" | "merge_strategy" | "motd_file" | "name")
+        (
+            _,
+            "agent_id" | "api_key_scope" | "app_id" | "arch" | "auth" | "command" | "config_path",
+        )
+        | (
+            _,
+            "cron" | "default" | "description" | "dir" | "display_name" | "form_type" | "group",
+        )
+        | (
+            _,
+            "icon" | "id" | "instance_id" | "log_path" | "merge_strategy" | "motd_file" | "name",
+        )
         | (_, "open_in" | "os" | "resource_id" | "script" | "share" | "shutdown_script" | "slug")
         | (_, "startup_script" | "startup_script_behavior" | "styling" | "tooltip" | "type")
         | (_, "troubleshooting_url" | "url" | "value" | "workspace_folder") => Type::String,

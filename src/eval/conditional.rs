@@ -48,7 +48,8 @@ impl Evaluator<'_> {
 
     /// A value with the type of a branch that is not taken. One that fails has the type that its form shows.
     fn untaken(&self, scope: &Scope, expr: &Expr) -> Outcome {
-        let element = |scope: &Scope, expr: &Expr| self.deeper(expr.span, || self.untaken(scope, expr));
+        let element =
+            |scope: &Scope, expr: &Expr| self.deeper(expr.span, || self.untaken(scope, expr));
         let outcome = match &expr.kind {
             ExprKind::Tuple(items) => self.tuple(scope, items, &element),
             ExprKind::Object(pairs) => self.object(scope, pairs, expr.span, &element),
@@ -172,7 +173,9 @@ fn insight_into_either(first: &Value, second: &Value) -> Option<Insight> {
         (Kind::Number(a), Kind::Number(b)) if a == b => None,
         (Kind::Sequence(_, a), Kind::Sequence(_, b)) if a.is_empty() && b.is_empty() => None,
         (Kind::Mapping(_, a), Kind::Mapping(_, b)) if a.is_empty() && b.is_empty() => None,
-        (Kind::Sequence(_, a), Kind::Sequence(_, b)) if a.len() == b.len() => Some(Insight::Elements),
+        (Kind::Sequence(_, a), Kind::Sequence(_, b)) if a.len() == b.len() => {
+            Some(Insight::Elements)
+        }
         (Kind::Instance(_), _) | (_, Kind::Instance(_)) => Some(Insight::Elements),
         _ => Some(Insight::Bounds),
     }

@@ -28,14 +28,21 @@ impl Awaited {
     pub fn unknown(self, source: &Instance, attribute: &str) -> Unknown {
         let verb = if self.is_sure { "is" } else { "may be" };
         let (reason, remedy) = if self.is_by_depends_on {
-            ("a `depends_on`", "remove that `depends_on`, or declare the data source where it does not apply")
+            (
+                "a `depends_on`",
+                "remove that `depends_on`, or declare the data source where it does not apply",
+            )
         } else {
-            ("a resource that it uses", "give the data source only values that are known without a resource")
+            (
+                "a resource that it uses",
+                "give the data source only values that are known without a resource",
+            )
         };
 
         let name = format!("{}.{attribute}", source.address);
         let predicate = format!("{verb} read only during apply, because of {reason}");
-        let cause = Cause { remedy: Some(remedy.into()), ..Cause::named(name, &predicate, self.span) };
+        let cause =
+            Cause { remedy: Some(remedy.into()), ..Cause::named(name, &predicate, self.span) };
         Unknown { is_after_apply: self.is_sure, ..cause.into() }
     }
 
@@ -91,7 +98,8 @@ impl Evaluator<'_> {
                     && resource.mode == Mode::Resource
                 {
                     let pending = self.resource_is_pending(module, resource)?;
-                    awaited = Awaited::surer(awaited, pending.awaited_at(reference.root_span, false));
+                    awaited =
+                        Awaited::surer(awaited, pending.awaited_at(reference.root_span, false));
                 }
             }
         }
@@ -232,10 +240,12 @@ impl<'a, 't> Search<'a, 't> {
                 Some(local) => self.expr(instance, &local.value),
                 None => Ok(()),
             },
-            ("var", _) => match (&instance.parent, instance.body().and_then(|call| call.value(name))) {
-                (Some(caller), Some(argument)) => self.expr(caller, argument),
-                _ => Ok(()),
-            },
+            ("var", _) => {
+                match (&instance.parent, instance.body().and_then(|call| call.value(name))) {
+                    (Some(caller), Some(argument)) => self.expr(caller, argument),
+                    _ => Ok(()),
+                }
+            }
             ("module", Some(call)) => match names.next() {
                 Some(output) => self.output(instance, call, output),
                 None => self.declaration(instance, call),
@@ -245,7 +255,11 @@ impl<'a, 't> Search<'a, 't> {
         }
     }
 
-    fn declaration(&mut self, module: &Rc<Instance>, declaration: &Arc<Declaration>) -> Outcome<()> {
+    fn declaration(
+        &mut self,
+        module: &Rc<Instance>,
+        declaration: &Arc<Declaration>,
+    ) -> Outcome<()> {
         if !self.is_new(module, declaration.block.header) {
             return Ok(());
         }
@@ -269,7 +283,12 @@ impl<'a, 't> Search<'a, 't> {
         Ok(())
     }
 
-    fn output(&mut self, module: &Rc<Instance>, call: &Arc<Declaration>, name: &str) -> Outcome<()> {
+    fn output(
+        &mut self,
+        module: &Rc<Instance>,
+        call: &Arc<Declaration>,
+        name: &str,
+    ) -> Outcome<()> {
         for argument in ["count", "for_each", "depends_on"] {
             if let Some(expr) = call.value(argument) {
                 self.expr(module, expr)?;
@@ -286,7 +305,11 @@ impl<'a, 't> Search<'a, 't> {
     }
 
     /// The instances of a call. A module that is not wholly seen may have any resource.
-    fn instances(&mut self, module: &Rc<Instance>, call: &Arc<Declaration>) -> Outcome<Vec<Rc<Instance>>> {
+    fn instances(
+        &mut self,
+        module: &Rc<Instance>,
+        call: &Arc<Declaration>,
+    ) -> Outcome<Vec<Rc<Instance>>> {
         if self.found == Pending::Surely {
             return Ok(Vec::new());
         }
@@ -307,7 +330,8 @@ impl<'a, 't> Search<'a, 't> {
     /// What is found in a module that may not exist, or in an assumed release, is not sure.
     fn note(&mut self, module: &Instance, pending: Pending) {
         let is_assumed = self.evaluator.context.tree.node(module.node).provenance.assumed.is_some();
-        let most = if module.condition.is_some() || is_assumed { Pending::Maybe } else { Pending::Surely };
+        let most =
+            if module.condition.is_some() || is_assumed { Pending::Maybe } else { Pending::Surely };
         self.found = self.found.max(pending.min(most));
     }
 }

@@ -42,7 +42,8 @@ impl Evaluator<'_> {
         // An empty sequence has no keys, whatever its type.
         let needs_keys = collection.of_any_type().as_items().is_none_or(|items| !items.is_empty());
         let mut visit_known = |key: &Value, value: &Value| visit_with(key, value, None);
-        let Some(unknown) = self.each_element(&collection, needs_keys, span, &mut visit_known)? else {
+        let Some(unknown) = self.each_element(&collection, needs_keys, span, &mut visit_known)?
+        else {
             return Ok(None);
         };
 

@@ -189,7 +189,9 @@ impl Evaluator<'_> {
             self.pay(Effort::Pick, &[&key], span)?;
             match key.as_str() {
                 Some(name) => Ok((Key::Name(name.into()), Some(Box::new((key, item))))),
-                None => Err(not_iterable(&format!("a set that holds {}", key.type_name()), false, span)),
+                None => {
+                    Err(not_iterable(&format!("a set that holds {}", key.type_name()), false, span))
+                }
             }
         };
         Ok(Keys::Known(pairs.into_iter().map(keyed).collect::<Outcome<_>>()?))
@@ -211,7 +213,9 @@ fn unknown_keys(unknown: &Rc<Unknown>, span: Span) -> Outcome<Keys> {
     // The elements of a set are its keys. A map can have known keys and unknown elements.
     let may_know_keys = unknown.insight == Insight::Elements && !unknown.kind.is_sequence();
     match &unknown.kind {
-        _ if unknown.is_after_apply && !may_know_keys => Err(not_planned("for_each", unknown, span)),
+        _ if unknown.is_after_apply && !may_know_keys => {
+            Err(not_planned("for_each", unknown, span))
+        }
         Type::List(_) | Type::Tuple(_) => Err(not_iterable("a list", true, span)),
         kind if kind.is_primitive() => Err(not_iterable(&kind.name(), false, span)),
         _ => Ok(Keys::Unknown(unknown.clone())),

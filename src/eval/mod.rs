@@ -35,7 +35,7 @@ pub use context::Context;
 pub use evaluator::{Evaluator, Provider};
 pub use expand::{Expansion, Repetition};
 pub use failure::{Failure, Outcome};
-pub use functions::{Pattern, decode_yaml, translate_pattern};
+pub use functions::{GoRegex, decode_yaml, to_json};
 pub use instance::{Condition, Instance};
 pub use memo::{InputId, Memo, Reads};
 pub use operation::Operation;

@@ -58,7 +58,9 @@ impl<'t> Evaluator<'t> {
         self.map_elements(&value, span, &|place, element| {
             let wanted = match (wanted, place) {
                 (Type::Tuple(elements), Place::Index(index)) => elements.get(index),
-                (Type::Object(attributes), Place::Key(key)) => attributes.get(key).map(|it| &it.kind),
+                (Type::Object(attributes), Place::Key(key)) => {
+                    attributes.get(key).map(|it| &it.kind)
+                }
                 _ => wanted.element(),
             };
             self.open_for(element, wanted.unwrap_or(&Type::Any), span)
@@ -97,7 +99,8 @@ impl<'t> Evaluator<'t> {
         let change = |place: Place, element: &Value| self.deeper(span, || change(place, element));
         let changed = match &value.kind {
             Kind::Sequence(shape, items) => {
-                let items = items.iter().enumerate().map(|(at, item)| change(Place::Index(at), item));
+                let items =
+                    items.iter().enumerate().map(|(at, item)| change(Place::Index(at), item));
                 Value::sequence(*shape, items.collect::<Outcome<_>>()?)
             }
             Kind::Mapping(shape, fields) => {

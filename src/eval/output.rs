@@ -20,9 +20,12 @@ impl Evaluator<'_> {
             Content::Loaded(module) if self.provider.is_some() => module,
             Content::Loaded(_) => return Ok(cause("is not planned yet").into()),
             Content::Opaque(opaque) => {
-                let predicate = format!("comes from a module that cannot be seen: {}", opaque.reason);
+                let predicate =
+                    format!("comes from a module that cannot be seen: {}", opaque.reason);
                 let remedy = opaque.remedy.clone();
-                return Ok(Cause { is_reported: remedy.is_none(), remedy, ..cause(&predicate) }.into());
+                return Ok(
+                    Cause { is_reported: remedy.is_none(), remedy, ..cause(&predicate) }.into()
+                );
             }
         };
         if let Some(fault) = module.refusal("output", name) {
@@ -32,9 +35,10 @@ impl Evaluator<'_> {
         let output = module.outputs.get(name);
         match output.zip(output.and_then(|output| output.body.value("value"))) {
             Some((output, expr)) => {
-                let value = self.values.get(self, (instance.id, output.header), output.header, || {
-                    self.output_value(instance, output, expr).map_err(Failure::into_fatal)
-                })?;
+                let value =
+                    self.values.get(self, (instance.id, output.header), output.header, || {
+                        self.output_value(instance, output, expr).map_err(Failure::into_fatal)
+                    })?;
                 if !node.provenance.is_catalogued {
                     return Ok(value);
                 }
@@ -45,7 +49,8 @@ impl Evaluator<'_> {
             None if module.may_declare(name) => Ok(Cause::reported().into()),
             None if node.provenance.is_catalogued => {
                 let remedy = Some("run `orderlint fetch`".into());
-                Ok(Cause { remedy, ..cause("is an output that the catalogue does not hold") }.into())
+                Ok(Cause { remedy, ..cause("is an output that the catalogue does not hold") }
+                    .into())
             }
             None => {
                 self.charge(module.outputs.len().saturating_mul(1 + name.len()), span)?;

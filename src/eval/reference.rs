@@ -93,7 +93,7 @@ impl<'t> Evaluator<'t> {
                 self.note_ephemeral();
                 value
             }
-            Target::Variable(module, variable) => self.variable(module, variable)?,
+            Target::Variable(module, variable) => self.variable_value(module, variable)?,
             Target::Local(module, local) => self.local(module, local)?,
             Target::Declaration(module, declaration) => self.expand(module, declaration)?.value(),
         };
@@ -119,7 +119,8 @@ impl<'t> Evaluator<'t> {
             return Ok((Target::Value(value.clone()), 0));
         }
 
-        let declared = scope.module.and_then(|instance| Some((instance, self.module_of(instance)?)));
+        let declared =
+            scope.module.and_then(|instance| Some((instance, self.module_of(instance)?)));
         let Some((instance, module)) = declared else {
             let message = format!("nothing named `{root}` is available here");
             return Err(Failure::invalid(root_span, message));
@@ -131,7 +132,9 @@ impl<'t> Evaluator<'t> {
         }
 
         let target = match name.root {
-            "var" => module.variables.get(&name.rest).map(|found| Target::Variable(instance, found)),
+            "var" => {
+                module.variables.get(&name.rest).map(|found| Target::Variable(instance, found))
+            }
             "local" => module.locals.get(&name.rest).map(|found| Target::Local(instance, found)),
             "ephemeral" => Some(Target::Ephemeral(not_evaluated(&name))),
             "path" | "terraform" | "self" | "action" | "count" | "each" => {
@@ -213,7 +216,9 @@ fn undeclared(module: &Module, name: &Name) -> Failure {
             .map(|near| qualified(near.name)),
         "local" => nearest(&name.rest, module.locals.keys().map(String::as_str))
             .map(|near| qualified(near.name)),
-        _ => nearest(&written, module.declarations.keys().map(String::as_str)).map(|near| near.name),
+        _ => {
+            nearest(&written, module.declarations.keys().map(String::as_str)).map(|near| near.name)
+        }
     };
 
     let message = format!("`{written}` is not declared in this module");

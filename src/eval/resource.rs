@@ -67,7 +67,9 @@ impl Evaluator<'_> {
             Some(outcome) => outcome?,
             None => match self.argument(instance, name)? {
                 absent if absent.is_null() => unset(instance, declaration, name, span).into(),
-                given if schema.is_none() => return self.without_schema(instance, name, &given, span),
+                given if schema.is_none() => {
+                    return self.without_schema(instance, name, &given, span);
+                }
                 given => given,
             },
         };
@@ -82,7 +84,13 @@ impl Evaluator<'_> {
     }
 
     /// An argument as it reads back after its provider has converted it, to a type that we do not know.
-    fn without_schema(&self, instance: &Instance, name: &str, given: &Value, span: Span) -> Outcome {
+    fn without_schema(
+        &self,
+        instance: &Instance,
+        name: &str,
+        given: &Value,
+        span: Span,
+    ) -> Outcome {
         let doubt = instance.unknown(name, "has a type that only its provider knows", span);
         self.pay_for_result(given, span)?;
         Ok(read_back(given, &doubt))

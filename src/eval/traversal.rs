@@ -93,7 +93,9 @@ impl Evaluator<'_> {
         let kind = match (&whole.kind, key) {
             (Type::Any, _) => Some(&whole.kind),
             (Type::Object(attributes), Some(key)) => attributes.get(key).map(|found| &found.kind),
-            (Type::Tuple(elements), Some(key)) => key.parse().ok().and_then(|at: usize| elements.get(at)),
+            (Type::Tuple(elements), Some(key)) => {
+                key.parse().ok().and_then(|at: usize| elements.get(at))
+            }
             (other, _) => other.element(),
         };
         let mut part = whole.part().of_type(kind.cloned().unwrap_or(Type::Unknown));
@@ -122,7 +124,9 @@ impl Evaluator<'_> {
             (Kind::Unknown(unknown), name) if !unknown.kind.is_primitive() => {
                 self.part_of(unknown, name.as_deref(), span, |whole| self.index(whole, key, span))
             }
-            (Kind::Sequence(Shape::Set, _), _) => invalid("the elements of a set have no index".into()),
+            (Kind::Sequence(Shape::Set, _), _) => {
+                invalid("the elements of a set have no index".into())
+            }
             (Kind::Sequence(_, items), _) => match position(key).and_then(|at| items.get(at)) {
                 Some(item) => Ok(item.clone()),
                 None => {
@@ -140,7 +144,9 @@ impl Evaluator<'_> {
                 invalid("this block has no `count`, so it has no index".into())
             }
             (Kind::Instance(_), Some(name)) => self.attribute(value, &name, span),
-            _ => invalid(format!("{} cannot be indexed with {}", value.type_name(), key.describe())),
+            _ => {
+                invalid(format!("{} cannot be indexed with {}", value.type_name(), key.describe()))
+            }
         }
     }
 }

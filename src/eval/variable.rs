@@ -10,8 +10,8 @@ use crate::syntax::{self, Block, Expr, Placement, Reference, Step};
 use crate::terraform::{Declaration, Given, Variable};
 
 impl Evaluator<'_> {
-    /// The value of a variable in a module instance. It fails if a validation surely refuses the input.
-    pub fn variable(&self, module: &Rc<Instance>, variable: &Variable) -> Outcome {
+    /// The value of a variable in a module instance. It fails if a validation of it alone refuses the input.
+    pub(super) fn variable_value(&self, module: &Rc<Instance>, variable: &Variable) -> Outcome {
         let header = variable.block.header;
         self.values.get(self, (module.id, header), header, || {
             if variable.flag("ephemeral") == Some(true) {
@@ -20,7 +20,8 @@ impl Evaluator<'_> {
 
             let value = match (&self.provider, &module.declaration) {
                 (None, _) => {
-                    Cause::named(format!("var.{}", variable.name), "is not planned yet", header).into()
+                    Cause::named(format!("var.{}", variable.name), "is not planned yet", header)
+                        .into()
                 }
                 (Some(provider), None) => provider.root_variable(self, variable)?,
                 (Some(_), Some(call)) => return self.input(module, call, variable),
@@ -51,7 +52,9 @@ impl Evaluator<'_> {
             }
             let message = format!("{} needs a value for `{}`", call.address, variable.name);
             let diagnostic = Diagnostic::new(Code::InvalidExpression, call.block.header, message);
-            return Err(Failure::fatal(diagnostic.related(variable.block.header, "it has no default")));
+            return Err(Failure::fatal(
+                diagnostic.related(variable.block.header, "it has no default"),
+            ));
         };
 
         // A condition on anything else could need the value that is still being computed.
@@ -65,16 +68,17 @@ impl Evaluator<'_> {
         Ok(value)
     }
 
-    /// Applies all the validations of a module's variable, also those that compare it with other values.
-    pub fn validate_input(&self, module: &Rc<Instance>, variable: &Variable) -> Outcome<()> {
-        let Some(call) = &module.declaration else { return Ok(()) };
-        let value = self.variable(module, variable)?;
+    /// The value of a variable, after all its validations, also those that compare it with other values.
+    pub fn variable(&self, module: &Rc<Instance>, variable: &Variable) -> Outcome {
+        let value = self.variable_value(module, variable)?;
+        let Some(call) = &module.declaration else { return Ok(value) };
+
         for (validation, condition) in validations(variable) {
             if !is_about_only(condition, variable) {
                 self.validate(&Scope::inside(module), call, variable, validation, &value)?;
             }
         }
-        Ok(())
+        Ok(value)
     }
 
     fn validate(
@@ -87,17 +91,15 @@ impl Evaluator<'_> {
     ) -> Outcome<()> {
         let Some(condition) = validation.body.value("condition") else { return Ok(()) };
         // A condition that fails to evaluate refuses the value as well.
-        if let Ok(Truth::Known(true) | Truth::Unknown(_)) = Failure::recover(self.truth(scope, condition))? {
+        if let Ok(Truth::Known(true) | Truth::Unknown(_)) =
+            Failure::recover(self.truth(scope, condition))?
+        {
             return Ok(());
         }
 
         let written = call.value(&variable.name).map_or(call.block.header, |expr| expr.span);
-        let message = format!(
-            "{} refuses {} for `{}`",
-            call.address,
-            value.describe(),
-            variable.name
-        );
+        let message =
+            format!("{} refuses {} for `{}`", call.address, value.describe(), variable.name);
         let mut diagnostic = Diagnostic::new(Code::InvalidExpression, written, message)
             .related(condition.span, "this condition does not hold");
         if let Some(text) = validation.body.value("error_message").and_then(Expr::as_str) {
@@ -128,7 +130,8 @@ impl Evaluator<'_> {
 
         let expr = syntax::parse_expression(text, Placement::Within(header)).ok();
         expr.and_then(|expr| self.eval(&Scope::CONSTANT, &expr).ok()).ok_or_else(|| {
-            let message = format!("the value given for var.{} is not an HCL constant", variable.name);
+            let message =
+                format!("the value given for var.{} is not an HCL constant", variable.name);
             Failure::invalid(header, message)
         })
     }
@@ -139,9 +142,9 @@ impl Evaluator<'_> {
         let refuses_null = variable.flag("nullable") == Some(false);
         let value = match (given, variable.block.body.value("default")) {
             (Some(given), _) if !(given.is_null() && refuses_null) => given,
-            (_, Some(default)) => {
-                self.eval(&Scope::CONSTANT, default).map_err(|failure| discreet(variable, failure))?
-            }
+            (_, Some(default)) => self
+                .eval(&Scope::CONSTANT, default)
+                .map_err(|failure| discreet(variable, failure))?,
             (_, None) => return Ok(None),
         };
 
@@ -182,7 +185,8 @@ fn discreet(variable: &Variable, failure: Failure) -> Failure {
     }
 
     let span = failure.diagnostic().span;
-    let message = format!("the value of the sensitive var.{} is not a valid constant", variable.name);
+    let message =
+        format!("the value of the sensitive var.{} is not a valid constant", variable.name);
     let diagnostic = Diagnostic::new(Code::InvalidExpression, span, message);
     Failure::fatal(diagnostic.help("text needs double quotes"))
 }

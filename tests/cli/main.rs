@@ -4,6 +4,7 @@ mod advice;
 mod cases;
 mod compare;
 mod config;
+mod costs;
 mod declarations;
 mod draft;
 mod explain;

@@ -42,7 +42,9 @@ fn all_give(expected: &[&str], more: &str, conditions: &[&str]) {
 /// The findings for a selected script that has `arguments`.
 fn with_script(arguments: &str) -> Vec<String> {
     let rule = order("o", r#"["coder_script.a"]"#, r#"["coder_script.b", "coder_script.c"]"#);
-    codes(Project::with(DECLARATIONS.to_owned() + &scripts(&["a", "b"]) + &script("c", arguments) + &rule))
+    codes(Project::with(
+        DECLARATIONS.to_owned() + &scripts(&["a", "b"]) + &script("c", arguments) + &rule,
+    ))
 }
 
 fn with_module(module: &str, call: &str, condition: &str) -> Vec<String> {
@@ -126,7 +128,11 @@ fn for_each_takes_the_type_of_the_whole_conditional() {
     assert_eq!(with_script(r#"for_each = local.yes ? ["a"] : toset(local.other)"#), NOTHING);
     assert_eq!(with_script("for_each = local.yes ? [] : local.other"), ["note[unchecked]"]);
     for list in ["local.owner.groups", r#"local.yes ? toset(["a"]) : var.texts"#] {
-        assert_eq!(with_script(&format!("for_each = {list}")), ["error[invalid-expression]"], "{list}");
+        assert_eq!(
+            with_script(&format!("for_each = {list}")),
+            ["error[invalid-expression]"],
+            "{list}"
+        );
     }
 }
 
@@ -179,10 +185,14 @@ resource "docker_container" "c" {
 
 #[test]
 fn an_output_has_its_declared_type() {
-    let output = |kind: &str, value: &str| format!("output \"o\" {{\ntype = {kind}\nvalue = {value}\n}}\n");
+    let output =
+        |kind: &str, value: &str| format!("output \"o\" {{\ntype = {kind}\nvalue = {value}\n}}\n");
     let optional = output("object({ a = string, b = optional(number, 2) })", "{ a = 1 }");
     assert_eq!(with_module(&optional, "", r#"module.m.o == { a = "1", b = 2 }"#), NOTHING);
-    assert_eq!(with_module(&output("set(string)", "[1, 1]"), "", "length(module.m.o) == 1"), NOTHING);
+    assert_eq!(
+        with_module(&output("set(string)", "[1, 1]"), "", "length(module.m.o) == 1"),
+        NOTHING
+    );
     assert_eq!(
         with_module(&output("number", "\"a\""), "", "module.m.o == 1"),
         ["error[invalid-expression]"]
@@ -195,7 +205,8 @@ fn a_whole_module_or_resource_converts_like_an_object() {
         let calls = format!(
             "module \"from\" {{\nsource = \"./from\"\n}}\nmodule \"m\" {{\nsource = \"./m\"\nv = {given}\n}}\n"
         );
-        let echo = format!("variable \"v\" {{ type = {kind} }}\noutput \"v\" {{ value = var.v }}\n");
+        let echo =
+            format!("variable \"v\" {{ type = {kind} }}\noutput \"v\" {{ value = var.v }}\n");
         let from = "output \"a\" { value = 1 }\noutput \"b\" { value = \"x\" }\n";
         codes(asserting(&calls, condition).file("m/main.tf", echo).file("from/main.tf", from))
     };
@@ -205,7 +216,11 @@ fn a_whole_module_or_resource_converts_like_an_object() {
         ("object({ c = optional(number, 3) })", "module.from", "module.m.v.c == 3"),
         ("map(string)", "module.from", r#"module.m.v.a == "1""#),
         ("list(object({ a = string }))", "[module.from]", r#"module.m.v[0].a == "1""#),
-        ("object({ run_on_start = string })", "coder_script.a", r#"module.m.v.run_on_start == "true""#),
+        (
+            "object({ run_on_start = string })",
+            "coder_script.a",
+            r#"module.m.v.run_on_start == "true""#,
+        ),
         ("any", r#"local.yes ? module.from : { a = "", b = "" }"#, r#"module.m.v.a == "1""#),
         ("any", "tomap(module.from)", r#"module.m.v.a == "1""#),
     ] {

@@ -129,7 +129,8 @@ fn an_id_from_a_module_is_the_rules_fault() {
 
 /// The findings for a selected script that has this `count`.
 fn counting(more: &str, count: &str) -> Vec<String> {
-    let ids = script("many", "count = 2") + "locals {\nids = coder_script.many[*].id\nid = local.ids[0]\n}\n";
+    let ids = script("many", "count = 2")
+        + "locals {\nids = coder_script.many[*].id\nid = local.ids[0]\n}\n";
     let counted = script("c", &format!("count = {count}"));
     codes(&format!("{ids}{counted}{more}"), r#"["coder_script.b", "coder_script.c"]"#)
 }
@@ -231,11 +232,15 @@ module "unseen" {{ source = "example.com/acme/unseen/coder" }}
 locals {{ id = coder_agent.main.id }}
 "#
     );
-    let counted = script("s", "agent_id = var.agent_id\ncount = data.coder_workspace.me.start_count");
+    let counted =
+        script("s", "agent_id = var.agent_id\ncount = data.coder_workspace.me.start_count");
     let rule = order("o", r#"["coder_script.a"]"#, r#"["coder_script.b", "module.m"]"#);
 
     Project::with(scripts(&["a", "b"]) + &script("none", "count = 0") + &calls + &rule)
-        .file("m/main.tf", "variable \"agent_id\" {}\ndata \"coder_workspace\" \"me\" {}\n".to_owned() + &counted)
+        .file(
+            "m/main.tf",
+            "variable \"agent_id\" {}\ndata \"coder_workspace\" \"me\" {}\n".to_owned() + &counted,
+        )
         .file("empty/main.tf", "variable \"v\" { default = 1 }\n")
         .file("full/main.tf", "resource \"terraform_data\" \"t\" {}\noutput \"o\" { value = 1 }\n")
         .check(&[])

@@ -1,16 +1,16 @@
 //! A regular expression, and texts that it accepts.
 
-use regex::Regex;
 use regex_syntax::hir::literal::Extractor;
 use regex_syntax::hir::{Class, Hir, HirKind, Look, Repetition};
 
+use crate::eval::GoRegex;
 use crate::limits;
 
 /// A sample takes the first of these that a class has, so that it reads well in a finding.
 const PLAIN_CHARACTERS: &str = "abAB10-_./ ";
 
 pub(super) struct Pattern {
-    regex: Regex,
+    regex: GoRegex,
     /// At least one for each alternative, as far as we find one.
     pub samples: Vec<String>,
     /// It accepts nothing but its samples.
@@ -19,8 +19,8 @@ pub(super) struct Pattern {
 
 impl Pattern {
     pub fn new(source: &str) -> Option<Self> {
-        let regex = Regex::new(source).ok()?;
-        let hir = regex_syntax::parse(source).ok()?;
+        let regex = GoRegex::new(source)?;
+        let hir = regex_syntax::parse(regex.translation()).ok()?;
 
         let every_match = every_match(&hir);
         let is_finite = every_match.is_some();

@@ -3,7 +3,7 @@
 use super::usage::is_collection;
 use super::{Domain, Feed, Input, Reading};
 use crate::diagnostic::Label;
-use crate::eval::{Cause, Evaluator, Kind, Outcome, Type, Value};
+use crate::eval::{Cause, Evaluator, Kind, Outcome, Type, Value, to_json};
 use crate::terraform::{Given, Variable};
 
 impl Feed<'_> {
@@ -76,18 +76,8 @@ fn as_text(value: &Value) -> Option<Value> {
         return None;
     }
 
-    let text = Value::from(to_json(value)?.to_string()).secret_if(value.summary().has_secret);
+    let text = Value::from(to_json(value)).secret_if(value.summary().has_secret);
     Some(value.origin.into_iter().fold(text, Value::at))
-}
-
-fn to_json(value: &Value) -> Option<serde_json::Value> {
-    match &value.kind {
-        Kind::Null => Some(serde_json::Value::Null),
-        Kind::String(text) => Some(text.string.as_str().into()),
-        Kind::Sequence(_, items) => items.iter().map(to_json).collect(),
-        Kind::Mapping(_, fields) => fields.iter().map(|(k, v)| Some((k, to_json(v)?))).collect(),
-        _ => value.to_text()?.parse().ok(),
-    }
 }
 
 /// Where a module's default is a bool or a number, its callers pass one too, and not its text.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use regex_lite::Regex;
+use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::decision::Decision;

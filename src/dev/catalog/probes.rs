@@ -59,7 +59,7 @@ fn samples(kind: &Type) -> Vec<String> {
     match kind {
         Type::Bool => vec!["false".into(), "true".into()],
         Type::Number => vec!["0".into(), typical(kind)],
-        Type::String | Type::Any => TEXTS.iter().map(|text| quote(text)).collect(),
+        Type::String | Type::Any | Type::Unknown => TEXTS.iter().map(|text| quote(text)).collect(),
         Type::List(_) | Type::Set(_) => vec!["[]".into(), typical(kind)],
         Type::Map(_) => vec!["{}".into(), typical(kind)],
         Type::Tuple(_) | Type::Object(_) => vec![typical(kind)],
@@ -70,7 +70,7 @@ fn typical(kind: &Type) -> String {
     match kind {
         Type::Bool => "true".into(),
         Type::Number => "7".into(),
-        Type::String | Type::Any => quote("https://example.com/acme/tool"),
+        Type::String | Type::Any | Type::Unknown => quote("https://example.com/acme/tool"),
         Type::List(element) | Type::Set(element) => format!("[{}]", typical(element)),
         Type::Map(element) => format!("{{ IU = {} }}", typical(element)),
         Type::Tuple(elements) => {

@@ -124,7 +124,11 @@ impl Value {
     pub(super) fn ordered(&self) -> Returned<(Shape, &[Value])> {
         match &self.of_any_type().kind {
             Kind::Sequence(shape, items) if *shape != Shape::Set => Ok((*shape, items)),
-            _ => Err(Stop::expected("a list", |kind| matches!(kind, Type::List(_) | Type::Tuple(_)), self)),
+            _ => Err(Stop::expected(
+                "a list",
+                |kind| matches!(kind, Type::List(_) | Type::Tuple(_)),
+                self,
+            )),
         }
     }
 

@@ -26,7 +26,8 @@ impl Evaluator<'_> {
             Ok(value) => self.succeeded(value, last),
             Err(failure) => {
                 let fault = failure.diagnostic();
-                let message = format!("every attempt of `try` fails; in the last, {}", fault.message);
+                let message =
+                    format!("every attempt of `try` fails; in the last, {}", fault.message);
                 Err(Failure::catchable(Diagnostic { message, ..fault }))
             }
         }

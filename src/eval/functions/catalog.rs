@@ -20,7 +20,8 @@ impl Evaluator<'_> {
     /// `orderlint::is_null(VALUE)`. Text is not evaluated, or a script's every parameter would be explored.
     pub(super) fn is_null(&self, scope: &Scope, expr: &Expr) -> Outcome {
         if let Some(module) = scope.module
-&& self.is_written_as_text(module, expr, MOST_HOPS) == Some(true) {
+            && self.is_written_as_text(module, expr, MOST_HOPS) == Some(true)
+        {
             return Ok(false.into());
         }
         Ok(equals(&self.eval(scope, expr)?, &Value::null()).into())
@@ -47,7 +48,9 @@ impl Evaluator<'_> {
         let hops = hops.checked_sub(1)?;
         match (&expr.kind, expr.as_reference()) {
             (ExprKind::Template(parts), _) => Some(!matches!(parts[..], [Part::Value(_)])),
-            (ExprKind::Call(call), _) => Some(matches!(call.name.as_str(), "file" | "templatefile")),
+            (ExprKind::Call(call), _) => {
+                Some(matches!(call.name.as_str(), "file" | "templatefile"))
+            }
             (_, Some(Reference { root: "local", steps: [name], .. })) => {
                 let local = self.module_of(module)?.locals.get(name.attribute()?)?;
                 self.is_written_as_text(module, &local.value, hops)

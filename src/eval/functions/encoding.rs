@@ -30,9 +30,13 @@ pub(super) fn find(name: &str) -> Option<Function> {
     Some(match name {
         "jsonencode" => encoding(jsonencode),
         "jsondecode" => decoding(jsondecode).with_estimate(|values| tokens(values, b",:[{", 0)),
-        "yamldecode" => decoding(yaml::yamldecode).with_estimate(|values| tokens(values, b",:[{-?\n", 2)),
+        "yamldecode" => {
+            decoding(yaml::yamldecode).with_estimate(|values| tokens(values, b",:[{-?\n", 2))
+        }
         "csvdecode" => decoding(csvdecode).with_estimate(rows),
-        "base64encode" => encoding(|a| Ok(base64(a[0].string()?.as_bytes()).into())).with_effort(Effort::Copy),
+        "base64encode" => {
+            encoding(|a| Ok(base64(a[0].string()?.as_bytes()).into())).with_effort(Effort::Copy)
+        }
         "base64decode" => encoding(base64decode),
         "urlencode" => encoding(|a| Ok(urlencode(&a[0].string()?).into())),
         "md5" => encoding(|a| Ok(hex_digest::<Md5>(a[0].string()?.as_bytes()))),
@@ -61,7 +65,8 @@ fn base64decode(arguments: &Arguments) -> Returned {
         GeneralPurpose::new(&base64::alphabet::STANDARD, PAD.with_decode_allow_trailing_bits(true));
     let decoded = lenient.decode(arguments[0].string()?.replace(['\r', '\n'], ""));
     let bytes = decoded.map_err(|_| Stop::invalid("the text is not Base64"))?;
-    let text = String::from_utf8(bytes).map_err(|_| Stop::invalid("the decoded bytes are not UTF-8"))?;
+    let text =
+        String::from_utf8(bytes).map_err(|_| Stop::invalid("the decoded bytes are not UTF-8"))?;
     Ok(text.into())
 }
 
@@ -96,7 +101,7 @@ fn jsonencode(arguments: &Arguments) -> Returned {
 }
 
 /// A wholly known value as Go writes JSON, with the characters of HTML escaped.
-pub(in crate::eval) fn to_json(value: &Value) -> String {
+pub fn to_json(value: &Value) -> String {
     let mut json = String::new();
     write_json(value, &mut json);
     json
@@ -131,7 +136,9 @@ fn write_json(value: &Value, json: &mut String) {
 fn write_json_string(text: &str, json: &mut String) {
     for character in serde_json::Value::from(text).to_string().chars() {
         match character {
-            '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => _ = write!(json, "\\u{:04x}", character as u32),
+            '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => {
+                _ = write!(json, "\\u{:04x}", character as u32)
+            }
             _ => json.push(character),
         }
     }
@@ -186,7 +193,8 @@ fn csvdecode(arguments: &Arguments) -> Returned {
 
     let row = |record: csv::Result<csv::StringRecord>| {
         let record = record.map_err(|_| Stop::invalid("a line has the wrong number of fields"))?;
-        let fields = header.iter().zip(&record).map(|(name, field)| (name.to_owned(), field.into()));
+        let fields =
+            header.iter().zip(&record).map(|(name, field)| (name.to_owned(), field.into()));
         Ok(Value::object(fields.collect()))
     };
     Ok(Value::list(reader.records().map(row).collect::<Returned<_>>()?))

@@ -38,9 +38,14 @@ pub(super) fn find(name: &str) -> Option<Function> {
         "pathexpand" => reading(pathexpand),
         "fileexists" => function(All, 1..=1, BOOL, fileexists),
         "fileset" => function(All, 2..=2, SET_OF_STRINGS, fileset),
-        "templatefile" => function(Structure, 2..=2, UNKNOWN, templatefile).with_effort(Effort::Copy),
-        "templatestring" => function(Structure, 2..=2, STRING, templatestring)
-            .with_estimate(|values| Estimate::steps(TEMPLATE_STEPS * values[0].text_or_empty().len())),
+        "templatefile" => {
+            function(Structure, 2..=2, UNKNOWN, templatefile).with_effort(Effort::Copy)
+        }
+        "templatestring" => {
+            function(Structure, 2..=2, STRING, templatestring).with_estimate(|values| {
+                Estimate::steps(TEMPLATE_STEPS * values[0].text_or_empty().len())
+            })
+        }
         _ => return None,
     })
 }
@@ -169,7 +174,8 @@ fn malformed(error: SyntaxError) -> Stop {
 }
 
 fn is_surely_no_name(name: &str) -> bool {
-    let is_punctuation = |it: char| it.is_ascii() && !it.is_ascii_alphanumeric() && !"_-".contains(it);
+    let is_punctuation =
+        |it: char| it.is_ascii() && !it.is_ascii_alphanumeric() && !"_-".contains(it);
     name.chars().next().is_none_or(|first| first.is_ascii_digit() || first == '-')
         || name.chars().any(is_punctuation)
 }

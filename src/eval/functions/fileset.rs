@@ -68,7 +68,8 @@ fn matching_files(
         }
         arguments.pay(Estimate::steps(SYSTEM_STEPS))?;
 
-        let unlisted = |_| unread(arguments, &ReadError::Failed("a folder in it cannot be listed".into()));
+        let unlisted =
+            |_| unread(arguments, &ReadError::Failed("a folder in it cannot be listed".into()));
         let (entry, level) = entry.map_err(unlisted)?;
         if entry.kind == EntryKind::Link && level < depth && context.reader.is_folder(&entry.path) {
             return Err(Stop::unsupported("`fileset` through a linked folder"));
@@ -80,7 +81,8 @@ fn matching_files(
 
         arguments.pay(Estimate::steps(SYSTEM_STEPS * (2 + level)))?;
         let real = context.resolve(&entry.path);
-        let real = real.map_err(|_| Stop::unsupported("`fileset` over a link that leads out of reach"))?;
+        let real =
+            real.map_err(|_| Stop::unsupported("`fileset` over a link that leads out of reach"))?;
         if context.reader.is_file(&real) {
             names.push(name);
         }

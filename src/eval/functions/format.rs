@@ -16,8 +16,10 @@ const MOST_PLACES: usize = 100;
 pub(super) fn find(name: &str) -> Option<Function> {
     use Needs::Structure;
     Some(match name {
-        "format" => function(Structure, 1..=MANY, STRING, |a| format(&a[0].string()?, &a.values[1..]))
-            .with_estimate(|values| estimate(values, None)),
+        "format" => {
+            function(Structure, 1..=MANY, STRING, |a| format(&a[0].string()?, &a.values[1..]))
+                .with_estimate(|values| estimate(values, None))
+        }
         "formatlist" => function(Structure, 1..=MANY, STRINGS, formatlist)
             .with_estimate(|values| estimate(values, Some(row_count(&values[1..])))),
         _ => return None,
@@ -113,7 +115,8 @@ fn estimate(arguments: &[Value], rows: Option<usize>) -> Estimate {
     let layout = arguments[0].text_or_empty();
     let row_count = rows.unwrap_or(1);
     let mut all = Estimate::repeating(row_count, arguments[0].summary().bytes);
-    all.steps = all.steps.saturating_add(row_count.saturating_mul(arguments.len() + layout.len() / 4));
+    all.steps =
+        all.steps.saturating_add(row_count.saturating_mul(arguments.len() + layout.len() / 4));
 
     for piece in pieces(&layout) {
         let Piece::Verb(verb) = piece else { continue };
@@ -125,7 +128,11 @@ fn estimate(arguments: &[Value], rows: Option<usize>) -> Estimate {
         let is_copied = verb.is_plain() && value.is_string();
         let effort = if is_copied { Effort::Copy } else { Effort::Scan };
         let is_json = verb.letter == 'q' || (verb.letter == 'v' && !is_copied);
-        let text_size = (summary.size - ELEMENT_SIZE).saturating_mul(if is_json { MOST_JSON_GROWTH } else { 1 });
+        let text_size = (summary.size - ELEMENT_SIZE).saturating_mul(if is_json {
+            MOST_JSON_GROWTH
+        } else {
+            1
+        });
         let padding = verb.width.saturating_add(verb.precision.unwrap_or(0).min(MOST_PLACES));
 
         all.steps = all.steps.saturating_add(effort.steps(&summary).saturating_mul(uses));

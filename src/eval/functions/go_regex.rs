@@ -20,16 +20,13 @@ pub(super) struct Translation {
     pub is_unbounded: bool,
 }
 
-/// A pattern of Go's in the syntax of the `regex` crate. `None` if it is too large, or may not be Go's.
-pub fn translate_pattern(pattern: &str) -> Option<String> {
-    translate(pattern).map(|translation| translation.pattern)
-}
-
+/// `None` if the pattern is too large, or may not be one of Go's.
 pub(super) fn translate(pattern: &str) -> Option<Translation> {
     let mut translator = Translator { rest: pattern, ..Translator::default() };
     while let Some(next) = translator.take() {
         translator.piece(next)?;
-        if translator.group.size > limits::PATTERN_SIZE || pattern.len() > 8 * limits::PATTERN_SIZE {
+        if translator.group.size > limits::PATTERN_SIZE || pattern.len() > 8 * limits::PATTERN_SIZE
+        {
             return None;
         }
     }

@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use super::gives::{BOOL, LIKE_FIRST, LIST_OF_FIRST, NUMBER, SOME_LIST, STRINGS, UNKNOWN, element_of};
+use super::gives::{
+    BOOL, LIKE_FIRST, LIST_OF_FIRST, NUMBER, SOME_LIST, STRINGS, UNKNOWN, element_of,
+};
 use super::{Arguments, Effort, Function, MANY, Needs, Returned, Stop, function};
 use crate::eval::equality::{Truth, equals};
 use crate::eval::types::common_type;
@@ -37,7 +39,10 @@ pub(super) struct Gathered {
 
 impl Gathered {
     /// The elements of all the arguments. `items` takes them from one, and refuses what is no list.
-    pub fn of_arguments(arguments: &Arguments, items: fn(&Value) -> Returned<&[Value]>) -> Returned {
+    pub fn of_arguments(
+        arguments: &Arguments,
+        items: fn(&Value) -> Returned<&[Value]>,
+    ) -> Returned {
         let mut gathered = Self::default();
         for list in arguments.values {
             match (items(list), list.as_unknown()) {
@@ -157,7 +162,9 @@ fn sort(arguments: &Arguments) -> Returned {
     });
     match sorted {
         // Terraform keeps what it knows of the length.
-        Err(Stop::Unknown(unknown)) => Err(Stop::Unknown(Unknown { insight: Insight::Elements, ..unknown })),
+        Err(Stop::Unknown(unknown)) => {
+            Err(Stop::Unknown(Unknown { insight: Insight::Elements, ..unknown }))
+        }
         sorted => sorted,
     }
 }
@@ -225,7 +232,8 @@ fn truths(list: &Value) -> Returned<Vec<Truth>> {
 fn alltrue(arguments: &Arguments) -> Returned {
     let mut truths = truths(&arguments[0])?;
     // Terraform gives up at the first element that it does not know.
-    let is_late = |truth: &Truth| matches!(truth, Truth::Unknown(unknown) if unknown.is_after_apply);
+    let is_late =
+        |truth: &Truth| matches!(truth, Truth::Unknown(unknown) if unknown.is_after_apply);
     if let Some(first) = truths.iter().position(is_late) {
         truths.truncate(first + 1);
     }

@@ -10,7 +10,8 @@ use crate::eval::{Failure, Kind, Shape, Type, Value};
 
 pub(super) fn find(name: &str) -> Option<Function> {
     use Needs::{All, Structure};
-    let copying = |arity, gives, run| function(Structure, arity, gives, run).with_effort(Effort::Copy);
+    let copying =
+        |arity, gives, run| function(Structure, arity, gives, run).with_effort(Effort::Copy);
 
     Some(match name {
         "keys" => copying(1..=1, key_list, keys),

@@ -25,8 +25,8 @@ mod yaml;
 
 use std::ops::RangeInclusive;
 
-pub use go_regex::translate_pattern;
-pub use pattern::{Pattern, Patterns};
+pub use encoding::to_json;
+pub use pattern::{GoRegex, Patterns};
 pub use yaml::decode_yaml;
 
 use super::budget::{Effort, Estimate, text_steps};

@@ -19,8 +19,12 @@ pub(super) fn find(name: &str) -> Option<Function> {
         "signum" => numeric(1..=1, |a| decimal(BigDecimal::from(a[0].whole()?).signum())),
         "ceil" => numeric(1..=1, |a| round(&a[0], RoundingMode::Ceiling)),
         "floor" => numeric(1..=1, |a| round(&a[0], RoundingMode::Floor)),
-        "min" => numeric(1..=MANY, |a| Ok(Number::or_unknown(numbers(a.values)?.into_iter().min()))),
-        "max" => numeric(1..=MANY, |a| Ok(Number::or_unknown(numbers(a.values)?.into_iter().max()))),
+        "min" => {
+            numeric(1..=MANY, |a| Ok(Number::or_unknown(numbers(a.values)?.into_iter().min())))
+        }
+        "max" => {
+            numeric(1..=MANY, |a| Ok(Number::or_unknown(numbers(a.values)?.into_iter().max())))
+        }
         "sum" => numeric(1..=1, sum),
         "pow" => numeric(2..=2, |a| float(a, f64::powf)),
         "log" => numeric(2..=2, |a| float(a, |number, base| number.ln() / base.ln())),
@@ -68,7 +72,8 @@ fn float(arguments: &Arguments, compute: fn(f64, f64) -> f64) -> Returned {
 
 fn parseint(arguments: &Arguments) -> Returned {
     let text = &arguments[0];
-    let digits = text.as_str().ok_or_else(|| Stop::expected("a string", Type::is_primitive, text))?;
+    let digits =
+        text.as_str().ok_or_else(|| Stop::expected("a string", Type::is_primitive, text))?;
     let base = match arguments[1].whole()? {
         base @ 2..=36 if digits.len() <= MOST_DIGITS => base as u32,
         2..=62 => return Err(Stop::unsupported("this use of `parseint`")),
@@ -100,7 +105,11 @@ fn rounded_steps(values: &[Value]) -> Estimate {
 
     // A step that is lost in rounding leads nowhere, and runs into the limit.
     let is_moving = start + step != start;
-    let length = if is_moving { ((end - start) / step).min(LONGEST_RANGE as f64) as usize } else { LONGEST_RANGE };
+    let length = if is_moving {
+        ((end - start) / step).min(LONGEST_RANGE as f64) as usize
+    } else {
+        LONGEST_RANGE
+    };
     let weight: usize = bounds.iter().map(|bound| bound.weight() - 1).sum();
     Estimate::steps(length * (1 + weight))
 }
@@ -112,7 +121,8 @@ fn range(arguments: &Arguments) -> Returned {
     }
 
     let following = |number: &Number| number.combine(&step, |a, b| a + b);
-    let is_inside = |number: &Number| if step.is_negative() { *number > end } else { *number < end };
+    let is_inside =
+        |number: &Number| if step.is_negative() { *number > end } else { *number < end };
     let numbers = std::iter::successors(Some(start), following).take_while(is_inside);
     let items: Vec<Value> = numbers.take(LONGEST_RANGE + 1).map(Value::from).collect();
     if items.len() > LONGEST_RANGE {

@@ -32,7 +32,7 @@ pub(super) fn find(name: &str) -> Option<Function> {
 }
 
 /// A regular expression as Go reads it.
-pub struct Pattern {
+pub struct GoRegex {
     regex: Regex,
     size: usize,
     is_unbounded: bool,
@@ -40,9 +40,9 @@ pub struct Pattern {
 
 /// The patterns that a template's expressions have compiled, by their text.
 #[derive(Default)]
-pub struct Patterns(RefCell<FxHashMap<String, Option<Rc<Pattern>>>>);
+pub struct Patterns(RefCell<FxHashMap<String, Option<Rc<GoRegex>>>>);
 
-impl Pattern {
+impl GoRegex {
     /// `None` if it is too large, or is one that we cannot read. It may still be one of Go's.
     pub fn new(pattern: &str) -> Option<Self> {
         Self::compile(translate(pattern)?)
@@ -50,11 +50,17 @@ impl Pattern {
 
     fn compile(Translation { pattern, size, is_unbounded }: Translation) -> Option<Self> {
         let mut builder = RegexBuilder::new(&pattern);
-        let regex = builder.size_limit(COMPILED_BYTES).dfa_size_limit(AUTOMATON_BYTES).build().ok()?;
+        let regex =
+            builder.size_limit(COMPILED_BYTES).dfa_size_limit(AUTOMATON_BYTES).build().ok()?;
         if regex.captures_len() > limits::PATTERN_GROUPS + 1 {
             return None;
         }
         Some(Self { regex, size, is_unbounded })
+    }
+
+    /// The pattern in the syntax of the `regex` crate.
+    pub fn translation(&self) -> &str {
+        self.regex.as_str()
     }
 
     pub fn is_match(&self, text: &str) -> bool {
@@ -89,13 +95,13 @@ impl Pattern {
     }
 }
 
-fn compiled(arguments: &Arguments, text: &str) -> Returned<Rc<Pattern>> {
+fn compiled(arguments: &Arguments, text: &str) -> Returned<Rc<GoRegex>> {
     let mut patterns = arguments.evaluator.context.patterns.0.borrow_mut();
     if !patterns.contains_key(text) {
         let translation = translate(text);
         let size = translation.as_ref().map_or(0, |translation| translation.size);
         arguments.pay(Estimate::steps(COMPILING_STEPS + SIZE_STEPS * size + 2 * text.len()))?;
-        patterns.insert(text.to_owned(), translation.and_then(Pattern::compile).map(Rc::new));
+        patterns.insert(text.to_owned(), translation.and_then(GoRegex::compile).map(Rc::new));
     }
     patterns[text].clone().ok_or_else(|| Stop::unsupported("this regular expression"))
 }

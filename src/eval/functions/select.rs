@@ -9,9 +9,8 @@ use crate::eval::value::Insight;
 use crate::eval::{Kind, Type, Unknown, Value};
 
 pub(super) fn find(name: &str) -> Option<Function> {
-    let picking = |arity, gives, run| {
-        function(Needs::Structure, arity, gives, run).with_effort(Effort::Pick)
-    };
+    let picking =
+        |arity, gives, run| function(Needs::Structure, arity, gives, run).with_effort(Effort::Pick);
     let converting = |run| function(Needs::Structure, 1..=1, UNKNOWN, run);
 
     Some(match name {

@@ -33,7 +33,8 @@ fn common_set(arguments: &Arguments) -> Returned<Type> {
 /// The elements of the first set that are in all the others, or in none.
 fn filter(arguments: &Arguments, is_in_others: bool) -> Returned {
     let wanted = common_set(arguments)?;
-    let elements = |set: &Value| -> Returned<Vec<Value>> { Ok(set.convert(&wanted)?.items()?.to_vec()) };
+    let elements =
+        |set: &Value| -> Returned<Vec<Value>> { Ok(set.convert(&wanted)?.items()?.to_vec()) };
 
     let mut kept = elements(&arguments[0])?;
     for other in &arguments.values[1..] {

@@ -31,10 +31,12 @@ pub(super) fn find(name: &str) -> Option<Function> {
         "trimsuffix" => textual(2..=2, |a| strip(a, |text, part| text.strip_suffix(part))),
         "startswith" => searching(|a| search(a, |text, part| text.starts_with(part))),
         "endswith" => function(All, 2..=2, BOOL, |a| search(a, |text, part| text.ends_with(part))),
-        "strcontains" => function(All, 2..=2, BOOL, |a| search(a, |text, part| text.contains(part))),
-        "strrev" => textual(1..=1, |a| {
-            Ok(a[0].string()?.graphemes(true).rev().collect::<String>().into())
-        }),
+        "strcontains" => {
+            function(All, 2..=2, BOOL, |a| search(a, |text, part| text.contains(part)))
+        }
+        "strrev" => {
+            textual(1..=1, |a| Ok(a[0].string()?.graphemes(true).rev().collect::<String>().into()))
+        }
         "substr" => textual(3..=3, substr),
         "split" => function(All, 2..=2, STRINGS, split).with_estimate(pieces),
         "join" => function(Structure, 2..=MANY, STRING, join)
@@ -62,10 +64,16 @@ fn title(arguments: &Arguments) -> Returned {
     let mut starts_word = true;
     for character in arguments[0].string()?.chars() {
         if starts_word && matches!(character, 'Ǆ'..='ǌ' | 'Ǳ'..='ǳ' | 'ა'..='ჿ') {
-            return Err(Stop::unsupported("`title` of a letter whose title case is not its upper case"));
+            return Err(Stop::unsupported(
+                "`title` of a letter whose title case is not its upper case",
+            ));
         }
 
-        titled.push(if starts_word { map_character(character, char::to_uppercase) } else { character });
+        titled.push(if starts_word {
+            map_character(character, char::to_uppercase)
+        } else {
+            character
+        });
         starts_word = character.is_whitespace()
             || (character.is_ascii() && !character.is_ascii_alphanumeric() && character != '_');
     }

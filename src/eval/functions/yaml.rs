@@ -90,7 +90,9 @@ impl<'a> Decoder<'a> {
         let mut document = None;
         loop {
             match self.next()?.0 {
-                Event::DocumentStart if document.is_some() => return Err(YamlError::SeveralDocuments),
+                Event::DocumentStart if document.is_some() => {
+                    return Err(YamlError::SeveralDocuments);
+                }
                 Event::DocumentStart => document = self.node(0)?,
                 Event::StreamEnd => return document.ok_or(YamlError::Empty),
                 _ => {}
@@ -111,7 +113,9 @@ impl<'a> Decoder<'a> {
                 self.count_copy(&value)?;
                 return Ok(Some(value));
             }
-            Event::Scalar(text, style, anchor, tag) => (self.scalar(text, style, tag, marker)?, anchor),
+            Event::Scalar(text, style, anchor, tag) => {
+                (self.scalar(text, style, tag, marker)?, anchor)
+            }
             Event::SequenceStart(anchor, _) => (self.sequence(depth + 1)?, anchor),
             Event::MappingStart(anchor, _) => (self.mapping(depth + 1)?, anchor),
             _ => return Ok(None),
@@ -126,7 +130,13 @@ impl<'a> Decoder<'a> {
         Ok(Some(value))
     }
 
-    fn scalar(&self, text: String, style: TScalarStyle, tag: Option<Tag>, marker: Marker) -> Decoded<Value> {
+    fn scalar(
+        &self,
+        text: String,
+        style: TScalarStyle,
+        tag: Option<Tag>,
+        marker: Marker,
+    ) -> Decoded<Value> {
         if self.is_typed && tag.as_ref().is_some_and(|tag| tag.handle == "!") {
             return Err(YamlError::LocalTag);
         }
@@ -177,12 +187,15 @@ impl<'a> Decoder<'a> {
 fn plain_scalar(text: String) -> Value {
     match text.as_str() {
         "" | "~" | "null" | "Null" | "NULL" => Value::null(),
-        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => true.into(),
+        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
+            true.into()
+        }
         "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => {
             false.into()
         }
         _ if is_rare_form(&text) => {
-            Unknown::because("orderlint does not evaluate YAML's dates and rarer number forms").into()
+            Unknown::because("orderlint does not evaluate YAML's dates and rarer number forms")
+                .into()
         }
         _ => Number::parse(&text).map_or_else(|| text.into(), Value::from),
     }

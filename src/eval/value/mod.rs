@@ -124,7 +124,9 @@ impl Value {
         let unknown = match summary.unknown {
             // An element that is not wholly known may turn out to equal another.
             Some(unknown) => Unknown { insight: Insight::Elements, ..unknown.opaque() },
-            None if summary.has_instance => Unknown::because("a set of resources has no known order"),
+            None if summary.has_instance => {
+                Unknown::because("a set of resources has no known order")
+            }
             None => {
                 order::arrange(&mut items);
                 return Kind::Sequence(Shape::Set, Collection::of_items(items)).into();

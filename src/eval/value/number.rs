@@ -63,7 +63,9 @@ impl Number {
 
         match decimal.to_i64() {
             Some(whole) if decimal.is_integer() => Some(whole.into()),
-            _ => Some(Self { length: decimal.digits() as usize + places, decimal: Rc::new(decimal) }),
+            _ => {
+                Some(Self { length: decimal.digits() as usize + places, decimal: Rc::new(decimal) })
+            }
         }
     }
 
@@ -71,7 +73,8 @@ impl Number {
         match number {
             Some(number) => number.into(),
             None => {
-                let unknown = Unknown::because("a number is infinite, or too large to compute with");
+                let unknown =
+                    Unknown::because("a number is infinite, or too large to compute with");
                 unknown.of_type(Type::Number).into()
             }
         }
@@ -133,7 +136,10 @@ impl Number {
         if self.is_small_whole() && other.is_small_whole() {
             return Self::new(operate(&self.decimal, &other.decimal));
         }
-        Self::new(float::shortest(&operate(&float::nearest(&self.decimal), &float::nearest(&other.decimal))))
+        Self::new(float::shortest(&operate(
+            &float::nearest(&self.decimal),
+            &float::nearest(&other.decimal),
+        )))
     }
 
     /// `None` for a division by zero, too.
@@ -141,7 +147,10 @@ impl Number {
         if other.is_zero() {
             return None;
         }
-        if self.is_small_whole() && other.is_small_whole() && (&*self.decimal % &*other.decimal).is_zero() {
+        if self.is_small_whole()
+            && other.is_small_whole()
+            && (&*self.decimal % &*other.decimal).is_zero()
+        {
             return Self::new(&*self.decimal / &*other.decimal);
         }
         Self::new(float::shortest(&float::quotient(
@@ -171,9 +180,9 @@ impl Number {
     pub fn to_whole(&self) -> Option<i64> {
         let largest = if self.is_negative() { i64::MIN } else { i64::MAX };
         if !self.decimal.is_integer() {
-return None;
-}
-Some(self.decimal.to_i64().unwrap_or(largest))
+            return None;
+        }
+        Some(self.decimal.to_i64().unwrap_or(largest))
     }
 }
 

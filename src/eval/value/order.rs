@@ -36,14 +36,14 @@ fn spell(value: &Value, key: &mut String) {
     match &value.kind {
         Kind::Sequence(_, items) => {
             for item in items.iter() {
-element(None, item);
-}
+                element(None, item);
+            }
             key.push(if is_structural { '>' } else { ']' });
         }
         Kind::Mapping(_, fields) => {
             for (name, field) in fields.iter() {
-element(Some(name), field);
-}
+                element(Some(name), field);
+            }
             key.push(if is_structural { '>' } else { '}' });
         }
         Kind::String(text) => write!(key, "{:?}", text.string).unwrap_or_default(),

@@ -69,7 +69,11 @@ impl Value {
         }
 
         let mut text = Text::plain(self.as_str().unwrap_or_default().into());
-        text.encoded.push(Encoded { range: 0..text.string.len(), plain: Rc::new(plain.clone()), depth });
+        text.encoded.push(Encoded {
+            range: 0..text.string.len(),
+            plain: Rc::new(plain.clone()),
+            depth,
+        });
         if let Some(unknown) = self.as_unknown() {
             text.push_hole(unknown);
         }
@@ -122,7 +126,7 @@ impl Text {
     pub fn slice(&self, kept: Range<usize>) -> Text {
         let clip = |mark: &Mark| {
             let start = mark.range.start.max(kept.start);
-let end = mark.range.end.min(kept.end);
+            let end = mark.range.end.min(kept.end);
             let is_verbatim = mark.range.len() == mark.span.range().len();
             let in_source = |at: usize| mark.span.start as usize + at - mark.range.start;
             if start >= end {
@@ -147,8 +151,8 @@ let end = mark.range.end.min(kept.end);
             holes: self.holes.iter().map(|hole| hole - kept.start).collect(),
             unknown: self.unknown.clone(),
             has_secret: self.has_secret,
-planned: Some(0),
-weight: 0,
+            planned: Some(0),
+            weight: 0,
         }
     }
 
@@ -207,7 +211,9 @@ weight: 0,
                 self.unknown = Unknown::weaker(self.unknown.take(), text.unknown.clone());
                 self.string.push_str(&text.string);
             }
-            Kind::Unknown(unknown) if unknown.kind.is_primitive() || unknown.kind.is_open() => self.push_hole(unknown),
+            Kind::Unknown(unknown) if unknown.kind.is_primitive() || unknown.kind.is_open() => {
+                self.push_hole(unknown)
+            }
             _ => match value.to_text() {
                 Some(text) => self.push_marked(&text, value.origin, true),
                 None => return false,

@@ -132,7 +132,11 @@ impl Unknown {
 
     /// A value computed from all of this one, of which Terraform knows nothing until it has all.
     pub fn opaque(&self) -> Self {
-        Self { is_after_apply: self.is_after_apply, insight: Insight::Nothing, ..self.inconclusive() }
+        Self {
+            is_after_apply: self.is_after_apply,
+            insight: Insight::Nothing,
+            ..self.inconclusive()
+        }
     }
 
     /// An element of this one.
@@ -163,7 +167,8 @@ impl Unknown {
 
     /// Notes that it contains the strings among `items`.
     pub fn with_members<'a>(self, items: impl IntoIterator<Item = &'a Value>) -> Self {
-        let strings: Vec<_> = items.into_iter().filter(|it| it.as_str().is_some()).cloned().collect();
+        let strings: Vec<_> =
+            items.into_iter().filter(|it| it.as_str().is_some()).cloned().collect();
         if strings.is_empty() {
             return self;
         }

@@ -20,7 +20,7 @@ fn the_problem_matcher_reads_every_finding_and_nothing_else() {
     let arguments: Vec<_> = task["args"].as_array().unwrap().iter().map(text).collect();
     let output = project.run(&arguments).stdout;
 
-    let pattern = regex_lite::Regex::new(text(&matcher["pattern"]["regexp"])).unwrap();
+    let pattern = regex::Regex::new(text(&matcher["pattern"]["regexp"])).unwrap();
     let matched = output.lines().filter_map(|line| pattern.captures(line)).map(|groups| {
         let fields = ["file", "line", "column", "severity", "code", "message"];
         fields.map(|field| groups[matcher["pattern"][field].as_u64().unwrap() as usize].to_owned())
