@@ -154,6 +154,11 @@ impl Code {
         }
     }
 
+    /// Whether its help may end in a rule to paste, on lines of its own.
+    pub fn shows_a_rule(self) -> bool {
+        matches!(self, Self::MissingOrder | Self::LockContention | Self::PreferRule)
+    }
+
     /// Whether a finding means that part of the template was not read at all.
     pub fn leaves_unread(self) -> bool {
         self.row().family == Family::Reading

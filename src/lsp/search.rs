@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::documents::Documents;
 use super::job::Job;
-use crate::terraform::{Mode, file_role};
+use crate::terraform::file_role;
 use crate::workspace::{Settings, Workspace};
 
 /// The folders of the templates that each file concerns, by the file's path.
@@ -45,7 +45,7 @@ pub fn workspace_with(directory: &Path, buffers: Vec<(PathBuf, Vec<u8>)>) -> Opt
 }
 
 /// What the search will almost surely find, from the folders at and above the file alone: one that
-/// has an agent is a template, and is seldom called as a module. `None` if only the search can tell.
+/// has an agent is a template, and is seldom called as a module. `None` if it takes the search.
 pub fn foresee(
     workspace: &Workspace,
     roots: &[PathBuf],
@@ -64,9 +64,8 @@ pub fn foresee(
     let templates = workspace.templates_of(&[], &files, settings).swap_remove(0);
 
     let folder = templates.first()?;
-    let tree = workspace.load_tree(folder, &workspace.settings_for(folder, settings).ok()?);
-    let has_agent = tree
-        .modules()
-        .any(|(_, module)| module.of_kind(Mode::Resource, "coder_agent").next().is_some());
-    if has_agent { Some(templates) } else { None }
+    let settings = workspace.settings_for(folder, settings).ok()?;
+    let tree = workspace.load_tree(folder, &settings);
+    let (template, _) = workspace.open(&tree, &settings);
+    if template.is_lone_module() { None } else { Some(templates) }
 }

@@ -112,7 +112,7 @@ impl<'a> Excerpts<'a> {
         theme
     }
 
-    /// The text to show, and the range of each label in it. A label is shown on its first line only.
+    /// The text to show, and the range of each label in it. Only a label's first line is shown.
     fn cut(&self, file: &SourceFile, group: &[&Label]) -> (String, Vec<Range<usize>>) {
         let line_of = |span: Span| file.line_range(file.position(span.start).line);
         let first = group[0].span;

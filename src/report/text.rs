@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use owo_colors::{OwoColorize, Style};
 
 use crate::diagnostic::words::is_invisible;
-use crate::diagnostic::{Code, Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, Severity};
 
 /// Spells out control characters and the marks that hide or reorder text.
 pub fn clean(text: &str) -> Cow<'_, str> {
@@ -27,7 +27,7 @@ pub fn clean(text: &str) -> Cow<'_, str> {
 /// Some helps end in a rule to paste. In any other, a line break is the user's text.
 pub fn help_lines(diagnostic: &Diagnostic) -> Option<Vec<Cow<'_, str>>> {
     let help = diagnostic.help.as_ref()?;
-    if matches!(diagnostic.code, Code::MissingOrder | Code::LockContention | Code::PreferRule) {
+    if diagnostic.code.shows_a_rule() {
         return Some(help.split('\n').map(clean).collect());
     }
     Some(vec![clean(help)])

@@ -85,7 +85,8 @@ fn sarif_has_what_code_scanning_requires() {
 fn github_gets_one_command_a_finding() {
     let output = report(&Project::with(typo()), "github");
     let lines: Vec<_> = output.stdout.lines().collect();
-    let start = "::error file=main.tf,line=13,endLine=13,col=14,endColumn=33,title=orderlint (unknown-selector)::";
+    let start = "::error file=main.tf,line=13,endLine=13,col=14,endColumn=33,\
+                 title=orderlint (unknown-selector)::";
     assert!(
         lines[0].starts_with(start) && lines[0].contains("%0Aat main.tf:13:14"),
         "{}",

@@ -15,9 +15,12 @@ const CLOSING: &str = include_str!("closing.roff");
 pub fn page(cli: Command) -> String {
     let mut cli = cli.disable_help_subcommand(true);
     cli.build();
-    let man = Man::new(cli.clone()).title("ORDERLINT").manual("User Commands");
+    // An empty date must be in quotes, or the fields after it move up.
+    let man = Man::new(cli.clone()).title("ORDERLINT").date("\"\"").manual("User Commands");
 
     let mut page = rendered(|out| man.render_title(out));
+    // Options and codes must not be hyphenated or spread out.
+    page += ".nh\n.ad l\n";
     page += &rendered(|out| man.render_name_section(out));
     page += OPENING;
     page += &examples(&cli);

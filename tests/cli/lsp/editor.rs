@@ -137,16 +137,15 @@ impl<'a> Editor<'a> {
     pub fn edit(&mut self, name: &str, content: &str) {
         self.counter += 1;
         let (uri, version) = (self.uri(name), self.counter);
-        match self.texts.insert(name.into(), content.into()) {
-            None => self.notify(
-                "textDocument/didOpen",
-                json!({"textDocument": {"uri": uri, "languageId": "terraform", "version": version, "text": content}}),
-            ),
-            Some(_) => self.notify(
-                "textDocument/didChange",
-                json!({"textDocument": {"uri": uri, "version": version}, "contentChanges": [{"text": content}]}),
-            ),
+        if self.texts.insert(name.into(), content.into()).is_none() {
+            let document =
+                json!({"uri": uri, "languageId": "terraform", "version": version, "text": content});
+            return self.notify("textDocument/didOpen", json!({"textDocument": document}));
         }
+
+        let document = json!({"uri": uri, "version": version});
+        let params = json!({"textDocument": document, "contentChanges": [{"text": content}]});
+        self.notify("textDocument/didChange", params);
     }
 
     pub fn close(&mut self, name: &str) {
@@ -180,7 +179,11 @@ impl<'a> Editor<'a> {
     /// The actions for the first diagnostic of a file.
     pub fn actions(&mut self, name: &str) -> Vec<Value> {
         let at = self.diagnostics(name)[0]["range"]["start"].clone();
-        let params = json!({"textDocument": {"uri": self.uri(name)}, "range": {"start": at, "end": at}, "context": {"diagnostics": []}});
+        let params = json!({
+            "textDocument": {"uri": self.uri(name)},
+            "range": {"start": at, "end": at},
+            "context": {"diagnostics": []},
+        });
         self.ask("textDocument/codeAction", params).as_array().unwrap().clone()
     }
 

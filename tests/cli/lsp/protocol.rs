@@ -125,7 +125,10 @@ fn every_position_in_every_beginning_of_a_file_has_an_answer() {
         editor.edit("main.tf", &whole[..end]);
         let last = whole[..end].matches('\n').count();
         for (line, character) in [(last, 9999), (last, 15), (u32::MAX as usize, 0)] {
-            let at = json!({"textDocument": {"uri": editor.uri("main.tf")}, "position": {"line": line, "character": character}});
+            let at = json!({
+                "textDocument": {"uri": editor.uri("main.tf")},
+                "position": {"line": line, "character": character},
+            });
             for method in ["completion", "hover", "definition"] {
                 editor.ask(&format!("textDocument/{method}"), at.clone());
             }
@@ -147,7 +150,7 @@ fn columns_are_in_the_first_encoding_of_the_client_that_we_know() {
         let mut editor =
             Editor::with(&project, &[""], json!({"general": {"positionEncodings": offered}}));
         editor.open("main.tf");
-        // An editor hides the byte order mark of a file that it opens, unless it has sent the mark to us.
+        // A byte order mark has a column only if the editor has sent it to us.
         assert_eq!(
             editor.diagnostics("locals.tf")[0]["range"]["start"],
             json!({"line": 0, "character": column})

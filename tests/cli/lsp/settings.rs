@@ -9,7 +9,8 @@ const INSTALL: &str = r#"["coder_script.install"]"#;
 
 fn optional_database(after: &str) -> String {
     scripts(&["install"])
-        + "data \"coder_parameter\" \"db\" {\n  name = \"db\"\n  type = \"bool\"\n  default = true\n}\n"
+        + "data \"coder_parameter\" \"db\" {\n  name = \"db\"\n"
+        + "  type = \"bool\"\n  default = true\n}\n"
         + &script("database", "count = data.coder_parameter.db.value ? 1 : 0")
         + &order("o", INSTALL, after)
 }
