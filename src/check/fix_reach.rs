@@ -6,23 +6,22 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::coder::Template;
 use crate::diagnostic::{Diagnostic, Safety};
 use crate::source::{FileId, Sources, Span};
 use crate::syntax::{Body, Expr, is_name_character};
-use crate::terraform::{Declaration, Module, NodeId, Tree};
+use crate::terraform::{Declaration, Given, Module, NodeId, Tree};
 use crate::workspace::Settings;
 
-pub fn limit_fixes(
-    tree: &Tree,
-    sources: &Sources,
-    settings: &Settings,
-    diagnostics: &mut [Diagnostic],
-) {
+pub fn limit_fixes(template: &Template, settings: &Settings, diagnostics: &mut [Diagnostic]) {
+    let (tree, sources) = (template.tree(), template.sources());
     let private = LazyCell::new(|| private_places(tree, sources));
+    let variables = LazyCell::new(|| variable_values(template, settings));
 
     for diagnostic in diagnostics {
-        let Some(fix) = &diagnostic.fix else { continue };
+        let Some(fix) = &mut diagnostic.fix else { continue };
         let mut spans = fix.edits.iter().map(|edit| edit.span);
+        fix.is_in_variable = spans.clone().all(|span| variables.contain(span));
 
         if !spans.clone().all(|span| is_editable(sources, &settings.data_folder, span)) {
             diagnostic.fix = None;
@@ -49,6 +48,25 @@ fn is_editable(sources: &Sources, data_folder: &Path, span: Span) -> bool {
     !file.real.ancestors().any(holds_downloads)
         && !sources.concealed(span.file).iter().any(overlaps)
         && !file.invalid.iter().any(|at| span.range().contains(at))
+}
+
+/// Where the template's variables get their values.
+fn variable_values(template: &Template, settings: &Settings) -> Places {
+    let root = template.tree().root();
+    let defaults = root.variables.values().filter_map(|it| it.block.body.value("default"));
+    let mut spans: Vec<Span> = defaults.map(|expr| expr.span).collect();
+
+    for (_, given) in &settings.variables {
+        if let Given::Expr(expr) = given {
+            spans.push(expr.span);
+        }
+    }
+    for entry in &root.root_files {
+        if let Ok(file) = template.context.reader.read_entry(entry, &template.tree().area) {
+            spans.push(file.span(0..file.text.len()));
+        }
+    }
+    Places::new(spans)
 }
 
 /// Spans by file, in order, and none inside another.

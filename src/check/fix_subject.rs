@@ -24,8 +24,10 @@ pub struct Recheck {
     pub shown: Vec<Diagnostic>,
     /// What ignore comments keep out of `shown`.
     pub silenced: Vec<Diagnostic>,
-    /// Some value that was not tried may show more.
+    /// A start that was not tried may show more.
     pub is_unsettled: bool,
+    /// So may a value of a variable.
+    pub has_untried_variables: bool,
     pub steps: usize,
 }
 
@@ -67,6 +69,7 @@ impl Workspace {
             shown: checked.diagnostics,
             silenced: checked.silenced,
             is_unsettled: checked.is_unsettled,
+            has_untried_variables: checked.has_untried_variables,
             steps: checked.steps,
         })
     }

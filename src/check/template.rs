@@ -35,6 +35,7 @@ pub(super) struct Checked {
     pub subject: Option<Subject>,
     /// Some value that was not tried may show more.
     pub is_unsettled: bool,
+    pub has_untried_variables: bool,
     /// The evaluation steps that the check took.
     pub steps: usize,
 }
@@ -84,7 +85,7 @@ impl Workspace {
         }
         let mut diagnostics =
             relocate::into_own_files(&tree, self.sources(), findings.into_diagnostics());
-        fix_reach::limit_fixes(&tree, self.sources(), settings, &mut diagnostics);
+        fix_reach::limit_fixes(&template, settings, &mut diagnostics);
         let is_partly_unread = diagnostics.iter().any(|found| found.code.leaves_unread());
         let sifted = ignore::sift(&explorer.base, settings, diagnostics, |folder| {
             selection.has_all_callers(folder)
@@ -97,6 +98,7 @@ impl Workspace {
             is_partly_unread,
             subject: Some(Subject::new(&template, settings)),
             is_unsettled: analysis.is_unsettled,
+            has_untried_variables: analysis.has_untried_variables,
             steps: explorer.steps(),
             effective: analysis.effective.into_iter().collect(),
             sensitive_variables: tree

@@ -1,9 +1,10 @@
 //! Whether the template can get a Coder provider that has `coder_script_order`.
 
+use super::Template;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{Reader, Span};
 use crate::syntax::{self, Attribute, Expr, ExprKind};
-use crate::terraform::{Constraint, FileRole, Mode, Module, NodeId, Tree, Version, file_role};
+use crate::terraform::{Constraint, FileRole, Module, NodeId, Tree, Version, file_role};
 
 pub const FIRST_WITH_RULES: Version = Version::new(2, 20, 0);
 
@@ -14,7 +15,7 @@ pub enum Barrier<'t> {
 }
 
 /// `used` is the header of a `coder_script_order`.
-pub fn check_provider_version(tree: &Tree, reader: &Reader, used: Span) -> Vec<Diagnostic> {
+pub fn check_provider_version(template: &Template, used: Span) -> Vec<Diagnostic> {
     let too_old = |span, message: String| {
         Diagnostic::new(Code::ProviderTooOld, span, message)
             .related(used, format!("this needs {FIRST_WITH_RULES}"))
@@ -27,7 +28,7 @@ pub fn check_provider_version(tree: &Tree, reader: &Reader, used: Span) -> Vec<D
                  in {FIRST_WITH_RULES}"
             );
             too_old(constraint.span, message)
-                .labels(tree.call_labels(node))
+                .labels(template.tree().call_labels(node))
                 .help(format!("write `version = \">= {FIRST_WITH_RULES}\"`"))
         }
         Barrier::Lock { version, span } => {
@@ -38,14 +39,15 @@ pub fn check_provider_version(tree: &Tree, reader: &Reader, used: Span) -> Vec<D
             let finding = too_old(span, message).help("run `terraform init -upgrade`");
 
             // Coder uploads a template's lock file. A module's own does not bind its callers.
-            if has_agent(tree) { finding } else { finding.at_most_warning() }
+            if template.is_lone_module() { finding.at_most_warning() } else { finding }
         }
     };
-    barriers_to_rules(tree, reader).into_iter().map(report).collect()
+    barriers_to_rules(template).into_iter().map(report).collect()
 }
 
 /// The pins, or else the lock file, which only follows from a pin.
-pub fn barriers_to_rules<'t>(tree: &'t Tree, reader: &Reader) -> Vec<Barrier<'t>> {
+pub fn barriers_to_rules<'t>(template: &Template<'t>) -> Vec<Barrier<'t>> {
+    let tree = template.tree();
     let mut barriers = Vec::new();
     for (node, module) in tree.modules() {
         for constraint in provider_constraints(module) {
@@ -57,7 +59,7 @@ pub fn barriers_to_rules<'t>(tree: &'t Tree, reader: &Reader) -> Vec<Barrier<'t>
     }
 
     if barriers.is_empty()
-        && let Some((version, span)) = locked_version(tree, reader)
+        && let Some((version, span)) = locked_version(tree, template.context.reader)
         && version < FIRST_WITH_RULES
     {
         barriers.push(Barrier::Lock { version, span });
@@ -74,10 +76,6 @@ pub fn provider_constraints(module: &Module) -> impl Iterator<Item = &Expr> {
     let in_blocks = module.provider_versions.iter().filter(move |(name, _)| means_coder(name));
 
     required.filter_map(constraint).chain(in_blocks.map(|(_, version)| version))
-}
-
-fn has_agent(tree: &Tree) -> bool {
-    tree.modules().any(|(_, module)| module.of_kind(Mode::Resource, "coder_agent").next().is_some())
 }
 
 fn is_coder(source: &str) -> bool {

@@ -20,6 +20,8 @@ pub struct Fix {
     pub is_only_for_rules: bool,
     /// It was worked out from the instances of one build, and other builds may have others.
     pub rests_on_build: bool,
+    /// It edits the value that a variable is given, so it changes nothing for any other value.
+    pub is_in_variable: bool,
     /// The template's other fixes, made together, leave no need for this one.
     pub is_implied: bool,
     /// What the user should know once it is made. A run says each of them once.
@@ -75,6 +77,7 @@ impl Fix {
             touches: Touches::Meaning,
             is_only_for_rules: false,
             rests_on_build: false,
+            is_in_variable: false,
             is_implied: false,
             cautions: Vec::new(),
             intent: None,

@@ -89,12 +89,6 @@ impl<'r> Prover<'r> {
 
         match self.try_out(claims) {
             Ok(()) => self.passed.extend(claims),
-            Err(Doubt::Unsettled) => {
-                // A rule is reviewed anyway, and nothing speaks against it.
-                let guesses = claims.iter().filter(|claim| claim.fix.touches == Touches::Meaning);
-                self.doubts.extend(guesses.map(|claim| (claim.index, Doubt::Unsettled)));
-                self.passed.extend(claims);
-            }
             Err(doubt) if claims.len() == 1 || matches!(doubt, Doubt::Untried) => {
                 self.doubts.extend(claims.iter().map(|claim| (claim.index, doubt.clone())));
             }
@@ -132,8 +126,13 @@ impl<'r> Prover<'r> {
         if let Some(Fault { code, message, .. }) = self.new_fault(&outcome)? {
             return Err(Doubt::Brings { code, message });
         }
-        if outcome.is_unsettled {
-            return Err(Doubt::Unsettled);
+
+        // A rule is reviewed anyway, so it is enough that nothing speaks against it.
+        for claim in claims.iter().filter(|claim| claim.fix.touches == Touches::Meaning) {
+            if outcome.is_unsettled || (outcome.has_untried_variables && !claim.fix.is_in_variable)
+            {
+                self.doubts.push((claim.index, Doubt::Unsettled));
+            }
         }
         Ok(())
     }

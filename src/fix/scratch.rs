@@ -28,8 +28,10 @@ pub(super) struct Fault {
 pub(super) struct Outcome {
     /// How often each is found.
     pub faults: BTreeMap<Fault, usize>,
-    /// Some value that was not tried may show more.
+    /// A start that was not tried may show more.
     pub is_unsettled: bool,
+    /// So may a value of a variable.
+    pub has_untried_variables: bool,
 }
 
 /// The findings whose fixes are not to be made, by code and message.
@@ -117,7 +119,10 @@ impl<'r> Scratch<'r> {
         self.steps += self.reading_cost;
         for (index, (view, recheck)) in self.views.iter().zip(rechecks).enumerate() {
             self.steps += recheck.steps;
-            outcome.is_unsettled |= view.is_widest && recheck.is_unsettled;
+            if view.is_widest {
+                outcome.is_unsettled |= recheck.is_unsettled;
+                outcome.has_untried_variables |= recheck.has_untried_variables;
+            }
 
             for found in recheck.shown.iter().chain(&recheck.silenced) {
                 if is_a_fault(found, view.subject) {

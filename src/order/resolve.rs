@@ -3,6 +3,7 @@
 //! Each step is a function of its own file that only returns what it sees. This file alone decides
 //! what is reported, and whether the next step is taken.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
@@ -244,6 +245,7 @@ impl Resolver<'_> {
 
         let mut selected = Vec::new();
         let mut found = Found::default();
+        let all_texts = OnceCell::new();
         let mut texts = FxHashSet::default();
         let mut targets = FxHashSet::default();
         for written in &side.selectors {
@@ -256,7 +258,8 @@ impl Resolver<'_> {
                 break;
             }
 
-            let selecting = Selecting { build, rule, side, written, found: &mut found };
+            let selecting =
+                Selecting { build, rule, side, written, texts: &all_texts, found: &mut found };
             let Some(one) = selecting.select() else {
                 self.hide(None);
                 continue;

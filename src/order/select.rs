@@ -1,7 +1,10 @@
 //! From one selector to its scripts, or to what is wrong with it.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
 
 use super::Selector;
 use crate::coder::{Build, Rule, Script, Side, Written, unchecked};
@@ -27,6 +30,8 @@ pub(super) struct Selecting<'a> {
     pub rule: &'a Rule,
     pub side: &'a Side,
     pub written: &'a Written,
+    /// The texts of all the rule's selectors, once a fix has asked for them.
+    pub texts: &'a OnceCell<FxHashSet<String>>,
     pub found: &'a mut Found,
 }
 

@@ -147,8 +147,11 @@ impl Selecting<'_> {
     /// something else was meant.
     fn rewrite(&self, part: Range<usize>, right: &str) -> Option<Fix> {
         let result = [&self.text()[..part.start], right, &self.text()[part.end..]].concat();
-        let mut others = self.rule.run.selectors.iter().chain(&self.rule.after.selectors);
-        if others.any(|other| other.value.as_str() == Some(&result)) {
+        let texts = self.texts.get_or_init(|| {
+            let all = self.rule.run.selectors.iter().chain(&self.rule.after.selectors);
+            all.filter_map(|written| written.value.as_str()).map(str::to_owned).collect()
+        });
+        if texts.contains(&result) {
             return None;
         }
         replace_in_selector(self.build.template.sources(), self.written, part, right)

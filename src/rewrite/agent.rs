@@ -90,8 +90,8 @@ impl Move {
         let Equivalent { argument, log, .. } = self.equivalent();
         format!(
             "an agent's `{argument}` is now a `{SCRIPT}`. It keeps its name in the dashboard and, \
-             through `log_path`, its log {log}. What differs is that rules apply to it: if it \
-             fails, a script that needs its success is skipped, and so is it if it needs another's"
+             through `log_path`, its log {log}. What differs is that rules now apply to it: a \
+             script that waits for it is skipped if it fails, and it can be held back or skipped"
         )
     }
 

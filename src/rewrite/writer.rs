@@ -77,6 +77,10 @@ impl<'t> Writer<'t> {
         };
         let sides: [BTreeSet<String>; 2] =
             [&proposal.run, &proposal.after].map(|side| side.iter().map(selector).collect());
+
+        // The comment stands inside the module, and names scripts as they will be known there.
+        let steps = plan.modules[proposal.module].steps.iter();
+        reason = reason.replace(&steps.map(|step| step.block() + ".").collect::<String>(), "");
         for moved in &moves {
             reason = reason.replace(&moved.old_address(), &moved.new_address());
         }
@@ -151,7 +155,7 @@ impl<'t> Writer<'t> {
 fn barrier(template: &Template) -> Option<Refusal> {
     let tree = template.tree();
 
-    Some(match barriers_to_rules(tree, template.context.reader).into_iter().next()? {
+    Some(match barriers_to_rules(template).into_iter().next()? {
         Barrier::Lock { version, .. } => Refusal::Locked(version.to_string()),
         Barrier::Pin { constraint, .. } => {
             let file = template.sources().get(constraint.span.file);

@@ -1,10 +1,13 @@
 //! Which faults `--fix` fixes, and which it leaves.
 
+mod safety;
+
 use std::fs;
 
 use crate::support::{Project, order, script, scripts};
 
 const BUILD: &str = r#"["coder_script.build"]"#;
+const LIST: &str = "variable \"v\" {\n  type = list(string)\n}";
 
 fn template(declarations: &str, after: &str) -> String {
     scripts(&["build", "clone", "install_tools"])
@@ -16,7 +19,7 @@ fn template(declarations: &str, after: &str) -> String {
 }
 
 /// Each `«wrong→right»` in `text` as its first or second form.
-fn version(text: &str, side: usize) -> String {
+pub fn version(text: &str, side: usize) -> String {
     let pick =
         |(index, part): (usize, &str)| part.split('→').nth(side * (index % 2)).unwrap().to_owned();
     text.split(['«', '»']).enumerate().map(pick).collect()
@@ -78,7 +81,8 @@ fn a_name_with_one_near_match_wherever_it_is_written() {
         assert_fixes("", after);
     }
     assert_fixes(r#"locals { name = "«clnoe→clone»" }"#, r#"["coder_script.${local.name}"]"#);
-    assert_fixes(r#"variable "v" { default = ["coder_script.«clnoe→clone»"] }"#, "var.v");
+    let default = "\n  default = [\"coder_script.«clnoe→clone»\"]\n}";
+    assert_fixes(&LIST.replace("\n}", default), "var.v");
 }
 
 #[test]
@@ -94,7 +98,7 @@ fn a_literal_that_two_rules_share_is_fixed_once() {
 fn a_selector_in_another_kind_of_file() {
     let project = |declarations, after| Project::with(template(declarations, after));
     let values = "v = [\"coder_script.«clnoe→clone»\"]\n";
-    assert_fixes_file(project("variable \"v\" {}", "var.v"), "terraform.tfvars", values);
+    assert_fixes_file(project(LIST, "var.v"), "terraform.tfvars", values);
     let yaml = "- coder_script.«clnoe→clone» # first\n";
     assert_fixes_file(
         project("", "yamldecode(file(\"${path.module}/order.yaml\"))"),
@@ -105,7 +109,7 @@ fn a_selector_in_another_kind_of_file() {
 
 #[test]
 fn a_var_file_is_read_again_after_each_round() {
-    let project = Project::with(template("variable \"v\" {}", "var.v"))
+    let project = Project::with(template(LIST, "var.v"))
         .file("ci.tfvars", "v = [\"coder_script.clon.id\", \"coder_script.shrd\"]\n");
     assert_eq!(project.run(&["--fix", "--var-file", "ci.tfvars"]).status, 0);
     let fixed = fs::read_to_string(project.path("ci.tfvars")).unwrap();
@@ -215,11 +219,7 @@ fn a_fix_that_another_caller_cannot_take_is_taken_back() {
         .file("a/main.tf", call("website"))
         .file("b/main.tf", call("websites"));
     let output = project.run(&["--fix"]);
-    assert!(
-        output.status == 1 && output.stdout.contains("--fix leaves this alone"),
-        "{}",
-        output.stdout
-    );
+    assert!(output.status == 1 && output.stdout.contains("the fix is unsafe"), "{}", output.stdout);
     assert_eq!(fs::read_to_string(project.path("m/main.tf")).unwrap(), version(&module, 1));
 }
 

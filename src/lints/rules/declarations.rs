@@ -15,8 +15,7 @@ pub(super) fn check(template: &Template, sites: &[Site]) -> Vec<Diagnostic> {
     findings.extend(coder::refuse_drafts(tree, template.sources()));
 
     if let Some(first) = sites.iter().find(|site| !site.is_draft) {
-        let reader = template.context.reader;
-        findings.extend(coder::check_provider_version(tree, reader, first.header()));
+        findings.extend(coder::check_provider_version(template, first.header()));
     }
 
     findings.extend(tree.modules().flat_map(|(_, module)| duplicates(module)));

@@ -35,8 +35,10 @@ pub struct Analysis {
     pub unchecked: FxHashSet<Span>,
     /// The headers of the rules that order something.
     pub effective: FxHashSet<Span>,
-    /// A value of a parameter or a variable that was not tried, or is not known, may show more.
+    /// A start that was not tried, or a value that is not known, may show more.
     pub is_unsettled: bool,
+    /// A value of a variable that was not tried may show more.
+    pub has_untried_variables: bool,
 }
 
 /// The check of one template's rules.
@@ -153,7 +155,8 @@ impl Run<'_, '_> {
     }
 
     fn report_untried<T>(&mut self, site: &Site, all: &Explored<T>) {
-        self.analysis.is_unsettled |= all.cut_after.is_some() || !all.doubts.is_empty();
+        // The rest of what was not tried gives a note, and that unsettles the template.
+        self.analysis.has_untried_variables |= all.doubts.iter().any(|it| !it.input.is_parameter());
 
         let what = if site.block().is_some() { "this rule" } else { "this block" };
         for gap in self.explorer.gaps(all, site.header(), what) {
