@@ -1,25 +1,28 @@
 //! Which starts are tried, and what a finding says of them.
 
+mod settled;
+mod validations;
+
 use serde_json::{Value, json};
 
 use crate::support::{Project, order, script, scripts};
 
-fn parameter(name: &str, body: &str) -> String {
+pub fn parameter(name: &str, body: &str) -> String {
     format!(
         "data \"coder_parameter\" \"{name}\" {{\nname = \"{name}\"\n{body}\n}}\nlocals {{\n{name} = data.coder_parameter.{name}.value\n}}\n"
     )
 }
 
-fn checkbox(name: &str, default: bool) -> String {
+pub fn checkbox(name: &str, default: bool) -> String {
     parameter(name, &format!("type = \"bool\"\ndefault = {default}"))
 }
 
-fn options(values: &[&str]) -> String {
+pub fn options(values: &[&str]) -> String {
     values.iter().map(|value| format!("option {{ value = \"{value}\" }}\n")).collect()
 }
 
 /// A template that has a fault exactly when `condition` holds.
-fn broken_if(condition: &str, inputs: &str) -> Project {
+pub fn broken_if(condition: &str, inputs: &str) -> Project {
     let rule = order(
         "o",
         r#"["coder_script.a"]"#,
@@ -32,7 +35,7 @@ fn broken_if(condition: &str, inputs: &str) -> Project {
 }
 
 /// `run` waits for `after` if `condition` holds.
-fn edge_if(condition: &str, run: &str, after: &str) -> String {
+pub fn edge_if(condition: &str, run: &str, after: &str) -> String {
     let rule = order(
         &format!("{run}_{after}"),
         &format!("[\"coder_script.{run}\"]"),
@@ -42,7 +45,7 @@ fn edge_if(condition: &str, run: &str, after: &str) -> String {
 }
 
 /// The severity and `when` of each finding.
-fn found(project: &Project, arguments: &[&str]) -> Value {
+pub fn found(project: &Project, arguments: &[&str]) -> Value {
     project
         .check(arguments)
         .diagnostics()
@@ -51,7 +54,7 @@ fn found(project: &Project, arguments: &[&str]) -> Value {
         .collect()
 }
 
-fn error_when(parameters: Value) -> Value {
+pub fn error_when(parameters: Value) -> Value {
     json!([["error", { "parameters": parameters, "variables": {} }]])
 }
 
@@ -86,7 +89,7 @@ fn numbers_are_tried_around_their_constants_and_within_their_bounds() {
         json!([])
     );
     assert_eq!(
-        found(&broken_if("local.n * 2 == 20", &number("validation { min = 10 }")), &[]),
+        found(&broken_if("local.n * 2 == 20", &number("validation { min = 10 }")), &["--allow", "unchecked"]),
         error_when(json!({ "n": "10" }))
     );
 }
@@ -147,7 +150,7 @@ fn a_parameter_without_a_default_is_empty_only_at_import() {
     );
     assert_eq!(
         found(&broken_if("local.p == \"\"", &inputs), &[]),
-        json!([["warning", { "parameters": { "p": "" }, "variables": {} }]])
+        error_when(json!({ "p": "" }))
     );
     assert_eq!(found(&broken_if("local.p == \"c\"", &inputs), &[]), json!([]));
     assert_eq!(
@@ -336,7 +339,7 @@ fn no_effect_needs_every_start_to_be_idle() {
         [""; 0]
     );
     assert_eq!(
-        template("variable \"v\" {\ndefault = []\n}\n", "length(var.v)").check(&[]).codes(),
+        template("variable \"v\" {\ntype = list(string)\ndefault = []\n}\n", "length(var.v)").check(&[]).codes(),
         [""; 0]
     );
 }

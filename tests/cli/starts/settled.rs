@@ -1,0 +1,180 @@
+//! Where the tried values settle an open-ended parameter, and where a note says that they do not.
+
+use serde_json::json;
+
+use super::{broken_if, edge_if, error_when, found, options, parameter};
+use crate::support::{Project, order, script, scripts};
+
+const TEXT: &str = "default = \"base\"";
+const URL: &str = "default = \"\"\nvalidation { regex = \"^(https://.+|git@[a-z]{3,}:.+)?$\" }";
+const NUMBER: &str = "type = \"number\"\ndefault = 2";
+const LIST: &str = "type = \"list(string)\"\ndefault = \"[]\"";
+
+fn multi_select(count: usize) -> String {
+    let names = ["a", "b", "c", "d", "e", "f", "g", "h", "i", "j"];
+    format!("{LIST}\nform_type = \"multi-select\"\n{}", options(&names[..count]))
+}
+
+fn bounded(min: i32, max: i32) -> String {
+    format!("{NUMBER}\nvalidation {{\nmin = {min}\nmax = {max}\n}}")
+}
+
+/// In a condition, `P` is the parameter and `L` is the list that it holds.
+fn spelled(condition: &str) -> String {
+    condition.replace('L', "jsondecode(P)").replace('P', "local.p")
+}
+
+/// The codes for a sound rule that exists under `condition`.
+fn codes(definition: &str, condition: &str) -> Vec<String> {
+    let rule = edge_if(&spelled(condition), "a", "b");
+    Project::with(parameter("p", definition) + &scripts(&["a", "b"]) + &rule).check(&[]).codes()
+}
+
+/// The codes for a sound rule that waits for a script with the argument `repetition`.
+fn codes_with_instances(definition: &str, repetition: &str) -> Vec<String> {
+    let rule = order("o", r#"["coder_script.a"]"#, r#"["coder_script.b"]"#);
+    let repeated = script("b", &spelled(repetition));
+    Project::with(parameter("p", definition) + &scripts(&["a"]) + &repeated + &rule).check(&[]).codes()
+}
+
+#[test]
+fn the_common_forms_are_complete_and_quiet() {
+    let many = multi_select(10);
+    let cases = [
+        (TEXT, r#"P != """#),
+        ("", r#"P != """#),
+        (TEXT, r#"trimspace(P) != "" && lower(P) != "none""#),
+        (TEXT, r#"P != null && length(P) > 0"#),
+        (TEXT, r#"length(P) > 3"#),
+        (TEXT, r#"contains(["a", "b"], P) || lookup({ c = true }, P, false)"#),
+        (TEXT, r#"startswith(P, "https://") || startswith(P, "git@")"#),
+        (TEXT, r#"can(regex("^v[0-9]+$", P))"#),
+        (TEXT, r#"coalesce(P, "none") != "none""#),
+        (TEXT, r#"length(compact([P])) > 0"#),
+        (TEXT, r#"{ on = P != "", path = "/home/${P}/${split("/", P)[0]}" }.on"#),
+        (URL, r#"P != """#),
+        (URL, r#"startswith(P, "git@")"#),
+        ("default = \"s\"\nvalidation { regex = \"^(s|m|xl)$\" }", r#"length("${P}!") > 2"#),
+        (NUMBER, "P > 4 && tonumber(P) != 9"),
+        (&bounded(1, 64), "P % 16 == 0"),
+        (LIST, r#"length(L) > 0 && !contains(L, "x")"#),
+        (LIST, r#"length([for item in L : item if item != "x"]) > 2"#),
+        (&multi_select(6), r#"contains(L, "a") || length(setintersection(L, ["b", "c"])) > 1"#),
+        (&multi_select(6), r#"join(",", sort(L)) == "a,b" || P == "[]""#),
+        (&multi_select(3), r#"try(L[0], "") == "b""#),
+        (&many, r#"contains(L, "a") && contains(L, "j") && length(L) < 5"#),
+    ];
+
+    for (definition, condition) in cases {
+        assert_eq!(codes(definition, condition), [""; 0], "{condition}");
+    }
+}
+
+#[test]
+fn instances_that_follow_a_parameter_are_complete_and_quiet() {
+    let cases = [
+        (LIST, "for_each = toset(L)"),
+        (LIST, r#"for_each = { for repo in L : repo => "/src/${repo}" }"#),
+        (LIST, "count = length(L)"),
+        (&multi_select(10), "for_each = toset(L)"),
+        (TEXT, "for_each = toset(compact([P]))"),
+        (&format!("{NUMBER}\nvalidation {{ min = 0 }}"), "count = P"),
+    ];
+
+    for (definition, repetition) in cases {
+        assert_eq!(codes_with_instances(definition, repetition), [""; 0], "{repetition}");
+    }
+}
+
+#[test]
+fn what_the_tried_values_do_not_settle_gets_a_note() {
+    let cases = [
+        (NUMBER, "P * 1024 < 8192"),
+        (NUMBER, "max(P, 7) == 7"),
+        (&bounded(1, 1000), "P % 16 == 0"),
+        (TEXT, r#"length(split(":", P)) > 1"#),
+        (TEXT, r#""${P}-gpu" == "ml-gpu""#),
+        (TEXT, r#"try(jsondecode(P).on, false)"#),
+        (TEXT, r#"can(parseint(P, 16))"#),
+        (TEXT, r#"try(regex("^v([0-9]+)", P)[0], "") == "2""#),
+        (TEXT, r#"startswith(P, "a") && endswith(P, "z")"#),
+        (URL, "length(P) > 30"),
+        (LIST, r#"anytrue([for item in L : startswith(item, "x")])"#),
+        (LIST, r#"try(L[1], "") == "x""#),
+        (&multi_select(6), r#"try(L[0], "") == "b""#),
+        (&multi_select(6), r#"startswith(join(",", L), "b,a")"#),
+    ];
+
+    for (definition, condition) in cases {
+        assert_eq!(codes(definition, condition), ["note[unchecked]"], "{condition}");
+    }
+    for (definition, repetition) in [(NUMBER, "count = P"), (TEXT, r#"for_each = toset(split(",", P))"#)] {
+        assert_eq!(codes_with_instances(definition, repetition), ["note[unchecked]"], "{repetition}");
+    }
+}
+
+#[test]
+fn the_note_names_the_parameter_and_its_use_and_goes_once_that_is_fixed() {
+    let rules = edge_if("local.big", "a", "b") + &edge_if("local.big", "b", "c");
+    let big = "locals {\nbig = local.p * 2 > 9\n}\n";
+    let project = Project::with(parameter("p", NUMBER) + big + &scripts(&["a", "b", "c"]) + &rules);
+
+    let report = project.run(&["--format", "concise"]).stdout;
+    assert!(report.contains("not checked with every value of the parameter \"p\""), "{report}");
+    assert!(project.run(&[]).stdout.contains("--param p=VALUE"));
+    assert_eq!(project.check(&["--param", "p=5"]).codes(), [""; 0]);
+    assert_eq!(project.check(&["--no-explore"]).codes(), [""; 0]);
+}
+
+#[test]
+fn each_kind_of_value_is_tried() {
+    let cases = [
+        (URL, r#"P != """#, "https://a"),
+        (URL, r#"P != "" && !startswith(P, "https")"#, "git@aaa:a"),
+        ("default = \"\"", r#"P != """#, "x"),
+        (TEXT, r#"lower(P) == "zed" && P != "zed""#, "ZED"),
+        (TEXT, r#"startswith(P, "v") && P != "v""#, "vx"),
+        (TEXT, "length(P) > 5", "xxxxxx"),
+        (NUMBER, "P * P == 1", "1"),
+        (NUMBER, "P > 3 && P < 4", "3.5"),
+        (&bounded(1, 64), "P * 3 == 111", "37"),
+        (LIST, "length(L) == 2", r#"["a","b"]"#),
+        (LIST, r#"contains(L, "x") && contains(L, "y") && length(L) > 2"#, r#"["x","y","a"]"#),
+        (&multi_select(3), r#"join("", L) == "cab""#, r#"["c","a","b"]"#),
+        (&multi_select(10), r#"contains(L, "b") && contains(L, "e") && contains(L, "j")"#, r#"["b","e","j"]"#),
+    ];
+
+    for (definition, condition, value) in cases {
+        let project = broken_if(&spelled(condition), &parameter("p", definition));
+        let errors = found(&project, &["--allow", "unchecked"]);
+        assert_eq!(errors, error_when(json!({ "p": value })), "{condition}");
+    }
+}
+
+#[test]
+fn a_variable_is_a_known_value_and_another_parameter_is_not() {
+    let limit = "variable \"limit\" {\ntype = number\ndefault = 8\n}\n";
+    let project = broken_if("local.p > var.limit * 2", &(parameter("p", NUMBER) + limit));
+    assert_eq!(found(&project, &[]), error_when(json!({ "p": "17" })));
+
+    let both = parameter("p", NUMBER) + &parameter("q", NUMBER);
+    let project = Project::with(both + &scripts(&["a", "b"]) + &edge_if("local.p > local.q", "a", "b"));
+    assert_eq!(project.check(&[]).codes(), ["note[unchecked]"]);
+}
+
+#[test]
+fn the_stop_build_has_its_own_gaps() {
+    let is_stop = "data.coder_workspace.me.start_count == 0";
+    let owner = "data \"coder_workspace_owner\" \"me\" {}\n".to_owned();
+    let cases = [
+        ("length(data.coder_workspace_owner.me.groups) > 9", owner),
+        ("local.p * 2 > 99", parameter("p", NUMBER)),
+    ];
+
+    for (condition, inputs) in cases {
+        let project = broken_if(&format!("{is_stop} ? {condition} : false"), &inputs);
+        let notes = project.check(&[]).diagnostics();
+        assert_eq!(notes.len(), 1, "{condition}: {notes:?}");
+        assert_eq!((&notes[0]["code"], &notes[0]["when"]["build"]), (&json!("unchecked"), &json!("stop")));
+    }
+}
