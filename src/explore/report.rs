@@ -62,7 +62,10 @@ impl Explorer<'_> {
             return None;
         }
 
-        if finding.severity == Severity::Error {
+        // These are the faults that a value's type is apt to bring.
+        let is_of_a_type =
+            matches!(finding.code, Code::InvalidExpression | Code::InvalidType | Code::UnknownInstance);
+        if is_of_a_type || (trial.is_import() && finding.severity == Severity::Error) {
             finding = finding.labels(trial.readings.iter().filter_map(|it| it.surprise.clone()));
         }
         if trial.reads_module_defaults() {

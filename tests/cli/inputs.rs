@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::starts::{broken_if, checkbox, edge_if, error_when, found, options, parameter};
-use crate::support::{AGENT, Project, order, script, scripts};
+use crate::support::{AGENT, Project, order, script, scripts, text};
 
 const CLEAN: [&str; 0] = [];
 
@@ -46,6 +46,11 @@ fn an_error_says_that_a_variable_became_text() {
 
     assert_eq!(project.check(&[]).codes(), ["error[invalid-expression]"]);
     assert!(project.run(&[]).stdout.contains("it has no `type`, so Coder passes it as text"));
+
+    let rule = order("o", r#"["coder_script.a"]"#, "var.v");
+    let list = variable("default = [\"coder_script.b\"]");
+    let found = Project::with(list + &scripts(&["a", "b"]) + &rule).check(&[]).diagnostics();
+    assert!(text(&found[0]["help"]).contains("`type = list(string)`"), "{found:?}");
 }
 
 /// A module without an agent, whose script `b` exists under `condition`.
@@ -200,8 +205,8 @@ fn a_selected_script_that_never_runs_has_one_fault() {
 
 #[test]
 fn scripts_are_checked_only_where_there_is_order() {
-    let codes = |text: &str| {
-        let other = script("b", &format!("script = \"{text}\""));
+    let codes = |source: &str| {
+        let other = script("b", &format!("script = \"{source}\""));
         Project::with(format!("{AGENT}{}{other}", script("a", "timeout = 0"))).check(&[]).codes()
     };
 

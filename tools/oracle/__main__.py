@@ -18,7 +18,9 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def in_parallel(options: argparse.Namespace, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def in_parallel(
+    options: argparse.Namespace, work: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[Result]:
     with ProcessPoolExecutor(options.jobs) as pool:
         yield from pool.map(work, items)
 
@@ -122,7 +124,9 @@ def parser() -> argparse.ArgumentParser:
     sub.add_argument("folders", nargs="*", type=folder, default=all_cases)
 
     record = command("record", record_random, "write random templates with Terraform's verdicts")
-    compare = command("agree", agree, "compare a binary with the random templates that are recorded")
+    compare = command(
+        "agree", agree, "compare a binary with the random templates that are recorded"
+    )
     compare.add_argument("binary", type=program)
     for sub in (record, compare):
         sub.add_argument("--seed", type=int, default=1000, help="the first seed (default: 1000)")

@@ -19,6 +19,9 @@ use crate::eval::{Cause, Condition, Instance, Kind, Outcome, Scope, Unknown, Val
 use crate::source::Span;
 use crate::syntax::{Block, Body, Expr};
 
+/// What it costs to read one rule, in evaluation steps.
+const RULE_STEPS: usize = 10;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Requires {
     Success,
@@ -80,7 +83,10 @@ impl Requires {
 impl Side {
     /// Leads from a value that was written elsewhere, such as in a local, to this side.
     pub fn use_of(&self, written: Span) -> Option<Label> {
-        (!self.span.contains(written)).then(|| Label::new(self.span, "used here"))
+        if self.span.contains(written) {
+            return None;
+        }
+        Some(Label::new(self.span, "used here"))
     }
 }
 
@@ -107,85 +113,78 @@ struct Reader<'a> {
     gaps: Vec<Gap>,
 }
 
+/// What has been read of one site so far.
+#[derive(Default)]
+struct Read {
+    rules: Vec<Rule>,
+    findings: Vec<Diagnostic>,
+}
+
 impl Build<'_> {
     /// Every instance of the rule at `site`, and the findings that belong to none of them.
     pub fn rules(&self, site: &Site) -> (Vec<Rule>, Vec<Diagnostic>) {
-        let (mut rules, mut findings) = (Vec::new(), Vec::new());
-        let mut read = || -> Outcome<()> {
-            for module in self.module_instances(site.node)?.iter() {
-                for source in &self.evaluator.expand(module, &site.declaration)?.instances {
-                    let outcome = match site.block() {
-                        Some(block) => {
-                            self.rules_in(site, block, module, source, &mut rules, &mut findings)
-                        }
-                        None => schema::require_a_rule(self, site, source)
-                            .map(|missing| findings.extend(missing)),
-                    };
-                    match outcome {
-                        Err(failure) if failure.is_limit() => return Err(failure),
-                        outcome => {
-                            findings.extend(outcome.err().map(|failure| failure.diagnostic()))
-                        }
-                    }
+        let mut read = Read::default();
+        if let Err(failure) = self.read_site(site, &mut read) {
+            read.findings.push(failure.diagnostic());
+        }
+        (read.rules, read.findings)
+    }
+
+    fn read_site(&self, site: &Site, read: &mut Read) -> Outcome<()> {
+        for module in self.module_instances(site.node)?.iter() {
+            for source in &self.evaluator.expand(module, &site.declaration)?.instances {
+                // One instance's fault leaves the others to be checked, unless the budget is spent.
+                match self.read_source(site, module, source, read) {
+                    Err(failure) if failure.is_limit() => return Err(failure),
+                    Err(failure) => read.findings.push(failure.diagnostic()),
+                    Ok(()) => {}
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the site in one instance of its data source.
+    fn read_source(
+        &self,
+        site: &Site,
+        module: &Rc<Instance>,
+        source: &Instance,
+        read: &mut Read,
+    ) -> Outcome<()> {
+        let Some(block) = site.block() else {
+            read.findings.extend(schema::require_a_rule(self, site, source));
+            return Ok(());
+        };
+
+        let scope = Scope::arguments_of(source);
+        self.evaluator.each_block(&scope, block, &mut |scope, body, condition| {
+            self.evaluator.charge(RULE_STEPS, block.header)?;
+
+            // These hold whether or not the block turns out to exist.
+            read.findings.extend(schema::check_rule(site, block, body));
+
+            match condition {
+                Some(late) if late.unknown.is_after_apply => read.findings.push(too_late(late)),
+                Some(_) if self.is_validation() => {}
+                _ => {
+                    let reader =
+                        Reader { build: self, site, scope, body, findings: Vec::new(), gaps: Vec::new() };
+                    let condition = condition.or(source.condition.as_ref());
+                    read.rules.push(reader.rule(module, block.header, condition));
                 }
             }
             Ok(())
-        };
-        let outcome = read();
-        findings.extend(outcome.err().map(|failure| failure.diagnostic()));
-        (rules, findings)
+        })?;
+        Ok(())
     }
+}
 
-    fn rules_in(
-        &self,
-        site: &Site,
-        block: &Block,
-        module: &Rc<Instance>,
-        source: &Instance,
-        rules: &mut Vec<Rule>,
-        findings: &mut Vec<Diagnostic>,
-    ) -> Outcome<()> {
-        let visited = self.evaluator.each_block(
-            &Scope::arguments_of(source),
-            block,
-            &mut |scope, body, condition| {
-                self.evaluator.charge(10, block.header)?;
-                // These hold whether or not the block turns out to exist.
-                findings.extend(schema::check_rule(site, block, body));
-                match condition {
-                    Some(condition) if condition.unknown.is_after_apply => {
-                        let message = format!(
-                            "the rules must be known when the template is imported, but {}",
-                            condition.unknown.cause.reason
-                        );
-                        findings.push(Diagnostic::new(
-                            Code::UnknownAtPlan,
-                            condition.span,
-                            message,
-                        ));
-                    }
-                    Some(_) if self.is_validation() => {}
-                    _ => {
-                        let reader = Reader {
-                            build: self,
-                            site,
-                            scope,
-                            body,
-                            findings: Vec::new(),
-                            gaps: Vec::new(),
-                        };
-                        rules.push(reader.rule(
-                            module,
-                            block.header,
-                            condition.or(source.condition.as_ref()),
-                        ));
-                    }
-                }
-                Ok(())
-            },
-        );
-        visited.map(drop)
-    }
+/// For a `dynamic "rule"` whose elements are known only after apply.
+fn too_late(condition: &Condition) -> Diagnostic {
+    let reason = &condition.unknown.cause.reason;
+    let message = format!("the rules must be known when the template is imported, but {reason}");
+    Diagnostic::new(Code::UnknownAtPlan, condition.span, message)
 }
 
 impl Reader<'_> {
@@ -200,11 +199,9 @@ impl Reader<'_> {
             Some(expr) if self.site.is_draft => self.draft_side(module, expr),
             Some(expr) => self.side(name, expr),
         });
-        let (requires, phase) = if self.site.is_draft {
-            (self.state(), Stated::Absent)
-        } else {
-            (self.requires(), self.phase())
-        };
+        let requires = if self.site.is_draft { self.state() } else { self.requires() };
+        let phase = if self.site.is_draft { Stated::Absent } else { self.phase() };
+
         let span_of = |name| self.body.value(name).map(|expr| expr.span);
         Rule {
             module: module.clone(),
@@ -223,10 +220,11 @@ impl Reader<'_> {
     /// The value of an argument. If it fails, that is reported and the value is unknown.
     fn evaluate(&mut self, expr: &Expr) -> Value {
         let value = self.build.evaluator.evaluate(self.scope, expr).unwrap_or_else(|failure| {
-            let diagnostic = failure.diagnostic();
-            let needed = (!expr.span.contains(diagnostic.span))
-                .then(|| Label::new(expr.span, "needed here"));
-            self.findings.push(diagnostic.labels(needed));
+            let mut diagnostic = failure.diagnostic();
+            if !expr.span.contains(diagnostic.span) {
+                diagnostic = diagnostic.related(expr.span, "needed here");
+            }
+            self.findings.push(diagnostic);
             Kind::Unknown(reported()).into()
         });
 
@@ -243,6 +241,8 @@ fn reported() -> Rc<Unknown> {
 /// Replaces a string where it was written, if it was written there as a plain literal.
 fn replace_literal(build: &Build, value: &Value, text: &str) -> Option<Fix> {
     let span = value.origin?;
-    let is_literal = build.template.sources().text(span) == words::quote(value.as_str()?);
-    is_literal.then(|| Fix::replace(span, words::quote(text)))
+    if build.template.sources().text(span) != words::quote(value.as_str()?) {
+        return None;
+    }
+    Some(Fix::replace(span, words::quote(text)))
 }

@@ -12,11 +12,13 @@ pub(super) fn selector_for(expr: &Expr) -> Option<String> {
             _ => None,
         };
     }
+
     let reference = expr.as_reference()?;
     let (name, mut rest) = reference.steps.split_first()?;
     if reference.root == SCRIPT && rest.last().is_some_and(|last| last.attribute() == Some("id")) {
         rest = &rest[..rest.len() - 1];
     }
+
     let kinds: Vec<_> = rest.iter().map(|step| &step.kind).collect();
     let key = match (reference.root, &kinds[..]) {
         (SCRIPT | "module", [] | [StepKind::Splat | StepKind::LegacySplat]) => String::new(),

@@ -2,8 +2,8 @@
 
 use super::Site;
 use crate::coder::Build;
-use crate::diagnostic::{Code, Diagnostic, Fix, nearest, words};
-use crate::eval::{Instance, Outcome, Scope};
+use crate::diagnostic::{Code, Diagnostic, Fix, Label, nearest, words};
+use crate::eval::{Instance, Scope};
 use crate::source::Span;
 use crate::syntax::{Block, Body};
 use crate::terraform::nested_kind;
@@ -14,6 +14,8 @@ const DRAFT_ARGUMENTS: &[&str] = &["run", "after", "state"];
 
 const STATE_HELP: &str =
     "that is the draft form's; write `requires = \"completion\"` or `requires = \"success\"`";
+const SIDES_HELP: &str = "`run` lists what waits and `after` what it waits for, as in \
+                          `after = [\"coder_script.clone\"]`";
 
 /// Something in a body that should not be there.
 struct Stray<'a> {
@@ -22,27 +24,22 @@ struct Stray<'a> {
     is_block: bool,
 }
 
-fn strays<'a>(
-    body: &'a Body,
-    arguments: &'a [&str],
-    blocks: &'a [&str],
-) -> impl Iterator<Item = Stray<'a>> {
-    let attributes =
-        body.attributes.iter().filter(|attribute| !arguments.contains(&attribute.name.as_str()));
-    let labels_of = |block: &Block| usize::from(block.kind == "dynamic");
-    let nested = body.blocks.iter().filter(move |block| {
-        !blocks.contains(&nested_kind(block)) || block.labels.len() != labels_of(block)
-    });
-    let attributes = attributes.map(|attribute| Stray {
-        name: &attribute.name,
-        span: attribute.name_span,
-        is_block: false,
-    });
-    attributes.chain(nested.map(|block| Stray {
-        name: nested_kind(block),
-        span: block.header,
-        is_block: true,
-    }))
+/// What a body has other than these arguments, and these blocks with the right labels.
+fn strays<'a>(body: &'a Body, arguments: &[&str], blocks: &[&str]) -> Vec<Stray<'a>> {
+    let mut strays = Vec::new();
+    for attribute in &body.attributes {
+        if !arguments.contains(&attribute.name.as_str()) {
+            strays.push(Stray { name: &attribute.name, span: attribute.name_span, is_block: false });
+        }
+    }
+
+    for block in &body.blocks {
+        let labels = usize::from(block.kind == "dynamic");
+        if !blocks.contains(&nested_kind(block)) || block.labels.len() != labels {
+            strays.push(Stray { name: nested_kind(block), span: block.header, is_block: true });
+        }
+    }
+    strays
 }
 
 impl Stray<'_> {
@@ -53,97 +50,90 @@ impl Stray<'_> {
 
     fn report(&self, place: &str, help: String) -> Diagnostic {
         let what = if self.is_block { "block" } else { "argument" };
-        Diagnostic::new(
-            Code::UnknownArgument,
-            self.span,
-            format!("{place} has no {what} `{}`", words::clip(self.name)),
-        )
-        .help(help)
+        let message = format!("{place} has no {what} `{}`", words::clip(self.name));
+        Diagnostic::new(Code::UnknownArgument, self.span, message).help(help)
     }
 }
 
-fn source_strays(site: &Site) -> impl Iterator<Item = Stray<'_>> {
+fn source_strays(site: &Site) -> Vec<Stray<'_>> {
     strays(&site.declaration.block.body, META_ARGUMENTS, &["rule", "lifecycle"])
 }
 
 pub(super) fn check_source(site: &Site) -> Vec<Diagnostic> {
-    let report = |stray: Stray| match stray.name {
-        "rule" if stray.is_block => {
-            Diagnostic::new(Code::UnknownArgument, stray.span, "a `rule` block has no label")
-                .help("write `rule {`")
-        }
-        "rule" => stray.report(
-            "`coder_script_order`",
-            "`rule` is a block: write `rule { ... }`, without `=`".into(),
-        ),
-        name if RULE_ARGUMENTS.contains(&name) => {
-            stray.report("`coder_script_order`", "put it inside a `rule { ... }` block".into())
-        }
-        _ => stray.report("`coder_script_order`", "it holds only `rule { ... }` blocks".into()),
+    let report = |stray: Stray| {
+        let help = match stray.name {
+            "rule" if stray.is_block => {
+                let message = "a `rule` block has no label";
+                return Diagnostic::new(Code::UnknownArgument, stray.span, message).help("write `rule {`");
+            }
+            "rule" => "`rule` is a block: write `rule { ... }`, without `=`",
+            name if RULE_ARGUMENTS.contains(&name) => "put it inside a `rule { ... }` block",
+            _ => "it holds only `rule { ... }` blocks",
+        };
+        stray.report("`coder_script_order`", help.into())
     };
-    source_strays(site).map(report).collect()
+    source_strays(site).into_iter().map(report).collect()
 }
 
 /// A `dynamic` block with no elements is no rule either.
-pub(super) fn require_a_rule(
-    build: &Build,
-    site: &Site,
-    source: &Instance,
-) -> Outcome<Option<Diagnostic>> {
+pub(super) fn require_a_rule(build: &Build, site: &Site, source: &Instance) -> Option<Diagnostic> {
     let block = &site.declaration.block;
-    let rules = || block.body.blocks.iter().filter(|block| nested_kind(block) == "rule");
+    let rules: Vec<&Block> = block.body.blocks.iter().filter(|it| nested_kind(it) == "rule").collect();
+
     // A misspelled or misplaced rule is reported as that.
-    let is_meant = |stray: Stray| {
+    let is_meant = |stray: &Stray| {
         RULE_ARGUMENTS.contains(&stray.name) || nearest(stray.name, ["rule"]).is_some()
     };
-    if rules().any(|rule| rule.kind == "rule") || source_strays(site).any(is_meant) {
-        return Ok(None);
+    if rules.iter().any(|rule| rule.kind == "rule")
+        || source_strays(site).iter().any(is_meant)
+        || !rules.iter().all(|dynamic| is_empty(build, source, dynamic))
+    {
+        return None;
     }
-    for dynamic in rules() {
-        let mut has_rule = false;
-        let visited =
-            build.evaluator.each_block(&Scope::arguments_of(source), dynamic, &mut |_, _, _| {
-                has_rule = true;
-                Ok(())
-            });
-        // The rule's own site reports a failure.
-        if has_rule || visited.is_err() {
-            return Ok(None);
-        }
-    }
+
     let missing =
         Diagnostic::new(Code::MissingRule, block.header, "this `coder_script_order` has no rule");
-    if rules().next().is_none() {
-        return Ok(Some(
-            missing.help("add `rule { ... }` with `run` and `after`, or remove the block"),
-        ));
+    if rules.is_empty() {
+        return Some(missing.help("add `rule { ... }` with `run` and `after`, or remove the block"));
     }
-    let empty = rules()
-        .filter_map(|dynamic| dynamic.body.value("for_each"))
-        .fold(missing, |missing, expr| missing.related(expr.span, "this is empty"));
-    let missing = empty.help("give the data source a `count` that is 0 when there are no rules");
-    Ok(Some(if source.condition.is_some() && !build.is_validation() {
-        missing.assuming("that the block exists")
-    } else {
-        missing
-    }))
+
+    let collections = rules.iter().filter_map(|dynamic| dynamic.body.value("for_each"));
+    let missing = missing
+        .labels(collections.map(|expr| Label::new(expr.span, "this is empty")))
+        .help("give the data source a `count` that is 0 when there are no rules");
+    if source.condition.is_some() && !build.is_validation() {
+        return Some(missing.assuming("that the block exists"));
+    }
+    Some(missing)
+}
+
+/// A block that fails is not known to be empty, and its own site reports that.
+fn is_empty(build: &Build, source: &Instance, dynamic: &Block) -> bool {
+    let mut has_rule = false;
+    let visited = build.evaluator.each_block(&Scope::arguments_of(source), dynamic, &mut |_, _, _| {
+        has_rule = true;
+        Ok(())
+    });
+    visited.is_ok() && !has_rule
 }
 
 pub(super) fn check_rule(site: &Site, block: &Block, body: &Body) -> Vec<Diagnostic> {
     let arguments = if site.is_draft { DRAFT_ARGUMENTS } else { RULE_ARGUMENTS };
-    let mut missing: Vec<&str> =
-        ["run", "after"].into_iter().filter(|name| body.value(name).is_none()).collect();
+    let is_unset = |name: &&str| body.value(name).is_none();
+    let mut missing: Vec<&str> = ["run", "after"].into_iter().filter(is_unset).collect();
     let mut found = Vec::new();
+
     for stray in strays(body, arguments, &[]) {
-        let unset = arguments.iter().copied().filter(|name| body.value(name).is_none());
-        let near = nearest(stray.name, unset);
-        let fix = near
-            .as_ref()
-            .filter(|near| near.is_clear && !stray.is_block)
-            .map(|near| stray.rename(&near.name));
-        let near = near.map(|near| near.name);
+        let near = nearest(stray.name, arguments.iter().copied().filter(is_unset));
+        let fix = match &near {
+            Some(near) if near.is_clear && !stray.is_block => Some(stray.rename(&near.name)),
+            _ => None,
+        };
+
         // A misspelled argument is not also a missing one.
+        let near = near.map(|near| near.name);
         missing.retain(|name| Some(*name) != near.as_deref());
+
         let help = match near {
             _ if stray.name == "state" => STATE_HELP.into(),
             Some(near) if stray.is_block => format!("write `{near} = ...`"),
@@ -152,18 +142,11 @@ pub(super) fn check_rule(site: &Site, block: &Block, body: &Body) -> Vec<Diagnos
         };
         found.push(stray.report("a rule", help).fix(fix));
     }
+
     if !missing.is_empty() {
-        let names =
-            words::join(&missing.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>(), "or");
-        let help = "`run` lists what waits and `after` what it waits for, as in `after = [\"coder_script.clone\"]`";
-        found.push(
-            Diagnostic::new(
-                Code::MissingArgument,
-                block.header,
-                format!("this rule has no {names}"),
-            )
-            .help(help),
-        );
+        let names: Vec<String> = missing.iter().map(|name| format!("`{name}`")).collect();
+        let message = format!("this rule has no {}", words::join(&names, "or"));
+        found.push(Diagnostic::new(Code::MissingArgument, block.header, message).help(SIDES_HELP));
     }
     found
 }

@@ -29,7 +29,8 @@ const SCRIPTS: usize = 5;
 
 #[derive(Clone, Debug)]
 struct Model {
-    /// For each script: the condition of its `count`, whether it is a stop script, and whether it has another agent.
+    /// For each script: the condition of its `count`, whether it is a stop script, and whether it
+    /// has another agent.
     scripts: Vec<(usize, bool, bool)>,
     rules: Vec<Rule>,
 }
@@ -37,7 +38,8 @@ struct Model {
 #[derive(Clone, Debug)]
 struct Rule {
     condition: usize,
-    /// A script, of which the last is not declared; whether it is indexed; and the condition under which it is listed.
+    /// A script, of which the last is not declared; whether it is indexed; and the condition under
+    /// which it is listed.
     sides: [Vec<(usize, bool, usize)>; 2],
     is_completion: bool,
 }
@@ -59,22 +61,21 @@ fn models() -> impl Strategy<Value = Model> {
 }
 
 impl Model {
-    /// The template's blocks. Scripts are called `{prefix}N`, and the parameter `hidden` is replaced by an unknown.
+    /// The template's blocks. Scripts are called `{prefix}N`, and the parameter `hidden` is replaced
+    /// by an unknown.
     fn blocks(&self, prefix: &str, hidden: Option<&str>) -> Vec<String> {
-        let mut blocks: Vec<String> = [
-            "resource \"coder_agent\" \"main\" {}",
-            "resource \"coder_agent\" \"other\" {}",
-            "data \"external\" \"x\" {}",
-        ]
-        .map(String::from)
-        .into();
+        let mut blocks = vec![
+            "resource \"coder_agent\" \"main\" {}".to_owned(),
+            "resource \"coder_agent\" \"other\" {}".to_owned(),
+            "data \"external\" \"x\" {}".to_owned(),
+        ];
+
         for (name, values) in PARAMETERS {
-            let options: String =
-                values.iter().map(|value| format!("option {{ value = \"{value}\" }}\n")).collect();
-            blocks.push(format!(
-                "data \"coder_parameter\" \"{name}\" {{\nname = \"{name}\"\ndefault = \"{}\"\n{options}}}",
-                values[0]
-            ));
+            let option = |value: &&str| format!("option {{ value = \"{value}\" }}\n");
+            let options: String = values.iter().map(option).collect();
+            let body = format!("name = \"{name}\"\ndefault = \"{}\"\n{options}", values[0]);
+            blocks.push(format!("data \"coder_parameter\" \"{name}\" {{\n{body}}}"));
+
             let value = if hidden == Some(name) {
                 "data.external.x.result".into()
             } else {
@@ -82,37 +83,42 @@ impl Model {
             };
             blocks.push(format!("locals {{ {name} = {value} }}"));
         }
-        let condition = |index: usize| format!("({})", CONDITIONS[index].replace('@', "local."));
+
         for (index, &(count, stops, is_elsewhere)) in self.scripts.iter().enumerate() {
-            let (phase, agent) =
-                (if stops { "stop" } else { "start" }, if is_elsewhere { "other" } else { "main" });
+            let phase = if stops { "stop" } else { "start" };
+            let agent = if is_elsewhere { "other" } else { "main" };
             let body = format!(
                 "count = {} ? 1 : 0\nagent_id = coder_agent.{agent}.id\nrun_on_{phase} = true",
                 condition(count)
             );
             blocks.push(format!("resource \"coder_script\" \"{prefix}{index}\" {{\n{body}\n}}"));
         }
+
         for (index, rule) in self.rules.iter().enumerate() {
-            let selector = |&(script, is_indexed, listed): &(usize, bool, usize)| {
-                format!(
-                    "{} ? \"coder_script.{prefix}{script}{}\" : \"\",",
-                    condition(listed),
-                    if is_indexed { "[0]" } else { "" }
-                )
-            };
-            let [run, after] =
-                rule.sides.each_ref().map(|side| side.iter().map(selector).collect::<String>());
-            let requires = if rule.is_completion { "completion" } else { "success" };
-            let body = format!(
-                "run = compact([{run}])\nafter = compact([{after}])\nrequires = \"{requires}\""
-            );
-            blocks.push(format!(
-                "data \"coder_script_order\" \"r{index}\" {{\ncount = {} ? 1 : 0\nrule {{\n{body}\n}}\n}}",
-                condition(rule.condition)
-            ));
+            let count = condition(rule.condition);
+            let body = format!("count = {count} ? 1 : 0\nrule {{\n{}\n}}", rule.arguments(prefix));
+            blocks.push(format!("data \"coder_script_order\" \"r{index}\" {{\n{body}\n}}"));
         }
         blocks
     }
+}
+
+impl Rule {
+    fn arguments(&self, prefix: &str) -> String {
+        let selector = |&(script, is_indexed, listed): &(usize, bool, usize)| {
+            let index = if is_indexed { "[0]" } else { "" };
+            format!("{} ? \"coder_script.{prefix}{script}{index}\" : \"\",", condition(listed))
+        };
+        let [run, after] =
+            self.sides.each_ref().map(|side| side.iter().map(selector).collect::<String>());
+
+        let requires = if self.is_completion { "completion" } else { "success" };
+        format!("run = compact([{run}])\nafter = compact([{after}])\nrequires = \"{requires}\"")
+    }
+}
+
+fn condition(index: usize) -> String {
+    format!("({})", CONDITIONS[index].replace('@', "local."))
 }
 
 struct Folder {
@@ -163,7 +169,8 @@ fn all_starts() -> Vec<BTreeMap<String, String>> {
     })
 }
 
-/// For each fault, the fewest values that show it. A fault between rules may be shown at any of them.
+/// For each fault, the fewest values that show it. A fault between rules may be shown at any of
+/// them.
 fn fewest<'a>(
     found: impl Iterator<Item = (&'a Diagnostic, usize)>,
 ) -> BTreeMap<(Code, u32), usize> {
@@ -180,43 +187,73 @@ fn fewest<'a>(
     fewest
 }
 
+fn config() -> Config {
+    Config { cases: 96, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+fn compare_with_brute_force(model: &Model) {
+    let folder = Folder::new(&[model.blocks("s", None)]);
+    let explored = folder.errors(None);
+
+    let mut in_each = Vec::new();
+    for start in all_starts() {
+        in_each.extend(folder.errors(Some(&start)).into_iter().map(|found| (found, start.len())));
+    }
+    let values = |found: &Diagnostic| found.when.as_ref().map_or(0, |when| when.size());
+    assert_eq!(
+        fewest(explored.iter().map(|found| (found, values(found)))),
+        fewest(in_each.iter().map(|(found, values)| (found, *values)))
+    );
+
+    for found in &explored {
+        let again = folder.errors(Some(&found.when.clone().unwrap_or_default().parameters));
+        assert!(again.iter().any(|it| it.code == found.code), "{found:?} is not in its own start");
+    }
+}
+
+/// `keys` give each block its place and its file.
+fn compare_with_shuffled(model: &Model, keys: &[u8]) {
+    let mut blocks: Vec<_> = keys.iter().zip(model.blocks("renamed-é", None)).collect();
+    blocks.sort();
+
+    let mut files = [Vec::new(), Vec::new(), Vec::new()];
+    for (key, block) in blocks {
+        files[usize::from(key % 3)].push(block);
+    }
+    assert_eq!(Folder::new(&files).codes(), Folder::new(&[model.blocks("s", None)]).codes());
+}
+
+/// What is an error whatever the value is must be one for each value, though perhaps under another
+/// code.
+fn compare_with_unknown(model: &Model, (name, values): (&str, &[&str])) {
+    let known = Folder::new(&[model.blocks("s", None)]);
+    for found in Folder::new(&[model.blocks("s", Some(name))]).errors(None) {
+        for value in values {
+            let mut start = found.when.clone().unwrap_or_default().parameters;
+            start.insert(name.into(), value.to_string());
+            assert!(!known.errors(Some(&start)).is_empty(), "{found:?} does not hold for {value}");
+        }
+    }
+}
+
 proptest! {
-    #![proptest_config(Config { cases: 96, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(config())]
 
     #[test]
     fn exploring_finds_what_brute_force_finds_with_as_few_values(model in models()) {
-        let folder = Folder::new(&[model.blocks("s", None)]);
-        let each: Vec<_> = all_starts().into_iter().map(|build| (folder.errors(Some(&build)), build.len())).collect();
-        let explored = folder.errors(None);
-        prop_assert_eq!(
-            fewest(explored.iter().map(|found| (found, found.when.as_ref().map_or(0, |when| when.size())))),
-            fewest(each.iter().flat_map(|(errors, values)| errors.iter().map(|found| (found, *values))))
-        );
-        for found in &explored {
-            let again = folder.errors(Some(&found.when.clone().unwrap_or_default().parameters));
-            prop_assert!(again.iter().any(|other| other.code == found.code), "{:?} is not in its own start", found);
-        }
+        compare_with_brute_force(&model);
     }
 
     #[test]
-    fn reordering_splitting_and_renaming_change_no_verdict(model in models(), keys in prop::collection::vec(any::<u8>(), 32)) {
-        let mut blocks: Vec<_> = keys.iter().zip(model.blocks("renamed-é", None)).collect();
-        blocks.sort();
-        let file = |file: u8| blocks.iter().filter(|(key, _)| *key % 3 == file).map(|(_, block)| block.clone()).collect();
-        prop_assert_eq!(Folder::new(&[0, 1, 2].map(file)).codes(), Folder::new(&[model.blocks("s", None)]).codes());
+    fn reordering_splitting_and_renaming_change_no_verdict(
+        model in models(),
+        keys in prop::collection::vec(any::<u8>(), 32),
+    ) {
+        compare_with_shuffled(&model, &keys);
     }
 
-    /// What is an error whatever the value is must be one for each value, though perhaps under another code.
     #[test]
     fn making_a_value_unknown_adds_no_error(model in models(), hidden in 0..PARAMETERS.len()) {
-        let (name, values) = PARAMETERS[hidden];
-        let known = Folder::new(&[model.blocks("s", None)]);
-        for found in Folder::new(&[model.blocks("s", Some(name))]).errors(None) {
-            for value in values {
-                let mut build = found.when.clone().unwrap_or_default().parameters;
-                build.insert(name.into(), value.to_string());
-                prop_assert!(!known.errors(Some(&build)).is_empty(), "{:?} does not hold for {}", found, value);
-            }
-        }
+        compare_with_unknown(&model, PARAMETERS[hidden]);
     }
 }

@@ -180,7 +180,9 @@ class ModuleWriter:
         rule = {"run": f'["coder_script.after_{name}"]', "after": f'["module.{name}"]'}
         self.blocks += [
             Block(f"resource coder_script after_{name}", script),
-            Block(f"data coder_script_order {name}", {}, [Block("rule", rule | {"phase": '"start"'})]),
+            Block(
+                f"data coder_script_order {name}", {}, [Block("rule", rule | {"phase": '"start"'})]
+            ),
         ]
 
     def link_fragment(self) -> None:

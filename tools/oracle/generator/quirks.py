@@ -28,7 +28,10 @@ def untyped_variable(dice: Dice, folder: Path) -> Quirk:
         [
             ("true", ["var.loose", "var.loose == true", 'var.loose == "true"']),
             ("2", ["var.loose == 2", 'var.loose == "2"', "var.loose > 1"]),
-            ('["a"]', ["length(var.loose) == 1", "can(var.loose[0])", "can(jsondecode(var.loose))"]),
+            (
+                '["a"]',
+                ["length(var.loose) == 1", "can(var.loose[0])", "can(jsondecode(var.loose))"],
+            ),
             ("null", ["var.loose == null", 'var.loose == ""']),
         ]
     )
@@ -100,7 +103,11 @@ def module_as_object(_: Dice, folder: Path) -> Quirk:
             Block("module plain", {"source": '"./plain"'}),
             Block("module relay", {"source": '"./relay"', "given": "module.plain"}),
         ],
-        ["length(module.relay.all.names) == 2", "module.relay.all.size == 1", "module.relay.all.extra"],
+        [
+            "length(module.relay.all.names) == 2",
+            "module.relay.all.size == 1",
+            "module.relay.all.extra",
+        ],
         ["module.relay.all.names"],
     )
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from .dice import Dice
 from .hcl import Block
 
-
 AFTER_APPLY = [
     "length(compact([coder_agent.main.id])) > 0",
     'upper(coder_agent.main.id) != "X"',
@@ -152,7 +151,9 @@ class RuleWriter:
         if not dice.fault(0.7):
             return []
         twice = [Block("locals", {"first": first})] * 2
-        return dice.choice([[self.plain_source("", first)], [*twice, self.plain_source("twice", "local.first")]])
+        return dice.choice(
+            [[self.plain_source("", first)], [*twice, self.plain_source("twice", "local.first")]]
+        )
 
 
 def in_check(source: Block) -> Block:
