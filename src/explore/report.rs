@@ -2,7 +2,7 @@
 
 use super::{Explored, Explorer, Trial};
 use crate::coder::Doubt;
-use crate::diagnostic::{BuildKind, Code, Diagnostic, Found, Gap, Label, Severity, When, words};
+use crate::diagnostic::{BuildKind, Code, Diagnostic, Found, Gap, Severity, When, words};
 use crate::source::Span;
 
 /// The gap for `what`, of which only the starts with up to `covered` chosen values were tried.
@@ -25,11 +25,15 @@ fn untried_values(span: Span, what: &str, doubt: &Doubt) -> Gap {
         Gap::new(span, format!("{what} is not checked with every value of {input}: {reason}"));
 
     let remedies = [doubt.reason.remedy().map(String::from), doubt.input.remedy()];
-    gap.remedy = Some(remedies.into_iter().flatten().collect::<Vec<_>>().join(", or "));
-    if let Some(used) = doubt.span {
-        gap = gap.about(used).labels([Label::new(used, "the tried values do not settle this")]);
+    gap.remedy = Some(remedies.into_iter().flatten().collect::<Vec<_>>().join("; or "));
+
+    match doubt.span {
+        Some(used) if doubt.reason.is_a_use() => {
+            gap.about(used).related(used, "the tried values do not settle this")
+        }
+        Some(header) => gap.about(header).related(header, "this parameter"),
+        None => gap,
     }
-    gap
 }
 
 impl Explorer<'_> {
@@ -63,8 +67,10 @@ impl Explorer<'_> {
         }
 
         // These are the faults that a value's type is apt to bring.
-        let is_of_a_type =
-            matches!(finding.code, Code::InvalidExpression | Code::InvalidType | Code::UnknownInstance);
+        let is_of_a_type = matches!(
+            finding.code,
+            Code::InvalidExpression | Code::InvalidType | Code::UnknownInstance
+        );
         if is_of_a_type || (trial.is_import() && finding.severity == Severity::Error) {
             finding = finding.labels(trial.readings.iter().filter_map(|it| it.surprise.clone()));
         }

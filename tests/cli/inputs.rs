@@ -42,7 +42,8 @@ fn a_variable_without_a_type_is_text() {
 fn an_error_says_that_a_variable_became_text() {
     let repeated = script("b", "for_each = toset(var.v)");
     let rule = order("o", r#"["coder_script.a"]"#, r#"["coder_script.b"]"#);
-    let project = Project::with(variable("default = [\"x\"]") + &scripts(&["a"]) + &repeated + &rule);
+    let project =
+        Project::with(variable("default = [\"x\"]") + &scripts(&["a"]) + &repeated + &rule);
 
     assert_eq!(project.check(&[]).codes(), ["error[invalid-expression]"]);
     assert!(project.run(&[]).stdout.contains("it has no `type`, so Coder passes it as text"));
@@ -85,7 +86,8 @@ fn a_fault_that_rests_on_a_lone_modules_defaults_is_a_warning() {
     assert_eq!(codes(&misspelled, &[]), ["error[unknown-selector]"]);
 
     let third = script("c", "agent_id = var.agent_id");
-    let ring = |condition| format!("{third}{}{}", edge_if("true", "a", "c"), edge_if(condition, "c", "a"));
+    let ring =
+        |condition| format!("{third}{}{}", edge_if("true", "a", "c"), edge_if(condition, "c", "a"));
     assert_eq!(codes(&ring("!var.v"), &[]), ["warning[cycle]"]);
     assert_eq!(codes(&ring("true"), &[]), ["error[cycle]"]);
 }
@@ -108,7 +110,8 @@ fn the_import_gives_every_parameter_without_a_default_the_empty_text() {
 #[test]
 fn rules_meet_in_the_import() {
     let edges = edge_if(r#"local.p == """#, "a", "b") + &edge_if(r#"local.q == """#, "b", "a");
-    let project = Project::with(parameter("p", "") + &parameter("q", "") + &scripts(&["a", "b"]) + &edges);
+    let project =
+        Project::with(parameter("p", "") + &parameter("q", "") + &scripts(&["a", "b"]) + &edges);
     assert_eq!(found(&project, &[]), error_when(json!({ "p": "", "q": "" })));
 }
 
@@ -212,5 +215,8 @@ fn scripts_are_checked_only_where_there_is_order() {
 
     assert_eq!(codes("true"), CLEAN);
     assert_eq!(codes("# coder exp sync start b"), CLEAN);
-    assert_eq!(codes("coder exp sync start b; coder exp sync complete b"), ["error[invalid-script]"]);
+    assert_eq!(
+        codes("coder exp sync start b; coder exp sync complete b"),
+        ["error[invalid-script]"]
+    );
 }

@@ -67,7 +67,7 @@ fn a_finding_says_when_and_how_to_see_it_again() {
     assert_eq!(found(&project, &[]), error_when(json!({ "docker": "false", "gpu": "true" })));
     let human = project.run(&[]).stdout;
     assert!(
-        human.contains("(when docker = false and gpu = true)")
+        human.contains("when docker = false and gpu = true")
             && human.contains("orderlint --no-explore --param docker=false --param gpu=true ."),
         "{human}"
     );
@@ -89,7 +89,10 @@ fn numbers_are_tried_around_their_constants_and_within_their_bounds() {
         json!([])
     );
     assert_eq!(
-        found(&broken_if("local.n * 2 == 20", &number("validation { min = 10 }")), &["--allow", "unchecked"]),
+        found(
+            &broken_if("local.n * 2 == 20", &number("validation { min = 10 }")),
+            &["--allow", "unchecked"]
+        ),
         error_when(json!({ "n": "10" }))
     );
 }
@@ -114,7 +117,10 @@ fn text_is_tried_at_its_constants_unless_they_are_forbidden() {
             "{condition}"
         );
         assert_eq!(
-            found(&broken_if(condition, &text("validation { regex = \"^v\" }")), &[]),
+            found(
+                &broken_if(condition, &text("validation { regex = \"^v\" }")),
+                &["--allow", "unchecked"]
+            ),
             json!([]),
             "{condition}"
         );
@@ -148,10 +154,7 @@ fn a_parameter_without_a_default_is_empty_only_at_import() {
         found(&broken_if("local.p == \"b\"", &inputs), &[]),
         error_when(json!({ "p": "b" }))
     );
-    assert_eq!(
-        found(&broken_if("local.p == \"\"", &inputs), &[]),
-        error_when(json!({ "p": "" }))
-    );
+    assert_eq!(found(&broken_if("local.p == \"\"", &inputs), &[]), error_when(json!({ "p": "" })));
     assert_eq!(found(&broken_if("local.p == \"c\"", &inputs), &[]), json!([]));
     assert_eq!(
         found(&broken_if("local.p == \"c\"", &inputs), &["--no-explore"]),
@@ -339,7 +342,9 @@ fn no_effect_needs_every_start_to_be_idle() {
         [""; 0]
     );
     assert_eq!(
-        template("variable \"v\" {\ntype = list(string)\ndefault = []\n}\n", "length(var.v)").check(&[]).codes(),
+        template("variable \"v\" {\ntype = list(string)\ndefault = []\n}\n", "length(var.v)")
+            .check(&[])
+            .codes(),
         [""; 0]
     );
 }

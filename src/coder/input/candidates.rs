@@ -220,6 +220,7 @@ fn selections(parameter: &Parameter, tests: &Tests) -> Vec<String> {
 
     if parameter.coverage() == Coverage::Tested {
         values.extend(lists(tests, parameter.options.iter().cloned()));
+        values.sort_by_key(String::len);
     } else if tests.needs_all && parameter.can_try_all() {
         values.extend(arrangements(&options).iter().map(|list| as_json(list)));
     } else if tests.needs_all {

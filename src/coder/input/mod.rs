@@ -70,7 +70,7 @@ enum Domain {
 pub struct Doubt {
     pub input: Input,
     pub reason: Reason,
-    /// The expression that uses it so, if one is to blame.
+    /// The expression that is to blame, or else the declaration of a parameter.
     pub span: Option<Span>,
 }
 
@@ -198,10 +198,15 @@ impl Reason {
         }
     }
 
+    /// Whether one expression is to blame.
+    pub fn is_a_use(self) -> bool {
+        matches!(self, Self::Computed | Self::Order | Self::Count)
+    }
+
     /// What would settle it, apart from fixing the value.
     pub fn remedy(self) -> Option<&'static str> {
         match self {
-            Self::Computed => Some("compare it directly, give it options or narrow bounds"),
+            Self::Computed => Some("compare it directly, or give it options or narrow bounds"),
             Self::Order => Some("wrap the list in `sort(...)`"),
             Self::Count => Some("give it a `validation` with `min = 0`"),
             Self::CombinedTests | Self::NoSample => Some("give it options"),
@@ -228,6 +233,7 @@ impl Template<'_> {
     /// Why those values do not settle the tests that have been made on the input, if they do not.
     pub fn doubt(&self, reading: &Reading) -> Option<Doubt> {
         let reason = self.hints.with(&reading.input, |tests| candidates::doubt(reading, tests))?;
-        Some(Doubt { input: reading.input.clone(), reason, span: None })
+        let span = reading.parameter().and_then(|parameter| parameter.header);
+        Some(Doubt { input: reading.input.clone(), reason, span })
     }
 }

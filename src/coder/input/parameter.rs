@@ -9,6 +9,7 @@ use crate::coder::Build;
 use crate::diagnostic::words;
 use crate::eval::{Evaluator, Instance, Outcome, Scope, Value};
 use crate::limits;
+use crate::source::Span;
 use crate::syntax::{Block, Body};
 use crate::terraform::{Mode, nested_kind};
 
@@ -16,6 +17,7 @@ pub(super) const PARAMETER: &str = "coder_parameter";
 
 #[derive(Default)]
 pub(super) struct Parameter {
+    pub header: Option<Span>,
     pub kind: Kind,
     has_default: bool,
     /// Its default, if that is known.
@@ -60,6 +62,7 @@ impl Parameter {
         default: &Value,
     ) -> Self {
         let mut parameter = Self {
+            header: instance.declaration.as_ref().map(|declaration| declaration.block.header),
             has_default: !default.is_null(),
             default: public_text(default),
             ..Self::default()

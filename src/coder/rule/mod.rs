@@ -168,8 +168,14 @@ impl Build<'_> {
                 Some(late) if late.unknown.is_after_apply => read.findings.push(too_late(late)),
                 Some(_) if self.is_validation() => {}
                 _ => {
-                    let reader =
-                        Reader { build: self, site, scope, body, findings: Vec::new(), gaps: Vec::new() };
+                    let reader = Reader {
+                        build: self,
+                        site,
+                        scope,
+                        body,
+                        findings: Vec::new(),
+                        gaps: Vec::new(),
+                    };
                     let condition = condition.or(source.condition.as_ref());
                     read.rules.push(reader.rule(module, block.header, condition));
                 }

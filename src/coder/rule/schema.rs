@@ -29,7 +29,11 @@ fn strays<'a>(body: &'a Body, arguments: &[&str], blocks: &[&str]) -> Vec<Stray<
     let mut strays = Vec::new();
     for attribute in &body.attributes {
         if !arguments.contains(&attribute.name.as_str()) {
-            strays.push(Stray { name: &attribute.name, span: attribute.name_span, is_block: false });
+            strays.push(Stray {
+                name: &attribute.name,
+                span: attribute.name_span,
+                is_block: false,
+            });
         }
     }
 
@@ -64,7 +68,8 @@ pub(super) fn check_source(site: &Site) -> Vec<Diagnostic> {
         let help = match stray.name {
             "rule" if stray.is_block => {
                 let message = "a `rule` block has no label";
-                return Diagnostic::new(Code::UnknownArgument, stray.span, message).help("write `rule {`");
+                return Diagnostic::new(Code::UnknownArgument, stray.span, message)
+                    .help("write `rule {`");
             }
             "rule" => "`rule` is a block: write `rule { ... }`, without `=`",
             name if RULE_ARGUMENTS.contains(&name) => "put it inside a `rule { ... }` block",
@@ -78,7 +83,8 @@ pub(super) fn check_source(site: &Site) -> Vec<Diagnostic> {
 /// A `dynamic` block with no elements is no rule either.
 pub(super) fn require_a_rule(build: &Build, site: &Site, source: &Instance) -> Option<Diagnostic> {
     let block = &site.declaration.block;
-    let rules: Vec<&Block> = block.body.blocks.iter().filter(|it| nested_kind(it) == "rule").collect();
+    let rules: Vec<&Block> =
+        block.body.blocks.iter().filter(|it| nested_kind(it) == "rule").collect();
 
     // A misspelled or misplaced rule is reported as that.
     let is_meant = |stray: &Stray| {
@@ -94,7 +100,9 @@ pub(super) fn require_a_rule(build: &Build, site: &Site, source: &Instance) -> O
     let missing =
         Diagnostic::new(Code::MissingRule, block.header, "this `coder_script_order` has no rule");
     if rules.is_empty() {
-        return Some(missing.help("add `rule { ... }` with `run` and `after`, or remove the block"));
+        return Some(
+            missing.help("add `rule { ... }` with `run` and `after`, or remove the block"),
+        );
     }
 
     let collections = rules.iter().filter_map(|dynamic| dynamic.body.value("for_each"));
@@ -110,10 +118,11 @@ pub(super) fn require_a_rule(build: &Build, site: &Site, source: &Instance) -> O
 /// A block that fails is not known to be empty, and its own site reports that.
 fn is_empty(build: &Build, source: &Instance, dynamic: &Block) -> bool {
     let mut has_rule = false;
-    let visited = build.evaluator.each_block(&Scope::arguments_of(source), dynamic, &mut |_, _, _| {
-        has_rule = true;
-        Ok(())
-    });
+    let visited =
+        build.evaluator.each_block(&Scope::arguments_of(source), dynamic, &mut |_, _, _| {
+            has_rule = true;
+            Ok(())
+        });
     visited.is_ok() && !has_rule
 }
 

@@ -122,7 +122,14 @@ impl Reader<'_> {
     }
 
     /// For the side `list`, or an element of it, whose unknown value is written at `span`.
-    fn unknown(&mut self, name: &str, span: Span, unknown: &Rc<Unknown>, list: &Expr, side: &mut Side) {
+    fn unknown(
+        &mut self,
+        name: &str,
+        span: Span,
+        unknown: &Rc<Unknown>,
+        list: &Expr,
+        side: &mut Side,
+    ) {
         if unknown.is_after_apply {
             self.findings.push(self.unknown_at_plan(name, &unknown.cause, span, side, list));
             side.unknown.get_or_insert_with(reported);

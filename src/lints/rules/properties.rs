@@ -188,7 +188,12 @@ fn fewest<'a>(
 }
 
 fn config() -> Config {
-    Config { cases: 96, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    Config {
+        cases: 96,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 fn compare_with_brute_force(model: &Model) {

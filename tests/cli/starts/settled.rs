@@ -34,7 +34,9 @@ fn codes(definition: &str, condition: &str) -> Vec<String> {
 fn codes_with_instances(definition: &str, repetition: &str) -> Vec<String> {
     let rule = order("o", r#"["coder_script.a"]"#, r#"["coder_script.b"]"#);
     let repeated = script("b", &spelled(repetition));
-    Project::with(parameter("p", definition) + &scripts(&["a"]) + &repeated + &rule).check(&[]).codes()
+    Project::with(parameter("p", definition) + &scripts(&["a"]) + &repeated + &rule)
+        .check(&[])
+        .codes()
 }
 
 #[test]
@@ -108,8 +110,14 @@ fn what_the_tried_values_do_not_settle_gets_a_note() {
     for (definition, condition) in cases {
         assert_eq!(codes(definition, condition), ["note[unchecked]"], "{condition}");
     }
-    for (definition, repetition) in [(NUMBER, "count = P"), (TEXT, r#"for_each = toset(split(",", P))"#)] {
-        assert_eq!(codes_with_instances(definition, repetition), ["note[unchecked]"], "{repetition}");
+    for (definition, repetition) in
+        [(NUMBER, "count = P"), (TEXT, r#"for_each = toset(split(",", P))"#)]
+    {
+        assert_eq!(
+            codes_with_instances(definition, repetition),
+            ["note[unchecked]"],
+            "{repetition}"
+        );
     }
 }
 
@@ -141,7 +149,11 @@ fn each_kind_of_value_is_tried() {
         (LIST, "length(L) == 2", r#"["a","b"]"#),
         (LIST, r#"contains(L, "x") && contains(L, "y") && length(L) > 2"#, r#"["x","y","a"]"#),
         (&multi_select(3), r#"join("", L) == "cab""#, r#"["c","a","b"]"#),
-        (&multi_select(10), r#"contains(L, "b") && contains(L, "e") && contains(L, "j")"#, r#"["b","e","j"]"#),
+        (
+            &multi_select(10),
+            r#"contains(L, "b") && contains(L, "e") && contains(L, "j")"#,
+            r#"["b","e","j"]"#,
+        ),
     ];
 
     for (definition, condition, value) in cases {
@@ -158,7 +170,8 @@ fn a_variable_is_a_known_value_and_another_parameter_is_not() {
     assert_eq!(found(&project, &[]), error_when(json!({ "p": "17" })));
 
     let both = parameter("p", NUMBER) + &parameter("q", NUMBER);
-    let project = Project::with(both + &scripts(&["a", "b"]) + &edge_if("local.p > local.q", "a", "b"));
+    let project =
+        Project::with(both + &scripts(&["a", "b"]) + &edge_if("local.p > local.q", "a", "b"));
     assert_eq!(project.check(&[]).codes(), ["note[unchecked]"]);
 }
 
@@ -175,6 +188,9 @@ fn the_stop_build_has_its_own_gaps() {
         let project = broken_if(&format!("{is_stop} ? {condition} : false"), &inputs);
         let notes = project.check(&[]).diagnostics();
         assert_eq!(notes.len(), 1, "{condition}: {notes:?}");
-        assert_eq!((&notes[0]["code"], &notes[0]["when"]["build"]), (&json!("unchecked"), &json!("stop")));
+        assert_eq!(
+            (&notes[0]["code"], &notes[0]["when"]["build"]),
+            (&json!("unchecked"), &json!("stop"))
+        );
     }
 }
