@@ -3,6 +3,7 @@
 mod advice;
 mod driver;
 mod findings;
+mod invalid_script;
 mod races;
 mod references;
 mod rules;
@@ -25,11 +26,13 @@ struct Lint {
 
 /// Every check beyond Coder's own, which `rules` makes while it resolves the rules.
 const LINTS: &[Lint] = &[
+    Lint { codes: &[Code::InvalidScript], check: invalid_script::check },
     Lint { codes: sync::CODES, check: sync::check_sync },
     Lint { codes: &[Code::NeverEnds], check: races::never_ends::check },
     Lint { codes: &[Code::BackgroundOutput], check: races::background_output::check },
     Lint { codes: &[Code::PollDeadlock], check: races::poll_deadlock::check },
     Lint { codes: &[Code::LockContention], check: races::lock_contention::check },
+    Lint { codes: &[Code::PreferRule], check: sync::prefer_rule },
     Lint { codes: &[Code::NoTimeout], check: advice::prerequisite::no_timeout },
     Lint { codes: &[Code::DelaysLogin], check: advice::prerequisite::delays_login },
     Lint { codes: &[Code::GracePeriod], check: advice::grace::check },

@@ -7,6 +7,7 @@
 
 mod agent;
 mod align;
+mod calls;
 mod floor;
 mod home;
 mod joint;
@@ -17,6 +18,7 @@ mod refusal;
 mod rule;
 mod writer;
 
+pub use calls::{Needed, TextId, call_span, removal, text_id, tidied};
 pub use joint::Joint;
 pub use refusal::Refusal;
 pub use rule::NewRule;

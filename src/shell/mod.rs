@@ -13,6 +13,7 @@ mod loops;
 mod nested;
 mod pattern;
 mod reader;
+mod removal;
 mod script;
 mod source;
 mod status;
@@ -22,8 +23,12 @@ mod variables;
 mod word;
 mod wrappers;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
+pub use removal::{Removal, Target, cuts};
 pub use script::{
     Access, Certainty, Command, Construct, Guard, Loop, LoopKind, LostTrap, Reason, Redirection,
     Scope, Script, Sink, Unread,
@@ -33,6 +38,8 @@ pub use word::{Word, after_word};
 
 use crate::limits;
 use reader::Reader;
+use source::Byte;
+use syntax::Statement;
 
 /// What the caller knows of the place where its scripts run.
 #[derive(Clone, Copy)]
@@ -45,21 +52,24 @@ pub struct Assumptions {
     pub is_of_interest: fn(&str) -> bool,
 }
 
-/// The steps that a group of scripts has taken so far.
+/// What the scripts of one group share.
 #[derive(Default)]
-pub struct Budget {
+pub struct Session {
+    /// The steps that they have taken so far.
     spent: Cell<usize>,
+    /// Scripts that differ in a word often carry the same long text.
+    parsed: RefCell<FxHashMap<Box<[Byte]>, Rc<Statement>>>,
 }
 
 /// Reads one script. What is past a limit, or not understood, is in the result's `unread`.
-pub fn read(source: &Source, assumptions: Assumptions, budget: &Budget) -> Script {
-    let left_for_all = limits::TEMPLATE_SHELL_STEPS.saturating_sub(budget.spent.get());
+pub fn read(source: &Source, assumptions: Assumptions, session: &Session) -> Script {
+    let left_for_all = limits::TEMPLATE_SHELL_STEPS.saturating_sub(session.spent.get());
     let allowed = limits::SHELL_STEPS.min(left_for_all);
 
-    let mut reader = Reader::new(source, assumptions, allowed);
+    let mut reader = Reader::new(source, assumptions, session, allowed);
     reader.read_script();
 
-    budget.spent.set(budget.spent.get() + allowed - reader.steps_left);
+    session.spent.set(session.spent.get() + allowed - reader.steps_left);
     reader.script
 }
 
@@ -67,5 +77,5 @@ pub fn read(source: &Source, assumptions: Assumptions, budget: &Budget) -> Scrip
 #[cfg(test)]
 pub fn read_plain(text: &str) -> Script {
     let assumptions = Assumptions { programs: &[], succeeds: |_| false, is_of_interest: |_| false };
-    read(&Source::with_holes(text), assumptions, &Budget::default())
+    read(&Source::with_holes(text), assumptions, &Session::default())
 }

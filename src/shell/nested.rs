@@ -7,7 +7,7 @@ use super::filters::joined;
 use super::reader::Reader;
 use super::source::{Byte, Kind, spell};
 use super::status::Status;
-use super::syntax::parse;
+use super::syntax::{Statement, parse};
 use super::{Certainty, Construct, Reason, Word, after_word};
 use crate::limits;
 
@@ -58,11 +58,23 @@ impl Reader<'_> {
         if text.iter().all(|byte| !byte.is_known() && byte.kind != Kind::Hole) {
             return Status::unknown();
         }
-        let Some(program) = parse(text, &mut self.steps_left) else {
+        let Some(program) = self.parsed(text) else {
             self.meet_limit();
             return Status::unknown();
         };
         self.run(&program)
+    }
+
+    fn parsed(&mut self, text: &[Byte]) -> Option<Rc<Statement>> {
+        let known = self.session.parsed.borrow().get(text).cloned();
+        if known.is_some() {
+            self.spend_on_bytes(text.len());
+            return known;
+        }
+
+        let program = Rc::new(parse(text, &mut self.steps_left)?);
+        self.session.parsed.borrow_mut().insert(text.into(), program.clone());
+        Some(program)
     }
 
     /// Runs text as its first line says.

@@ -9,7 +9,8 @@ use super::streams::Streams;
 use super::syntax::Statement;
 use super::variables::Variable;
 use super::{
-    Assumptions, Certainty, Construct, Guard, Reason, Scope, Script, Sink, Source, Unread, Word,
+    Assumptions, Certainty, Construct, Guard, Reason, Scope, Script, Session, Sink, Source, Unread,
+    Word,
 };
 
 /// Copying this many bytes is one step.
@@ -18,6 +19,7 @@ const BYTES_A_STEP: usize = 16;
 pub struct Reader<'s> {
     pub source: &'s Source,
     pub assumptions: Assumptions,
+    pub session: &'s Session,
     pub script: Script,
     pub steps_left: usize,
     pub process: Process,
@@ -81,7 +83,12 @@ pub enum Jump {
 }
 
 impl<'s> Reader<'s> {
-    pub fn new(source: &'s Source, assumptions: Assumptions, steps_left: usize) -> Self {
+    pub fn new(
+        source: &'s Source,
+        assumptions: Assumptions,
+        session: &'s Session,
+        steps_left: usize,
+    ) -> Self {
         let process = Process {
             variables: Rc::default(),
             arguments: None,
@@ -97,6 +104,7 @@ impl<'s> Reader<'s> {
         Self {
             source,
             assumptions,
+            session,
             script: Script::default(),
             steps_left,
             process,

@@ -36,7 +36,7 @@ pub struct Source {
     texts: Vec<Vec<Byte>>,
     /// The offsets of the `Encoded` bytes, each with the index of the text that it stands for.
     encoded: Vec<(u32, usize)>,
-    length: usize,
+    next_start: usize,
 }
 
 /// A part of a text that is not what it seems.
@@ -81,11 +81,17 @@ impl Byte {
 }
 
 impl Source {
-    /// Adds a text, which starts one offset past the end of the last. The first is the script itself.
+    /// The offset at which a text starts, if the one before it ends at `end`. It is a round number,
+    /// so that a text keeps its places, and need not be parsed again, when another changes a little.
+    pub fn start_after(end: usize) -> usize {
+        (end + 1).next_multiple_of(1 << 12)
+    }
+
+    /// Adds a text. The first is the script itself, and starts at 0.
     /// `stretches` and `secrets` are in order.
     pub fn push(&mut self, text: &str, stretches: &[Stretch], secrets: &[Range<usize>]) {
-        let base = self.length;
-        self.length += text.len() + 1;
+        let base = self.next_start;
+        self.next_start = Self::start_after(base + text.len());
 
         let mut bytes = Vec::new();
         let mut copied = text.len() - text.trim_start_matches('\u{feff}').len();

@@ -19,6 +19,12 @@ pub const ASSUMPTIONS: Assumptions = Assumptions {
 };
 
 impl Template<'_> {
+    /// Whether a script that has been read so far waits for a unit.
+    pub fn has_seen_a_want(&self) -> bool {
+        let texts = self.sync.calls.borrow();
+        texts.values().flat_map(|calls| &calls.all).any(|call| call.verb == Verb::Want)
+    }
+
     pub fn calls_of(&self, text: &ScriptText) -> Rc<Calls> {
         let read = || Rc::new(calls_in(&text.read(self)));
         self.sync.calls.borrow_mut().entry(text.fingerprint()).or_insert_with(read).clone()

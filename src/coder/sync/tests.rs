@@ -2,12 +2,12 @@ use proptest::prelude::*;
 
 use super::reading::calls_in;
 use super::{ASSUMPTIONS, Calls, Certainty, Name, Unreadable};
-use crate::shell::{self, Budget, Source};
+use crate::shell::{self, Session, Source};
 
 /// In `script`, `SYNC` is short for `coder exp sync`, and `§` is a hole.
 fn calls(script: &str) -> Calls {
     let source = Source::with_holes(&script.replace("SYNC", "coder exp sync"));
-    calls_in(&shell::read(&source, ASSUMPTIONS, &Budget::default()))
+    calls_in(&shell::read(&source, ASSUMPTIONS, &Session::default()))
 }
 
 /// `?` marks a conditional call, `~` a possible one, `*` what is unknown in a name, and `…` any other call.

@@ -1,6 +1,7 @@
 //! The scripts that have been read. Most are the same in every build.
 
 use std::cell::RefCell;
+use std::hash::Hash;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -9,7 +10,7 @@ use sha2::{Digest, Sha256};
 use super::ScriptText;
 use crate::coder::sync::ASSUMPTIONS;
 use crate::effects::Effects;
-use crate::shell::{self, Budget};
+use crate::shell::{self, Session};
 
 /// A digest of all that reading a text depends on.
 pub type Fingerprint = [u8; 32];
@@ -18,12 +19,12 @@ pub type Fingerprint = [u8; 32];
 pub struct Cache {
     scripts: RefCell<FxHashMap<Fingerprint, Rc<shell::Script>>>,
     effects: RefCell<FxHashMap<Fingerprint, Rc<Effects>>>,
-    budget: Budget,
+    session: Session,
 }
 
 impl Cache {
     pub fn read(&self, text: &ScriptText) -> Rc<shell::Script> {
-        let read = || Rc::new(shell::read(&text.source(), ASSUMPTIONS, &self.budget));
+        let read = || Rc::new(shell::read(&text.source(), ASSUMPTIONS, &self.session));
         self.scripts.borrow_mut().entry(text.fingerprint()).or_insert_with(read).clone()
     }
 
@@ -34,6 +35,13 @@ impl Cache {
 }
 
 impl ScriptText {
+    /// Equal for texts that are the same, and are written in the same places.
+    pub fn identity(&self) -> impl Eq + Hash + use<> {
+        let marks = self.parts.iter().flat_map(|part| &part.text.marks);
+        let origins: Vec<_> = self.parts.iter().map(|part| part.origin).collect();
+        (self.fingerprint(), origins, marks.map(|mark| mark.span).collect::<Vec<_>>())
+    }
+
     pub(in crate::coder) fn fingerprint(&self) -> Fingerprint {
         *self.fingerprint.get_or_init(|| {
             let mut digest = Sha256::new();

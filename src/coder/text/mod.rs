@@ -5,6 +5,7 @@
 //! which the shell reader gives its places.
 
 mod cache;
+mod exact;
 mod place;
 
 use std::cell::OnceCell;
@@ -80,8 +81,8 @@ impl ScriptText {
 
             parts[next].carried = parts.len()..parts.len() + carried.len();
             for value in &carried {
-                let base = parts.last().map_or(0, |last| last.base + last.text.string.len() + 1);
-                parts.push(Part::new(sources, value, base));
+                let end = parts.last().map_or(0, |last| last.base + last.text.string.len());
+                parts.push(Part::new(sources, value, Source::start_after(end)));
             }
             next += 1;
         }

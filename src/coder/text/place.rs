@@ -22,7 +22,7 @@ impl Part {
 }
 
 impl ScriptText {
-    fn part(&self, offset: usize) -> &Part {
+    pub(super) fn part(&self, offset: usize) -> &Part {
         &self.parts[self.parts.partition_point(|part| part.base <= offset) - 1]
     }
 

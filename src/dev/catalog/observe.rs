@@ -7,7 +7,7 @@ use crate::coder::{Build, Runtime, Script, ScriptText, Template};
 use crate::diagnostic::When;
 use crate::eval::{Outcome, Value};
 use crate::modules::catalog::UNSTATED_SCRIPT;
-use crate::shell::{self, Budget};
+use crate::shell::{self, Session};
 
 /// By subject. `None` is unknown.
 pub type Observations = BTreeMap<String, Option<String>>;
@@ -101,7 +101,7 @@ fn sync_calls(build: &Build, script: &Script) -> Option<String> {
 
 fn describe_calls(text: &ScriptText) -> Option<String> {
     // One template has thousands of probes, which must not share a budget.
-    let calls = calls_in(&shell::read(&text.source(), ASSUMPTIONS, &Budget::default())).all;
+    let calls = calls_in(&shell::read(&text.source(), ASSUMPTIONS, &Session::default())).all;
 
     let describe = |call: &Call| {
         let Call { certainty, verb, is_trapped, .. } = call;

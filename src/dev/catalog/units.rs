@@ -3,7 +3,7 @@
 use super::symbolic::Symbolic;
 use super::term::{Piece, Term, bare_word};
 use crate::coder::sync::{ASSUMPTIONS, Call, Certainty, Name, calls_in};
-use crate::shell::{self, Budget, Source};
+use crate::shell::{self, Session, Source};
 use crate::syntax::Expr;
 
 pub const UNSTATED: &str = "sync ?";
@@ -26,7 +26,7 @@ fn statements(script: &Term) -> Vec<String> {
     };
     let mut source = Source::default();
     source.push(&pieces.iter().enumerate().map(shown).collect::<String>(), &[], &[]);
-    let calls = calls_in(&shell::read(&source, ASSUMPTIONS, &Budget::default()));
+    let calls = calls_in(&shell::read(&source, ASSUMPTIONS, &Session::default()));
 
     let stated: Vec<Option<String>> =
         calls.all.iter().map(|call| statement(call, &pieces)).collect();

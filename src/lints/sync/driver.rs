@@ -1,108 +1,125 @@
-//! Checks sync units in the default start, and in as many others as is cheap.
+//! Checks sync units in each start, and says what only several starts together can tell.
 
-use std::cell::Cell;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Verdict;
-use crate::coder::{Build, Input, Site};
-use crate::diagnostic::{BuildKind, Found, Gap, When};
-use crate::explore::{Explorer, Trial};
-use crate::limits;
+use super::starts::explore_starts;
+use super::{Missing, Verdict};
+use crate::coder::Site;
+use crate::coder::sync::Participant;
+use crate::diagnostic::{Diagnostic, Found, Gap};
+use crate::explore::Trial;
 use crate::lints::{Analysis, Survey};
 use crate::order::{Link, Member};
 use crate::source::Span;
 
 pub fn check_sync(survey: &Survey) -> Found {
-    let (explorer, analysis) = (survey.explorer, survey.rules);
+    let explorer = survey.explorer;
     let mut found = Found::default();
     let blocks = explorer.template.sync_blocks();
     let Some(&first_block) = blocks.first() else { return found };
-    let sites = rules_between(&blocks, analysis);
-    let tried = Cell::new(0);
-    // An answer that reads nothing leads to no further starts.
-    let question = |build: &Build| match tried.replace(tried.get() + 1) {
-        0..limits::SYNC_STARTS => super::check(build, &sites),
-        _ => Verdict::default(),
-    };
-    let explored =
-        explorer.explore(Rc::new(explorer.ask(explorer.base_when.clone(), question)), question);
-    let mut trials = explored.trials;
-    // The import runs no script either.
-    trials.retain(|trial| !trial.readings.iter().any(|reading| reading.is_import_only));
-    let is_cut = explored.cut_after.is_some() || tried.get() > limits::SYNC_STARTS;
-    if is_cut && trials.iter().any(|trial| trial.answer.has_calls) {
-        let message = "sync units depend on too many values, so they are checked only in the starts nearest the default";
+
+    let sites = rules_between(&blocks, survey.rules);
+    let explored = explore_starts(explorer, |build| super::check(build, &sites));
+    let trials = &explored.trials;
+
+    if explored.cut_after.is_some() && trials.iter().any(|trial| trial.answer.has_calls) {
+        let message = "sync units depend on too many values, so they are checked only in the \
+                       starts nearest the default";
         found.gaps.push(Gap::new(first_block, message).remedy("fix some values with --param"));
+    } else if let Some(text) = text_whose_units_vary(trials) {
+        found.gaps.extend(explorer.gaps(&explored, text.text.argument, &text.address));
     }
-    if trials.iter().any(|trial| trial.reads(&Input::Prebuild)) {
-        trials.extend(prebuilds(explorer, &sites));
-    }
-    for trial in &trials {
-        let missing = trial.answer.missing.iter().filter_map(|missing| {
-            let finding = missing.finding.clone();
-            match trials.iter().find_map(|other| other.answer.providers.get(&missing.unit)) {
-                Some(_) if missing.is_conditional => None,
-                Some(provider) if !trial.answer.providers.contains_key(&missing.unit) => {
-                    let help = "want the unit only under the condition on which it is provided";
-                    Some(finding.labels([provider.clone()]).help(help))
-                }
-                _ => Some(finding),
-            }
-        });
-        let faults = trial.answer.found.faults.iter().cloned().chain(missing).collect();
-        let gaps = trial.answer.found.gaps.clone();
-        found.append(explorer.all_happen(&trial.when, Found { faults, gaps }));
+
+    for trial in trials {
+        let mut own = trial.answer.found.clone();
+        own.faults.extend(trial.answer.missing.iter().filter_map(|it| judge(it, trial, trials)));
+
+        // What it does not know, the trials that follow from it do.
+        if explorer.is_provisional(trial) {
+            own.gaps.clear();
+        }
+        found.append(explorer.all_happen(&trial.when, own));
     }
     found
 }
 
-fn prebuilds(explorer: &Explorer, sites: &[&Site]) -> Vec<Rc<Trial<Verdict>>> {
-    if !explorer.explores || explorer.is_build_fixed {
-        return Vec::new();
+/// A text that names other units in one start than in another. Most values in a script have no
+/// bearing on its units, and then it does not matter that not all of them were tried.
+fn text_whose_units_vary(trials: &[Rc<Trial<Verdict>>]) -> Option<&Participant> {
+    let mut first_seen = FxHashMap::default();
+    for text in trials.iter().flat_map(|trial| &trial.answer.participants) {
+        let first: &Participant = first_seen.entry(&text.address).or_insert(text.as_ref());
+        if !Rc::ptr_eq(&first.calls, &text.calls) && !unit_names(first).eq(unit_names(text)) {
+            return Some(text);
+        }
     }
-    let presets = explorer.base.presets().into_iter().filter(|preset| preset.has_prebuilds);
-    let trials = presets.take_while(|_| !explorer.is_spent()).map(|preset| {
-        let mut when =
-            When { build: BuildKind::Prebuild, parameters: preset.parameters, ..When::default() };
-        let trial = explorer.ask(when.clone(), |build| super::check(build, sites));
-        when.parameters.retain(|name, _| trial.reads(&Input::Parameter(name.clone())));
-        Rc::new(Trial { when, ..trial })
-    });
-    trials.filter(|trial| !trial.is_forbidden()).collect()
+    None
 }
 
-/// The rules that, in some start, lead from one of `blocks` to one of them. No other can close a cycle with units.
+fn unit_names(text: &Participant) -> impl Iterator<Item = &Vec<String>> {
+    let names = text.calls.all.iter().flat_map(|call| call.wanted.iter().chain([&call.unit]));
+    names.map(|name| &name.pieces)
+}
+
+/// The finding for a unit that is missing in `trial`, given which other starts have it.
+fn judge(
+    missing: &Missing,
+    trial: &Trial<Verdict>,
+    trials: &[Rc<Trial<Verdict>>],
+) -> Option<Diagnostic> {
+    let finding = missing.finding.clone();
+    match trials.iter().find_map(|other| other.answer.providers.get(&missing.unit)) {
+        // The name is no slip, and the `want` may be made only where the unit exists.
+        Some(_) if missing.is_conditional => None,
+        Some(provider) if !trial.answer.providers.contains_key(&missing.unit) => {
+            let help = "want the unit only under the condition on which it is provided";
+            Some(finding.labels([provider.clone()]).help(help))
+        }
+        _ => Some(finding),
+    }
+}
+
+/// The rules that, in some start, lead from one of `blocks` to one of them. No other can close a
+/// cycle with units.
 fn rules_between<'a>(blocks: &[Span], analysis: &'a Analysis) -> Vec<&'a Site> {
-    let sides = |side: fn(&Link) -> &[Member]| -> Vec<FxHashSet<Span>> {
-        let each = analysis
-            .explored
-            .iter()
-            .map(|all| all.trials.iter().flat_map(|trial| &trial.answer.links));
-        each.map(|links| links.flat_map(|it| side(it)).map(|member| member.script.header).collect())
-            .collect()
-    };
-    let (run, after) = (sides(|link| &link.run), sides(|link| &link.after));
-    let (forward, backward) = (reached(blocks, &run, &after), reached(blocks, &after, &run));
+    let run = selected_blocks(analysis, |link| &link.run);
+    let after = selected_blocks(analysis, |link| &link.after);
+    let forward = reached(blocks, &run, &after);
+    let backward = reached(blocks, &after, &run);
+
     let sites = analysis.sites.iter().enumerate();
-    sites
-        .filter(|(index, _)| forward.contains(index) && backward.contains(index))
-        .map(|(_, site)| site)
-        .collect()
+    let between = sites.filter(|(rule, _)| forward.contains(rule) && backward.contains(rule));
+    between.map(|(_, site)| site).collect()
 }
 
-/// The rules, by index, that a walk from `blocks` enters by their `from` sides and leaves by their `to` sides.
+/// For each rule, the blocks of the scripts that one of its sides selects in any start.
+fn selected_blocks(analysis: &Analysis, side: fn(&Link) -> &[Member]) -> Vec<FxHashSet<Span>> {
+    let of_rules = analysis.explored.iter().map(|explored| {
+        let links = explored.trials.iter().flat_map(|trial| &trial.answer.links);
+        links.flat_map(|link| side(link)).map(|member| member.script.header).collect()
+    });
+    of_rules.collect()
+}
+
+/// The rules, by index, that a walk from `blocks` enters by their `from` sides and leaves by their
+/// `to` sides.
 fn reached(blocks: &[Span], from: &[FxHashSet<Span>], to: &[FxHashSet<Span>]) -> FxHashSet<usize> {
     let mut entered: FxHashMap<Span, Vec<usize>> = FxHashMap::default();
     for (rule, side) in from.iter().enumerate() {
-        side.iter().for_each(|block| entered.entry(*block).or_default().push(rule));
+        for block in side {
+            entered.entry(*block).or_default().push(rule);
+        }
     }
-    let (mut rules, mut pending) = (FxHashSet::default(), blocks.to_vec());
+
+    let mut rules = FxHashSet::default();
+    let mut pending = blocks.to_vec();
     while let Some(block) = pending.pop() {
-        for rule in entered.remove(&block).into_iter().flatten().filter(|rule| rules.insert(*rule))
-        {
-            pending.extend(&to[rule]);
+        for rule in entered.remove(&block).unwrap_or_default() {
+            if rules.insert(rule) {
+                pending.extend(&to[rule]);
+            }
         }
     }
     rules

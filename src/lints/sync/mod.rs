@@ -6,16 +6,20 @@ mod gaps;
 mod idle;
 mod invalid;
 mod missing;
+mod prefer_rule;
 mod shared;
+mod starts;
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 pub use driver::check_sync;
+pub use prefer_rule::check as prefer_rule;
 
-use crate::coder::sync::{Name, Units, Unseen, Use, Verb};
+use crate::coder::sync::{Name, Participant, Units, Unseen, Use, Verb};
 use crate::coder::{Build, Phase, Site};
 use crate::diagnostic::{Code, Diagnostic, Found, Label, words};
 use crate::order::plan::Plan;
@@ -40,6 +44,7 @@ struct Verdict {
     missing: Vec<Missing>,
     /// For each unit that is started, one text that does so.
     providers: FxHashMap<String, Label>,
+    participants: Vec<Rc<Participant>>,
 }
 
 /// The calls of one build.
@@ -54,7 +59,7 @@ fn check(build: &Build, sites: &[&Site]) -> Verdict {
     let participants = build.participants();
     let scene = Scene { build, units: Units::new(&participants.all), unseen: OnceCell::new() };
 
-    let mut verdict = Verdict::default();
+    let mut verdict = Verdict { participants: participants.all.clone(), ..Verdict::default() };
     verdict.found.gaps = gaps::notes(build, &participants);
     verdict.found.faults = invalid::check(&scene);
     verdict.has_calls = scene.units.uses().next().is_some();

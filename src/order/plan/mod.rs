@@ -21,6 +21,7 @@ use std::rc::Rc;
 
 pub use chains::Chain;
 pub use edges::{Edge, Means};
+pub use moments::CallId;
 pub use propose::{Draft, Obstacle, Precision, Proposal};
 pub use reach::{Follow, Reach, TooMuchWork};
 pub use roster::{Form, Module, Script, Step};

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Plan;
 use super::moments::{CallId, Moment, Moments, Reason};
 use super::roster::Roster;
 use crate::coder::sync::{Certainty, Name, Participant, Units, Use, Verb, Wait, may_reach};
@@ -29,6 +30,8 @@ pub struct SyncWait {
 /// A unit that is waited for, on one agent and in one phase.
 pub(super) struct Unit {
     pub providers: Vec<Provider>,
+    /// Something may complete it that is no script of this agent and phase.
+    has_unplaced_provider: bool,
 }
 
 /// A call that may end the wait for a unit.
@@ -47,6 +50,29 @@ pub(super) struct Added {
     pub units: Vec<Unit>,
     /// There were more waits than `waits` has.
     pub is_cut: bool,
+}
+
+impl Plan {
+    /// The `complete`s that name the unit of a wait and that we see run, each with its script.
+    pub fn completions(&self, wait: &SyncWait) -> impl Iterator<Item = (usize, CallId)> {
+        let providers = self.units[wait.unit].providers.iter();
+        providers.filter(|it| self.is_completion(it)).map(|it| (it.script, it.call))
+    }
+
+    /// Whether nothing can end a wait but the script of the first of its `completions`.
+    pub fn is_placed(&self, wait: &SyncWait) -> bool {
+        let unit = &self.units[wait.unit];
+        let first = self.completions(wait).next().map(|(script, _)| script);
+        !unit.has_unplaced_provider && unit.providers.iter().all(|it| Some(it.script) == first)
+    }
+
+    fn is_completion(&self, provider: &Provider) -> bool {
+        let (participant, call) = provider.call;
+        let call = &self.participants[participant].calls.all[call];
+        call.verb == Verb::Complete
+            && call.certainty != Certainty::Possible
+            && call.unit.known().is_some()
+    }
 }
 
 impl Unit {
@@ -145,6 +171,7 @@ fn add_unit<'a>(
 
     // A unit that nothing completes is another fault. Even so, it is not complete before it starts.
     let mut calls = reaching(Verb::Complete);
+    calls.retain(|complete| units.is_registered(*complete, wait.unit));
     if calls.is_empty() {
         calls = reaching(Verb::Start);
     }
@@ -152,10 +179,12 @@ fn add_unit<'a>(
         units.named(Verb::Start, wait.unit).iter().map(|used| used.id.0).collect();
 
     let mut providers = Vec::new();
+    let mut has_unplaced_provider = false;
     for used in calls {
         let script = if used.is_beside(waiter, phase) { scripts[used.id.0] } else { None };
         let Some(script) = script else {
             moments.add(Moment::Unit(index), Moment::Unseen, Reason::Unseen);
+            has_unplaced_provider = true;
             continue;
         };
 
@@ -172,5 +201,5 @@ fn add_unit<'a>(
             is_trapped: is_known && is_sure_completion && used.call.is_trapped,
         });
     }
-    Unit { providers }
+    Unit { providers, has_unplaced_provider }
 }

@@ -17,14 +17,14 @@ pub struct Lowering<'s> {
     is_too_deep: Cell<bool>,
 }
 
-pub(super) fn children(node: Node) -> Vec<Node> {
+pub fn children(node: Node) -> Vec<Node> {
     if node.child_count() == 0 {
         return Vec::new();
     }
     node.children(&mut node.walk()).collect()
 }
 
-pub(super) fn field<'t>(node: Node<'t>, name: &str) -> Vec<Node<'t>> {
+pub fn field<'t>(node: Node<'t>, name: &str) -> Vec<Node<'t>> {
     node.children_by_field_name(name, &mut node.walk()).collect()
 }
 

@@ -7,7 +7,8 @@ mod lower_word;
 mod parse;
 mod tree;
 
-pub use parse::parse;
+pub use lower::{children, field};
+pub use parse::{parse, syntax_tree};
 pub use tree::{
     Assigned, Assignment, Expansion, Operation, Part, Redirect, Simple, Statement, Subscript,
     Written,

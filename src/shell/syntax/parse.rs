@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ops::ControlFlow;
 
-use tree_sitter::{ParseOptions, ParseState, Parser};
+use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
 use super::lower::Lowering;
 use super::tree::Statement;
@@ -19,6 +19,11 @@ const SETUP_STEPS: usize = 20;
 
 /// `None` if the text takes more steps than are left, or is nested too deeply.
 pub fn parse(source: &[Byte], steps_left: &mut usize) -> Option<Statement> {
+    Lowering::program(source, syntax_tree(source, steps_left)?.root_node())
+}
+
+/// The parser's own tree. Its offsets are indexes in `source`.
+pub fn syntax_tree(source: &[Byte], steps_left: &mut usize) -> Option<Tree> {
     let text: Vec<u8> = source.iter().map(|byte| for_parser(*byte)).chain([b'\n']).collect();
 
     let left = Cell::new(steps_left.saturating_sub(SETUP_STEPS));
@@ -40,10 +45,7 @@ pub fn parse(source: &[Byte], steps_left: &mut usize) -> Option<Statement> {
     let tree = parser.parse_with_options(&mut chunk, None, Some(options));
 
     *steps_left = left.get();
-    if *steps_left == 0 {
-        return None;
-    }
-    Lowering::program(source, tree?.root_node())
+    if *steps_left == 0 { None } else { tree }
 }
 
 /// All that is special to a shell is ASCII, and the grammar's scanner is not safe with every other

@@ -1,1 +1,0 @@
-//! The fix that replaces sync calls by rules.
