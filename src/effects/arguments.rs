@@ -119,10 +119,8 @@ impl<'w> Arguments<'w> {
         let mut rest = words.iter().map(String::as_str);
         while let Some(word) = rest.next() {
             if word == "--" {
-                // What follows a clone's `--` are flags again, for git.
-                if row.verbs != "repo clone" {
-                    arguments.operands.extend(rest);
-                }
+                // After `gh repo clone URL --` come flags again, for git.
+                arguments.operands.extend(rest.take_while(|word| !word.starts_with('-')));
                 break;
             }
 

@@ -1,8 +1,12 @@
 //! How each command of a script is run: in the background, under a time limit, or as a poll.
 
-use super::arguments::{Invocation, has_any};
+use super::arguments::{Invocation, has_any, spell};
 use super::known::{self, Role};
 use crate::shell::{Certainty, Command, Construct, Guard, Loop, LoopKind, Script};
+
+/// The reader goes through a loop twice, so a way out is listed a few times. Among this many, a
+/// second way out would show.
+const MOST_COPIES: usize = 16;
 
 /// A script, with what we have worked out about each of its commands.
 pub struct Flow<'s> {
@@ -211,8 +215,7 @@ impl<'s> Flow<'s> {
     }
 }
 
-/// A loop is read twice at most, so among this many ways out one is another, if there is another.
-const MOST_COPIES: usize = 16;
+
 
 impl Setting {
     fn add_wrappers(&mut self, command: &Command) {
@@ -220,7 +223,7 @@ impl Setting {
             return;
         }
 
-        let words: Vec<String> = command.wrappers.iter().map(super::arguments::spell).collect();
+        let words: Vec<String> = command.wrappers.iter().map(spell).collect();
         let is_setsid = command.is_wrapped_by("setsid");
         self.may_be_ended |= command.is_wrapped_by("timeout");
         self.is_background |= (is_setsid && has_any(&words, "-f --fork"))

@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use super::arguments::has_any;
 use super::flow::{Flow, Step};
 use super::server::{Stay, stay};
 use super::{Cause, Endless, known};
@@ -156,7 +157,7 @@ fn is_brief(step: &Step) -> bool {
         }
         Stay::Unknown => {
             invocation.is_one_of(known::BRIEF_PROGRAMS)
-                || super::arguments::has_any(&invocation.words, "--daemon --daemonize --detach")
+                || has_any(&invocation.words, "--daemon --daemonize --detach")
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The package managers' locks that a script takes without waiting for them.
 
 use super::Lock;
-use super::arguments::has_any;
+use super::arguments::{has_any, spell};
 use super::flow::{Flow, Step};
 use super::known::{self, Locker};
 
@@ -52,7 +52,7 @@ fn is_set_to_wait(locker: &Locker, flow: &Flow) -> bool {
 
     flow.steps.iter().any(|step| {
         let mut files =
-            step.command.redirections.iter().map(|it| super::arguments::spell(&it.target));
+            step.command.redirections.iter().map(|it| spell(&it.target));
         step.invocation.words.iter().any(|word| is_setting(word)) || files.any(|it| is_setting(&it))
     })
 }

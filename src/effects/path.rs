@@ -25,13 +25,6 @@ pub enum Located {
 }
 
 impl Located {
-    pub fn exact(self) -> Option<String> {
-        match self {
-            Self::At(path) => Some(path),
-            Self::Below(_) => None,
-        }
-    }
-
     pub fn known_part(self) -> String {
         let (Self::At(path) | Self::Below(path)) = self;
         path
@@ -55,16 +48,28 @@ pub fn locate(text: &str, folder: Option<&str>) -> Option<Located> {
         _ => (folder?.to_owned(), text),
     };
 
-    for name in rest.split('/') {
+    for (depth, name) in rest.split('/').enumerate() {
         match name {
             "" | "." => {}
             ".." => path.truncate(parent(&path)?.len()),
             _ if path == "/home" => path = HOME.into(),
-            _ if is_vague(name) => return Some(Located::Below(path)),
+            _ if is_vague(name) || depth >= limits::PATH_DEPTH => return Some(Located::Below(path)),
             _ => path = join(&path, name),
         }
     }
-    (path.len() <= limits::WORD_BYTES).then_some(Located::At(path))
+    
+if path.len() > limits::WORD_BYTES {
+ return None;
+}
+Some(Located::At(path))
+}
+
+/// The same, if all of it is known.
+pub fn exact(text: &str, folder: Option<&str>) -> Option<String> {
+ match locate(text, folder)? {
+ Located::At(path) => Some(path),
+ Located::Below(_) => None,
+ }
 }
 
 /// Whether a name has an unknown part or is a pattern. A variable of the environment is the same
@@ -108,7 +113,8 @@ pub fn from_start(path: &str, folder: &str) -> String {
 pub fn file_of_url(url: &str) -> Option<&str> {
     let address = url.split(['?', '#']).next()?.trim_end_matches('/');
     let (_, name) = address.rsplit_once(['/', ':'])?;
-    (!name.is_empty() && !is_vague(name)).then_some(name)
+    
+if name.is_empty() || is_vague(name) { None } else { Some(name) }
 }
 
 /// The folder that git gives to a clone.

@@ -31,20 +31,19 @@ pub fn stay(invocation: &Invocation) -> Stay {
 
 /// The row of a server, and the arguments after the row's own words.
 fn find(words: &[String]) -> Option<(&'static Server, &[String])> {
-    // `python -m uvicorn` is `uvicorn`.
-    let module = words.split_first().filter(|(program, _)| *program == "python");
-    let spellings = [Some(words), module.map(|(_, rest)| rest)];
-
-    for words in spellings.into_iter().flatten() {
-        for server in known::SERVERS {
-            if let Some(arguments) = after(words, server.words)
-                && (server.with.is_empty() || has_any(arguments, server.with))
-            {
-                return Some((server, arguments));
-            }
+    for server in known::SERVERS {
+        if let Some(arguments) = after(words, server.words)
+            && (server.with.is_empty() || has_any(arguments, server.with))
+        {
+            return Some((server, arguments));
         }
     }
-    None
+
+    // `python -m uvicorn` is `uvicorn`.
+    match words {
+        [program, module, ..] if program == "python" && module != "python" => find(&words[1..]),
+        _ => None,
+    }
 }
 
 fn without_launcher(words: &[String]) -> &[String] {

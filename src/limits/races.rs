@@ -4,3 +4,7 @@
 pub const WORD_BYTES: usize = 512;
 /// Scripts or modules on one agent that take one lock and are compared with each other.
 pub const LOCK_TAKERS: usize = 200;
+/// Names in a path. Of a deeper one only that many are known.
+pub const PATH_DEPTH: usize = 24;
+/// Scripts that a rule waits for, that poll without end, and that are checked for a deadlock.
+pub const POLLERS: usize = 100;

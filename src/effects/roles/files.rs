@@ -7,7 +7,7 @@ use crate::effects::path::{self, Located};
 use crate::effects::{Item, Making, Needing, packages};
 use crate::shell::Construct;
 
-impl Recorder<'_> {
+impl<'f> Recorder<'f> {
     /// A file in a `bin` folder is also a program.
     pub(super) fn make_file(&mut self, file: String, how: Making) {
         if let Some(folder) = path::parent(&file)
@@ -100,7 +100,7 @@ impl Recorder<'_> {
             [_, folder] => Some(*folder),
             _ => None,
         };
-        let Some(folder) = folder.and_then(|it| self.locate(it)).and_then(Located::exact) else {
+        let Some(folder) = folder.and_then(|it| self.exact(it)) else {
             return;
         };
 
@@ -121,7 +121,7 @@ impl Recorder<'_> {
         }
 
         if let Some(folder) = arguments.value(flags.folder) {
-            self.folder = self.locate(folder).and_then(Located::exact);
+            self.folder = self.exact(folder);
         }
         for file in files.into_iter().filter(|file| *file != "-") {
             self.write(file, Making::Downloads);
@@ -143,7 +143,7 @@ impl Recorder<'_> {
             self.need_path(archive, Needing::Uses);
         }
 
-        let Some(place) = self.locate(folder.unwrap_or(".")).and_then(Located::exact) else {
+        let Some(place) = self.exact(folder.unwrap_or(".")) else {
             return;
         };
         let is_own =
@@ -175,14 +175,12 @@ impl Recorder<'_> {
 
         if let Some(folder) = folder {
             self.need_path(folder, Needing::Uses);
-            self.folder = self.locate(folder).and_then(Located::exact);
+            self.folder = self.exact(folder);
         }
         members.iter().for_each(|member| self.need_path(member, Needing::Uses));
     }
-}
 
-impl<'f> Recorder<'f> {
-    /// The URL of the download that is piped into this step.
+/// The URL of the download that is piped into this step.
     fn piped_url(&self) -> Option<&'f str> {
         let stage = self.flow.script.enclosing(self.step().command).next()?;
         if !matches!(stage.construct, Construct::Stage { .. }) {
@@ -205,5 +203,5 @@ fn is_bin(folder: &str) -> bool {
 fn stem(archive: &str) -> Option<&str> {
     let name = path::name(archive);
     let end = name.find(|c: char| !c.is_ascii_alphabetic())?;
-    (end > 1).then(|| &name[..end])
+    if end > 1 { Some(&name[..end]) } else { None }
 }

@@ -57,7 +57,7 @@ impl<'f> Recorder<'f> {
     fn go_to(&mut self, index: usize) {
         self.index = index;
         self.folder = match &self.step().command.directory {
-            Some(word) => path::locate(&spell(word), Some(path::START)).and_then(Located::exact),
+            Some(word) => path::exact(&spell(word), Some(path::START)),
             None => Some(path::START.into()),
         };
     }
@@ -74,7 +74,11 @@ impl<'f> Recorder<'f> {
         path::locate(text, self.folder.as_deref())
     }
 
-    fn make(&mut self, item: Item, how: Making) {
+    fn exact(&self, text: &str) -> Option<String> {
+ path::exact(text, self.folder.as_deref())
+}
+
+fn make(&mut self, item: Item, how: Making) {
         // What we do not see run is no evidence, but may still be how the script gets a thing.
         let how = if self.step().may_run() { how } else { Making::Ensures };
         if self.made.insert((item.clone(), how)) {
@@ -115,7 +119,7 @@ impl<'f> Recorder<'f> {
     fn need_executable(&mut self, text: &str, how: Needing) {
         self.need_path(text, how);
 
-        if let Some(path) = self.locate(text).and_then(Located::exact)
+        if let Some(path) = self.exact(text)
             && path::parent(&path).is_some_and(|folder| is_listed(known::PROGRAM_FOLDERS, folder))
         {
             self.need_program(path::name(&path), how);
@@ -154,7 +158,7 @@ impl<'f> Recorder<'f> {
 
         // git goes there before it does anything else.
         if let ("git", Some(folder)) = (invocation.program.as_str(), arguments.value("-C")) {
-            self.folder = self.locate(folder).and_then(Located::exact);
+            self.folder = self.exact(folder);
         }
 
         let operands = arguments.operands.as_slice();
@@ -210,7 +214,7 @@ impl<'f> Recorder<'f> {
             };
 
             // Only the whole path ends the wait.
-            let is_exact = self.locate(text).and_then(Located::exact).is_some();
+            let is_exact = self.exact(text).is_some();
             self.need_executable(
                 text,
                 if is_exact || !how.is_poll() { how } else { Needing::Polls },
@@ -303,7 +307,7 @@ impl<'f> Recorder<'f> {
             Some(Role::Tests) => {
                 for (text, holds_if_present) in file_tests(step) {
                     if holds_if_present != has_succeeded
-                        && let Some(path) = self.locate(text).and_then(Located::exact)
+                        && let Some(path) = self.exact(text)
                     {
                         self.make_file(path, Making::Ensures);
                     }

@@ -3,12 +3,17 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::registry::{self, Fact};
+use super::surroundings::Surroundings;
 use crate::coder::ScriptText;
 use crate::diagnostic::{Gap, Label, words};
 use crate::effects::{Item, Making, Needing, path};
 use crate::eval::Instance;
 use crate::lints::Ordered;
 use crate::source::Span;
+
+/// What it costs to copy one deed and look it up, in steps of the plan.
+const DEED_STEPS: usize = 8;
 
 /// A script of the user's own, or a whole module whose inside is not theirs to order.
 pub struct Actor {
@@ -26,6 +31,7 @@ pub struct Actor {
     pub texts: Vec<Rc<ScriptText>>,
 }
 
+/// Something that an actor makes or needs.
 pub struct Deed<How> {
     pub item: Item,
     pub how: How,
@@ -64,13 +70,13 @@ impl Actor {
         }
     }
 
-    /// Adds what a text does when it starts in `folder`. A gap says that some of it was not read.
+    /// Adds what a text does. A gap says that some of it was not read.
     pub fn add_text(
         &mut self,
         ordered: &Ordered,
         text: ScriptText,
         author: Author,
-        folder: &str,
+        surroundings: &Surroundings,
     ) -> Option<Gap> {
         let text = Rc::new(text);
         let effects = text.effects(ordered.build.template);
@@ -80,10 +86,7 @@ impl Actor {
 
         let place =
             |at: &Range<usize>| Place::Command { text: text.clone(), at: at.clone(), author };
-        let resolve = |item: &Item| match item {
-            Item::Path(written) => Item::Path(path::from_start(written, folder)),
-            Item::Program(_) => item.clone(),
-        };
+        let resolve = |item| surroundings.resolve(ordered, item);
         for make in &effects.makes {
             self.makes.push(Deed {
                 item: resolve(&make.item),
@@ -147,14 +150,13 @@ impl Actor {
         is_unknown.then(|| format!("that {} has scripts", self.name))
     }
 
-    pub fn facts(&self) -> &'static [super::registry::Fact] {
+    pub fn facts(&self) -> &'static [Fact] {
         let call = self.call.as_ref().and_then(|call| call.declaration.as_ref());
-        call.map_or(&[], |call| super::registry::facts(call))
+        call.map_or(&[], |call| registry::facts(call))
     }
 }
 
-/// What it costs to copy one deed and look it up, in steps of the plan.
-const DEED_STEPS: usize = 8;
+
 
 impl Deed<Making> {
     /// Whether others may count on getting the item here.

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::actor::unread_text;
+use super::surroundings::is_on_windows;
 use crate::coder::ScriptText;
 use crate::diagnostic::{Code, Diagnostic, Found};
 use crate::effects::Effects;
@@ -54,7 +55,7 @@ fn awaited<'a>(ordered: &Ordered<'a>, counts: impl Fn(&Link) -> bool) -> Vec<Awa
     for link in plan.links.iter().filter(|link| counts(link)) {
         for member in &link.after {
             let Some(script) = plan.index_of(&member.script) else { continue };
-            if !seen.insert(script) {
+            if !seen.insert(script) || is_on_windows(ordered, &plan.scripts[script]) {
                 continue;
             }
 
@@ -97,8 +98,8 @@ impl Awaited<'_> {
 }
 
 /// The first of each block's instances that has a fault. The others would only repeat it.
-pub fn first_in_each_block(
-    awaited: &[Awaited],
+pub fn first_in_each_block<'a>(
+ awaited: impl IntoIterator<Item = &'a Awaited<'a>>,
     fault: impl Fn(&Awaited) -> Option<Diagnostic>,
 ) -> Found {
     let mut reported = FxHashSet::default();

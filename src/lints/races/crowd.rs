@@ -7,13 +7,14 @@ use rustc_hash::FxBuildHasher;
 
 use super::actor::{Actor, Author};
 use super::inputs;
+use super::surroundings::Surroundings;
 use crate::coder::{Phase, Runtime};
 use crate::diagnostic::Gap;
-use crate::effects::path;
+
 use crate::eval::{Instance, Outcome};
 use crate::lints::Ordered;
 use crate::order::plan::Script;
-use crate::terraform::Mode;
+
 
 pub struct Crowd {
     pub phase: Phase,
@@ -26,9 +27,11 @@ pub fn crowds(ordered: &Ordered, gaps: &mut Vec<Gap>) -> Vec<Crowd> {
     let mut crowds = unread_crowds(ordered);
 
     for crowd in &mut crowds {
-        let folder = start_folder(ordered, &ordered.plan.scripts[crowd.actors[0].scripts[0]]);
+        let first = &ordered.plan.scripts[crowd.actors[0].scripts[0]];
+let surroundings = Surroundings::of(ordered, first);
+
         for actor in &mut crowd.actors {
-            if let Err(failure) = read(ordered, actor, crowd.phase, &folder, gaps) {
+            if let Err(failure) = read(ordered, actor, crowd.phase, &surroundings, gaps) {
                 let failure = failure.diagnostic();
                 gaps.push(Gap::new(
                     failure.span,
@@ -96,33 +99,18 @@ fn remote_call<'p>(ordered: &Ordered<'p>, script: &'p Script) -> Option<&'p Rc<I
     }
 }
 
-/// Scripts start in their agent's `dir`. Where that is unknown, it is at least the same for all.
-fn start_folder(ordered: &Ordered, script: &Script) -> String {
-    let runtime = match script.resource.as_ref().map(|resource| &resource.runtime) {
-        Some(Runtime::Known(runtime)) => runtime,
-        _ => &script.instance,
-    };
-    if !runtime.is(Mode::Resource, "coder_agent") {
-        return path::START.into();
-    }
-
-    let Some(text) = inputs::text_of(ordered, runtime, "dir") else { return path::HOME.into() };
-    let folder = path::locate(&text, Some(path::HOME)).and_then(path::Located::exact);
-    folder.unwrap_or_else(|| path::START.into())
-}
-
 fn read(
     ordered: &Ordered,
     actor: &mut Actor,
     phase: Phase,
-    folder: &str,
+    surroundings: &Surroundings,
     gaps: &mut Vec<Gap>,
 ) -> Outcome<()> {
     let mut author = Author::User;
     if actor.call.is_some() {
         author = Author::Module;
         if phase == Phase::Start {
-            inputs::add_facts_and_hooks(ordered, actor, folder, gaps)?;
+            inputs::add_facts_and_hooks(ordered, actor, surroundings, gaps)?;
         }
     }
 
@@ -133,7 +121,7 @@ fn read(
         if !ordered.tree.node(script.instance.node).provenance.is_catalogued
             && let Some(text) = script.text(ordered.build)?
         {
-            gaps.extend(actor.add_text(ordered, text, author, folder));
+            gaps.extend(actor.add_text(ordered, text, author, surroundings));
         }
     }
     Ok(())

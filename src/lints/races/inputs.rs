@@ -3,8 +3,9 @@
 use super::actor::{Actor, Author, Deed, Place};
 use super::registry::{self, Fact};
 use super::reliance::INCIDENTAL;
+use super::surroundings::Surroundings;
 use crate::diagnostic::Gap;
-use crate::effects::path::{self, Located};
+use crate::effects::path;
 use crate::effects::{Item, Making, Needing, UNKNOWN};
 use crate::eval::{Instance, Kind, Outcome, Value};
 use crate::limits;
@@ -20,12 +21,14 @@ const META_ARGUMENTS: &[&str] = &["source", "version", "count", "for_each", "dep
 pub fn add_facts_and_hooks(
     ordered: &Ordered,
     actor: &mut Actor,
-    folder: &str,
-    gaps: &mut Vec<Gap>,
+    surroundings: &Surroundings,
+ gaps: &mut Vec<Gap>,
 ) -> Outcome<()> {
     let Some(call) = actor.call.clone() else { return Ok(()) };
     let Some(declaration) = &call.declaration else { return Ok(()) };
-    let mut clone = None;
+    
+let folder = surroundings.folder.as_str();
+let mut clone = None;
     let mut hook_in_clone = None;
 
     for fact in actor.facts() {
@@ -44,7 +47,7 @@ pub fn add_facts_and_hooks(
             Fact::RunsHookInClone(hook) => hook_in_clone = Some(hook),
             Fact::RunsPersonalScript { path: input } => {
                 let given = text_of(ordered, &call, input);
-                let located = given.and_then(|text| path::locate(&text, Some(folder))?.exact());
+                let located = given.and_then(|text| path::exact(&text, Some(folder)));
                 let item = Item::Path(located.unwrap_or_else(|| registry::PERSONAL_SCRIPT.into()));
                 let place = Place::Call(first_written(declaration, &[input]));
                 actor.needs.push(Deed { item, how: Needing::Runs, place });
@@ -54,14 +57,15 @@ pub fn add_facts_and_hooks(
     }
 
     for input in inputs(&call).filter(|input| is_hook(&input.name)) {
-        let folder = match (hook_in_clone == Some(&input.name), &clone) {
-            (true, Some(clone)) => clone.clone(),
-            // No other script can name this folder.
-            (true, None) => format!("${{{}}}", call.address).replace('/', "_"),
-            (false, _) => folder.to_owned(),
-        };
+        let mut surroundings = surroundings.clone();
+        if hook_in_clone == Some(&input.name) {
+            // A folder that we do not know gets a name that no other script can give it.
+            let unknown = || format!("${{{}}}", call.id);
+            surroundings.folder = clone.clone().unwrap_or_else(unknown);
+        }
+
         for text in ordered.build.texts(&call, &input.name)? {
-            gaps.extend(actor.add_text(ordered, text, Author::User, &folder));
+            gaps.extend(actor.add_text(ordered, text, Author::User, &surroundings));
         }
     }
     Ok(())
@@ -94,7 +98,7 @@ pub fn text_of(ordered: &Ordered, instance: &Instance, name: &str) -> Option<Str
     }
 }
 
-fn spell(value: &Value) -> Option<String> {
+pub fn spell(value: &Value) -> Option<String> {
     match &value.kind {
         Kind::String(text) | Kind::Partial(text, _) => {
             if value.is_secret || text.string.len() + text.holes.len() > limits::WORD_BYTES {
@@ -144,5 +148,5 @@ fn cloned_folder(
             path::join(parent.as_deref().unwrap_or(path::HOME), name)
         }
     };
-    path::locate(&folder, Some(start)).and_then(Located::exact)
+    path::exact(&folder, Some(start))
 }

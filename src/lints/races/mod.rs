@@ -13,6 +13,7 @@ pub(super) mod poll_deadlock;
 mod race;
 mod registry;
 mod reliance;
+mod surroundings;
 
 use indexmap::IndexMap;
 use indexmap::map::Entry;

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::actor::{Actor, Deed};
+use super::actor::{Actor, Deed, Place};
 use super::crowd::Crowd;
 use super::order::Order;
 use super::race::Sides;
@@ -11,6 +11,9 @@ use super::{Race, Thing, inputs};
 use crate::diagnostic::Label;
 use crate::effects::{Item, Making, Needing, path};
 use crate::lints::Ordered;
+
+/// What it costs to find the places of a race and word it, in steps of the plan.
+const RACE_STEPS: usize = 200;
 
 /// An item, borrowed, so that the folders around a path can be looked up.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -238,14 +241,13 @@ impl<'a> Search<'a> {
     }
 }
 
-/// What it costs to find the places of a race and word it, in steps of the plan.
-const RACE_STEPS: usize = 200;
+
 
 fn is_personal_script(needer: &Actor, need: &Deed<Needing>) -> bool {
     let runs_it = |fact: &Fact| matches!(fact, Fact::RunsPersonalScript { .. });
 
     Key::of(&need.item) == Key::Path(registry::PERSONAL_SCRIPT)
         || (need.how == Needing::Runs
-            && matches!(need.place, super::actor::Place::Call(_))
+            && matches!(need.place, Place::Call(_))
             && needer.facts().iter().any(runs_it))
 }

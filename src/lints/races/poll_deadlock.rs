@@ -1,15 +1,16 @@
 //! `poll-deadlock`: a script polls without end for what only a script behind it makes.
 
-use super::actor::{Actor, Deed, Place, quoted};
+use super::actor::{Actor, Deed, quoted};
 use super::awaited::{Awaited, check_each, first_in_each_block};
 use super::crowd::{Crowd, crowds};
 use super::needs::Key;
-use crate::diagnostic::{Code, Diagnostic, Found};
+use crate::diagnostic::{Code, Diagnostic, Found, Gap};
 use crate::effects::{Item, Making, Needing, path};
+use crate::limits;
 use crate::lints::{Ordered, Survey};
 use crate::order::plan::Follow;
 
-/// What it costs to search this many bytes of text for a name, as one step of the plan.
+/// To search this many bytes of text for a name is one step of the plan.
 const BYTES_A_STEP: usize = 256;
 
 pub fn check(survey: &Survey) -> Found {
@@ -18,8 +19,9 @@ pub fn check(survey: &Survey) -> Found {
 
 fn deadlocks(ordered: &Ordered, awaited: &[Awaited]) -> Found {
     // Other scripts are read only if one that they may wait for polls at all.
-    let polls = |one: &Awaited| one.effects.needs.iter().any(|it| it.how == Needing::PollsForever);
-    if !awaited.iter().any(polls) {
+    let polls = |one: &&Awaited| one.effects.needs.iter().any(|it| it.how == Needing::PollsForever);
+    let pollers: Vec<&Awaited> = awaited.iter().filter(polls).collect();
+    if pollers.is_empty() {
         return Found::default();
     }
 
@@ -30,13 +32,15 @@ fn deadlocks(ordered: &Ordered, awaited: &[Awaited]) -> Found {
         return Found { faults: Vec::new(), gaps };
     }
 
-    first_in_each_block(awaited, |one| {
-        if !polls(one) {
-            return None;
-        }
+    let mut found = first_in_each_block(pollers.iter().copied().take(limits::POLLERS), |one| {
         let mut crowds = crowds.iter().filter(|crowd| crowd.phase == one.link.phase);
         crowds.find_map(|crowd| deadlock(ordered, crowd, one))
-    })
+    });
+    if let Some(next) = pollers.get(limits::POLLERS) {
+        let message = format!("only the first {} scripts that poll are checked for a deadlock", limits::POLLERS);
+        found.gaps.push(Gap::new(next.text.argument, message));
+    }
+    found
 }
 
 fn deadlock(ordered: &Ordered, crowd: &Crowd, awaited: &Awaited) -> Option<Diagnostic> {
@@ -125,9 +129,9 @@ fn warning(
     (poller, poll): (&Actor, &Deed<Needing>),
     (maker, make): (&Actor, &Deed<Making>),
 ) -> Diagnostic {
-    let labels = |actor: &Actor, place: &Place, words| actor.labels(ordered, place, words);
-    let (polling, to_poll) = labels(poller, &poll.place, poll.in_words());
-    let (making, to_make) = labels(maker, &make.place, make.in_words());
+    
+    let (polling, to_poll) = poller.labels(ordered, &poll.place, poll.in_words());
+    let (making, to_make) = maker.labels(ordered, &make.place, make.in_words());
 
     let message = format!(
         "{} polls without end for {}, but {}, which makes it, waits for {0}",

@@ -1,6 +1,6 @@
 //! Large templates and scripts are searched, or the report says that they were not.
 
-use super::{findings, messages, shell};
+use super::{findings, messages, rule, shell};
 use crate::support::{AGENT, Project, script};
 
 #[test]
@@ -31,4 +31,12 @@ fn a_script_that_is_too_long_to_read_gets_a_note() {
     assert!(
         messages(&project, "unchecked")[0].starts_with("what coder_script.b does is not checked")
     );
+}
+
+#[test]
+fn too_many_polls_get_a_note() {
+    let poller = shell("a", "until [ -e /tmp/x ]; do sleep 1; done", "count = 101");
+    let project = Project::with(format!("{AGENT}{poller}{}{}", script("b", ""), rule("b", "a", "")));
+
+    assert!(messages(&project, "unchecked")[0].starts_with("only the first 100 scripts that poll"));
 }

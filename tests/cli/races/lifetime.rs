@@ -1,7 +1,7 @@
 //! `never-ends` and `background-output`.
 
-use super::{assert_each, findings, line, pair, rule, shell};
-use crate::support::{AGENT, Project};
+use super::{assert_each, findings, heredoc, line, pair, rule, shell};
+use crate::support::{AGENT, Project, order};
 
 const NEVER_ENDS: [&str; 1] = ["warning[never-ends]"];
 const HOLDS_OUTPUT: [&str; 1] = ["warning[background-output]"];
@@ -24,8 +24,10 @@ fn servers_and_endless_loops_never_end() {
         "npx -y vite --host",
         "nginx -g 'daemon off;'",
         "dockerd || echo failed",
-        "sleep infinity",
-        "tail -f /dev/null",
+        "watch -n 60 git pull",
+"postgres -D ~/data",
+"sleep infinity",
+"tail -f /dev/null",
         "tail -n 20 -F /tmp/log",
         "serve() { php -S 0.0.0.0:80; }\nserve",
         "bash -c 'sleep infinity'",
@@ -179,4 +181,25 @@ fn held_output_matters_only_to_a_rule_that_needs_success() {
     assert!(codes(&rule("b", "a", "requires = \"completion\"")).is_empty());
     assert!(codes(&rule("a", "b", "")).is_empty());
     assert_eq!(awaited("./serve &\nsleep infinity"), NEVER_ENDS);
+}
+
+#[test]
+fn a_script_on_windows_is_not_shell() {
+    let agent = "resource \"coder_agent\" \"main\" {\n  os = \"windows\"\n}\n";
+    let scripts = shell("a", "./serve.ps1 &", "") + &shell("b", "true", "");
+    let project = Project::with(format!("{agent}{scripts}{}", rule("b", "a", "")));
+    assert!(project.check(&[]).codes().is_empty());
+}
+
+#[test]
+fn a_hook_keeps_its_module_from_ending() {
+    let clone = format!(
+        "module \"clone\" {{\nsource = \"registry.coder.com/coder/git-clone/coder\"\nversion = \"2.0.3\"\n\
+         agent_id = coder_agent.main.id\nurl = \"https://example.com/shop.git\"\n{}}}\n",
+        heredoc("post_clone_script", "python3 -m http.server")
+    );
+    let rule = order("o", "[\"coder_script.b\"]", "[\"module.clone\"]");
+    let project = Project::with(format!("{AGENT}{clone}{}{rule}", shell("b", "true", "")));
+
+    assert_eq!(line(&project, &findings(&project, "never-ends")[0]), "python3 -m http.server");
 }

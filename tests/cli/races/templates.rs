@@ -168,3 +168,14 @@ fn a_secret_path_is_never_printed() {
     let project = pair("touch /tmp/#{var.name}", "cat /tmp/#{var.name}", secret);
     assert!(!project.run(&["--advice"]).stdout.contains("hunter2"));
 }
+
+#[test]
+fn a_variable_at_the_start_of_a_path_is_looked_up_in_the_agents_env() {
+    let with = |env: &str| {
+        let scripts = shell("a", CLONE, "") + &shell("b", "cd \"$PROJECT/api\"", "");
+        findings(&Project::with(agent(&format!("env = {env}")) + &scripts), CODE).len()
+    };
+
+    assert_eq!(with("{ PROJECT = \"/home/coder/shop\" }"), 1);
+    assert_eq!([with("{ PROJECT = \"/srv\" }"), with("{}")], [0, 0]);
+}
