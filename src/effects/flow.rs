@@ -215,8 +215,6 @@ impl<'s> Flow<'s> {
     }
 }
 
-
-
 impl Setting {
     fn add_wrappers(&mut self, command: &Command) {
         if command.wrappers.is_empty() {

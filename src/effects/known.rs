@@ -111,7 +111,7 @@ pub const COMMANDS: &[Command] = &[
     command("export declare local readonly set unset alias trap read eval", "", Role::Ignores),
     command("basename dirname realpath rm rmdir kill pkill pgrep killall", "", Role::Ignores),
     command("ssh adb kubectl useradd usermod flock fuser lsof", "", Role::Ignores),
-    command("docker podman", "exec|run", Role::Ignores),
+    command("docker podman", "exec|run", Role::Ignores).paths("-v --volume --env-file"),
     command("npm pnpm yarn pip go", "config|env", Role::Ignores),
     command("cd pushd", "", Role::Enters),
     command("[ [[ test", "", Role::Tests),
@@ -133,7 +133,8 @@ pub const COMMANDS: &[Command] = &[
          --shallow-since --separate-git-dir",
     ),
     command("git", "init", Role::MakesFolders).values("-b -c").paths("-C"),
-    command("git", "", Role::Ignores).values("-c").paths("-C --git-dir --work-tree"),
+    command("git", "config", Role::Ignores).values("-c").paths("-C"),
+    command("git", "", Role::NeedsPaths).values("-c").paths("-C --git-dir --work-tree"),
     command("gh glab", "repo clone", Role::Clones),
     command("curl", "", Role::Downloads(CURL))
         .paths("-T --upload-file --cacert --unix-socket -K")
@@ -213,10 +214,9 @@ pub const INSTALLERS: &[(&str, &str)] = &[
     ("tailscale.com/install.sh", "tailscale tailscaled"),
 ];
 
-/// An image has these before any script runs, even if a script installs them again. Whatever
-/// downloaded the agent is among them.
-pub const BASE_PROGRAMS: &str =
-    "awk bash curl file find grep gzip sed sh sudo tar test time wget which";
+/// An image has these before any script runs, even if a script installs them again. curl is
+/// among them because it usually downloads the agent.
+pub const BASE_PROGRAMS: &str = "awk bash curl find grep gzip sed sh sudo tar test time which";
 
 /// These exist before any script runs, or many scripts share them, so no one script makes them.
 pub const STANDARD_PATHS: &str = "/ /etc /home /mnt /opt /root /run /srv /tmp /usr /usr/bin \
@@ -291,7 +291,7 @@ pub const SERVERS: &[Server] = &[
     Server { is_idle: true, with: "-f -F --follow", ..server("tail", "--pid") },
     Server { is_idle: true, with: "-f --follow", ..server("journalctl", "") },
     Server { is_idle: true, ..server("watch", "-g --chgexit -e --errexit -q --equexit") },
-server("python http.server|SimpleHTTPServer", ""),
+    server("python http.server|SimpleHTTPServer", ""),
     server("python manage.py runserver", ""),
     server("manage.py|django-admin runserver", ""),
     server(
@@ -319,10 +319,10 @@ server("python http.server|SimpleHTTPServer", ""),
     server("next dev|start", ""),
     server("vite", "build optimize -v"),
     server("http-server|Xvfb", "-v"),
-server("ttyd", "-v -o --once -q --exit-no-conn"),
-server("kubectl proxy", ""),
-server("postgres", "-V -C --single --describe-config"),
-server("mysqld|mariadbd", "-D --daemonize --initialize --initialize-insecure --bootstrap -V"),
+    server("ttyd", "-v -o --once -q --exit-no-conn"),
+    server("kubectl proxy", ""),
+    server("postgres", "-V -C --single --describe-config"),
+    server("mysqld|mariadbd", "-D --daemonize --initialize --initialize-insecure --bootstrap -V"),
     server("hugo server|serve", ""),
     server("mkdocs|ollama|jekyll serve", "-B --detach"),
     server("filebrowser", "users config cmds rules hash upgrade completion"),

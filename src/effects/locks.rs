@@ -51,8 +51,7 @@ fn is_set_to_wait(locker: &Locker, flow: &Flow) -> bool {
     };
 
     flow.steps.iter().any(|step| {
-        let mut files =
-            step.command.redirections.iter().map(|it| spell(&it.target));
+        let mut files = step.command.redirections.iter().map(|it| spell(&it.target));
         step.invocation.words.iter().any(|word| is_setting(word)) || files.any(|it| is_setting(&it))
     })
 }

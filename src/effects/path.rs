@@ -53,23 +53,25 @@ pub fn locate(text: &str, folder: Option<&str>) -> Option<Located> {
             "" | "." => {}
             ".." => path.truncate(parent(&path)?.len()),
             _ if path == "/home" => path = HOME.into(),
-            _ if is_vague(name) || depth >= limits::PATH_DEPTH => return Some(Located::Below(path)),
+            _ if is_vague(name) || depth >= limits::PATH_DEPTH => {
+                return Some(Located::Below(path));
+            }
             _ => path = join(&path, name),
         }
     }
-    
-if path.len() > limits::WORD_BYTES {
- return None;
-}
-Some(Located::At(path))
+
+    if path.len() > limits::WORD_BYTES {
+        return None;
+    }
+    Some(Located::At(path))
 }
 
 /// The same, if all of it is known.
 pub fn exact(text: &str, folder: Option<&str>) -> Option<String> {
- match locate(text, folder)? {
- Located::At(path) => Some(path),
- Located::Below(_) => None,
- }
+    match locate(text, folder)? {
+        Located::At(path) => Some(path),
+        Located::Below(_) => None,
+    }
 }
 
 /// Whether a name has an unknown part or is a pattern. A variable of the environment is the same
@@ -113,8 +115,8 @@ pub fn from_start(path: &str, folder: &str) -> String {
 pub fn file_of_url(url: &str) -> Option<&str> {
     let address = url.split(['?', '#']).next()?.trim_end_matches('/');
     let (_, name) = address.rsplit_once(['/', ':'])?;
-    
-if name.is_empty() || is_vague(name) { None } else { Some(name) }
+
+    if name.is_empty() || is_vague(name) { None } else { Some(name) }
 }
 
 /// The folder that git gives to a clone.

@@ -52,12 +52,6 @@ impl Word {
         self.is_known().then(|| self.text())
     }
 
-    /// Its text, if all of it is known but the home folder, which is `~`.
-    pub fn path(&self) -> Option<String> {
-        let is_fixed = |byte: &Byte| byte.is_known() || byte.value == b'~';
-        self.bytes.iter().all(is_fixed).then(|| self.text())
-    }
-
     pub fn is(&self, text: &str) -> bool {
         self.bytes.len() == text.len() && self.starts_with(text)
     }

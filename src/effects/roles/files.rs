@@ -43,12 +43,21 @@ impl<'f> Recorder<'f> {
         }
     }
 
-    /// Makes a folder and those around it.
+    /// Makes a folder and those around it, up to one that the script has already counted on.
     pub(super) fn make_folders(&mut self, text: &str) {
-        let Some(folder) = self.locate(text).map(Located::known_part) else { return };
-        for folder in path::upward(&folder) {
+        let Some(innermost) = self.locate(text).map(Located::known_part) else { return };
+
+        for folder in path::upward(&innermost) {
+            if folder != innermost && self.has_needed(folder) {
+                break;
+            }
             self.make(Item::Path(folder.into()), Making::Ensures);
         }
+    }
+
+    fn has_needed(&self, folder: &str) -> bool {
+        let ways = [Needing::Enters, Needing::Uses, Needing::Polls, Needing::PollsForever];
+        ways.into_iter().any(|how| self.needed.contains(&(Item::Path(folder.into()), how)))
     }
 
     pub(super) fn copy(&mut self, arguments: &Arguments, role: Role) {
@@ -94,8 +103,14 @@ impl<'f> Recorder<'f> {
         self.make_file(file, if is_program { Making::Installs } else { Making::Ensures });
     }
 
-    pub(super) fn clone_repository(&mut self, operands: &[&str]) {
+    pub(super) fn clone_repository(&mut self, arguments: &Arguments) {
+        let operands = arguments.operands.as_slice();
+        if let Some(source) = operands.first().filter(|source| source.starts_with(['/', '~'])) {
+            self.need_path(source, Needing::Uses);
+        }
+
         let folder = match operands {
+            [url] if arguments.has("--bare --mirror") => path::file_of_url(url),
             [url] => path::folder_of_clone(url),
             [_, folder] => Some(*folder),
             _ => None,
@@ -180,7 +195,7 @@ impl<'f> Recorder<'f> {
         members.iter().for_each(|member| self.need_path(member, Needing::Uses));
     }
 
-/// The URL of the download that is piped into this step.
+    /// The URL of the download that is piped into this step.
     fn piped_url(&self) -> Option<&'f str> {
         let stage = self.flow.script.enclosing(self.step().command).next()?;
         if !matches!(stage.construct, Construct::Stage { .. }) {

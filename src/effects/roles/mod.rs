@@ -75,10 +75,10 @@ impl<'f> Recorder<'f> {
     }
 
     fn exact(&self, text: &str) -> Option<String> {
- path::exact(text, self.folder.as_deref())
-}
+        path::exact(text, self.folder.as_deref())
+    }
 
-fn make(&mut self, item: Item, how: Making) {
+    fn make(&mut self, item: Item, how: Making) {
         // What we do not see run is no evidence, but may still be how the script gets a thing.
         let how = if self.step().may_run() { how } else { Making::Ensures };
         if self.made.insert((item.clone(), how)) {
@@ -152,8 +152,10 @@ fn make(&mut self, item: Item, how: Making) {
         let Some(row) = invocation.row else { return self.paths_among(&invocation.words) };
         let arguments = invocation.arguments();
 
+        // A volume's path on this machine comes before its colon.
         for value in arguments.values(row.path_flags) {
-            self.need_path(value, Needing::Uses);
+            let path = value.split_once(":/").map_or(value, |(outside, _)| outside);
+            self.need_path(path, Needing::Uses);
         }
 
         // git goes there before it does anything else.
@@ -178,7 +180,7 @@ fn make(&mut self, item: Item, how: Making) {
             Role::Writes => operands.iter().for_each(|it| self.write(it, Making::Writes)),
             Role::MakesFolders => operands.iter().for_each(|it| self.make_folders(it)),
             Role::Copies | Role::Links => self.copy(&arguments, row.role),
-            Role::Clones => self.clone_repository(operands),
+            Role::Clones => self.clone_repository(&arguments),
             Role::Downloads(flags) => self.download(&arguments, flags),
             Role::Unpacks(flags) => self.unpack(&arguments, flags),
             Role::Installs(manager) => self.install(&arguments, manager),

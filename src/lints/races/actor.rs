@@ -156,8 +156,6 @@ impl Actor {
     }
 }
 
-
-
 impl Deed<Making> {
     /// Whether others may count on getting the item here.
     pub fn is_evidence(&self) -> bool {

@@ -99,7 +99,7 @@ impl Awaited<'_> {
 
 /// The first of each block's instances that has a fault. The others would only repeat it.
 pub fn first_in_each_block<'a>(
- awaited: impl IntoIterator<Item = &'a Awaited<'a>>,
+    awaited: impl IntoIterator<Item = &'a Awaited<'a>>,
     fault: impl Fn(&Awaited) -> Option<Diagnostic>,
 ) -> Found {
     let mut reported = FxHashSet::default();

@@ -15,7 +15,6 @@ use crate::eval::{Instance, Outcome};
 use crate::lints::Ordered;
 use crate::order::plan::Script;
 
-
 pub struct Crowd {
     pub phase: Phase,
     /// In the order of the plan. There are two at least.
@@ -28,7 +27,7 @@ pub fn crowds(ordered: &Ordered, gaps: &mut Vec<Gap>) -> Vec<Crowd> {
 
     for crowd in &mut crowds {
         let first = &ordered.plan.scripts[crowd.actors[0].scripts[0]];
-let surroundings = Surroundings::of(ordered, first);
+        let surroundings = Surroundings::of(ordered, first);
 
         for actor in &mut crowd.actors {
             if let Err(failure) = read(ordered, actor, crowd.phase, &surroundings, gaps) {

@@ -22,13 +22,13 @@ pub fn add_facts_and_hooks(
     ordered: &Ordered,
     actor: &mut Actor,
     surroundings: &Surroundings,
- gaps: &mut Vec<Gap>,
+    gaps: &mut Vec<Gap>,
 ) -> Outcome<()> {
     let Some(call) = actor.call.clone() else { return Ok(()) };
     let Some(declaration) = &call.declaration else { return Ok(()) };
-    
-let folder = surroundings.folder.as_str();
-let mut clone = None;
+
+    let folder = surroundings.folder.as_str();
+    let mut clone = None;
     let mut hook_in_clone = None;
 
     for fact in actor.facts() {

@@ -241,8 +241,6 @@ impl<'a> Search<'a> {
     }
 }
 
-
-
 fn is_personal_script(needer: &Actor, need: &Deed<Needing>) -> bool {
     let runs_it = |fact: &Fact| matches!(fact, Fact::RunsPersonalScript { .. });
 

@@ -37,7 +37,10 @@ fn deadlocks(ordered: &Ordered, awaited: &[Awaited]) -> Found {
         crowds.find_map(|crowd| deadlock(ordered, crowd, one))
     });
     if let Some(next) = pollers.get(limits::POLLERS) {
-        let message = format!("only the first {} scripts that poll are checked for a deadlock", limits::POLLERS);
+        let message = format!(
+            "only the first {} scripts that poll are checked for a deadlock",
+            limits::POLLERS
+        );
         found.gaps.push(Gap::new(next.text.argument, message));
     }
     found
@@ -129,7 +132,6 @@ fn warning(
     (poller, poll): (&Actor, &Deed<Needing>),
     (maker, make): (&Actor, &Deed<Making>),
 ) -> Diagnostic {
-    
     let (polling, to_poll) = poller.labels(ordered, &poll.place, poll.in_words());
     let (making, to_make) = maker.labels(ordered, &make.place, make.in_words());
 

@@ -34,7 +34,8 @@ impl<'a> Surroundings<'a> {
         let mut variables = FxHashMap::default();
         let env = agent.body().and_then(|body| body.value("env"));
         if let Some(Expr { kind: ExprKind::Object(fields), .. }) = env {
-            variables.extend(fields.iter().filter_map(|(name, value)| Some((name.as_str()?, value))));
+            variables
+                .extend(fields.iter().filter_map(|(name, value)| Some((name.as_str()?, value))));
         }
 
         Self { folder, agent: Some(agent), variables: Rc::new(variables) }
@@ -59,7 +60,8 @@ impl<'a> Surroundings<'a> {
 
 /// The scripts of a Windows agent are PowerShell, which only looks like shell.
 pub fn is_on_windows(ordered: &Ordered, script: &Script) -> bool {
-    agent_of(script).and_then(|agent| inputs::text_of(ordered, agent, "os")).as_deref() == Some("windows")
+    agent_of(script).and_then(|agent| inputs::text_of(ordered, agent, "os")).as_deref()
+        == Some("windows")
 }
 
 fn agent_of(script: &Script) -> Option<&Instance> {

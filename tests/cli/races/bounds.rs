@@ -36,7 +36,8 @@ fn a_script_that_is_too_long_to_read_gets_a_note() {
 #[test]
 fn too_many_polls_get_a_note() {
     let poller = shell("a", "until [ -e /tmp/x ]; do sleep 1; done", "count = 101");
-    let project = Project::with(format!("{AGENT}{poller}{}{}", script("b", ""), rule("b", "a", "")));
+    let project =
+        Project::with(format!("{AGENT}{poller}{}{}", script("b", ""), rule("b", "a", "")));
 
     assert!(messages(&project, "unchecked")[0].starts_with("only the first 100 scripts that poll"));
 }
