@@ -66,12 +66,11 @@ impl Workspace {
                 .get_or_insert_with(|| template.idle_flags.clone())
                 .retain(|flag| template.idle_flags.contains(flag));
         }
-        report.notices.extend(
-            idle_flags
-                .into_iter()
-                .flatten()
-                .map(|flag| format!("{flag} names nothing in the templates that were checked")),
-        );
+        for flag in idle_flags.into_iter().flatten() {
+            report.notices.push(format!("{flag} names nothing in the templates that were checked"));
+            // It may be a sensitive variable's name, misspelled.
+            report.sensitive_variables.extend(flag.strip_prefix("--var ").map(String::from));
+        }
         let idle_names = checked.iter().filter_map(|template| template.idle_names.as_ref());
         report.notices.extend(idle_name_notices(self, &selection, idle_names));
         let silenced = merge::count_silenced(self.sources(), &checked);

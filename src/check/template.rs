@@ -9,6 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::explore::Explorer;
 use crate::lints::{self, Findings};
 use crate::source::Span;
+use crate::terraform::{Module, Variable};
 use crate::workspace::{Configs, IdleNames, Selection, Settings, Target, Workspace};
 
 /// What one template comes to.
@@ -101,13 +102,7 @@ impl Workspace {
             has_untried_variables: analysis.has_untried_variables,
             steps: explorer.steps(),
             effective: analysis.effective.into_iter().collect(),
-            sensitive_variables: tree
-                .root()
-                .variables
-                .values()
-                .filter(|variable| variable.is_sensitive())
-                .map(|variable| variable.name.clone())
-                .collect(),
+            sensitive_variables: sensitive_variables(tree.root(), flags),
             idle_flags: idle_flags(&explorer.base, flags),
             idle_names: settings.config.clone().map(|names| IdleNames::new(&explorer.base, names)),
             forbidden_values: explorer.base.forbidden_fixed_values(),
@@ -118,12 +113,20 @@ impl Workspace {
     }
 }
 
+/// The variables whose values from flags must not be repeated.
+fn sensitive_variables(root: &Module, flags: &Settings) -> Vec<String> {
+    let is_sensitive = |name: &&String| {
+        root.may_hide_secret(name) || root.variables.get(*name).is_some_and(Variable::is_sensitive)
+    };
+    flags.named_variables.iter().filter(is_sensitive).cloned().collect()
+}
+
 fn idle_flags(build: &Build, settings: &Settings) -> BTreeSet<String> {
     let root = build.template.tree().root();
     let variables = settings
         .named_variables
         .iter()
-        .filter(|name| !root.is_partial && !root.variables.contains_key(*name));
+        .filter(|name| !root.may_declare(name) && !root.variables.contains_key(*name));
     let declared = (!settings.parameters.is_empty()).then(|| build.parameter_names()).flatten();
     let parameters = settings
         .parameters

@@ -2,7 +2,7 @@
 
 /// Bytes in one file. Coder caps a whole template at 1 MiB.
 pub const FILE_BYTES: usize = 8 << 20;
-/// Names, values and brackets in one file. The parser's tree takes some 400 bytes for each.
+/// Names, values and brackets in one file. In a long list, hcl-rs takes some 400 bytes for each.
 pub const TOKENS: usize = 1_000_000;
 /// Levels of brackets, blocks and directives in a file. The HCL parser stops here too.
 pub const NESTING: usize = 64;
@@ -17,3 +17,7 @@ pub const BROKEN_BLOCKS: usize = 50;
 /// Bytes that the scanner may read again after strings, heredocs and comments that have no end.
 /// Then the next such one takes the rest of the file.
 pub const RESCAN_BYTES: usize = 32 << 20;
+/// Builds in which one input of a selected module is held against its validation.
+pub const INPUT_BUILDS: usize = 64;
+/// Unknown inputs that are reported for one module call.
+pub const UNKNOWN_INPUTS: usize = 20;

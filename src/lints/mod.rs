@@ -4,6 +4,8 @@ mod advice;
 mod driver;
 mod findings;
 mod invalid_script;
+mod module_inputs;
+mod opentofu;
 mod races;
 mod references;
 mod rules;
@@ -38,4 +40,6 @@ const LINTS: &[Lint] = &[
     Lint { codes: &[Code::GracePeriod], check: advice::grace::check },
     Lint { codes: &[Code::ImplicitPhase], check: advice::implicit_phase::check },
     Lint { codes: &[Code::MissingOrder], check: advice::missing_order::check },
+    Lint { codes: &[Code::Unchecked], check: opentofu::check },
+    Lint { codes: module_inputs::CODES, check: module_inputs::check },
 ];

@@ -44,7 +44,7 @@ impl<'a> Selecting<'a> {
             return self.refuse(self.invalid(module));
         };
         let Some(declaration) = module.declarations.get(&selector.address()) else {
-            return if module.is_partial {
+            return if module.may_declare(&selector.address()) {
                 None
             } else {
                 self.refuse(self.undeclared(module, &selector))

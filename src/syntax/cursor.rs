@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::error::describe;
 use super::token::{Token, TokenKind, Unclosed, outermost};
-use super::{Placement, SyntaxError};
+use super::{Placement, SyntaxError, is_name_character};
 use crate::limits;
 use crate::source::Span;
 
@@ -130,6 +130,8 @@ impl<'a> Cursor<'a> {
 
         if rest.starts_with(['\'', '“', '”', '‘', '’']) {
             error.help("strings go in straight double quotes")
+        } else if self.text[..at].ends_with("[\"") && rest.starts_with(is_name_character) {
+            error.help(r#"a quote in a string needs a backslash, as in "coder_script.a[\"key\"]""#)
         } else if rest.starts_with("<<") {
             error.help(
                 "a heredoc starts with `<<NAME` or `<<-NAME`, and nothing after it on the line",

@@ -1,9 +1,12 @@
 //! From the parser's tree of a mask to ours.
 
+use std::cell::RefCell;
 use std::ops::Range;
+use std::rc::Rc;
 
 use hcl::edit::expr::{Expression, ForExpr, FuncCall, Traversal, TraversalOperator, UnaryOperator};
 use hcl::edit::{Decorated, Span as _, parser};
+use rustc_hash::FxHashMap;
 
 use super::cursor::{Cursor, Parsed};
 use super::mask::Mask;
@@ -12,6 +15,30 @@ use crate::limits;
 
 /// Any thread's stack holds this many levels of the parser.
 const SHALLOW: usize = 8;
+
+/// A thread keeps the trees of this many masks, each of at most `SHORT` bytes.
+const KEPT_MASKS: usize = 512;
+const SHORT: usize = 32;
+
+/// A mask has no names or values, so a few such as `v(v)` and `v==v?v:v` stand for most
+/// expressions. Each is parsed once.
+fn parse(mask: &str) -> Result<Rc<Expression>, parser::Error> {
+    thread_local! {
+        static PARSED: RefCell<FxHashMap<Box<str>, Rc<Expression>>> = RefCell::default();
+    }
+
+    PARSED.with_borrow_mut(|known| {
+        if let Some(parsed) = known.get(mask) {
+            return Ok(parsed.clone());
+        }
+
+        let parsed = Rc::new(parser::parse_expr(mask)?);
+        if mask.len() <= SHORT && known.len() < KEPT_MASKS {
+            known.insert(mask.into(), parsed.clone());
+        }
+        Ok(parsed)
+    })
+}
 
 impl Cursor<'_> {
     /// Has the parser read a mask, and puts the values back.
@@ -24,7 +51,7 @@ impl Cursor<'_> {
     }
 
     fn parse_and_lower(&mut self, mask: Mask) -> Parsed<Expr> {
-        let parsed = parser::parse_expr(&mask.text).map_err(|error| self.refusal(&mask, &error))?;
+        let parsed = parse(&mask.text).map_err(|error| self.refusal(&mask, &error))?;
 
         let mut lowering = Lowering {
             cursor: self,

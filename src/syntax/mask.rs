@@ -50,6 +50,12 @@ impl Mask {
     }
 
     fn push(&mut self, text: &str, place: Range<usize>) {
+        // Growing from nothing takes several steps, and few masks are longer than this.
+        if self.text.is_empty() {
+            self.text.reserve(32);
+            self.places.reserve(32);
+        }
+
         self.text.push_str(text);
         self.places.resize(self.text.len(), place);
     }

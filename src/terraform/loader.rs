@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{FileRole, Module, file_role, json, opens_top_level_block, secrets};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{Area, Entry, EntryKind, ReadError, Reader, SourceFile, Span, lock};
-use crate::syntax::{self, Broken, Document};
+use crate::syntax::{self, Broken, Document, SyntaxError};
 
 type Slot = Arc<OnceLock<Arc<Module>>>;
 
@@ -208,5 +208,18 @@ pub fn parse_configuration(file: &SourceFile) -> Document {
     if file.has_extension("json") {
         return json::parse(file);
     }
-    syntax::parse_leniently(file, opens_top_level_block)
+
+    let mut document = syntax::parse_leniently(file, opens_top_level_block);
+    if let [only] = &mut document.broken[..]
+        && is_path_of_configuration(&file.text)
+    {
+        let message = "this file holds only a path, as if it were meant to be a symbolic link";
+        only.error = SyntaxError::new(only.span, message)
+            .help("git checks a link out as such a file where `core.symlinks` is false");
+    }
+    document
+}
+
+fn is_path_of_configuration(text: &str) -> bool {
+    text.ends_with(".tf") && !text.contains(['\n', '=', '{', '"'])
 }

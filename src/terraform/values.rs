@@ -24,6 +24,14 @@ pub struct RootValues {
     pub problems: Vec<Diagnostic>,
 }
 
+/// Whom some values are meant for. A name that their only template lacks may be a sensitive
+/// variable's, misspelled. Among many templates, it is likely another's to judge.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Audience {
+    ThisTemplate,
+    ManyTemplates,
+}
+
 impl RootValues {
     /// Reads the template's own tfvars files, and then lets `overriding` win. What may be the value
     /// of a sensitive variable, of any module, is concealed.
@@ -39,8 +47,7 @@ impl RootValues {
         let mut values = Self::default();
         for entry in entries {
             match read_own_file(loader, tree, entry) {
-                // A name that the template lacks may be a sensitive one, misspelled.
-                Ok(given) => values.add(sources, root, &given, |_| true),
+                Ok(given) => values.add(sources, root, &given, Audience::ThisTemplate),
                 Err(problem) => {
                     values.problems.push(problem);
                     values.given.clear();
@@ -49,25 +56,23 @@ impl RootValues {
             }
         }
 
-        // These serve other templates too, whose variables are for them to judge.
-        values.add(sources, root, overriding, |name| root.may_declare(name));
+        values.add(sources, root, overriding, Audience::ManyTemplates);
         values
     }
 
-    /// `is_secret` decides for the names that `root` is not known to declare.
     fn add(
         &mut self,
         sources: &Sources,
         root: &Module,
         given: &[(String, Given)],
-        is_secret: impl Fn(&str) -> bool,
+        audience: Audience,
     ) {
         for (name, value) in given {
             let is_secret = match root.variables.get(name) {
-                Some(variable) => variable.is_sensitive() || root.has_unread_override,
-                None => is_secret(name),
+                Some(variable) => variable.is_sensitive(),
+                None => audience == Audience::ThisTemplate,
             };
-            if is_secret && let Given::Expr(expr) = value {
+            if (is_secret || root.may_hide_secret(name)) && let Given::Expr(expr) = value {
                 sources.conceal(expr.span);
             }
             self.given.insert(name.clone(), value.clone());

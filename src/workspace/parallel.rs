@@ -1,5 +1,6 @@
 //! Spreading work over the processor's cores.
 
+use std::hint::black_box;
 use std::panic::resume_unwind;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -7,6 +8,8 @@ use std::thread;
 
 /// As much as the main thread has, so that it does not matter which thread takes an item.
 const STACK_BYTES: usize = 8 << 20;
+/// Enough for a thread's share of some hundred templates. Pages that are not used cost nothing.
+const HEAP_BYTES: usize = 16 << 20;
 /// Starting a thread costs about as much as reading a template does.
 const ITEMS_PER_THREAD: usize = 2;
 
@@ -34,8 +37,12 @@ pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync)
     };
 
     let mut done = thread::scope(|scope| {
-        let start =
-            || thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, take_items);
+        let start = || {
+            thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || {
+                reserve_heap();
+                take_items()
+            })
+        };
         let others: Vec<_> = (1..wanted.min(*CORES)).map_while(|_| start().ok()).collect();
 
         let mut done = take_items();
@@ -47,4 +54,16 @@ pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync)
 
     done.sort_unstable_by_key(|(index, _)| *index);
     done.into_iter().map(|(_, result)| result).collect()
+}
+
+/// glibc grows a new thread's heap by a system call for each page, and keeps what it has grown. It
+/// maps the first large block apart, and takes the second from the heap in one call.
+fn reserve_heap() {
+    if cfg!(target_env = "gnu") {
+        for _ in 0..2 {
+            let mut block = Vec::<u8>::new();
+            _ = block.try_reserve(HEAP_BYTES);
+            black_box(block);
+        }
+    }
 }

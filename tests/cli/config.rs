@@ -250,3 +250,17 @@ fn a_name_that_no_template_has_is_pointed_out() {
     assert_eq!(project.run(&[]).stderr, notice("variable `usde`") + &notice("parameter `ide`"));
     assert_eq!(project.run(&["b"]).stderr, "");
 }
+
+#[test]
+fn a_very_long_list_of_patterns_still_opens() {
+    let patterns: String = (0..50_000).map(|n| format!("'old{n}*/**/t?',\n")).collect();
+    let project = Project::empty()
+        .file(CONFIG, format!("exclude = [{patterns} '!old7-kept/t1']"))
+        .file("old49999-x/deep/t1/main.tf", typo())
+        .file("old7-kept/t1/main.tf", typo())
+        .file("new/t1/main.tf", typo());
+
+    let found = project.check(&[]).diagnostics();
+    let files: Vec<_> = found.iter().map(|found| text(&found["file"])).collect();
+    assert_eq!(files, ["new/t1/main.tf", "old7-kept/t1/main.tf"]);
+}

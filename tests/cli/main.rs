@@ -1,6 +1,7 @@
 //! Tests that run the real binary, as a user would.
 
 mod advice;
+mod broken;
 mod cases;
 mod compare;
 mod config;
@@ -25,6 +26,7 @@ mod races;
 mod reading;
 mod rewrites;
 mod saved;
+mod secrets;
 mod starts;
 mod stdin;
 mod support;

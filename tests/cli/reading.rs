@@ -212,6 +212,61 @@ fn a_linked_file_counts_in_each_template_and_is_reported_once() {
     assert_eq!(Project::empty().link("main.tf", "gone").check(&[]).codes(), ["error[unreadable]"]);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_folder_whose_files_are_all_linked_into_templates_is_no_template() {
+    let rule = |name| order(name, r#"["coder_script.a"]"#, r#"["coder_script.b"]"#);
+    let project = Project::empty()
+        .file("common/one.tf", rule("one"))
+        .file("common/two.tf", rule("two"))
+        .file("api/main.tf", scripts(&["a", "b"]))
+        .file("web/main.tf", scripts(&["a", "b"]))
+        .link("api/order.tf", "../common/one.tf")
+        .link("web/order.tf", "../common/two.tf");
+    let outcome = |project: &Project, arguments: &[&str]| {
+        let output = project.check(arguments);
+        (output.status, output.json()["summary"]["templates"].as_u64().unwrap())
+    };
+
+    assert_eq!(outcome(&project, &[]), (0, 2));
+    assert_eq!(outcome(&project, &["common/one.tf"]), (0, 1));
+    assert_eq!(outcome(&project.file("common/main.tf", scripts(&["a", "b"])), &[]), (0, 3));
+}
+
+#[test]
+fn a_link_that_was_checked_out_as_text_is_named_as_that() {
+    let found = Project::with("../common/main.tf").check(&[]).diagnostics();
+    assert!(text(&found[0]["message"]).contains("symbolic link"), "{found:?}");
+}
+
+#[test]
+fn a_tofu_file_is_noted_where_there_is_an_order_to_check() {
+    let codes = |main: String, tofu: String| {
+        Project::with(main).file("more.tofu", tofu).check(&[]).codes()
+    };
+    let rule = order("o", r#"["coder_script.a"]"#, r#"["coder_script.b"]"#);
+
+    assert_eq!(codes(scripts(&["a"]) + &rule, script("b", "")), ["note[unchecked]"]);
+    assert_eq!(codes(scripts(&["a", "b"]), rule.clone()), ["note[unchecked]"]);
+    assert_eq!(codes(scripts(&["a"]), script("b", "")), [""; 0]);
+    assert_eq!(
+        codes(scripts(&["a"]) + &rule, script("c", "")),
+        ["error[unknown-selector]", "note[unchecked]"]
+    );
+}
+
+/// Each thread asks for a stack of several MiB, and the limit leaves room for none.
+#[cfg(target_os = "linux")]
+#[test]
+fn templates_are_checked_where_no_thread_can_be_started() {
+    let project = (0..8).fold(Project::empty(), |all, n| all.file(&format!("t{n}/main.tf"), faulty()));
+    let mut limited = std::process::Command::new("sh");
+    limited.args(["-c", "ulimit -d 8000 && exec \"$0\" --format json", env!("CARGO_BIN_EXE_orderlint")]);
+
+    let output = finish(limited.current_dir(project.path("")), b"");
+    assert_eq!(output.codes(), ["error[unknown-selector]"; 8]);
+}
+
 #[test]
 fn a_provider_block_can_hold_the_version_back() {
     let block = |version: &str| format!("provider \"coder\" {{\nversion = \"{version}\"\n}}\n");

@@ -178,7 +178,8 @@ fn sensitive_values_are_not_shown_in_excerpts_addresses_or_commands() {
 #[test]
 fn control_characters_never_reach_the_terminal() {
     let raw = "\u{1b}[2J\u{7}\u{9b}\u{202e}\r";
-    let main = after(&format!("[\"{raw}\\u001b\"] # {raw}."))
+    let quotable = raw.trim_end_matches('\r');
+    let main = after(&format!("[\"{quotable}\\r\\u001b\"] # {raw}."))
         + &script("k", "for_each = toset([\"\\u001b[1m\"])")
         + &order("p", r#"["coder_script.k[\"x\"]"]"#, "[]");
     let project = Project::empty().file(&format!("dir{raw}\n/ma{raw}in.tf"), main);

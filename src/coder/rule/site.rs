@@ -5,13 +5,14 @@ use std::sync::Arc;
 use super::schema;
 use crate::coder::Phase;
 use crate::diagnostic::{Diagnostic, Edit, Fix};
-use crate::source::{Sources, Span};
-use crate::syntax::Block;
+use crate::source::{SourceFile, Sources, Span};
+use crate::syntax::{Attribute, Block};
 use crate::terraform::{Declaration, NodeId, Tree, nested_kind};
 
 pub(super) const ORDER: &str = "coder_script_order";
 
-/// One `rule` block in one module call, for all its instances; or a `coder_script_order` block itself.
+/// One `rule` block in one module call, for all its instances; or a `coder_script_order` block
+/// itself.
 pub struct Site {
     pub node: NodeId,
     pub declaration: Arc<Declaration>,
@@ -22,28 +23,24 @@ pub struct Site {
 
 /// Every site in a template, by file and position.
 pub fn sites(tree: &Tree, sources: &Sources) -> Vec<Site> {
-    let mut declarations = Vec::new();
+    let mut orders = Vec::new();
     for (node, module) in tree.modules() {
-        let orders = module
-            .declarations
-            .values()
-            .chain(&module.strays)
-            .filter(|declaration| declaration.kind == ORDER);
-        declarations.extend(orders.map(|declaration| (node, declaration)));
+        let all = module.declarations.values().chain(&module.strays);
+        orders.extend(all.filter(|it| it.kind == ORDER).map(|order| (node, order)));
     }
-    declarations.sort_by_cached_key(|(_, declaration)| sources.order(declaration.block.header));
+    orders.sort_by_cached_key(|(_, order)| sources.order(order.block.header));
+
     let mut sites = Vec::new();
-    for (node, declaration) in declarations {
-        let blocks = declaration.block.body.blocks.iter().enumerate();
-        let rules =
-            blocks.filter(|(_, block)| nested_kind(block) == "rule").map(|(index, _)| Some(index));
-        let is_draft = super::draft::has_draft_rules(declaration);
-        sites.extend([None].into_iter().chain(rules).map(|block| Site {
-            node,
-            declaration: declaration.clone(),
-            is_draft,
-            block,
-        }));
+    for (node, order) in orders {
+        let is_draft = super::draft::has_draft_rules(order);
+        let site = |block| Site { node, declaration: order.clone(), is_draft, block };
+
+        sites.push(site(None));
+        for (index, block) in order.block.body.blocks.iter().enumerate() {
+            if nested_kind(block) == "rule" {
+                sites.push(site(Some(index)));
+            }
+        }
     }
     sites
 }
@@ -65,40 +62,54 @@ impl Site {
 
     /// Adds `phase` to the rule, laid out like the argument before it.
     pub fn add_phase(&self, sources: &Sources, phase: Phase) -> Option<Fix> {
-        let block = self.block().filter(|_| !self.is_draft)?;
+        let block = self.block()?;
         let block = block.body.blocks_of("content").next().unwrap_or(block);
-        let last = block.body.attributes.last().filter(|_| block.body.value("phase").is_none())?;
+        if self.is_draft || block.body.value("phase").is_some() {
+            return None;
+        }
+
         let file = sources.get(block.span.file);
-        let line_of = |offset| file.line_range(file.position(offset).line);
-        let (at, text) = if file.path.extension().is_some_and(|extension| extension == "json") {
-            let indent =
-                &file.text[line_of(last.name_span.start).start..last.name_span.start as usize];
-            let gap = if indent.trim().is_empty() {
-                [file.line_end(), indent].concat()
-            } else {
-                " ".into()
-            };
-            (last.value.span.end as usize, format!(",{gap}\"phase\": \"{}\"", phase.name()))
+        let last = block.body.attributes.last()?;
+        let edit = if file.has_extension("json") {
+            json_phase(&file, last, phase)
         } else {
-            let (line, closing) = (line_of(last.name_span.start), line_of(block.span.end - 1));
-            let before = &file.text[line.start..last.name_span.start as usize];
-            let indent = &before[..before.len() - before.trim_start().len()];
-            let is_one_line = last.value.span.end as usize <= line.end;
-            let width = file.text[last.name_span.start as usize..line.end]
-                .find('=')
-                .filter(|_| is_one_line)
-                .map_or(0, |equals| equals - 1);
-            let is_alone = file.text[closing.clone()].trim_start().starts_with('}');
-            is_alone.then(|| {
-                (
-                    closing.start,
-                    format!("{indent}{:width$} = \"{}\"{}", "phase", phase.name(), file.line_end()),
-                )
-            })?
+            native_phase(&file, block, last, phase)?
         };
-        Some(Fix::safe(
-            format!("Add phase = \"{}\"", phase.name()),
-            vec![Edit { span: file.span(at..at), text }],
-        ))
+        Some(Fix::safe(format!("Add phase = \"{}\"", phase.name()), vec![edit]))
     }
+}
+
+/// Goes after the value of `last`, on a line of its own if `last` has one.
+fn json_phase(file: &SourceFile, last: &Attribute, phase: Phase) -> Edit {
+    let before = text_before(file, last.name_span);
+    let gap = if before.trim().is_empty() { &[file.line_end(), before].concat() } else { " " };
+
+    let at = last.value.span.range().end;
+    Edit { span: file.span(at..at), text: format!(",{gap}\"phase\": \"{}\"", phase.name()) }
+}
+
+/// Goes before the line that closes the block. `None` if that line holds more.
+fn native_phase(file: &SourceFile, block: &Block, last: &Attribute, phase: Phase) -> Option<Edit> {
+    let closing = file.line_range(file.position(block.span.end - 1).line);
+    if !file.text[closing.clone()].trim_start().starts_with('}') {
+        return None;
+    }
+
+    let before = text_before(file, last.name_span);
+    let indent = &before[..before.len() - before.trim_start().len()];
+
+    // `terraform fmt` aligns the signs of neighbouring arguments that take one line each.
+    let written = &file.text[last.name_span.to(last.value.span).range()];
+    let width = match written.find('=') {
+        Some(sign) if !written.contains('\n') => sign - 1,
+        _ => 0,
+    };
+
+    let text = format!("{indent}{:width$} = \"{}\"{}", "phase", phase.name(), file.line_end());
+    Some(Edit { span: file.span(closing.start..closing.start), text })
+}
+
+/// What stands before a span on its line.
+fn text_before(file: &SourceFile, span: Span) -> &str {
+    &file.text[file.line_range(file.position(span.start).line).start..span.range().start]
 }

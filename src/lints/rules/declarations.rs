@@ -1,7 +1,7 @@
 //! What is wrong in every build of a template that has rules, without evaluating anything.
 
 use crate::coder::{self, SCRIPT, Site, Template};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::Diagnostic;
 use crate::terraform::Module;
 
 pub(super) fn check(template: &Template, sites: &[Site]) -> Vec<Diagnostic> {
@@ -18,20 +18,18 @@ pub(super) fn check(template: &Template, sites: &[Site]) -> Vec<Diagnostic> {
         findings.extend(coder::check_provider_version(template, first.header()));
     }
 
-    findings.extend(tree.modules().flat_map(|(_, module)| duplicates(module)));
+    findings.extend(tree.modules().flat_map(|(_, module)| refusals(module)));
     findings
 }
 
-fn duplicates(module: &Module) -> Vec<Diagnostic> {
-    let mut findings = Vec::new();
-    for (address, header) in &module.duplicates {
-        if address.contains(SCRIPT) || address.starts_with("module.") {
-            let message = format!("{address} is declared twice");
-            let finding = Diagnostic::new(Code::InvalidExpression, *header, message)
-                .related(module.declarations[address].block.header, "first declared here")
-                .help("rename or remove one of them");
-            findings.push(finding);
-        }
-    }
-    findings
+/// What Terraform refuses in how scripts, rules and module calls are declared, such as a name that
+/// is taken. For other names, that is reported where they are read.
+fn refusals(module: &Module) -> impl Iterator<Item = Diagnostic> {
+    let is_ours = |address: &str| {
+        let kind = address.strip_prefix("data.").unwrap_or(address).split('.').next();
+        matches!(kind, Some(SCRIPT | "coder_script_order" | "module"))
+    };
+
+    let ours = module.refusals.iter().filter(move |(address, _)| is_ours(address));
+    ours.flat_map(|(_, faults)| faults.iter().cloned())
 }

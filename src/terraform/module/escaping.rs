@@ -9,7 +9,8 @@ use crate::terraform::Mode;
 
 const RESOURCE_NAMES: &[&str] =
     &["count", "for_each", "depends_on", "provider", "lifecycle", "connection", "provisioner"];
-const CALL_NAMES: &[&str] = &["count", "for_each", "depends_on", "providers", "source", "version"];
+/// The arguments of a module call that are Terraform's own, and no inputs.
+pub const CALL_ARGUMENTS: &[&str] = &["count", "for_each", "depends_on", "providers", "source", "version"];
 
 /// Moves the content of the `_` block into `body`. What has one of Terraform's own names stays
 /// behind, since outside the block it would mean something else.
@@ -20,7 +21,7 @@ pub fn lift(body: &mut Body, mode: Mode) -> Result<(), Diagnostic> {
     let mut escaping = body.blocks.remove(index);
     let second = body.blocks_of("_").next().map(|block| block.header);
 
-    let reserved = if mode == Mode::Module { CALL_NAMES } else { RESOURCE_NAMES };
+    let reserved = if mode == Mode::Module { CALL_ARGUMENTS } else { RESOURCE_NAMES };
     let is_free = |name: &str| !reserved.contains(&name);
     let outer = body.attributes.len();
     let inner = &mut escaping.body;

@@ -11,6 +11,7 @@ use std::sync::{Arc, OnceLock};
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+pub use escaping::CALL_ARGUMENTS;
 pub(super) use header::TOP_LEVEL_KINDS;
 pub use header::opens_top_level_block;
 
@@ -127,6 +128,12 @@ impl Module {
         kind: &'a str,
     ) -> impl Iterator<Item = &'a Arc<Declaration>> {
         self.declarations.values().filter(move |declaration| declaration.is(mode, kind))
+    }
+
+    /// Whether a value given for this name may be a secret, although no variable says so: the
+    /// variable may be in a part that was not read, or be made sensitive there.
+    pub fn may_hide_secret(&self, name: &str) -> bool {
+        self.has_unread_override || (!self.variables.contains_key(name) && self.may_declare(name))
     }
 
     pub fn calls(&self) -> impl Iterator<Item = &Arc<Declaration>> {

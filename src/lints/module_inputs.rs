@@ -1,0 +1,132 @@
+//! The inputs of the modules whose scripts are selected. Terraform refuses a wrong one whether or
+//! not a rule reads it.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::Survey;
+use crate::coder::Build;
+use crate::diagnostic::{Code, Diagnostic, Found, Label, nearest, words};
+use crate::explore::Explorer;
+use crate::limits;
+use crate::source::Span;
+use crate::syntax::Attribute;
+use crate::terraform::{CALL_ARGUMENTS, Declaration, Module, NodeId, Tree, Variable};
+
+pub const CODES: &[Code] = &[Code::UnknownArgument, Code::InvalidExpression];
+
+pub fn check(survey: &Survey) -> Found {
+    let tree = survey.explorer.template.tree();
+
+    let mut faults = Vec::new();
+    for id in selected_modules(survey, tree) {
+        let node = tree.node(id);
+        let (Some(module), Some((caller, call))) = (node.module(), &node.caller) else { continue };
+        // The catalogue knows only the inputs that decide a module's scripts.
+        if node.provenance.is_catalogued {
+            continue;
+        }
+
+        let mut own = unknown_inputs(call, module);
+        for variable in module.variables.values() {
+            if call.value(&variable.name).is_some() {
+                own.extend(refused_values(survey.explorer, id, variable));
+            } else if own.is_empty() {
+                // After another fault, this may be the input that an unknown one was meant to be.
+                own.extend(missing_input(call, module, variable));
+            }
+        }
+        faults.extend(own.into_iter().map(|fault| fault.labels(tree.call_labels(*caller))));
+    }
+    faults.into()
+}
+
+/// The modules that hold a script which some rule selects in some build, and those above them.
+fn selected_modules(survey: &Survey, tree: &Tree) -> BTreeSet<NodeId> {
+    let mut nodes = BTreeSet::new();
+
+    let trials = survey.rules.explored.iter().flat_map(|explored| &explored.trials);
+    for link in trials.flat_map(|trial| &trial.answer.links) {
+        for member in link.run.iter().chain(&link.after) {
+            let node = member.script.instance.node;
+            if !nodes.contains(&node) {
+                nodes.extend(tree.upward_from(node));
+            }
+        }
+    }
+    nodes
+}
+
+fn unknown_inputs(call: &Declaration, module: &Module) -> Vec<Diagnostic> {
+    let is_unknown = |argument: &&Attribute| {
+        let name = argument.name.as_str();
+        !CALL_ARGUMENTS.contains(&name)
+            && !module.variables.contains_key(name)
+            && module.refusal("var", name).is_none()
+            && !module.may_declare(name)
+    };
+
+    let arguments = call.block.body.attributes.iter().filter(is_unknown);
+    let reported = arguments.take(limits::UNKNOWN_INPUTS);
+    reported.map(|argument| unknown_input(call, module, argument)).collect()
+}
+
+fn unknown_input(call: &Declaration, module: &Module, argument: &Attribute) -> Diagnostic {
+    let message = format!("{} has no input `{}`", call.address, words::clip(&argument.name));
+    let fault = Diagnostic::new(Code::UnknownArgument, argument.name_span, message);
+
+    // A place in the module shows which copy of it was read.
+    let names = module.variables.keys().map(String::as_str);
+    match nearest(&argument.name, names).and_then(|near| module.variables.get(&near.name)) {
+        Some(meant) => fault
+            .help(format!("did you mean `{}`?", meant.name))
+            .related(meant.block.header, "the module declares this"),
+        None => {
+            let start = module.files.first().map(|&file| Span::new(file, 0..0));
+            fault
+                .help("remove it, or declare it as a `variable` in the module")
+                .labels(start.map(|span| Label::new(span, "this is the module")))
+        }
+    }
+}
+
+fn missing_input(call: &Declaration, module: &Module, variable: &Variable) -> Option<Diagnostic> {
+    let has_default = variable.block.body.value("default").is_some();
+    if has_default || module.may_declare(&variable.name) {
+        return None;
+    }
+
+    let message = format!("{} needs a value for `{}`", call.address, variable.name);
+    let fault = Diagnostic::new(Code::InvalidExpression, call.block.header, message);
+    Some(fault.related(variable.block.header, "it has no default"))
+}
+
+/// The values of one input that its type or its validation refuses, in the builds that are tried.
+fn refused_values(explorer: &Explorer, node: NodeId, variable: &Variable) -> Vec<Diagnostic> {
+    let body = &variable.block.body;
+    let is_validated = body.blocks_of("validation").next().is_some();
+    if !is_validated && body.value("type").is_none() {
+        return Vec::new();
+    }
+
+    let question = |build: &Build| refusal(build, node, variable);
+    let first = Rc::new(explorer.ask(explorer.base_when.clone(), question));
+    let trials = if is_validated {
+        explorer.explore_at_most(limits::INPUT_BUILDS, first, question).trials
+    } else {
+        vec![first]
+    };
+    trials.iter().filter_map(|trial| explorer.attribute(trial, trial.answer.clone()?)).collect()
+}
+
+/// A fault in computing the value is not the module's, and no rule depends on it. Only the module's
+/// own refusals point into its `variable` block.
+fn refusal(build: &Build, node: NodeId, variable: &Variable) -> Option<Diagnostic> {
+    let instances = build.module_instances(node).ok()?;
+    let sure = instances.iter().filter(|instance| instance.condition.is_none());
+
+    let failures = sure.filter_map(|instance| build.evaluator.variable(instance, variable).err());
+    failures
+        .map(|failure| failure.diagnostic())
+        .find(|fault| fault.related.iter().any(|label| variable.block.span.contains(label.span)))
+}
