@@ -4,6 +4,8 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::Survey;
 use crate::coder::Build;
 use crate::diagnostic::{Code, Diagnostic, Found, Label, nearest, words};
@@ -27,9 +29,10 @@ pub fn check(survey: &Survey) -> Found {
             continue;
         }
 
+        let given: FxHashSet<&str> = call.block.body.attributes.iter().map(|it| &*it.name).collect();
         let mut own = unknown_inputs(call, module);
         for variable in module.variables.values() {
-            if call.value(&variable.name).is_some() {
+            if given.contains(variable.name.as_str()) {
                 own.extend(refused_values(survey.explorer, id, variable));
             } else if own.is_empty() {
                 // After another fault, this may be the input that an unknown one was meant to be.
@@ -105,7 +108,8 @@ fn missing_input(call: &Declaration, module: &Module, variable: &Variable) -> Op
 fn refused_values(explorer: &Explorer, node: NodeId, variable: &Variable) -> Vec<Diagnostic> {
     let body = &variable.block.body;
     let is_validated = body.blocks_of("validation").next().is_some();
-    if !is_validated && body.value("type").is_none() {
+    let is_constrained = is_validated || body.value("type").is_some();
+    if !is_constrained || explorer.is_spent() {
         return Vec::new();
     }
 

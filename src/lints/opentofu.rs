@@ -1,7 +1,6 @@
 //! Files that only OpenTofu reads. A Coder that runs it sees another template than we do.
 
 use super::Survey;
-use crate::coder::sync::mentions_sync;
 use crate::diagnostic::{Found, Gap};
 use crate::source::{FileId, Span};
 
@@ -16,7 +15,7 @@ pub fn check(survey: &Survey) -> Found {
     // A template that orders nothing loses nothing by a file that is not read.
     let may_order = |file: FileId| {
         let text = &template.sources().get(file).text;
-        text.contains("coder_script_order") || mentions_sync(text)
+        text.contains("coder_script_order") || text.contains("exp sync")
     };
     let read = modules().flat_map(|module| module.files.iter().copied());
     if !read.chain(unread.iter().map(|start| start.file)).any(may_order) {

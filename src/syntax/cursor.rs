@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::error::describe;
+use super::error::Sighting;
 use super::token::{Token, TokenKind, Unclosed, outermost};
 use super::{Placement, SyntaxError, is_name_character};
 use crate::limits;
@@ -122,20 +122,25 @@ impl<'a> Cursor<'a> {
 
     pub fn expected_at(&self, at: usize, what: &str) -> SyntaxError {
         let rest = &self.text[at..];
-        let (length, found) = describe(rest);
+        if rest.starts_with("<<") && !rest.starts_with("<<<") && self.peek().kind != TokenKind::Heredoc {
+            let message = "a heredoc's marker must be a name, and must end its line";
+            return self.error(at..at + 2, message).help("remove what follows it, spaces too");
+        }
 
-        let discreet = format!("expected {what} here");
-        let message = format!("expected {what}, found {found}");
-        let error = SyntaxError::quoting(self.span(at..at + length), message, &discreet);
+        let (found, length) = Sighting::at_start_of(rest);
+        let span = self.span(at..at + length);
+        let error = match found {
+            Sighting::Kind(found) => SyntaxError::new(span, format!("expected {what}, found {found}")),
+            Sighting::Character(found) => {
+                let message = format!("expected {what}, found {found}");
+                SyntaxError::quoting(span, message, &format!("expected {what} here"))
+            }
+        };
 
         if rest.starts_with(['\'', '“', '”', '‘', '’']) {
             error.help("strings go in straight double quotes")
         } else if self.text[..at].ends_with("[\"") && rest.starts_with(is_name_character) {
             error.help(r#"a quote in a string needs a backslash, as in "coder_script.a[\"key\"]""#)
-        } else if rest.starts_with("<<") {
-            error.help(
-                "a heredoc starts with `<<NAME` or `<<-NAME`, and nothing after it on the line",
-            )
         } else {
             error
         }

@@ -67,33 +67,48 @@ impl From<SyntaxError> for Diagnostic {
     }
 }
 
-/// How long the thing is that `text` starts with, and words for it. Names and strings are never
-/// quoted, as they may be secret values.
-pub(super) fn describe(text: &str) -> (usize, String) {
-    let Some(first) = text.chars().next() else { return (0, "the end of the file".into()) };
-    let word = text.find(|character| !is_name_character(character)).unwrap_or(text.len());
+/// What a text starts with, for a message.
+pub(super) enum Sighting {
+    /// Words that show nothing of a secret. Names and strings get only these.
+    Kind(String),
+    /// Words that quote a character.
+    Character(String),
+}
 
-    match first {
-        '\r' if !text.starts_with("\r\n") => (1, "a carriage return without a line feed".into()),
-        '\n' | '\r' => (0, "the end of the line".into()),
-        '"' => (1, "a string".into()),
-        '0'..='9' => (word, "a number".into()),
-        _ if word > 0 && first != '-' => (word, "a name".into()),
-        _ if first.is_ascii_graphic() => (1, format!("`{first}`")),
-        _ => (first.len_utf8(), format!("{} (U+{:04X})", stray_name(first), u32::from(first))),
+impl Sighting {
+    /// Also returns its length.
+    pub fn at_start_of(text: &str) -> (Self, usize) {
+        let kind = |words: &str, length| (Self::Kind(words.into()), length);
+        let Some(first) = text.chars().next() else { return kind("the end of the file", 0) };
+        let word = text.find(|character| !is_name_character(character)).unwrap_or(text.len());
+
+        let number = u32::from(first);
+        if let Some(name) = lookalike(first) {
+            return kind(&format!("{name} (U+{number:04X})"), first.len_utf8());
+        }
+
+        match first {
+            '\r' if !text.starts_with("\r\n") => kind("a carriage return without a line feed", 1),
+            '\n' | '\r' => kind("the end of the line", 0),
+            '"' => kind("a string", 1),
+            '0'..='9' => kind("a number", word),
+            _ if word > 0 && first != '-' => kind("a name", word),
+            _ if first.is_ascii_graphic() => (Self::Character(format!("`{first}`")), 1),
+            _ => (Self::Character(format!("a stray character (U+{number:04X})")), first.len_utf8()),
+        }
     }
 }
 
 /// Text that is pasted from a web page or a chat brings these, and they look like what they stand
 /// for.
-fn stray_name(character: char) -> &'static str {
+fn lookalike(character: char) -> Option<&'static str> {
     match character {
-        '\u{a0}' | '\u{202f}' => "a no-break space",
-        '\u{200b}'..='\u{200d}' | '\u{2060}' => "an invisible character",
-        '\u{feff}' => "a byte order mark",
-        '“' | '”' | '‘' | '’' => "a curly quote",
-        '–' | '—' => "a long dash",
-        _ => "a stray character",
+        '\u{a0}' | '\u{202f}' => Some("a no-break space"),
+        '\u{200b}'..='\u{200d}' | '\u{2060}' => Some("an invisible character"),
+        '\u{feff}' => Some("a byte order mark"),
+        '“' | '”' | '‘' | '’' => Some("a curly quote"),
+        '–' | '—' => Some("a long dash"),
+        _ => None,
     }
 }
 

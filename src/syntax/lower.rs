@@ -43,6 +43,12 @@ fn parse(mask: &str) -> Result<Rc<Expression>, parser::Error> {
 impl Cursor<'_> {
     /// Has the parser read a mask, and puts the values back.
     pub fn lower(&mut self, mask: Mask) -> Parsed<Expr> {
+        // A list may be very long, and the parser's tree would be ten times the size of ours.
+        if let Some(place) = mask.place_of_plain_list() {
+            self.tallest += 1;
+            return Ok(Expr { span: self.span(place), kind: ExprKind::Tuple(mask.values) });
+        }
+
         // Asking how much stack is left costs the main thread more than parsing a file does.
         if mask.levels() <= SHALLOW {
             return self.parse_and_lower(mask);

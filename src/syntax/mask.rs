@@ -49,6 +49,16 @@ impl Mask {
         self.deepest + self.nesting_operators
     }
 
+    /// Where the expression stands, if it is a list of values and nothing more. A mask is written
+    /// with values and commas in turn, so their order needs no second look.
+    pub fn place_of_plain_list(&self) -> Option<Range<usize>> {
+        let items = self.text.strip_prefix('[')?.strip_suffix(']')?;
+        if !items.bytes().all(|byte| byte == b'v' || byte == b',') {
+            return None;
+        }
+        Some(self.places.first()?.start..self.places.last()?.end)
+    }
+
     fn push(&mut self, text: &str, place: Range<usize>) {
         // Growing from nothing takes several steps, and few masks are longer than this.
         if self.text.is_empty() {

@@ -74,6 +74,7 @@ fn errors_say_what_is_missing_and_where() {
         (b"a = f(1,\nb = 2", "(", "this `(` is never closed"),
         (b"a = \"b\nc = \"d\"", "\"", "this string is not closed on its line"),
         (b"a = <<-E\nb\n", "<<-E", "this heredoc is never closed"),
+        (b"a = <<E \nE\n", "<<", "a heredoc's marker must be a name, and must end its line"),
         (b"a = \"${b\"", "${", "this interpolation is never closed"),
         (b"a {\nb = <<E\n${#c[@]}\nE\n}\n", "${", "this interpolation is never closed"),
         (b"a = \"${B:-c}\"", ":", "expected `}`, found `:`"),
