@@ -39,7 +39,7 @@ impl Evaluator<'_> {
     /// The value that a call gives a variable of its module.
     fn input(&self, module: &Rc<Instance>, call: &Declaration, variable: &Variable) -> Outcome {
         let given = match call.value(&variable.name) {
-            Some(expr) if expr.references().is_empty() => {
+            Some(expr) if expr.is_written_out() => {
                 Some(self.argument(module, &variable.name).map_err(|it| discreet(variable, it))?)
             }
             Some(_) => Some(self.argument(module, &variable.name)?),
@@ -121,7 +121,7 @@ impl Evaluator<'_> {
     fn given_value(&self, variable: &Variable, given: &Given) -> Outcome {
         let header = variable.block.header;
         let text = match given {
-            Given::Expr(expr) => return self.eval(&Scope::CONSTANT, expr),
+            Given::Expr(expr) => return self.written_value(variable, expr),
             Given::Text(text) => text,
         };
         if self.variable_type(variable).is_none_or(|kind| kind.is_primitive()) {
@@ -129,11 +129,20 @@ impl Evaluator<'_> {
         }
 
         let expr = syntax::parse_expression(text, Placement::Within(header)).ok();
-        expr.and_then(|expr| self.eval(&Scope::CONSTANT, &expr).ok()).ok_or_else(|| {
+        expr.and_then(|expr| self.written_value(variable, &expr).ok()).ok_or_else(|| {
             let message =
                 format!("the value given for var.{} is not an HCL constant", variable.name);
             Failure::invalid(header, message)
         })
+    }
+
+    /// The value of a default, or of what a file or a flag gives. Terraform allows no call there,
+    /// and a note about an unknown function would name what may be a secret.
+    fn written_value(&self, variable: &Variable, expr: &Expr) -> Outcome {
+        if variable.is_sensitive() && expr.has_call() {
+            return Err(Failure::invalid(expr.span, "a function cannot be called here"));
+        }
+        self.eval(&Scope::CONSTANT, expr)
     }
 
     /// Applies the default and the type. `None` if the variable has no value.
@@ -143,7 +152,7 @@ impl Evaluator<'_> {
         let value = match (given, variable.block.body.value("default")) {
             (Some(given), _) if !(given.is_null() && refuses_null) => given,
             (_, Some(default)) => self
-                .eval(&Scope::CONSTANT, default)
+                .written_value(variable, default)
                 .map_err(|failure| discreet(variable, failure))?,
             (_, None) => return Ok(None),
         };

@@ -29,7 +29,8 @@ pub fn check(survey: &Survey) -> Found {
             continue;
         }
 
-        let given: FxHashSet<&str> = call.block.body.attributes.iter().map(|it| &*it.name).collect();
+        let given: FxHashSet<&str> =
+            call.block.body.attributes.iter().map(|it| &*it.name).collect();
         let mut own = unknown_inputs(call, module);
         for variable in module.variables.values() {
             if given.contains(variable.name.as_str()) {

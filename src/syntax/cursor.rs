@@ -122,7 +122,10 @@ impl<'a> Cursor<'a> {
 
     pub fn expected_at(&self, at: usize, what: &str) -> SyntaxError {
         let rest = &self.text[at..];
-        if rest.starts_with("<<") && !rest.starts_with("<<<") && self.peek().kind != TokenKind::Heredoc {
+        if rest.starts_with("<<")
+            && !rest.starts_with("<<<")
+            && self.peek().kind != TokenKind::Heredoc
+        {
             let message = "a heredoc's marker must be a name, and must end its line";
             return self.error(at..at + 2, message).help("remove what follows it, spaces too");
         }
@@ -130,7 +133,9 @@ impl<'a> Cursor<'a> {
         let (found, length) = Sighting::at_start_of(rest);
         let span = self.span(at..at + length);
         let error = match found {
-            Sighting::Kind(found) => SyntaxError::new(span, format!("expected {what}, found {found}")),
+            Sighting::Kind(found) => {
+                SyntaxError::new(span, format!("expected {what}, found {found}"))
+            }
             Sighting::Character(found) => {
                 let message = format!("expected {what}, found {found}");
                 SyntaxError::quoting(span, message, &format!("expected {what} here"))

@@ -169,6 +169,18 @@ impl Expr {
         search.expr(self);
         search.found
     }
+
+    /// Whether it takes nothing from elsewhere. A bare name refers to nothing, so it is likely text
+    /// that lacks its quotes.
+    pub fn is_written_out(&self) -> bool {
+        self.references().iter().all(|reference| reference.steps.is_empty())
+    }
+
+    pub fn has_call(&self) -> bool {
+        let mut search = Search::default();
+        search.expr(self);
+        search.has_call
+    }
 }
 
 #[derive(Default)]
@@ -176,6 +188,7 @@ struct Search<'a> {
     /// The names that the enclosing `for`s bind.
     bound: Vec<&'a str>,
     found: Vec<Reference<'a>>,
+    has_call: bool,
 }
 
 impl<'a> Search<'a> {
@@ -186,6 +199,7 @@ impl<'a> Search<'a> {
         {
             self.found.push(reference);
         }
+        self.has_call |= matches!(expr.kind, ExprKind::Call(_));
 
         match &expr.kind {
             ExprKind::Template(parts) => self.parts(parts),

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::Tree;
 use super::module::{TOP_LEVEL_KINDS, is_sensitive};
 use crate::source::{SourceFile, Sources};
-use crate::syntax::{Block, Broken, Document, Expr, is_name_character};
+use crate::syntax::{Block, Broken, Document, is_name_character};
 
 /// What a variable's block may hold besides its value. Anything else may be a misspelled `default`.
 const NO_SECRETS: [&str; 8] = [
@@ -61,17 +61,12 @@ pub(super) fn conceal_inputs(sources: &Sources, tree: &Tree) {
         let Some((_, call)) = &tree.node(id).caller else { continue };
         for variable in module.variables.values().filter(|variable| variable.is_sensitive()) {
             if let Some(value) = call.value(&variable.name)
-                && is_written_out(value)
+                && value.is_written_out()
             {
                 sources.conceal(value.span);
             }
         }
     }
-}
-
-/// A bare name refers to nothing, so it is text that lacks its quotes.
-fn is_written_out(value: &Expr) -> bool {
-    value.references().iter().all(|reference| reference.steps.is_empty())
 }
 
 fn variables(document: &Document) -> impl Iterator<Item = &Block> {

@@ -72,7 +72,9 @@ impl RootValues {
                 Some(variable) => variable.is_sensitive(),
                 None => audience == Audience::ThisTemplate,
             };
-            if (is_secret || root.may_hide_secret(name)) && let Given::Expr(expr) = value {
+            if (is_secret || root.may_hide_secret(name))
+                && let Given::Expr(expr) = value
+            {
                 sources.conceal(expr.span);
             }
             self.given.insert(name.clone(), value.clone());

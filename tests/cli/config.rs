@@ -24,8 +24,9 @@ fn only_message(project: &Project, arguments: &[&str]) -> String {
 
 #[test]
 fn a_file_from_the_first_release_keeps_its_meaning() {
-    let variables = ["filed", "text", "flag", "whole", "number", "list", "object"];
-    let variables = variables.map(|name| format!("variable \"{name}\" {{}}\n")).concat();
+    let variables = ["filed", "text", "flag", "whole", "number"];
+    let variables = variables.map(|name| format!("variable \"{name}\" {{}}\n")).concat()
+        + "variable \"list\" { type = list(string) }\nvariable \"object\" { type = map(string) }\n";
     let parameters = ["text", "flag", "number", "list"]
         .map(|name| format!("data \"coder_parameter\" \"{name}\" {{\n  name = \"{name}\"\n}}\n"))
         .concat();

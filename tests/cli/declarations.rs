@@ -16,8 +16,11 @@ fn ordered() -> String {
 
 /// A template whose rule selects the script of a module, which declares `variables`.
 fn calling(arguments: &str, variables: &str) -> Project {
-    let call = format!("module \"m\" {{\n  source = \"./m\"\n  agent = coder_agent.main.id\n{arguments}\n}}\n");
-    let module = format!("variable \"agent\" {{}}\n{variables}\n") + &script("s", "agent_id = var.agent");
+    let call = format!(
+        "module \"m\" {{\n  source = \"./m\"\n  agent = coder_agent.main.id\n{arguments}\n}}\n"
+    );
+    let module =
+        format!("variable \"agent\" {{}}\n{variables}\n") + &script("s", "agent_id = var.agent");
     Project::with(scripts(&["a"]) + &call + &after(r#"["module.m"]"#)).file("m/main.tf", module)
 }
 
@@ -80,7 +83,10 @@ fn a_second_declaration_is_refused_if_ordering_reads_the_name() {
     for (declaration, selectors) in [
         ("locals {\nx = [\"coder_script.b\"]\n}\n", "local.x"),
         ("variable \"x\" {\ndefault = \"coder_script.b\"\n}\n", "[var.x]"),
-        ("resource \"terraform_data\" \"x\" {\ninput = \"coder_script.b\"\n}\n", "[terraform_data.x.input]"),
+        (
+            "resource \"terraform_data\" \"x\" {\ninput = \"coder_script.b\"\n}\n",
+            "[terraform_data.x.input]",
+        ),
     ] {
         let twice = scripts(&["a", "b"]) + declaration + declaration;
         let read = Project::with(twice.clone() + &after(selectors));
@@ -91,7 +97,11 @@ fn a_second_declaration_is_refused_if_ordering_reads_the_name() {
     }
 
     for again in [AGENT.to_owned(), script("b", ""), after(r#"["coder_script.b"]"#)] {
-        assert_eq!(Project::with(ordered()).file("z.tf", &again).check(&[]).codes(), [INVALID], "{again}");
+        assert_eq!(
+            Project::with(ordered()).file("z.tf", &again).check(&[]).codes(),
+            [INVALID],
+            "{again}"
+        );
     }
 }
 
@@ -131,7 +141,10 @@ fn an_input_that_a_selected_module_lacks_is_refused() {
 
     assert_eq!(calling("count = 1\ndepends_on = []", "").check(&[]).codes(), NONE);
     assert_eq!(calling("_ {\nport = 1\n}", "variable \"port\" {}").check(&[]).codes(), NONE);
-    assert_eq!(calling("port = 1", "variable \"port\" {").check(&[]).codes(), ["error[syntax-error]"]);
+    assert_eq!(
+        calling("port = 1", "variable \"port\" {").check(&[]).codes(),
+        ["error[syntax-error]"]
+    );
 }
 
 #[test]
@@ -144,8 +157,16 @@ fn the_inputs_of_a_module_that_no_rule_selects_are_left_to_terraform() {
 #[test]
 fn a_selected_module_refuses_a_missing_or_unfit_input_that_no_rule_reads() {
     assert_eq!(calling("", "variable \"port\" {}").check(&[]).codes(), [INVALID]);
-    assert_eq!(calling("port = []", "variable \"port\" {\ntype = number\n}").check(&[]).codes(), [INVALID]);
-    assert_eq!(calling("port = file(\"made-later\")", "variable \"port\" {\ntype = number\n}").check(&[]).codes(), NONE);
+    assert_eq!(
+        calling("port = []", "variable \"port\" {\ntype = number\n}").check(&[]).codes(),
+        [INVALID]
+    );
+    assert_eq!(
+        calling("port = file(\"made-later\")", "variable \"port\" {\ntype = number\n}")
+            .check(&[])
+            .codes(),
+        NONE
+    );
 }
 
 #[test]
@@ -153,7 +174,8 @@ fn an_input_is_held_against_its_validation_for_each_option() {
     let variable = "variable \"tool\" {\nvalidation {\ncondition = var.tool == \"git\"\nerror_message = \"No.\"\n}\n}";
     let parameter = "data \"coder_parameter\" \"tool\" {\nname = \"tool\"\ndefault = \"git\"\n\
         option {\nvalue = \"git\"\n}\noption {\nvalue = \"hg\"\n}\n}\n";
-    let project = calling("tool = data.coder_parameter.tool.value", variable).file("p.tf", parameter);
+    let project =
+        calling("tool = data.coder_parameter.tool.value", variable).file("p.tf", parameter);
 
     let output = project.check(&[]);
     assert_eq!(output.codes(), [INVALID]);

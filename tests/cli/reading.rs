@@ -241,9 +241,8 @@ fn a_link_that_was_checked_out_as_text_is_named_as_that() {
 
 #[test]
 fn a_tofu_file_is_noted_where_there_is_an_order_to_check() {
-    let codes = |main: String, tofu: String| {
-        Project::with(main).file("more.tofu", tofu).check(&[]).codes()
-    };
+    let codes =
+        |main: String, tofu: String| Project::with(main).file("more.tofu", tofu).check(&[]).codes();
     let rule = order("o", r#"["coder_script.a"]"#, r#"["coder_script.b"]"#);
 
     assert_eq!(codes(scripts(&["a"]) + &rule, script("b", "")), ["note[unchecked]"]);
@@ -259,9 +258,14 @@ fn a_tofu_file_is_noted_where_there_is_an_order_to_check() {
 #[cfg(target_os = "linux")]
 #[test]
 fn templates_are_checked_where_no_thread_can_be_started() {
-    let project = (0..8).fold(Project::empty(), |all, n| all.file(&format!("t{n}/main.tf"), faulty()));
+    let project =
+        (0..8).fold(Project::empty(), |all, n| all.file(&format!("t{n}/main.tf"), faulty()));
     let mut limited = std::process::Command::new("sh");
-    limited.args(["-c", "ulimit -d 8000 && exec \"$0\" --format json", env!("CARGO_BIN_EXE_orderlint")]);
+    limited.args([
+        "-c",
+        "ulimit -d 8000 && exec \"$0\" --format json",
+        env!("CARGO_BIN_EXE_orderlint"),
+    ]);
 
     let output = finish(limited.current_dir(project.path("")), b"");
     assert_eq!(output.codes(), ["error[unknown-selector]"; 8]);

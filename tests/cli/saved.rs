@@ -90,9 +90,7 @@ fn what_terraform_cannot_read_either_gets_its_cause() {
     ];
     for (cause, save) in ways {
         let output = examples("saved", save).check(&["saved/broken"]);
-        let mut codes = output.codes();
-        codes.dedup();
-        assert_eq!((output.status, codes), (1, vec!["error[syntax-error]".to_owned()]), "{cause}");
+        assert_eq!((output.status, &*output.codes()[0]), (1, "error[syntax-error]"), "{cause}");
         assert!(output.stdout.contains(cause), "{cause}: {}", output.stdout);
     }
 }

@@ -32,7 +32,8 @@ fn reader() -> String {
 
 #[track_caller]
 fn assert_kept(project: &Project, flags: &[&str], what: &str) {
-    let formats = ["human", "json", "sarif", "github"].map(|format| vec!["check", "--format", format]);
+    let formats =
+        ["human", "json", "sarif", "github"].map(|format| vec!["check", "--format", format]);
     for command in formats.into_iter().chain([vec!["graph"]]) {
         let output = project.run(&[&command, flags].concat());
         assert!(command == ["graph"] || output.status != 0, "{what}: nothing is wrong");
@@ -67,7 +68,8 @@ fn a_default_is_not_shown_whichever_file_makes_it_sensitive() {
         assert_kept(&project, &[], &value);
     }
 
-    let json = format!("{{\"variable\": {{\"token\": {{\"sensitive\": true, \"default\":\n{SECRET}}}}}}}");
+    let json =
+        format!("{{\"variable\": {{\"token\": {{\"sensitive\": true, \"default\":\n{SECRET}}}}}}}");
     assert_kept(&Project::with(reader()).file("v.tf.json", json), &[], "JSON");
 }
 

@@ -10,7 +10,8 @@ use crate::terraform::Mode;
 const RESOURCE_NAMES: &[&str] =
     &["count", "for_each", "depends_on", "provider", "lifecycle", "connection", "provisioner"];
 /// The arguments of a module call that are Terraform's own, and no inputs.
-pub const CALL_ARGUMENTS: &[&str] = &["count", "for_each", "depends_on", "providers", "source", "version"];
+pub const CALL_ARGUMENTS: &[&str] =
+    &["count", "for_each", "depends_on", "providers", "source", "version"];
 
 /// Moves the content of the `_` block into `body`. What has one of Terraform's own names stays
 /// behind, since outside the block it would mean something else.
