@@ -76,6 +76,9 @@ impl Cache {
     /// The newest version that is cached and fits. Only a registry's packages have versions.
     pub fn best_version(&self, package: &Package, constraint: &Constraint) -> Option<Version> {
         let mut cached = self.layout()?.versions(package);
+        if cached.is_empty() {
+            return None;
+        }
 
         // A range does not mean a release that the registry has withdrawn.
         if constraint.exact().is_none()

@@ -238,6 +238,28 @@ fn inside_a_commit_hook_the_users_repository_is_left_alone() {
 }
 
 #[test]
+fn compare_fetches_for_the_revision_too() {
+    if Command::new("git").arg("--version").output().is_err() {
+        return;
+    }
+    let server = Server::tls();
+    let older = sound_module();
+    let newer = sound_module() + &script("more", "agent_id = var.agent_id");
+    let source = server.publish("kit", &[("1.0.0", &older), ("2.0.0", &newer)]);
+
+    let user = User::calling(&source, "1.0.0");
+    for arguments in [&["init", "--quiet"][..], &["add", "."], &["commit", "--message=first"]] {
+        git(&user.project.path("work"), arguments, b"");
+    }
+    user.call(&source, "2.0.0");
+
+    let changes = user.run(&["compare", "HEAD", "--fetch", "--format", "json"]).stdout;
+    assert_has(&changes, "module.it.coder_script.more");
+    assert!(!changes.contains("\"module.it.coder_script.s\""), "{changes}");
+    assert!(server.take_targets().iter().any(|target| target == ARCHIVE));
+}
+
+#[test]
 fn what_git_fails_on_is_named() {
     let Some(repository) = Repository::new(Server::http()) else { return };
     let mut user = User::calling(&repository.source("v9.0.0"), "");
