@@ -158,7 +158,12 @@ impl Run<'_, '_> {
         // The rest of what was not tried gives a note, and that unsettles the template.
         self.analysis.has_untried_variables |= all.doubts.iter().any(|it| !it.input.is_parameter());
 
-        let what = if site.block().is_some() { "this rule" } else { "this block" };
+        // What a data source reads, its rules read too, and they get the notes.
+        let what = match site.block() {
+            Some(_) => "this rule",
+            None if all.cut_after.is_some() => "this block",
+            None => return,
+        };
         for gap in self.explorer.gaps(all, site.header(), what) {
             self.add(site, gap.into_note());
         }
