@@ -51,11 +51,16 @@ def false_witness(case: Path, found: list[Json], first: list[str]) -> str | None
     return None
 
 
+def is_about_a_stopped_script(build: Json) -> bool:
+    """In a stop build, orderlint checks only the rules."""
+    return "stop" in build["args"] and "invalid-script" in build["errors"]
+
+
 def compare_build(binary: str, case: Path, build: Json, result: Comparison) -> None:
     found = conformance.check(binary, case, ["--no-explore", *build["args"]])
     if codes(found, "error") and not build["errors"]:
         result.false_error = f"{codes(found, 'error')} in {build['args']}"
-    elif not has_note(found):
+    elif not has_note(found) and not is_about_a_stopped_script(build):
         conformance.compare_build(binary, case, build, found)
 
 
