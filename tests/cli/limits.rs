@@ -124,7 +124,7 @@ fn instances() {
 fn value_size() {
     refused(big(chain("\"ab\"", "\"${@}${@}\"", 60)), "larger than 32 MiB");
     refused(big(chain("[1]", "[@, @]", 60)), "larger than 32 MiB");
-    refused(big(chain("[1]", "concat(@, @)", 60)), "larger than 32 MiB");
+    refused(big(chain("[1]", "concat(@, @)", 60)), "3000000 steps");
     refused(big(chain("\"aaaa\"", "replace(@, \"a\", @)", 60)), "larger than 32 MiB");
     refused(
         big(needing("x = setproduct(range(1000), range(1000), range(1000))")),

@@ -120,7 +120,9 @@ fn coalesce(arguments: &Arguments) -> Returned {
         Kind::Partial(text, unknown) if text.string.is_empty() => unknown,
         _ => {
             let all = Value::tuple(arguments.values.to_vec());
-            return Ok(found.convert_beside(&common, &all)?);
+            // Terraform goes on to the next argument if this one does not convert.
+            let converted = found.convert_beside(&common, &all);
+            return converted.map_err(|_| Stop::unsupported("`coalesce` of such different types"));
         }
     };
 
@@ -133,9 +135,11 @@ fn coalesce(arguments: &Arguments) -> Returned {
 
 fn coalescelist(arguments: &Arguments) -> Returned {
     let lists = || arguments.values.iter().filter(|list| !list.is_null());
-    // Terraform refuses a known argument that is no list, even one that it does not need.
-    for list in lists().filter(|list| list.as_unknown().is_none()) {
-        list.ordered()?;
+    // Terraform refuses an argument that is no list, even one that it does not need.
+    for list in lists() {
+        if let Err(stop @ Stop::Invalid(_)) = list.ordered() {
+            return Err(stop);
+        }
     }
 
     for list in lists() {
