@@ -107,6 +107,11 @@ impl Evaluator<'_> {
         self.charge(1 + text_steps(weight_of_text(text)), span)
     }
 
+    /// Pays for looking through an expression or a block without evaluating it.
+    pub(super) fn pay_for_source(&self, span: Span) -> Outcome<()> {
+        self.charge(text_steps(span.range().len()), span)
+    }
+
     pub(super) fn pay_estimate(&self, estimate: Estimate, span: Span) -> Outcome<()> {
         self.allow_size(estimate.size, span)?;
         self.charge(estimate.steps.saturating_add(text_steps(estimate.size)), span)

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Cause, Evaluator, Failure, Instance, Outcome, Scope, Unknown};
+use super::{Cause, Evaluator, Instance, Outcome, Scope, Unknown};
 use crate::source::Span;
 use crate::syntax::{Body, Expr, Reference, Step};
 use crate::terraform::{Declaration, Mode};
@@ -49,7 +49,8 @@ impl Awaited {
     fn surer(first: Option<Self>, second: Option<Self>) -> Option<Self> {
         match first {
             Some(first) if first.is_sure => Some(first),
-            _ => second.filter(|second| second.is_sure).or(first).or(second),
+            _ if second.is_some_and(|second| second.is_sure) => second,
+            _ => first.or(second),
         }
     }
 }
@@ -70,6 +71,8 @@ impl Evaluator<'_> {
         };
 
         self.deferrals.get(self, instance.id, declaration.block.header, || {
+            self.pay_for_source(declaration.block.span)?;
+
             let mut awaited = self.deferral(module)?;
             let entries = declaration.value("depends_on").map(Expr::references).unwrap_or_default();
             for entry in entries {
@@ -153,9 +156,8 @@ impl Evaluator<'_> {
         };
         let Some(first) = expansion.instances.first() else { return Ok(Pending::No) };
 
-        // Where the module itself may not exist, neither may the data source that waits.
-        let is_as_sure_as_its_module = expansion.unknown.is_none();
-        if is_as_sure_as_its_module && !self.is_imported(first, resource.block.header)? {
+        // Only its own `count` matters: a data source beside it exists only if their module does.
+        if expansion.unknown.is_none() && !self.is_imported(first, resource.block.header)? {
             return Ok(Pending::Surely);
         }
         Ok(Pending::Maybe)
@@ -173,7 +175,7 @@ impl Pending {
 
 fn unless_faulty<T>(outcome: Outcome<T>) -> Outcome<Option<T>> {
     match outcome {
-        Err(failure) if Failure::is_limit(&failure) => Err(failure),
+        Err(failure) if failure.is_limit() => Err(failure),
         outcome => Ok(outcome.ok()),
     }
 }
@@ -265,7 +267,7 @@ impl<'a, 't> Search<'a, 't> {
         }
 
         let evaluator = self.evaluator;
-        evaluator.charge(1, self.span)?;
+        evaluator.charge(1 + declaration.block.body.attributes.len(), self.span)?;
         if declaration.mode == Mode::Resource {
             self.note(module, evaluator.resource_is_pending(module, declaration)?);
         }

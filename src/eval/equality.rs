@@ -134,7 +134,7 @@ fn unknown_equals(unknown: &Unknown, other: &Value) -> Truth {
         _ => false,
     };
     let result = if stays_unknown { unknown.opaque() } else { unknown.inconclusive() };
-    Truth::undecided(result, if unknown.is_id() { Some(false) } else { None })
+    Truth::undecided(result, if unknown.settles_to_id() { Some(false) } else { None })
 }
 
 fn collections_equal<'a>(

@@ -10,9 +10,6 @@ use crate::source::{Span, relative};
 use crate::syntax::{Attribute, Expr, ExprKind, Reference, Step};
 use crate::terraform::{Declaration, Module, Variable};
 
-/// Looking through this many bytes of an expression for its references costs a step.
-const SOURCE_BYTES_PER_STEP: usize = 64;
-
 enum Target<'a> {
     Value(Value),
     Ephemeral(Value),
@@ -69,7 +66,7 @@ impl<'t> Evaluator<'t> {
         if matches!(expr.kind, ExprKind::Bool(_) | ExprKind::String(_) | ExprKind::Number(_)) {
             return Ok(Vec::new());
         }
-        self.charge(expr.span.range().len() / SOURCE_BYTES_PER_STEP, expr.span)?;
+        self.pay_for_source(expr.span)?;
         Ok(expr.references())
     }
 

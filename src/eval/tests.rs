@@ -27,7 +27,8 @@ fn data_folder() -> PathBuf {
 
 /// Our answer, in the notation of the data files. `source` ends with a line break.
 fn answer(source: &str) -> String {
-    let (folder, mut loader) = (data_folder().join("module"), Loader::default());
+    let folder = data_folder().join("module");
+    let mut loader = Loader::default();
     loader.set_buffer(
         &folder.join("subject.tf"),
         Some(format!("locals {{\nsubject = {source}}}\n").into_bytes()),
@@ -36,6 +37,7 @@ fn answer(source: &str) -> String {
     if !tree.problems.is_empty() {
         return "error".into();
     }
+
     let context = Context::new(&tree, &loader.reader);
     let evaluator = Evaluator::new(&context, Some(Rc::new(Plain)));
     match evaluator.evaluate(&Scope::inside(&evaluator.root), &tree.root().locals["subject"].value)
@@ -82,7 +84,8 @@ struct Entry {
 }
 
 fn entries(text: &str) -> Vec<Entry> {
-    let (mut entries, mut source) = (Vec::<Entry>::new(), String::new());
+    let mut entries = Vec::<Entry>::new();
+    let mut source = String::new();
     for (line, text) in (1..).zip(text.lines()) {
         match text.split_once(' ').unwrap_or((text, "")) {
             (arrow @ ("=>" | "?>" | "!>"), answer) => entries.push(Entry {
@@ -110,6 +113,7 @@ impl Entry {
             let terraform = self.terraform_with_crlf.as_ref().unwrap_or(&self.terraform);
             spellings.push((self.source.replace('\n', "\r\n"), terraform));
         }
+
         spellings.into_iter().find_map(|(source, terraform)| {
             let ours = answer(&source);
             let agrees = match self.arrow.as_str() {
@@ -118,16 +122,19 @@ impl Entry {
                 "!>" => ours != *terraform && ours != "error" && ours != "unknown",
                 _ => ours == *terraform,
             };
-            (!agrees).then(|| {
-                format!("{}: {source:?} {} {terraform}, but we give {ours}", self.line, self.arrow)
-            })
+            if agrees {
+                return None;
+            }
+            let Entry { line, arrow, .. } = self;
+            Some(format!("{line}: {source:?} {arrow} {terraform}, but we give {ours}"))
         })
     }
 }
 
 #[test]
 fn expressions_have_the_values_that_terraform_gives_them() {
-    let (mut checked, mut wrong) = (0, Vec::new());
+    let mut checked = 0;
+    let mut wrong = Vec::new();
     for file in fs::read_dir(data_folder())
         .unwrap()
         .map(Result::unwrap)

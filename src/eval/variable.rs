@@ -38,6 +38,7 @@ impl Evaluator<'_> {
 
     /// The value that a call gives a variable of its module.
     fn input(&self, module: &Rc<Instance>, call: &Declaration, variable: &Variable) -> Outcome {
+        self.pay_for_source(variable.block.span)?;
         let given = match call.value(&variable.name) {
             Some(expr) if expr.is_written_out() => {
                 Some(self.argument(module, &variable.name).map_err(|it| discreet(variable, it))?)

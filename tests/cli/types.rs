@@ -58,7 +58,7 @@ fn an_unknown_branch_that_is_not_taken_converts_the_other() {
         r#"(local.yes ? true : var.text) == "true""#,
         r#"(local.yes ? 1 : local.owner.name) == "1""#,
         r#"(local.yes ? 1 : upper(local.other.a)) == "1""#,
-        r#"(local.yes ? 1 : formatdate("YYYY", var.text)) == "1""#,
+        r#"(local.yes ? 1 : yamlencode(var.text)) == "1""#,
         r#"(local.yes ? 1 : coder_agent.main.id) == "1""#,
         r#"(local.yes ? 1 : data.coder_workspace.me.access_port) == 1"#,
         r#"(local.yes ? 1 : length(var.texts)) == 1"#,

@@ -172,7 +172,7 @@ fn what_terraform_can_tell_when_it_plans_is_no_error() {
         assert_eq!(counting("", count), [""; 0], "{count}");
     }
 
-    // Terraform knows these too, from bounds that we do not follow.
+    // Terraform may know these too, from bounds that we do not follow.
     for count in [
         "length(sort(local.ids))",
         "length(toset([local.id]))",
@@ -202,6 +202,7 @@ fn an_agent_is_followed_through_functions_that_hide_it_until_apply() {
         "try(coder_agent.other[0], null).id",
         "one(try(coder_agent.other[*].id, []))",
         "compact(coder_agent.other[*].id)[0]",
+        "try(coder_agent.other[0].id, \"\") != \"\" ? coder_agent.other[0].id : coder_agent.main.id",
         "coalesce(try(coder_agent.other[0].id, null), \"\")",
     ] {
         let blocks = script("c", &format!("agent_id = {agent}")) + other;

@@ -28,8 +28,12 @@ SHOWN = 5
 
 
 def repeated(text: str, times: int) -> str:
-    """An expression for `text` many times over."""
-    return f'replace(format("%{times}s", ""), " ", {json.dumps(text, ensure_ascii=False)})'
+    """An expression for `text` many times over. It takes two rounds, which costs few steps."""
+    expression = json.dumps(text, ensure_ascii=False)
+    first = min(times, 100)
+    for factor in (first, times // first):
+        expression = f'replace(format("%{factor}s", ""), " ", {expression})'
+    return expression
 
 
 def nested(opening: str, inner: str, closing: str, depth: int) -> str:

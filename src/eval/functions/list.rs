@@ -126,7 +126,7 @@ fn rearrange(list: &Value, element: Type, change: fn(Vec<Value>) -> Vec<Value>) 
     let mut result = unknown.opaque().with_members(&change(known));
     // One id, alone, is all that matters of most lists of ids.
     if let Some([only]) = list.settled().as_items()
-        && only.settled().as_unknown().is_some_and(|only| only.is_id())
+        && only.as_unknown().is_some_and(|only| only.settles_to_id())
     {
         result = result.settling_to(&list);
     }

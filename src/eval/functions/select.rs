@@ -127,7 +127,7 @@ fn coalesce(arguments: &Arguments) -> Returned {
     };
 
     let mut result = undecided.part().of_type(common);
-    if found.settled().as_unknown().is_some_and(|settled| settled.is_id()) {
+    if undecided.settles_to_id() {
         result = result.settling_to(found);
     }
     Ok(Value { input: found.input, ..result.into() })

@@ -108,13 +108,15 @@ impl Number {
         Self::ROUNDING_STEPS + DIGIT_STEPS * (text.len() + places)
     }
 
-    /// Whether Terraform takes the text for a number, whatever its size.
+    /// Whether Terraform may take the text for a number. Text that is too long to be one of ours is not read.
     pub fn is_numeric(text: &str) -> bool {
         let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+        if !unsigned.starts_with(|first: char| first.is_ascii_digit() || first == '.') {
+            return matches!(unsigned, "Inf" | "inf");
+        }
+
         // A `p` starts a binary exponent.
-        matches!(unsigned, "Inf" | "inf")
-            || (unsigned.starts_with(|c: char| c.is_ascii_digit() || c == '.')
-                && text.replace(['p', 'P'], "e").parse::<f64>().is_ok())
+        text.len() > LARGEST_EXPONENT || text.replace(['p', 'P'], "e").parse::<f64>().is_ok()
     }
 
     pub fn parse(text: &str) -> Option<Self> {

@@ -222,6 +222,12 @@ impl Unknown {
         Some((instance, name))
     }
 
+    /// Whether it is an id, or turns out to be one after apply.
+    pub fn settles_to_id(&self) -> bool {
+        let settled = self.settles_to.as_ref().and_then(Value::as_unknown);
+        settled.map_or(self, |settled| settled).is_id()
+    }
+
     /// Whether it is the id of a resource, which is never empty and equals nothing but itself.
     pub fn is_id(&self) -> bool {
         self.attribute().is_some_and(|(_, name)| name == "id" || name.ends_with("_id"))
