@@ -126,10 +126,15 @@ fn unknown_equals(unknown: &Unknown, other: &Value) -> Truth {
         return Truth::undecided(weaker.inconclusive(), after_apply);
     }
 
+    let is_scalar = matches!(other.kind, Kind::String(_) | Kind::Number(_) | Kind::Bool(_));
+    if is_scalar && unknown.kind.is_primitive() && unknown.kind != other.type_of() {
+        return Truth::Known(false);
+    }
+
     let stays_unknown = match (&other.kind, unknown.insight) {
         (Kind::Number(number), Insight::AtLeastZero) => !number.is_negative(),
-        (Kind::String(_) | Kind::Number(_) | Kind::Bool(_), Insight::Nothing) => {
-            unknown.kind == Type::Any || unknown.kind == other.type_of()
+        (_, Insight::Nothing) => {
+            is_scalar && (unknown.kind == Type::Any || unknown.kind.is_primitive())
         }
         _ => false,
     };

@@ -4,8 +4,8 @@ use super::{Evaluator, Outcome, Value};
 use crate::limits::ELEMENT_SIZE;
 use crate::source::Span;
 
-/// What the provider spends on any operation that it is told of.
-const REPORT_STEPS: usize = 4;
+/// What the provider spends on noting one test of an input.
+const TEST_STEPS: usize = 4;
 
 /// Something that an expression does with values. Each variant names its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,7 +67,13 @@ impl Evaluator<'_> {
         // It may look for marks all through the operands, and set them all through the result.
         let walked = operands.iter().copied().filter(|operand| operand.has_input());
         let sizes = walked.chain(result.as_deref()).map(|value| value.size() / ELEMENT_SIZE);
-        self.charge(sizes.fold(REPORT_STEPS, usize::saturating_add), span)?;
+        let elements = sizes.fold(1, usize::saturating_add);
+
+        // A function may test every element, where an operator tests one.
+        let is_call = matches!(operation, Operation::Call(_));
+        let steps =
+            if is_call { elements.saturating_mul(TEST_STEPS) } else { elements + TEST_STEPS };
+        self.charge(steps, span)?;
 
         provider.used(self, operation, operands, result, span);
         Ok(())

@@ -73,6 +73,12 @@ fn an_unknown_branch_that_is_not_taken_converts_the_other() {
 }
 
 #[test]
+fn an_unknown_equals_nothing_of_another_type() {
+    let conditions = ["var.text != true", "local.owner.name != 1", r#"length(var.texts) != "1""#];
+    all_give(&NOTHING, "", &conditions);
+}
+
+#[test]
 fn a_null_keeps_the_type_of_the_other_branch() {
     let conditions = [
         r#"(local.yes ? 1 : (local.yes ? null : "a")) == "1""#,
