@@ -150,6 +150,7 @@ fn types_that_cannot_meet_are_a_fault_whichever_branch_is_taken() {
         r#"length(local.yes ? [1, true] : []) == 2"#,
         r#"length(local.other.a ? "a" : var.labels) == 1"#,
         r#"length(toset(var.text)) == 1"#,
+        r#"length(local.yes ? toset([1]) : [false]) == 1"#,
     ];
     all_give(&["error[invalid-expression]"], "", &conditions);
 }

@@ -23,22 +23,29 @@ pub(super) fn find(name: &str) -> Option<Function> {
         "tostring" => picking(1..=1, STRING, |a| Ok(a[0].convert(&Type::String)?)),
         "tonumber" => picking(1..=1, NUMBER, |a| Ok(a[0].convert(&Type::Number)?)),
         "tobool" => picking(1..=1, BOOL, |a| Ok(a[0].convert(&Type::Bool)?)),
-        "tolist" => converting(|a| to_collection(&a[0], Type::list(Type::Any))),
-        "toset" => converting(|a| to_collection(&a[0], Type::set(Type::Any))),
-        "tomap" => converting(|a| to_collection(&a.opened(0)?, Type::map(Type::Any))),
+        "tolist" => converting(|a| to_collection(&a[0], Type::list)),
+        "toset" => converting(|a| to_collection(&a[0], Type::set)),
+        "tomap" => converting(|a| to_collection(&a.opened(0)?, Type::map)),
         _ => return None,
     })
 }
 
-fn to_collection(value: &Value, wanted: Type) -> Returned {
-    let converted = value.convert(&wanted)?;
-    match (value.as_unknown(), converted.as_unknown()) {
-        // Like most functions, these do not start on an argument that is not known at all.
-        (Some(given), Some(result)) if given.insight != Insight::Elements => {
-            Ok(converted.becomes(Unknown { insight: Insight::Nothing, ..Unknown::clone(result) }))
-        }
-        _ => Ok(converted),
+fn to_collection(value: &Value, collection_of: fn(Type) -> Type) -> Returned {
+    let converted = value.convert(&collection_of(Type::Any))?;
+    let (Some(given), Some(result)) = (value.as_unknown(), converted.as_unknown()) else {
+        return Ok(converted);
+    };
+    if given.insight == Insight::Elements {
+        return Ok(converted);
     }
+
+    // Like most functions, these do not start on an argument that is not known at all. So
+    // Terraform learns neither the length nor the type of the elements from a tuple or an object.
+    let mut result = Unknown { insight: Insight::Nothing, ..Unknown::clone(result) };
+    if given.is_after_apply && given.kind.element().is_none() {
+        result = result.of_type(collection_of(Type::Unknown));
+    }
+    Ok(converted.becomes(result))
 }
 
 fn length(arguments: &Arguments) -> Returned {

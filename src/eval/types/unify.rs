@@ -69,8 +69,9 @@ fn unify_sequences(types: &[&Type]) -> Option<Type> {
 
     let is_list = |kind: &&Type| matches!(kind, Type::List(_));
     let is_set = |kind: &&Type| matches!(kind, Type::Set(_));
+    let common = unify_children(types)?;
     if !types.iter().any(is_set) {
-        return unify_children(types).map(Type::list);
+        return Some(Type::list(common));
     }
 
     // Where a set meets another kind, Terraform takes one of the types as it is, and prefers a list.
