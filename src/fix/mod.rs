@@ -38,6 +38,8 @@ struct Fixer<'a, E> {
     refused: BTreeMap<PathBuf, WriteError>,
     /// The files whose fixed content stands in for the disk's.
     buffered: BTreeSet<PathBuf>,
+    /// How many fixes have added waits, by the folder of their template.
+    rewrites: BTreeMap<PathBuf, usize>,
 }
 
 impl Workspace {
@@ -73,12 +75,13 @@ impl Workspace {
 
 impl<'a, E> Fixer<'a, E> {
     fn new(workspace: &'a mut Workspace, check: Check<'a, E>, wanted: Wanted<'a>) -> Self {
-        Self { workspace, check, wanted, refused: BTreeMap::new(), buffered: BTreeSet::new() }
+        Self { workspace, check, wanted, refused: BTreeMap::new(), buffered: BTreeSet::new(), rewrites: BTreeMap::new() }
     }
 
     fn run(&mut self) -> Result<Report, E> {
         let mut fixed = Fixed::default();
         let mut changes = BTreeMap::new();
+        self.rewrites.clear();
 
         let mut report = self.check_and_prove()?;
         for _ in 0..limits::FIX_ROUNDS {
@@ -136,6 +139,9 @@ impl<'a, E> Fixer<'a, E> {
                 title: fix.title.clone(),
             });
             fixed.cautions.extend(fix.cautions.iter().cloned());
+            if fix.touches == Touches::Order {
+                *self.rewrites.entry(finding.template.clone()).or_default() += 1;
+            }
         }
         round.files
     }
@@ -145,7 +151,7 @@ impl<'a, E> Fixer<'a, E> {
         let mut gaining_waits = BTreeSet::new();
         for finding in &report.findings {
             if let Some(fix) = &finding.diagnostic.fix
-                && self.wants(fix)
+                && self.wants(&finding.template, fix)
             {
                 candidates.push((finding, fix));
                 if fix.touches == Touches::Order && !fix.is_implied {
@@ -160,7 +166,13 @@ impl<'a, E> Fixer<'a, E> {
         candidates
     }
 
-    fn wants(&self, fix: &Fix) -> bool {
+    fn wants(&self, template: &Path, fix: &Fix) -> bool {
+        // Each round of rules makes the next check slower.
+        let rewrites = self.rewrites.get(template).copied().unwrap_or(0);
+        if fix.touches == Touches::Order && rewrites >= limits::REWRITES {
+            return false;
+        }
+
         let may_edit = |real: &PathBuf| {
             self.wanted.only.is_none_or(|only| only == real) && !self.refused.contains_key(real)
         };

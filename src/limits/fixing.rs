@@ -8,6 +8,8 @@ pub const PROOF_ROUNDS: usize = 5;
 /// evaluation steps, the bytes of its files, and `RECHECK_STEPS`.
 pub const PROOF_STEPS: usize = 2_000_000;
 pub const RECHECK_STEPS: usize = 10_000;
-/// Fixes that write rules, in one template and one round, and the bytes of all their edits.
-pub const REWRITES: usize = 200;
+/// Fixes that write rules, in one template: those that a check offers, and those after which a run
+/// of `--fix` begins no further round of them.
+pub const REWRITES: usize = 500;
+/// The bytes of all their edits in one check. Each holds the text of any script that it moves.
 pub const REWRITE_BYTES: usize = 8 << 20;

@@ -221,6 +221,16 @@ fn a_module_in_json_gets_only_the_rule_to_write() {
 }
 
 #[test]
+fn a_run_writes_a_bounded_number_of_rules_and_the_next_goes_on() {
+    let waiting: String = (0..510).map(|number| script(&format!("s{number}"), ENTERS)).collect();
+    let project = Project::with([AGENT, &script("clone", CLONES), &waiting].concat());
+
+    assert_eq!(project.check(FIX).json()["summary"]["fixed"], 500);
+    assert_eq!(fix(&project).json()["summary"]["fixed"], 10);
+    assert_eq!(read(&project, "main.tf").matches("rule {").count(), 1);
+}
+
+#[test]
 fn the_user_is_told_once_what_rules_need() {
     let project = Project::empty().file("a/main.tf", racing()).file("b/main.tf", racing());
     let told = fix(&project).stderr;
