@@ -75,7 +75,14 @@ impl Workspace {
 
 impl<'a, E> Fixer<'a, E> {
     fn new(workspace: &'a mut Workspace, check: Check<'a, E>, wanted: Wanted<'a>) -> Self {
-        Self { workspace, check, wanted, refused: BTreeMap::new(), buffered: BTreeSet::new(), rewrites: BTreeMap::new() }
+        Self {
+            workspace,
+            check,
+            wanted,
+            refused: BTreeMap::new(),
+            buffered: BTreeSet::new(),
+            rewrites: BTreeMap::new(),
+        }
     }
 
     fn run(&mut self) -> Result<Report, E> {

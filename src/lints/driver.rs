@@ -1,6 +1,6 @@
 //! Runs every check on one template.
 
-use super::{Analysis, Findings, LINTS, Survey, analyse};
+use super::{Analysis, Findings, LINTS, Survey, analyse, phase_fix};
 use crate::diagnostic::{BuildKind, Code};
 use crate::explore::Explorer;
 
@@ -22,5 +22,6 @@ pub fn run(explorer: &Explorer, shows: &dyn Fn(Code) -> bool, findings: &mut Fin
     }
 
     drop(survey);
+    phase_fix::doubt_varying(&rules, explorer.template.sources(), findings);
     rules
 }

@@ -43,6 +43,10 @@ impl Findings {
             .is_some_and(|known| known.severity >= diagnostic.severity)
     }
 
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Diagnostic> {
+        self.0.values_mut()
+    }
+
     pub fn into_diagnostics(self) -> Vec<Diagnostic> {
         self.0.into_values().collect()
     }

@@ -6,6 +6,7 @@ mod findings;
 mod invalid_script;
 mod module_inputs;
 mod opentofu;
+mod phase_fix;
 mod races;
 mod references;
 mod rules;

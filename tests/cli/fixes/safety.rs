@@ -110,6 +110,22 @@ fn a_phase_is_unsafe_where_another_start_may_need_the_other() {
 }
 
 #[test]
+fn a_phase_is_unsafe_where_it_would_silently_drop_the_other() {
+    let at_stop = "variable \"agent\" {}\n".to_owned()
+        + &script("down", "agent_id = var.agent\nrun_on_stop = true");
+    let call = |name: &str| {
+        format!("module \"{name}\" {{\n  source = \"./stops\"\n  agent = coder_agent.main.id\n}}\n")
+    };
+    let either = |a: &str, b: &str| format!("[data.coder_parameter.p.value ? \"{a}\" : \"{b}\"]");
+    let after = either("module.m", "module.save") + "«→\n    phase = \"start\"»";
+    let rule = order("o", &either("coder_script.build", "module.halt"), &after);
+
+    let main = parameter("bool", "true") + &call("save") + &call("halt") + &rule;
+    let project = with_two_phase_module().file("stops/main.tf", at_stop);
+    assert_unsafe_in(project, &main, &[], "the other phase");
+}
+
+#[test]
 fn a_variable_with_untried_values_makes_a_slip_unsafe_except_in_its_own_value() {
     let size = "variable \"gb\" {\n  type = number\n  default = 1\n}\n";
     let back =
