@@ -130,7 +130,7 @@ impl Reader<'_> {
             if word.is("--") || !(is_on || word.starts_with("+")) {
                 let values = if word.is("--") { later } else { rest };
                 let is_certain = self.branches.len() <= self.process.branches_at_call;
-                self.process.arguments = is_certain.then(|| values.into());
+                self.process.arguments = if is_certain { Some(values.into()) } else { None };
                 self.assignments += 1;
                 return;
             }
@@ -211,7 +211,7 @@ impl Reader<'_> {
                 self.forget("REPLY", at);
             }
         }
-        is_known.then_some(is_whole)
+        if is_known { Some(is_whole) } else { None }
     }
 
     /// `mapfile -t`.

@@ -78,6 +78,7 @@ impl Reader<'_> {
             certainty: self.certainty(),
             stops_on_failure: self.process.exits_on_error && !self.process.is_tested,
             is_strict: self.process.exits_on_error,
+            is_followed: false,
             at,
             scope: self.scope,
         };

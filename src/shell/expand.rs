@@ -205,11 +205,14 @@ fn is_set(values: &[Element], has_colon: bool) -> Option<bool> {
 }
 
 fn length(values: &[Element], subscript: Subscript, at: usize) -> Option<Element> {
-    let count = if let Subscript::One(_) = subscript {
-        let bytes = values.concat();
-        bytes.iter().all(|byte| byte.is_known() && byte.value.is_ascii()).then_some(bytes.len())
-    } else {
-        values.iter().all(|value| is_empty(value).is_some()).then_some(values.len())
+    let bytes = values.concat();
+    let count = match subscript {
+        Subscript::One(_) if bytes.iter().all(|it| it.is_known() && it.value.is_ascii()) => {
+            bytes.len()
+        }
+        Subscript::One(_) => return None,
+        _ if values.iter().all(|value| is_empty(value).is_some()) => values.len(),
+        _ => return None,
     };
-    Some(made_up(&count?.to_string(), Kind::Plain, at).into())
+    Some(made_up(&count.to_string(), Kind::Plain, at).into())
 }

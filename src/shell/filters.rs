@@ -101,7 +101,7 @@ impl Reader<'_> {
         {
             self.is_decoded[index] = true;
             let text = &self.source.texts()[index];
-            return self.spend_on_bytes(text.len()).then(|| text.clone());
+            return if self.spend_on_bytes(text.len()) { Some(text.clone()) } else { None };
         }
         if let Some(hole) = digits.iter().find(|byte| byte.kind == Kind::Hole) {
             return Some(vec![*hole]);

@@ -115,7 +115,7 @@ impl Reader<'_> {
         for (patterns, body) in arms {
             let outcomes = patterns.iter().map(|pattern| {
                 let pattern = self.unsplit(pattern);
-                self.spend_on_bytes(subject.len()).then(|| matches(&pattern, &subject))?
+                if self.spend_on_bytes(subject.len()) { matches(&pattern, &subject) } else { None }
             });
             let is_taken = if patterns.is_empty() { None } else { any(outcomes) };
 

@@ -79,3 +79,6 @@ pub fn read_plain(text: &str) -> Script {
     let assumptions = Assumptions { programs: &[], succeeds: |_| false, is_of_interest: |_| false };
     read(&Source::with_holes(text), assumptions, &Session::default())
 }
+
+#[cfg(test)]
+mod tests;

@@ -27,11 +27,13 @@ impl Reader<'_> {
         self.process.goes_on.fill(Certainty::Sure);
         self.read_idle_functions(&spell(script));
         self.run_exit_traps();
+        self.hand_over_files();
 
         // It may be decoded and run in a way that we do not follow.
         for (index, text) in texts.iter().enumerate().skip(1) {
             if !self.is_decoded[index] {
                 self.hand_over(text);
+                self.hand_over_files();
             }
         }
     }
@@ -99,10 +101,11 @@ impl Reader<'_> {
     /// Whether the command succeeds, or `None` if it runs no text that we have.
     pub fn nested(&mut self, program: &str, words: &[Word], by: usize) -> Option<Option<bool>> {
         let (first, arguments) = words.split_first()?;
+        let unread = self.script.unread.len();
         let status = match program {
             "eval" => self.within(Construct::Shell { by }, |it| it.run_text(&joined(arguments))),
             "source" | "." => {
-                let text = self.file(arguments.first()?)?;
+                let text = self.file_to_run(arguments.first()?)?;
                 self.returning(Construct::Shell { by }, |reader| reader.run_text(&text))
             }
             _ if SHELLS.contains(&program) || SHELL_STARTERS.contains(&program) => {
@@ -117,10 +120,14 @@ impl Reader<'_> {
                 if first.is_known() && !first.text().contains('/') {
                     return None;
                 }
-                let text = self.file(first)?;
+                let text = self.file_to_run(first)?;
                 self.new_shell(by, Some(arguments), |reader| reader.run_file(&text))
             }
         };
+
+        let script = &mut self.script;
+        script.commands[by].is_followed =
+            script.unread.len() == unread && script.commands.len() > by + 1;
         Some(status.succeeds)
     }
 
@@ -144,7 +151,7 @@ impl Reader<'_> {
             // With `-n`, a shell only checks the syntax.
             _ if !is_shell || flags.iter().any(|flag| flag.is("-n")) => None,
             Some((name, given)) if !flags.iter().any(|flag| flag.is("-s")) => {
-                Some((self.file(name)?, Some(given)))
+                Some((self.file_to_run(name)?, Some(given)))
             }
             _ => Some((self.take_input()?, None)),
         }

@@ -14,7 +14,7 @@ pub fn matches(pattern: &[Byte], text: &[Byte]) -> Option<bool> {
         return is_empty(text);
     }
     let is_decided = is_followed(pattern) && text.iter().all(|byte| byte.is_known());
-    is_decided.then(|| glob(pattern, text))
+    if is_decided { Some(glob(pattern, text)) } else { None }
 }
 
 /// Whether a text is empty, if that is known.
@@ -24,7 +24,7 @@ pub fn is_empty(text: &[Byte]) -> Option<bool> {
     if text.iter().any(is_something) {
         return Some(false);
     }
-    text.is_empty().then_some(true)
+    if text.is_empty() { Some(true) } else { None }
 }
 
 /// `${text#pattern}` and its kin.
@@ -71,7 +71,10 @@ pub fn replace(
             break;
         }
     }
-    (mode.is_none() || rest.is_empty()).then(|| [&replaced, rest].concat())
+    if mode.is_some() && !rest.is_empty() {
+        return None;
+    }
+    Some([&replaced, rest].concat())
 }
 
 /// How much of one end of a text a pattern matches. The outer `None` means that we cannot tell.
@@ -88,7 +91,10 @@ fn matched_end(
         let end = end(pattern.len().min(text.len()));
         // The home folder starts with a slash, so it is no `~`.
         let is_decided = end.iter().all(|byte| byte.is_known() || byte.value == b'~');
-        return is_decided.then(|| glob(pattern, end).then_some(pattern.len()));
+        if !is_decided {
+            return None;
+        }
+        return Some(if glob(pattern, end) { Some(pattern.len()) } else { None });
     }
 
     let is_known = text.iter().all(|byte| byte.is_known());

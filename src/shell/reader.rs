@@ -1,11 +1,13 @@
 //! The state of the shell that we imitate, and the scopes that reading enters and leaves.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::source::Byte;
 use super::status::Status;
-use super::streams::Streams;
+use super::streams::{FileKey, Streams};
 use super::syntax::Statement;
 use super::variables::Variable;
 use super::{
@@ -24,6 +26,8 @@ pub struct Reader<'s> {
     pub steps_left: usize,
     pub process: Process,
     pub streams: Streams,
+    /// What was written to each file, unless it was then run.
+    pub unrun: BTreeMap<FileKey, Vec<Vec<Byte>>>,
     pub functions: FxHashMap<String, Rc<Statement>>,
     /// The functions that were called, and those that are running now.
     pub called: FxHashSet<String>,
@@ -109,6 +113,7 @@ impl<'s> Reader<'s> {
             steps_left,
             process,
             streams: Streams::default(),
+            unrun: BTreeMap::new(),
             functions: FxHashMap::default(),
             called: FxHashSet::default(),
             running: Vec::new(),

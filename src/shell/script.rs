@@ -34,6 +34,8 @@ pub struct Command {
     pub stops_on_failure: bool,
     /// `set -e` is in force, whether or not its own status is tested.
     pub is_strict: bool,
+    /// All that it does is run text whose commands follow it here.
+    pub is_followed: bool,
     /// From its first word or assignment to its last word or redirection.
     pub at: Range<usize>,
     /// The innermost scope, by its index.

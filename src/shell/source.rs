@@ -82,7 +82,8 @@ impl Byte {
 
 impl Source {
     /// The offset at which a text starts, if the one before it ends at `end`. It is a round number,
-    /// so that a text keeps its places, and need not be parsed again, when another changes a little.
+    /// so that a text keeps its places, and need not be parsed again, when another changes a
+    /// little.
     pub fn start_after(end: usize) -> usize {
         (end + 1).next_multiple_of(1 << 12)
     }

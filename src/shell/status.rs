@@ -67,7 +67,7 @@ pub fn succeeds(program: &str, arguments: &[Word], assumptions: &Assumptions) ->
         "false" => Some(false),
         "command" | "which" | "type" | "hash" => {
             let name = arguments.last()?;
-            assumptions.programs.iter().any(|program| name.is(program)).then_some(true)
+            if assumptions.programs.iter().any(|it| name.is(it)) { Some(true) } else { None }
         }
         "test" => test(arguments, false),
         "[" | "[[" => test(arguments.split_last()?.1, program == "[["),

@@ -11,13 +11,15 @@ use super::status::Status;
 use super::syntax::{Part, Redirect, Statement};
 use super::{Access, Construct, Redirection, Sink, Word};
 
+pub type FileKey = Vec<(u8, u32)>;
+
 #[derive(Default)]
 pub struct Streams {
     input: Option<Input>,
     /// What has been printed into each pipe or substitution that is open, innermost last.
     pipes: Vec<Content>,
     /// What the script has written, by the name that it used.
-    files: FxHashMap<Vec<(u8, u32)>, Content>,
+    files: FxHashMap<FileKey, Content>,
     /// How many times `read` has been given known text.
     pub lines_read: usize,
 }
@@ -45,7 +47,7 @@ pub struct Opened {
 
 /// Equal names are one file. Unknown values are equal if they come from one place, and holes are
 /// taken to be equal.
-fn key(name: &[Byte]) -> Vec<(u8, u32)> {
+fn key(name: &[Byte]) -> FileKey {
     let name = match name {
         [dot, slash, rest @ ..] if dot.is(b'.') && slash.is(b'/') => rest,
         _ => name,
@@ -130,7 +132,7 @@ impl Reader<'_> {
             return None;
         }
         let text = content.text.clone();
-        self.spend_on_bytes(text.len()).then_some(text)
+        if self.spend_on_bytes(text.len()) { Some(text) } else { None }
     }
 
     /// Notes what the file that stands for a `<(...)` holds.
@@ -188,8 +190,30 @@ impl Reader<'_> {
             Some(content) => content.text.push(Byte::unknown(first.at as usize)),
             None => {}
         }
-        if self.spend_on_bytes(text.len()) && !is_followed {
-            self.hand_over(text);
+        if !self.spend_on_bytes(text.len()) || is_followed {
+            return;
+        }
+        match sink {
+            Sink::File(name) => self.unrun.entry(key(&name.bytes)).or_default().push(text.into()),
+            _ => self.hand_over(text),
+        }
+    }
+
+    /// The text of a file that the script has written, and now runs.
+    pub fn file_to_run(&mut self, name: &Word) -> Option<Vec<Byte>> {
+        let text = self.file(name)?;
+        if let Some(written) = self.unrun.get_mut(&key(&name.bytes)) {
+            written.pop_if(|last| *last == text);
+        }
+        Some(text)
+    }
+
+    /// What was written to a file that we did not see run may be run by something else.
+    pub fn hand_over_files(&mut self) {
+        while self.steps_left > 0 && !self.unrun.is_empty() {
+            for text in std::mem::take(&mut self.unrun).into_values().flatten() {
+                self.hand_over(&text);
+            }
         }
     }
 
@@ -219,7 +243,7 @@ impl Reader<'_> {
         let input = self.streams.input.as_mut()?;
         let rest = input.text[input.position..].to_vec();
         input.position = input.text.len();
-        self.spend_on_bytes(rest.len()).then_some(rest)
+        if self.spend_on_bytes(rest.len()) { Some(rest) } else { None }
     }
 
     /// The next line of standard input, with its line break if it has one.

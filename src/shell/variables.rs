@@ -85,7 +85,13 @@ impl Reader<'_> {
             return self.special(name, at);
         }
         match self.process.variables.get(name) {
-            Some(variable) => self.is_inside(variable.branch).then(|| variable.elements.to_vec()),
+            Some(variable) => {
+                if self.is_inside(variable.branch) {
+                    Some(variable.elements.to_vec())
+                } else {
+                    None
+                }
+            }
             None if name == "HOME" => Some(vec![made_up("~", Kind::Environment, at).into()]),
             None => Some(vec![made_up(&format!("${{{name}}}"), Kind::Environment, at).into()]),
         }
@@ -104,7 +110,7 @@ impl Reader<'_> {
                 let index = name.parse::<usize>().ok()?.checked_sub(1)?;
                 let (before, rest) = arguments.split_at(index.min(arguments.len()));
                 let value = rest.first().map(|word| word.bytes.clone());
-                are_counted(before).then(|| Vec::from_iter(value))
+                if are_counted(before) { Some(Vec::from_iter(value)) } else { None }
             }
         }
     }
@@ -120,7 +126,10 @@ impl Reader<'_> {
             return usual();
         }
         let is_known = self.is_inside(variable.branch) && value.iter().all(|it| it.is_known());
-        is_known.then(|| value.iter().take(32).map(|byte| byte.value).collect())
+        if !is_known {
+            return None;
+        }
+        Some(value.iter().take(32).map(|byte| byte.value).collect())
     }
 
     /// Where `cd` has led, if anywhere.

@@ -49,7 +49,7 @@ impl Word {
     }
 
     pub fn known(&self) -> Option<String> {
-        self.is_known().then(|| self.text())
+        if self.is_known() { Some(self.text()) } else { None }
     }
 
     pub fn is(&self, text: &str) -> bool {

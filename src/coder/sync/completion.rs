@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::invocation::{Invocation, invocation};
 use super::{Call, Verb};
 use crate::coder::ScriptText;
-use crate::shell::{Certainty, Command, Construct, Script};
+use crate::shell::{Certainty, Command, Construct, Script, Word};
 
 /// What scripts do around their work. None of it takes long, or is what another script waits for.
 const BOOKKEEPING: [&str; 24] = [
@@ -27,14 +27,16 @@ pub enum Completion {
 
 /// Whether a command is part of what its script is for.
 pub fn is_work(command: &Command) -> bool {
+    if command.certainty == Certainty::Possible || command.is_followed {
+        return false;
+    }
+
     let program = command.program();
     let is_recursive = |flag: String| flag.starts_with('-') && flag.contains(['r', 'R']);
     if program == "rm" {
-        return command.arguments().iter().map(|word| word.text()).any(is_recursive);
+        return command.arguments().iter().map(Word::text).any(is_recursive);
     }
-    command.certainty != Certainty::Possible
-        && !BOOKKEEPING.contains(&program.as_str())
-        && invocation(&command.words).is_none()
+    !BOOKKEEPING.contains(&program.as_str()) && invocation(&command.words).is_none()
 }
 
 /// `call` is a `complete` of `script`, which was read from `text`.
@@ -80,8 +82,8 @@ fn names_exit(trap: &Command) -> bool {
 }
 
 fn blocks(command: &Command) -> bool {
-    command.certainty != Certainty::Possible
-        && matches!(invocation(&command.words), Some(Invocation::Call(it)) if it.verb == Verb::Start)
+    let Some(Invocation::Call(call)) = invocation(&command.words) else { return false };
+    call.verb == Verb::Start && command.certainty != Certainty::Possible
 }
 
 fn may_end_shell(script: &Script, command: &Command) -> bool {

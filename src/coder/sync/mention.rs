@@ -50,7 +50,7 @@ fn encoded_in(text: &str) -> impl Iterator<Item = Range<usize>> {
     text.as_bytes().split(move |byte| !is_digit(byte)).filter_map(move |digits| {
         let range = next..next + digits.len();
         next = range.end + 1;
-        decodes_to_mention(digits).then_some(range)
+        if decodes_to_mention(digits) { Some(range) } else { None }
     })
 }
 

@@ -164,7 +164,12 @@ impl Build<'_> {
     fn read_slot(&self, slot: &Slot, found: &mut Vec<Rc<Participant>>) -> Outcome<()> {
         for module in self.module_instances(slot.node)?.iter() {
             for instance in &self.evaluator.expand(module, &slot.declaration)?.instances {
-                for text in self.texts(instance, &slot.argument)? {
+                // A known hook is evaluated all the same, so that what it reads is explored.
+                let texts = self.texts(instance, &slot.argument)?;
+                if slot.is_known_hook {
+                    continue;
+                }
+                for text in texts {
                     found.push(Rc::new(self.participant(slot, instance, text)?));
                 }
             }

@@ -50,7 +50,7 @@ pub fn calls_in(script: &Script) -> Calls {
 struct Reading<'s> {
     script: &'s Script,
     calls: Calls,
-    /// The places of the commands that we see run. Text that is written to a file and then run is
+    /// The places of the commands that we see run. Text that is put in a variable and then run is
     /// read twice, and its first reading adds nothing.
     seen_to_run: FxHashSet<Range<usize>>,
     /// The commands that use `coder exp sync`, in order.
@@ -96,9 +96,7 @@ impl<'s> Reading<'s> {
     }
 
     fn is_copy(&self, command: &Command) -> bool {
-        command.certainty == Certainty::Possible
-            && self.seen_to_run.contains(&command.at)
-            && self.script.is_within(command, |it| matches!(it, Construct::Stored(_)))
+        self.seen_to_run.contains(&command.at) && is_stored(self.script, command)
     }
 
     fn add_call(&mut self, index: usize, arguments: Arguments, certainty: Certainty) {
@@ -125,7 +123,8 @@ impl<'s> Reading<'s> {
         let certainty = if is_doubtful { Certainty::Possible } else { certainty };
         let is_trap =
             |construct: &Construct| matches!(construct, Construct::Trap { is_exit: true });
-        let after = self.last_start(index);
+        // Text that is only stored may be run at any time.
+        let after = if is_stored(script, command) { None } else { self.last_start(index) };
         for unit in names {
             self.calls.all.push(Call {
                 verb,
@@ -184,6 +183,10 @@ impl<'s> Reading<'s> {
             }
         }
     }
+}
+
+fn is_stored(script: &Script, command: &Command) -> bool {
+    script.is_within(command, |it| matches!(it, Construct::Stored(_)))
 }
 
 /// The call in `retry 3 coder exp sync ...`, which a program that we do not know may make.

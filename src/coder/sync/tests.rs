@@ -10,7 +10,8 @@ fn calls(script: &str) -> Calls {
     calls_in(&shell::read(&source, ASSUMPTIONS, &Session::default()))
 }
 
-/// `?` marks a conditional call, `~` a possible one, `*` what is unknown in a name, and `…` any other call.
+/// `?` marks a conditional call, `~` a possible one, `*` what is unknown in a name, and `…` any
+/// other call.
 fn summary(script: &str) -> String {
     let calls = calls(script);
     let mut all: Vec<String> = Vec::new();
@@ -31,7 +32,9 @@ fn summary(script: &str) -> String {
             names.join(" ")
         ));
     }
-    all.extend(calls.is_open.then(|| "…".into()));
+    if calls.is_open {
+        all.push("…".into());
+    }
     all.join(", ")
 }
 
@@ -51,7 +54,7 @@ fn words_lose_their_quotes_and_continuations() {
         ("SYNC want a >/dev/null b 2>&1 || true", "want a b"),
         ("make\n\\coder exp sync start a", "start a"),
         ("a | b | c\nSYNC start a >/dev/null\nSYNC complete a", "start a, complete a"),
-        ("SYNC want a {b,c} d* $(e) \"\"", "want a *b,c} * *"),
+        ("SYNC want a {b,c} d* $(e)", "want a *b,c* d* *"),
     ]);
 }
 
@@ -81,7 +84,7 @@ fn coder_may_be_named_in_many_ways() {
         ("S='SYNC'; $S start a", "start a"),
         ("retry 3 SYNC complete a", "~complete a"),
         ("other exp sync start a", ""),
-        ("s=(SYNC); \"${s[@]}\" start a", "~start a, …"),
+        ("s=(SYNC); \"${s[@]}\" start a", "start a"),
     ]);
 }
 
@@ -99,7 +102,7 @@ fn text_that_is_only_shown_is_no_call() {
 fn text_that_is_stored_or_handed_over_may_run() {
     check(&[
         ("cat > f <<'EOF'\nU=a\nSYNC complete $U\nEOF", "~complete a"),
-        ("cat <<EOF | sh\nSYNC complete a\nEOF", "~complete a"),
+        ("cat <<EOF | ssh b\nSYNC complete a\nEOF", "~complete a"),
         ("printf '#!/bin/sh\\n  SYNC complete a\\n' > f", "~complete a"),
         ("tmux new -d 'make; SYNC complete a'", "~complete a"),
         ("f() { SYNC complete a; }; retry f", "~complete a"),
@@ -111,6 +114,8 @@ fn nested_shells_are_followed() {
     check(&[
         ("bash -lc 'SYNC want a b; SYNC start a'", "want a b, start a"),
         ("sh -c 'SYNC start \"$1\"' sh a", "start a"),
+        ("cat <<EOF | sh\nSYNC start a\nEOF", "start a"),
+        ("echo 'SYNC start a' > f; sh f; . ./f", "start a, start a"),
         ("U=a; bash <<EOF\nSYNC start $U\nEOF", "start a"),
         ("bash <<< 'SYNC start a'; eval \"SYNC complete a\"", "start a, complete a"),
     ]);
@@ -140,7 +145,7 @@ fn constant_variables_are_known() {
         ("U=a; V=b; SYNC want \"$U\" \"x $U $V\"", "want a x a b"),
         ("U=a; if x; then U=b; SYNC start $U; fi; SYNC start $U", "?start b, start *"),
         ("U=a; (U=b); SYNC start $U; read U; SYNC start $U", "start a, start *"),
-        ("U=a; U+=b; SYNC start $U; V=; SYNC start ${V:-c}", "start *b, start c"),
+        ("U=a; U+=b; SYNC start $U; V=; SYNC start ${V:-c}", "start ab, start c"),
         ("for d in b c; do SYNC want a $d; done", "want a b, want a c"),
         ("U=a; while x; do SYNC start $U; U=b; done", "?start a, ~start *"),
         (

@@ -11,7 +11,7 @@ use super::mention::mentions_sync;
 use crate::coder::{SCRIPT, Template};
 use crate::source::{ReadError, SourceFile, Span, relative};
 use crate::syntax::{Attribute, Body, Call, Expr, ExprKind, Part, Reference};
-use crate::terraform::{Declaration, Given, Mode, Module, NodeId};
+use crate::terraform::{Declaration, Given, Mode, Module, NodeId, Tree};
 
 /// An argument whose value is, or may be, script text.
 pub struct Slot {
@@ -23,6 +23,8 @@ pub struct Slot {
     pub is_traced: bool,
     /// Such text may reach it as Base64.
     pub is_encoded: bool,
+    /// It is a hook of a catalogued module, so it is read as part of the script that runs it.
+    pub is_known_hook: bool,
 }
 
 pub fn slots(template: &Template) -> Vec<Slot> {
@@ -43,6 +45,8 @@ pub fn slots(template: &Template) -> Vec<Slot> {
                         role,
                         is_traced: mentions.any(),
                         is_encoded: mentions.encoded,
+                        is_known_hook: role == Role::Input
+                            && is_known_hook(template.tree(), node, declaration, name),
                     });
                 }
             }
@@ -59,6 +63,16 @@ fn role(declaration: &Declaration, argument: &str) -> Option<Role> {
         (Mode::Module, ..) if !is_meta_argument(argument) => Some(Role::Input),
         _ => None,
     }
+}
+
+/// The catalogue lists an input whose name ends in `script` only if a script runs it.
+fn is_known_hook(tree: &Tree, caller: NodeId, call: &Declaration, input: &str) -> bool {
+    let Some(callee) = tree.node(caller).child(&call.name).map(|id| tree.node(id)) else {
+        return false;
+    };
+    callee.provenance.is_catalogued
+        && input.ends_with("script")
+        && callee.module().is_some_and(|module| module.variables.contains_key(input))
 }
 
 pub fn is_meta_argument(name: &str) -> bool {
@@ -267,7 +281,7 @@ impl<'t> Tracer<'t> {
             ExprKind::Template(parts) => parts.iter().map(piece).collect::<Option<_>>()?,
             _ => path.as_str()?.into(),
         };
-        Path::new(&path).is_relative().then(|| path.into())
+        if Path::new(&path).is_relative() { Some(path.into()) } else { None }
     }
 
     fn reference(&mut self, item: Item<'t>, reference: Reference<'t>) {

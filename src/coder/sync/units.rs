@@ -115,7 +115,8 @@ impl<'a> Units<'a> {
         self.named(verb, unit).iter().chain(self.vague.iter().filter(may_match)).copied()
     }
 
-    /// Whether a `complete` may succeed. It fails unless a `start` or `want` of its unit came first.
+    /// Whether a `complete` may succeed. It fails unless a `start` or `want` of its unit came
+    /// first.
     pub fn is_registered(&self, complete: Use<'a>, unit: &'a str) -> bool {
         // Text that is only stored may be run beside more that we do not see.
         let mut registrations =

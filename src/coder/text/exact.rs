@@ -55,12 +55,13 @@ impl Part {
             let Some(next) = later.iter().position(follows) else {
                 let ends_template = after == file.len() || file[after..].starts_with('"');
                 let is_rest_inserted = later.iter().all(|mark| mark.is_inserted);
-                return (end == string.len() && ends_template && is_rest_inserted).then_some(after);
+                let is_whole = end == string.len() && ends_template && is_rest_inserted;
+                return if is_whole { Some(after) } else { None };
             };
 
             marks = &later[next..];
             if end <= marks[0].range.start {
-                return (end == marks[0].range.start).then_some(after);
+                return if end == marks[0].range.start { Some(after) } else { None };
             }
         }
     }
@@ -103,7 +104,7 @@ fn align(written: &str, evaluated: &str, offset: usize, is_quoted: bool) -> Opti
         };
         rest = rest.get(length..)?;
     }
-    rest.is_empty().then(|| found.unwrap_or(written.len()))
+    if rest.is_empty() { Some(found.unwrap_or(written.len())) } else { None }
 }
 
 /// The end of the `${...}`s that follow an offset. The first of a line may be indented.

@@ -17,7 +17,7 @@ impl Part {
     fn mark(&self, offset: usize) -> Option<&Mark> {
         let marks = &self.text.marks;
         let mark = marks.get(marks.partition_point(|mark| mark.range.end <= offset))?;
-        mark.range.contains(&offset).then_some(mark)
+        if mark.range.contains(&offset) { Some(mark) } else { None }
     }
 }
 

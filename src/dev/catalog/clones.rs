@@ -1,20 +1,20 @@
-//! The released modules in local clones of `coder/registry` and `coder/modules`, unpacked into a scratch folder.
+//! The released modules in local clones of `coder/registry` and `coder/modules`, unpacked into a
+//! scratch folder.
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::{
-    BufRead, BufReader, Read, Write, {self},
-};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Component, Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
+use super::LeftOut;
 use crate::terraform::Version;
 
 /// By module and version, the folder of each tag that releases it, or why that cannot be unpacked.
-pub type Releases = BTreeMap<String, BTreeMap<Version, Vec<Result<PathBuf, String>>>>;
+pub(super) type Releases = BTreeMap<String, BTreeMap<Version, Vec<Result<PathBuf, LeftOut>>>>;
 
 #[derive(Default)]
-pub struct Unpacked {
+pub(super) struct Unpacked {
     pub releases: Releases,
     /// The day of the newest tag.
     pub date: String,
@@ -27,7 +27,7 @@ struct Repository<'a> {
 }
 
 /// Equal trees share a folder.
-pub fn unpack(clones: &[PathBuf], scratch: &Path) -> io::Result<Unpacked> {
+pub(super) fn unpack(clones: &[PathBuf], scratch: &Path) -> io::Result<Unpacked> {
     let mut unpacked = Unpacked::default();
     for folder in clones {
         let mut repository = Repository::open(folder)?;
@@ -36,12 +36,16 @@ pub fn unpack(clones: &[PathBuf], scratch: &Path) -> io::Result<Unpacked> {
             "--format=%(creatordate:short) %(refname:strip=2)",
             "refs/tags",
         ])?;
+
         let mut is_empty = true;
         for (date, tag) in tags.lines().filter_map(|line| line.split_once(' ')) {
             let Some(version) = tag.rsplit('/').next().and_then(Version::parse) else { continue };
             for (name, tree) in repository.modules_of(tag) {
                 let folder = tree.and_then(|tree| repository.unpack(&tree, scratch));
-                let folder = folder.map_err(|error| format!("tag {tag}: {error}"));
+                let folder = folder.map_err(|error| LeftOut::NotUnpacked {
+                    tag: tag.into(),
+                    cause: error.to_string(),
+                });
                 let tags = unpacked
                     .releases
                     .entry(name.to_lowercase())
@@ -55,6 +59,7 @@ pub fn unpack(clones: &[PathBuf], scratch: &Path) -> io::Result<Unpacked> {
                 is_empty = false;
             }
         }
+
         drop(repository.objects.stdin.take());
         repository.objects.wait()?;
         if is_empty {
@@ -102,11 +107,14 @@ impl<'a> Repository<'a> {
             return Err(io::ErrorKind::BrokenPipe.into());
         };
         writeln!(input, "{name}")?;
-        let (mut output, mut header) = (BufReader::new(output), String::new());
+
+        let mut output = BufReader::new(output);
+        let mut header = String::new();
         output.read_line(&mut header)?;
         let words: Vec<&str> = header.split_whitespace().collect();
         let size = words.get(2).and_then(|size| size.parse::<usize>().ok());
         let size = size.ok_or_else(|| io::Error::other(format!("the clone lacks {name}")))?;
+
         let mut content = vec![0; size + 1];
         output.read_exact(&mut content)?;
         content.pop();

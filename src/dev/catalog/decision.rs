@@ -85,14 +85,15 @@ impl Decision<bool> {
     }
 
     pub fn choose<T: Clone + PartialEq>(&self, yes: &Decision<T>, no: &Decision<T>) -> Decision<T> {
-        let taken = self.zip(yes, &|holds, yes| holds.then(|| yes.clone()));
+        let taken = self.zip(yes, &|holds, yes| if *holds { Some(yes.clone()) } else { None });
         taken.zip(no, &|taken, no| taken.as_ref().unwrap_or(no).clone())
     }
 
     /// The statement as a line of the catalogue, unless it never holds.
     pub fn line(&self, statement: &str) -> Option<String> {
         match self {
-            Self::Leaf(holds) => holds.then(|| statement.into()),
+            Self::Leaf(true) => Some(statement.into()),
+            Self::Leaf(false) => None,
             Self::Branch(..) => {
                 let ways: Vec<String> =
                     self.ways().iter().map(|tests| tests.join(" and ")).collect();
@@ -101,36 +102,38 @@ impl Decision<bool> {
         }
     }
 
+    /// The lists of tests of which any one makes it hold. Those with a `maybe` come last.
     fn ways(&self) -> Vec<Vec<String>> {
-        match self {
-            Self::Leaf(holds) => holds.then(Vec::new).into_iter().collect(),
-            Self::Branch(Test::Maybe(_), _) => vec![vec!["maybe".into()]],
-            Self::Branch(Test::Is { subject, state }, outcomes) => {
-                let (either, mut ways) = (outcomes.each_ref().map(Self::ways), Vec::new());
-                for (index, not) in ["", "not "].into_iter().enumerate() {
-                    for rest in &either[index] {
-                        // The test is idle where the opposite outcome holds as well.
-                        let is_idle =
-                            either[1 - index].iter().any(|other| other.is_empty() || other == rest);
-                        let test = (!is_idle).then(|| format!("{subject} is {not}{state}"));
-                        let way: Vec<String> =
-                            test.into_iter().chain(rest.iter().cloned()).collect();
-                        if !ways.contains(&way) {
-                            ways.push(way);
-                        }
-                    }
+        let (subject, state, outcomes) = match self {
+            Self::Leaf(true) => return vec![Vec::new()],
+            Self::Leaf(false) => return Vec::new(),
+            Self::Branch(Test::Maybe(_), _) => return vec![vec!["maybe".into()]],
+            Self::Branch(Test::Is { subject, state }, outcomes) => (subject, state, outcomes),
+        };
+        let [yes, no] = outcomes.each_ref().map(Self::ways);
+
+        let mut ways: Vec<Vec<String>> = Vec::new();
+        for (own, opposite, not) in [(&yes, &no, ""), (&no, &yes, "not ")] {
+            for rest in own {
+                let mut way = rest.clone();
+                // The test is idle where the opposite outcome holds as well.
+                if !opposite.iter().any(|other| other.is_empty() || other == rest) {
+                    way.insert(0, format!("{subject} is {not}{state}"));
                 }
-                ways.sort_by_key(|way: &Vec<String>| {
-                    way.last().is_some_and(|test| test == "maybe")
-                });
-                ways
+                if !ways.contains(&way) {
+                    ways.push(way);
+                }
             }
         }
+
+        ways.sort_by_key(|way| way.last().is_some_and(|test| test == "maybe"));
+        ways
     }
 }
 
 impl Decision<Vec<String>> {
-    /// One line for each statement of any outcome, in their order, with the condition under which it is made.
+    /// One line for each statement of any outcome, in their order, with the condition under which
+    /// it is made.
     pub fn lines(&self) -> Vec<String> {
         let mut all: Vec<&String> = Vec::new();
         for statements in self.leaves() {

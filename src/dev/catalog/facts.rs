@@ -4,7 +4,7 @@ use super::decision::Decision;
 use super::hooks::{self, Steps};
 use super::symbolic::{Symbolic, Terms};
 use super::term::{Term, bare_word};
-use super::units;
+use super::{LeftOut, units};
 use crate::coder::SCRIPT;
 use crate::eval::{Kind, Scope, Type};
 use crate::modules::catalog::module_name;
@@ -13,17 +13,19 @@ use crate::terraform::{Constraint, Declaration, Mode, Variable};
 /// Gives the facts of a module that another wraps.
 pub type Wrapped<'a> = &'a dyn Fn(&str, &Constraint) -> Option<Vec<String>>;
 
-pub fn of_module(
+pub(super) fn of_module(
     symbolic: &Symbolic,
     steps: &Steps,
     wrapped: Wrapped,
-) -> Result<Vec<String>, String> {
+) -> Result<Vec<String>, LeftOut> {
     let module = symbolic.module;
     if module.files.is_empty() || module.is_partial {
         let problem = module.problems.first().map(|problem| problem.message.clone());
-        return Err(problem.unwrap_or_else(|| "it has no Terraform files".into()));
+        return Err(problem.map_or(LeftOut::Empty, LeftOut::Unreadable));
     }
-    let (mut lines, mut wrapped_outputs) = (Vec::new(), Vec::new());
+
+    let mut lines = Vec::new();
+    let mut wrapped_outputs = Vec::new();
     for declaration in module.declarations.values() {
         match (declaration.mode, declaration.kind.as_str()) {
             (Mode::Resource, SCRIPT) => lines.extend(script(symbolic, declaration, steps)),
@@ -31,11 +33,12 @@ pub fn of_module(
                 lines.extend(call(symbolic, declaration, wrapped, &mut wrapped_outputs))
             }
             (_, kind @ ("coder_script_order" | "coder_agent" | "coder_devcontainer")) => {
-                return Err(format!("the format cannot state its `{kind}`"));
+                return Err(LeftOut::Unstatable(kind.into()));
             }
             _ => {}
         }
     }
+
     let outputs = outputs(symbolic, &lines, &wrapped_outputs);
     lines.extend(outputs);
     let inputs = module.variables.values().filter(|variable| uses(&lines, &variable.name) > 0);
@@ -72,6 +75,7 @@ fn input(symbolic: &Symbolic, variable: &Variable, lines: &[String]) -> String {
         Type::Bool => " bool",
         _ => "",
     };
+
     if let Some(default) = variable.block.body.value("default") {
         let value = symbolic.build.evaluator.evaluate(&Scope::CONSTANT, default).ok();
         let word = value.and_then(|value| match &value.kind {
@@ -85,6 +89,7 @@ fn input(symbolic: &Symbolic, variable: &Variable, lines: &[String]) -> String {
         });
         line += &format!(" default {}", word.as_deref().unwrap_or("?"));
     }
+
     if variable.flag("nullable") == Some(false) {
         line += " never-null";
     }
@@ -136,6 +141,7 @@ fn script(symbolic: &Symbolic, script: &Declaration, steps: &Steps) -> Vec<Strin
                 .flat_map(|expr| valued(statement, &symbolic.terms(expr, None), false)),
         );
     }
+
     let flags = [
         ("run_on_start", "phase start"),
         ("run_on_stop", "phase stop"),
@@ -161,25 +167,15 @@ fn call(
 ) -> Vec<String> {
     let version =
         call.value("version").map(|version| version.as_str().unwrap_or("?").replace(' ', ""));
-    let found = (|| {
-        let name = module_name(call.value("source")?.as_str()?)?;
-        let facts = wrapped(
-            &name,
-            &version
-                .as_deref()
-                .map_or(Some(Constraint::default()), Constraint::parse_for_module)?,
-        )?;
-        Some((
-            format!(" {name} {}", version.as_deref().unwrap_or_default()).trim_end().to_owned(),
-            facts,
-        ))
-    })();
+    let found = wrapped_release(call, version.as_deref(), wrapped);
+
     // Of a module that cannot be seen, only the agent is of use.
     let (source, facts) =
         found.unwrap_or_else(|| (" ?".into(), vec!["input agent_id".into(), "{agent_id}".into()]));
     let named =
         |kind| facts.iter().filter_map(move |line| line.strip_prefix(kind)?.split(' ').next());
     outputs.extend(named("output ").map(|output| format!("{}.{output}", call.name)));
+
     let mut details = Vec::new();
     for (input, expr) in named("input ").filter_map(|input| Some((input, call.value(input)?))) {
         details.extend(valued(
@@ -188,41 +184,53 @@ fn call(
             is_only_a_switch(&facts, input),
         ));
     }
-    if call
-        .block
-        .body
-        .attributes
-        .iter()
-        .any(|argument| symbolic.mentions_sync(&argument.value, None))
-    {
+
+    let arguments = &call.block.body.attributes;
+    if arguments.iter().any(|argument| symbolic.mentions_sync(&argument.value, None)) {
         details.push(units::UNSTATED.into());
     }
     block(symbolic, call, &source, details)
 }
 
-/// The outputs that list units: those of this module's scripts, or those that a wrapped module lists.
+/// What follows the name on a call's first line, and the facts of the release that it calls.
+fn wrapped_release(
+    call: &Declaration,
+    version: Option<&str>,
+    wrapped: Wrapped,
+) -> Option<(String, Vec<String>)> {
+    let name = module_name(call.value("source")?.as_str()?)?;
+    Some(match version {
+        Some(version) => {
+            (format!(" {name} {version}"), wrapped(&name, &Constraint::parse_for_module(version)?)?)
+        }
+        None => (format!(" {name}"), wrapped(&name, &Constraint::default())?),
+    })
+}
+
+/// The outputs that list units: those of this module's scripts, or those that a wrapped module
+/// lists.
 fn outputs(symbolic: &Symbolic, facts: &[String], wrapped_outputs: &[String]) -> Vec<String> {
     let started: Vec<&str> = facts
         .iter()
         .filter_map(|line| line.split_once("sync start ")?.1.split(' ').next())
         .collect();
+    if started.is_empty() && wrapped_outputs.is_empty() {
+        return Vec::new();
+    }
+
     let statement = |element: &Term| match element {
-        Term::Elements(output) => {
-            wrapped_outputs.contains(output).then(|| format!("units {{{output}}}"))
+        Term::Elements(output) if wrapped_outputs.contains(output) => {
+            Some(format!("units {{{output}}}"))
         }
+        Term::Elements(_) => None,
         _ => bare_word(&element.pieces())
             .filter(|unit| started.contains(&&**unit))
             .map(|unit| format!("unit {unit}")),
     };
+
     let mut lines = Vec::new();
     for (name, block) in &symbolic.module.outputs {
-        let Some(value) = block
-            .body
-            .value("value")
-            .filter(|_| !started.is_empty() || !wrapped_outputs.is_empty())
-        else {
-            continue;
-        };
+        let Some(value) = block.body.value("value") else { continue };
         let lists: Decision<Option<Vec<String>>> =
             symbolic.terms(value, None).map(|term| match term {
                 Term::List(elements) => elements.iter().map(statement).collect(),

@@ -1,4 +1,5 @@
-//! The few functions whose results the catalogue can state, and the search for sync calls in those that it cannot.
+//! The few functions whose results the catalogue can state, and the search for sync calls in those
+//! that it cannot.
 
 use std::sync::Arc;
 
@@ -115,7 +116,8 @@ impl Symbolic<'_> {
         context.reader.read(&self.module.folder.join(path), &context.tree.area).ok()
     }
 
-    /// Whether the words of a sync call stand in an expression, in the locals that it uses or in the files it may read.
+    /// Whether the words of a sync call stand in an expression, in the locals that it uses or in
+    /// the files it may read.
     pub fn mentions_sync(&self, expr: &Expr, names: Names) -> bool {
         let has_calls = |term: &&Term| {
             let is_call = |piece: &Piece| match piece {
@@ -124,7 +126,9 @@ impl Symbolic<'_> {
             };
             term.pieces().iter().any(is_call)
         };
-        let (mut pending, mut seen) = (vec![expr], FxHashSet::default());
+
+        let mut pending = vec![expr];
+        let mut seen = FxHashSet::default();
         while let Some(expr) = pending.pop() {
             let source = self.build.template.sources().text(expr.span);
             if has_sync_words(&source) {

@@ -59,7 +59,7 @@ fn of_script(script: &Script, calls: &[Call]) -> Vec<Step> {
             steps.push(Step { position, line: hook_line(script, command, input) });
         } else if let Some(call) = call {
             position += usize::from(call.verb != Verb::Want);
-        } else if sync::is_work(command) && !runs_known_text(script, index) {
+        } else if sync::is_work(command) {
             // A stretch of work is one line.
             let last = steps.pop_if(|it| it.position == position && it.line.starts_with(WORKS));
             let exits =
@@ -73,10 +73,6 @@ fn of_script(script: &Script, calls: &[Call]) -> Vec<Step> {
         steps.clear();
     }
     steps
-}
-
-fn runs_known_text(script: &Script, command: usize) -> bool {
-    script.scopes.iter().any(|it| matches!(it.construct, Construct::Shell { by } if by == command))
 }
 
 fn hook_line(script: &Script, command: &Command, input: &str) -> String {

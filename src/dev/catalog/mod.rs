@@ -1,4 +1,5 @@
-//! Builds the catalogue of registry modules from clones of their repositories, and verifies it against them.
+//! Builds the catalogue of registry modules from clones of their repositories, and verifies it
+//! against them.
 
 mod clones;
 mod decision;
@@ -54,6 +55,7 @@ pub fn build(clones: &[PathBuf], scratch: &Path) -> io::Result<Built> {
         releases: 0,
         left_out: Vec::new(),
     };
+
     for (name, versions) in &unpacked.releases {
         let mut releases = Vec::new();
         for version in versions.keys() {
@@ -62,6 +64,7 @@ pub fn build(clones: &[PathBuf], scratch: &Path) -> io::Result<Built> {
                 Err(reason) => built.left_out.push(format!("{name} {version}: {reason}")),
             }
         }
+
         if !releases.is_empty() {
             built.text += &format!("\nmodule {name}\n");
         }
@@ -75,13 +78,31 @@ pub fn build(clones: &[PathBuf], scratch: &Path) -> io::Result<Built> {
     Ok(built)
 }
 
-/// Compares a catalogue with the source of every release in the clones. `scratch` is an empty folder.
+/// Compares a catalogue with the source of every release in the clones. `scratch` is an empty
+/// folder.
 pub fn verify(catalogue: &'static str, clones: &[PathBuf], scratch: &Path) -> io::Result<Totals> {
     let scratch = dunce::canonicalize(scratch)?;
     verify::all(catalogue, &clones::unpack(clones, &scratch)?.releases, &scratch)
 }
 
-type Facts = Result<Vec<String>, String>;
+/// Why a release is not in the catalogue.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+enum LeftOut {
+    #[error("tag {tag}: {cause}")]
+    NotUnpacked { tag: String, cause: String },
+    #[error("it has no Terraform files")]
+    Empty,
+    #[error("{0}")]
+    Unreadable(String),
+    #[error("the format cannot state its `{0}`")]
+    Unstatable(String),
+    #[error("it wraps itself")]
+    WrapsItself,
+    #[error("its tags disagree")]
+    TagsDisagree,
+}
+
+type Facts = Result<Vec<String>, LeftOut>;
 
 struct Builder<'a> {
     releases: &'a Releases,
@@ -90,19 +111,20 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    /// We cannot tell which of several tags for one version the registry serves, so they must agree.
+    /// We cannot tell which of several tags for one version the registry serves, so they must
+    /// agree.
     fn release(&self, name: &str, version: &Version) -> Facts {
-        let tags = self.releases[name][version].iter().map(|folder| self.folder(folder.as_ref()?));
+        let tags = self.releases[name][version].iter().map(|folder| self.folder(&folder.clone()?));
         let mut all = tags.collect::<Result<Vec<_>, _>>()?;
         all.dedup();
-        all.pop().filter(|_| all.is_empty()).ok_or_else(|| "its tags disagree".into())
+        if all.len() == 1 { Ok(all.remove(0)) } else { Err(LeftOut::TagsDisagree) }
     }
 
     fn folder(&self, folder: &Path) -> Facts {
         if let Some(facts) = self.facts.borrow().get(folder) {
             return facts.clone();
         }
-        self.facts.borrow_mut().insert(folder.into(), Err("it wraps itself".into()));
+        self.facts.borrow_mut().insert(folder.into(), Err(LeftOut::WrapsItself));
 
         let wrapped = |name: &str, constraint: &Constraint| {
             let version =

@@ -20,18 +20,19 @@ pub fn observe<'t>(
     template: &'t Template<'t>,
     call: &str,
     outputs: &[&String],
-) -> Result<Observations, String> {
+) -> Outcome<Observations> {
     let build = Build::new(template, When::default());
     let (evaluator, call) = (&build.evaluator, &template.tree().root().declarations[call]);
     let selection = build.select(&evaluator.root, call);
     if let Some(failure) = selection.failures.first() {
-        return Err(failure.diagnostic().message);
+        return Err(failure.clone());
     }
+
     let is_sure = |script: &Script| script.instance.condition.is_none() && script.opaque.is_none();
     let addresses = selection
         .scripts
         .iter()
-        .map(|script| is_sure(script).then(|| script.address().to_string()));
+        .map(|script| if is_sure(script) { Some(script.address().to_string()) } else { None });
     let mut found = Observations::from([("scripts".into(), joined(addresses))]);
     for script in selection.scripts.iter().filter(|script| is_sure(script)) {
         let facts = of_script(&build, script);
@@ -39,8 +40,8 @@ pub fn observe<'t>(
             facts.map(|(subject, fact)| (format!("{subject} of {}", script.address()), fact)),
         );
     }
-    let instances =
-        evaluator.expand(&evaluator.root, call).map_err(|failure| failure.diagnostic().message)?;
+
+    let instances = evaluator.expand(&evaluator.root, call)?;
     for name in outputs {
         let value = evaluator.output(&instances.instances[0], name, call.block.header);
         let units = read(value, |value| joined(value.as_items()?.iter().map(Value::to_text)));
@@ -92,7 +93,8 @@ fn sync_calls(build: &Build, script: &Script) -> Option<String> {
     let module = build.template.tree().node(instance.node).module()?;
     let has_facts = module.folder.is_relative();
     match build.texts(instance, "script").ok()?.first() {
-        // Real text has holes for such things as a workspace's name. In facts, they stand for calls.
+        // Real text has holes for such things as a workspace's name. In facts, they stand for
+        // calls.
         Some(text) if has_facts && text.has_holes() => None,
         Some(text) if text.strings().any(mentions_sync) => describe_calls(text),
         _ => Some(String::new()),

@@ -14,7 +14,8 @@ const TEXTS: &[&str] = &["#e", " ", "https://github.com/a/b/tree/c?d#e", "", PAT
 /// Inputs that `matter` are also changed together, if there are no more than this.
 const MOST_COMBINED: usize = 6;
 
-/// The defaults; each input changed to each of its samples; and each set of the inputs that `matter` changed at once.
+/// The defaults; each input changed to each of its samples; and each set of the inputs that
+/// `matter` changed at once.
 pub fn of_module(evaluator: &Evaluator, module: &Module, matter: &[&str]) -> Vec<Probe> {
     let mut base = Probe::new();
     let mut changes: Vec<(&String, Vec<String>)> = Vec::new();
@@ -32,6 +33,7 @@ pub fn of_module(evaluator: &Evaluator, module: &Module, matter: &[&str]) -> Vec
         }
         changes.push((name, samples));
     }
+
     let with = |probe: &Probe, name: &str, value: &String| {
         probe.clone().into_iter().chain([(name.to_owned(), value.clone())]).collect::<Probe>()
     };

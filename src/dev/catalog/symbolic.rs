@@ -77,7 +77,7 @@ impl<'a> Symbolic<'a> {
         let evaluator = &self.build.evaluator;
         let scope = if names.is_some() { Scope::CONSTANT } else { Scope::inside(&evaluator.root) };
         let (value, inputs) = self.build.ask(|_| evaluator.evaluate(&scope, expr));
-        Term::constant(&value.ok().filter(|_| inputs.is_empty())?)
+        if inputs.is_empty() { Term::constant(&value.ok()?) } else { None }
     }
 
     fn read(&self, expr: &Expr, names: Names) -> Terms {
@@ -167,7 +167,8 @@ impl<'a> Symbolic<'a> {
         (terms, &reference.steps[used..])
     }
 
-    /// Each local is read once, so that a test which it cannot state is the same test wherever it is used.
+    /// Each local is read once, so that a test which it cannot state is the same test wherever it
+    /// is used.
     fn local(&self, name: &str) -> Terms {
         if let Some(known) = self.locals.borrow().get(name) {
             return known.clone();
@@ -199,13 +200,12 @@ impl<'a> Symbolic<'a> {
             Operator::Or => logic(|a, b| a || b),
             Operator::Eq => compare(true),
             Operator::NotEq => compare(false),
-            Operator::Greater => pairs().and_then(&|(length, zero)| {
-                let is_empty =
-                    self.equals(length, zero).filter(|_| matches!(length, Term::Length(..)));
-                is_empty.map_or(Decision::Leaf(Term::Unknown), |is_empty| {
-                    is_empty.map(|is_empty| Term::Bool(!is_empty))
+            Operator::Greater => {
+                pairs().and_then(&|(length, zero)| match (length, self.equals(length, zero)) {
+                    (Term::Length(..), Some(is_empty)) => is_empty.map(|it| Term::Bool(!it)),
+                    _ => Decision::Leaf(Term::Unknown),
                 })
-            }),
+            }
             Operator::Minus => pairs().map(|(a, b)| match (a, b.as_whole()) {
                 (Term::Length(of, less), Some(more)) => Term::Length(of.clone(), less + more),
                 _ => Term::Unknown,

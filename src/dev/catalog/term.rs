@@ -119,7 +119,8 @@ impl Term {
     }
 }
 
-/// Names and paths are facts. Longer or richer text is a module's source, which the catalogue does not hold.
+/// Names and paths are facts. Longer or richer text is a module's source, which the catalogue does
+/// not hold.
 pub fn bare_word(pieces: &[Piece]) -> Option<String> {
     let is_plain = |text: &str| {
         text.len() <= 100

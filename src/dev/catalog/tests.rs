@@ -190,3 +190,27 @@ fn the_repositories_share_one_list_without_what_is_in_doubt() {
     assert_eq!(built.left_out[0], "coder/a 1.0.2: its tags disagree");
     assert!(built.left_out[1].ends_with("the clone lacks main.tf"), "{}", built.left_out[1]);
 }
+
+#[test]
+fn a_hook_is_placed_among_the_calls_and_the_work_of_its_script() {
+    let hook = |name: &str| format!("echo '${{base64encode(var.{name})}}' | base64 -d | sh");
+    let text = [
+        "set -e",
+        &hook("early_script"),
+        "coder exp sync start a",
+        "make",
+        &(hook("late_script") + " &"),
+        "coder exp sync complete a",
+    ];
+    let main = variable("early_script", "string", "\"\"")
+        + &variable("late_script", "string", "\"\"")
+        + &script("run", &format!("run_on_start = true; script = \"{}\"", text.join("\\n")));
+    let repository = Repository::new().release("a", "1.0.0", &main);
+
+    let text = build(&[&repository]).text;
+    let steps =
+        ["runs {early_script}", "sync start a", "works or-exits", "runs {late_script} detached"];
+    assert_has(&text, &steps);
+    assert_eq!(verify(&text, &repository).wrong, [""; 0]);
+    assert!(!verify(&text.replace("runs {early_script}", "works"), &repository).wrong.is_empty());
+}

@@ -8,7 +8,8 @@ use crate::syntax::Expr;
 
 pub const UNSTATED: &str = "sync ?";
 
-/// For the shell reader, a piece that is not written out becomes a plain word: its index between two of these.
+/// For the shell reader, a piece that is not written out becomes a plain word: its index between
+/// two of these.
 const MARK: &str = "zqz";
 
 pub fn of_script(symbolic: &Symbolic, script: &Expr) -> Vec<String> {

@@ -8,12 +8,11 @@ use rayon::prelude::*;
 
 use super::clones::Releases;
 use super::observe::{FAILS, Observations, observe};
-use super::probes::{
-    Probe, {self},
-};
+use super::probes::{self, Probe};
 use super::with_template;
 use crate::coder::Build;
 use crate::diagnostic::When;
+use crate::eval::Outcome;
 use crate::modules::catalog::{BuiltIn, module_name};
 use crate::source::Area;
 use crate::terraform::{
@@ -58,7 +57,11 @@ impl ModuleProvider for RealSources<'_> {
     }
 }
 
-pub fn all(catalogue: &'static str, releases: &Releases, scratch: &Path) -> io::Result<Totals> {
+pub(super) fn all(
+    catalogue: &'static str,
+    releases: &Releases,
+    scratch: &Path,
+) -> io::Result<Totals> {
     let each =
         releases.par_iter().map(|(name, _)| module(catalogue, releases, name, &scratch.join(name)));
     each.try_reduce(Totals::default, |all, one| {
@@ -78,9 +81,12 @@ fn module(
     name: &str,
     scratch: &Path,
 ) -> io::Result<Totals> {
-    let (mut totals, mut seen) = (Totals::default(), BTreeSet::new());
-    let (loader, catalog) = (Loader::default(), BuiltIn::new(catalogue));
+    let loader = Loader::default();
+    let catalog = BuiltIn::new(catalogue);
     let sources = &loader.reader.sources;
+
+    let mut totals = Totals::default();
+    let mut seen = BTreeSet::new();
     for (version, folders) in &releases[name] {
         let exactly = Constraint::parse(&version.to_string()).unwrap_or_default();
         let Ok(release) = catalog.release(sources, name, &exactly) else { continue };
@@ -97,9 +103,11 @@ fn module(
                     &matter,
                 )
             });
+
             let caller = scratch.join(format!("caller-{}", totals.calls));
             fs::create_dir_all(&caller)?;
             fs::write(caller.join("main.tf"), template(name, version, &probes))?;
+
             let real = RealSources { releases, loader: &loader, pinned: (name, folder) };
             let outputs: Vec<&String> = release.module.outputs.keys().collect();
             let [real, catalogued] = [&real as &dyn ModuleProvider, &catalog].map(|catalog| {
@@ -139,17 +147,19 @@ impl Totals {
     fn judge(
         &mut self,
         call: impl Fn() -> String,
-        real: Result<Observations, String>,
-        catalogued: Result<Observations, String>,
+        real: Outcome<Observations>,
+        catalogued: Outcome<Observations>,
     ) {
         self.calls += 1;
         let (real, catalogued) = match (real, catalogued) {
             (Err(_), _) => return self.refused += 1,
             (_, Err(failure)) => {
+                let failure = failure.diagnostic().message;
                 return self.wrong.push(format!("{}: only the catalogue fails: {failure}", call()));
             }
             (Ok(real), Ok(catalogued)) => (real, catalogued),
         };
+
         let of_source = |subject| real.get(subject).filter(|fact| fact.as_deref() != Some(FAILS));
         // Which scripts there are is a subject too, so one that a side lacks is not overlooked.
         let both = || {

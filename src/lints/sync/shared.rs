@@ -40,7 +40,8 @@ fn finding(scene: &Scene, starts: &[Use]) -> Option<Diagnostic> {
         "give each a unit of its own"
     };
     let help = format!(
-        "a unit that is running cannot be started again, and the first to end completes it; {remedy}"
+        "a unit that is running cannot be started again, and the first to end completes it; \
+         {remedy}"
     );
 
     let shown = || [second, first].into_iter().chain(others.iter().copied()).take(LABELLED_SCRIPTS);

@@ -9,20 +9,16 @@ pub(super) struct Expressions {
 
 impl Expressions {
     pub fn new(title: &str) -> Self {
-        let reason =
-            quote(&format!("it depends on more of {title} than the built-in catalogue holds"));
-        Self {
-            unknown: format!(
-                "orderlint::unknown({reason}, \"run `orderlint fetch`, so that its source is read\")"
-            ),
-        }
+        let reason = format!("it depends on more of {title} than the built-in catalogue holds");
+        let remedy = "run `orderlint fetch`, so that its source is read";
+        Self { unknown: format!("orderlint::unknown({}, {})", quote(&reason), quote(remedy)) }
     }
 
     pub fn value(&self, word: &str) -> Option<String> {
         Some(match word {
             "?" => self.unknown.clone(),
-            // As a hook, it must do nothing.
-            "given" => "\"# given\"".into(),
+            // As a hook, it is work that makes no sync call.
+            "given" => "\"$WORK\"".into(),
             "empty" => "[]".into(),
             "filled" => "[null]".into(),
             _ if word.starts_with('{') => slot(word.strip_prefix('{')?.strip_suffix('}')?)?,
@@ -73,7 +69,8 @@ pub(super) fn text(written: &str) -> Option<String> {
     })
 }
 
-/// `input`, `input/-2` (a segment of a path, from its end), `call.output` or `call.output/0` (an element).
+/// `input`, `input/-2` (a segment of a path, from its end), `call.output` or `call.output/0` (an
+/// element).
 fn slot(inside: &str) -> Option<String> {
     let (name, index) =
         inside.split_once('/').map_or((inside, None), |(name, index)| (name, Some(index)));

@@ -1,4 +1,16 @@
 //! Scripts that wait for each other through sync units, alone or together with rules.
+//!
+//! A *knot* is a group of moments that never come because each waits for another. A *stall* is the
+//! shortest cycle through one knot, as the waits that a user would recognise:
+//!
+//! ```text
+//! a's `start` → the unit b → b's `complete` → b begins → a rule → a ends → a's `start`
+//! ```
+//!
+//! A wait under a condition may not happen, and two such conditions may exclude each other. So a
+//! stall is reported only if it needs none of them, or just one.
+
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
@@ -25,38 +37,41 @@ pub enum Stuck<'p> {
 impl Plan {
     /// Cycles of rules alone are left out: Coder refuses those, and `cycle` reports them.
     pub fn stalls(&self, phase: Phase) -> Vec<Stall<'_>> {
-        // With every conditional call made, these are all the waits that can be stuck.
-        let knots = self.moments(phase).knots(|reason| self.rule_part_exists(reason));
-        let mut conditional: Vec<_> = knots
-            .iter()
-            .flat_map(|knot| self.waits_in(knot))
-            .filter(|wait| !wait.is_sure)
-            .map(calls_of)
-            .collect();
-        conditional.sort_unstable();
-        conditional.dedup();
-        if knots.is_empty() {
-            return Vec::new();
-        }
+        let Some(conditional) = self.conditional_waits_in_knots(phase) else { return Vec::new() };
 
-        // Two conditions may exclude each other, so a stall may rest on one at most.
-        let choices = conditional.into_iter().take(TRIED_CONDITIONS).map(Some);
         let mut stalls = Vec::new();
         let mut reported = FxHashSet::default();
-        for made in [None].into_iter().chain(choices) {
+
+        // First with no conditional wait, and then with each one alone.
+        let choices = conditional.into_iter().take(TRIED_CONDITIONS).map(Some);
+        for assumed in [None].into_iter().chain(choices) {
             let holds = |reason| match reason {
-                Reason::Want(wait) if made == Some(calls_of(&self.sync_waits[wait])) => true,
+                Reason::Want(wait) if assumed == Some(calls_of(&self.sync_waits[wait])) => true,
                 _ => self.surely_holds(reason),
             };
 
+            // A knot that was there without this wait is the same fault.
             let mut knots = self.moments(phase).knots(holds);
             knots.retain(|knot| self.waits_in(knot).all(|it| !reported.contains(&calls_of(it))));
+
             for knot in &knots {
                 reported.extend(self.waits_in(knot).map(calls_of));
                 stalls.extend(self.stall(knot));
             }
         }
         stalls
+    }
+
+    /// The conditional waits that are worth trying: those that are stuck if all of them happen.
+    /// `None` if even then nothing is stuck.
+    fn conditional_waits_in_knots(&self, phase: Phase) -> Option<BTreeSet<(CallId, CallId)>> {
+        let knots = self.moments(phase).knots(|reason| self.rule_part_exists(reason));
+        if knots.is_empty() {
+            return None;
+        }
+
+        let waits = knots.iter().flat_map(|knot| self.waits_in(knot));
+        Some(waits.filter(|wait| !wait.is_sure).map(calls_of).collect())
     }
 
     /// Whether an edge is there whatever unknown values and conditions in the shell turn out to be.
@@ -67,6 +82,7 @@ impl Plan {
         }
     }
 
+    /// False for an edge of a rule whose script may not exist. True for every other edge.
     fn rule_part_exists(&self, reason: Reason) -> bool {
         let (link, member) = match reason {
             Reason::Held { link, member } => (link, &self.links[link].run[member]),
@@ -86,6 +102,8 @@ impl Plan {
     fn stall(&self, knot: &Moments) -> Option<Stall<'_>> {
         let reasons = knot.shortest_cycle(|moment| matches!(moment, Moment::Unit(_)));
 
+        // A wait for a unit is two edges: from the `start` to the unit, and on to its provider.
+        // A wait by a rule shows in the edge to its `after`. The other edges stay within a script.
         let mut cycle = Vec::new();
         for (&reason, &next) in reasons.iter().zip(reasons.iter().cycle().skip(1)) {
             match (reason, next) {

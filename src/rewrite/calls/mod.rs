@@ -3,6 +3,7 @@
 mod needed;
 mod tidy;
 
+use std::ops::Range;
 use std::path::Path;
 
 pub use needed::{Needed, TextId, text_id};
@@ -62,7 +63,7 @@ fn replaced_words(
     by: &Participant,
     want: &Call,
     needed: &Needed,
-) -> Option<Vec<std::ops::Range<usize>>> {
+) -> Option<Vec<Range<usize>>> {
     let mut words = Vec::new();
     for name in &want.wanted {
         let span = by.name_span(sources, want, name);
@@ -74,7 +75,10 @@ fn replaced_words(
         }
         words.push(name.at.clone());
     }
-    (words.is_empty() || words.len() < want.wanted.len()).then_some(words)
+    if !words.is_empty() && words.len() == want.wanted.len() {
+        return None;
+    }
+    Some(words)
 }
 
 /// JSON has escapes of its own, and a file of values is not part of the template.

@@ -17,7 +17,8 @@ pub fn text_id(participant: &Participant) -> TextId {
     (participant.instance.node, participant.text.argument)
 }
 
-/// One written call may run in many builds, instances and scripts. It stays if any of them needs it.
+/// One written call may run in many builds, instances and scripts. It stays if any of them needs
+/// it.
 pub struct Needed<'a> {
     template: &'a Template<'a>,
     /// Where the `want`s name the units that rules now wait for.

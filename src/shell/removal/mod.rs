@@ -62,7 +62,8 @@ pub fn cuts(source: &Source, removal: &Removal) -> Option<Vec<Cut>> {
 
     let is_cut = |offset: usize| all.iter().any(|cut| cut.range.contains(&offset));
     let starts = removal.words.iter().map(|word| word.start);
-    removal.commands.iter().map(|it| it.word).chain(starts).all(is_cut).then_some(all)
+    let is_whole = removal.commands.iter().map(|it| it.word).chain(starts).all(is_cut);
+    if is_whole { Some(all) } else { None }
 }
 
 /// The cuts, by indexes in `text`.
@@ -116,7 +117,7 @@ fn names(text: &[Byte], function: &str) -> bool {
 /// The index of the first byte at an offset of the source.
 fn index_of(text: &[Byte], offset: usize) -> Option<usize> {
     let index = text.partition_point(|byte| (byte.at as usize) < offset);
-    (text.get(index)?.at as usize == offset).then_some(index)
+    if text.get(index)?.at as usize == offset { Some(index) } else { None }
 }
 
 /// A hole takes no room, so offsets cannot say on which side of a cut's end it is. It is always

@@ -38,7 +38,8 @@ impl Text<'_> {
         ["$(", "`", "<(", ">("].iter().any(|opening| text.contains(opening))
     }
 
-    /// Whether the grammar has taken several lines for one command, as it does after some pipelines.
+    /// Whether the grammar has taken several lines for one command, as it does after some
+    /// pipelines.
     pub fn spans_lines(self, command: Node) -> bool {
         children(command).windows(2).any(|pair| {
             let gap = self.0.get(pair[0].end_byte()..=pair[1].start_byte()).unwrap_or_default();

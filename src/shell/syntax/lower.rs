@@ -36,7 +36,7 @@ impl<'s> Lowering<'s> {
     pub fn program(source: &'s [Byte], root: Node) -> Option<Statement> {
         let lowering = Self { source, depth: Cell::new(0), is_too_deep: Cell::new(false) };
         let program = lowering.statement(root);
-        (!lowering.is_too_deep.get()).then_some(program)
+        if lowering.is_too_deep.get() { None } else { Some(program) }
     }
 
     pub(super) fn between(&self, start: usize, end: usize) -> &'s [Byte] {

@@ -24,7 +24,10 @@ impl Lowering<'_> {
 
     pub(super) fn words(&self, nodes: &[Node]) -> Vec<Written> {
         // The grammar ends a word at a continuation, and the shell does not.
-        let touch = |a: &Node, b: &Node| matches!(self.between(a.end_byte(), b.start_byte()), [x, y] if x.is(b'\\') && y.is(b'\n'));
+        let touch = |a: &Node, b: &Node| match self.between(a.end_byte(), b.start_byte()) {
+            [slash, line_break] => slash.is(b'\\') && line_break.is(b'\n'),
+            _ => false,
+        };
         let word = |nodes: &[Node]| {
             let mut parts: Vec<Part> =
                 nodes.iter().flat_map(|node| self.parts(*node, false)).collect();

@@ -16,7 +16,7 @@ use rustc_hash::FxBuildHasher;
 use super::starts::explore_starts;
 use crate::coder::sync::Unseen;
 use crate::coder::{Build, Site};
-use crate::diagnostic::{Code, Diagnostic, Fix, Found, Gap, Label, When, words};
+use crate::diagnostic::{Code, Diagnostic, Fix, Found, Gap, Label, When};
 use crate::explore::Trial;
 use crate::limits;
 use crate::lints::Survey;
@@ -162,10 +162,8 @@ impl Candidate {
             help += "remove the calls that nothing else needs";
             "which a rule already does"
         } else {
-            let rules = words::count(self.rules.len(), "rule");
             let example = NewRule::example(&self.rules);
-            help +=
-                &format!("remove the calls that nothing else needs, and add {rules}:\n{example}");
+            help += &format!("remove the calls that nothing else needs, and add this:\n{example}");
             "which a rule can do"
         };
         finding(outcome).help(help).fix(self.fix.clone().and_then(Result::ok))

@@ -1,5 +1,7 @@
 //! The rule for a wait. It names whole blocks, and must order no more than the wait did.
 
+use std::path::PathBuf;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Builds, Candidates, Reason};
@@ -46,7 +48,7 @@ struct Indexed<'p> {
 #[derive(Clone)]
 struct Placed {
     rule: NewRule,
-    folder: Option<std::path::PathBuf>,
+    folder: Option<PathBuf>,
     /// The template's own rules order the same scripts.
     is_written: bool,
 }
