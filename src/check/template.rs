@@ -95,7 +95,9 @@ impl Workspace {
             folder: target.folder.clone(),
             rules: analysis.rules.len(),
             unchecked_rules: analysis.unchecked.len(),
-            is_unordered: analysis.sites.is_empty() && has_scripts_together(&tree),
+            is_unordered: analysis.sites.is_empty()
+                && !template.has_seen_a_want()
+                && has_scripts_together(&tree),
             is_partly_unread,
             subject: Some(Subject::new(&template, settings)),
             is_unsettled: analysis.is_unsettled,

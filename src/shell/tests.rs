@@ -21,7 +21,7 @@ fn words_are_expanded_and_keep_their_places() {
 #[test]
 fn cd_lasts_as_long_as_its_shell() {
     let script = read_plain("cd /a; (cd b; inner); outer; if x; then cd c; fi; unsure");
-    let folder = |program| find(&script, program).directory.as_ref().and_then(Word::path);
+    let folder = |program| find(&script, program).directory.as_ref().and_then(Word::known);
     assert_eq!([folder("inner"), folder("outer")], [Some("/a/b".into()), Some("/a".into())]);
     assert_eq!(folder("unsure"), None);
 }

@@ -66,8 +66,8 @@ fn flags_stand_anywhere() {
         ("coder -v --url x exp --header a=b sync --socket-path /s want a -- b", "want a b"),
         ("SYNC start --timeout \"$T\" a", "start a"),
         ("SYNC want a --new b", "~want a b"),
-        ("SYNC start $FLAGS a", "~start *"),
-        ("SYNC start a $FLAGS", "~start a"),
+        ("SYNC start $FLAGS a", "~start *, ~start a"),
+        ("SYNC start a $FLAGS", "~start a, ~start *"),
         ("SYNC start --help; SYNC ping; SYNC status a", ""),
         ("SYNC $VERB a", "…"),
     ]);
@@ -187,7 +187,8 @@ fn a_hole_matters_where_it_could_be_a_call() {
         ("§make", "…"),
         ("X='§'; eval \"$X\"", "…"),
         ("bash -c \"§\"", "…"),
-        ("cat > f <<EOF\n§\nEOF", "…"),
+        ("cat > f <<EOF\nset -e\n§\nEOF", "…"),
+        ("echo '§' > f; sh f", "…"),
     ]);
 }
 

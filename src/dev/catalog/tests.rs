@@ -150,7 +150,7 @@ fn units_pass_through_a_wrapped_module_and_a_false_fact_is_caught() {
     let repository =
         Repository::new().release("inner", "1.0.0", &inner).release("outer", "1.0.0", outer);
     let text = build(&[&repository]).text;
-    assert_has(&text, &["sync start {name}-up", "sync complete {name}-up"]);
+    assert_has(&text, &["sync start {name}-up", "sync-on-exit complete {name}-up"]);
     assert_has(&text, &["script hidden[0] if name is \"\"", AGENT, "sync ?"]);
     assert_has(&text, &["pass name \"outer\"", "output scripts", "units {in.scripts}"]);
     assert_eq!(verify(&text, &repository).wrong, [""; 0]);

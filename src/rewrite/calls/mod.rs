@@ -12,7 +12,7 @@ pub use tidy::tidied;
 use crate::coder::Template;
 use crate::coder::sync::{Call, Participant, Verb};
 use crate::diagnostic::Edit;
-use crate::shell::{self, Removal, Target};
+use crate::shell::{self, Removal, Script, Target, Word};
 use crate::source::{Sources, Span};
 
 /// A call is known by where its verb is written, which is the same in every build and instance.
@@ -28,6 +28,9 @@ pub fn removal(template: &Template, by: &Participant, needed: &Needed) -> Option
     let mut removal = Removal::default();
     for call in &by.calls.all {
         if !needed.has(call_span(sources, by, call)) {
+            if has_other_uses(&script, by, call) {
+                return None;
+            }
             let is_strict = script.commands[call.command].is_strict;
             let target = Target { word: call.at.start, is_strict, is_trapped: call.is_trapped };
             removal.commands.push(target);
@@ -54,6 +57,22 @@ pub fn removal(template: &Template, by: &Participant, needed: &Needed) -> Option
             .push(Edit { span: file.span(start..span.end as usize), text: cut.replacement.into() });
     }
     Some(edits)
+}
+
+/// Whether the command that makes a call may do something else too, as the `"$@"` of a function
+/// `retry` does.
+fn has_other_uses(script: &Script, by: &Participant, call: &Call) -> bool {
+    let command = &script.commands[call.command];
+    let is_written_here = |word: &Word| {
+        (word.is("sync") || word.is(call.verb.name())) && command.at.contains(&word.origin().start)
+    };
+    if !command.words.iter().any(is_written_here) {
+        return true;
+    }
+
+    let runs = script.commands.iter().enumerate().filter(|(_, it)| it.at == command.at);
+    let mut indexes = runs.map(|(index, _)| index);
+    indexes.any(|index| by.calls.all.binary_search_by_key(&index, |it| it.command).is_err())
 }
 
 /// The names that go from a `want` that stays. `None` unless each is a word of its own, and one

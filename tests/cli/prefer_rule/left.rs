@@ -59,6 +59,7 @@ fn a_script_that_no_rule_can_order() {
 fn text_that_cannot_be_edited() {
     let a = running("a", TRAPPED_A);
     for b in [
+        running("b", "run() { \"$@\"; }\nrun SYNC want b a\nSYNC start b\nrun make"),
         running("b", "bash -c 'SYNC want b a; SYNC start b'\nmake"),
         script("b", &spelled("script = lower(\"SYNC want B A; SYNC start B\")")),
         script("b", &spelled("script = join(\"\\n\", [\"SYNC want b a\", \"SYNC start b\"])")),

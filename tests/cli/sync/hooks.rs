@@ -91,6 +91,13 @@ fn a_module_on_disk_may_carry_a_hook_in_many_ways() {
 }
 
 #[test]
+fn a_hook_whose_script_does_not_exist_provides_nothing() {
+    let source = registry("git-clone", "2.0.3") + "\nurl = \"\"";
+    let module = call(&source, "post_clone_script", &lines("repo", ""));
+    assert_eq!(codes(&[&module, &unit("b", "repo")]), [UNKNOWN]);
+}
+
+#[test]
 fn a_hook_that_is_not_known_may_provide_any_unit() {
     let with = |hook| codes(&[OWNER, &git_clone("post_clone_script", hook), &unit("b", "repo")]);
     assert_eq!(with("${data.coder_workspace_owner.me.name}"), [UNCHECKED]);

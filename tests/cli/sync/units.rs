@@ -189,3 +189,12 @@ fn a_module_on_its_own_may_want_what_others_provide() {
     assert_eq!(module(&[own("a", "theirs")]).check(&[]).codes(), [UNCHECKED]);
     assert_eq!(module(&[own("a", "b"), own("b", "a")]).check(&[]).codes(), [DEADLOCK]);
 }
+
+#[test]
+fn the_closing_line_counts_wanted_units_as_something_to_check() {
+    let unordered = |wanted| {
+        let output = project(&[&unit("a", ""), &unit("b", wanted)]).check(&[]);
+        output.json()["summary"]["unordered_templates"].clone()
+    };
+    assert_eq!([unordered(""), unordered("a")], [1, 0]);
+}
