@@ -1,8 +1,8 @@
 //! One spelling for each place.
 //!
-//! A path starts with `/`, with `~` for any home folder, with `.` for the folder in which the script
-//! starts, or with `${NAME}` for a variable of the environment. It has no `.` or `..` further on, and
-//! no slash at its end.
+//! A path starts with `/`, with `~` for any home folder, with `.` for the folder in which the
+//! script starts, or with `${NAME}` for a variable of the environment. It has no `.` or `..`
+//! further on, and no slash at its end.
 
 use std::sync::LazyLock;
 

@@ -18,7 +18,8 @@ fn fault(ordered: &Ordered, awaited: &Awaited) -> Option<Diagnostic> {
     let (label, help) = match endless.cause {
         Cause::Server => (
             "this server stays in the foreground",
-            "start it in the background with its output redirected, as in `COMMAND >/tmp/server.log 2>&1 &`",
+            "start it in the background with its output redirected, as in \
+             `COMMAND >/tmp/server.log 2>&1 &`",
         ),
         Cause::Idles => (
             "this runs until it is killed",
@@ -26,7 +27,8 @@ fn fault(ordered: &Ordered, awaited: &Awaited) -> Option<Diagnostic> {
         ),
         Cause::Loop => (
             "nothing ends this loop",
-            "run the loop in the background with its output redirected, as in `done >/tmp/loop.log 2>&1 &`",
+            "run the loop in the background with its output redirected, as in \
+             `done >/tmp/loop.log 2>&1 &`",
         ),
         Cause::WaitsForJob => {
             ("this waits for a job that never ends", "remove it, and redirect the job's output")

@@ -9,6 +9,7 @@ use crate::effects::{Item, Making, Needing, path};
 use crate::limits;
 use crate::lints::{Ordered, Survey};
 use crate::order::plan::Follow;
+use crate::shell::after_word;
 
 /// To search this many bytes of text for a name is one step of the plan.
 const BYTES_A_STEP: usize = 256;
@@ -106,7 +107,9 @@ fn may_make_unseen(ordered: &Ordered, actor: &Actor, item: &Item) -> Option<bool
         ordered.plan.charge(size / BYTES_A_STEP).ok()?;
 
         let is_unknown = text.has_holes() && text.strings().all(|it| it.trim().is_empty());
-        if is_unknown || text.strings().any(|string| string.contains(path::name(name))) {
+        if is_unknown
+            || text.strings().any(|string| after_word(string, path::name(name)).next().is_some())
+        {
             return Some(true);
         }
     }

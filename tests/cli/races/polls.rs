@@ -53,6 +53,7 @@ fn any_maker_that_is_not_behind_the_poll_may_end_it() {
     }
 
     assert_eq!(behind(TOUCH, POLL, &shell("c", POLL, "")), DEADLOCK);
+    assert_eq!(behind(TOUCH, POLL, &shell("c", "echo already done", "")), DEADLOCK);
     assert_eq!(behind(TOUCH, POLL, &(shell("c", TOUCH, "") + &rule("c", "a", ""))), DEADLOCK);
     assert!(pair(TOUCH, POLL, &rule("b", "a", "")).check(&[]).codes().is_empty());
 }
