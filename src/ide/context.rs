@@ -259,10 +259,13 @@ mod tests {
 
     proptest! {
         #[test]
-        fn a_slot_holds_the_cursor(text in "(locals \\{|run = |\"module\\.|<<E|/\\*|[\"\\[\\]{}()\\\\$:,é🚀E \r\n])*") {
+        fn a_slot_holds_the_cursor(
+            text in "(locals \\{|run = |\"module\\.|<<E|/\\*|[\"\\[\\]{}()\\\\$:,é🚀E \r\n])*"
+        ) {
             for offset in (0..=text.len()).filter(|&offset| text.is_char_boundary(offset)) {
                 if let Some(Slot { range, .. }) = slot_at(&text, offset, false) {
-                    prop_assert!(range.start <= offset && offset <= range.end && text.get(range).is_some());
+                    prop_assert!(range.start <= offset && offset <= range.end);
+                    prop_assert!(text.get(range).is_some());
                 }
             }
         }

@@ -25,7 +25,7 @@ pub use error::{SyntaxError, runaway_comment};
 pub use json::{Json, JsonKind, parse_json};
 pub use recover::Broken;
 pub use scan::Scan;
-pub use token::{Opening, Token, TokenKind, Unclosed, is_name, is_name_character};
+pub use token::{Opening, Token, TokenKind, is_name, is_name_character};
 pub use tree::*;
 
 use crate::limits;

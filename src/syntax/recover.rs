@@ -73,7 +73,7 @@ fn remains(file: &SourceFile, part: &[Token]) -> Option<Block> {
     for item in cut(file, header.tokens, |_| true) {
         let mut cursor = cursor(file, item);
         cursor.skip_line_ends();
-        // An item that does not parse is left out, and has been reported or follows from one that has.
+        // An item that does not parse is left out. The block's first error is reported already.
         _ = cursor.item(&mut block.body);
     }
     Some(block)

@@ -25,15 +25,61 @@ fn leniently(file: &SourceFile) -> Document {
 
 #[test]
 fn valid_forms_are_read() {
-    let values = "{ k = 1, k = 2\n k : 3 }|{ for k in x ?\n y :\n z : k\n + 1 => !\n k }|\
-        [for\r\n k in x : k]|\"%{ if x &&\n y }z%{ endif }\"|<<E\nE x\nE |<<E\nE|<<E\r\nx\r\nE\r|\
-        { k = <<E\n  x\n  E\n  (l) = f(1)\n  -1 = 2 }|{ x ? 1 : 2 = p::q::f(1), y == 1 : 3 }|\
-        1e999|1.e3|1 .0|b.01|b.0 .1|b.1e0|b.*[0].*.c|b[*].*.c|x[ * ]|x. *|(x\n.\ny)|--1|!-!1|x -y|\
-        <<-E-F\nx\nE-F|<<E\n${1}E\nE|<<E\n${<<F\nE\nF\n}\nE|\"${<<E\nx\nE\n}\"|[<<E\nx\nE\n,1]|\
-        true.x|true(1)|for|[(for)]|x[for]|{a = 1, for = 1}|[for in in in : in if if]|\
-        {for x, x in y : x => 1...if 1}|f(1...)|f(a.0...)|f(a, )|(f\n(1))|p :: f(1)|1 /*\n*/ + 2|\
-        café2|x·y|x‿y|日本.語1|नमस्ते|\"${~1~}\"|\"%{if(a)}%{endif}\"|\"$$${\"|\"${#a\n1}\"|\"${{a=1}}\"";
-    for value in values.split('|') {
+    let values = [
+        "{ k = 1, k = 2\n k : 3 }",
+        "{ for k in x ?\n y :\n z : k\n + 1 => !\n k }",
+        "[for\r\n k in x : k]",
+        "\"%{ if x &&\n y }z%{ endif }\"",
+        "<<E\nE x\nE ",
+        "<<E\nE",
+        "<<E\r\nx\r\nE\r",
+        "{ k = <<E\n  x\n  E\n  (l) = f(1)\n  -1 = 2 }",
+        "{ x ? 1 : 2 = p::q::f(1), y == 1 : 3 }",
+        "1e999",
+        "1.e3",
+        "1 .0",
+        "b.01",
+        "b.0 .1",
+        "b.1e0",
+        "b.*[0].*.c",
+        "b[*].*.c",
+        "x[ * ]",
+        "x. *",
+        "(x\n.\ny)",
+        "--1",
+        "!-!1",
+        "x -y",
+        "<<-E-F\nx\nE-F",
+        "<<E\n${1}E\nE",
+        "<<E\n${<<F\nE\nF\n}\nE",
+        "\"${<<E\nx\nE\n}\"",
+        "[<<E\nx\nE\n,1]",
+        "true.x",
+        "true(1)",
+        "for",
+        "[(for)]",
+        "x[for]",
+        "{a = 1, for = 1}",
+        "[for in in in : in if if]",
+        "{for x, x in y : x => 1...if 1}",
+        "f(1...)",
+        "f(a.0...)",
+        "f(a, )",
+        "(f\n(1))",
+        "p :: f(1)",
+        "1 /*\n*/ + 2",
+        "café2",
+        "x·y",
+        "x‿y",
+        "日本.語1",
+        "नमस्ते",
+        "\"${~1~}\"",
+        "\"%{if(a)}%{endif}\"",
+        "\"$$${\"",
+        "\"${#a\n1}\"",
+        "\"${{a=1}}\"",
+    ];
+    for value in values {
         assert_eq!(error(format!("a = {value}\n")), None, "{value}");
     }
 
@@ -50,18 +96,77 @@ fn valid_forms_are_read() {
 
 #[test]
 fn invalid_forms_are_refused() {
-    let values = "b.0.1|b.*.*|b.*.c.*|1.|1..2|1e3e4|0x1|.5|\"x\ry\"|<<E\nx\ry\nE|<<1\nx\n1|<<E \nx\nE|\
-        [for]|{for = 1}|x[for x in y : z]|[for x in y : x...]|[for x in y : x => x]|{for x in y : x}|\
-        f(a...,)|f(...)|f(,)|[,]|[*]|p::f|a.b(1)|(1)(2)|()|(1,)|x[]|x[1,]|+1|1 & 2|1 ** 2|1,|{a}|\
-        {a=1,,}|{a=1\n,b=2}|{a\n=1}|{a=\n1}|{a=1 b=2}|x²|\"${}\"|\"${ ~1}\"|\"${1,}\"|\"${a:b}\"|\
-        \"%{if a}%{else}%{else}%{endif}\"|\"%{if a}%{endif x}\"|\"%{for in b}%{endfor}\"|\"\\ud800\"";
-    for value in values.split('|') {
+    let values = [
+        "b.0.1",
+        "b.*.*",
+        "b.*.c.*",
+        "1.",
+        "1..2",
+        "1e3e4",
+        "0x1",
+        ".5",
+        "\"x\ry\"",
+        "<<E\nx\ry\nE",
+        "<<1\nx\n1",
+        "<<E \nx\nE",
+        "[for]",
+        "{for = 1}",
+        "x[for x in y : z]",
+        "[for x in y : x...]",
+        "[for x in y : x => x]",
+        "{for x in y : x}",
+        "f(a...,)",
+        "f(...)",
+        "f(,)",
+        "[,]",
+        "[*]",
+        "p::f",
+        "a.b(1)",
+        "(1)(2)",
+        "()",
+        "(1,)",
+        "x[]",
+        "x[1,]",
+        "+1",
+        "1 & 2",
+        "1 ** 2",
+        "1,",
+        "{a}",
+        "{a=1,,}",
+        "{a=1\n,b=2}",
+        "{a\n=1}",
+        "{a=\n1}",
+        "{a=1 b=2}",
+        "x²",
+        "\"${}\"",
+        "\"${ ~1}\"",
+        "\"${1,}\"",
+        "\"${a:b}\"",
+        "\"%{if a}%{else}%{else}%{endif}\"",
+        "\"%{if a}%{endif x}\"",
+        "\"%{for in b}%{endfor}\"",
+        "\"\\ud800\"",
+    ];
+    for value in values {
         assert!(error(format!("a = {value}\n")).is_some(), "{value}");
     }
 
-    let files = "a\n= 1|a.b = 1|\"a\" = 1|b { a = 1\n}|b {\na = 1 }|b { c {} }|b {\nc {} }|b\n{}|\
-        b {} c {}|b \"${x}\" {}|b \"\\q\" {}|b 1 {}|a = 1 /*/";
-    for text in files.split('|') {
+    let files = [
+        "a\n= 1",
+        "a.b = 1",
+        "\"a\" = 1",
+        "b { a = 1\n}",
+        "b {\na = 1 }",
+        "b { c {} }",
+        "b {\nc {} }",
+        "b\n{}",
+        "b {} c {}",
+        "b \"${x}\" {}",
+        "b \"\\q\" {}",
+        "b 1 {}",
+        "a = 1 /*/",
+    ];
+    for text in files {
         assert!(error(text).is_some(), "{text}");
     }
 }
@@ -166,7 +271,7 @@ fn a_broken_item_costs_an_editor_only_itself() {
 proptest! {
     #[test]
     fn any_text_is_read_or_refused_at_a_real_place(
-        text in r#"(\ntop \{|\na = |<<E\n|\nE\n|\$\{|%\{if |for |/\*|[]"\[{}()\\~#.,:?=é1a \r\n-]){0,40}"#
+        text in r#"(\ntop \{|\na = |<<E\n|\nE\n|\$\{|for |/\*|[]"\[{}()\\~#%.,:?=é1a \r\n-]){0,40}"#
     ) {
         let file = file(&text);
         let document = leniently(&file);

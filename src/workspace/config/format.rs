@@ -230,7 +230,7 @@ impl Reading<'_> {
             self.mistake(value.span(), format!("`{key}` must be a table, as in `[{key}]`"))
         })?;
 
-        // TOML puts a key that follows a table's heading into that table, which is easily overlooked.
+        // It is easily overlooked that a key after a table's heading belongs to that table.
         let is_stray = |name: &str| {
             name == "var-files" || (name == "exclude" && key != "variables" && key != "parameters")
         };

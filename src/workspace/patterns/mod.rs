@@ -132,7 +132,11 @@ mod tests {
 
     use super::*;
 
-    const NAME: &str = r"(\*\*|(a|b|docs|\.tf|é|\*|\?|\[a-c\]|\[\]b\]|\[[[]:lower:\]\]|\{a,docs\}|\{,b\}|\\a|,){1,3})";
+    /// What the patterns are made of, between their slashes.
+    const NAME: &str = concat!(
+        r"(\*\*|(a|b|docs|\.tf|é|,|\*|\?|\\a|\{a,docs\}|\{,b\}",
+        r"|\[a-c\]|\[\]b\]|\[\[:lower:\]\]){1,3})",
+    );
 
     proptest! {
         #![proptest_config(ProptestConfig::with_cases(1000))]
