@@ -101,7 +101,11 @@ impl Usage<'_> {
             return None;
         }
 
-        self.hint(&trace, &Hint::Regex(source));
+        // The catalogue's patterns are no tests of a module's. They mark where our knowledge of it
+        // ends, and text that is made up to fail one would only lead there.
+        if !self.is_in_the_catalogue() {
+            self.hint(&trace, &Hint::Regex(source));
+        }
         Some(Effect::MarkedThroughout(trace.seen_as(View::Matched)))
     }
 

@@ -132,6 +132,13 @@ impl Usage<'_> {
         }
     }
 
+    pub fn is_in_the_catalogue(&self) -> bool {
+        let tree = self.feed.template.tree();
+        tree.modules().any(|(node, module)| {
+            tree.node(node).provenance.is_catalogued && module.files.contains(&self.span.file)
+        })
+    }
+
     pub fn view(&self, value: &Value) -> Option<View> {
         Some(self.feed.trace(value)?.view)
     }

@@ -89,6 +89,19 @@ fn instances_that_follow_a_parameter_are_complete_and_quiet() {
 }
 
 #[test]
+fn an_optional_clone_is_complete_and_quiet() {
+    let clone = "module \"clone\" {\ncount = local.p != \"\" ? 1 : 0\n\
+                 source = \"registry.coder.com/coder/git-clone/coder\"\nversion = \"2.0.3\"\n\
+                 agent_id = coder_agent.main.id\nurl = local.p\n}\n";
+    let rule = order("o", r#"["coder_script.a"]"#, r#"["module.clone"]"#);
+
+    for definition in ["default = \"\"", ""] {
+        let main = parameter("p", definition) + &scripts(&["a"]) + clone + &rule;
+        assert_eq!(Project::with(main).check(&[]).codes(), [""; 0], "{definition}");
+    }
+}
+
+#[test]
 fn what_the_tried_values_do_not_settle_gets_a_note() {
     let cases = [
         (NUMBER, "P * 1024 < 8192"),
