@@ -100,3 +100,11 @@ fn a_provider_that_is_pinned_before_rules() {
                version = \"2.5.0\"\n    }\n  }\n}\n";
     assert_left(&project(&[pin, &running("a", TRAPPED_A), &running("b", B_WANTS_A)]), "2.20.0");
 }
+
+#[test]
+fn too_many_waits_get_one_note() {
+    let waiter = heredoc("SYNC want b${count.index} a\nSYNC start b${count.index}");
+    let many = script("b", &format!("count = 201\nscript = {waiter}"));
+    let output = project(&[&running("a", TRAPPED_A), &many]).check(&["--advice"]);
+    assert_eq!(output.codes(), ["note[unchecked]"]);
+}
