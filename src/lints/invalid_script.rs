@@ -1,11 +1,14 @@
 //! `invalid-script`: a script that the provider refuses, in a template that orders its scripts.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashSet;
 
 use super::Survey;
 use crate::coder::sync::Units;
-use crate::coder::{Build, Refusal, RefusedScript, SCRIPT, may_be_refused};
+use crate::coder::{Build, Input, Refusal, RefusedScript, SCRIPT, may_be_refused};
 use crate::diagnostic::{Code, Diagnostic, Found, Label};
+use crate::explore::{Explorer, Trial};
 use crate::source::Span;
 use crate::terraform::{Mode, NodeId, Tree};
 
@@ -33,7 +36,7 @@ pub fn check(survey: &Survey) -> Found {
 
             // Values that are not tried leave no gap, since no order depends on these arguments.
             let question = |build: &Build| build.refused_scripts(node, script);
-            for trial in explorer.explore_all(question).trials {
+            for trial in every_build(explorer, question) {
                 for refused in &trial.answer {
                     let is_reported = match refused.refusal {
                         Refusal::Timeout => true,
@@ -54,6 +57,23 @@ pub fn check(survey: &Survey) -> Found {
         return Found::default();
     }
     found
+}
+
+/// The starts, and the prebuilds if the question tells them from starts.
+fn every_build<T>(explorer: &Explorer, question: impl Fn(&Build) -> T) -> Vec<Rc<Trial<T>>> {
+    let mut explored = explorer.explore_all(&question);
+    if explorer.is_build_fixed || !explored.reads(&Input::Prebuild) {
+        return explored.trials;
+    }
+
+    for mut when in explorer.prebuilds().take_while(|_| !explorer.is_spent()) {
+        let trial = explorer.ask(when.clone(), &question);
+        if !trial.is_forbidden() {
+            when.parameters.retain(|name, _| trial.reads(&Input::Parameter(name.clone())));
+            explored.trials.push(Rc::new(Trial { when, ..trial }));
+        }
+    }
+    explored.trials
 }
 
 /// The headers of the scripts that have `unorderable-script`, which says that they never run.

@@ -201,6 +201,18 @@ fn a_script_that_only_some_values_break_says_which() {
 }
 
 #[test]
+fn a_script_is_checked_in_prebuilds() {
+    let preset = "data \"coder_workspace\" \"me\" {}\n\
+                  data \"coder_workspace_preset\" \"p\" {\nprebuilds { instances = 1 }\n}\n";
+    let project = with_bystander("run_on_start = !data.coder_workspace.me.is_prebuild")
+        .file("preset.tf", preset);
+    assert_eq!(
+        found(&project, &[]),
+        json!([["error", { "parameters": {}, "variables": {}, "build": "prebuild" }]])
+    );
+}
+
+#[test]
 fn a_selected_script_that_never_runs_has_one_fault() {
     let main = scripts(&["a"]) + &script("b", "run_on_start = false") + &edge_if("true", "a", "b");
     assert_eq!(Project::with(main).check(&[]).codes(), ["error[unorderable-script]"]);
