@@ -5,17 +5,17 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use crate::check::Report;
-use crate::diagnostic::Code;
+use crate::diagnostic::{Code, Severity};
 use crate::diagnostic::words::is_invisible;
 use crate::fix::Wanted;
 use crate::order::Selector;
 use crate::report::text::Palette;
-use crate::report::{self};
+use crate::report;
 use crate::source::{Sources, Span};
-use crate::syntax::{
-    Placement, {self},
-};
+use crate::syntax::{self, Placement};
 use crate::workspace::{Levels, Settings, Workspace};
+
+pub use crate::fetch::fuzz::{archives, replies};
 
 const SCRIPTS: &str = r#"
 resource "coder_agent" "main" {}
@@ -74,15 +74,20 @@ fn check(files: &[(&str, &[u8])]) -> (Workspace, Report, String) {
     for (path, (_, content)) in paths.iter().zip(files) {
         workspace.loader.set_buffer(path, Some(content.to_vec()));
     }
+
     let settings =
         Settings { levels: Levels { advises: true, ..Levels::default() }, ..Settings::default() };
     let report = workspace.check(&paths[..1], &settings);
     assert_eq!(report.summary.templates, 1);
+
     for found in report.findings.iter().map(|finding| &finding.diagnostic) {
         let edits = found.fix.iter().flat_map(|fix| &fix.edits).map(|edit| edit.span);
         let spans = found.related.iter().map(|label| label.span).chain(edits).chain([found.span]);
-        spans.for_each(|span| assert_whole(workspace.sources(), span));
+        for span in spans {
+            assert_whole(workspace.sources(), span);
+        }
     }
+
     let mut shown = Vec::new();
     report::human::write(&mut shown, &workspace, &report, Palette { is_colored: false }, &[])
         .expect("memory takes any output");
@@ -101,6 +106,7 @@ pub fn syntax(data: &[u8]) {
         assert_whole(&sources, part.span);
         assert_whole(&sources, part.error.span);
     }
+
     let start = Placement::Exact(file.span(0..0));
     let attributes = |document: syntax::Document| {
         document.body.attributes.into_iter().map(|attribute| attribute.value).collect()
@@ -108,19 +114,19 @@ pub fn syntax(data: &[u8]) {
     let embedded = [syntax::parse_expression, syntax::parse_template]
         .map(|parse| parse(&file.text, start).map(|expr| vec![expr]));
     for parsed in embedded.into_iter().chain([syntax::parse_file(&file).map(attributes)]) {
-        match parsed {
-            Ok(exprs) => {
-                let references = exprs
-                    .iter()
-                    .flat_map(|expr| expr.references())
-                    .map(|reference| reference.root_span);
-                exprs
-                    .iter()
-                    .map(|expr| expr.span)
-                    .chain(references)
-                    .for_each(|span| assert_whole(&sources, span));
+        let exprs = match parsed {
+            Ok(exprs) => exprs,
+            Err(error) => {
+                assert_whole(&sources, error.span);
+                continue;
             }
-            Err(error) => assert_whole(&sources, error.span),
+        };
+
+        for expr in &exprs {
+            assert_whole(&sources, expr.span);
+            for reference in expr.references() {
+                assert_whole(&sources, reference.root_span);
+            }
         }
     }
 }
@@ -163,15 +169,20 @@ pub fn template(data: &[u8]) {
     check(&[("main.tf", data)]);
 }
 
-/// The text of a script, read from a file, beside a script that wants a unit.
-pub fn sync(data: &[u8]) {
-    let script = |name: &str, text: &str| {
-        format!(
-            "resource \"coder_script\" \"{name}\" {{\nagent_id = coder_agent.main.id\nrun_on_start = true\nscript = {text}\n}}\n"
-        )
-    };
+fn script(name: &str, text: &str) -> String {
+    format!(
+        "resource \"coder_script\" \"{name}\" {{\n  agent_id = coder_agent.main.id\n  \
+         run_on_start = true\n  script = {text}\n}}\n"
+    )
+}
+
+/// The text of a script, read from a file. Its neighbours give every check of scripts something to
+/// do: one wants its unit, one makes what it may need, and a rule waits for it.
+pub fn shell(data: &[u8]) {
     let main = script("c", r#"replace(file("run.sh"), "HOLE", var.unknown)"#)
-        + &script("d", r#""coder exp sync want d c; coder exp sync start d""#);
+        + &script("d", r#""coder exp sync want d c; coder exp sync start d; cd ~/made""#)
+        + &script("e", r#""git clone https://example.com/shop.git; apt-get install -y jq""#)
+        + &rule(r#"["coder_script.c"]"#);
     check(&[
         ("main.tf", main.as_bytes()),
         ("scripts.tf", SCRIPTS.as_bytes()),
@@ -182,17 +193,49 @@ pub fn sync(data: &[u8]) {
 
 /// Fixes keep a file readable, and leave nothing that a second run would fix.
 pub fn fixes(data: &[u8]) {
-    let (mut workspace, before, _) = check(&[("main.tf", data)]);
+    fix(data);
+}
+
+/// The fixes that write rules, on script text in a heredoc: as the agent's own script, which may
+/// be moved, and as one whose sync calls may be removed. They bring no error or warning.
+pub fn rewrites(data: &[u8]) {
+    let text = String::from_utf8_lossy(data).replace("${", "$${").replace("%{", "%%{");
+    let heredoc = format!("<<-END_OF_TEXT\n{text}\nEND_OF_TEXT");
+    let neighbours = script("d", r#""coder exp sync want d c; coder exp sync start d; cd ~/made""#)
+        + &script("e", r#""coder exp sync start e\ngit clone x/shop\ncoder exp sync complete e""#);
+
+    let own = format!("resource \"coder_agent\" \"main\" {{\n  startup_script = {heredoc}\n}}\n");
+    let apart = "resource \"coder_agent\" \"main\" {}\n".to_owned() + &script("c", &heredoc);
+    for template in [own, apart] {
+        let [before, after] = fix((template + &neighbours).as_bytes());
+        let faults = |report: &Report| -> Vec<Code> {
+            let all = report.findings.iter().map(|finding| &finding.diagnostic);
+            all.filter(|it| it.severity != Severity::Note).map(|it| it.code).collect()
+        };
+
+        let (before, after) = (faults(&before), faults(&after));
+        assert!(after.iter().all(|code| before.contains(code)), "{before:?} became {after:?}");
+    }
+}
+
+/// The reports before and after every fix is made.
+fn fix(main: &[u8]) -> [Report; 2] {
+    let (mut workspace, before, _) = check(&[("main.tf", main)]);
     let paths = [workspace.directory.join("main.tf")];
     let mut settings = Settings::default();
     settings.levels.advises = true;
+
     let run = |workspace: &Workspace| Ok::<_, Infallible>(workspace.check(&paths, &settings));
     let wanted = Wanted { takes_unsafe: true, only: None };
     let Ok(after) = workspace.fix_buffers(&run, wanted);
+
     let parses = |report: &Report| {
         report.findings.iter().all(|finding| finding.diagnostic.code != Code::SyntaxError)
     };
-    assert_eq!((parses(&after), &after.failures), (parses(&before), &Vec::new()));
+    assert!(parses(&after) || !parses(&before));
+    assert!(after.failures.is_empty());
+
     let Ok(again) = workspace.fix_buffers(&run, wanted);
     assert!(again.fixed.is_none_or(|fixed| fixed.changes.is_empty()));
+    [before, after]
 }

@@ -24,13 +24,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rayon::prelude::*;
-
 pub use error::Failure;
 
 use crate::limits;
 use crate::terraform::{Constraint, Package};
-use crate::workspace::{Configs, Settings, Workspace, in_parallel};
+use crate::workspace::{Configs, Settings, Workspace, in_parallel, on_threads};
 use cli_config::CliConfig;
 use download::{Downloader, Obtained};
 use error::Error;
@@ -179,9 +177,5 @@ fn download_all(
         outcomes
     };
 
-    // These threads mostly wait, so their number does not depend on the processor.
-    match rayon::ThreadPoolBuilder::new().num_threads(limits::PARALLEL_DOWNLOADS).build() {
-        Ok(pool) => pool.install(|| jobs.par_iter().with_max_len(1).flat_map_iter(run).collect()),
-        Err(_) => jobs.iter().flat_map(run).collect(),
-    }
+    on_threads(limits::PARALLEL_DOWNLOADS, &jobs, run).into_iter().flatten().collect()
 }

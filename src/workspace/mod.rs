@@ -21,7 +21,7 @@ use rustc_hash::FxHashMap;
 pub use config::idle::{IdleNames, idle_name_notices};
 pub use config::{CONFIG_FILE, Configs};
 pub use named::is_downloaded;
-pub use parallel::in_parallel;
+pub use parallel::{in_parallel, on_threads};
 pub use search::is_module_file;
 pub use select::{Selection, Target};
 pub use settings::{ConfiguredNames, Levels, Settings, SettingsError};

@@ -24,7 +24,15 @@ pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync)
     if wanted < 2 {
         return items.iter().map(work).collect();
     }
+    on_threads(wanted.min(*CORES), items, work)
+}
 
+/// Like `in_parallel`, for work that mostly waits and so does not depend on the number of cores.
+pub fn on_threads<T: Sync, R: Send>(
+    threads: usize,
+    items: &[T],
+    work: impl Fn(&T) -> R + Sync,
+) -> Vec<R> {
     // Items differ too much in cost to be shared out beforehand, so each thread takes the next.
     let next = AtomicUsize::new(0);
     let take_items = || {
@@ -43,7 +51,7 @@ pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync)
                 take_items()
             })
         };
-        let others: Vec<_> = (1..wanted.min(*CORES)).map_while(|_| start().ok()).collect();
+        let others: Vec<_> = (1..threads.min(items.len())).map_while(|_| start().ok()).collect();
 
         let mut done = take_items();
         for other in others {
