@@ -46,10 +46,10 @@ fn waits_for(graph: &Graph, edge: &Edge) -> String {
     format!("{verb} for {} ({})", address(graph, edge.after), requirement(&edge.means))
 }
 
-/// `should wait for ADDRESS (suspected: REASON)`.
+/// `should wait for ADDRESS (race: THING)`.
 fn should_wait_for(graph: &Graph, wait: &Suspected) -> String {
-    let reason = graph.races[wait.race].reason();
-    format!("should wait for {} (suspected: {})", address(graph, wait.after), clean(&reason))
+    let thing = graph.races[wait.race].thing.to_string();
+    format!("should wait for {} (race: {})", address(graph, wait.after), clean(&thing))
 }
 
 fn address(graph: &Graph, script: usize) -> String {

@@ -28,7 +28,7 @@ fn a_suspected_wait_is_a_field_of_its_own_and_no_dependency() {
 fn every_format_sets_a_suspected_wait_apart() {
     let project = racing();
     let marks = [
-        ("text", "should wait for coder_script.clone (suspected"),
+        ("text", "should wait for coder_script.clone (race: `~/shop`)"),
         ("dot", "arrowhead=empty, label=\"race: "),
         ("mermaid", "-.-o|\"race"),
         ("svg", "class=\"arrow suspected\""),
