@@ -77,7 +77,7 @@ _orderlint() {
 
     case "${cmd}" in
         orderlint)
-            opts="-h -V --format --no-explore --strict --allow --deny --advice --fix --diff --stdin-filename --var --var-file --param --module-path --build --color --help --version check fetch compare graph why explain lsp completions help"
+            opts="-q -h -V --format --quiet --no-explore --strict --allow --deny --advice --fix --diff --unsafe-fixes --stdin-filename --var --var-file --param --module-path --fetch --build --color --help --version check fetch compare graph why explain lsp completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -153,7 +153,7 @@ _orderlint() {
             return 0
             ;;
         orderlint__subcmd__check)
-            opts="-h --format --no-explore --strict --allow --deny --advice --fix --diff --stdin-filename --var --var-file --param --module-path --build --color --help"
+            opts="-q -h --format --quiet --no-explore --strict --allow --deny --advice --fix --diff --unsafe-fixes --stdin-filename --var --var-file --param --module-path --fetch --build --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -229,12 +229,47 @@ _orderlint() {
             return 0
             ;;
         orderlint__subcmd__compare)
-            opts="-h --color --help"
+            opts="-h --format --exit-code --var --var-file --param --module-path --fetch --build --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --format)
+                    COMPREPLY=($(compgen -W "text markdown json" -- "${cur}"))
+                    return 0
+                    ;;
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var-file)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --param)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --module-path)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --build)
+                    COMPREPLY=($(compgen -W "start stop prebuild" -- "${cur}"))
+                    return 0
+                    ;;
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
@@ -283,12 +318,43 @@ _orderlint() {
             return 0
             ;;
         orderlint__subcmd__fetch)
-            opts="-h --color --help"
+            opts="-q -h --quiet --var --var-file --param --module-path --build --fetch --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var-file)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --param)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --module-path)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --build)
+                    COMPREPLY=($(compgen -W "start stop prebuild" -- "${cur}"))
+                    return 0
+                    ;;
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
@@ -301,7 +367,7 @@ _orderlint() {
             return 0
             ;;
         orderlint__subcmd__graph)
-            opts="-h --format --fail --var --var-file --param --module-path --build --color --help"
+            opts="-h --format --fail --advice --var --var-file --param --module-path --fetch --build --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -516,7 +582,7 @@ _orderlint() {
             return 0
             ;;
         orderlint__subcmd__why)
-            opts="-h --var --var-file --param --module-path --build --color --help"
+            opts="-h --var --var-file --param --module-path --fetch --build --color --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0

@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_orderlint_global_optspecs
-    string join \n format= no-explore strict allow= deny= advice fix diff stdin-filename= var= var-file= param= module-path= build= color= h/help V/version
+    string join \n format= q/quiet no-explore strict allow= deny= advice fix diff unsafe-fixes stdin-filename= var= var-file= param= module-path= fetch build= color= h/help V/version
 end
 
 function __fish_orderlint_needs_command
@@ -143,11 +143,14 @@ prebuild\t''"
 complete -c orderlint -n "__fish_orderlint_needs_command" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c orderlint -n "__fish_orderlint_needs_command" -s q -l quiet -d 'Print the findings and no closing line, and so nothing if all is well'
 complete -c orderlint -n "__fish_orderlint_needs_command" -l no-explore -d 'Check one build, and do not try other values'
 complete -c orderlint -n "__fish_orderlint_needs_command" -l strict -d 'Exit with 1 for warnings too'
-complete -c orderlint -n "__fish_orderlint_needs_command" -l advice -d 'Also give advice on what could start or stop badly'
-complete -c orderlint -n "__fish_orderlint_needs_command" -l fix -d 'Fix the faults that have one clear remedy, and report the rest'
+complete -c orderlint -n "__fish_orderlint_needs_command" -l advice -d 'Also look for scripts that race, or that could start or stop badly'
+complete -c orderlint -n "__fish_orderlint_needs_command" -l fix -d 'Make the safe fixes, and report the rest'
 complete -c orderlint -n "__fish_orderlint_needs_command" -l diff -d 'Print the fixes as a diff and write nothing. Exit with 1 if there are any'
+complete -c orderlint -n "__fish_orderlint_needs_command" -l unsafe-fixes -d 'Also take the fixes that need a review, such as those that write rules'
+complete -c orderlint -n "__fish_orderlint_needs_command" -l fetch -d 'First download the modules that the templates call, from the hosts that they name'
 complete -c orderlint -n "__fish_orderlint_needs_command" -s h -l help -d 'Print help'
 complete -c orderlint -n "__fish_orderlint_needs_command" -s V -l version -d 'Print version'
 complete -c orderlint -n "__fish_orderlint_needs_command" -a "check" -d 'Check templates (the default command)'
@@ -278,19 +281,43 @@ prebuild\t''"
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand check" -s q -l quiet -d 'Print the findings and no closing line, and so nothing if all is well'
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l no-explore -d 'Check one build, and do not try other values'
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l strict -d 'Exit with 1 for warnings too'
-complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l advice -d 'Also give advice on what could start or stop badly'
-complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l fix -d 'Fix the faults that have one clear remedy, and report the rest'
+complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l advice -d 'Also look for scripts that race, or that could start or stop badly'
+complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l fix -d 'Make the safe fixes, and report the rest'
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l diff -d 'Print the fixes as a diff and write nothing. Exit with 1 if there are any'
+complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l unsafe-fixes -d 'Also take the fixes that need a review, such as those that write rules'
+complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l fetch -d 'First download the modules that the templates call, from the hosts that they name'
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -s h -l help -d 'Print help'
+complete -c orderlint -n "__fish_orderlint_using_subcommand fetch" -l var -d 'Set a variable, and do not try others for it' -r
+complete -c orderlint -n "__fish_orderlint_using_subcommand fetch" -l var-file -d 'Read variables from a tfvars, JSON or YAML file' -r -F
+complete -c orderlint -n "__fish_orderlint_using_subcommand fetch" -l param -d 'Set a coder_parameter by its `name`, and do not try others for it' -r
+complete -c orderlint -n "__fish_orderlint_using_subcommand fetch" -l module-path -d 'Read the modules whose source starts with PREFIX from DIR' -r
+complete -c orderlint -n "__fish_orderlint_using_subcommand fetch" -l build -d 'Look at one kind of build only' -r -f -a "start\t''
+stop\t''
+prebuild\t''"
 complete -c orderlint -n "__fish_orderlint_using_subcommand fetch" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand fetch" -s q -l quiet -d 'Print only what fails'
+complete -c orderlint -n "__fish_orderlint_using_subcommand fetch" -l fetch -d 'First download the modules that the templates call, from the hosts that they name'
 complete -c orderlint -n "__fish_orderlint_using_subcommand fetch" -s h -l help -d 'Print help'
+complete -c orderlint -n "__fish_orderlint_using_subcommand compare" -l format -d 'How to print the changes' -r -f -a "text\t''
+markdown\t''
+json\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand compare" -l var -d 'Set a variable, and do not try others for it' -r
+complete -c orderlint -n "__fish_orderlint_using_subcommand compare" -l var-file -d 'Read variables from a tfvars, JSON or YAML file' -r -F
+complete -c orderlint -n "__fish_orderlint_using_subcommand compare" -l param -d 'Set a coder_parameter by its `name`, and do not try others for it' -r
+complete -c orderlint -n "__fish_orderlint_using_subcommand compare" -l module-path -d 'Read the modules whose source starts with PREFIX from DIR' -r
+complete -c orderlint -n "__fish_orderlint_using_subcommand compare" -l build -d 'Look at one kind of build only' -r -f -a "start\t''
+stop\t''
+prebuild\t''"
 complete -c orderlint -n "__fish_orderlint_using_subcommand compare" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand compare" -l exit-code -d 'Exit with 1 if the order has changed'
+complete -c orderlint -n "__fish_orderlint_using_subcommand compare" -l fetch -d 'First download the modules that the templates call, from the hosts that they name'
 complete -c orderlint -n "__fish_orderlint_using_subcommand compare" -s h -l help -d 'Print help'
 complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l format -d 'How to show the graph' -r -f -a "text\t''
 json\t''
@@ -308,6 +335,8 @@ prebuild\t''"
 complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l advice -d 'Also draw the waits that scripts seem to lack'
+complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l fetch -d 'First download the modules that the templates call, from the hosts that they name'
 complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -s h -l help -d 'Print help'
 complete -c orderlint -n "__fish_orderlint_using_subcommand why" -l var -d 'Set a variable, and do not try others for it' -r
 complete -c orderlint -n "__fish_orderlint_using_subcommand why" -l var-file -d 'Read variables from a tfvars, JSON or YAML file' -r -F
@@ -319,6 +348,7 @@ prebuild\t''"
 complete -c orderlint -n "__fish_orderlint_using_subcommand why" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand why" -l fetch -d 'First download the modules that the templates call, from the hosts that they name'
 complete -c orderlint -n "__fish_orderlint_using_subcommand why" -s h -l help -d 'Print help'
 complete -c orderlint -n "__fish_orderlint_using_subcommand explain" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
 always\t''

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use indexmap::IndexMap;
 use indexmap::map::Entry;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Finding;
 use super::template::Checked;
@@ -13,57 +13,60 @@ use crate::source::{Sources, Span};
 
 /// Merges by real path, since templates may share a file through links, and sorts by file and position.
 pub(super) fn across_templates(sources: &Sources, templates: Vec<Checked>) -> Vec<Finding> {
-    let mut reals: IndexMap<PathBuf, (), FxBuildHasher> = IndexMap::default();
-    let mut files = rustc_hash::FxHashMap::default();
+    let mut real_paths: IndexSet<PathBuf, FxBuildHasher> = IndexSet::default();
+    let mut files = FxHashMap::default();
     let mut place = |span: Span| {
-        (
-            *files
-                .entry(span.file)
-                .or_insert_with(|| reals.insert_full(sources.get(span.file).real.clone(), ()).0),
-            span.start,
-            span.end,
-        )
+        let file = files
+            .entry(span.file)
+            .or_insert_with(|| real_paths.insert_full(sources.get(span.file).real.clone()).0);
+        (*file, span.start, span.end)
     };
-    let effective: FxHashSet<_> = templates
-        .iter()
-        .flat_map(|template| &template.effective)
-        .map(|&rule| place(rule))
-        .collect();
-    let needed: FxHashSet<_> = templates
-        .iter()
-        .flat_map(|template| &template.needed_ignores)
-        .map(|&name| place(name))
-        .collect();
+
+    // What is of use to one template is not useless, whatever the others find.
+    let mut effective = FxHashSet::default();
+    let mut needed = FxHashSet::default();
+    for template in &templates {
+        effective.extend(template.effective.iter().map(|&rule| place(rule)));
+        needed.extend(template.needed_ignores.iter().map(|&name| place(name)));
+    }
+
     let mut merged: IndexMap<_, Finding, FxBuildHasher> = IndexMap::default();
     for template in templates {
         for diagnostic in template.diagnostics {
             let (code, subject) = diagnostic.identity();
-            if (code == Code::NoEffect && effective.contains(&place(subject)))
-                || (code == Code::UnusedIgnore && needed.contains(&place(subject)))
+            let subject = place(subject);
+            if (code == Code::NoEffect && effective.contains(&subject))
+                || (code == Code::UnusedIgnore && needed.contains(&subject))
             {
                 continue;
             }
+
             let finding = Finding { diagnostic, template: template.folder.clone() };
-            match merged.entry((code, place(subject))) {
+            match merged.entry((code, subject)) {
                 Entry::Vacant(vacant) => _ = vacant.insert(finding),
-                Entry::Occupied(mut known) => {
-                    let texts = |finding: &Finding| {
-                        finding.diagnostic.fix.as_ref().map(|fix| fix.title.clone())
-                    };
-                    let is_clear = texts(known.get()) == texts(&finding);
-                    if finding.diagnostic.rank() > known.get().diagnostic.rank() {
-                        known.insert(finding);
-                    }
-                    known.get_mut().diagnostic.fix.take_if(|_| !is_clear);
-                }
+                Entry::Occupied(known) => merge_into(known.into_mut(), finding),
             }
         }
     }
+
     let mut findings: Vec<Finding> = merged.into_values().collect();
     findings.sort_by_cached_key(|finding| {
         (sources.order(finding.diagnostic.span), finding.diagnostic.code)
     });
     findings
+}
+
+/// Keeps the account of higher rank, and its fix only if both accounts have the same one.
+fn merge_into(known: &mut Finding, other: Finding) {
+    let title = |finding: &Finding| finding.diagnostic.fix.as_ref().map(|fix| fix.title.clone());
+    let is_same_fix = title(known) == title(&other);
+
+    if other.diagnostic.rank() > known.diagnostic.rank() {
+        *known = other;
+    }
+    if !is_same_fix {
+        known.diagnostic.fix = None;
+    }
 }
 
 /// How many faults comments silence, each counted once.

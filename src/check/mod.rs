@@ -22,6 +22,7 @@ pub use report::{Finding, Report};
 
 use crate::source::Span;
 use crate::workspace::{Configs, Selection, Settings, Workspace, idle_name_notices, in_parallel};
+use template::Checked;
 
 impl Workspace {
     pub fn check(&self, paths: &[PathBuf], settings: &Settings) -> Report {
@@ -32,18 +33,21 @@ impl Workspace {
     pub fn check_selection(&self, selection: Selection, settings: &Settings) -> Report {
         self.progress.templates_checked.store(0, Ordering::Relaxed);
         self.progress.templates.store(selection.templates.len(), Ordering::Relaxed);
+
         let configs = Configs::new(self, settings);
         let outcomes = in_parallel(&selection.templates, |target| {
             let checked = self.check_configured(target, &selection, &configs, settings);
             self.progress.templates_checked.fetch_add(1, Ordering::Relaxed);
             checked
         });
+
         let mut report = Report {
             failures: selection.failures.clone(),
             notices: selection.notices.clone(),
             ..Report::default()
         };
         report.summary.excluded_paths = selection.excluded;
+
         let mut checked = Vec::new();
         for outcome in outcomes.into_iter().flatten() {
             match outcome {
@@ -52,27 +56,18 @@ impl Workspace {
                 Err(failure) => report.failures.push(failure),
             }
         }
-        let mut idle_flags: Option<BTreeSet<String>> = None;
+
         for template in &checked {
-            report.summary.templates += 1;
-            report.sensitive_variables.extend(template.sensitive_variables.iter().cloned());
-            let placed = |refusal| format!("in {}, {refusal}", self.shown(&template.folder));
-            report.notices.extend(template.forbidden_values.iter().map(placed));
-            report.summary.rules += template.rules;
-            report.summary.unchecked_rules += template.unchecked_rules;
-            report.summary.unordered_templates += usize::from(template.is_unordered);
-            report.summary.unread_templates += usize::from(template.is_partly_unread);
-            idle_flags
-                .get_or_insert_with(|| template.idle_flags.clone())
-                .retain(|flag| template.idle_flags.contains(flag));
+            self.add_to_report(template, &mut report);
         }
-        for flag in idle_flags.into_iter().flatten() {
+        for flag in flags_idle_everywhere(&checked) {
             report.notices.push(format!("{flag} names nothing in the templates that were checked"));
             // It may be a sensitive variable's name, misspelled.
             report.sensitive_variables.extend(flag.strip_prefix("--var ").map(String::from));
         }
         let idle_names = checked.iter().filter_map(|template| template.idle_names.as_ref());
         report.notices.extend(idle_name_notices(self, &selection, idle_names));
+
         let silenced = merge::count_silenced(self.sources(), &checked);
         report.subjects = checked.iter_mut().filter_map(|one| one.subject.take()).collect();
         report.findings = merge::across_templates(self.sources(), checked);
@@ -81,6 +76,30 @@ impl Workspace {
         report.summary.ignored = silenced + found - report.findings.len();
         report
     }
+
+    /// Adds all that a template comes to but its findings, which are merged with the others'.
+    fn add_to_report(&self, template: &Checked, report: &mut Report) {
+        let summary = &mut report.summary;
+        summary.templates += 1;
+        summary.rules += template.rules;
+        summary.unchecked_rules += template.unchecked_rules;
+        summary.unordered_templates += usize::from(template.is_unordered);
+        summary.unread_templates += usize::from(template.is_partly_unread);
+
+        report.sensitive_variables.extend(template.sensitive_variables.iter().cloned());
+        for refusal in &template.forbidden_values {
+            report.notices.push(format!("in {}, {refusal}", self.shown(&template.folder)));
+        }
+    }
+}
+
+/// The `--var` and `--param` flags that name nothing in any of the templates.
+fn flags_idle_everywhere(templates: &[Checked]) -> BTreeSet<String> {
+    let Some((first, others)) = templates.split_first() else { return BTreeSet::new() };
+
+    let mut flags = first.idle_flags.clone();
+    flags.retain(|flag| others.iter().all(|other| other.idle_flags.contains(flag)));
+    flags
 }
 
 /// Drops the findings and fixes in excluded files, which a template that is checked has read all the same.
@@ -92,6 +111,7 @@ fn hide_excluded(workspace: &Workspace, configs: &Configs, findings: &mut Vec<Fi
             path.is_absolute() && configs.excludes(path, false)
         })
     };
+
     findings.retain_mut(|Finding { diagnostic, .. }| {
         diagnostic.fix.take_if(|fix| fix.edits.iter().any(|edit| is_excluded(edit.span)));
         !is_excluded(diagnostic.span)

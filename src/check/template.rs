@@ -50,18 +50,21 @@ impl Workspace {
         configs: &Configs,
         flags: &Settings,
     ) -> Option<Result<Checked, String>> {
-        match configs.settings_for(&target.folder) {
-            Ok(settings) => self.check_template(target, selection, &settings, flags).map(Ok),
-            Err(_)
-                if target.is_conditional
-                    && self.check_template(target, selection, flags, flags).is_none() =>
-            {
-                None
+        let error = match configs.settings_for(&target.folder) {
+            Ok(settings) => {
+                return self.check_template(target, selection, &settings, flags).map(Ok);
             }
-            Err(error) => Some(Err(error.to_string())),
+            Err(error) => error,
+        };
+
+        // The flags alone tell whether the named files concern the template.
+        if target.is_conditional && self.check_template(target, selection, flags, flags).is_none() {
+            return None;
         }
+        Some(Err(error.to_string()))
     }
 
+    /// `None` if the template is not one that the named files concern.
     pub(super) fn check_template(
         &self,
         target: &Target,
@@ -69,13 +72,15 @@ impl Workspace {
         settings: &Settings,
         flags: &Settings,
     ) -> Option<Checked> {
-        let (tree, files) = (self.load_tree(&target.folder, settings), &selection.files);
+        let tree = self.load_tree(&target.folder, settings);
+        let files = &selection.files;
         let is_selected = !target.is_conditional
             || files.are_part_of(self, &tree)
             || settings.variable_files.iter().any(|file| files.paths.contains(file));
         if !is_selected && !files.may_be_read {
             return None;
         }
+
         let (template, problems) = self.open(&tree, settings);
         let mut findings = Findings::default();
         findings.extend(problems);
@@ -84,6 +89,7 @@ impl Workspace {
         if !is_selected && template.context.consulted().is_disjoint(&files.paths) {
             return None;
         }
+
         let mut diagnostics =
             relocate::into_own_files(&tree, self.sources(), findings.into_diagnostics());
         fix_reach::limit_fixes(&template, settings, &mut diagnostics);
@@ -91,6 +97,7 @@ impl Workspace {
         let sifted = ignore::sift(&explorer.base, settings, diagnostics, |folder| {
             selection.has_all_callers(folder)
         });
+
         Some(Checked {
             folder: target.folder.clone(),
             rules: analysis.rules.len(),
@@ -125,17 +132,22 @@ fn sensitive_variables(root: &Module, flags: &Settings) -> Vec<String> {
 
 fn idle_flags(build: &Build, settings: &Settings) -> BTreeSet<String> {
     let root = build.template.tree().root();
-    let variables = settings
-        .named_variables
-        .iter()
-        .filter(|name| !root.may_declare(name) && !root.variables.contains_key(*name));
-    let declared = (!settings.parameters.is_empty()).then(|| build.parameter_names()).flatten();
-    let parameters = settings
-        .parameters
-        .keys()
-        .filter(|name| declared.as_ref().is_some_and(|declared| !declared.contains(name)));
-    variables
-        .map(|name| format!("--var {name}"))
-        .chain(parameters.map(|name| format!("--param {name}")))
-        .collect()
+    let mut idle = BTreeSet::new();
+
+    for name in &settings.named_variables {
+        if !root.may_declare(name) && !root.variables.contains_key(name) {
+            idle.insert(format!("--var {name}"));
+        }
+    }
+
+    if !settings.parameters.is_empty()
+        && let Some(declared) = build.parameter_names()
+    {
+        for name in settings.parameters.keys() {
+            if !declared.contains(name) {
+                idle.insert(format!("--param {name}"));
+            }
+        }
+    }
+    idle
 }

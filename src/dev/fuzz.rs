@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use crate::check::Report;
-use crate::diagnostic::{Code, Severity};
 use crate::diagnostic::words::is_invisible;
+use crate::diagnostic::{Code, Severity};
 use crate::fix::Wanted;
 use crate::order::Selector;
-use crate::report::text::Palette;
 use crate::report;
+use crate::report::text::Palette;
 use crate::source::{Sources, Span};
 use crate::syntax::{self, Placement};
 use crate::workspace::{Levels, Settings, Workspace};

@@ -38,20 +38,11 @@ impl When {
 
     /// Such as `when docker = false and ide = "vim"`.
     pub fn in_words(&self) -> String {
-        let setting = |prefix: &str, (name, value): (&String, &String)| {
-            let name = if name.contains(' ') { words::quote(name) } else { name.clone() };
-            let is_bare = matches!(value.as_str(), "true" | "false")
-                || value.starts_with('[')
-                || value.parse::<i64>().is_ok();
-            format!(
-                "{prefix}{name} = {}",
-                if is_bare { value.clone() } else { words::quote(value) }
-            )
-        };
-        let parameters = self.parameters.iter().map(|pair| setting("", pair));
-        let settings: Vec<_> =
-            parameters.chain(self.variables.iter().map(|pair| setting("var.", pair))).collect();
+        let parameters = self.parameters.iter().map(|(name, value)| setting("", name, value));
+        let variables = self.variables.iter().map(|(name, value)| setting("var.", name, value));
+        let settings: Vec<String> = parameters.chain(variables).collect();
         let settings = words::join(&settings, "and");
+
         match (self.build, settings.is_empty()) {
             (BuildKind::Start, _) => format!("when {settings}"),
             (BuildKind::Stop, true) => "when the workspace stops".into(),
@@ -68,10 +59,20 @@ impl When {
             flags.extend(["--build".into(), self.build.name().into()]);
         }
         for (flag, values) in [("--param", &self.parameters), ("--var", &self.variables)] {
-            flags.extend(
-                values.iter().flat_map(|(name, value)| [flag.into(), format!("{name}={value}")]),
-            );
+            for (name, value) in values {
+                flags.extend([flag.into(), format!("{name}={value}")]);
+            }
         }
         flags
     }
+}
+
+/// Such as `var.region = "eu"`. Booleans, lists and whole numbers have no quotes.
+fn setting(prefix: &str, name: &str, value: &str) -> String {
+    let is_bare =
+        matches!(value, "true" | "false") || value.starts_with('[') || value.parse::<i64>().is_ok();
+
+    let name = if name.contains(' ') { words::quote(name) } else { name.into() };
+    let value = if is_bare { value.into() } else { words::quote(value) };
+    format!("{prefix}{name} = {value}")
 }

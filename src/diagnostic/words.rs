@@ -12,9 +12,12 @@ pub fn join(items: &[String], conjunction: &str) -> String {
 /// Like `join` with "and", but a long list ends in a count.
 pub fn some_of(items: impl ExactSizeIterator<Item = String>) -> String {
     const SHOWN: usize = 8;
+
     let more = items.len().saturating_sub(SHOWN);
     let mut shown: Vec<_> = items.take(SHOWN).collect();
-    shown.extend((more > 0).then(|| format!("{more} more")));
+    if more > 0 {
+        shown.push(format!("{more} more"));
+    }
     join(&shown, "and")
 }
 
@@ -47,7 +50,8 @@ pub fn quote(text: &str) -> String {
 pub fn is_invisible(character: char) -> bool {
     character.is_control()
         || (character.is_whitespace() && character != ' ')
-        || matches!(character, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
+        || matches!(character, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{feff}')
+        || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}')
 }
 
 /// Users' text, cut to a length that fits in a message.

@@ -259,8 +259,9 @@ impl Step<'_> {
     }
 
     fn may_end_a_loop(&self) -> bool {
-        let is_assertion = self.command.stops_on_failure
-            && (self.invocation.role() == Some(Role::Tests) || self.invocation.program == "false");
+        let is_question = self.invocation.role() == Some(Role::Tests)
+            || self.invocation.is_one_of(known::QUESTIONS);
+        let is_assertion = self.command.stops_on_failure && is_question;
         let is_replaced = !self.command.words.is_empty() && self.command.is_wrapped_by("exec");
 
         self.is_jump()

@@ -335,6 +335,17 @@ pub const SERVERS: &[Server] = &[
     Server { with: "*off;", ..server("nginx", "-t") },
 ];
 
+/// Commands that usually start a project's server, though only the project's files can tell.
+pub const LIKELY_SERVERS: &[&str] = &[
+    "npm|pnpm|yarn|bun dev|start|serve|watch",
+    "npm|pnpm|yarn|bun run dev|start|serve|watch|preview",
+    "ng serve",
+    "dotnet watch",
+    "mvn|mvnw spring-boot:run",
+    "gradle|gradlew bootRun",
+];
+/// To fail is an answer of these, so under `set -e` they are a way out of a loop.
+pub const QUESTIONS: &str = "false read grep pgrep pidof let";
 /// With one of these, any server only prints something.
 pub const HELP_ARGUMENTS: &str = "--help --version help version";
 /// Commands that run the program that follows them.

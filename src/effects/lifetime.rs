@@ -1,12 +1,12 @@
 //! Whether a script ends, and whether it leaves a job that keeps its output open.
 //!
-//! Both give warnings, so any doubt gives no answer.
+//! Both give warnings, so any doubt gives no answer. Only [`likely_stay`] answers in doubt.
 
 use std::ops::Range;
 
 use super::arguments::has_any;
 use super::flow::{Flow, Step};
-use super::server::{Stay, stay};
+use super::server::{Stay, may_stay, stay};
 use super::{Cause, Endless, known};
 use crate::shell::{Certainty, Construct, Sink};
 
@@ -56,6 +56,18 @@ pub fn endless(flow: &Flow) -> Option<Endless> {
         }
     }
     None
+}
+
+/// A program that stays in the foreground if a condition holds, or that usually does.
+pub fn likely_stay(flow: &Flow) -> Option<String> {
+    let stays = |step: &&Step| {
+        let setting = step.setting;
+        step.may_run()
+            && !setting.is_background
+            && !setting.may_be_ended
+            && may_stay(&step.invocation)
+    };
+    flow.steps.iter().find(stays).map(|step| step.invocation.program.clone())
 }
 
 pub fn held_output(flow: &Flow) -> Option<Range<usize>> {

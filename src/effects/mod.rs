@@ -30,6 +30,8 @@ pub struct Effects {
     pub locks: Vec<Lock>,
     /// Why it surely never ends.
     pub endless: Option<Endless>,
+    /// A program that may well keep it from ending. That is too little for a warning.
+    pub likely_stay: Option<String>,
     /// A job that it leaves behind with its standard output or error.
     pub held_output: Option<Range<usize>>,
     /// A limit kept some of it from being read.
@@ -112,6 +114,7 @@ impl Effects {
             needs,
             locks: locks::taken(&flow),
             endless: lifetime::endless(&flow),
+            likely_stay: lifetime::likely_stay(&flow),
             held_output: lifetime::held_output(&flow),
             is_cut_short: script.unread.iter().any(|unread| unread.reason == Reason::Limit),
         }

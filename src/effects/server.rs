@@ -12,8 +12,7 @@ pub enum Stay {
 }
 
 pub fn stay(invocation: &Invocation) -> Stay {
-    let mut words = vec![invocation.program.clone()];
-    words.extend(invocation.words.iter().cloned());
+    let words = all_words(invocation);
     let words = without_launcher(&words);
 
     let Some((server, arguments)) = find(words) else { return Stay::Unknown };
@@ -27,6 +26,19 @@ pub fn stay(invocation: &Invocation) -> Stay {
     }
 
     Stay::Forever(if server.is_idle { Cause::Idles } else { Cause::Server })
+}
+
+/// Whether it is a server, or a command that usually starts one.
+pub fn may_stay(invocation: &Invocation) -> bool {
+    let words = all_words(invocation);
+    matches!(stay(invocation), Stay::Forever(_))
+        || known::LIKELY_SERVERS.iter().any(|start| after(&words, start).is_some())
+}
+
+fn all_words(invocation: &Invocation) -> Vec<String> {
+    let mut words = vec![invocation.program.clone()];
+    words.extend(invocation.words.iter().cloned());
+    words
 }
 
 /// The row of a server, and the arguments after the row's own words.

@@ -34,16 +34,14 @@ pub(super) fn unorderable<'m>(context: Context, member: &'m Member) -> Option<Su
         help = "a module is selected whole, so take this one out of the rule";
     }
 
+    let late_flag = script.late_flag.as_ref();
+    let late_flag =
+        late_flag.and_then(|flag| Some(Label::new(flag.cause.span?, flag.cause.reason.clone())));
     let message = format!("{} cannot be ordered, because it runs {how}", member.name(tree));
     let fault = Diagnostic::new(Code::UnorderableScript, member.selector, message)
         .about(script.header)
         .labels(member.trail(tree, site.node, script.header, format!("runs {how}")))
-        .labels(
-            script
-                .late_flag
-                .as_ref()
-                .and_then(|flag| Some(Label::new(flag.cause.span?, flag.cause.reason.clone()))),
-        )
+        .labels(late_flag)
         .help(help);
     Some(Suspicion { fault, evidence: vec![member] })
 }

@@ -26,6 +26,8 @@ pub(super) fn decide<'m>(
     unknown: Option<&Rc<Unknown>>,
 ) -> Decided<'m> {
     let rule = context.rule;
+
+    // The surest start script and stop script: of those selected by name, and of those in modules.
     let of_each_phase = |is_direct: bool| {
         Phase::BOTH.map(|phase| {
             let members = run.iter().chain(after).filter(|one| one.is_direct == is_direct);
@@ -36,7 +38,7 @@ pub(super) fn decide<'m>(
     let in_modules = of_each_phase(false);
 
     if let Stated::Is(phase) = rule.phase {
-        let clash = named[1 - phase as usize].map(|wrong| Suspicion {
+        let clash = named[opposite(phase) as usize].map(|wrong| Suspicion {
             fault: mismatch(context, wrong, phase),
             evidence: vec![wrong],
         });
@@ -59,7 +61,7 @@ pub(super) fn decide<'m>(
     let by_name = surest(named.into_iter().flatten());
     let decider = by_name.or(surest(in_modules.into_iter().flatten()));
     let phase = decider.and_then(|member| member.script.phase()).unwrap_or(Phase::Start);
-    let dropped = in_modules[1 - phase as usize];
+    let dropped = in_modules[opposite(phase) as usize];
 
     let filtered = match (by_name, dropped) {
         (Some(decider), Some(dropped)) if is_inferred => Some(Suspicion {
@@ -75,6 +77,13 @@ pub(super) fn decide<'m>(
         _ => doubt(context, unknown, dropped.is_some()),
     };
     Decided { phase, condition, clash, filtered }
+}
+
+fn opposite(phase: Phase) -> Phase {
+    match phase {
+        Phase::Start => Phase::Stop,
+        Phase::Stop => Phase::Start,
+    }
 }
 
 fn surest<'m>(members: impl Iterator<Item = &'m Member>) -> Option<&'m Member> {
@@ -128,7 +137,7 @@ fn finding(context: Context, code: Code, message: String, first: &Member) -> Dia
 }
 
 fn mismatch(context: Context, wrong: &Member, phase: Phase) -> Diagnostic {
-    let other = Phase::BOTH[1 - phase as usize].name();
+    let other = opposite(phase).name();
     let message = format!(
         "{} is a {other} script, and this rule orders the {} phase",
         wrong.name(context.tree),
@@ -156,17 +165,13 @@ fn mixed_modules(context: Context, start: &Member, stop: &Member) -> Diagnostic 
         stop.name(context.tree),
         start.name(context.tree)
     );
-    let others = [&context.rule.run, &context.rule.after]
-        .into_iter()
-        .flat_map(|side| side.selectors.first());
+
+    let no_phase = "this side has no `coder_script` selector to take the phase from";
+    let sides = [&context.rule.run, &context.rule.after].into_iter();
+    let others = sides.filter_map(|side| side.selectors.first());
     finding(context, Code::MixedPhaseModule, message, stop)
         .labels(evidence(context, start))
-        .labels(others.map(|other| {
-            Label::new(
-                other.span,
-                "this side has no `coder_script` selector to take the phase from",
-            )
-        }))
+        .labels(others.map(|other| Label::new(other.span, no_phase)))
         .help("add `phase = \"start\"` or `phase = \"stop\"`")
 }
 

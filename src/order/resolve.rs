@@ -9,6 +9,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::link::{Context, Suspicion, on_evidence};
+use super::phase::Decided;
 use super::select::{Selected, Selecting};
 use super::{Link, Member, Size, effect, member, phase, runtime};
 use crate::coder::{Build, Side, Site, unchecked};
@@ -75,7 +76,7 @@ pub fn resolve(build: &Build, site: &Site) -> Resolved {
         let context = Context { build, tree, site, rule };
         let mut resolver = Resolver { context, found: Found::default(), unknown: None };
 
-        match resolver.run(&mut resolved.size) {
+        match resolver.resolve(&mut resolved.size) {
             Outcome::Linked(link) => {
                 resolved.links.push(Rc::new(link));
                 resolved.effect = Effect::Orders;
@@ -120,6 +121,7 @@ pub fn provider_findings(build: &Build, site: &Site, is_validation: bool) -> Fou
     found.labels(&build.template.tree().call_labels(site.node))
 }
 
+/// Resolves one instance of a rule.
 struct Resolver<'a> {
     context: Context<'a>,
     found: Found,
@@ -128,52 +130,49 @@ struct Resolver<'a> {
 }
 
 impl Resolver<'_> {
-    fn run(&mut self, size: &mut Size) -> Outcome {
+    /// Coder's steps, in Coder's order. What the rule comes to is added to `size`.
+    fn resolve(&mut self, size: &mut Size) -> Outcome {
         let context = self.context;
         let rule = context.rule;
 
-        // The provider's checks.
-        self.absorb(rule.found.clone());
-        if let Some(condition) = &rule.condition {
-            let what = "the rules under this are not fully checked";
-            let gap = unchecked(condition.span, what, &condition.unknown);
-            self.found
-                .gaps
-                .extend(gap.map(|it| it.related(rule.header, "this rule may not exist")));
-        }
+        self.take_provider_findings();
 
         // From selectors to scripts that can be ordered.
-        let selected = [self.select(&rule.run), self.select(&rule.after)];
-        let count = selected.iter().flatten().map(|one| one.scripts.len()).sum();
+        let selected_run = self.select(&rule.run);
+        let selected_after = self.select(&rule.after);
+        let selected = selected_run.iter().chain(&selected_after);
+        let count = selected.clone().map(|one| one.scripts.len()).sum();
         if let Err(failure) = context.build.evaluator.charge(count, rule.header) {
             self.found.faults.push(failure.diagnostic());
             return Outcome::Hidden;
         }
-        size.add_selected(rule, selected.iter().flatten());
-        let mut run = self.members(&selected[0]);
-        let mut after = self.members(&selected[1]);
+        size.add_selected(rule, selected);
+        let mut run = self.members(&selected_run);
+        let mut after = self.members(&selected_after);
 
         // The rule's phase. Module selectors keep only the scripts of that phase.
-        let decided = phase::decide(context, &run, &after, self.unknown.as_ref());
-        let clash = decided.clash.and_then(|clash| self.report(clash, None));
+        let Decided { phase, condition, clash, filtered } =
+            phase::decide(context, &run, &after, self.unknown.as_ref());
+        let clash = clash.and_then(|clash| self.report(clash, None));
         if clash == Some(Severity::Error) {
             return Outcome::Hidden;
         }
-        if let Some(filtered) = decided.filtered {
+        if let Some(filtered) = filtered {
             self.report(filtered, None);
         }
-        let (phase, condition) = (decided.phase, decided.condition);
         run.retain(|member| member.script.phase().is_none_or(|own| own == phase));
         after.retain(|member| member.script.phase().is_none_or(|own| own == phase));
 
         // Coder drops a rule with an empty side, without further checks.
-        if run.is_empty() || after.is_empty() {
-            if self.unknown.is_some() || condition.is_some() || clash.is_some() {
-                return Outcome::Hidden;
-            }
-            let (name, side) =
-                if run.is_empty() { ("run", &selected[0]) } else { ("after", &selected[1]) };
-            return Outcome::Idle(effect::explain(context, name, side, phase));
+        let is_in_doubt = self.unknown.is_some() || condition.is_some() || clash.is_some();
+        if is_in_doubt && (run.is_empty() || after.is_empty()) {
+            return Outcome::Hidden;
+        }
+        if run.is_empty() {
+            return Outcome::Idle(effect::explain(context, "run", &selected_run, phase));
+        }
+        if after.is_empty() {
+            return Outcome::Idle(effect::explain(context, "after", &selected_after, phase));
         }
 
         let link = Link {
@@ -202,45 +201,24 @@ impl Resolver<'_> {
         Outcome::Linked(link)
     }
 
-    /// Reports a fault as far as its evidence proves it, and returns how grave that is.
-    fn report(
-        &mut self,
-        suspicion: Suspicion,
-        condition: Option<&Rc<Condition>>,
-    ) -> Option<Severity> {
-        let conditions = self.context.rule.condition.iter().chain(condition);
-        let scripts = suspicion.evidence.iter().map(|member| &*member.script);
-        let fault = on_evidence(suspicion.fault, self.context.tree, conditions, scripts)?;
+    /// What reading the rule has found, and the gap of a rule that may not exist.
+    fn take_provider_findings(&mut self) {
+        let rule = self.context.rule;
+        self.absorb(rule.found.clone());
 
-        let severity = fault.severity;
-        self.found.faults.push(fault);
-        Some(severity)
-    }
-
-    /// Takes what holds if the rule exists.
-    fn absorb(&mut self, found: Found) {
-        self.found.gaps.extend(found.gaps);
-
-        for fault in found.faults {
-            if fault.code == Code::LimitExceeded {
-                self.found.faults.push(fault);
-            } else {
-                self.report(Suspicion { fault, evidence: Vec::new() }, None);
+        if let Some(condition) = &rule.condition {
+            let what = "the rules under this are not fully checked";
+            if let Some(gap) = unchecked(condition.span, what, &condition.unknown) {
+                self.found.gaps.push(gap.related(rule.header, "this rule may not exist"));
             }
         }
     }
 
-    /// Records that scripts may be hidden: by `unknown`, or else by a fault that is reported.
-    fn hide(&mut self, unknown: Option<&Rc<Unknown>>) {
-        if self.unknown.as_ref().is_none_or(|known| known.cause.is_reported) {
-            self.unknown = unknown.cloned().or_else(|| Some(Rc::new(Cause::reported().into())));
-        }
-    }
-
+    /// What the selectors of a side name, each thing once.
     fn select(&mut self, side: &Side) -> Vec<Selected> {
         let Context { build, rule, .. } = self.context;
         if side.unknown.is_some() {
-            self.hide(side.unknown.as_ref());
+            self.mark_partial(side.unknown.as_ref());
         }
 
         let mut selected = Vec::new();
@@ -254,18 +232,18 @@ impl Resolver<'_> {
             }
             if let Err(failure) = build.evaluator.charge(SELECTOR_STEPS, written.span) {
                 found.faults.push(failure.diagnostic());
-                self.hide(None);
+                self.mark_partial(None);
                 break;
             }
 
             let selecting =
                 Selecting { build, rule, side, written, texts: &all_texts, found: &mut found };
             let Some(one) = selecting.select() else {
-                self.hide(None);
+                self.mark_partial(None);
                 continue;
             };
             if one.is_partial {
-                self.hide(one.unknown.as_ref());
+                self.mark_partial(one.unknown.as_ref());
             }
             if targets.insert((one.declaration.block.header, one.key.clone())) {
                 selected.push(one);
@@ -305,12 +283,48 @@ impl Resolver<'_> {
                 if has_phase && !script.is_unorderable() {
                     members.push(member);
                 } else {
-                    self.hide(script.unknown_phase.as_ref());
+                    self.mark_partial(script.unknown_phase.as_ref());
                 }
             }
         }
 
         members.sort_by_key(|member| member.script.standing());
         members
+    }
+
+    /// Reports a fault as far as its evidence proves it, and returns how grave that is.
+    fn report(
+        &mut self,
+        suspicion: Suspicion,
+        condition: Option<&Rc<Condition>>,
+    ) -> Option<Severity> {
+        let conditions = self.context.rule.condition.iter().chain(condition);
+        let scripts = suspicion.evidence.iter().map(|member| &*member.script);
+        let fault = on_evidence(suspicion.fault, self.context.tree, conditions, scripts)?;
+
+        let severity = fault.severity;
+        self.found.faults.push(fault);
+        Some(severity)
+    }
+
+    /// Takes what holds if the rule exists.
+    fn absorb(&mut self, found: Found) {
+        self.found.gaps.extend(found.gaps);
+
+        for fault in found.faults {
+            if fault.code == Code::LimitExceeded {
+                self.found.faults.push(fault);
+            } else {
+                self.report(Suspicion { fault, evidence: Vec::new() }, None);
+            }
+        }
+    }
+
+    /// Records that scripts may be hidden: by `unknown`, or else by a fault that is reported.
+    fn mark_partial(&mut self, unknown: Option<&Rc<Unknown>>) {
+        if self.unknown.as_ref().is_none_or(|known| known.cause.is_reported) {
+            let unknown = unknown.cloned().unwrap_or_else(|| Rc::new(Cause::reported().into()));
+            self.unknown = Some(unknown);
+        }
     }
 }

@@ -81,11 +81,10 @@ fn surest_first(link: &Link) -> Vec<&Member> {
 
 /// The `agent_id` that a user would change: the call's if the script is in a module, and else the script's own.
 fn agent_label(context: Context, member: &Member) -> Option<Label> {
-    let call = context
-        .tree
-        .calls_to(member.script.instance.node)
-        .into_iter()
-        .nth(context.tree.calls_to(context.site.node).len());
+    let tree = context.tree;
+    let depth_of_rule = tree.calls_to(context.site.node).len();
+    let call = tree.calls_to(member.script.instance.node).into_iter().nth(depth_of_rule);
+
     let span = match call {
         Some(call) => call.value("agent_id").map_or(call.block.header, |expr| expr.span),
         None => member.script.argument_span("agent_id")?,
@@ -97,11 +96,12 @@ fn unresolved(context: Context, member: &Member, value: &Value) -> Diagnostic {
     let script = &member.script;
     let argument = script.argument_span("agent_id").unwrap_or(script.header);
     let attribute = value.settled().as_unknown().and_then(|unknown| unknown.attribute());
-    let owner = attribute.map(|(owner, _)| owner).or(if let Kind::Instance(owner) = &value.kind {
-        Some(owner)
-    } else {
-        None
-    });
+    let owner = match (attribute, &value.kind) {
+        (Some((owner, _)), _) => Some(owner),
+        (None, Kind::Instance(owner)) => Some(owner),
+        (None, _) => None,
+    };
+
     let help = match owner.and_then(|owner| Some((owner.declaration.as_ref()?, &owner.key))) {
         Some((block, key)) if block.is(Mode::Resource, "coder_devcontainer") => {
             format!("write `{}{key}.subagent_id`", block.address)
@@ -113,10 +113,11 @@ fn unresolved(context: Context, member: &Member, value: &Value) -> Diagnostic {
             "use the `id` of a `coder_agent` or the `subagent_id` of a `coder_devcontainer`".into()
         }
     };
-    let found = attribute.map_or_else(
-        || value.settled().describe(),
-        |(owner, name)| format!("{}.{name}", owner.address),
-    );
+
+    let found = match attribute {
+        Some((owner, name)) => format!("{}.{name}", owner.address),
+        None => value.settled().describe(),
+    };
     let message =
         format!("{} runs on no agent: its `agent_id` is {found}", member.name(context.tree));
     Diagnostic::new(Code::UnresolvedRuntime, value.origin.unwrap_or(argument), message)

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::Selector;
 use crate::coder::{Build, Rule, Script, Side, Written, unchecked};
-use crate::diagnostic::{Diagnostic, Found, Label};
+use crate::diagnostic::{Diagnostic, Found};
 use crate::eval::{Failure, Repetition, Unknown};
 use crate::limits;
 use crate::source::Span;
@@ -25,6 +25,7 @@ pub(super) struct Selected {
     pub unknown: Option<Rc<Unknown>>,
 }
 
+/// One selector, and where it is written.
 pub(super) struct Selecting<'a> {
     pub build: &'a Build<'a>,
     pub rule: &'a Rule,
@@ -38,20 +39,20 @@ pub(super) struct Selecting<'a> {
 impl<'a> Selecting<'a> {
     /// `None` if the selector is at fault, or names what may be in a file that could not be read.
     pub fn select(mut self) -> Option<Selected> {
-        let (build, span) = (self.build, self.written.span);
-        let module = build.evaluator.module_of(&self.rule.module)?;
-        let Some(selector) = Selector::parse(self.text(), span) else {
-            return self.refuse(self.invalid(module));
+        let module = self.build.evaluator.module_of(&self.rule.module)?;
+        let Some(selector) = Selector::parse(self.text(), self.written.span) else {
+            self.refuse(self.invalid(module));
+            return None;
         };
         let Some(declaration) = module.declarations.get(&selector.address()) else {
-            return if module.may_declare(&selector.address()) {
-                None
-            } else {
-                self.refuse(self.undeclared(module, &selector))
-            };
+            if !module.may_declare(&selector.address()) {
+                self.refuse(self.undeclared(module, &selector));
+            }
+            return None;
         };
-        let mut selected = Selected {
-            span,
+
+        let nothing_yet = Selected {
+            span: self.written.span,
             declaration: declaration.clone(),
             key: selector.key.clone(),
             scripts: Vec::new(),
@@ -59,47 +60,50 @@ impl<'a> Selecting<'a> {
             unknown: None,
         };
         if selector.key == Key::None {
-            let selection = build.select(&self.rule.module, declaration);
-            selection.failures.iter().for_each(|failure| self.fail(failure));
-            return Some(Selected {
-                scripts: selection.scripts.clone(),
-                is_partial: !selection.failures.is_empty(),
-                ..selected
-            });
+            Some(self.whole_block(nothing_yet))
+        } else {
+            self.one_instance(nothing_yet, &selector)
         }
-        let expansion = build
-            .evaluator
-            .expand(&self.rule.module, declaration)
-            .inspect_err(|failure| self.fail(failure))
-            .ok()?;
-        let fits = matches!(
+    }
+
+    fn whole_block(&mut self, mut selected: Selected) -> Selected {
+        let selection = self.build.select(&self.rule.module, &selected.declaration);
+        for failure in &selection.failures {
+            self.fail(failure);
+        }
+
+        selected.scripts = selection.scripts.clone();
+        selected.is_partial = !selection.failures.is_empty();
+        selected
+    }
+
+    fn one_instance(&mut self, mut selected: Selected, selector: &Selector) -> Option<Selected> {
+        let build = self.build;
+        let declaration = &selected.declaration;
+        let expansion = build.evaluator.expand(&self.rule.module, declaration);
+        let expansion = expansion.inspect_err(|failure| self.fail(failure)).ok()?;
+
+        // A key of the wrong kind is at fault even if the instances are unknown.
+        let is_right_kind = matches!(
             (expansion.repetition, &selector.key),
             (Repetition::Count, Key::Index(_)) | (Repetition::ForEach, Key::Name(_))
         );
-        let instance = match &expansion.unknown {
-            Some(condition) if fits => {
-                self.found.gaps.extend(unchecked(
-                    span,
-                    "whether this instance exists is not checked",
-                    &condition.unknown,
-                ));
-                return Some(Selected {
-                    is_partial: true,
-                    unknown: Some(condition.unknown.clone()),
-                    ..selected
-                });
-            }
-            _ => expansion.instances.binary_search_by(|instance| instance.key.cmp(&selector.key)),
+        if is_right_kind && let Some(condition) = &expansion.unknown {
+            let what = "whether this instance exists is not checked";
+            self.found.gaps.extend(unchecked(selected.span, what, &condition.unknown));
+            selected.is_partial = true;
+            selected.unknown = Some(condition.unknown.clone());
+            return Some(selected);
+        }
+
+        let instances = &expansion.instances;
+        let Ok(index) = instances.binary_search_by(|instance| instance.key.cmp(&selector.key))
+        else {
+            self.refuse(self.no_such_instance(selector, declaration, &expansion));
+            return None;
         };
-        let Ok(instance) = instance else {
-            return self.refuse(self.no_such_instance(&selector, declaration, &expansion));
-        };
-        selected.scripts.push(
-            build
-                .script(&expansion.instances[instance], declaration)
-                .inspect_err(|failure| self.fail(failure))
-                .ok()?,
-        );
+        let script = build.script(&instances[index], declaration);
+        selected.scripts.push(script.inspect_err(|failure| self.fail(failure)).ok()?);
         Some(selected)
     }
 
@@ -108,24 +112,27 @@ impl<'a> Selecting<'a> {
     }
 
     fn fail(&mut self, failure: &Failure) {
-        self.found
-            .faults
-            .push(failure.diagnostic().related(self.written.span, "needed for this selector"));
+        let fault = failure.diagnostic().related(self.written.span, "needed for this selector");
+        self.found.faults.push(fault);
     }
 
-    fn refuse(&mut self, mut fault: Diagnostic) -> Option<Selected> {
-        if let Err(failure) = self.build.evaluator.charge(limits::FINDING_STEPS, self.written.span)
-        {
+    /// Reports a fault of the selector itself.
+    fn refuse(&mut self, mut fault: Diagnostic) {
+        let span = self.written.span;
+        if let Err(failure) = self.build.evaluator.charge(limits::FINDING_STEPS, span) {
             self.found.faults.push(failure.diagnostic());
-            return None;
+            return;
         }
+
         if self.written.value.is_secret {
-            fault = Diagnostic::new(fault.code, self.written.span, "this selector, a sensitive value, is at fault")
-                .help("its text is not shown; without `sensitive = true` on the variable, this message says more");
+            let message = "this selector, a sensitive value, is at fault";
+            let help = "its text is not shown; without `sensitive = true` on the variable, this \
+                        message says more";
+            fault = Diagnostic::new(fault.code, span, message).help(help);
         }
-        let built = (!self.written.span.contains(fault.span))
-            .then(|| Label::new(self.written.span, "the selector is built here"));
-        self.found.faults.push(fault.labels(built).labels(self.side.use_of(self.written.span)));
-        None
+        if !span.contains(fault.span) {
+            fault = fault.related(span, "the selector is built here");
+        }
+        self.found.faults.push(fault.labels(self.side.use_of(span)));
     }
 }

@@ -9,69 +9,126 @@ use petgraph::visit::EdgeRef;
 /// Past this many visits, the shortest cycle so far will do.
 const MOST_VISITS: usize = 2_000_000;
 
-/// The edges of a shortest cycle, from the earliest of `starts` that one passes through. Every cycle must pass
-/// through one of `starts`.
+/// The edges of a shortest cycle, from the earliest of `starts` that one passes through. Every
+/// cycle must pass through one of `starts`.
 pub fn shortest_cycle<N, E>(
     graph: &DiGraph<N, E>,
     starts: impl IntoIterator<Item = NodeIndex>,
 ) -> Vec<EdgeIndex> {
-    let degree = |node, direction| graph.edges_directed(node, direction).count();
-    let mut degrees: Vec<[usize; 2]> =
-        graph.node_indices().map(|node| [degree(node, Outgoing), degree(node, Incoming)]).collect();
-    let mut is_gone = vec![false; graph.node_count()];
-    // For each node, the search that last reached it and the edge by which it did.
-    let mut reached = vec![None::<(NodeIndex, EdgeIndex)>; graph.node_count()];
-    let (mut best, mut visits) = (Vec::new(), 0);
+    let mut search = Search::new(graph);
+    let mut best = Vec::new();
+
     for start in starts {
-        if is_gone[start.index()] {
+        if search.is_removed[start.index()] {
             continue;
         }
-        if visits > MOST_VISITS && !best.is_empty() {
+        if search.visits > MOST_VISITS && !best.is_empty() {
             break;
         }
+
+        let to_beat = if best.is_empty() { usize::MAX } else { best.len() };
+        if let Some(cycle) = search.cycle_through(start, to_beat) {
+            best = cycle;
+        }
+        // No later cycle needs this node. That makes a long ring cost one search.
+        search.remove(start);
+    }
+    best
+}
+
+/// Breadth-first searches of a graph that loses nodes between them. The lists are by node.
+struct Search<'g, N, E> {
+    graph: &'g DiGraph<N, E>,
+    is_removed: Vec<bool>,
+    /// How many edges come from, and go to, nodes that are not removed.
+    edges_in: Vec<usize>,
+    edges_out: Vec<usize>,
+    /// The start of the search that last reached the node, and the edge by which it did.
+    reached: Vec<Option<(NodeIndex, EdgeIndex)>>,
+    visits: usize,
+}
+
+impl<'g, N, E> Search<'g, N, E> {
+    fn new(graph: &'g DiGraph<N, E>) -> Self {
+        let degrees = |direction| -> Vec<usize> {
+            graph.node_indices().map(|node| graph.edges_directed(node, direction).count()).collect()
+        };
+        Self {
+            graph,
+            is_removed: vec![false; graph.node_count()],
+            edges_in: degrees(Incoming),
+            edges_out: degrees(Outgoing),
+            reached: vec![None; graph.node_count()],
+            visits: 0,
+        }
+    }
+
+    /// A shortest cycle through `start`, if it has fewer edges than `to_beat`.
+    fn cycle_through(&mut self, start: NodeIndex, to_beat: usize) -> Option<Vec<EdgeIndex>> {
         let mut queue = VecDeque::from([(start, 1)]);
-        'search: while let Some((node, length)) =
-            queue.pop_front().filter(|(_, length)| best.is_empty() || *length < best.len())
-        {
+        while let Some((node, length)) = queue.pop_front() {
+            if length >= to_beat {
+                break;
+            }
+
             // petgraph lists a node's newest edge first, and the earliest should win.
-            let edges: Vec<_> =
-                graph.edges(node).filter(|edge| !is_gone[edge.target().index()]).collect();
+            let edges: Vec<_> = self.graph.edges(node).collect();
             for edge in edges.into_iter().rev() {
-                visits += 1;
-                if edge.target() == start {
-                    let before = |edge: &EdgeIndex| {
-                        graph
-                            .edge_endpoints(*edge)
-                            .filter(|(from, _)| *from != start)
-                            .and_then(|(from, _)| reached[from.index()])
-                            .map(|(_, by)| by)
-                    };
-                    best = std::iter::successors(Some(edge.id()), before).collect();
-                    best.reverse();
-                    break 'search;
+                let target = edge.target();
+                if self.is_removed[target.index()] {
+                    continue;
                 }
-                if reached[edge.target().index()].is_none_or(|(search, _)| search != start) {
-                    reached[edge.target().index()] = Some((start, edge.id()));
-                    queue.push_back((edge.target(), length + 1));
+
+                self.visits += 1;
+                if target == start {
+                    return Some(self.path(start, edge.id()));
+                }
+                if self.reached[target.index()].is_none_or(|(search, _)| search != start) {
+                    self.reached[target.index()] = Some((start, edge.id()));
+                    queue.push_back((target, length + 1));
                 }
             }
         }
-        // No later cycle needs this node, or any that is a dead end without it. That makes a long ring cost one search.
-        let mut leaving = vec![start];
-        while let Some(node) = leaving.pop() {
-            if std::mem::replace(&mut is_gone[node.index()], true) {
+        None
+    }
+
+    /// The edges by which the search from `start` came to `last`, and then that one.
+    fn path(&self, start: NodeIndex, last: EdgeIndex) -> Vec<EdgeIndex> {
+        let mut path = vec![last];
+        let mut edge = last;
+        while let Some((from, _)) = self.graph.edge_endpoints(edge)
+            && from != start
+            && let Some((_, before)) = self.reached[from.index()]
+        {
+            path.push(before);
+            edge = before;
+        }
+
+        path.reverse();
+        path
+    }
+
+    /// Removes a node, and each that is a dead end without it.
+    fn remove(&mut self, node: NodeIndex) {
+        let mut pending = vec![node];
+        while let Some(node) = pending.pop() {
+            if self.is_removed[node.index()] {
                 continue;
             }
-            for (direction, other_side) in [(Outgoing, 1), (Incoming, 0)] {
-                for neighbour in graph.neighbors_directed(node, direction) {
-                    degrees[neighbour.index()][other_side] -= 1;
-                    leaving
-                        .extend((degrees[neighbour.index()][other_side] == 0).then_some(neighbour));
+            self.is_removed[node.index()] = true;
+
+            for (direction, degrees) in
+                [(Outgoing, &mut self.edges_in), (Incoming, &mut self.edges_out)]
+            {
+                for neighbour in self.graph.neighbors_directed(node, direction) {
+                    degrees[neighbour.index()] -= 1;
+                    if degrees[neighbour.index()] == 0 {
+                        pending.push(neighbour);
+                    }
                 }
             }
         }
     }
-    best
 }
 
 #[test]

@@ -23,12 +23,11 @@ impl Size {
         rule: &Rule,
         selected: impl Iterator<Item = &'a Selected>,
     ) {
-        if rule.condition.is_none() {
-            self.addresses += selected
-                .flat_map(|one| &one.scripts)
-                .filter(|script| script.standing() == Standing::Proven)
-                .count();
+        if rule.condition.is_some() {
+            return;
         }
+        let scripts = selected.flat_map(|one| &one.scripts);
+        self.addresses += scripts.filter(|script| script.standing() == Standing::Proven).count();
     }
 
     pub(super) fn add_pairs(&mut self, link: &Link) {
@@ -44,28 +43,27 @@ impl Size {
     }
 }
 
-type Measure = fn(&Size) -> usize;
-
 /// `rules` are each rule's header and size. The finding is at the largest.
 pub fn too_many(rules: &[(Span, Size)]) -> Option<Diagnostic> {
-    let measures: [(Measure, &str); 2] =
-        [(|size| size.pairs, "dependencies"), (|size| size.addresses, "selected scripts")];
-    measures.into_iter().find_map(|(measure, what)| {
-        let total = rules.iter().map(|(_, size)| measure(size)).fold(0, usize::saturating_add);
-        let (header, size) = rules
-            .iter()
-            .rev()
-            .max_by_key(|(_, size)| measure(size))
-            .filter(|_| total > MOST_DEPENDENCIES)?;
-        let finding = Diagnostic::new(
-            Code::TooManyDependencies,
-            *header,
-            format!("the rules come to {total} {what}, and Coder allows {MOST_DEPENDENCIES}"),
-        );
-        Some(
-            finding
-                .label(format!("{} come from this rule", measure(size)))
-                .help("select fewer scripts, or put one script between two large groups"),
-        )
-    })
+    too_many_of("dependencies", rules, |size| size.pairs)
+        .or_else(|| too_many_of("selected scripts", rules, |size| size.addresses))
+}
+
+fn too_many_of(
+    what: &str,
+    rules: &[(Span, Size)],
+    measure: fn(&Size) -> usize,
+) -> Option<Diagnostic> {
+    let total = rules.iter().map(|(_, size)| measure(size)).fold(0, usize::saturating_add);
+    if total <= MOST_DEPENDENCIES {
+        return None;
+    }
+
+    // In reverse, so that the first of equal rules wins.
+    let (header, size) = rules.iter().rev().max_by_key(|(_, size)| measure(size))?;
+    let message = format!("the rules come to {total} {what}, and Coder allows {MOST_DEPENDENCIES}");
+    let finding = Diagnostic::new(Code::TooManyDependencies, *header, message)
+        .label(format!("{} come from this rule", measure(size)))
+        .help("select fewer scripts, or put one script between two large groups");
+    Some(finding)
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::excerpt::Excerpts;
 use super::text::{Palette, clean, help_lines};
 use crate::check::{Finding, Report};
-use crate::diagnostic::{Diagnostic, Label, Safety, words};
+use crate::diagnostic::{Diagnostic, Label, Level, Safety, words};
 use crate::workspace::Workspace;
 
 /// The rest of a finding's places are counted. The JSON format lists them all.
@@ -67,6 +67,9 @@ fn reproduction(workspace: &Workspace, finding: &Finding, flags: &[String]) -> O
     let when = finding.diagnostic.when.as_ref()?;
 
     let mut arguments = flags.to_vec();
+    if finding.diagnostic.code.level() == Level::Advice {
+        arguments.push("--advice".into());
+    }
     arguments.extend(when.flags());
     arguments.push(workspace.shown(&finding.template));
     let quoted: Vec<_> = arguments.iter().map(|word| words::shell_word(word)).collect();

@@ -33,6 +33,11 @@ pub enum Refusal {
     Runtimes(String, String),
     #[error("it would close a cycle: what {0} would wait for already waits for it")]
     Cycle(String),
+    #[error(
+        "{script} may never end, since it runs `{program}` in the foreground; start that in the \
+         background with its output redirected, as in `COMMAND >/tmp/server.log 2>&1 &`"
+    )]
+    MayNeverEnd { script: String, program: String },
     #[error("it would also apply in {module}, which has no {selector}")]
     NoInstance { module: String, selector: String },
     #[error("other rules order these scripts, and differ in what they require")]

@@ -12,15 +12,7 @@ use super::{Certainty, Command, Construct, LostTrap, Redirection, Sink, Word};
 
 impl Reader<'_> {
     pub fn command(&mut self, command: &Simple) -> Status {
-        let mut words = if command.is_unsplit {
-            command
-                .words
-                .iter()
-                .map(|word| Word::new(self.unsplit(word), word.at.clone()))
-                .collect()
-        } else {
-            self.fields(&command.words)
-        };
+        let (mut words, has_empty_expansion) = self.words_of(command);
         let wrappers: Vec<Word> = words.drain(..wrapper_words(&words)).collect();
         let is_exec = wrappers.first().is_some_and(|first| first.is("exec"));
         let is_replaced = is_exec && words.first().is_some_and(Word::is_known);
@@ -42,6 +34,7 @@ impl Reader<'_> {
             }
             _ => {
                 let index = self.record(words.clone(), wrappers, opened.files, command.at.clone());
+                self.script.commands[index].has_empty_expansion = has_empty_expansion;
                 let succeeds = self.with_input(opened.input, |it| it.execute(&words, index));
                 Status::of_command(index, succeeds)
             }
@@ -57,6 +50,24 @@ impl Reader<'_> {
             self.lose_traps(LostTrap::Exec);
         }
         status
+    }
+
+    /// The expanded words of a command, and whether an expansion among them came to nothing.
+    fn words_of(&mut self, command: &Simple) -> (Vec<Word>, bool) {
+        let mut words = Vec::with_capacity(command.words.len());
+        let mut has_empty_expansion = false;
+
+        for written in &command.words {
+            let first = words.len();
+            if command.is_unsplit {
+                words.push(Word::new(self.unsplit(written), written.at.clone()));
+            } else {
+                words.extend(self.fields(std::slice::from_ref(written)));
+            }
+            has_empty_expansion |=
+                !written.is_literal() && words[first..].iter().all(|word| word.is(""));
+        }
+        (words, has_empty_expansion)
     }
 
     /// Adds a command to the script, and returns its index.
@@ -79,6 +90,7 @@ impl Reader<'_> {
             stops_on_failure: self.process.exits_on_error && !self.process.is_tested,
             is_strict: self.process.exits_on_error,
             is_followed: false,
+            has_empty_expansion: false,
             at,
             scope: self.scope,
         };

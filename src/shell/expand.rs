@@ -94,6 +94,10 @@ impl Reader<'_> {
                     self.add_pipe_file(&unknown, output);
                     fields.add(&unknown);
                 }
+                Part::Assigns(names) => {
+                    names.iter().for_each(|name| self.forget(name, word.at.start));
+                    fields.add(&unknown);
+                }
                 Part::Unknown => fields.add(&unknown),
             }
         }

@@ -36,6 +36,8 @@ pub struct Command {
     pub is_strict: bool,
     /// All that it does is run text whose commands follow it here.
     pub is_followed: bool,
+    /// A variable or a substitution among its words came to nothing.
+    pub has_empty_expansion: bool,
     /// From its first word or assignment to its last word or redirection.
     pub at: Range<usize>,
     /// The innermost scope, by its index.

@@ -24,7 +24,7 @@ impl Word {
         Self::new(bytes, place(bytes))
     }
 
-    pub(super) fn unknown(at: Range<usize>) -> Self {
+    pub fn unknown(at: Range<usize>) -> Self {
         Self::new([Byte::unknown(at.start)], at)
     }
 

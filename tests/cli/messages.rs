@@ -1,7 +1,7 @@
 //! What a newcomer sees: help, the closing line, and what each common mistake is answered with.
 
 use crate::support::{
-    Project, command, finish, order, repository_root, run_in, script, scripts, text,
+    AGENT, Project, command, finish, order, repository_root, run_in, script, scripts, text,
 };
 
 const CLONE: &str = r#"["coder_script.clone"]"#;
@@ -205,4 +205,18 @@ fn a_miswritten_value_is_refused_and_not_repeated() {
     assert_eq!(output.status, 2);
     assert!(output.stderr.contains("'--var <NAME=VALUE>': expected a name"), "{}", output.stderr);
     assert!(!output.stderr.contains("hunter2"), "{}", output.stderr);
+}
+
+#[test]
+fn the_command_that_reproduces_advice_asks_for_advice() {
+    let toggle =
+        "data \"coder_parameter\" \"on\" {\nname = \"on\"\ntype = \"bool\"\ndefault = false\n}\n";
+    let clone = script("clone", "count = data.coder_parameter.on.value ? 1 : 0");
+    let rule = order("o", INSTALL, CLONE);
+    let project = Project::with([AGENT, toggle, &clone, &script("install", ""), &rule].concat());
+
+    let shown = project.run(&["--advice"]).stdout;
+    let command = shown.lines().find_map(|line| line.strip_prefix("  reproduce: orderlint "));
+    let arguments: Vec<&str> = command.expect(&shown).split(' ').collect();
+    assert!(project.run(&arguments).stdout.contains("no-timeout"), "{shown}");
 }

@@ -7,9 +7,9 @@ use rustc_hash::FxHashSet;
 
 use super::invocation::{Arguments, Invocation, invocation, is_coder};
 use super::mention::{mentions_sync, names_a_call};
-use super::{Call, Calls, InvalidCall, Name, Unreadable, Verb};
+use super::{Call, Calls, InvalidCall, Name, Refusal, Unreadable, Verb};
 use crate::coder::{ScriptText, Template};
-use crate::shell::{Assumptions, Certainty, Command, Construct, Reason, Script};
+use crate::shell::{Assumptions, Certainty, Command, Construct, Reason, Script, Word};
 
 /// An agent puts `coder` on the `PATH` of its scripts, and a sync call that fails is our subject.
 pub const ASSUMPTIONS: Assumptions = Assumptions {
@@ -72,10 +72,14 @@ impl<'s> Reading<'s> {
     }
 
     fn add_command(&mut self, index: usize, command: &Command) {
-        let words = &command.words;
-        let (found, certainty) = match invocation(words) {
+        let wrapped = wrapped_words(command);
+        let (found, certainty) = match invocation(&command.words) {
             Some(found) => (found, command.certainty),
-            None => match wrapped_invocation(command) {
+            None => match invocation(&wrapped) {
+                // What such a call may want must be checked, and must not be removed as unwanted.
+                Some(found @ Invocation::Call(Arguments { verb: Verb::Want, .. })) => {
+                    (found, command.certainty.max(Certainty::Conditional))
+                }
                 Some(found) => (found, Certainty::Possible),
                 None => {
                     self.calls.is_open |= may_hide_calls(command) && !self.is_copy(command);
@@ -106,6 +110,7 @@ impl<'s> Reading<'s> {
 
         if let Some((refusal, word)) = refusal
             && certainty != Certainty::Possible
+            && !may_be_skipped_when_empty(command, refusal)
         {
             let is_fatal = command.stops_on_failure;
             self.calls.invalid.push(InvalidCall { refusal, word: word.into(), is_fatal });
@@ -113,7 +118,7 @@ impl<'s> Reading<'s> {
 
         let mut names: Vec<Name> = names.into_iter().map(Name::from).collect();
         if names.is_empty() {
-            // Whatever runs it, such as `xargs`, may add the name.
+            // Whatever runs it may add the name.
             self.calls.is_open |= certainty == Certainty::Possible;
             return;
         }
@@ -189,13 +194,30 @@ fn is_stored(script: &Script, command: &Command) -> bool {
     script.is_within(command, |it| matches!(it, Construct::Stored(_)))
 }
 
-/// The call in `retry 3 coder exp sync ...`, which a program that we do not know may make.
-fn wrapped_invocation(command: &Command) -> Option<Invocation<'_>> {
-    if matches!(command.program().as_str(), "echo" | "printf" | ":") {
-        return None;
-    }
+/// The words from `coder` on in `retry 3 coder exp sync ...`, which another program may run.
+fn wrapped_words(command: &Command) -> Vec<Word> {
     let arguments = command.arguments();
-    invocation(&arguments[arguments.iter().position(is_coder)?..])
+    let Some(first) = arguments.iter().position(is_coder) else { return Vec::new() };
+    let mut words = arguments[first..].to_vec();
+
+    match command.program().as_str() {
+        "echo" | "printf" | ":" => words.clear(),
+        // What it reads follows the other words, or takes the place of `{}`.
+        "xargs" => {
+            let placeholder = words.iter().position(|word| word.text().contains("{}"));
+            words.truncate(placeholder.unwrap_or(words.len()));
+            words.push(Word::unknown(command.at.clone()));
+        }
+        _ => {}
+    }
+    words
+}
+
+/// A condition that we cannot decide may be the very test that a list of units is not empty.
+fn may_be_skipped_when_empty(command: &Command, refusal: Refusal) -> bool {
+    command.certainty == Certainty::Conditional
+        && command.has_empty_expansion
+        && matches!(refusal, Refusal::UnitCount(..) | Refusal::EmptyName(_))
 }
 
 fn may_hide_calls(command: &Command) -> bool {

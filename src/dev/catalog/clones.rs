@@ -46,12 +46,9 @@ pub(super) fn unpack(clones: &[PathBuf], scratch: &Path) -> io::Result<Unpacked>
                     tag: tag.into(),
                     cause: error.to_string(),
                 });
-                let tags = unpacked
-                    .releases
-                    .entry(name.to_lowercase())
-                    .or_default()
-                    .entry(version.clone())
-                    .or_default();
+
+                let versions = unpacked.releases.entry(name.to_lowercase()).or_default();
+                let tags = versions.entry(version.clone()).or_default();
                 if !tags.contains(&folder) {
                     tags.push(folder);
                 }
@@ -140,6 +137,7 @@ impl<'a> Repository<'a> {
             }
             _ => Vec::new(),
         };
+
         paths
             .into_iter()
             .map(|(name, path)| (name, self.object(&format!("{tag}:{path}")).map(|tree| tree.0)))
@@ -147,21 +145,21 @@ impl<'a> Repository<'a> {
     }
 
     fn unpack(&mut self, tree: &str, scratch: &Path) -> io::Result<PathBuf> {
-        let (folder, unfinished) = (scratch.join(tree), scratch.join(format!("{tree}.part")));
+        let folder = scratch.join(tree);
         if folder.exists() {
             return Ok(folder);
         }
+
+        let unfinished = scratch.join(format!("{tree}.part"));
         fs::create_dir_all(&unfinished)?;
-        for (header, name) in self
-            .run(&["ls-tree", "-r", "-z", tree])?
-            .split('\0')
-            .filter_map(|line| line.split_once('\t'))
-        {
+        let listing = self.run(&["ls-tree", "-r", "-z", tree])?;
+        for (header, name) in listing.split('\0').filter_map(|line| line.split_once('\t')) {
             let is_inside =
                 Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
             if !is_inside || !is_needed(name) {
                 continue;
             }
+
             let content = self.object(header.rsplit(' ').next().unwrap_or_default());
             let (_, content) =
                 content.map_err(|_| io::Error::other(format!("the clone lacks {name}")))?;
@@ -169,6 +167,7 @@ impl<'a> Repository<'a> {
             fs::create_dir_all(path.parent().unwrap_or(&unfinished))?;
             fs::write(path, content)?;
         }
+
         fs::rename(unfinished, &folder)?;
         Ok(folder)
     }

@@ -42,15 +42,14 @@ impl<T: Clone + PartialEq> Decision<T> {
         other: &Decision<U>,
         join: &impl Fn(&T, &U) -> V,
     ) -> Decision<V> {
-        match (self, other, self.first_test().into_iter().chain(other.first_test()).min()) {
-            (Self::Leaf(own), Decision::Leaf(other), _) => Decision::Leaf(join(own, other)),
-            (.., test) => {
-                let test = test.expect("one of the two is a branch");
-                let [yes, no] = [true, false]
-                    .map(|holds| self.given(test, holds).zip(other.given(test, holds), join));
-                Decision::branch(test, yes, no)
-            }
+        if let (Self::Leaf(own), Decision::Leaf(other)) = (self, other) {
+            return Decision::Leaf(join(own, other));
         }
+
+        let tests = self.first_test().into_iter().chain(other.first_test());
+        let test = tests.min().expect("one of the two is a branch");
+        let outcome = |holds| self.given(test, holds).zip(other.given(test, holds), join);
+        Decision::branch(test, outcome(true), outcome(false))
     }
 
     pub fn map<U: Clone + PartialEq>(&self, change: impl Fn(&T) -> U) -> Decision<U> {
@@ -139,12 +138,16 @@ impl Decision<Vec<String>> {
         for statements in self.leaves() {
             let mut next = 0;
             for statement in statements {
-                next = 1 + all.iter().position(|known| *known == statement).unwrap_or_else(|| {
-                    all.insert(next, statement);
-                    next
-                });
+                match all.iter().position(|known| *known == statement) {
+                    Some(position) => next = position + 1,
+                    None => {
+                        all.insert(next, statement);
+                        next += 1;
+                    }
+                }
             }
         }
+
         all.into_iter()
             .filter_map(|one| self.map(|statements| statements.contains(one)).line(one))
             .collect()

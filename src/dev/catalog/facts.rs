@@ -125,6 +125,7 @@ fn block(
             (if is_single { "[0]" } else { "[*]" }, count.map(|count| count.as_whole() != Some(0)))
         }
     };
+
     let Some(head) = exists.line(&format!("{kind} {}{key}{rest}", declaration.name)) else {
         return Vec::new();
     };
@@ -134,12 +135,9 @@ fn block(
 fn script(symbolic: &Symbolic, script: &Declaration, steps: &Steps) -> Vec<String> {
     let mut details = Vec::new();
     for (argument, statement) in [("agent_id", "agent"), ("timeout", "timeout")] {
-        details.extend(
-            script
-                .value(argument)
-                .iter()
-                .flat_map(|expr| valued(statement, &symbolic.terms(expr, None), false)),
-        );
+        if let Some(expr) = script.value(argument) {
+            details.extend(valued(statement, &symbolic.terms(expr, None), false));
+        }
     }
 
     let flags = [
@@ -148,9 +146,9 @@ fn script(symbolic: &Symbolic, script: &Declaration, steps: &Steps) -> Vec<Strin
         ("start_blocks_login", "blocks-login"),
     ];
     for (argument, statement) in flags {
-        details.extend(
-            script.value(argument).and_then(|expr| symbolic.truth(expr, None).line(statement)),
-        );
+        if let Some(expr) = script.value(argument) {
+            details.extend(symbolic.truth(expr, None).line(statement));
+        }
     }
 
     let calls = script.value("script").map(|text| units::of_script(symbolic, text));
@@ -178,11 +176,8 @@ fn call(
 
     let mut details = Vec::new();
     for (input, expr) in named("input ").filter_map(|input| Some((input, call.value(input)?))) {
-        details.extend(valued(
-            &format!("pass {input}"),
-            &symbolic.terms(expr, None),
-            is_only_a_switch(&facts, input),
-        ));
+        let terms = symbolic.terms(expr, None);
+        details.extend(valued(&format!("pass {input}"), &terms, is_only_a_switch(&facts, input)));
     }
 
     let arguments = &call.block.body.attributes;

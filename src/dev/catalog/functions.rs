@@ -1,7 +1,7 @@
 //! The few functions whose results the catalogue can state, and the search for sync calls in those
 //! that it cannot.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,9 +11,7 @@ use super::symbolic::{Names, Symbolic, Terms};
 use super::term::{Piece, Term};
 use crate::eval::Type;
 use crate::source::SourceFile;
-use crate::syntax::{
-    Call, Expr, ExprKind, Placement, Step, {self},
-};
+use crate::syntax::{self, Call, Expr, ExprKind, Placement, Step};
 
 /// These never give null.
 const TEXT_FUNCTIONS: &[&str] = &[
@@ -32,9 +30,8 @@ const TEXT_FUNCTIONS: &[&str] = &[
 ];
 
 pub fn has_sync_words(text: &str) -> bool {
-    static WORDS: std::sync::LazyLock<Regex> = std::sync::LazyLock::new(|| {
-        Regex::new(r"\bexp[\s\\]+sync\b").expect("the pattern is valid")
-    });
+    static WORDS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\bexp[\s\\]+sync\b").expect("the pattern is valid"));
     text.contains("sync") && WORDS.is_match(text)
 }
 
@@ -46,6 +43,7 @@ impl Symbolic<'_> {
             (true, false) => Term::Text(vec![Piece::Unknown]),
             (false, _) => Term::Unknown,
         };
+
         match call.name.as_str() {
             "templatefile" if has_calls => {
                 self.template_file(call, names).unwrap_or(Decision::Leaf(otherwise))
@@ -68,6 +66,7 @@ impl Symbolic<'_> {
             }
             _ => None,
         };
+
         Some(match (function, arguments) {
             ("length", [of @ (Term::Input(_) | Term::Segments(_))]) => {
                 Term::Length(Box::new(of.clone()), 0)
@@ -102,10 +101,12 @@ impl Symbolic<'_> {
             Decision::Leaf(term) => term.as_written().map(str::to_owned),
             Decision::Branch(..) => None,
         };
+
         let file = self.file(&written(path)?)?;
         let given =
             pairs.iter().map(|(key, value)| Some((written(key)?, self.terms(value, names))));
         let given: FxHashMap<String, Terms> = given.collect::<Option<_>>()?;
+
         let template =
             syntax::parse_template(&file.text, Placement::Exact(file.span(0..0))).ok()?;
         Some(self.terms(&template, Some(&given)))
@@ -146,12 +147,8 @@ impl Symbolic<'_> {
                         false
                     }
                     (None, "var") => {
-                        let default = self
-                            .module
-                            .variables
-                            .get(name)
-                            .and_then(|input| input.block.body.value("default"));
-                        pending.extend(default);
+                        let input = self.module.variables.get(name);
+                        pending.extend(input.and_then(|input| input.block.body.value("default")));
                         false
                     }
                     _ => false,
@@ -171,6 +168,7 @@ impl Symbolic<'_> {
         let is_named =
             |file: &walkdir::DirEntry| source.contains(&*file.file_name().to_string_lossy());
         let names_none = !files.iter().any(is_named);
+
         let mut candidates = files.iter().filter(|file| names_none || is_named(file));
         candidates.any(|file| {
             self.file(&file.path().to_string_lossy()).is_some_and(|file| has_sync_words(&file.text))

@@ -11,12 +11,12 @@ pub type Probe = BTreeMap<String, String>;
 
 const PATH: &str = "$HOME/.coder-modules/acme/tool";
 const TEXTS: &[&str] = &["#e", " ", "https://github.com/a/b/tree/c?d#e", "", PATH];
-/// Inputs that `matter` are also changed together, if there are no more than this.
+/// How many of the inputs that the catalogue states are also changed together.
 const MOST_COMBINED: usize = 6;
 
-/// The defaults; each input changed to each of its samples; and each set of the inputs that
-/// `matter` changed at once.
-pub fn of_module(evaluator: &Evaluator, module: &Module, matter: &[&str]) -> Vec<Probe> {
+/// The defaults; each input changed to each of its samples; and each set of the `stated` inputs
+/// changed at once.
+pub fn of_module(evaluator: &Evaluator, module: &Module, stated: &[&str]) -> Vec<Probe> {
     let mut base = Probe::new();
     let mut changes: Vec<(&String, Vec<String>)> = Vec::new();
     for (name, variable) in &module.variables {
@@ -34,26 +34,29 @@ pub fn of_module(evaluator: &Evaluator, module: &Module, matter: &[&str]) -> Vec
         changes.push((name, samples));
     }
 
-    let with = |probe: &Probe, name: &str, value: &String| {
-        probe.clone().into_iter().chain([(name.to_owned(), value.clone())]).collect::<Probe>()
-    };
     let mut probes = vec![base.clone()];
-    for (name, samples) in
-        changes.iter().filter(|(name, _)| matter.contains(&name.as_str())).take(MOST_COMBINED)
-    {
+    let combined = changes.iter().filter(|(name, _)| stated.contains(&name.as_str()));
+    for (name, samples) in combined.take(MOST_COMBINED) {
         let values = samples.iter().rev().take(2);
         let changed: Vec<Probe> =
             values.flat_map(|value| probes.iter().map(|probe| with(probe, name, value))).collect();
         probes.extend(changed);
     }
+
     for (name, samples) in &changes {
-        probes.extend(
-            samples.iter().cloned().chain(["null".into()]).map(|value| with(&base, name, &value)),
-        );
+        probes.extend(samples.iter().map(|value| with(&base, name, value)));
+        probes.push(with(&base, name, "null"));
     }
+
     probes.sort();
     probes.dedup();
     probes
+}
+
+fn with(probe: &Probe, name: &str, value: &str) -> Probe {
+    let mut changed = probe.clone();
+    changed.insert(name.into(), value.into());
+    changed
 }
 
 /// The most ordinary come last.

@@ -38,13 +38,14 @@ impl<'a> Symbolic<'a> {
     }
 
     pub fn terms(&self, expr: &Expr, names: Names) -> Terms {
-        let terms =
-            self.constant(expr, names).map_or_else(|| self.read(expr, names), Decision::Leaf);
-        let terms = if terms.leaves().len() > MOST_OUTCOMES {
-            Decision::Leaf(Term::Unknown)
-        } else {
-            terms
+        let mut terms = match self.constant(expr, names) {
+            Some(constant) => Decision::Leaf(constant),
+            None => self.read(expr, names),
         };
+        if terms.leaves().len() > MOST_OUTCOMES {
+            terms = Decision::Leaf(Term::Unknown);
+        }
+
         if terms.leaves().contains(&&Term::Unknown) && self.mentions_sync(expr, names) {
             return terms
                 .map(|term| if *term == Term::Unknown { Term::Hiding } else { term.clone() });
@@ -143,10 +144,12 @@ impl<'a> Symbolic<'a> {
         if let Some(names) = names {
             return (names.get(reference.root).cloned().unwrap_or_else(unknown), reference.steps);
         }
+
         let starting = |yes, no| {
             Decision::is("workspace.start_count", "1")
                 .choose(&Decision::Leaf(yes), &Decision::Leaf(no))
         };
+
         let attributes: Vec<&str> = reference.steps.iter().map_while(Step::attribute).collect();
         let (terms, used) = match (reference.root, &attributes[..]) {
             ("var", [name, ..]) if self.module.variables.contains_key(*name) => {
@@ -173,6 +176,7 @@ impl<'a> Symbolic<'a> {
         if let Some(known) = self.locals.borrow().get(name) {
             return known.clone();
         }
+
         // A local that refers to itself finds this.
         self.locals.borrow_mut().insert(name.into(), Decision::Leaf(Term::Unknown));
         let local = self.module.locals.get(name);
@@ -195,6 +199,7 @@ impl<'a> Symbolic<'a> {
                 None => Decision::Leaf(Term::Unknown),
             })
         };
+
         match operator {
             Operator::And => logic(|a, b| a && b),
             Operator::Or => logic(|a, b| a || b),

@@ -91,17 +91,16 @@ fn module(
         let exactly = Constraint::parse(&version.to_string()).unwrap_or_default();
         let Ok(release) = catalog.release(sources, name, &exactly) else { continue };
         totals.releases += 1;
-        let matter: Vec<&str> = release.module.variables.keys().map(String::as_str).collect();
+
+        let stated: Vec<&str> = release.module.variables.keys().map(String::as_str).collect();
         let facts = sources.get(release.module.files[0]).text.replace(&release.title, "");
-        for folder in
-            folders.iter().flatten().filter(|folder| seen.insert((*folder, facts.clone())))
-        {
+        for folder in folders.iter().flatten() {
+            if !seen.insert((folder, facts.clone())) {
+                continue;
+            }
             let probes = with_template(&loader, folder, &catalog, &[], |template| {
-                probes::of_module(
-                    &Build::new(template, When::default()).evaluator,
-                    template.tree().root(),
-                    &matter,
-                )
+                let build = Build::new(template, When::default());
+                probes::of_module(&build.evaluator, template.tree().root(), &stated)
             });
 
             let caller = scratch.join(format!("caller-{}", totals.calls));
@@ -152,10 +151,14 @@ impl Totals {
     ) {
         self.calls += 1;
         let (real, catalogued) = match (real, catalogued) {
-            (Err(_), _) => return self.refused += 1,
+            (Err(_), _) => {
+                self.refused += 1;
+                return;
+            }
             (_, Err(failure)) => {
                 let failure = failure.diagnostic().message;
-                return self.wrong.push(format!("{}: only the catalogue fails: {failure}", call()));
+                self.wrong.push(format!("{}: only the catalogue fails: {failure}", call()));
+                return;
             }
             (Ok(real), Ok(catalogued)) => (real, catalogued),
         };

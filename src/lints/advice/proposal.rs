@@ -2,7 +2,10 @@
 
 use std::cmp::Reverse;
 
+use rustc_hash::FxHashMap;
+
 use crate::coder::Requires;
+use crate::diagnostic::words::clip;
 use crate::limits;
 use crate::lints::{Ordered, Race, Thing};
 use crate::order::plan::{Draft, Follow, Plan, Precision, Proposal};
@@ -42,6 +45,7 @@ pub(super) fn remedies(ordered: &Ordered, writer: &mut Writer, races: &[Race]) -
     let mut draft = plan.draft();
     let mut adopted = Vec::new();
     let mut remedies = Vec::new();
+    let mut doubts = FxHashMap::default();
 
     for (index, race) in races.iter().enumerate() {
         let mut remedy =
@@ -50,7 +54,18 @@ pub(super) fn remedies(ordered: &Ordered, writer: &mut Writer, races: &[Race]) -
         if index < limits::REWRITES {
             match propose(plan, &draft, race) {
                 Ok(proposal) => {
-                    remedy.rule = writer.rule(plan, &proposal, Requires::Success, race.reason());
+                    let mut awaited = proposal.sides.iter().flat_map(|[_, after]| after);
+                    let doubt = awaited.find_map(|&script| {
+                        doubts
+                            .entry(script)
+                            .or_insert_with(|| may_never_end(ordered, script))
+                            .clone()
+                    });
+
+                    remedy.rule = match doubt {
+                        Some(refusal) => Err(refusal),
+                        None => writer.rule(plan, &proposal, Requires::Success, race.reason()),
+                    };
                     if remedy.rule.is_ok() {
                         draft.adopt(&proposal);
                         adopted.push((index, proposal));
@@ -77,6 +92,19 @@ fn propose(plan: &Plan, draft: &Draft, race: &Race) -> Result<Proposal, Refusal>
         Ok(_) => Err(Refusal::Uncertain),
         Err(obstacle) => Err(Refusal::of(obstacle, plan, race.phase)),
     }
+}
+
+/// To wait for a script that never ends is worse than any race. One that surely never ends is left
+/// to `never-ends`, which the fix would bring and which the user can allow.
+fn may_never_end(ordered: &Ordered, script: usize) -> Option<Refusal> {
+    let script = &ordered.plan.scripts[script];
+    let effects = script.text(ordered.build).ok()??.effects(ordered.build.template);
+    if effects.endless.is_some() {
+        return None;
+    }
+
+    let program = clip(effects.likely_stay.as_ref()?);
+    Some(Refusal::MayNeverEnd { script: clip(&script.address), program })
 }
 
 /// The indexes of the proposals that the others imply. `full` has adopted them all.

@@ -80,7 +80,10 @@ fn only_maker_behind<'c>(
         let make = actor.makes.iter().filter(makes_it).min_by_key(|deed| !deed.is_evidence());
 
         if actor.name == poller.name {
-            if make.is_some() {
+            // A command that it gives the item before it polls, as in `--pid-file`, may make it.
+            let first_need = actor.needs.iter().find(|need| need.item == *item);
+            let is_given = |need: &Deed<Needing>| need.how == Needing::Uses;
+            if make.is_some() || first_need.is_some_and(is_given) {
                 return None;
             }
         } else if make.is_some() || may_make_unseen(ordered, actor, item)? {

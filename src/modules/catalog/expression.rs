@@ -30,26 +30,35 @@ impl Expressions {
 
     /// Conditionals, unlike `&&` and `||`, do not fail in a test that is not reached.
     pub fn condition(&self, condition: &str) -> Option<String> {
-        let all = |tests: &str| {
-            let tests = tests.rsplit(" and ").map(|test| self.test(test));
-            tests.reduce(|rest, test| Some(format!("({} ? {} : false)", test?, rest?)))?
-        };
-        condition
-            .rsplit(" or ")
-            .map(all)
-            .reduce(|rest, all| Some(format!("({} ? true : {})", all?, rest?)))?
+        let mut alternatives = condition.rsplit(" or ");
+        let mut any = self.conjunction(alternatives.next()?)?;
+        for tests in alternatives {
+            any = format!("({} ? true : {any})", self.conjunction(tests)?);
+        }
+        Some(any)
+    }
+
+    fn conjunction(&self, tests: &str) -> Option<String> {
+        let mut tests = tests.rsplit(" and ");
+        let mut all = self.test(tests.next()?)?;
+        for test in tests {
+            all = format!("({} ? {all} : false)", self.test(test)?);
+        }
+        Some(all)
     }
 
     fn test(&self, test: &str) -> Option<String> {
         if test == "maybe" {
             return Some(self.unknown.clone());
         }
+
         let (name, state) = test.split_once(" is ")?;
         let (not, state) = state.strip_prefix("not ").map_or(("", state), |state| ("!", state));
         let subject = match name.strip_prefix("workspace.") {
             Some(attribute) => format!("data.coder_workspace.me.{attribute}"),
             None => format!("var.{name}"),
         };
+
         Some(match state {
             "empty" => format!("{not}try(length({subject}) == 0, {})", self.unknown),
             "null" => format!("{not}orderlint::is_null({subject})"),
@@ -62,18 +71,22 @@ impl Expressions {
 /// Text with each `{slot}` as an interpolation.
 pub(super) fn text(written: &str) -> Option<String> {
     let mut parts = written.split('{');
-    let first = parts.next()?.to_owned();
-    parts.try_fold(first, |text, part| {
+    let mut text = parts.next()?.to_owned();
+    for part in parts {
         let (inside, rest) = part.split_once('}')?;
-        Some(format!("{text}${{{}}}{rest}", slot(inside)?))
-    })
+        text += &format!("${{{}}}{rest}", slot(inside)?);
+    }
+    Some(text)
 }
 
 /// `input`, `input/-2` (a segment of a path, from its end), `call.output` or `call.output/0` (an
 /// element).
 fn slot(inside: &str) -> Option<String> {
-    let (name, index) =
-        inside.split_once('/').map_or((inside, None), |(name, index)| (name, Some(index)));
+    let (name, index) = match inside.split_once('/') {
+        Some((name, index)) => (name, Some(index)),
+        None => (inside, None),
+    };
+
     Some(match (name.contains('.'), index) {
         (false, None) => format!("var.{name}"),
         (false, Some(index)) => {

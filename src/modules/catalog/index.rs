@@ -1,5 +1,7 @@
 //! Finds one module's releases in the catalogue's text, without reading the rest.
 
+use std::rc::Rc;
+
 use crate::terraform::Version;
 
 #[derive(Clone, Copy)]
@@ -8,7 +10,7 @@ pub(super) struct Index(pub &'static str);
 pub(super) struct Entry {
     pub version: Version,
     /// The lines under its `release` line, without their indentation.
-    pub facts: std::rc::Rc<[&'static str]>,
+    pub facts: Rc<[&'static str]>,
 }
 
 impl Index {
@@ -21,15 +23,17 @@ impl Index {
         let found = memchr::memmem::find_iter(self.0.as_bytes(), &heading);
         let mut sections = found.map(|at| &self.0[at + heading.len()..]);
         let section = sections.find(|rest| rest.starts_with(['\r', '\n'])).unwrap_or_default();
+
         let lines: Vec<&str> = section
             .lines()
             .skip(1)
             .take_while(|line| line.starts_with(' '))
             .map(str::trim)
             .collect();
+
         let mut entries = Vec::new();
         for group in lines.chunk_by(|_, next| !next.starts_with("release ")) {
-            let facts: std::rc::Rc<[&str]> = group[1..].into();
+            let facts: Rc<[&str]> = group[1..].into();
             let versions = group[0].split(' ').skip(1).filter_map(Version::parse);
             entries.extend(versions.map(|version| Entry { version, facts: facts.clone() }));
         }
@@ -40,7 +44,8 @@ impl Index {
 #[test]
 fn a_name_is_not_taken_for_a_longer_one() {
     let index = Index(
-        "date 1\r\n\r\nmodule a/b-c\r\n  release 9.0.0\r\n\r\nmodule a/b\r\n  release 1.0.0 1.1.0\r\n    x\r\n  release 2.0.0\r\n",
+        "date 1\r\n\r\nmodule a/b-c\r\n  release 9.0.0\r\n\r\n\
+         module a/b\r\n  release 1.0.0 1.1.0\r\n    x\r\n  release 2.0.0\r\n",
     );
     let found: Vec<_> = index
         .entries("a/b")

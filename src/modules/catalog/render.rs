@@ -15,11 +15,21 @@ struct Fact<'a> {
     condition: Option<String>,
 }
 
-struct Renderer(Expressions);
+/// A fact that gives an argument a value.
+struct Assignment<'a> {
+    name: &'a str,
+    /// As the catalogue writes it.
+    value: &'a str,
+    fact: &'a Fact<'a>,
+}
+
+struct Renderer {
+    expressions: Expressions,
+}
 
 /// `None` if a line is not one of the format's.
 pub(super) fn module(title: &str, lines: &[&str]) -> Option<String> {
-    let renderer = Renderer(Expressions::new(title));
+    let renderer = Renderer { expressions: Expressions::new(title) };
     let facts: Vec<Fact> = lines.iter().map(|line| renderer.fact(line)).collect::<Option<_>>()?;
 
     let mut module = String::new();
@@ -50,7 +60,9 @@ impl Fact<'_> {
 impl Renderer {
     fn fact<'a>(&self, line: &'a str) -> Option<Fact<'a>> {
         let (statement, condition) = match line.split_once(" if ") {
-            Some((statement, condition)) => (statement, Some(self.0.condition(condition)?)),
+            Some((statement, condition)) => {
+                (statement, Some(self.expressions.condition(condition)?))
+            }
             None => (line, None),
         };
         let mut words = statement.split(' ');
@@ -63,7 +75,7 @@ impl Renderer {
         while let Some(word) = words.next() {
             block += &match word {
                 "string" | "number" | "bool" => format!("type = {word}\n"),
-                "default" => format!("default = {}\n", self.0.value(words.next()?)?),
+                "default" => format!("default = {}\n", self.expressions.value(words.next()?)?),
                 "never-null" => "nullable = false\n".into(),
                 "sensitive" => "sensitive = true\n".into(),
                 _ => return None,
@@ -79,22 +91,19 @@ impl Renderer {
             None => (word, String::new()),
             Some((name, "0]")) => (name, format!("count = {} ? 1 : 0\n", head.holds())),
             Some((name, "*]")) => {
-                (name, format!("count = {} ? {} : 0\n", head.holds(), self.0.unknown))
+                (name, format!("count = {} ? {} : 0\n", head.holds(), self.expressions.unknown))
             }
-            Some((name, "\"*\"]")) => (name, format!("for_each = {}\n", self.0.unknown)),
+            Some((name, "\"*\"]")) => (name, format!("for_each = {}\n", self.expressions.unknown)),
             Some(_) => return None,
         })
     }
 
     /// Arguments, each with the value of the first of its facts that holds.
-    fn arguments<'a>(
-        &self,
-        facts: impl Iterator<Item = Option<(&'a str, &'a str, &'a Fact<'a>)>>,
-    ) -> Option<String> {
+    fn arguments(&self, assignments: &[Assignment]) -> Option<String> {
         let mut values: IndexMap<&str, String> = IndexMap::new();
-        for (name, word, fact) in facts.collect::<Option<Vec<_>>>()?.into_iter().rev() {
-            let value = self.0.value(word)?;
-            let otherwise = values.entry(name).or_insert_with(|| self.0.unknown.clone());
+        for &Assignment { name, value, fact } in assignments.iter().rev() {
+            let value = self.expressions.value(value)?;
+            let otherwise = values.entry(name).or_insert_with(|| self.expressions.unknown.clone());
             *otherwise = match &fact.condition {
                 Some(condition) => format!("{condition} ? {value} : ({otherwise})"),
                 None => value,
@@ -106,7 +115,7 @@ impl Renderer {
     fn script(&self, head: &Fact, details: &[Fact]) -> Option<String> {
         let (name, mut body) = self.instances(head)?;
         let mut script = String::new();
-        let mut valued = Vec::new();
+        let mut assignments = Vec::new();
 
         for fact in details {
             match (fact.kind, &fact.words[..]) {
@@ -114,8 +123,12 @@ impl Renderer {
                     body += &format!("run_on_{phase} = {}\n", fact.holds())
                 }
                 ("blocks-login", []) => body += &format!("start_blocks_login = {}\n", fact.holds()),
-                ("agent", [value]) => valued.push(Some(("agent_id", *value, fact))),
-                ("timeout", [value]) => valued.push(Some(("timeout", *value, fact))),
+                ("agent", [value]) => {
+                    assignments.push(Assignment { name: "agent_id", value, fact })
+                }
+                ("timeout", [value]) => {
+                    assignments.push(Assignment { name: "timeout", value, fact })
+                }
                 (kind, _) => {
                     let mut line = self.command(fact)? + "\\n";
                     if let Some(condition) = &fact.condition {
@@ -127,7 +140,7 @@ impl Renderer {
             }
         }
 
-        body += &self.arguments(valued.into_iter())?;
+        body += &self.arguments(&assignments)?;
         Some(format!("resource \"coder_script\" \"{name}\" {{\n{body}script = \"{script}\"\n}}\n"))
     }
 
@@ -137,7 +150,7 @@ impl Renderer {
         let perhaps = |command: String| format!("if $CONDITION; then {command}; fi");
 
         Some(match (fact.kind, &fact.words[..]) {
-            ("sync" | "may-sync", ["?"]) => format!("${{{}}}", self.0.unknown),
+            ("sync" | "may-sync", ["?"]) => format!("${{{}}}", self.expressions.unknown),
             ("sync", _) => call()?,
             ("may-sync", _) => perhaps(call()?),
             ("sync-on-exit", _) => format!("trap '{}' EXIT", call()?),
@@ -151,7 +164,7 @@ impl Renderer {
 
     /// Runs an input as a file, so that its first line counts, and in a folder that is not known.
     fn hook(&self, words: &[&str]) -> Option<String> {
-        let encoded = format!("${{orderlint::hook({})}}", self.0.value(words.first()?)?);
+        let encoded = format!("${{orderlint::hook({})}}", self.expressions.value(words.first()?)?);
         let run = format!("(cd $FOLDER; <(echo '{encoded}' | base64 -d))");
         match words[1..] {
             [] => Some(run),
@@ -170,11 +183,17 @@ impl Renderer {
             }
             _ => return None,
         };
-        body += &self.arguments(details.iter().map(|fact| match (fact.kind, &fact.words[..]) {
-            ("pass", [input, value]) => Some((*input, *value, fact)),
-            ("sync", ["?"]) => Some((UNSTATED_SCRIPT, "?", fact)),
-            _ => None,
-        }))?;
+
+        let mut assignments = Vec::new();
+        for fact in details {
+            assignments.push(match (fact.kind, &fact.words[..]) {
+                ("pass", [name, value]) => Assignment { name, value, fact },
+                ("sync", ["?"]) => Assignment { name: UNSTATED_SCRIPT, value: "?", fact },
+                _ => return None,
+            });
+        }
+
+        body += &self.arguments(&assignments)?;
         Some(format!("module \"{name}\" {{\n{body}}}\n"))
     }
 
@@ -182,7 +201,7 @@ impl Renderer {
         let list = |fact: &Fact| {
             let list = match (fact.kind, &fact.words[..]) {
                 ("unit", [unit]) => format!("[\"{}\"]", text(unit)?),
-                ("units", [list]) => self.0.value(list)?,
+                ("units", [list]) => self.expressions.value(list)?,
                 _ => return None,
             };
             Some(match &fact.condition {
@@ -190,6 +209,7 @@ impl Renderer {
                 None => list,
             })
         };
+
         let lists: Vec<String> = details.iter().map(list).collect::<Option<_>>()?;
         Some(format!(
             "output \"{}\" {{\nvalue = concat({})\n}}\n",

@@ -6,7 +6,7 @@ use crate::query::{Form, Graph, Obstacle, Phase, Remedy};
 use crate::report::text::clean;
 use crate::workspace::Workspace;
 
-/// Paragraphs.
+/// The rule and what to know of it, as paragraphs.
 pub fn describe(
     workspace: &Workspace,
     graph: &Graph,
@@ -19,25 +19,25 @@ pub fn describe(
             return vec![format!("No rule can order them: {}.", explain(graph, obstacle))];
         }
     };
-    let module = &graph.plan.modules[rule.module];
-    let list = |selectors: &[String]| {
-        format!(
-            "[{}]",
-            selectors.iter().map(|selector| words::quote(selector)).collect::<Vec<_>>().join(", ")
-        )
-    };
+
     let mut arguments = vec![("run", list(&rule.run)), ("after", list(&rule.after))];
-    arguments.extend(rule.needs_completion.then(|| ("requires", words::quote("completion"))));
-    arguments.extend(rule.selects_module.then(|| ("phase", words::quote(phase.name()))));
+    if rule.needs_completion {
+        arguments.push(("requires", words::quote("completion")));
+    }
+    if rule.selects_module {
+        arguments.push(("phase", words::quote(phase.name())));
+    }
     let width = arguments.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
     let arguments: String =
         arguments.iter().map(|(name, value)| format!("    {name:width$} = {value}\n")).collect();
 
+    let module = &graph.plan.modules[rule.module];
     let folder = module.folder.as_deref().map(|folder| workspace.shown(folder)).unwrap_or_default();
     let home = match &*module.address {
         "" => "the template's root module".into(),
         address => clean(&format!("{folder}, the source of {address}")).into_owned(),
     };
+
     let mut paragraphs = vec![
         format!("To order them, add this rule to a `data \"coder_script_order\"` block in {home}:"),
         format!("  rule {{\n{arguments}  }}"),
@@ -48,10 +48,16 @@ pub fn describe(
         paragraphs.push(format!("It also orders {others}."));
     }
     if rule.is_per_instance {
-        paragraphs
-            .push("It holds within each instance of the module. No rule can order one instance after another.".into());
+        let caveat = "It holds within each instance of the module. No rule can order one instance \
+                      after another.";
+        paragraphs.push(caveat.into());
     }
     paragraphs
+}
+
+fn list(selectors: &[String]) -> String {
+    let quoted: Vec<String> = selectors.iter().map(|selector| words::quote(selector)).collect();
+    format!("[{}]", quoted.join(", "))
 }
 
 fn explain(graph: &Graph, obstacle: &Obstacle) -> String {

@@ -96,7 +96,7 @@ impl<'s> Lowering<'s> {
             }
             ("command", _) => self.command(&inner),
             ("test_command" | "compound_statement", [open, ..]) if open.kind() == "((" => {
-                self.arithmetic(self.bytes(node))
+                Statement::Arithmetic(changed_by_arithmetic(self.bytes(node)))
             }
             ("test_command", [open, ..]) => Statement::Command(Simple {
                 words: self.test_words(node),
@@ -133,8 +133,11 @@ impl<'s> Lowering<'s> {
             ("c_style_for_statement", [keyword, .., last]) => {
                 let header = self.between(keyword.end_byte(), last.start_byte());
                 let is_endless = field(node, "condition").is_empty();
-                let condition =
-                    if is_endless { Statement::nothing() } else { self.arithmetic(header) };
+                let condition = if is_endless {
+                    Statement::nothing()
+                } else {
+                    Statement::Arithmetic(changed_by_arithmetic(header))
+                };
                 Statement::Loop {
                     at: self.place(*keyword),
                     kind: LoopKind::For,
@@ -192,11 +195,16 @@ impl<'s> Lowering<'s> {
         }
         Statement::Case { subject: self.words(&field(node, "value")), arms }
     }
+}
 
-    fn arithmetic(&self, bytes: &[Byte]) -> Statement {
-        let text = spell(bytes);
-        let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-        let names = words.filter(|word| word.starts_with(|c: char| !c.is_ascii_digit()));
-        Statement::Arithmetic(names.map(Into::into).collect())
+/// The variables that a piece of arithmetic may change. One that only computes changes none.
+pub(super) fn changed_by_arithmetic(bytes: &[Byte]) -> Vec<String> {
+    let text = spell(bytes);
+    if !["=", "++", "--"].iter().any(|operator| text.contains(operator)) {
+        return Vec::new();
     }
+
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let names = words.filter(|word| word.starts_with(|c: char| !c.is_ascii_digit()));
+    names.map(Into::into).collect()
 }

@@ -20,6 +20,9 @@ impl Lowering<'_> {
             [hash, name] if hash.kind() == "#" => {
                 self.variable(*name, Operation::Length, is_quoted)
             }
+            [name, operator, ..] if matches!(operator.kind(), ":=" | "=") => {
+                Some(Part::Assigns(vec![spell(self.bytes(*name))]))
+            }
             [name, operator, operands @ ..] => self
                 .operation(node, *operator, operands, is_quoted)
                 .and_then(|operation| self.variable(*name, operation, is_quoted)),

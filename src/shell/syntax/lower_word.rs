@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use super::lower::{Lowering, children};
+use super::lower::{Lowering, changed_by_arithmetic, children};
 use super::tree::{Part, Written};
 use crate::shell::source::{Byte, Kind, spell, with_escapes};
 
@@ -104,6 +104,7 @@ impl Lowering<'_> {
                 Part::Text(bare(self.bytes(node)))
             }
             _ if !node.is_named() => Part::Text(bare(self.bytes(node))),
+            "arithmetic_expansion" => Part::Assigns(changed_by_arithmetic(self.bytes(node))),
             _ => Part::Unknown,
         };
         vec![part]

@@ -105,6 +105,8 @@ pub enum Part {
     },
     /// `<(...)` or `>(...)`
     Process(Statement),
+    /// `$((n += 1))` or `${name:=word}`, which is unknown and may change these variables.
+    Assigns(Vec<String>),
     Unknown,
 }
 
@@ -177,5 +179,9 @@ impl Statement {
 impl Written {
     pub fn unknown(at: Range<usize>) -> Self {
         Self { parts: vec![Part::Unknown], at }
+    }
+
+    pub fn is_literal(&self) -> bool {
+        self.parts.iter().all(|part| matches!(part, Part::Text(_)))
     }
 }

@@ -186,3 +186,12 @@ fn a_wait_for_a_registry_module_selects_the_module() {
     assert!(!fix(&by_hook).contains("exp sync"));
     assert_eq!(rules(&by_hook), ["b module.m.git_clone[0] success"]);
 }
+
+#[test]
+fn a_unit_that_xargs_may_want_stays() {
+    let c = running("c", "xargs SYNC want c < needs\nSYNC start c");
+    let project = project(&[&running("a", TRAPPED_A), &running("b", B_WANTS_A), &c]);
+
+    assert!(fix(&project).contains(&spelled("SYNC complete a")));
+    assert_eq!(rules(&project), ["b a completion"]);
+}

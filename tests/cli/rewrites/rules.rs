@@ -195,6 +195,21 @@ fn nothing_is_written_that_would_bring_an_error_or_a_warning() {
 }
 
 #[test]
+fn no_rule_waits_for_a_script_that_may_well_never_end() {
+    let with_clone =
+        |body: &str| Project::with(racing().replace(CLONES, &format!("{CLONES}; {body}")));
+
+    for body in ["npm run dev", "yarn start", "if [ -f x ]; then code-server; fi"] {
+        assert_refuses(&with_clone(body), "may never end");
+    }
+    for body in ["npm run build", "npm run dev >/dev/null 2>&1 &", "timeout 9 npm start"] {
+        let project = with_clone(body);
+        fix(&project);
+        assert_eq!(edges(&project), ["build clone"], "{body}");
+    }
+}
+
+#[test]
 fn a_cycle_counts_even_if_it_takes_two_values() {
     let switch = |name: &str| {
         format!(

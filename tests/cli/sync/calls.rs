@@ -9,6 +9,7 @@ fn a_refused_call_is_one_finding_at_the_wrong_word() {
         ("SYNC want b ${join(\" \", [])}", "want", "1 unit"),
         ("NEEDS=\nSYNC want b $NEEDS", "want", "1 unit"),
         ("SYNC want b \"\"", "\"\"", "an empty name"),
+        ("[ -f x ] && SYNC want b", "want", "1 unit"),
         ("SYNC start", "start", "0 units"),
         ("SYNC complete x y", "y", "2 units, and it takes exactly one"),
         ("SYNC wnat b a", "wnat", "unknown verb \"wnat\""),
@@ -48,6 +49,10 @@ fn a_call_that_may_be_right_is_not_refused() {
         "NEEDS=\nif [ -n \"$NEEDS\" ]; then SYNC want b $NEEDS; fi",
         "echo 'SYNC want b' > notes",
         "echo x | xargs SYNC start",
+        "await() { (( $# )) || return 0; SYNC want b \"$@\"; }\nawait",
+        "NEEDS=()\nif (( $${#NEEDS[@]} )); then SYNC want b \"$${NEEDS[@]}\"; fi",
+        "NEEDS=\nif [[ $NEEDS =~ [a-z] ]]; then SYNC want b \"$NEEDS\"; fi",
+        "UNIT=\n: \"$${UNIT:=x}\"\nSYNC start $UNIT",
     ] {
         assert_eq!(codes(&[&running("b", call, "")]), NONE, "{call}");
     }
@@ -74,4 +79,17 @@ fn a_want_may_be_for_the_unit_of_another_script() {
 
     let opaque = "module \"m\" {\nsource = \"git::https://example.com/m\"\nagent_id = coder_agent.main.id\n}\n";
     assert_eq!(codes(&[&unit("a", ""), opaque, &declares]), [UNCHECKED]);
+}
+
+#[test]
+fn a_want_that_another_program_runs_is_checked_or_noted() {
+    for (want, expected) in [
+        ("retry 3 SYNC want b clone", &NONE[..]),
+        ("flock /tmp/lock SYNC want b clnoe", &[UNKNOWN]),
+        ("xargs SYNC want b < needs", &[UNCHECKED]),
+        ("xargs -I{} SYNC want b {} < needs", &[UNCHECKED]),
+    ] {
+        let b = running("b", &format!("{want}\nSYNC start b"), "");
+        assert_eq!(codes(&[&unit("clone", ""), &b]), expected, "{want}");
+    }
 }
