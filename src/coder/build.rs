@@ -91,8 +91,10 @@ impl<'t> Build<'t> {
 
     fn fed(template: &'t Template<'t>, feed: Option<Feed<'t>>) -> Self {
         let provider = feed.map(|feed| Rc::new(CoderProvider::new(feed)));
-        let evaluator =
+        let mut evaluator =
             Evaluator::new(&template.context, provider.clone().map(|provider| provider as _));
+        evaluator.schema = super::schema::schema;
+
         Self {
             template,
             evaluator,

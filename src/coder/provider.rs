@@ -3,13 +3,12 @@
 use std::rc::Rc;
 
 use super::input::Feed;
-use super::schema::schema;
 use crate::eval::{
-    Cause, Evaluator, Instance, Memo, Operation, Outcome, Provider, Schema, Scope, Type, Value,
+    Cause, Evaluator, Instance, Memo, Operation, Outcome, Provider, Scope, Type, Value,
 };
 use crate::source::Span;
 use crate::syntax::Body;
-use crate::terraform::{Declaration, Mode, Variable, nested_kind};
+use crate::terraform::{Mode, Variable, nested_kind};
 
 const OPTION_ATTRIBUTES: [&str; 4] = ["name", "value", "description", "icon"];
 /// The memory of one option as an object, in evaluation steps.
@@ -76,10 +75,6 @@ impl Provider for CoderProvider<'_> {
             (Mode::Resource, "coder_script", "timeout") => or_default(0.into()),
             _ => return None,
         })
-    }
-
-    fn schema(&self, declaration: &Declaration, name: &str) -> Option<Schema> {
-        schema(declaration, name)
     }
 
     fn root_variable(&self, evaluator: &Evaluator, variable: &Variable) -> Outcome {

@@ -24,11 +24,6 @@ pub trait Provider {
         span: Span,
     ) -> Option<Outcome>;
 
-    /// What the provider's schema says of an attribute, if that is known.
-    fn schema(&self, _declaration: &Declaration, _name: &str) -> Option<Schema> {
-        None
-    }
-
     /// The value of one of the template's own variables.
     fn root_variable(&self, evaluator: &Evaluator, variable: &Variable) -> Outcome;
 
@@ -46,8 +41,11 @@ pub trait Provider {
 
 pub struct Evaluator<'t> {
     pub context: &'t Context<'t>,
-    /// Without one, we see what `terraform validate` sees: no variables, no attributes and no instance keys.
+    /// Without one, we see what `terraform validate` sees: the types of variables and attributes,
+    /// but not their values, and no instance keys.
     pub(super) provider: Option<Rc<dyn Provider + 't>>,
+    /// What a provider's schema says of an attribute, if that is known.
+    pub schema: fn(&Declaration, &str) -> Option<Schema>,
     pub root: Rc<Instance>,
     /// By instance, and by the place of the declaration or argument.
     pub(super) values: Memo<(usize, Span), Value>,
@@ -65,6 +63,7 @@ impl<'t> Evaluator<'t> {
         Self {
             context,
             provider,
+            schema: |_, _| None,
             root: Rc::new(Instance::root()),
             values: Memo::default(),
             expansions: Memo::default(),

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::budget::text_steps;
-use super::{Cause, Evaluator, Failure, Instance, Kind, Outcome, Scope, Value};
+use super::{Cause, Evaluator, Failure, Instance, Kind, Outcome, Scope, Unknown, Value};
 use crate::diagnostic::{Code, Diagnostic, nearest};
 use crate::source::Span;
 use crate::syntax::{Block, Expr};
@@ -18,7 +18,9 @@ impl Evaluator<'_> {
 
         let module = match &node.content {
             Content::Loaded(module) if self.provider.is_some() => module,
-            Content::Loaded(_) => return Ok(cause("is not planned yet").into()),
+            Content::Loaded(module) => {
+                return Ok(self.unplanned_output(module, name, cause("is not planned yet")));
+            }
             Content::Opaque(opaque) => {
                 let predicate =
                     format!("comes from a module that cannot be seen: {}", opaque.reason);
@@ -56,6 +58,17 @@ impl Evaluator<'_> {
                 self.charge(module.outputs.len().saturating_mul(1 + name.len()), span)?;
                 Err(no_such_output(instance, module, name, span))
             }
+        }
+    }
+
+    /// Validation knows the type of an output that declares one.
+    fn unplanned_output(&self, module: &Module, name: &str, cause: Cause) -> Value {
+        let unknown = Unknown::from(cause);
+        let constraint = module.outputs.get(name).and_then(|output| output.body.value("type"));
+
+        match constraint.map(|constraint| self.read_type(constraint)) {
+            Some(kind) if kind.is_primitive() => unknown.of_type(kind).into(),
+            _ => unknown.into(),
         }
     }
 

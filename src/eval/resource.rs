@@ -27,7 +27,7 @@ impl Evaluator<'_> {
     ) -> Outcome {
         self.charge(ATTRIBUTE_STEPS + 2 * text_steps(instance.address.len() + name.len()), span)?;
         let (Some(provider), Some(declaration)) = (&self.provider, &instance.declaration) else {
-            return Ok(instance.unknown(name, "is not planned yet", span).into());
+            return Ok(self.unplanned_attribute(instance, name, span).into());
         };
 
         let value = if declaration.is(Mode::Resource, "terraform_data") {
@@ -45,6 +45,20 @@ impl Evaluator<'_> {
         }
     }
 
+    /// Validation knows an attribute's type, and so that it equals no constant of another.
+    fn unplanned_attribute(&self, instance: &Instance, name: &str, span: Span) -> Unknown {
+        let unknown = instance.unknown(name, "is not planned yet", span);
+        let Some(declaration) = &instance.declaration else { return unknown };
+
+        if name == "id" && declaration.is(Mode::Resource, "terraform_data") {
+            return unknown.of_type(Type::String);
+        }
+        match (self.schema)(declaration, name) {
+            Some(schema) if schema.kind.is_primitive() => unknown.of_type(schema.kind),
+            _ => unknown,
+        }
+    }
+
     fn provider_attribute(
         &self,
         provider: &dyn Provider,
@@ -53,7 +67,7 @@ impl Evaluator<'_> {
         name: &str,
         span: Span,
     ) -> Outcome {
-        let schema = provider.schema(declaration, name);
+        let schema = (self.schema)(declaration, name);
         if let Some(Schema { kind, is_computed: true }) = &schema {
             if declaration.mode == Mode::Resource {
                 return Ok(Unknown::after_apply(instance, name, span).of_type(kind.clone()).into());

@@ -8,5 +8,5 @@ mod trial;
 
 pub use explorer::{Explorer, Options};
 pub use report::too_many_starts;
-pub use together::{Together, together};
+pub use together::together;
 pub use trial::{Explored, Trial};

@@ -15,7 +15,7 @@ mod sync;
 
 pub use driver::run;
 pub use findings::Findings;
-pub use races::{Race, Races, Thing, races};
+pub use races::{Race, Thing, races};
 pub use rules::{Analysis, analyse};
 pub use survey::{Ordered, Survey};
 

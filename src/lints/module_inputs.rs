@@ -1,5 +1,5 @@
-//! The inputs of the modules whose scripts are selected. Terraform refuses a wrong one whether or
-//! not a rule reads it.
+//! The inputs of the modules that rules select. Terraform refuses a wrong one whether or not a rule
+//! reads it.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -45,14 +45,15 @@ pub fn check(survey: &Survey) -> Found {
     faults.into()
 }
 
-/// The modules that hold a script which some rule selects in some build, and those above them.
+/// The modules that some rule selects in some build, or a script of, and those above them.
 fn selected_modules(survey: &Survey, tree: &Tree) -> BTreeSet<NodeId> {
     let mut nodes = BTreeSet::new();
 
-    let trials = survey.rules.explored.iter().flat_map(|explored| &explored.trials);
-    for link in trials.flat_map(|trial| &trial.answer.links) {
-        for member in link.run.iter().chain(&link.after) {
-            let node = member.script.instance.node;
+    for trial in survey.rules.explored.iter().flat_map(|explored| &explored.trials) {
+        let members = trial.answer.links.iter().flat_map(|link| link.run.iter().chain(&link.after));
+        let holders = members.map(|member| member.script.instance.node);
+
+        for node in holders.chain(trial.answer.modules.iter().copied()) {
             if !nodes.contains(&node) {
                 nodes.extend(tree.upward_from(node));
             }

@@ -15,7 +15,7 @@ use super::{Link, Member, Size, effect, member, phase, runtime};
 use crate::coder::{Build, Side, Site, unchecked};
 use crate::diagnostic::{Code, Diagnostic, Found, Severity};
 use crate::eval::{Cause, Condition, Unknown};
-use crate::terraform::Mode;
+use crate::terraform::{Mode, NodeId};
 
 /// What it costs to look up one selector, in evaluation steps.
 const SELECTOR_STEPS: usize = 5;
@@ -27,6 +27,8 @@ pub struct Resolved {
     pub found: Found,
     pub effect: Effect,
     pub size: Size,
+    /// The modules that its selectors name, even those without a script.
+    pub modules: Vec<NodeId>,
     /// Some instance of the rule surely exists.
     pub surely_exists: bool,
     /// A fault or an unknown may hide edges that `links` lacks.
@@ -48,7 +50,7 @@ pub enum Effect {
 enum Outcome {
     Linked(Link),
     /// A side is empty, and this says why.
-    Idle(Diagnostic),
+    Idle(Box<Diagnostic>),
     /// A fault or an unknown keeps us from saying what it orders.
     Hidden,
 }
@@ -76,12 +78,12 @@ pub fn resolve(build: &Build, site: &Site) -> Resolved {
         let context = Context { build, tree, site, rule };
         let mut resolver = Resolver { context, found: Found::default(), unknown: None };
 
-        match resolver.resolve(&mut resolved.size) {
+        match resolver.resolve(&mut resolved.size, &mut resolved.modules) {
             Outcome::Linked(link) => {
                 resolved.links.push(Rc::new(link));
                 resolved.effect = Effect::Orders;
             }
-            Outcome::Idle(why) => resolved.effect.merge(&Effect::Idle(Box::new(why))),
+            Outcome::Idle(why) => resolved.effect.merge(&Effect::Idle(why)),
             Outcome::Hidden => {
                 resolved.is_partial = true;
                 resolved.effect = Effect::Orders;
@@ -130,8 +132,8 @@ struct Resolver<'a> {
 }
 
 impl Resolver<'_> {
-    /// Coder's steps, in Coder's order. What the rule comes to is added to `size`.
-    fn resolve(&mut self, size: &mut Size) -> Outcome {
+    /// Coder's steps, in Coder's order. What the rule selects is added to `size` and `modules`.
+    fn resolve(&mut self, size: &mut Size, modules: &mut Vec<NodeId>) -> Outcome {
         let context = self.context;
         let rule = context.rule;
 
@@ -146,6 +148,9 @@ impl Resolver<'_> {
             self.found.faults.push(failure.diagnostic());
             return Outcome::Hidden;
         }
+        let calls = selected.clone().filter(|one| one.declaration.mode == Mode::Module);
+        let caller = context.tree.node(context.site.node);
+        modules.extend(calls.filter_map(|call| caller.child(&call.declaration.name)));
         size.add_selected(rule, selected);
         let mut run = self.members(&selected_run);
         let mut after = self.members(&selected_after);
@@ -169,10 +174,10 @@ impl Resolver<'_> {
             return Outcome::Hidden;
         }
         if run.is_empty() {
-            return Outcome::Idle(effect::explain(context, "run", &selected_run, phase));
+            return Outcome::Idle(effect::explain(context, "run", &selected_run, phase).into());
         }
         if after.is_empty() {
-            return Outcome::Idle(effect::explain(context, "after", &selected_after, phase));
+            return Outcome::Idle(effect::explain(context, "after", &selected_after, phase).into());
         }
 
         let link = Link {

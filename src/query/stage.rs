@@ -20,9 +20,11 @@ pub struct Stage {
     pub unordered: Vec<usize>,
 }
 
-/// Stages by runtime, then by phase. What is not known comes last.
+/// The runtimes and the phase, each after whether it is missing, so that what is not known sorts last.
+type StageKey = (bool, Vec<Rc<str>>, bool, Option<Phase>);
+
 #[derive(Default)]
-struct Stages(BTreeMap<(bool, Vec<Rc<str>>, bool, Option<Phase>), Stage>);
+struct Stages(BTreeMap<StageKey, Stage>);
 
 impl Stages {
     fn of(&mut self, runtimes: Vec<Rc<str>>, phase: Option<Phase>) -> &mut Stage {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::floor;
-use super::layout::{indentation_at, is_in_one_piece, line_at, takes_blocks};
+use super::layout::{is_in_one_piece, line_at, takes_blocks};
 use crate::coder::Phase;
 use crate::diagnostic::Edit;
 use crate::source::Sources;
@@ -45,12 +45,7 @@ impl Home {
 
 /// Whether a new block can be written right after this one.
 pub(super) fn can_be_followed(sources: &Sources, declaration: &Declaration) -> bool {
-    let header = declaration.block.header;
-    let file = sources.get(header.file);
-
-    // A data source in a `check` block is the only declaration that is not at the top level.
-    takes_blocks(&file)
-        && (declaration.mode != Mode::Data || indentation_at(&file, header.start) == Some(""))
+    takes_blocks(&sources.get(declaration.block.header.file)) && !declaration.is_in_check
 }
 
 pub(super) fn last_rule(order: &Block) -> Option<&Block> {

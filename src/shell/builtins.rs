@@ -51,7 +51,8 @@ impl Reader<'_> {
         }
 
         let is_exit = |signal: &Word| signal.is("0") || signal.text().eq_ignore_ascii_case("exit");
-        if !signals.iter().any(is_exit) && !(signals.is_empty() && is_exit(action)) {
+        let is_for_exit = signals.iter().any(is_exit) || (signals.is_empty() && is_exit(action));
+        if !is_for_exit {
             return self.run_possibly(Construct::Trap { is_exit: false }, &action.bytes);
         }
 

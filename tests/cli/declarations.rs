@@ -182,3 +182,52 @@ fn an_input_is_held_against_its_validation_for_each_option() {
     assert_eq!(output.diagnostics()[0]["when"]["parameters"]["tool"], "hg");
     assert_eq!(project.check(&["--no-explore"]).codes(), NONE);
 }
+
+#[test]
+fn a_selected_module_without_scripts_has_its_inputs_checked_too() {
+    let call = "module \"m\" {\n  source = \"./m\"\n}\n";
+    let rule = order("o", r#"["coder_script.a"]"#, r#"["module.m"]"#);
+    let project = Project::with([&scripts(&["a"]), call, &rule].concat())
+        .file("m/main.tf", "variable \"needed\" {}\n");
+    assert_eq!(project.check(&["--allow", "no-effect"]).codes(), [INVALID]);
+}
+
+/// Two scripts, a parameter, a module, and a rule whose `requires` is invalid unless `condition`.
+fn requiring(condition: &str, wrap: fn(String) -> String) -> Vec<String> {
+    let after = format!("[\"coder_script.b\"]\nrequires = {condition} ? null : \"always\"");
+    let rule = wrap(order("o", r#"["coder_script.a"]"#, &after));
+    let more = "data \"coder_parameter\" \"p\" {\nname = \"p\"\ndefault = \"x\"\n}\n\
+        module \"m\" {\nsource = \"./m\"\n}\n";
+    let outputs =
+        "output \"typed\" {\ntype = string\nvalue = 1\n}\noutput \"any\" {\nvalue = 1\n}\n";
+
+    let project = Project::with(scripts(&["a", "b"]) + more + &rule).file("m/main.tf", outputs);
+    project.check(&["--no-explore", "--allow", "no-effect"]).codes()
+}
+
+#[test]
+fn a_block_without_instances_is_validated_with_the_types_of_attributes_and_outputs() {
+    let unused = |rule: String| rule.replacen("{\n", "{\ncount = 0\n", 1);
+
+    for never in [
+        "data.coder_parameter.p.value == true",
+        "coder_script.a.timeout == \"1\"",
+        "module.m.typed == 1",
+    ] {
+        assert_eq!(requiring(never, unused), ["error[invalid-requires]"], "{never}");
+    }
+    for maybe in ["data.coder_parameter.p.value == \"y\"", "module.m.any == \"1\""] {
+        assert_eq!(requiring(maybe, unused), NONE, "{maybe}");
+    }
+}
+
+#[test]
+fn in_a_check_block_only_what_validation_sees_is_an_error() {
+    let in_check = |rule: String| format!("check \"c\" {{\n{rule}}}\n");
+
+    assert_eq!(requiring("false", in_check), ["error[invalid-requires]"]);
+    assert_eq!(
+        requiring("data.coder_parameter.p.value == \"y\"", in_check),
+        ["warning[invalid-requires]"]
+    );
+}

@@ -276,7 +276,10 @@ fn a_sensitive_unit_name_is_never_printed() {
     let secret = "variable \"name\" {\n  sensitive = true\n  default = \"hunter2\"\n}\n";
     let project = Project::with(
         [AGENT, secret].concat()
-            + &script("a", "script = \"coder exp sync complete ${var.name}\"")
+            + &script(
+                "a",
+                "script = \"coder exp sync start ${var.name}; coder exp sync complete ${var.name}\"",
+            )
             + &unit("b", "${var.name}", true),
     );
     assert_has(&project.run(&["graph"]).stdout, "waits for coder_script.a (sync unit");

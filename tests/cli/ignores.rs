@@ -234,7 +234,9 @@ fn a_downloaded_modules_comments_work_and_are_not_judged() {
 #[test]
 fn a_comment_works_in_a_tfvars_file() {
     let project = Project::with(
-        "variable \"v\" {}\n".to_owned() + &scripts(&["a"]) + &order("o", A, "var.v"),
+        "variable \"v\" { type = list(string) }\n".to_owned()
+            + &scripts(&["a"])
+            + &order("o", A, "var.v"),
     )
     .file(
         "terraform.tfvars",

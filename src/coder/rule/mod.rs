@@ -17,7 +17,7 @@ use super::{Build, Phase};
 use crate::diagnostic::{Code, Diagnostic, Fix, Found, Gap, Label, words};
 use crate::eval::{Cause, Condition, Instance, Kind, Outcome, Scope, Unknown, Value};
 use crate::source::Span;
-use crate::syntax::{Block, Body, Expr};
+use crate::syntax::{Body, Expr};
 
 /// What it costs to read one rule, in evaluation steps.
 const RULE_STEPS: usize = 10;
@@ -120,12 +120,32 @@ struct Read {
     findings: Vec<Diagnostic>,
 }
 
+impl Read {
+    /// In a `check` block, what the provider refuses only while planning is a warning to Terraform.
+    fn lower_refusals(&mut self) {
+        use Code::{EmptySelector, EmptySelectorList, InvalidPhase, InvalidRequires, MissingRule};
+
+        let of_rules = self.rules.iter_mut().flat_map(|rule| &mut rule.found.faults);
+        for fault in of_rules.chain(&mut self.findings) {
+            if let EmptySelector | EmptySelectorList | InvalidPhase | InvalidRequires
+            | MissingRule = fault.code
+            {
+                *fault = fault.clone().assuming("that Coder refuses it inside a `check` block");
+            }
+        }
+    }
+}
+
 impl Build<'_> {
     /// Every instance of the rule at `site`, and the findings that belong to none of them.
     pub fn rules(&self, site: &Site) -> (Vec<Rule>, Vec<Diagnostic>) {
         let mut read = Read::default();
         if let Err(failure) = self.read_site(site, &mut read) {
             read.findings.push(failure.diagnostic());
+        }
+
+        if site.declaration.is_in_check && !self.is_validation() {
+            read.lower_refusals();
         }
         (read.rules, read.findings)
     }

@@ -84,6 +84,10 @@ pub(super) fn named_path(arguments: &Arguments) -> Returned<PathBuf> {
 pub(super) fn resolve(arguments: &Arguments, path: &Path) -> Returned<Result<PathBuf, ReadError>> {
     let length = path.as_os_str().len();
     if length > limits::PATH_LENGTH {
+        // Terraform shortens a path before it hands it to the system, which refuses one this long.
+        if normalize(path).as_os_str().len() > limits::PATH_LENGTH {
+            return Err(Stop::invalid("its path is too long"));
+        }
         return Ok(Err(ReadError::Failed("its path is too long".into())));
     }
 

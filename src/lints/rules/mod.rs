@@ -77,7 +77,7 @@ impl Run<'_, '_> {
         // Each rule alone.
         let explored = self.explore_sites();
         for (site, all) in sites.iter().zip(&explored) {
-            if !all.trials[0].answer.surely_exists {
+            if !all.trials[0].answer.surely_exists || site.declaration.is_in_check {
                 self.validate(site);
             }
             self.report_site(site, all);
@@ -102,7 +102,7 @@ impl Run<'_, '_> {
         self.analysis.explored = explored;
     }
 
-    /// Terraform validates a block even where it has no instance.
+    /// Terraform validates a block even where it has no instance, or lies in a `check` block.
     fn validate(&mut self, site: &Site) {
         self.findings
             .extend(order::provider_findings(self.explorer.validation(), site, true).faults);

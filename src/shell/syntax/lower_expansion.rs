@@ -82,7 +82,7 @@ impl Lowering<'_> {
                 Operation::Replace {
                     pattern: operand(&rest[..slash])?,
                     with: operand(rest.get(slash + 1..).unwrap_or_default())?,
-                    mode: sign.bytes().nth(1),
+                    mode: sign.as_bytes().get(1).copied(),
                 }
             }
             _ => return None,

@@ -185,6 +185,9 @@ impl Module {
             }
 
             self.add_block(source, overrides);
+            if let Some(declared) = self.declarations.get_mut(&address) {
+                Arc::make_mut(declared).is_in_check = true;
+            }
         }
     }
 

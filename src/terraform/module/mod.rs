@@ -70,6 +70,8 @@ pub struct Declaration {
     /// Within its module, such as `data.http.x`.
     pub address: String,
     pub block: Block,
+    /// It is the data source of a `check` block.
+    pub is_in_check: bool,
 }
 
 #[derive(Debug)]
@@ -81,7 +83,7 @@ pub struct Variable {
 impl Declaration {
     fn new(mode: Mode, kind: String, name: String, block: Block) -> Self {
         let address = [if mode == Mode::Data { "data." } else { "" }, &kind, ".", &name].concat();
-        Self { mode, kind, name, address, block }
+        Self { mode, kind, name, address, block, is_in_check: false }
     }
 
     pub fn is(&self, mode: Mode, kind: &str) -> bool {

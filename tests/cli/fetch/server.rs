@@ -58,7 +58,7 @@ pub fn certificate() -> String {
 
 impl Server {
     pub fn http() -> Self {
-        Self::start("http", |stream, state| serve(stream, state))
+        Self::start("http", serve)
     }
 
     pub fn tls() -> Self {

@@ -102,7 +102,7 @@ fn no_rule_is_offered_that_coder_would_refuse() {
     .file(
         "git/main.tf",
         module(&["x"])
-            + &script("y", "agent_id = var.agent_id\nscript = \"coder exp sync complete git\""),
+            + &script("y", "agent_id = var.agent_id\nscript = \"coder exp sync start git; coder exp sync complete git\""),
     );
     for (run, after, reason) in [
         ("a", "far", "on different runtimes"),
