@@ -11,7 +11,8 @@ use super::template::Checked;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{Sources, Span};
 
-/// Merges by real path, since templates may share a file through links, and sorts by file and position.
+/// Merges by real path, since templates may share a file through links, and sorts by file and
+/// position.
 pub(super) fn across_templates(sources: &Sources, templates: Vec<Checked>) -> Vec<Finding> {
     let mut real_paths: IndexSet<PathBuf, FxBuildHasher> = IndexSet::default();
     let mut files = FxHashMap::default();

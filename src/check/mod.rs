@@ -50,7 +50,7 @@ impl Workspace {
 
         let mut checked = Vec::new();
         for outcome in outcomes.into_iter().flatten() {
-            match outcome {
+            match outcome.map_err(|error| error.to_string()) {
                 Ok(template) => checked.push(template),
                 Err(failure) if report.failures.contains(&failure) => {}
                 Err(failure) => report.failures.push(failure),
@@ -102,7 +102,8 @@ fn flags_idle_everywhere(templates: &[Checked]) -> BTreeSet<String> {
     flags
 }
 
-/// Drops the findings and fixes in excluded files, which a template that is checked has read all the same.
+/// Drops the findings and fixes in excluded files, which a template that is checked has read all
+/// the same.
 fn hide_excluded(workspace: &Workspace, configs: &Configs, findings: &mut Vec<Finding>) {
     let mut known = FxHashMap::default();
     let mut is_excluded = |span: Span| {

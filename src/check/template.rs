@@ -10,7 +10,7 @@ use crate::explore::Explorer;
 use crate::lints::{self, Findings};
 use crate::source::Span;
 use crate::terraform::{Module, Variable};
-use crate::workspace::{Configs, IdleNames, Selection, Settings, Target, Workspace};
+use crate::workspace::{Configs, IdleNames, Selection, Settings, SettingsError, Target, Workspace};
 
 /// What one template comes to.
 pub(super) struct Checked {
@@ -42,14 +42,15 @@ pub(super) struct Checked {
 }
 
 impl Workspace {
-    /// `None` if the template is not one that the named files concern; an error if its configuration is at fault.
+    /// `None` if the template is not one that the named files concern; an error if its
+    /// configuration is at fault.
     pub(super) fn check_configured(
         &self,
         target: &Target,
         selection: &Selection,
         configs: &Configs,
         flags: &Settings,
-    ) -> Option<Result<Checked, String>> {
+    ) -> Option<Result<Checked, SettingsError>> {
         let error = match configs.settings_for(&target.folder) {
             Ok(settings) => {
                 return self.check_template(target, selection, &settings, flags).map(Ok);
@@ -61,7 +62,7 @@ impl Workspace {
         if target.is_conditional && self.check_template(target, selection, flags, flags).is_none() {
             return None;
         }
-        Some(Err(error.to_string()))
+        Some(Err(error))
     }
 
     /// `None` if the template is not one that the named files concern.

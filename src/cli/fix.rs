@@ -68,7 +68,8 @@ impl Fixing {
         self.diff || (self.fix && self.stdin_filename.is_some())
     }
 
-    /// Lets standard input stand for its file, if that is asked for, and gives the file's real path.
+    /// Lets standard input stand for its file, if that is asked for, and gives the file's real
+    /// path.
     pub fn read_input(&self, session: &mut Session) -> Outcome<Option<PathBuf>> {
         match &self.stdin_filename {
             Some(file) => Ok(Some(take_input(session, file)?)),

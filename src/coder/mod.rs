@@ -1,4 +1,5 @@
-//! What a template means to Coder: its inputs, scripts, runtimes and rules. Knows nothing of graphs.
+//! What a template means to Coder: its inputs, scripts, runtimes and rules. Knows nothing of
+//! graphs.
 
 mod build;
 mod input;

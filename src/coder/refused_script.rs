@@ -11,8 +11,8 @@ use crate::terraform::{Declaration, NodeId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Refusal {
-    /// Its `timeout` is below 1. The provider sees this when Terraform plans, and the other two only
-    /// when it creates the script.
+    /// Its `timeout` is below 1. The provider sees this when Terraform plans, and the other two
+    /// only when it creates the script.
     Timeout,
     /// It has `start_blocks_login` without `run_on_start`.
     BlocksLogin,

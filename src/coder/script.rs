@@ -35,8 +35,8 @@ pub struct Script {
     pub runs_on: [Option<bool>; 2],
     /// Why one of `runs_on` is not known.
     pub unknown_phase: Option<Rc<Unknown>>,
-    /// A flag that is known only after apply, if the other is not true. The import reads such a flag
-    /// as false, and so finds the script in no phase.
+    /// A flag that is known only after apply, if the other is not true. The import reads such a
+    /// flag as false, and so finds the script in no phase.
     pub late_flag: Option<Rc<Unknown>>,
     pub runtime: Runtime,
     /// The release that a floating version is taken to mean.
@@ -90,8 +90,8 @@ impl Script {
             || (self.runs_on[0].is_some() && self.runs_on[0] == self.runs_on[1])
     }
 
-    /// Its phase if it can be ordered at all. One known flag settles that, since the other must then
-    /// be its opposite.
+    /// Its phase if it can be ordered at all. One known flag settles that, since the other must
+    /// then be its opposite.
     pub fn phase(&self) -> Option<Phase> {
         let starts = self.runs_on[0].or(self.runs_on[1].map(|stops| !stops))?;
         Some(if starts { Phase::Start } else { Phase::Stop })

@@ -45,7 +45,8 @@ pub struct Diagnostic {
     /// `None` if the default start shows the fault.
     pub when: Option<When>,
     pub fix: Option<Fix>,
-    /// What is at fault, if that is not `span`. Findings with one code and one subject are one fault.
+    /// What is at fault, if that is not `span`. Findings with one code and one subject are one
+    /// fault.
     pub subject: Option<Span>,
 }
 
@@ -140,8 +141,8 @@ impl Diagnostic {
         message
     }
 
-    /// Of several accounts of one fault, the one of highest rank is shown: the gravest, and then the
-    /// one that takes the fewest values to see.
+    /// Of several accounts of one fault, the one of highest rank is shown: the gravest, and then
+    /// the one that takes the fewest values to see.
     pub fn rank(&self) -> (Severity, Reverse<usize>) {
         (self.severity, Reverse(self.when.as_ref().map_or(0, When::size)))
     }

@@ -1,4 +1,5 @@
-//! What evaluation may cost. Work is paid for here, before it is done, by the weight of what goes in.
+//! What evaluation may cost. Work is paid for here, before it is done, by the weight of what goes
+//! in.
 //!
 //! A step is about the time of one plain expression, or 64 bytes of memory.
 

@@ -1,4 +1,5 @@
-//! Conditionals. The result has a type that both branches convert to, so the one not taken matters too.
+//! Conditionals. The result has a type that both branches convert to, so the one not taken matters
+//! too.
 
 use super::budget::Effort;
 use super::equality::{Truth, equals};
@@ -46,7 +47,8 @@ impl Evaluator<'_> {
         scope.module.is_some_and(|module| tree.node(module.node).provenance.is_catalogued)
     }
 
-    /// A value with the type of a branch that is not taken. One that fails has the type that its form shows.
+    /// A value with the type of a branch that is not taken. One that fails has the type that its
+    /// form shows.
     fn untaken(&self, scope: &Scope, expr: &Expr) -> Outcome {
         let element =
             |scope: &Scope, expr: &Expr| self.deeper(expr.span, || self.untaken(scope, expr));
@@ -152,7 +154,8 @@ fn converted(branch: &Value, common: Option<&Type>, other: &Value) -> Value {
     }
 }
 
-/// Terraform has more ways to unify objects than we follow, and a type that is open may fit after all.
+/// Terraform has more ways to unify objects than we follow, and a type that is open may fit after
+/// all.
 fn surely_conflict(first: &Type, second: &Type) -> bool {
     if first.is_sequence() != second.is_sequence() || first.is_mapping() != second.is_mapping() {
         return true;

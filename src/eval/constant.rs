@@ -8,8 +8,9 @@ use crate::source::{Reader, Span};
 use crate::syntax::Expr;
 use crate::terraform::{Constant, NodeId, RootValues, Tree, Variable};
 
-/// The value of an expression in the module `node`, if it is a constant: made of literals, functions,
-/// locals and `const` variables. The tree need not hold more than that module and its callers.
+/// The value of an expression in the module `node`, if it is a constant: made of literals,
+/// functions, locals and `const` variables. The tree need not hold more than that module and its
+/// callers.
 pub fn constant(
     tree: &Tree,
     reader: &Reader,

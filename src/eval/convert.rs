@@ -29,14 +29,16 @@ impl Value {
         self.convert_beside(wanted, self)
     }
 
-    /// Converts to a type that `other` had a say in. Its unknown explains what the type leaves open.
+    /// Converts to a type that `other` had a say in. Its unknown explains what the type leaves
+    /// open.
     pub(super) fn convert_beside(&self, wanted: &Type, other: &Value) -> Converted {
         Converter { doubt: other.summary().unknown }.convert(self, wanted)
     }
 }
 
 impl Evaluator<'_> {
-    /// Converts a value to a type that the template declares. Whole modules and resources convert too.
+    /// Converts a value to a type that the template declares. Whole modules and resources convert
+    /// too.
     pub(super) fn conform(&self, value: &Value, wanted: &Type, span: Span) -> Outcome<Converted> {
         if *wanted == Type::Any {
             return Ok(Ok(value.clone()));
@@ -208,7 +210,8 @@ fn may_convert(had: &Type, wanted: &Type) -> bool {
     }
 }
 
-/// Whether converting to `wanted` gives one result, whatever type the value was converted to before.
+/// Whether converting to `wanted` gives one result, whatever type the value was converted to
+/// before.
 fn settles_type(value: &Value, wanted: &Type) -> bool {
     match (&value.kind, wanted) {
         (Kind::Sequence(..), Type::Set(_)) => true,

@@ -11,8 +11,8 @@ use crate::syntax::{Block, Body, Expr};
 type BlockVisitor<'a> = dyn FnMut(&Scope, &Body, Option<&Rc<Condition>>) -> Outcome<()> + 'a;
 
 impl Evaluator<'_> {
-    /// Visits a nested block: once, or once for each element if it is `dynamic`. If the elements are
-    /// unknown, it is visited once with an unknown iterator, and the condition is returned.
+    /// Visits a nested block: once, or once for each element if it is `dynamic`. If the elements
+    /// are unknown, it is visited once with an unknown iterator, and the condition is returned.
     pub fn each_block(
         &self,
         scope: &Scope,

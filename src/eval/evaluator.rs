@@ -74,7 +74,8 @@ impl<'t> Evaluator<'t> {
         }
     }
 
-    /// Evaluates a whole argument. Like Terraform, it checks references even in branches that are not taken.
+    /// Evaluates a whole argument. Like Terraform, it checks references even in branches that are
+    /// not taken.
     pub fn evaluate(&self, scope: &Scope, expr: &Expr) -> Outcome {
         self.check_references(scope, expr)?;
         if scope.repeated.is_some_and(|instance| !instance.is_module()) {

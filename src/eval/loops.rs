@@ -30,7 +30,8 @@ impl Made {
 }
 
 impl Evaluator<'_> {
-    /// Runs `visit` for each element, with the loop's names bound. Returns why the elements are not known.
+    /// Runs `visit` for each element, with the loop's names bound. Returns why the elements are not
+    /// known.
     pub(super) fn iterate(
         &self,
         scope: &Scope,

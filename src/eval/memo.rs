@@ -15,7 +15,8 @@ const INPUTS_PER_STEP: usize = 8;
 /// The declarations that a finding about a circle shows.
 const SHOWN_IN_CIRCLE: usize = 10;
 
-/// An input of one build. Ids are given out as inputs are first read, so an input comes after those it depends on.
+/// An input of one build. Ids are given out as inputs are first read, so an input comes after those
+/// it depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct InputId(pub u32);
 

@@ -1,4 +1,5 @@
-//! Whole modules and resources as objects. Until something needs that, their attributes stay unevaluated.
+//! Whole modules and resources as objects. Until something needs that, their attributes stay
+//! unevaluated.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -21,7 +22,8 @@ impl<'t> Evaluator<'t> {
         Some(module)
     }
 
-    /// An instance as the object of all its attributes, where we know them all. Other values stay as they are.
+    /// An instance as the object of all its attributes, where we know them all. Other values stay
+    /// as they are.
     pub(super) fn open(&self, value: Value, span: Span) -> Outcome {
         let Kind::Instance(instance) = &value.kind else { return Ok(value) };
         self.pay_for_text(&instance.address, span)?;

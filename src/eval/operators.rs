@@ -71,7 +71,8 @@ impl Evaluator<'_> {
         }
     }
 
-    /// `decisive` is the value of one operand that settles the result, whatever the other is or fails with.
+    /// `decisive` is the value of one operand that settles the result, whatever the other is or
+    /// fails with.
     fn logic(&self, scope: &Scope, decisive: bool, operands: [&Expr; 2]) -> Outcome {
         let mut unknown = None;
         let mut failure = None;

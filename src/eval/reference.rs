@@ -18,7 +18,8 @@ enum Target<'a> {
     Declaration(&'a Rc<Instance>, &'a Arc<Declaration>),
 }
 
-/// The start of a reference that names something in a module, such as `data.http.a` of `data.http.a.body`.
+/// The start of a reference that names something in a module, such as `data.http.a` of
+/// `data.http.a.body`.
 struct Name<'a> {
     /// Such as `var` or `data`, or a resource's type.
     root: &'a str,

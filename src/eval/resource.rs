@@ -97,7 +97,8 @@ impl Evaluator<'_> {
         }))
     }
 
-    /// An argument as it reads back after its provider has converted it, to a type that we do not know.
+    /// An argument as it reads back after its provider has converted it, to a type that we do not
+    /// know.
     fn without_schema(
         &self,
         instance: &Instance,
@@ -127,7 +128,8 @@ impl Evaluator<'_> {
         Ok(output.settling_to(&input).into())
     }
 
-    /// Whether an `import` block names the resource, whose attributes Terraform then knows when it plans.
+    /// Whether an `import` block names the resource, whose attributes Terraform then knows when it
+    /// plans.
     pub(super) fn is_imported(&self, resource: &Instance, span: Span) -> Outcome<bool> {
         let imports = &self.context.tree.root().imports;
         let Some(declaration) = &resource.declaration else { return Ok(false) };

@@ -10,7 +10,8 @@ use crate::syntax::{self, Block, Expr, Placement, Reference, Step};
 use crate::terraform::{Declaration, Given, Variable};
 
 impl Evaluator<'_> {
-    /// The value of a variable in a module instance. It fails if a validation of it alone refuses the input.
+    /// The value of a variable in a module instance. It fails if a validation of it alone refuses
+    /// the input.
     pub(super) fn variable_value(&self, module: &Rc<Instance>, variable: &Variable) -> Outcome {
         let header = variable.block.header;
         self.values.get(self, (module.id, header), header, || {
@@ -69,7 +70,8 @@ impl Evaluator<'_> {
         Ok(value)
     }
 
-    /// The value of a variable, after all its validations, also those that compare it with other values.
+    /// The value of a variable, after all its validations, also those that compare it with other
+    /// values.
     pub fn variable(&self, module: &Rc<Instance>, variable: &Variable) -> Outcome {
         let value = self.variable_value(module, variable)?;
         let Some(call) = &module.declaration else { return Ok(value) };

@@ -143,8 +143,8 @@ impl<'t> Explorer<'t> {
         self.explore(Rc::new(self.ask(self.base_when.clone(), &question)), question)
     }
 
-    /// Tries the starts that differ from `first` in what the question reads, those with fewer values
-    /// first. [`Explorer::gaps`] says whether they stand for all.
+    /// Tries the starts that differ from `first` in what the question reads, those with fewer
+    /// values first. [`Explorer::gaps`] says whether they stand for all.
     pub fn explore<T>(&self, first: Rc<Trial<T>>, question: impl Fn(&Build) -> T) -> Explored<T> {
         self.explore_at_most(usize::MAX, first, question)
     }
@@ -163,8 +163,8 @@ impl<'t> Explorer<'t> {
         explored
     }
 
-    /// `when` itself if the validations allow it. Otherwise, the starts that they allow and that add
-    /// values to it.
+    /// `when` itself if the validations allow it. Otherwise, the starts that they allow and that
+    /// add values to it.
     pub fn allowed_with(&self, when: &When) -> Vec<When> {
         let explored = self.explore(Rc::new(self.ask(when.clone(), |_| ())), |_| ());
         let allowed = explored.trials.iter().filter(|trial| !trial.is_forbidden());

@@ -60,7 +60,8 @@ impl Explorer<'_> {
         explored.cut_after.is_none() && explored.doubts.is_empty() && !explored.is_narrowed
     }
 
-    /// A finding of one trial as it is reported: with its values, and no graver than its start allows.
+    /// A finding of one trial as it is reported: with its values, and no graver than its start
+    /// allows.
     pub fn attribute<T>(&self, trial: &Trial<T>, mut finding: Diagnostic) -> Option<Diagnostic> {
         if self.is_provisional(trial) && finding.severity != Severity::Error {
             return None;

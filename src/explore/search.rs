@@ -1,7 +1,7 @@
 //! Asks one question of every start that could answer it differently.
 //!
-//! An answer names the inputs that it read. Any other start either agrees on all of them, and so has
-//! the same answer, or first differs in one. Branching on that one, with the earlier ones held,
+//! An answer names the inputs that it read. Any other start either agrees on all of them, and so
+//! has the same answer, or first differs in one. Branching on that one, with the earlier ones held,
 //! covers every start exactly once.
 
 use std::collections::BTreeSet;
@@ -44,8 +44,8 @@ impl<T> Search<'_, '_, T> {
             }
         }
 
-        // A value that is tried can lead to a test that suggests another, also for an input that has
-        // been varied already. So the search starts over until it learns nothing new.
+        // A value that is tried can lead to a test that suggests another, also for an input that
+        // has been varied already. So the search starts over until it learns nothing new.
         let mut trials = Vec::new();
         let mut cut_after = None;
         for round in 1..=limits::EXPLORATION_ROUNDS {

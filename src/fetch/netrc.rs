@@ -8,7 +8,8 @@ use base64::Engine;
 
 use crate::terraform::normal_host;
 
-/// The logins by host. The `default` entry is left out: any host that a template names would get it.
+/// The logins by host. The `default` entry is left out: any host that a template names would get
+/// it.
 #[derive(Default)]
 pub struct Netrc(BTreeMap<String, Login>);
 

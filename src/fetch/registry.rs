@@ -44,7 +44,8 @@ impl Registries {
         let location = reply.location.or_else(|| reply::location_in_json(&reply.body));
         let location = location.ok_or_else(|| Fault::NoLocation.at(&reply.url))?;
 
-        // Terraform reads a relative location from the URL that it asked for, even after a redirect.
+        // Terraform reads a relative location from the URL that it asked for, even after a
+        // redirect.
         reply::source_at(&url, &location).map_err(|fault| fault.at(&reply.url))
     }
 

@@ -48,7 +48,8 @@ impl Workspace {
         let mut fixer = Fixer::new(self, check, wanted);
         let mut unrestored = Vec::new();
 
-        // A fix may span files, so after a refusal we begin again without those that touch the file.
+        // A fix may span files, so after a refusal we begin again without those that touch the
+        // file.
         loop {
             let mut report = fixer.run()?;
             let changes = report.fixed.as_ref().map_or(&[][..], |fixed| &fixed.changes);
@@ -129,7 +130,8 @@ impl<'a, E> Fixer<'a, E> {
         Ok(report)
     }
 
-    /// Chooses the fixes of one round, enters them in `fixed`, and returns the files that they edit.
+    /// Chooses the fixes of one round, enters them in `fixed`, and returns the files that they
+    /// edit.
     fn round(&mut self, report: &Report, fixed: &mut Fixed) -> Vec<Edited> {
         let candidates = self.candidates(report);
         let fixes: Vec<&Fix> = candidates.iter().map(|&(_, fix)| fix).collect();

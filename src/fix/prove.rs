@@ -1,8 +1,8 @@
 //! Proves that fixes bring no error or warning, by making them in memory and checking again.
 //!
 //! The fixes of a group are tried all at once, which is nearly always the only trial. If that does
-//! harm they are halved, and each half is tried on top of the fixes that have passed, until the harm
-//! is down to single fixes. So those that pass are harmless together, as `--fix` makes them.
+//! harm they are halved, and each half is tried on top of the fixes that have passed, until the
+//! harm is down to single fixes. So those that pass are harmless together, as `--fix` makes them.
 
 use super::group::{Claim, Group, groups};
 use super::round::Round;

@@ -4,7 +4,8 @@
 pub const STARTS: usize = 4_096;
 /// Evaluation steps in all starts of a template other than the default one.
 pub const EXPLORATION_STEPS: usize = 4_000_000;
-/// Times that one exploration starts over because a tried value led to a test that suggests another.
+/// Times that one exploration starts over because a tried value led to a test that suggests
+/// another.
 pub const EXPLORATION_ROUNDS: usize = 8;
 /// Known values that one input is compared with. More are a table, not a set of special cases.
 pub const COMPARED_VALUES: usize = 256;

@@ -57,8 +57,9 @@ impl<'a, 't> Survey<'a, 't> {
         found
     }
 
-    /// Asks a question of the default build, and of each that changes one parameter that the plan or
-    /// the question reads. A plan reads every script, so trying all combinations would cost too much.
+    /// Asks a question of the default build, and of each that changes one parameter that the plan
+    /// or the question reads. A plan reads every script, so trying all combinations would cost too
+    /// much.
     pub fn nearby<T>(&self, question: impl Fn(&Ordered) -> T) -> Nearby<T> {
         let explorer = self.explorer;
         let first = self.ask(explorer.base_when.clone(), &question);

@@ -64,7 +64,8 @@ impl Member {
         }
     }
 
-    /// The calls that lead from the rule's module to the script, and then `message` at the script itself.
+    /// The calls that lead from the rule's module to the script, and then `message` at the script
+    /// itself.
     pub fn trail(&self, tree: &Tree, rule_node: NodeId, span: Span, message: String) -> Vec<Label> {
         let depth_of_rule = tree.calls_to(rule_node).len();
         let calls = tree.call_labels(self.script.instance.node).into_iter().skip(depth_of_rule);

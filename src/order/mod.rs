@@ -1,4 +1,5 @@
-//! Coder's ordering: from selectors to edges, and what can be wrong with them. Knows nothing of files.
+//! Coder's ordering: from selectors to edges, and what can be wrong with them. Knows nothing of
+//! files.
 
 mod conflict;
 mod cycle;

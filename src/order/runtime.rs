@@ -79,7 +79,8 @@ fn surest_first(link: &Link) -> Vec<&Member> {
     members
 }
 
-/// The `agent_id` that a user would change: the call's if the script is in a module, and else the script's own.
+/// The `agent_id` that a user would change: the call's if the script is in a module, and else the
+/// script's own.
 fn agent_label(context: Context, member: &Member) -> Option<Label> {
     let tree = context.tree;
     let depth_of_rule = tree.calls_to(context.site.node).len();

@@ -65,8 +65,8 @@ impl Workspace {
         }
     }
 
-    /// The graph of the build that `flags` choose, and what `check` finds in that build. `folder` is
-    /// a real path.
+    /// The graph of the build that `flags` choose, and what `check` finds in that build. `folder`
+    /// is a real path.
     pub fn graph(
         &self,
         folder: &Path,

@@ -102,7 +102,8 @@ impl Spread<'_> {
             (Means::Rule(Some(Requires::Success)), Fate::Fails | Fate::Skipped) if is_sure => {
                 Fate::Skipped
             }
-            // A script whose `sync start` times out usually fails, but only its own text decides that.
+            // A script whose `sync start` times out usually fails, but only its own text decides
+            // that.
             (Means::Rule(_), _) => Fate::MayBeSkipped,
             (Means::Sync { is_trapped: true, .. }, Fate::Fails) => Fate::Runs,
             // A skipped script sets no trap.

@@ -20,7 +20,8 @@ pub struct Stage {
     pub unordered: Vec<usize>,
 }
 
-/// The runtimes and the phase, each after whether it is missing, so that what is not known sorts last.
+/// The runtimes and the phase, each after whether it is missing, so that what is not known sorts
+/// last.
 type StageKey = (bool, Vec<Rc<str>>, bool, Option<Phase>);
 
 #[derive(Default)]
@@ -75,8 +76,8 @@ impl Graph {
         stages.0.into_values().collect()
     }
 
-    /// For each script, the known runtimes of all that edges connect it with, so that no edge leaves
-    /// its stage.
+    /// For each script, the known runtimes of all that edges connect it with, so that no edge
+    /// leaves its stage.
     fn joined_runtimes(&self, phase: Phase) -> Vec<Vec<Rc<str>>> {
         let mut sets = UnionFind::new(self.plan.scripts.len());
         for edge in self.edges.iter().filter(|edge| edge.phase == phase) {

@@ -239,7 +239,8 @@ impl Move {
     }
 }
 
-/// Moves scripts of one agent. Those of `inner` that edit their text go with them, and are taken out.
+/// Moves scripts of one agent. Those of `inner` that edit their text go with them, and are taken
+/// out.
 pub(super) fn edits(sources: &Sources, moves: &[&Move], inner: &mut Vec<Edit>) -> Vec<Edit> {
     let Some(block) = moves.first().map(|first| &first.agent.block) else { return Vec::new() };
     let file = sources.get(block.span.file);

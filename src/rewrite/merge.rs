@@ -1,4 +1,5 @@
-//! Merges rules that share a side: new ones with each other, and a new one into one that is written.
+//! Merges rules that share a side: new ones with each other, and a new one into one that is
+//! written.
 
 use std::collections::BTreeSet;
 

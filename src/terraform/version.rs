@@ -107,7 +107,8 @@ impl Constraint {
         Some(&bound.version)
     }
 
-    /// A prerelease fits only a constraint that names it, or another prerelease of the same version.
+    /// A prerelease fits only a constraint that names it, or another prerelease of the same
+    /// version.
     pub fn allows(&self, version: &Version) -> bool {
         let is_sibling = |bound: &Bound| {
             bound.version.prerelease.is_some() && bound.version.numbers == version.numbers

@@ -38,7 +38,8 @@ fn call(name: &str, source: &str, extra: &str) -> String {
     )
 }
 
-/// A module with a script for each of `extras`, and the outputs `dir` and `host`, which is its agent's id.
+/// A module with a script for each of `extras`, and the outputs `dir` and `host`, which is its
+/// agent's id.
 fn module(extras: &[&str]) -> String {
     let head = "variable \"agent_id\" {}\nvariable \"input\" {\n  default = null\n}\n\
         output \"dir\" {\n  value = \"/src\"\n}\noutput \"host\" {\n  value = var.agent_id\n}\n";

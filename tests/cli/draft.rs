@@ -6,7 +6,8 @@ use crate::support::{Project, script, scripts, text};
 
 const ALLOW: &[&str] = &["--allow", "draft-syntax"];
 
-/// A project with `draft` in `order.tf`, and the scripts a, b, c, counted (2) and keyed ("x" and "y").
+/// A project with `draft` in `order.tf`, and the scripts a, b, c, counted (2) and keyed ("x" and
+/// "y").
 fn project(draft: &str) -> Project {
     let repeated =
         script("counted", "count = 2") + &script("keyed", "for_each = toset([\"x\", \"y\"])");

@@ -14,7 +14,8 @@ fn with_comment_at(text: &str, place: usize, comment: &str) -> String {
     })
 }
 
-/// The numbers of the places at which a comment silences the one finding. At any other it must be called unused.
+/// The numbers of the places at which a comment silences the one finding. At any other it must be
+/// called unused.
 fn working_places(code: &str, text: &str) -> Vec<usize> {
     let works = |place: &usize| {
         let main = scripts(&["a", "b"])

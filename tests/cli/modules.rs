@@ -1,4 +1,5 @@
-//! Modules from elsewhere: `--module-path`, what `terraform init` installed, and the built-in catalogue.
+//! Modules from elsewhere: `--module-path`, what `terraform init` installed, and the built-in
+//! catalogue.
 
 use serde_json::json;
 
@@ -21,7 +22,8 @@ fn registry(module: &str) -> String {
     format!("registry.coder.com/{module}/coder")
 }
 
-/// A rule without a phase that runs `module.it` after a module with a start script, so a stop script is an error.
+/// A rule without a phase that runs `module.it` after a module with a start script, so a stop
+/// script is an error.
 fn template(source: &str, version: &str, arguments: &str) -> String {
     let first = call("first", &registry("coder/personalize"), "1.0.31", "");
     scripts(&[])

@@ -16,7 +16,8 @@ fn examples(folder: &str, save: impl Fn(String) -> Vec<u8>) -> Project {
     })
 }
 
-/// All that the way of saving must not change: the findings but for their columns, the counts and the graph.
+/// All that the way of saving must not change: the findings but for their columns, the counts and
+/// the graph.
 fn result(project: &Project, folder: &str) -> Value {
     let report = project.check(&[folder]);
     let findings = report.diagnostics();

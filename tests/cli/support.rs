@@ -31,7 +31,8 @@ pub fn scripts(names: &[&str]) -> String {
     names.iter().fold(AGENT.to_owned(), |text, name| text + &script(name, ""))
 }
 
-/// A data source with one rule. `run` and `after` are HCL, and `after` may be followed by more arguments.
+/// A data source with one rule. `run` and `after` are HCL, and `after` may be followed by more
+/// arguments.
 pub fn order(name: &str, run: &str, after: &str) -> String {
     format!(
         "data \"coder_script_order\" \"{name}\" {{\n  rule {{\n    run   = {run}\n    after = {after}\n  }}\n}}\n"

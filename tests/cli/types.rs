@@ -1,4 +1,5 @@
-//! Values have the types that Terraform gives them. Where a type is not known, neither is the result.
+//! Values have the types that Terraform gives them. Where a type is not known, neither is the
+//! result.
 //!
 //! Terraform 1.15 gave the expected answers.
 

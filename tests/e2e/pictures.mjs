@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { JSDOM } from "jsdom";
 
 const [folder, examples] = process.argv.slice(2);
@@ -25,13 +25,14 @@ function writeTemplate(key) {
   const each = `for_each = toset([${hcl(key)}])`;
   const agent = `coder_agent.a[${hcl(key)}].id`;
   const unit = `'${key.replaceAll("'", "'\\''")}'`;
+  const provider = `coder exp sync start ${unit}\ncoder exp sync complete ${unit}`;
   const waiter = `coder exp sync want u ${unit}\ncoder exp sync start u`;
   mkdirSync(`${folder}/m`, { recursive: true });
   writeFileSync(`${folder}/m/main.tf`, `variable "agent_id" {}\n${script("inner", "var.agent_id", "")}`);
   writeFileSync(
     `${folder}/main.tf`,
     `resource "coder_agent" "a" {\n${each}\n}\nmodule "m" {\n${each}\nsource = "./m"\nagent_id = ${agent}\n}\n` +
-      script("s", agent, `${each}\nscript = ${hcl(`coder exp sync complete ${unit}`)}`) +
+      script("s", agent, `${each}\nscript = ${hcl(provider)}`) +
       script("waiter", agent, `script = ${hcl(waiter)}`) +
       `data "coder_script_order" "o" {\nrule {\nrun = ["coder_script.s"]\nafter = ["module.m"]\n}\n}\n`,
   );
@@ -41,6 +42,18 @@ function graph(template, format, ...flags) {
   const done = spawnSync(process.env.ORDERLINT, ["graph", template, "--format", format, ...flags], { encoding: "utf8" });
   assert.ok(done.status < 2 && done.stdout, `${done.error ?? done.stderr}`);
   return done.stdout;
+}
+
+// The picture in the Markdown of `compare`, against the same template without its rule.
+function comparison() {
+  const base = `${folder}-base`;
+  cpSync(folder, base, { recursive: true });
+  writeFileSync(`${base}/main.tf`, readFileSync(`${base}/main.tf`, "utf8").split('data "coder_script_order"')[0]);
+
+  const done = spawnSync(process.env.ORDERLINT, ["compare", base, folder, "--format", "markdown"], { encoding: "utf8" });
+  const picture = /^```mermaid\n(.*?)^```$/ms.exec(done.stdout);
+  assert.ok(picture, `${done.stdout}${done.stderr}`);
+  return picture[1];
 }
 
 // Mermaid expects a browser. jsdom measures nothing, so everything is given one size.
@@ -91,6 +104,9 @@ for (const key of keys) {
     const found = await read(graph(folder, format));
     assert.deepEqual(plain(found), plain([...labels, ...expected]), `${format}, key ${JSON.stringify(key)}: ${found}`);
   }
+
+  const changed = plain(await readers.mermaid(comparison()));
+  assert.ok(changed.includes(plain([`s${index}`])[0]), `compare, key ${JSON.stringify(key)}: ${changed}`);
 }
 
 for (const [format, read] of Object.entries(readers)) {

@@ -212,8 +212,8 @@ impl Usage<'_> {
         Some(Effect::MarkedThroughout(trace))
     }
 
-    /// For a function that moves the elements of `collections` into one. `unsettled` is what its own
-    /// tests on them came to.
+    /// For a function that moves the elements of `collections` into one. `unsettled` is what its
+    /// own tests on them came to.
     fn rearrange(&self, collections: &[&Value], unsettled: Vec<InputId>) -> Option<Effect> {
         if !unsettled.is_empty() {
             return None;

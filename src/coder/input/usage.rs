@@ -1,9 +1,9 @@
 //! What expressions do with the inputs of which not every value is tried.
 //!
-//! The value of such an input carries a mark. An operation on a marked value is either a test that a
-//! few values settle, which becomes a hint, or it is not, and its result is marked as computed. That
-//! alone does no harm: a path that is built from a parameter decides nothing. It becomes a doubt
-//! when a condition, a `count`, a key or a rule depends on it.
+//! The value of such an input carries a mark. An operation on a marked value is either a test that
+//! a few values settle, which becomes a hint, or it is not, and its result is marked as computed.
+//! That alone does no harm: a path that is built from a parameter decides nothing. It becomes a
+//! doubt when a condition, a `count`, a key or a rule depends on it.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;

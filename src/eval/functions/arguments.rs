@@ -40,7 +40,8 @@ impl Stop {
         Self::Unknown(Unknown::because(format!("orderlint does not evaluate {what}")))
     }
 
-    /// For an argument that is not `what`. It may still turn out to be, if it is unknown and its type `fits`.
+    /// For an argument that is not `what`. It may still turn out to be, if it is unknown and its
+    /// type `fits`.
     pub fn expected(what: &str, fits: fn(&Type) -> bool, found: &Value) -> Self {
         match found.as_unknown() {
             Some(unknown) if unknown.kind.is_open() || fits(&unknown.kind) => {
@@ -68,7 +69,8 @@ impl std::ops::Index<usize> for Arguments<'_> {
 }
 
 impl Arguments<'_> {
-    /// Pays for work that the arguments alone do not show: on a file, a folder or a compiled pattern.
+    /// Pays for work that the arguments alone do not show: on a file, a folder or a compiled
+    /// pattern.
     pub fn pay(&self, estimate: Estimate) -> Returned<()> {
         Ok(self.evaluator.pay_estimate(estimate, self.span)?)
     }

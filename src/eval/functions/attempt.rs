@@ -11,7 +11,8 @@ impl Evaluator<'_> {
         for attempt in earlier {
             let Ok(value) = Failure::recover(self.eval(scope, attempt))? else { continue };
 
-            // An unknown that was computed may yet turn out to be a failure, and then a later attempt counts.
+            // An unknown that was computed may yet turn out to be a failure, and then a later
+            // attempt counts.
             if let Some(unknown) = value.summary().unknown
                 && !unknown.is_after_apply
                 && !unknown.is_original

@@ -9,7 +9,8 @@ use crate::syntax::{Expr, ExprKind, Part, Reference};
 /// A longer way through locals and inputs is evaluated, which also finds a cycle.
 const MOST_HOPS: usize = 16;
 
-/// `orderlint::unknown(REASON, REMEDY)`. It stands for a whole result, so it converts no other branch.
+/// `orderlint::unknown(REASON, REMEDY)`. It stands for a whole result, so it converts no other
+/// branch.
 pub(super) fn unknown(reason: &Expr, remedy: &Expr, span: Span) -> Value {
     let mut cause = Cause::at(span, reason.as_str().unwrap_or_default());
     cause.remedy = remedy.as_str().map(Into::into);
@@ -17,7 +18,8 @@ pub(super) fn unknown(reason: &Expr, remedy: &Expr, span: Span) -> Value {
 }
 
 impl Evaluator<'_> {
-    /// `orderlint::is_null(VALUE)`. Text is not evaluated, or a script's every parameter would be explored.
+    /// `orderlint::is_null(VALUE)`. Text is not evaluated, or a script's every parameter would be
+    /// explored.
     pub(super) fn is_null(&self, scope: &Scope, expr: &Expr) -> Outcome {
         if let Some(module) = scope.module
             && self.is_written_as_text(module, expr, MOST_HOPS) == Some(true)
@@ -43,7 +45,8 @@ impl Evaluator<'_> {
         Ok(encoded.encoding(&text).secret_if(text.is_secret))
     }
 
-    /// Whether the form of an expression, or of the local or input that it names, shows that it is text.
+    /// Whether the form of an expression, or of the local or input that it names, shows that it is
+    /// text.
     fn is_written_as_text(&self, module: &Instance, expr: &Expr, hops: usize) -> Option<bool> {
         let hops = hops.checked_sub(1)?;
         match (&expr.kind, expr.as_reference()) {

@@ -144,7 +144,8 @@ fn write_json_string(text: &str, json: &mut String) {
     }
 }
 
-/// The file that an argument is the whole text of, so that what is decoded from it can point into it.
+/// The file that an argument is the whole text of, so that what is decoded from it can point into
+/// it.
 pub(super) fn source_file(value: &Value) -> Option<Span> {
     match &value.kind {
         Kind::String(text) if !value.is_secret => text.as_file(),
@@ -159,7 +160,8 @@ fn jsondecode(arguments: &Arguments) -> Returned {
         None => Placement::Within(arguments.span),
     };
 
-    // The parser that gives spans lets raw line breaks into strings, and refuses half a surrogate pair.
+    // The parser that gives spans lets raw line breaks into strings, and refuses half a surrogate
+    // pair.
     let is_valid = serde_json::from_str::<IgnoredAny>(&text).is_ok();
     match Json::parse(&text, placement) {
         Ok(_) if !is_valid => Err(Stop::invalid("this is not valid JSON")),
@@ -170,7 +172,8 @@ fn jsondecode(arguments: &Arguments) -> Returned {
     }
 }
 
-/// Each row is an object with a copy of every column's name. A name may span lines, so it is parsed.
+/// Each row is an object with a copy of every column's name. A name may span lines, so it is
+/// parsed.
 fn rows(values: &[Value]) -> Estimate {
     let text = values[0].text_or_empty();
     let mut reader = csv::Reader::from_reader(text.as_bytes());

@@ -110,7 +110,8 @@ impl Verb<'_> {
     }
 }
 
-/// A layout may use each value any number of times, and `formatlist` uses the layout for each of its `rows`.
+/// A layout may use each value any number of times, and `formatlist` uses the layout for each of
+/// its `rows`.
 fn estimate(arguments: &[Value], rows: Option<usize>) -> Estimate {
     let layout = arguments[0].text_or_empty();
     let row_count = rows.unwrap_or(1);

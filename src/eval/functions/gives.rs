@@ -27,7 +27,8 @@ pub(super) const LIST_OF_FIRST: Gives = |values| Type::list(element_of(&values[.
 /// A set of the elements of all the arguments.
 pub(super) const SET_OF_ALL: Gives = |values| Type::set(element_of(values));
 
-/// A list for a list, a set or a map. For a tuple or an object it is a tuple, which we do not follow.
+/// A list for a list, a set or a map. For a tuple or an object it is a tuple, which we do not
+/// follow.
 pub(super) const LIKE_FIRST: Gives = |values| match values[0].type_of().element() {
     Some(element) => Type::list(element.clone()),
     None => Type::Unknown,

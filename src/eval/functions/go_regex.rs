@@ -239,7 +239,8 @@ impl Translator<'_> {
     }
 }
 
-/// The members of `\d`, `\s` or `\w`, which the capital letters leave out. Go's `\s` has no vertical tab.
+/// The members of `\d`, `\s` or `\w`, which the capital letters leave out. Go's `\s` has no
+/// vertical tab.
 fn perl_class(letter: char) -> Option<&'static str> {
     match letter {
         'd' | 'D' => Some("0-9"),

@@ -110,7 +110,8 @@ fn flatten(arguments: &Arguments) -> Returned {
     gathered.into_tuple()
 }
 
-/// Reorders or thins a list. If part of it is unknown, what `change` keeps of the rest is still in the result.
+/// Reorders or thins a list. If part of it is unknown, what `change` keeps of the rest is still in
+/// the result.
 fn rearrange(list: &Value, element: Type, change: fn(Vec<Value>) -> Vec<Value>) -> Returned {
     let list = list.convert(&Type::list(element))?;
     let summary = list.summary();

@@ -60,7 +60,8 @@ const FAMILIES: &[fn(&str) -> Option<Function>] = &[
 enum Needs {
     /// Everything, at any depth. The result is a secret if anything in them is.
     All,
-    /// Their structure: it moves elements without looking into them, and deals with unknown ones itself.
+    /// Their structure: it moves elements without looking into them, and deals with unknown ones
+    /// itself.
     Structure,
 }
 

@@ -13,7 +13,8 @@ use crate::limits;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Type {
-    /// As a constraint, it allows everything. A value has it if Terraform knows no type for it, as for `null`.
+    /// As a constraint, it allows everything. A value has it if Terraform knows no type for it, as
+    /// for `null`.
     Any,
     /// Terraform knows the type and we do not, as for the attributes of another provider.
     Unknown,
@@ -30,7 +31,8 @@ pub enum Type {
 #[derive(Clone, Debug)]
 pub struct Attribute {
     pub kind: Type,
-    /// Present, if only as null, when the attribute is optional. It already has the attribute's type.
+    /// Present, if only as null, when the attribute is optional. It already has the attribute's
+    /// type.
     pub default: Option<Value>,
 }
 

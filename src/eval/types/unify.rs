@@ -74,7 +74,8 @@ fn unify_sequences(types: &[&Type]) -> Option<Type> {
         return Some(Type::list(common));
     }
 
-    // Where a set meets another kind, Terraform takes one of the types as it is, and prefers a list.
+    // Where a set meets another kind, Terraform takes one of the types as it is, and prefers a
+    // list.
     let prefers_list = types.iter().any(is_list);
     let preferred = types.iter().copied().filter(if prefers_list { is_list } else { is_set });
     let element = unify_children(&preferred.collect::<Vec<_>>())?;

@@ -1,10 +1,12 @@
-//! Terraform's arithmetic, which is binary and has 512 bits: `1 / 3 * 3` is 1, and `1.1 * 3` is not quite 3.3.
+//! Terraform's arithmetic, which is binary and has 512 bits: `1 / 3 * 3` is 1, and `1.1 * 3` is not
+//! quite 3.3.
 
 use bigdecimal::num_bigint::{BigInt, BigUint};
 use bigdecimal::{BigDecimal, One, Zero};
 
 const BITS: i64 = 512;
-/// Every decimal of the first length survives a trip through 512 bits, and the last length names every float.
+/// Every decimal of the first length survives a trip through 512 bits, and the last length names
+/// every float.
 pub const DIGITS: std::ops::RangeInclusive<u64> = 153..=156;
 
 /// The float nearest to a decimal, written out exactly.

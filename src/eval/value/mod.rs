@@ -29,7 +29,8 @@ pub struct Value {
     pub input: Option<InputId>,
     /// It comes from a sensitive variable, and must never be printed.
     pub is_secret: bool,
-    /// Its type where no element shows it: for a null, an empty collection, or an object that may be a map.
+    /// Its type where no element shows it: for a null, an empty collection, or an object that may
+    /// be a map.
     pub declared: Option<Rc<Type>>,
 }
 
@@ -169,7 +170,8 @@ impl Value {
         Self { declared: Some(Rc::new(kind().bounded())), ..self }
     }
 
-    /// Where to change it: its origin, or the one stretch of a file or heredoc that is all of its text.
+    /// Where to change it: its origin, or the one stretch of a file or heredoc that is all of its
+    /// text.
     pub fn written_at(&self) -> Option<Span> {
         match &self.kind {
             Kind::String(text) if !self.is_secret => text.sole_mark().or(self.origin),

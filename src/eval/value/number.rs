@@ -108,7 +108,8 @@ impl Number {
         Self::ROUNDING_STEPS + DIGIT_STEPS * (text.len() + places)
     }
 
-    /// Whether Terraform may take the text for a number. Text that is too long to be one of ours is not read.
+    /// Whether Terraform may take the text for a number. Text that is too long to be one of ours is
+    /// not read.
     pub fn is_numeric(text: &str) -> bool {
         let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
         if !unsigned.starts_with(|first: char| first.is_ascii_digit() || first == '.') {

@@ -27,7 +27,8 @@ pub struct Text {
     /// In order.
     pub encoded: Vec<Encoded>,
     unknown: Option<Rc<Unknown>>,
-    /// How many bytes at its start Terraform knows when it plans, if that is not all before the first hole.
+    /// How many bytes at its start Terraform knows when it plans, if that is not all before the
+    /// first hole.
     planned: Option<usize>,
     /// `weight_of_text` of `string`, once the text is a value.
     weight: usize,
@@ -117,7 +118,8 @@ impl Text {
         &prefix[..last_ascii.unwrap_or(0)]
     }
 
-    /// Notes that Terraform knows nothing of it while it has a hole, as for the result of most functions.
+    /// Notes that Terraform knows nothing of it while it has a hole, as for the result of most
+    /// functions.
     pub fn without_planned_prefix(self) -> Self {
         Self { planned: Some(0), ..self }
     }

@@ -124,7 +124,8 @@ impl Unknown {
         Self::caused_by(self.cause.clone())
     }
 
-    /// A value computed from this one's elements, which Terraform cannot know before it knows those.
+    /// A value computed from this one's elements, which Terraform cannot know before it knows
+    /// those.
     pub fn derived(&self) -> Self {
         let is_after_apply = self.is_after_apply && self.insight != Insight::Elements;
         Self { is_after_apply, ..self.inconclusive() }
@@ -199,7 +200,8 @@ impl Unknown {
         }
     }
 
-    /// The one that explains a result computed from both. Only an after-apply value proves anything, so the other wins.
+    /// The one that explains a result computed from both. Only an after-apply value proves
+    /// anything, so the other wins.
     pub fn weaker(first: Option<Rc<Self>>, second: Option<Rc<Self>>) -> Option<Rc<Self>> {
         match (first, second) {
             (Some(first), Some(second)) if first.is_after_apply && !second.is_after_apply => {

@@ -110,8 +110,8 @@ fn may_never_end(ordered: &Ordered, script: usize) -> Option<Refusal> {
 /// The indexes of the proposals that the others imply. `full` has adopted them all.
 ///
 /// This is a transitive reduction. A script has more prerequisites than any that it waits for, so
-/// taking early scripts first, and for each its latest prerequisite first, comes to every wait after
-/// all those that could imply it.
+/// taking early scripts first, and for each its latest prerequisite first, comes to every wait
+/// after all those that could imply it.
 fn implied(plan: &Plan, full: &Draft, mut proposals: Vec<(usize, Proposal)>) -> Vec<usize> {
     if proposals.len() < 2 {
         return Vec::new();

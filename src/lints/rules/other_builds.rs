@@ -100,8 +100,8 @@ impl Run<'_, '_> {
         self.graph.add_with(explorer, sites, &trials.iter().collect::<Vec<_>>(), shrunk);
     }
 
-    /// A lone module's errors were lowered wherever a rule read a variable's default. Those that are
-    /// still there when the defaults are unknown do not rest on them, and become errors again.
+    /// A lone module's errors were lowered wherever a rule read a variable's default. Those that
+    /// are still there when the defaults are unknown do not rest on them, and become errors again.
     pub(super) fn check_without_defaults(&mut self) {
         let (explorer, sites) = (self.explorer, self.sites);
         let when = &explorer.base_when;

@@ -61,8 +61,8 @@ fn models() -> impl Strategy<Value = Model> {
 }
 
 impl Model {
-    /// The template's blocks. Scripts are called `{prefix}N`, and the parameter `hidden` is replaced
-    /// by an unknown.
+    /// The template's blocks. Scripts are called `{prefix}N`, and the parameter `hidden` is
+    /// replaced by an unknown.
     fn blocks(&self, prefix: &str, hidden: Option<&str>) -> Vec<String> {
         let mut blocks = vec![
             "resource \"coder_agent\" \"main\" {}".to_owned(),

@@ -112,8 +112,8 @@ impl GraphFindings {
             }
         }
 
-        // Knots of one start are distinct even if they share a rule, so they are compared with those
-        // of earlier starts only.
+        // Knots of one start are distinct even if they share a rule, so they are compared with
+        // those of earlier starts only.
         let mut new = Vec::new();
         for mut knot in order::cycles(tree, &links) {
             let is_proven = knot.finding.severity == Severity::Error;

@@ -17,8 +17,9 @@ pub struct Chain {
 }
 
 impl Plan {
-    /// For each runtime, the chain that takes longest if each script takes `seconds`. A cycle leaves
-    /// none. Sync waits do not count, because the waiting script's own timeout runs during them.
+    /// For each runtime, the chain that takes longest if each script takes `seconds`. A cycle
+    /// leaves none. Sync waits do not count, because the waiting script's own timeout runs during
+    /// them.
     pub fn longest_chains(
         &self,
         phase: Phase,

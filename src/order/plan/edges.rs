@@ -68,14 +68,15 @@ impl Knots {
 }
 
 impl Plan {
-    /// Every edge, by the script that waits. There is one for each of `pairs`, so look at that first.
+    /// Every edge, by the script that waits. There is one for each of `pairs`, so look at that
+    /// first.
     pub fn edges(&self) -> Vec<Edge> {
         let knots = self.knots();
         let mut edges = self.rule_edges(&knots);
         edges.extend(self.sync_edges_among(&knots));
 
-        // Of equal edges the surest stays, and then the first. Rules that conflict give one edge, as
-        // they do in Coder.
+        // Of equal edges the surest stays, and then the first. Rules that conflict give one edge,
+        // as they do in Coder.
         let identity = |edge: &Edge| (edge.run, edge.after, edge.phase, edge.means.unit().cloned());
         edges.sort_by_key(|edge| {
             (identity(edge), edge.doubt.is_some(), edge.means == Means::Rule(None))

@@ -1,9 +1,9 @@
 //! The one model of what waits for what in a build.
 //!
-//! A plan is a graph of [moments](moments): a script begins, one of its sync calls returns, it ends.
-//! That is finer than "this script waits for that one", and it has to be, because a script may
-//! complete a unit early and only then wait for another. Waits between whole scripts are a view of
-//! the moments, and so are cycles, waves and chains.
+//! A plan is a graph of [moments](moments): a script begins, one of its sync calls returns, it
+//! ends. That is finer than "this script waits for that one", and it has to be, because a script
+//! may complete a unit early and only then wait for another. Waits between whole scripts are a view
+//! of the moments, and so are cycles, waves and chains.
 
 mod blocks;
 mod chains;
@@ -77,8 +77,8 @@ impl Plan {
         Self { script_failures: all.failures, ..Self::with(roster, build, sites) }
     }
 
-    /// A plan of only the scripts that `sites` order or that have sync calls. It evaluates no other,
-    /// so exploration need not vary what those read.
+    /// A plan of only the scripts that `sites` order or that have sync calls. It evaluates no
+    /// other, so exploration need not vary what those read.
     pub fn between<'s>(build: &Build, sites: impl IntoIterator<Item = &'s Site>) -> Self {
         Self::with(Roster::new(build), build, sites)
     }

@@ -16,8 +16,8 @@ use crate::order::MOST_DEPENDENCIES;
 pub enum Precision {
     /// To order just these scripts of this build, so a selector has an index where it needs one.
     Instances,
-    /// To hold in every build, so selectors name whole blocks. An agent's own script counts as if it
-    /// had been moved into a `coder_script`.
+    /// To hold in every build, so selectors name whole blocks. An agent's own script counts as if
+    /// it had been moved into a `coder_script`.
     Blocks,
 }
 
@@ -33,7 +33,8 @@ pub struct Proposal {
     pub needs_phase: bool,
     /// Other rules order some of the same pairs on completion, and Coder refuses a conflict.
     pub needs_completion: bool,
-    /// Scripts that were not asked about, and that a selector for a whole module or block takes too.
+    /// Scripts that were not asked about, and that a selector for a whole module or block takes
+    /// too.
     pub also_selected: Vec<usize>,
     /// It orders the scripts within each instance of its module, and the question spans several.
     pub is_per_instance: bool,

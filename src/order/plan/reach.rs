@@ -55,7 +55,8 @@ impl Plan {
         Reach::new(self, self.moments(phase), scripts, follow)
     }
 
-    /// Whether any of `scripts` may wait for a script that `is_sought`. The search ends at the first.
+    /// Whether any of `scripts` may wait for a script that `is_sought`. The search ends at the
+    /// first.
     pub fn may_wait_for(
         &self,
         phase: Phase,

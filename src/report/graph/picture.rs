@@ -32,7 +32,8 @@ pub struct Node {
     pub tone: Tone,
     /// It may not exist as it is drawn.
     pub is_doubtful: bool,
-    /// A dot where the arrows of a dense rule meet: all that follow it wait for all that lead to it.
+    /// A dot where the arrows of a dense rule meet: all that follow it wait for all that lead to
+    /// it.
     pub is_junction: bool,
 }
 

@@ -111,7 +111,8 @@ impl<'a> Builder<'a> {
             self.tree.area.include(package);
         }
 
-        // The resolver finds its way to a module from the root, so a node is linked before its calls.
+        // The resolver finds its way to a module from the root, so a node is linked before its
+        // calls.
         let id = NodeId(self.tree.nodes.len());
         if let Some((caller, call)) = &node.caller {
             self.tree.nodes[caller.0].children.insert(call.name.clone(), id);
@@ -253,7 +254,8 @@ impl<'a> Builder<'a> {
     fn ask_providers(&self, request: &Request, is_within_catalogue: bool) -> Answer {
         let mut lacks = Vec::new();
         for provider in self.remotes.providers {
-            // The catalogue passes on only the inputs that its own facts need, so no real source will do.
+            // The catalogue passes on only the inputs that its own facts need, so no real source
+            // will do.
             if is_within_catalogue && !provider.is_catalogue() {
                 continue;
             }

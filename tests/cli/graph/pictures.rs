@@ -1,4 +1,5 @@
-//! `dot`, `mermaid` and `svg`. That Graphviz and Mermaid take them is shown by `tests/e2e/pictures.sh`.
+//! `dot`, `mermaid` and `svg`. That Graphviz and Mermaid take them is shown by
+//! `tests/e2e/pictures.sh`.
 
 use proptest::prelude::*;
 
@@ -82,7 +83,8 @@ fn a_ring_of_thousands_is_drawn() {
     assert_has(&project.run(&["graph", "--format", "mermaid"]).stderr, "maxEdges");
 }
 
-/// The left, top, right and bottom of the first rectangle on each line that starts so. Frames share no coordinates.
+/// The left, top, right and bottom of the first rectangle on each line that starts so. Frames share
+/// no coordinates.
 fn rectangles(frame: &str, start: &str) -> Vec<[f64; 4]> {
     let rectangle = |line: &str| {
         let rect = &line[line.find("<rect").unwrap()..];

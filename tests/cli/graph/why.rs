@@ -6,7 +6,8 @@ fn why(project: &Project, run: &str, after: &str) -> String {
     project.run(&["why", run, after]).stdout
 }
 
-/// Writes the rule that `why` offers into `folder`, and shows that it is valid there and ends the race.
+/// Writes the rule that `why` offers into `folder`, and shows that it is valid there and ends the
+/// race.
 #[track_caller]
 fn follow(project: Project, run: &str, after: &str, folder: &str) -> String {
     let answer = why(&project, run, after);

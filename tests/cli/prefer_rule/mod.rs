@@ -1,4 +1,5 @@
-//! `prefer-rule`: rules in place of sync calls. How commands are cut out is tested beside the reader.
+//! `prefer-rule`: rules in place of sync calls. How commands are cut out is tested beside the
+//! reader.
 
 mod generated;
 mod left;

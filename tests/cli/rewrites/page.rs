@@ -12,7 +12,8 @@ fn the_page_goes_from_the_racing_example_to_an_ordered_one() {
     let page = read("docs/adding-order.md").replace('\r', "");
     let project = Project::empty().file(EXAMPLE, read(EXAMPLE).replace('\r', ""));
 
-    // A block of `sh` is one command, and each line of the blocks after it is a line that it prints.
+    // A block of `sh` is one command, and each line of the blocks after it is a line that it
+    // prints.
     let mut printed = String::new();
     let mut commands = 0;
     for block in page.split("```").skip(1).step_by(2) {

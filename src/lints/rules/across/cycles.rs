@@ -1,12 +1,12 @@
 //! Cycles that only some values close.
 //!
-//! Lay the edges of all facts over each other, as if they held at once. A cycle of a real start is a
-//! cycle there too, so it lies within one *tangle*: a strongly connected part of that overlay. Most
-//! templates have none, and we are done.
+//! Lay the edges of all facts over each other, as if they held at once. A cycle of a real start is
+//! a cycle there too, so it lies within one *tangle*: a strongly connected part of that overlay.
+//! Most templates have none, and we are done.
 //!
 //! For a tangle, pick an input that its facts read, and branch on the values that they have for it.
-//! Each branch keeps only the facts that agree, and so has fewer edges and smaller tangles, or none.
-//! A tangle that is left when all its inputs are decided is a cycle in one start.
+//! Each branch keeps only the facts that agree, and so has fewer edges and smaller tangles, or
+//! none. A tangle that is left when all its inputs are decided is a cycle in one start.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;

@@ -153,8 +153,8 @@ impl Search<'_, '_> {
         }
     }
 
-    /// Tries the start that takes the largest facts of the most rules, if those could add up to more
-    /// dependencies than Coder allows.
+    /// Tries the start that takes the largest facts of the most rules, if those could add up to
+    /// more dependencies than Coder allows.
     fn size(&mut self, facts: &[Fact]) {
         let mut largest: Vec<&Fact> = facts.iter().collect();
         largest.sort_by_key(|fact| Reverse(fact.trial.answer.size.largest()));

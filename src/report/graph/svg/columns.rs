@@ -37,7 +37,8 @@ fn node_width(node: &Node) -> f64 {
     }
 }
 
-/// Each node is one column after the last that it waits for. Arrows that close a cycle do not count.
+/// Each node is one column after the last that it waits for. Arrows that close a cycle do not
+/// count.
 fn assign(frame: &Frame) -> Vec<usize> {
     let mut graph = DiGraph::<(), (), usize>::default();
     for _ in &frame.nodes {

@@ -161,7 +161,8 @@ impl<'a> Drawing<'a> {
         ends
     }
 
-    /// How high each arrow meets its two ends. Kinds of arrow on one side of a node are spread, so each shows.
+    /// How high each arrow meets its two ends. Kinds of arrow on one side of a node are spread, so
+    /// each shows.
     fn ports(&self) -> Vec<[f64; 2]> {
         let mut sides = vec![Vec::new(); 2 * self.frame.nodes.len()];
         for (index, arrow) in self.frame.arrows.iter().enumerate() {
@@ -193,7 +194,8 @@ impl<'a> Drawing<'a> {
             }
         }
 
-        // An arrow that has a side to itself need not meet it in the middle, if that makes it level.
+        // An arrow that has a side to itself need not meet it in the middle, if that makes it
+        // level.
         for (arrow, ports) in ports.iter_mut().enumerate() {
             for (side, node) in self.ends(arrow).into_iter().enumerate() {
                 let level = self.rows.lanes[arrow]

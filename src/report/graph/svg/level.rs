@@ -4,7 +4,8 @@ use super::rows::{Rows, SPACING, TITLE};
 use crate::report::graph::svg::columns::PADDING;
 
 impl Rows {
-    /// Closes each band of a group that has nothing in any column, as between parts that no arrow joins.
+    /// Closes each band of a group that has nothing in any column, as between parts that no arrow
+    /// joins.
     pub(super) fn close_bands(&mut self, group: usize) {
         let mut members = self.members[group].clone();
         members.sort_by(|&one, &other| self.items[one].top().total_cmp(&self.items[other].top()));

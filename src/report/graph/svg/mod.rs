@@ -1,7 +1,8 @@
 //! A picture as SVG, laid out from left to right.
 //!
-//! The layout is our own because it needs three things together: nested module groups, columns that follow the waves,
-//! and work that is bounded on any graph, with cycles or with thousands of scripts.
+//! The layout is our own because it needs three things together: nested module groups, columns that
+//! follow the waves, and work that is bounded on any graph, with cycles or with thousands of
+//! scripts.
 
 mod columns;
 mod draw;

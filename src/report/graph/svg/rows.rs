@@ -1,7 +1,8 @@
 //! Where things are from top to bottom.
 //!
-//! Nodes, groups and the lanes of long arrows are all rectangles that span some columns. In each round, each wants to
-//! be level with its neighbours, and those of one group are stacked in the order of their wishes.
+//! Nodes, groups and the lanes of long arrows are all rectangles that span some columns. In each
+//! round, each wants to be level with its neighbours, and those of one group are stacked in the
+//! order of their wishes.
 
 use super::columns::{Columns, JUNCTION, PADDING};
 use crate::report::graph::picture::{Frame, Group, Node};
@@ -213,7 +214,8 @@ impl Rows {
         }
     }
 
-    /// Moves the members of a group apart, as little as their order allows, and fits the group around them.
+    /// Moves the members of a group apart, as little as their order allows, and fits the group
+    /// around them.
     fn stack(&mut self, group: usize) {
         let mut members = self.members[group].clone();
         for &member in &members {
@@ -232,7 +234,8 @@ impl Rows {
         self.fit(group);
     }
 
-    /// Sets the members of a group as high as they go, in the order of their nodes. Returns the first node.
+    /// Sets the members of a group as high as they go, in the order of their nodes. Returns the
+    /// first node.
     fn pack(&mut self, group: usize) -> usize {
         let mut members = self.members[group].clone();
         let mut firsts = Vec::new();
