@@ -56,7 +56,9 @@ static LONG_VERSION: LazyLock<String> = LazyLock::new(|| {
     format!("{} (module catalogue of {date})", env!("CARGO_PKG_VERSION"))
 });
 
+// Most runs name no command, and would spend a tenth of their time on the options of all.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Check templates (the default command)
     #[command(help_template = help::LAYOUT, before_help = help::CHECK)]

@@ -50,6 +50,8 @@ pub struct Assumptions {
     pub succeeds: fn(&[Word]) -> bool,
     /// Whether to read text that a script only stores, or gives to a program that we do not know.
     pub is_of_interest: fn(&str) -> bool,
+    /// Whether to follow every script that another shell runs, or only those of interest.
+    pub follows_all: bool,
 }
 
 /// What the scripts of one group share.
@@ -76,7 +78,12 @@ pub fn read(source: &Source, assumptions: Assumptions, session: &Session) -> Scr
 /// Reads text in which `§` is a hole, with no assumptions.
 #[cfg(test)]
 pub fn read_plain(text: &str) -> Script {
-    let assumptions = Assumptions { programs: &[], succeeds: |_| false, is_of_interest: |_| false };
+    let assumptions = Assumptions {
+        programs: &[],
+        succeeds: |_| false,
+        is_of_interest: |_| false,
+        follows_all: true,
+    };
     read(&Source::with_holes(text), assumptions, &Session::default())
 }
 

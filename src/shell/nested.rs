@@ -110,6 +110,9 @@ impl Reader<'_> {
             }
             _ if SHELLS.contains(&program) || SHELL_STARTERS.contains(&program) => {
                 let (text, given) = self.text_for_shell(program, arguments)?;
+                if self.skips(&text, arguments) {
+                    return None;
+                }
                 self.new_shell(by, given, |reader| {
                     reader.set(leading_flags(arguments));
                     reader.run_text(&text)
@@ -121,6 +124,9 @@ impl Reader<'_> {
                     return None;
                 }
                 let text = self.file_to_run(first)?;
+                if self.skips(&text, arguments) {
+                    return None;
+                }
                 self.new_shell(by, Some(arguments), |reader| reader.run_file(&text))
             }
         };
@@ -129,6 +135,34 @@ impl Reader<'_> {
         script.commands[by].is_followed =
             script.unread.len() == unread && script.commands.len() > by + 1;
         Some(status.succeeds)
+    }
+
+    /// Whether to leave out what another shell runs. A module's script is often a few lines around
+    /// a long one, in which there is nothing of interest.
+    fn skips(&mut self, text: &[Byte], arguments: &[Word]) -> bool {
+        // Functions, stored text and standard input could bring something of interest into it.
+        if self.assumptions.follows_all
+            || !self.functions.is_empty()
+            || self.has_stored_text
+            || self.streams.has_input()
+        {
+            return false;
+        }
+
+        let files = self.unrun.values().flatten().map(Vec::as_slice);
+        let words = arguments.iter().map(|word| &*word.bytes);
+        let mut within_reach: Vec<&[Byte]> = files.chain(words).chain([text]).collect();
+        if within_reach.iter().copied().flatten().any(|byte| byte.kind == Kind::Encoded) {
+            within_reach.extend(self.source.texts()[1..].iter().map(Vec::as_slice));
+        }
+
+        let size = within_reach.iter().map(|text| text.len()).sum();
+        let is_of_interest = self.assumptions.is_of_interest;
+        let is_skipped = !within_reach.iter().any(|text| is_of_interest(&spell(text)));
+
+        self.spend_on_bytes(size);
+        self.script.is_abridged |= is_skipped;
+        is_skipped
     }
 
     /// What `bash -c`, `sh FILE` or a shell with a heredoc runs, and its arguments.
@@ -188,6 +222,7 @@ impl Reader<'_> {
 
         // Reading an assignment hands its value over again, which must get shorter each time.
         if (is_open || is_of_interest) && text.len() < self.handed_over {
+            self.has_stored_text = true;
             let outer = std::mem::replace(&mut self.handed_over, text.len());
             let text = with_line_breaks(text);
             self.run_possibly(Construct::Stored(Word::of(&text)), &text);

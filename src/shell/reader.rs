@@ -36,6 +36,8 @@ pub struct Reader<'s> {
     pub is_decoded: Vec<bool>,
     /// The length of the stored text that is being read.
     pub handed_over: usize,
+    /// Some stored text has been read.
+    pub has_stored_text: bool,
     /// The branches that we are in, outermost first.
     pub branches: Vec<Branch>,
     /// How many variables have been assigned so far.
@@ -119,6 +121,7 @@ impl<'s> Reader<'s> {
             running: Vec::new(),
             is_decoded: vec![false; source.texts().len()],
             handed_over: usize::MAX,
+            has_stored_text: false,
             branches: Vec::new(),
             assignments: 0,
             returns: 0,

@@ -13,6 +13,8 @@ pub struct Script {
     pub unread: Vec<Unread>,
     /// The text of each `EXIT` trap that was set and surely does not run.
     pub lost_traps: Vec<(Word, LostTrap)>,
+    /// What another shell runs was left out, since it is of no interest.
+    pub is_abridged: bool,
 }
 
 #[derive(Debug)]

@@ -94,7 +94,7 @@ impl Source {
         let base = self.next_start;
         self.next_start = Self::start_after(base + text.len());
 
-        let mut bytes = Vec::new();
+        let mut bytes = Vec::with_capacity(text.len().min(limits::SCRIPT_BYTES));
         let mut copied = text.len() - text.trim_start_matches('\u{feff}').len();
         for stretch in stretches {
             let range = stretch.range();

@@ -56,6 +56,12 @@ fn key(name: &[Byte]) -> FileKey {
     name.iter().map(|byte| (byte.value, identity(byte))).collect()
 }
 
+impl Streams {
+    pub fn has_input(&self) -> bool {
+        self.input.is_some()
+    }
+}
+
 impl Reader<'_> {
     /// Applies redirections to the process. The caller brings back its sinks.
     pub fn open(&mut self, redirects: &[Redirect]) -> Opened {

@@ -17,6 +17,8 @@ pub struct Calls {
     pub ends_after: Option<usize>,
     /// Some of the text is unknown or unread, and may make any call.
     pub is_open: bool,
+    /// Some of the text names no call and was left out. `Template::is_open` looks at that too.
+    pub is_abridged: bool,
     /// Text that mentions sync and could not be read.
     pub gap: Option<Unreadable>,
     /// Why an `EXIT` trap that was set does not run.

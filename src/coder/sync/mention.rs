@@ -44,7 +44,7 @@ pub fn encoded_mentions(text: &ScriptText) -> Vec<Range<usize>> {
 }
 
 fn encoded_in(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let is_digit = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
+    let is_digit = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/');
 
     let mut next = 0;
     text.as_bytes().split(move |byte| !is_digit(byte)).filter_map(move |digits| {

@@ -38,6 +38,8 @@ pub(super) struct Shared {
     slots: OnceCell<Vec<trace::Slot>>,
     elsewhere: OnceCell<Option<Span>>,
     calls: RefCell<FxHashMap<Fingerprint, Rc<Calls>>>,
+    /// For each abridged text that was asked about, whether the whole of it is open.
+    open_texts: RefCell<FxHashMap<Fingerprint, bool>>,
 }
 
 #[cfg(test)]

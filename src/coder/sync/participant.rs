@@ -114,11 +114,12 @@ impl Build<'_> {
         if participant.calls.is_open || participant.hides_encoded_calls {
             return true;
         }
-        if !participant.is_unread {
+        if !participant.is_unread && !participant.calls.is_abridged {
             return false;
         }
-        let calls = self.template.calls_of(&participant.text);
-        calls.is_open || !calls.all.is_empty()
+
+        let Participant { text, is_unread, .. } = participant;
+        self.template.is_open(text) || (*is_unread && !self.template.calls_of(text).all.is_empty())
     }
 
     fn read_slots(&self, is_wanted: impl Fn(&Slot) -> bool) -> Participants {

@@ -31,7 +31,8 @@ pub fn without_copies(mut all: Vec<Rc<Participant>>) -> Vec<Rc<Participant>> {
 
         let calls = &participant.calls;
         let is_only_invalid = calls.all.is_empty() && !calls.invalid.is_empty();
-        seen.len() > known || is_only_invalid || calls.is_open || participant.is_unread
+        let may_have_more = calls.is_open || calls.is_abridged || participant.is_unread;
+        seen.len() > known || is_only_invalid || may_have_more
     });
     all
 }

@@ -16,6 +16,7 @@ pub const ASSUMPTIONS: Assumptions = Assumptions {
     programs: &["coder"],
     succeeds: |words| invocation(words).is_some(),
     is_of_interest: mentions_sync,
+    follows_all: true,
 };
 
 impl Template<'_> {
@@ -28,6 +29,17 @@ impl Template<'_> {
     pub fn calls_of(&self, text: &ScriptText) -> Rc<Calls> {
         let read = || Rc::new(calls_in(&text.read(self)));
         self.sync.calls.borrow_mut().entry(text.fingerprint()).or_insert_with(read).clone()
+    }
+
+    /// Whether an unknown or unread part of a text may make calls. This reads all of it.
+    pub fn is_open(&self, text: &ScriptText) -> bool {
+        let calls = self.calls_of(text);
+        if calls.is_open || !calls.is_abridged {
+            return calls.is_open;
+        }
+
+        let read = || calls_in(&text.read_whole(self)).is_open;
+        *self.sync.open_texts.borrow_mut().entry(text.fingerprint()).or_insert_with(read)
     }
 }
 
@@ -42,6 +54,7 @@ pub fn calls_in(script: &Script) -> Calls {
     let lost = script.lost_traps.iter().rfind(|(trap, _)| !trap.is(""));
     Calls {
         ends_after: reading.last_start(script.commands.len()),
+        is_abridged: script.is_abridged,
         lost_trap: lost.map(|(_, why)| *why),
         ..reading.calls
     }

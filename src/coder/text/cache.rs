@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use super::ScriptText;
 use crate::coder::sync::ASSUMPTIONS;
 use crate::effects::Effects;
-use crate::shell::{self, Session};
+use crate::shell::{self, Assumptions, Session};
 
 /// A digest of all that reading a text depends on.
 pub type Fingerprint = [u8; 32];
@@ -18,18 +18,28 @@ pub type Fingerprint = [u8; 32];
 #[derive(Default)]
 pub struct Cache {
     scripts: RefCell<FxHashMap<Fingerprint, Rc<shell::Script>>>,
+    whole_scripts: RefCell<FxHashMap<Fingerprint, Rc<shell::Script>>>,
     effects: RefCell<FxHashMap<Fingerprint, Rc<Effects>>>,
     session: Session,
 }
 
 impl Cache {
     pub fn read(&self, text: &ScriptText) -> Rc<shell::Script> {
-        let read = || Rc::new(shell::read(&text.source(), ASSUMPTIONS, &self.session));
+        let assumptions = Assumptions { follows_all: false, ..ASSUMPTIONS };
+        let read = || Rc::new(shell::read(&text.source(), assumptions, &self.session));
         self.scripts.borrow_mut().entry(text.fingerprint()).or_insert_with(read).clone()
     }
 
+    pub fn read_whole(&self, text: &ScriptText) -> Rc<shell::Script> {
+        let read = || match self.scripts.borrow().get(&text.fingerprint()) {
+            Some(script) if !script.is_abridged => script.clone(),
+            _ => Rc::new(shell::read(&text.source(), ASSUMPTIONS, &self.session)),
+        };
+        self.whole_scripts.borrow_mut().entry(text.fingerprint()).or_insert_with(read).clone()
+    }
+
     pub fn effects(&self, text: &ScriptText) -> Rc<Effects> {
-        let find = || Rc::new(Effects::of(&self.read(text)));
+        let find = || Rc::new(Effects::of(&self.read_whole(text)));
         self.effects.borrow_mut().entry(text.fingerprint()).or_insert_with(find).clone()
     }
 }
@@ -48,7 +58,11 @@ impl ScriptText {
             for part in &self.parts {
                 let length = part.text.string.len();
                 digest.update(format!("{length} {:?} {:?}", part.stretches(), part.secrets));
-                digest.update(&part.text.string);
+            }
+
+            // What is encoded is another part, so it need not be read twice.
+            for (_, run) in self.plain_runs() {
+                digest.update(run);
             }
             digest.finalize().into()
         })

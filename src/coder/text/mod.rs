@@ -102,9 +102,15 @@ impl ScriptText {
         })
     }
 
-    /// Its commands. Equal texts are read once, for all builds of the template.
+    /// Its commands, without those of other shells that have nothing to do with sync. Equal texts
+    /// are read once, for all builds of the template.
     pub fn read(&self, template: &Template) -> Rc<shell::Script> {
         template.texts.read(self)
+    }
+
+    /// All its commands.
+    pub fn read_whole(&self, template: &Template) -> Rc<shell::Script> {
+        template.texts.read_whole(self)
     }
 
     /// What its commands make and need. This too is worked out once for equal texts.

@@ -39,8 +39,8 @@ pub fn steps(build: &Build) -> Steps {
         let (Some(text), Some(block)) = (texts.first(), &instance.declaration) else { continue };
 
         if instance.node == Tree::ROOT && text.strings().any(sync::mentions_sync) {
-            let calls = build.template.calls_of(text);
-            steps.insert(block.name.clone(), of_script(&text.read(build.template), &calls.all));
+            let script = text.read_whole(build.template);
+            steps.insert(block.name.clone(), of_script(&script, &sync::calls_in(&script).all));
         }
     }
     steps

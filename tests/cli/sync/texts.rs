@@ -121,3 +121,17 @@ fn text_that_cannot_be_read_gets_a_note_and_no_warning() {
     only(&project(&[&running("a", "SYNC want a b c d e f g h i j k", "count = 2000")]), UNCHECKED);
     only(&project(&[&running("a", "SYNC complete a-$X", "count = 501")]), UNCHECKED);
 }
+
+#[test]
+fn a_script_inside_another_may_provide_a_unit_only_if_it_has_an_unknown_command() {
+    let around = |inner: &str| {
+        let encoded = format!("echo '${{base64encode(\"{inner}\")}}' | base64 -d > /tmp/inner");
+        let outer = running("a", &format!("{}\n{encoded}\n/tmp/inner", lines("a", "")), "");
+        codes(&[OWNER, &outer, &unit("b", "inner")])
+    };
+
+    assert_eq!(around("make"), [UNKNOWN]);
+    assert_eq!(around("echo ${data.coder_workspace_owner.me.name}"), [UNKNOWN]);
+    assert_eq!(around("cd && ${data.coder_workspace_owner.me.name}"), [UNCHECKED]);
+    assert_eq!(around("SYNC start inner; SYNC complete inner"), NONE);
+}

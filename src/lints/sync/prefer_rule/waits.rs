@@ -144,7 +144,7 @@ impl<'a> Waiting<'a> {
         if self.wait.want.0 != self.wait.start.0 {
             return Err(Reason::Apart);
         }
-        check_script(waiter)?;
+        check_script(self.template, waiter)?;
 
         let address = || words::clip(&waiter.address);
         if want.certainty != Certainty::Sure || start.certainty != Certainty::Sure {
@@ -169,7 +169,7 @@ impl<'a> Waiting<'a> {
     /// What a rule must require of the provider.
     fn requirement(&self, candidate: &mut Candidate) -> Result<Requires, Reason> {
         let (provider, complete) = self.call(self.complete);
-        check_script(provider)?;
+        check_script(self.template, provider)?;
 
         let is_another = |(_, other): (usize, CallId)| other != self.complete;
         if !self.plan.is_placed(self.wait) || self.plan.completions(self.wait).any(is_another) {
@@ -193,12 +193,12 @@ impl<'a> Waiting<'a> {
     }
 }
 
-fn check_script(script: &Participant) -> Result<(), Reason> {
+fn check_script(template: &Template, script: &Participant) -> Result<(), Reason> {
     let address = || words::clip(&script.address);
     if script.role != Role::Script {
         return Err(Reason::AgentScript(address()));
     }
-    if script.calls.is_open {
+    if template.is_open(&script.text) {
         return Err(Reason::Open(address()));
     }
     Ok(())
