@@ -56,6 +56,7 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             break
         }
         'orderlint;check' {
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour. `auto` follows the terminal and NO_COLOR')
             [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'How to print the report')
             [CompletionResult]::new('--allow', '--allow', [CompletionResultType]::ParameterName, 'Hide a code')
             [CompletionResult]::new('--deny', '--deny', [CompletionResultType]::ParameterName, 'Make a code an error')
@@ -65,7 +66,6 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             [CompletionResult]::new('--param', '--param', [CompletionResultType]::ParameterName, 'Set a coder_parameter by its `name`, and do not try others for it')
             [CompletionResult]::new('--module-path', '--module-path', [CompletionResultType]::ParameterName, 'Read the modules whose source starts with PREFIX from DIR')
             [CompletionResult]::new('--build', '--build', [CompletionResultType]::ParameterName, 'Look at one kind of build only')
-            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour. `auto` follows the terminal and NO_COLOR')
             [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Print the findings and no closing line, and so nothing if all is well')
             [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Print the findings and no closing line, and so nothing if all is well')
             [CompletionResult]::new('--no-explore', '--no-explore', [CompletionResultType]::ParameterName, 'Check one build, and do not try other values')
@@ -80,12 +80,12 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             break
         }
         'orderlint;fetch' {
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour. `auto` follows the terminal and NO_COLOR')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable, and do not try others for it')
             [CompletionResult]::new('--var-file', '--var-file', [CompletionResultType]::ParameterName, 'Read variables from a tfvars, JSON or YAML file')
             [CompletionResult]::new('--param', '--param', [CompletionResultType]::ParameterName, 'Set a coder_parameter by its `name`, and do not try others for it')
             [CompletionResult]::new('--module-path', '--module-path', [CompletionResultType]::ParameterName, 'Read the modules whose source starts with PREFIX from DIR')
             [CompletionResult]::new('--build', '--build', [CompletionResultType]::ParameterName, 'Look at one kind of build only')
-            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour. `auto` follows the terminal and NO_COLOR')
             [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Print only what fails')
             [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Print only what fails')
             [CompletionResult]::new('--fetch', '--fetch', [CompletionResultType]::ParameterName, 'First download the modules that the templates call, from the hosts that they name')
@@ -94,13 +94,13 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             break
         }
         'orderlint;compare' {
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour. `auto` follows the terminal and NO_COLOR')
             [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'How to print the changes')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable, and do not try others for it')
             [CompletionResult]::new('--var-file', '--var-file', [CompletionResultType]::ParameterName, 'Read variables from a tfvars, JSON or YAML file')
             [CompletionResult]::new('--param', '--param', [CompletionResultType]::ParameterName, 'Set a coder_parameter by its `name`, and do not try others for it')
             [CompletionResult]::new('--module-path', '--module-path', [CompletionResultType]::ParameterName, 'Read the modules whose source starts with PREFIX from DIR')
             [CompletionResult]::new('--build', '--build', [CompletionResultType]::ParameterName, 'Look at one kind of build only')
-            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour. `auto` follows the terminal and NO_COLOR')
             [CompletionResult]::new('--exit-code', '--exit-code', [CompletionResultType]::ParameterName, 'Exit with 1 if the order has changed')
             [CompletionResult]::new('--fetch', '--fetch', [CompletionResultType]::ParameterName, 'First download the modules that the templates call, from the hosts that they name')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
@@ -108,6 +108,7 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             break
         }
         'orderlint;graph' {
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour. `auto` follows the terminal and NO_COLOR')
             [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'How to show the graph')
             [CompletionResult]::new('--fail', '--fail', [CompletionResultType]::ParameterName, 'Show what is skipped and what still runs if this script, block or module fails')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable, and do not try others for it')
@@ -115,7 +116,6 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             [CompletionResult]::new('--param', '--param', [CompletionResultType]::ParameterName, 'Set a coder_parameter by its `name`, and do not try others for it')
             [CompletionResult]::new('--module-path', '--module-path', [CompletionResultType]::ParameterName, 'Read the modules whose source starts with PREFIX from DIR')
             [CompletionResult]::new('--build', '--build', [CompletionResultType]::ParameterName, 'Look at one kind of build only')
-            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour. `auto` follows the terminal and NO_COLOR')
             [CompletionResult]::new('--advice', '--advice', [CompletionResultType]::ParameterName, 'Also draw the waits that scripts seem to lack')
             [CompletionResult]::new('--fetch', '--fetch', [CompletionResultType]::ParameterName, 'First download the modules that the templates call, from the hosts that they name')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
@@ -123,12 +123,12 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             break
         }
         'orderlint;why' {
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour. `auto` follows the terminal and NO_COLOR')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable, and do not try others for it')
             [CompletionResult]::new('--var-file', '--var-file', [CompletionResultType]::ParameterName, 'Read variables from a tfvars, JSON or YAML file')
             [CompletionResult]::new('--param', '--param', [CompletionResultType]::ParameterName, 'Set a coder_parameter by its `name`, and do not try others for it')
             [CompletionResult]::new('--module-path', '--module-path', [CompletionResultType]::ParameterName, 'Read the modules whose source starts with PREFIX from DIR')
             [CompletionResult]::new('--build', '--build', [CompletionResultType]::ParameterName, 'Look at one kind of build only')
-            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour. `auto` follows the terminal and NO_COLOR')
             [CompletionResult]::new('--fetch', '--fetch', [CompletionResultType]::ParameterName, 'First download the modules that the templates call, from the hosts that they name')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')

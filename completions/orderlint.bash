@@ -153,12 +153,16 @@ _orderlint() {
             return 0
             ;;
         orderlint__subcmd__check)
-            opts="-q -h --format --quiet --no-explore --strict --allow --deny --advice --fix --diff --unsafe-fixes --stdin-filename --var --var-file --param --module-path --fetch --build --color --help"
+            opts="-q -h --color --format --quiet --no-explore --strict --allow --deny --advice --fix --diff --unsafe-fixes --stdin-filename --var --var-file --param --module-path --fetch --build --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
                 --format)
                     COMPREPLY=($(compgen -W "human concise json sarif github gitlab" -- "${cur}"))
                     return 0
@@ -217,10 +221,6 @@ _orderlint() {
                     COMPREPLY=($(compgen -W "start stop prebuild" -- "${cur}"))
                     return 0
                     ;;
-                --color)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
-                    return 0
-                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -229,12 +229,16 @@ _orderlint() {
             return 0
             ;;
         orderlint__subcmd__compare)
-            opts="-h --format --exit-code --var --var-file --param --module-path --fetch --build --color --help"
+            opts="-h --color --format --exit-code --var --var-file --param --module-path --fetch --build --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
                 --format)
                     COMPREPLY=($(compgen -W "text markdown json" -- "${cur}"))
                     return 0
@@ -268,10 +272,6 @@ _orderlint() {
                     ;;
                 --build)
                     COMPREPLY=($(compgen -W "start stop prebuild" -- "${cur}"))
-                    return 0
-                    ;;
-                --color)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
                     ;;
                 *)
@@ -318,12 +318,16 @@ _orderlint() {
             return 0
             ;;
         orderlint__subcmd__fetch)
-            opts="-q -h --quiet --var --var-file --param --module-path --build --fetch --color --help"
+            opts="-q -h --color --quiet --var --var-file --param --module-path --build --fetch --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
                 --var)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -355,10 +359,6 @@ _orderlint() {
                     COMPREPLY=($(compgen -W "start stop prebuild" -- "${cur}"))
                     return 0
                     ;;
-                --color)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
-                    return 0
-                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -367,12 +367,16 @@ _orderlint() {
             return 0
             ;;
         orderlint__subcmd__graph)
-            opts="-h --format --fail --advice --var --var-file --param --module-path --fetch --build --color --help"
+            opts="-h --color --format --fail --advice --var --var-file --param --module-path --fetch --build --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
                 --format)
                     COMPREPLY=($(compgen -W "text json dot mermaid svg" -- "${cur}"))
                     return 0
@@ -410,10 +414,6 @@ _orderlint() {
                     ;;
                 --build)
                     COMPREPLY=($(compgen -W "start stop prebuild" -- "${cur}"))
-                    return 0
-                    ;;
-                --color)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
                     ;;
                 *)
@@ -564,7 +564,7 @@ _orderlint() {
             return 0
             ;;
         orderlint__subcmd__lsp)
-            opts="-h --stdio --color --help"
+            opts="-h --color --stdio --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -582,12 +582,16 @@ _orderlint() {
             return 0
             ;;
         orderlint__subcmd__why)
-            opts="-h --var --var-file --param --module-path --fetch --build --color --help"
+            opts="-h --color --var --var-file --param --module-path --fetch --build --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
                 --var)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -617,10 +621,6 @@ _orderlint() {
                     ;;
                 --build)
                     COMPREPLY=($(compgen -W "start stop prebuild" -- "${cur}"))
-                    return 0
-                    ;;
-                --color)
-                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
                     return 0
                     ;;
                 *)

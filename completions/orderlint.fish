@@ -162,6 +162,9 @@ complete -c orderlint -n "__fish_orderlint_needs_command" -a "explain" -d 'Say w
 complete -c orderlint -n "__fish_orderlint_needs_command" -a "lsp" -d 'Run the language server for an editor'
 complete -c orderlint -n "__fish_orderlint_needs_command" -a "completions" -d 'Print a completion script for a shell'
 complete -c orderlint -n "__fish_orderlint_needs_command" -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
+always\t''
+never\t''"
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l format -d 'How to print the report' -r -f -a "human\t''
 concise\t''
 json\t''
@@ -278,9 +281,6 @@ complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l module-pat
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l build -d 'Look at one kind of build only' -r -f -a "start\t''
 stop\t''
 prebuild\t''"
-complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
-always\t''
-never\t''"
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -s q -l quiet -d 'Print the findings and no closing line, and so nothing if all is well'
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l no-explore -d 'Check one build, and do not try other values'
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l strict -d 'Exit with 1 for warnings too'
@@ -290,6 +290,9 @@ complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l diff -d 'P
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l unsafe-fixes -d 'Also take the fixes that need a review, such as those that write rules'
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l fetch -d 'First download the modules that the templates call, from the hosts that they name'
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -s h -l help -d 'Print help'
+complete -c orderlint -n "__fish_orderlint_using_subcommand fetch" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
+always\t''
+never\t''"
 complete -c orderlint -n "__fish_orderlint_using_subcommand fetch" -l var -d 'Set a variable, and do not try others for it' -r
 complete -c orderlint -n "__fish_orderlint_using_subcommand fetch" -l var-file -d 'Read variables from a tfvars, JSON or YAML file' -r -F
 complete -c orderlint -n "__fish_orderlint_using_subcommand fetch" -l param -d 'Set a coder_parameter by its `name`, and do not try others for it' -r
@@ -297,12 +300,12 @@ complete -c orderlint -n "__fish_orderlint_using_subcommand fetch" -l module-pat
 complete -c orderlint -n "__fish_orderlint_using_subcommand fetch" -l build -d 'Look at one kind of build only' -r -f -a "start\t''
 stop\t''
 prebuild\t''"
-complete -c orderlint -n "__fish_orderlint_using_subcommand fetch" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
-always\t''
-never\t''"
 complete -c orderlint -n "__fish_orderlint_using_subcommand fetch" -s q -l quiet -d 'Print only what fails'
 complete -c orderlint -n "__fish_orderlint_using_subcommand fetch" -l fetch -d 'First download the modules that the templates call, from the hosts that they name'
 complete -c orderlint -n "__fish_orderlint_using_subcommand fetch" -s h -l help -d 'Print help'
+complete -c orderlint -n "__fish_orderlint_using_subcommand compare" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
+always\t''
+never\t''"
 complete -c orderlint -n "__fish_orderlint_using_subcommand compare" -l format -d 'How to print the changes' -r -f -a "text\t''
 markdown\t''
 json\t''"
@@ -313,12 +316,12 @@ complete -c orderlint -n "__fish_orderlint_using_subcommand compare" -l module-p
 complete -c orderlint -n "__fish_orderlint_using_subcommand compare" -l build -d 'Look at one kind of build only' -r -f -a "start\t''
 stop\t''
 prebuild\t''"
-complete -c orderlint -n "__fish_orderlint_using_subcommand compare" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
-always\t''
-never\t''"
 complete -c orderlint -n "__fish_orderlint_using_subcommand compare" -l exit-code -d 'Exit with 1 if the order has changed'
 complete -c orderlint -n "__fish_orderlint_using_subcommand compare" -l fetch -d 'First download the modules that the templates call, from the hosts that they name'
 complete -c orderlint -n "__fish_orderlint_using_subcommand compare" -s h -l help -d 'Print help'
+complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
+always\t''
+never\t''"
 complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l format -d 'How to show the graph' -r -f -a "text\t''
 json\t''
 dot\t''
@@ -332,12 +335,12 @@ complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l module-pat
 complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l build -d 'Look at one kind of build only' -r -f -a "start\t''
 stop\t''
 prebuild\t''"
-complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
-always\t''
-never\t''"
 complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l advice -d 'Also draw the waits that scripts seem to lack'
 complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l fetch -d 'First download the modules that the templates call, from the hosts that they name'
 complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -s h -l help -d 'Print help'
+complete -c orderlint -n "__fish_orderlint_using_subcommand why" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
+always\t''
+never\t''"
 complete -c orderlint -n "__fish_orderlint_using_subcommand why" -l var -d 'Set a variable, and do not try others for it' -r
 complete -c orderlint -n "__fish_orderlint_using_subcommand why" -l var-file -d 'Read variables from a tfvars, JSON or YAML file' -r -F
 complete -c orderlint -n "__fish_orderlint_using_subcommand why" -l param -d 'Set a coder_parameter by its `name`, and do not try others for it' -r
@@ -345,9 +348,6 @@ complete -c orderlint -n "__fish_orderlint_using_subcommand why" -l module-path 
 complete -c orderlint -n "__fish_orderlint_using_subcommand why" -l build -d 'Look at one kind of build only' -r -f -a "start\t''
 stop\t''
 prebuild\t''"
-complete -c orderlint -n "__fish_orderlint_using_subcommand why" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
-always\t''
-never\t''"
 complete -c orderlint -n "__fish_orderlint_using_subcommand why" -l fetch -d 'First download the modules that the templates call, from the hosts that they name'
 complete -c orderlint -n "__fish_orderlint_using_subcommand why" -s h -l help -d 'Print help'
 complete -c orderlint -n "__fish_orderlint_using_subcommand explain" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''

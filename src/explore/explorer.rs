@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::search::Search;
+use super::search::{Depth, Search};
 use super::{Explored, Trial};
 use crate::coder::{Asked, Build, Guards, Preset, Template};
 use crate::diagnostic::{BuildKind, When};
@@ -146,18 +146,20 @@ impl<'t> Explorer<'t> {
     /// Tries the starts that differ from `first` in what the question reads, those with fewer
     /// values first. [`Explorer::gaps`] says whether they stand for all.
     pub fn explore<T>(&self, first: Rc<Trial<T>>, question: impl Fn(&Build) -> T) -> Explored<T> {
-        self.explore_at_most(usize::MAX, first, question)
+        self.explore_at_most(usize::MAX, Depth::All, first, question)
     }
 
     /// Like `explore`, for a question that is too costly to ask of more than `limit` starts.
     pub fn explore_at_most<T>(
         &self,
         limit: usize,
+        depth: Depth,
         first: Rc<Trial<T>>,
         question: impl Fn(&Build) -> T,
     ) -> Explored<T> {
         let ask = |when| self.ask(when, &question);
-        let mut explored = Search { explorers: &[self], ask: &ask, limit }.run(first.clone());
+        let mut explored =
+            Search { explorers: &[self], ask: &ask, limit, depth }.run(first.clone());
 
         explored.trials.retain(|trial| Rc::ptr_eq(trial, &first) || !trial.is_forbidden());
         explored

@@ -8,5 +8,6 @@ mod trial;
 
 pub use explorer::{Explorer, Options};
 pub use report::too_many_starts;
+pub use search::Depth;
 pub use together::together;
 pub use trial::{Explored, Trial};

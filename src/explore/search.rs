@@ -23,6 +23,15 @@ pub(super) struct Search<'a, 't, T> {
     pub ask: &'a dyn Fn(When) -> Trial<T>,
     /// The most starts to try.
     pub limit: usize,
+    pub depth: Depth,
+}
+
+/// Which combinations of values a question is about.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    All,
+    /// Those in which at most one variable has another value than it was given.
+    OneVariable,
 }
 
 /// The starts that branch off one trial.
@@ -78,7 +87,11 @@ impl<T> Search<'_, '_, T> {
     fn is_varied(&self, when: &When, reading: &Reading) -> bool {
         // A prebuild has only its preset's values.
         let is_preset = when.build == BuildKind::Prebuild && reading.input.is_parameter();
-        self.explorers[0].explores && !is_preset && !reading.is_fixed()
+        let is_second_variable = self.depth == Depth::OneVariable
+            && matches!(reading.input, Input::Variable(_))
+            && when.variables != self.explorers[0].base_when.variables;
+
+        self.explorers[0].explores && !is_preset && !is_second_variable && !reading.is_fixed()
     }
 
     /// Adds to the first trial those with one more chosen value, then two, and so on. If it stops

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::search::Search;
+use super::search::{Depth, Search};
 use super::{Explorer, Trial, report};
 use crate::coder::{Build, Input};
 use crate::diagnostic::When;
@@ -25,7 +25,7 @@ pub fn together<'t, T>(
     question: impl Fn(&Build, &Build) -> T,
 ) -> Together<T> {
     let ask = |when: When| ask_both(old, new, when, &question);
-    let search = Search { explorers: &[old, new], ask: &ask, limit: usize::MAX };
+    let search = Search { explorers: &[old, new], ask: &ask, limit: usize::MAX, depth: Depth::All };
     let explored = search.run(Rc::new(ask(new.base_when.clone())));
 
     let mut untried = Vec::new();

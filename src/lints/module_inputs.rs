@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::Survey;
 use crate::coder::Build;
 use crate::diagnostic::{Code, Diagnostic, Found, Label, nearest, words};
-use crate::explore::Explorer;
+use crate::explore::{Depth, Explorer};
 use crate::limits;
 use crate::source::Span;
 use crate::syntax::Attribute;
@@ -118,7 +118,7 @@ fn refused_values(explorer: &Explorer, node: NodeId, variable: &Variable) -> Vec
     let question = |build: &Build| refusal(build, node, variable);
     let first = Rc::new(explorer.ask(explorer.base_when.clone(), question));
     let trials = if is_validated {
-        explorer.explore_at_most(limits::INPUT_BUILDS, first, question).trials
+        explorer.explore_at_most(limits::INPUT_BUILDS, Depth::All, first, question).trials
     } else {
         vec![first]
     };

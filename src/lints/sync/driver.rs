@@ -9,7 +9,7 @@ use super::{Missing, Verdict};
 use crate::coder::Site;
 use crate::coder::sync::Participant;
 use crate::diagnostic::{Diagnostic, Found, Gap};
-use crate::explore::Trial;
+use crate::explore::{Depth, Trial};
 use crate::lints::{Analysis, Survey};
 use crate::order::{Link, Member};
 use crate::source::Span;
@@ -21,7 +21,9 @@ pub fn check_sync(survey: &Survey) -> Found {
     let Some(&first_block) = blocks.first() else { return found };
 
     let sites = rules_between(&blocks, survey.rules);
-    let explored = explore_starts(explorer, |build| super::check(build, &sites));
+    // A module has many switches, and the templates that call it are checked with their own values.
+    let depth = if explorer.template.is_lone_module() { Depth::OneVariable } else { Depth::All };
+    let explored = explore_starts(explorer, depth, |build| super::check(build, &sites));
     let trials = &explored.trials;
 
     if explored.cut_after.is_some() && trials.iter().any(|trial| trial.answer.has_calls) {

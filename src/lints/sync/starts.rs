@@ -3,14 +3,18 @@
 use std::rc::Rc;
 
 use crate::coder::{Build, Input};
-use crate::explore::{Explored, Explorer};
+use crate::explore::{Depth, Explored, Explorer};
 use crate::limits;
 
 /// Asks a question of the starts that differ in what it reads, and of prebuilds if it asks for
 /// them.
-pub fn explore_starts<T>(explorer: &Explorer, question: impl Fn(&Build) -> T) -> Explored<T> {
+pub fn explore_starts<T>(
+    explorer: &Explorer,
+    depth: Depth,
+    question: impl Fn(&Build) -> T,
+) -> Explored<T> {
     let first = Rc::new(explorer.ask(explorer.base_when.clone(), &question));
-    let mut explored = explorer.explore_at_most(limits::SYNC_STARTS, first, &question);
+    let mut explored = explorer.explore_at_most(limits::SYNC_STARTS, depth, first, &question);
 
     // The import runs no script.
     explored.trials.retain(|trial| !trial.is_import());

@@ -96,3 +96,18 @@ fn a_template_file_counts_as_sync_text_only_if_it_may_read_some() {
     assert_eq!(with("copy_file() { :; } # filled in by templatefile()"), NONE);
     assert!(with("%{ if true }${file(\"inner.sh\")}%{ endif }").contains(&SHARED.into()));
 }
+
+#[test]
+fn a_lone_module_is_tried_with_one_variable_changed_and_a_template_with_several() {
+    let with = |agent: &str, condition: &str| {
+        let switch = |name| format!("variable \"{name}\" {{\ntype = bool\ndefault = false\n}}\n");
+        let text = format!("%{{ if {condition} }}\nSYNC start\n%{{ endif }}");
+        let script = running("s", &text, "agent_id = var.agent_id");
+        let blocks = [agent, "variable \"agent_id\" {}\n", &switch("a"), &switch("b"), &script];
+        Project::with(blocks.concat()).check(&[]).codes()
+    };
+
+    assert_eq!(with("", "var.a || var.b"), [INVALID]);
+    assert_eq!(with("", "var.a && var.b"), NONE);
+    assert_eq!(with(AGENT, "var.a && var.b"), [INVALID]);
+}

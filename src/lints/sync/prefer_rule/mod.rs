@@ -17,7 +17,7 @@ use super::starts::explore_starts;
 use crate::coder::sync::Unseen;
 use crate::coder::{Build, Site};
 use crate::diagnostic::{Code, Diagnostic, Fix, Found, Gap, Label, When};
-use crate::explore::Trial;
+use crate::explore::{Depth, Trial};
 use crate::limits;
 use crate::lints::Survey;
 use crate::order::plan::Plan;
@@ -93,7 +93,7 @@ pub fn check(survey: &Survey) -> Found {
     let template = explorer.template;
     let Some(&first_block) = template.sync_blocks().first() else { return Found::default() };
 
-    let starts = explore_starts(explorer, |build| snapshot(build, &survey.rules.sites));
+    let starts = explore_starts(explorer, Depth::All, |build| snapshot(build, &survey.rules.sites));
     let mut builds = starts.trials;
     builds.retain(|trial| !explorer.is_provisional(trial));
 
