@@ -7,10 +7,10 @@ use rustc_hash::FxHashSet;
 use super::Survey;
 use crate::coder::sync::Units;
 use crate::coder::{Build, Input, Refusal, RefusedScript, SCRIPT, may_be_refused};
-use crate::diagnostic::{Code, Diagnostic, Found, Label};
-use crate::explore::{Explorer, Trial};
+use crate::diagnostic::{BuildKind, Code, Diagnostic, Found, Gap, Label, When};
+use crate::explore::{Explored, Explorer, Trial};
 use crate::source::Span;
-use crate::terraform::{Mode, NodeId, Tree};
+use crate::terraform::{Declaration, Mode, NodeId, Tree};
 
 pub fn check(survey: &Survey) -> Found {
     let explorer = survey.explorer;
@@ -34,14 +34,16 @@ pub fn check(survey: &Survey) -> Found {
                 }
             }
 
-            // Values that are not tried leave no gap, since no order depends on these arguments.
-            let question = |build: &Build| build.refused_scripts(node, script);
-            for trial in every_build(explorer, question) {
+            let explored = every_build(explorer, |build| build.refused_scripts(node, script));
+            found.gaps.extend(untried_flags(explorer, &explored, script));
+
+            for trial in explored.trials {
+                let is_created = !trial.is_import() && trial.when.build != BuildKind::Stop;
                 for refused in &trial.answer {
                     let is_reported = match refused.refusal {
                         Refusal::Timeout => true,
-                        Refusal::BlocksLogin => !trial.is_import(),
-                        Refusal::NeverRuns => !trial.is_import() && may_never_run,
+                        Refusal::BlocksLogin => is_created,
+                        Refusal::NeverRuns => is_created && may_never_run,
                     };
                     if is_reported {
                         let fault = if_it_exists(finding(tree, node, refused), refused);
@@ -59,11 +61,20 @@ pub fn check(survey: &Survey) -> Found {
     found
 }
 
-/// The starts, and the prebuilds if the question tells them from starts.
-fn every_build<T>(explorer: &Explorer, question: impl Fn(&Build) -> T) -> Vec<Rc<Trial<T>>> {
+/// The starts, and the stop build and the prebuilds if the question tells them from starts.
+fn every_build<T>(explorer: &Explorer, question: impl Fn(&Build) -> T) -> Explored<T> {
     let mut explored = explorer.explore_all(&question);
-    if explorer.is_build_fixed || !explored.reads(&Input::Prebuild) {
-        return explored.trials;
+    if explorer.is_build_fixed {
+        return explored;
+    }
+
+    // The import plans this one.
+    if explorer.explores && explored.reads(&Input::Transition) {
+        let stop = When { build: BuildKind::Stop, ..When::default() };
+        explored.trials.push(Rc::new(explorer.ask(stop, &question)));
+    }
+    if !explored.reads(&Input::Prebuild) {
+        return explored;
     }
 
     for mut when in explorer.prebuilds().take_while(|_| !explorer.is_spent()) {
@@ -73,7 +84,17 @@ fn every_build<T>(explorer: &Explorer, question: impl Fn(&Build) -> T) -> Vec<Rc
             explored.trials.push(Rc::new(Trial { when, ..trial }));
         }
     }
-    explored.trials
+    explored
+}
+
+/// Where the tried values do not settle whether a script blocks login. The rules that select
+/// a script note its other flags, and arithmetic in a `timeout` is too common for a note.
+fn untried_flags<T>(explorer: &Explorer, explored: &Explored<T>, script: &Declaration) -> Vec<Gap> {
+    let is_computed = |name| script.value(name).is_some_and(|expr| !expr.references().is_empty());
+    if is_computed("timeout") || !is_computed("start_blocks_login") {
+        return Vec::new();
+    }
+    explorer.gaps(explored, script.block.header, &script.address)
 }
 
 /// The headers of the scripts that have `unorderable-script`, which says that they never run.

@@ -213,6 +213,28 @@ fn a_script_is_checked_in_prebuilds() {
 }
 
 #[test]
+fn a_timeout_is_checked_in_the_stop_build_and_the_flags_are_not() {
+    let with = |arguments| {
+        let workspace = "data \"coder_workspace\" \"me\" {}\n\
+                         locals {\nstarts = data.coder_workspace.me.start_count\n}\n";
+        with_bystander(arguments).file("workspace.tf", workspace)
+    };
+
+    assert_eq!(
+        found(&with("timeout = 60 * local.starts"), &[]),
+        json!([["error", { "parameters": {}, "variables": {}, "build": "stop" }]])
+    );
+    assert_eq!(with("count = local.starts\ntimeout = 60 * local.starts").check(&[]).codes(), CLEAN);
+    assert_eq!(with("run_on_start = local.starts == 1").check(&[]).codes(), CLEAN);
+}
+
+#[test]
+fn a_stop_script_that_untried_values_may_make_block_login_gets_a_note() {
+    let project = with_bystander("run_on_stop = true\nstart_blocks_login = local.n * 7 == 91");
+    assert_eq!(project.check(&[]).codes(), ["note[unchecked]"]);
+}
+
+#[test]
 fn a_selected_script_that_never_runs_has_one_fault() {
     let main = scripts(&["a"]) + &script("b", "run_on_start = false") + &edge_if("true", "a", "b");
     assert_eq!(Project::with(main).check(&[]).codes(), ["error[unorderable-script]"]);

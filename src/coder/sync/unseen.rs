@@ -32,6 +32,14 @@ pub struct Hidden {
 }
 
 impl Hidden {
+    /// Anything may run beside a text whose agent is not the template's own.
+    pub fn outside(participant: &Participant) -> Option<Self> {
+        if participant.has_runtime {
+            return None;
+        }
+        Some(Self::new("a script outside this module", None))
+    }
+
     fn new(what: impl Into<String>, span: Option<Span>) -> Self {
         Self { what: what.into(), span, remedy: None, is_reported: false }
     }
@@ -98,8 +106,8 @@ fn may_hold_an_agent(value: &Value) -> bool {
 impl Unseen {
     /// Something unseen whose calls `participant` may notice in `phase`.
     pub fn beside(&self, participant: &Participant, phase: Phase) -> Option<Hidden> {
-        if !participant.has_runtime {
-            return Some(Hidden::new("a script outside this module", None));
+        if let Some(outside) = Hidden::outside(participant) {
+            return Some(outside);
         }
         if self.anywhere.is_some() {
             return self.anywhere.clone();

@@ -21,7 +21,7 @@ pub fn check(scene: &Scene) -> Found {
             continue;
         }
 
-        let Some(hidden) = scene.unseen().beside(want.by, Phase::Stop) else {
+        let Some(hidden) = scene.hidden_beside(want.by, Phase::Stop) else {
             found.faults.push(never_started(scene, want));
             continue;
         };

@@ -52,7 +52,7 @@ impl<'a> Wanted<'a> {
             let gap = self.gap(&format!("which only {what} could complete"));
             return found.gaps.push(gap.related(self.scene.unit_span(vague), "this may be it"));
         }
-        if let Some(hidden) = self.scene.unseen().beside(self.want.by, self.want.phase()) {
+        if let Some(hidden) = self.scene.hidden_beside(self.want.by, self.want.phase()) {
             return found.gaps.extend(self.unseen(hidden, start.is_some()));
         }
 

@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 pub use driver::check_sync;
 pub use prefer_rule::check as prefer_rule;
 
-use crate::coder::sync::{Name, Participant, Units, Unseen, Use, Verb};
+use crate::coder::sync::{Hidden, Name, Participant, Units, Unseen, Use, Verb};
 use crate::coder::{Build, Phase, Site};
 use crate::diagnostic::{Code, Diagnostic, Found, Label, words};
 use crate::order::plan::Plan;
@@ -93,6 +93,11 @@ impl Scene<'_> {
     /// It evaluates every script, so it is asked for only once a call seems to be missing.
     fn unseen(&self) -> &Unseen {
         self.unseen.get_or_init(|| self.build.unseen(self.units.participants))
+    }
+
+    /// Something unseen whose calls `participant` may notice in `phase`.
+    fn hidden_beside(&self, participant: &Participant, phase: Phase) -> Option<Hidden> {
+        Hidden::outside(participant).or_else(|| self.unseen().beside(participant, phase))
     }
 
     fn name_span(&self, used: Use, name: &Name) -> Span {
