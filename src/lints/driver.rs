@@ -14,9 +14,12 @@ pub fn run(explorer: &Explorer, shows: &dyn Fn(Code) -> bool, findings: &mut Fin
         return rules;
     }
 
+    // An order that is too large for Coder never runs, and would be slow to look through.
+    let is_too_large = findings.has_error_by_default(Code::TooManyDependencies);
+
     let survey = Survey::new(explorer, &rules);
     for lint in LINTS {
-        if lint.codes.iter().any(|&code| shows(code)) {
+        if !is_too_large && lint.codes.iter().any(|&code| shows(code)) {
             findings.extend((lint.check)(&survey).into_diagnostics());
         }
     }

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use indexmap::map::Entry;
 use rustc_hash::FxBuildHasher;
 
-use crate::diagnostic::{Code, Diagnostic, Label};
+use crate::diagnostic::{Code, Diagnostic, Label, Severity};
 use crate::source::Span;
 
 /// A fault that many places meet lists this many of them.
@@ -34,6 +34,12 @@ impl Findings {
             *known = known.clone().labels([Label::new(new.span, "also here")]).labels(new.related);
         }
         known.fix = fix;
+    }
+
+    /// Whether the default build has an error of this code.
+    pub fn has_error_by_default(&self, code: Code) -> bool {
+        let mut of_code = self.0.values().filter(|finding| finding.code == code);
+        of_code.any(|finding| finding.severity == Severity::Error && finding.when.is_none())
     }
 
     /// Whether the fault is known already, and at least as grave.

@@ -37,6 +37,17 @@ fn each_costly_template_ends_at_a_limit() {
 }
 
 #[test]
+fn sets_of_sets_are_unified_once_at_each_level() {
+    let nested = "toset([".repeat(30) + "1" + &"])".repeat(30);
+    let locals = format!("locals {{\nsets = {nested}\n}}\n");
+    let after = r#"length(setunion(local.sets, local.sets)) == 1 ? ["coder_script.b"] : []"#;
+
+    let project =
+        Project::with(scripts(&["a", "b"]) + &locals + &order("o", r#"["coder_script.a"]"#, after));
+    assert_eq!(project.check(&[]).codes(), [""; 0]);
+}
+
+#[test]
 fn a_result_that_would_be_too_large_is_not_built() {
     for expression in [
         r#"replace(local.text, "0", local.thousand)"#,

@@ -27,7 +27,7 @@ def wrong_selectors() -> Files:
 
 def many_excludes() -> Files:
     patterns = json.dumps([f"**/old-{n}-*/*.tf" for n in range(200_000)])
-    return inputs.templates(20) | {".orderlint.toml": f"version = 1\nexclude = {patterns}\n"}
+    return inputs.templates(20) | {".orderlint.toml": f"exclude = {patterns}\n"}
 
 
 def long_script() -> Files:

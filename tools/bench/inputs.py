@@ -24,8 +24,8 @@ def rule(run: list[str], after: list[str]) -> str:
     return "  rule {\n" + "".join(f"    {line}\n" for line in lines) + "  }\n"
 
 
-def order(rules: Iterable[str]) -> str:
-    return 'data "coder_script_order" "bench" {\n' + "".join(rules) + "}\n"
+def order(rules: Iterable[str], name: str = "bench") -> str:
+    return f'data "coder_script_order" "{name}" {{\n' + "".join(rules) + "}\n"
 
 
 def write(folder: Path, files: Files) -> Path:

@@ -23,8 +23,9 @@ def misspelled(size: int) -> inputs.Files:
 
 
 def with_typos(size: int) -> inputs.Files:
-    typo = inputs.templates(size).items()
-    return {name: text.replace("script.step_9", "script.stpe_9") for name, text in typo}
+    more = inputs.script("checkout")
+    more += inputs.order([inputs.rule(["coder_script.step_0"], ["coder_script.chekout"])], "first")
+    return {name: text + more for name, text in inputs.templates(size).items()}
 
 
 WORK = [
@@ -58,5 +59,5 @@ def cost(folder: Path, arguments: list[str]) -> Cost:
         return measure(folder, [ORDERLINT, *arguments], 15)
 
     # Each run needs the typos back.
-    restore = "sed -i s/script.step_9/script.stpe_9/ */main.tf"
+    restore = "sed -i s/script[.]checkout/script.chekout/ */main.tf"
     return measure(folder, [ORDERLINT, *arguments], 7, shlex.join(["sh", "-c", restore]))

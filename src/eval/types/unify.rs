@@ -73,12 +73,22 @@ fn unify_sequences(types: &[&Type]) -> Option<Type> {
     if !types.iter().any(is_set) {
         return Some(Type::list(common));
     }
+    if types.iter().all(is_set) {
+        return Some(Type::set(common));
+    }
 
     // Where a set meets another kind, Terraform takes one of the types as it is, and prefers a
-    // list.
+    // list. To unify several of them again would double the work at each level.
     let prefers_list = types.iter().any(is_list);
     let preferred = types.iter().copied().filter(if prefers_list { is_list } else { is_set });
-    let element = unify_children(&preferred.collect::<Vec<_>>())?;
+    let mut elements: Vec<&Type> = preferred.flat_map(|kind| kind.children()).collect();
+    elements.dedup();
+
+    let element = match elements[..] {
+        [only] => only.clone(),
+        _ if elements.contains(&&common) => common,
+        _ => Type::Unknown,
+    };
     Some(if prefers_list { Type::list(element) } else { Type::set(element) })
 }
 
