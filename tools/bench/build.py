@@ -14,7 +14,9 @@ ROOT = Path(__file__).resolve().parents[2]
 def run(scratch: Path) -> None:
     archive = scratch / "first.tar"
     commit = os.environ["BASELINE_COMMIT"]
-    subprocess.run(["git", "archive", "--prefix=first/", "-o", archive, commit], cwd=ROOT, check=True)
+    subprocess.run(
+        ["git", "archive", "--prefix=first/", "-o", archive, commit], cwd=ROOT, check=True
+    )
     subprocess.run(["tar", "-xf", archive], cwd=scratch, check=True)
 
     heading("`cargo build --release`", "Time", "Processor time")

@@ -112,5 +112,7 @@ def reversed_chain(size: int) -> Files:
 def changed_templates(size: int) -> Files:
     one = revisions(10)
     return {
-        name.replace("/", f"/template_{n}/"): text for n in range(size) for name, text in one.items()
+        name.replace("/", f"/template_{n}/"): text
+        for n in range(size)
+        for name, text in one.items()
     }

@@ -73,7 +73,7 @@ LOCALS = {
 
 # What an expression needs besides locals, by a word that shows it.
 BLOCKS = {
-    "coder_script.many": 'resource "coder_script" "many" {\ncount = 1000\n}\n',
+    "coder_script.many": 'resource "coder_script" "many" {\ncount = 1000\nrun_on_start = true\n}\n',
     "data.external": 'data "external" "unknown" {}\n',
     "data.coder_parameter": 'data "coder_parameter" "free" {\nname = "p"\ndefault = "a"\n}\n',
     "var.secret": 'variable "secret" {\ntype = string\ndefault = "s"\nsensitive = true\n}\n',
@@ -235,7 +235,7 @@ def shapes() -> Iterator[tuple[str, Files]]:
         for times in (1_000, 40_000, 1_000_000):
             text = f'join("", [{json.dumps(start)}, {repeated(item, times)}, {json.dumps(end)}])'
             loop = looped(f"{function}(local.document)")
-            yield f"{function} of {times:,} × {item!r}", template(f"document = {text}\n{loop}")
+            yield f"{function} of {times:,} times {item!r}", template(f"document = {text}\n{loop}")
 
     for value in HOARDED:
         hoard = f"[for i in local.numbers : [for j in range(200) : {value}]]"
