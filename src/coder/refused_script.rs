@@ -11,9 +11,11 @@ use crate::terraform::{Declaration, NodeId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Refusal {
-    /// Its `timeout` is below 1. The provider sees this when Terraform plans, and the other two
+    /// Its `timeout` is below 1. The provider sees this when Terraform plans, and the last two
     /// only when it creates the script.
     Timeout,
+    /// Its `timeout` is no number. Terraform sees this when it plans.
+    TimeoutType,
     /// It has `start_blocks_login` without `run_on_start`.
     BlocksLogin,
     /// It has none of `run_on_start`, `run_on_stop` and `cron`.
@@ -69,6 +71,11 @@ impl Build<'_> {
             && *seconds.decimal() < 1
         {
             refusals.push((Refusal::Timeout, "timeout"));
+        }
+
+        let timeout = self.evaluator.argument(script, "timeout");
+        if timeout.is_ok_and(|it| it.as_str().is_some() && it.convert(&Type::Number).is_err()) {
+            refusals.push((Refusal::TimeoutType, "timeout"));
         }
 
         let flag = |name| match self.tested(script, name, &Type::Bool, &true.into())? {

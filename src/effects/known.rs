@@ -296,7 +296,8 @@ pub const SERVERS: &[Server] = &[
     server("manage.py|django-admin runserver", ""),
     server(
         "code-server|openvscode-server",
-        "--install-extension --uninstall-extension --list-extensions --locate-extension -r -n -v",
+        "--install-extension --uninstall-extension --list-extensions --locate-extension \
+        --update-extensions -r -n -v",
     ),
     server("code serve-web", ""),
     server(
@@ -328,7 +329,7 @@ pub const SERVERS: &[Server] = &[
     server("filebrowser", "users config cmds rules hash upgrade completion"),
     server("websockify", "-D --daemon --run-once --timeout --idle-timeout"),
     server("dockerd|tailscaled", "--validate --cleanup -v"),
-    server("redis-server", "--daemonize *.conf -v"),
+    server("redis-server", "--daemonize *.conf -v --test-memory --check-system"),
     server("mongod", "--fork --shutdown --repair -f --config"),
     Server { with: "-D", ..server("sshd", "") },
     Server { with: "-n --nodaemon", ..server("supervisord", "") },
@@ -346,6 +347,8 @@ pub const LIKELY_SERVERS: &[&str] = &[
 ];
 /// To fail is an answer of these, so under `set -e` they are a way out of a loop.
 pub const QUESTIONS: &str = "false read grep pgrep pidof let";
+/// A command with one of these may end a server that the script has started.
+pub const STOP_ARGUMENTS: &str = "stop shutdown SHUTDOWN quit --shutdown";
 /// With one of these, any server only prints something.
 pub const HELP_ARGUMENTS: &str = "--help --version help version";
 /// Commands that run the program that follows them.

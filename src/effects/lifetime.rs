@@ -78,7 +78,8 @@ pub fn held_output(flow: &Flow) -> Option<Range<usize>> {
     // A script may wait for its jobs or end them, so only those after the last such command count.
     let may_collect = |step: &Step| {
         let is_waited = step.invocation.program == "wait" && !step.setting.is_background;
-        is_waited || step.is_kill() || step.may_be_anything()
+        let is_stopped = has_any(&step.invocation.words, known::STOP_ARGUMENTS);
+        is_waited || is_stopped || step.is_kill() || step.may_be_anything()
     };
     let first = flow.steps.iter().rposition(may_collect).map_or(0, |last| last + 1);
 

@@ -71,7 +71,7 @@ impl<'t> Evaluator<'t> {
         Ok(expr.references())
     }
 
-    pub(super) fn check_references(&self, scope: &Scope, expr: &Expr) -> Outcome<()> {
+    pub fn check_references(&self, scope: &Scope, expr: &Expr) -> Outcome<()> {
         for reference in self.references_in(expr)? {
             self.target(scope, reference)?;
         }

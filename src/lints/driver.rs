@@ -1,23 +1,26 @@
 //! Runs every check on one template.
 
-use super::{Analysis, Findings, LINTS, Survey, analyse, phase_fix};
+use super::{Analysis, Findings, LINTS, Survey, analyse, invalid_script, phase_fix};
 use crate::diagnostic::{BuildKind, Code};
 use crate::explore::Explorer;
 
 /// Adds to `findings`, and returns what the rules came to. `shows` says which codes are wanted.
 pub fn run(explorer: &Explorer, shows: &dyn Fn(Code) -> bool, findings: &mut Findings) -> Analysis {
     let rules = analyse(explorer, findings);
+    let survey = Survey::new(explorer, &rules);
 
     // A stop build resolves no rule, and runs no script of its own: an agent has had its stop
-    // scripts since it started.
+    // scripts since it started. Only the provider looks at them.
     if explorer.base_when.build == BuildKind::Stop {
+        findings.extend(invalid_script::check(&survey).into_diagnostics());
+        drop(survey);
         return rules;
     }
 
     // An order that is too large for Coder never runs, and would be slow to look through.
-    let is_too_large = findings.has_error_by_default(Code::TooManyDependencies);
+    let too_many = Code::TooManyDependencies;
+    let is_too_large = shows(too_many) && findings.has_error_by_default(too_many);
 
-    let survey = Survey::new(explorer, &rules);
     for lint in LINTS {
         if !is_too_large && lint.codes.iter().any(|&code| shows(code)) {
             findings.extend((lint.check)(&survey).into_diagnostics());

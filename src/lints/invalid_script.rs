@@ -29,7 +29,7 @@ pub fn check(survey: &Survey) -> Found {
 
             // Terraform validates a constant `timeout` even where the script has no instance.
             for refused in explorer.validation().refused_scripts(node, script) {
-                if refused.refusal == Refusal::Timeout {
+                if let Refusal::Timeout | Refusal::TimeoutType = refused.refusal {
                     found.faults.push(finding(tree, node, &refused));
                 }
             }
@@ -41,7 +41,7 @@ pub fn check(survey: &Survey) -> Found {
                 let is_created = !trial.is_import() && trial.when.build != BuildKind::Stop;
                 for refused in &trial.answer {
                     let is_reported = match refused.refusal {
-                        Refusal::Timeout => true,
+                        Refusal::Timeout | Refusal::TimeoutType => true,
                         Refusal::BlocksLogin => is_created,
                         Refusal::NeverRuns => is_created && may_never_run,
                     };
@@ -113,6 +113,9 @@ fn finding(tree: &Tree, node: NodeId, refused: &RefusedScript) -> Diagnostic {
     let (fault, help) = match refused.refusal {
         Refusal::Timeout => {
             ("has a `timeout` below 1", "leave `timeout` out, or make it `null`, for no limit")
+        }
+        Refusal::TimeoutType => {
+            ("has a `timeout` that is no number", "write it in seconds, as in `timeout = 300`")
         }
         Refusal::BlocksLogin => (
             "has `start_blocks_login` without `run_on_start`, so every start fails",

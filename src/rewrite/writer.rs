@@ -19,8 +19,8 @@ use crate::terraform::NodeId;
 
 const CAUTIONS: [&str; 2] = [
     "rules need Coder 2.39 or later; an older Coder ignores them and does not say so",
-    "`tflint --fix` deletes a `coder_script_order` as unused, unless the line above it says \
-     `# tflint-ignore: terraform_unused_declarations`",
+    "`tflint --fix` deletes a `coder_script_order` as unused, unless its file starts with \
+     `# tflint-ignore-file: terraform_unused_declarations`",
 ];
 
 pub struct Writer<'t> {

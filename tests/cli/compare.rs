@@ -1,5 +1,6 @@
 //! `compare`.
 
+mod doubts;
 mod formats;
 mod revisions;
 mod templates;
@@ -71,6 +72,13 @@ fn a_lost_wait_is_reported_without_those_that_follow_from_it() {
     assert_eq!(between(&template(&["b a", "c b", "d c"]), &new), ["wait-removed b a"]);
     assert_eq!(between(&template(&["b a", "c b", "d c", "d a"]), &new), ["wait-removed b a"]);
     assert_eq!(between(&new, &template(&["b a", "c b", "d c", "d a"])), ["wait-added b a"]);
+}
+
+#[test]
+fn a_wait_moves_to_the_other_phase_with_its_scripts() {
+    let old = scripts(&["a", "b"]) + &waits("b", "a", "");
+    let new = old.replace("run_on_start", "run_on_stop");
+    assert_eq!(between(&old, &new), ["script-changed a", "script-changed b"]);
 }
 
 #[test]

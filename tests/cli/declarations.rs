@@ -231,3 +231,15 @@ fn in_a_check_block_only_what_validation_sees_is_an_error() {
         ["warning[invalid-requires]"]
     );
 }
+
+#[test]
+fn what_a_block_of_rules_depends_on_must_be_declared() {
+    let depending = |target: &str| {
+        let header = "\"o\" {\n";
+        let text = ordered().replace(header, &format!("{header}depends_on = [{target}]\n"));
+        Project::with(text).check(&[]).codes()
+    };
+
+    assert_eq!(depending("coder_script.gone"), [INVALID]);
+    assert_eq!(depending("coder_script.a, coder_agent.main"), NONE);
+}

@@ -168,6 +168,7 @@ fn with_bystander(arguments: &str) -> Project {
 fn the_provider_refuses_some_scripts() {
     let refused = [
         "timeout = 0",
+        "timeout = \"5m\"",
         "timeout = \"-5\"",
         "count = 0\ntimeout = 0",
         "run_on_start = false",
@@ -181,6 +182,7 @@ fn the_provider_refuses_some_scripts() {
 
     let accepted = [
         "timeout = 1",
+        "timeout = \"300\"",
         "timeout = null",
         "timeout = length(data.coder_parameter.on.id)",
         "count = 0\nrun_on_start = false",
@@ -225,6 +227,10 @@ fn a_timeout_is_checked_in_the_stop_build_and_the_flags_are_not() {
         json!([["error", { "parameters": {}, "variables": {}, "build": "stop" }]])
     );
     assert_eq!(with("count = local.starts\ntimeout = 60 * local.starts").check(&[]).codes(), CLEAN);
+    assert_eq!(
+        with("timeout = 60 * local.starts").check(&["--no-explore", "--build", "stop"]).codes(),
+        ["error[invalid-script]"]
+    );
     assert_eq!(with("run_on_start = local.starts == 1").check(&[]).codes(), CLEAN);
 }
 

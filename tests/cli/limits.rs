@@ -221,6 +221,12 @@ fn coder_allows_exactly_100000_dependencies() {
     };
     assert_eq!(Project::with(template(400)).check(&[]).codes(), [""; 0]);
     assert_eq!(Project::with(template(401)).check(&[]).codes(), ["error[too-many-dependencies]"]);
+
+    let allowed = Project::with(template(401) + &script("c", "timeout = 0"));
+    assert_eq!(
+        allowed.check(&["--allow", "too-many-dependencies"]).codes(),
+        ["error[invalid-script]"]
+    );
 }
 
 #[test]

@@ -130,3 +130,12 @@ fn what_a_call_writes_for_a_sensitive_input_is_not_shown() {
         assert_kept(&project, &[], &value);
     }
 }
+
+#[test]
+fn a_password_in_a_module_source_is_not_repeated_in_help() {
+    let call = "module \"m\" {\nsource = \"git::https://me:hunter2@example.com/m.git\"\n}\n";
+    let rule = order("o", r#"["coder_script.a"]"#, r#"["module.m"]"#);
+
+    let shown = Project::with(scripts(&["a"]) + call + &rule).check(&[]).stdout;
+    assert!(shown.contains("--module-path SOURCE=DIR") && !shown.contains("hunter2"), "{shown}");
+}

@@ -174,7 +174,8 @@ impl Build<'_> {
     ) -> Outcome<()> {
         let Some(block) = site.block() else {
             read.findings.extend(schema::require_a_rule(self, site, source));
-            return Ok(());
+            let Some(depends_on) = site.declaration.value("depends_on") else { return Ok(()) };
+            return self.evaluator.check_references(&Scope::inside(module), depends_on);
         };
 
         let scope = Scope::arguments_of(source);

@@ -17,8 +17,8 @@ use super::{
     Change, CompareError, Compared, Difference, History, Line, Revision, Side, Uncompared, names,
     scripts,
 };
-use crate::coder::{self, Build, Template};
-use crate::diagnostic::{Diagnostic, When};
+use crate::coder::{self, Build, Site, Template};
+use crate::diagnostic::{Diagnostic, Severity, When};
 use crate::explore::{self, Explorer};
 use crate::source::Span;
 use crate::terraform::{Owners, Tree};
@@ -146,6 +146,12 @@ impl Gathered {
             Some(Opened { template, .. }) => coder::sites(template.tree(), template.sources()),
             None => Vec::new(),
         });
+        for (side, opened) in Side::BOTH.into_iter().zip(opened) {
+            if let Some(opened) = opened {
+                self.add_caveats(side, &opened.template, &sites[side as usize]);
+            }
+        }
+
         let waits = Waits { sites, steps: Cell::new(0) };
         self.ask(&explorers, "the waits", |builds| waits.compare(builds));
 
@@ -154,6 +160,26 @@ impl Gathered {
             declarations.filter(|it| names::has_scripts(it)).map(|it| names::address(it)).collect();
         for block in blocks {
             self.ask(&explorers, &block, |builds| scripts::compare(builds, &block));
+        }
+    }
+
+    /// What may keep Coder from running the rules as we read them.
+    fn add_caveats(&mut self, side: Side, template: &Template, sites: &[Site]) {
+        let tree = template.tree();
+
+        let mut faults: Vec<_> =
+            coder::refuse_drafts(tree, template.sources()).into_iter().collect();
+        if let Some(first) = sites.iter().find(|site| !site.is_draft) {
+            faults.extend(coder::check_provider_version(template, first.header()));
+        }
+        for fault in faults.into_iter().filter(|fault| fault.severity == Severity::Error) {
+            let reason = format!("the rules are refused: {}", fault.message);
+            self.omissions.insert(reason, Some((side, fault.span)));
+        }
+
+        for &start in tree.modules().flat_map(|(_, module)| &module.tofu_files) {
+            let reason = "a `.tofu` file is not read, and may add or change scripts and rules";
+            self.omissions.insert(reason.into(), Some((side, start)));
         }
     }
 
@@ -238,9 +264,11 @@ impl Opened<'_> {
         let tree = self.template.tree();
         let reader = self.revision.workspace.reader();
 
-        let own = tree.modules().flat_map(|(_, module)| &module.files);
+        let read = tree.modules().flat_map(|(_, module)| module.files.iter().copied());
+        let unread = tree.modules().flat_map(|(_, module)| &module.tofu_files);
+        let own = read.chain(unread.map(|start| start.file));
         let mut paths: BTreeSet<PathBuf> =
-            own.map(|&file| reader.sources.get(file).real.clone()).collect();
+            own.map(|file| reader.sources.get(file).real.clone()).collect();
         paths.extend(self.template.context.consulted());
         paths.extend(self.settings.variable_files.iter().cloned());
 

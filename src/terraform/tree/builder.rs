@@ -291,7 +291,11 @@ fn remedy(request: &Request) -> String {
         (Some(_), Some(_)) => "run `orderlint fetch`",
         (Some(_), None) => "run `terraform init`",
     };
-    format!("{first}, or pass --module-path {}=DIR", split_source(request.source).0)
+
+    // The user of an HTTP address comes with a password, or is a token.
+    let prefix = split_source(request.source).0;
+    let has_login = prefix.contains('@') && prefix.contains("http");
+    format!("{first}, or pass --module-path {}=DIR", if has_login { "SOURCE" } else { prefix })
 }
 
 impl Provenance {

@@ -49,6 +49,8 @@ fn a_script_that_may_end_gets_no_warning() {
     let cases = [
         "code-server --install-extension golang.go",
         "code-server --version",
+        "code-server --update-extensions",
+        "redis-server --test-memory 2",
         "code-server $FLAGS",
         "jupyter lab build",
         "rails s -d",
@@ -153,6 +155,7 @@ fn a_job_that_is_detached_brief_or_collected_holds_nothing() {
     let cases = [
         "./serve >/tmp/log 2>&1 &",
         "./serve &>/dev/null &",
+        "redis-server &\nmake seed\nredis-cli shutdown",
         "./serve &>>/tmp/log &",
         "./serve >&/tmp/log &",
         "./serve >/tmp/out 2>/tmp/err &",

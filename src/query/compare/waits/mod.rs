@@ -12,7 +12,7 @@ use super::template::{Answer, Builds, Found};
 use super::{Difference, Requirement, Side, Wait, scripts};
 use crate::coder::{Build, Site};
 use crate::limits;
-use crate::order::plan::{Follow, Form, Plan, TooMuchWork};
+use crate::order::plan::{Edge, Follow, Form, Plan, TooMuchWork};
 use crate::query::omissions;
 use crate::query::size::{self, TooLarge};
 use lost::{Lost, Search};
@@ -98,6 +98,16 @@ fn say_what_is_hidden(answer: &mut Answer, side: Side, sites: &[Site], order: &O
         answer.omissions.push((omission.span.map(|span| (side, span)), omission.reason));
     }
 
+    // Two such rules look alike, whatever their conditions or requirements are.
+    for link in &order.plan.links {
+        if let Some(condition) = &link.condition {
+            let reason = format!("this rule may not hold: {}", condition.unknown.cause.reason);
+            answer.omit(side, link.header, reason);
+        } else if link.requires.is_none() {
+            answer.omit(side, link.header, "what this rule requires is not known".into());
+        }
+    }
+
     for (index, script) in order.plan.scripts.iter().enumerate() {
         if let Some(reason) = order.unseen_waits.get(&index)
             && let Some(declaration) = &script.instance.declaration
@@ -155,6 +165,10 @@ impl<'a> Differ<'a> {
             self.add(Difference::WaitRemoved(wait), &removed, old, Some(self.new));
         }
 
+        self.drop_moved();
+        self.omit_doubted(Side::Old, old, self.new);
+        self.omit_doubted(Side::New, self.new, old);
+
         // A wait that both have has changed if a failure spreads along it in only one.
         let weakened = search(old, Some(self.new), Follow::Failure, gone)?;
         self.add_changed(weakened, old, self.new, Requirement::Completion)?;
@@ -163,6 +177,43 @@ impl<'a> Differ<'a> {
 
         self.add_context(old);
         Ok(())
+    }
+
+    /// A wait that is lost in one phase and gained in the other only follows its scripts.
+    fn drop_moved(&mut self) {
+        let ends = |wait: &Wait| (wait.run.clone(), wait.after.clone());
+
+        let (mut added, mut removed) = (FxHashSet::default(), FxHashSet::default());
+        for found in &self.answer.found {
+            match &found.difference {
+                Difference::WaitAdded(wait) => added.insert(ends(wait)),
+                Difference::WaitRemoved(wait) => removed.insert(ends(wait)),
+                _ => continue,
+            };
+        }
+
+        let is_moved = |wait: &Wait| added.contains(&ends(wait)) && removed.contains(&ends(wait));
+        self.answer.found.retain(|found| !found.difference.wait().is_some_and(is_moved));
+    }
+
+    /// Names the sync waits that are in doubt in `own`, and sure in `other`.
+    fn omit_doubted(&mut self, side: Side, own: &Order, other: &Order) {
+        let ends = |order: &Order, edge: &Edge| [order.names[edge.run], order.names[edge.after]];
+        let sure = other.edges.iter().filter(|edge| edge.doubt.is_none());
+        let sure: FxHashSet<[Name; 2]> = sure.map(|edge| ends(other, edge)).collect();
+
+        for edge in own.edges.iter().filter(|edge| edge.link.is_none()) {
+            if let Some(doubt) = &edge.doubt
+                && sure.contains(&ends(own, edge))
+            {
+                let [run, after] = ends(own, edge).map(|name| &self.interned[name]);
+                self.answer.omit(
+                    side,
+                    edge.span,
+                    format!("{run} may not wait for {after}: {doubt}"),
+                );
+            }
+        }
     }
 
     /// Adds those of `lost` for which `other` still has a wait, which now `requires` that.
