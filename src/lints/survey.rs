@@ -1,6 +1,6 @@
 //! What a check is given: a template, its resolved rules, and the plans of its builds.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -15,6 +15,8 @@ use crate::terraform::{NodeId, Tree};
 pub struct Survey<'a, 't> {
     pub explorer: &'a Explorer<'t>,
     pub rules: &'a Analysis,
+    /// The checks of awaited scripts share this answer.
+    pub(super) are_awaited_harmless: OnceCell<bool>,
     /// Checks share the plans of the builds that the explorer keeps.
     plans: RefCell<FxHashMap<When, Rc<Trial<Plan>>>>,
 }
@@ -43,7 +45,7 @@ impl Ordered<'_> {
 
 impl<'a, 't> Survey<'a, 't> {
     pub fn new(explorer: &'a Explorer<'t>, rules: &'a Analysis) -> Self {
-        Self { explorer, rules, plans: RefCell::default() }
+        Self { explorer, rules, are_awaited_harmless: OnceCell::new(), plans: RefCell::default() }
     }
 
     /// Runs a check on the plan of each nearby build.

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::actor::unread_text;
+use super::harmless::are_all_awaited_harmless;
 use super::surroundings::is_on_windows;
 use crate::coder::ScriptText;
 use crate::diagnostic::{Code, Diagnostic, Found};
@@ -33,6 +34,9 @@ pub fn check_each(
     // The draft form's waits ended by themselves.
     let sites = &survey.rules.sites;
     if sites.is_empty() || sites.iter().any(|site| site.is_draft) {
+        return Found::default();
+    }
+    if *survey.are_awaited_harmless.get_or_init(|| are_all_awaited_harmless(survey.rules)) {
         return Found::default();
     }
 

@@ -4,6 +4,7 @@ mod actor;
 mod awaited;
 pub(super) mod background_output;
 mod crowd;
+mod harmless;
 mod inputs;
 pub(super) mod lock_contention;
 mod needs;
