@@ -182,9 +182,8 @@ impl Script {
         self.enclosing(command).any(|scope| test(&scope.construct))
     }
 
-    /// Whether `command` runs in the shell of the command with the index `other`, or in one that
-    /// started that shell.
-    pub fn shares_shell(&self, command: &Command, other: usize) -> bool {
+    /// The index after the last command of the shell that runs `command`.
+    pub fn end_of_shell(&self, command: &Command) -> usize {
         let is_own_process = |scope: &&Scope| {
             use Construct::{Background, Shell, Stage, Stored, Subshell, Substitution};
             matches!(
@@ -192,7 +191,8 @@ impl Script {
                 Background | Stage { .. } | Substitution | Subshell | Shell { .. } | Stored(_)
             )
         };
-        self.enclosing(command).find(is_own_process).is_none_or(|it| it.commands.contains(&other))
+        let process = self.enclosing(command).find(is_own_process);
+        process.map_or(self.commands.len(), |scope| scope.commands.end)
     }
 
     /// The tests that lead to a command, each with whether it succeeded.

@@ -151,6 +151,28 @@ fn a_sync_wait_that_becomes_a_rule_is_no_change() {
 }
 
 #[test]
+fn a_sync_wait_needs_success_only_if_a_failure_can_keep_its_unit_from_completing() {
+    let unit = |name: &str, lines: &str| script(name, &format!("script = <<-EOT\n{lines}\nEOT"));
+    let waiter = unit("b", "coder exp sync want b a\ncoder exp sync start b\nwork");
+
+    for (lines, requires) in [
+        ("work\nCOMPLETE", COMPLETION),
+        ("(set -e; work)\nCOMPLETE", COMPLETION),
+        ("set -e\ntrap 'COMPLETE' EXIT\nwork", COMPLETION),
+        ("set -e\nwork\nCOMPLETE", ""),
+        ("work || exit 1\nCOMPLETE", ""),
+        ("set -e\nwork\ntrap 'COMPLETE' EXIT\nmore", ""),
+    ] {
+        let calls = lines.replace("COMPLETE", "coder exp sync complete a");
+        let provider = unit("a", &format!("coder exp sync start a\n{calls}"));
+        let old = [AGENT, &provider, &waiter].concat();
+        let new = scripts(&["a", "b"]) + &waits("b", "a", requires);
+
+        assert_eq!(between(&old, &new), [""; 0], "{lines}");
+    }
+}
+
+#[test]
 fn a_script_that_changes_its_phase_or_runtime_is_reported() {
     let old = scripts(&["a", "b"]) + "resource \"coder_agent\" \"other\" {}\n";
     let new = AGENT.to_owned()

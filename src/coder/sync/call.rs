@@ -49,6 +49,8 @@ pub struct Call {
     pub certainty: Certainty,
     /// An `EXIT` trap makes it, so it is made even if the script fails.
     pub is_trapped: bool,
+    /// A failure can end the script without this call. For a trap, that is one before it is set.
+    pub can_be_missed: bool,
 }
 
 #[derive(Debug)]

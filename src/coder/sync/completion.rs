@@ -61,41 +61,12 @@ pub fn completion(text: &ScriptText, script: &Script, call: &Call) -> Completion
         return Completion::Early(next.at.clone());
     }
 
-    let earlier = &script.commands[..call.command];
-    let is_fatal =
-        |it: &Command| script.shares_shell(it, call.command) && may_end_shell(script, it);
-    let can_be_missed = if call.is_trapped {
-        // Only a failure before the trap is set goes unnoticed.
-        let sets_trap =
-            |it: &Command| it.program() == "trap" && script.shares_shell(it, call.command);
-        let unguarded =
-            &earlier[..earlier.iter().rposition(|it| sets_trap(it) && names_exit(it)).unwrap_or(0)];
-        unguarded.iter().any(|it| is_fatal(it) && (is_work(it) || it.program() == "exit"))
-    } else {
-        earlier.iter().any(is_fatal)
-    };
-    if can_be_missed { Completion::OnSuccess } else { Completion::Always }
-}
-
-fn names_exit(trap: &Command) -> bool {
-    trap.arguments().iter().any(|it| it.is("0") || it.text().eq_ignore_ascii_case("exit"))
+    if call.can_be_missed { Completion::OnSuccess } else { Completion::Always }
 }
 
 fn blocks(command: &Command) -> bool {
     let Some(Invocation::Call(call)) = invocation(&command.words) else { return false };
     call.verb == Verb::Start && command.certainty != Certainty::Possible
-}
-
-fn may_end_shell(script: &Script, command: &Command) -> bool {
-    let is_exit = command.program() == "exit";
-    if command.certainty != Certainty::Possible {
-        return is_exit || command.stops_on_failure;
-    }
-
-    // The reader takes these two to succeed, and their author does not.
-    let is_doubted =
-        |(test, _): (&Command, bool)| matches!(test.program().as_str(), "cd" | "mkdir");
-    is_exit && script.guards(command).any(is_doubted)
 }
 
 /// Whether a command is the end of `make && coder exp sync complete ...`, which always runs.

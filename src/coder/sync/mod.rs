@@ -3,6 +3,7 @@
 
 mod call;
 mod completion;
+mod failures;
 mod invocation;
 mod mention;
 mod participant;

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
+use super::failures::Failures;
 use super::invocation::{Arguments, Invocation, invocation, is_coder};
 use super::mention::{mentions_sync, names_a_call};
 use super::{Call, Calls, InvalidCall, Name, Refusal, Unreadable, Verb};
@@ -70,6 +71,7 @@ struct Reading<'s> {
     understood: Vec<usize>,
     /// The `start`s so far, each with the command at which the job that it blocks ends.
     starts: Vec<(usize, usize)>,
+    failures: Failures,
 }
 
 impl<'s> Reading<'s> {
@@ -81,6 +83,7 @@ impl<'s> Reading<'s> {
             seen_to_run: running.map(|command| command.at.clone()).collect(),
             understood: Vec::new(),
             starts: Vec::new(),
+            failures: Failures::default(),
         }
     }
 
@@ -141,6 +144,9 @@ impl<'s> Reading<'s> {
         let certainty = if is_doubtful { Certainty::Possible } else { certainty };
         let is_trap =
             |construct: &Construct| matches!(construct, Construct::Trap { is_exit: true });
+        let is_trapped = script.is_within(command, is_trap);
+        let can_be_missed = self.failures.can_skip(script, index, is_trapped);
+
         // Text that is only stored may be run at any time.
         let after = if is_stored(script, command) { None } else { self.last_start(index) };
         for unit in names {
@@ -152,7 +158,8 @@ impl<'s> Reading<'s> {
                 command: index,
                 after,
                 certainty,
-                is_trapped: script.is_within(command, is_trap),
+                is_trapped,
+                can_be_missed,
             });
         }
 

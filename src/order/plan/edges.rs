@@ -35,8 +35,10 @@ pub enum Means {
     Sync {
         /// A stand-in if its name is a secret.
         unit: Rc<str>,
-        /// The unit is completed even if its script fails.
+        /// The unit is completed from an `EXIT` trap.
         is_trapped: bool,
+        /// The unit is completed whichever commands of its script fail.
+        outlasts_failure: bool,
     },
 }
 
@@ -45,7 +47,7 @@ impl Means {
     pub fn spreads_failure(&self) -> bool {
         match self {
             Self::Rule(requires) => matches!(requires, Some(Requires::Success) | None),
-            Self::Sync { is_trapped, .. } => !is_trapped,
+            Self::Sync { outlasts_failure, .. } => !outlasts_failure,
         }
     }
 
@@ -168,6 +170,12 @@ impl Plan {
             let name: Rc<str> = wait.wanted.shown().into();
             let trapping: FxHashSet<usize> =
                 unit.providers.iter().filter(|it| it.is_trapped).map(|it| it.script).collect();
+            let outlasting: FxHashSet<usize> = unit
+                .providers
+                .iter()
+                .filter(|it| it.outlasts_failure)
+                .map(|it| it.script)
+                .collect();
 
             for (number, provider) in unit.providers.iter().enumerate() {
                 if !provider.is_named || provider.script == wait.script {
@@ -187,13 +195,17 @@ impl Plan {
                     None
                 };
                 let provided = Reason::Provider { unit: wait.unit, provider: number };
-                let is_trapped = trapping.contains(&provider.script);
+                let means = Means::Sync {
+                    unit: name.clone(),
+                    is_trapped: trapping.contains(&provider.script),
+                    outlasts_failure: outlasting.contains(&provider.script),
+                };
 
                 edges.push(Edge {
                     run: wait.script,
                     after: provider.script,
                     phase: wait.phase,
-                    means: Means::Sync { unit: name.clone(), is_trapped },
+                    means,
                     doubt: doubt.map(Rc::from),
                     span: wait.span,
                     link: None,

@@ -102,7 +102,7 @@ impl Plan {
                     && match follow {
                         Follow::Sure => !is_shared(),
                         Follow::Possible => true,
-                        Follow::Failure => !one.is_trapped,
+                        Follow::Failure => !one.outlasts_failure,
                     }
             }
             (Reason::Held { link, .. }, Follow::Failure) => {

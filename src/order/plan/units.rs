@@ -40,8 +40,10 @@ pub(super) struct Provider {
     pub call: CallId,
     /// The script names the unit outright, and not only by a name that may turn out to be it.
     pub is_named: bool,
-    /// It completes the unit even if it fails.
+    /// It completes the unit from an `EXIT` trap, and so only when it ends.
     pub is_trapped: bool,
+    /// It completes the unit whichever of its commands fail.
+    pub outlasts_failure: bool,
 }
 
 #[derive(Default)]
@@ -193,12 +195,13 @@ fn add_unit<'a>(
 
         let is_known = used.call.unit.known().is_some();
         let is_sure_completion =
-            used.call.verb == Verb::Complete && used.call.certainty == Certainty::Sure;
+            is_known && used.call.verb == Verb::Complete && used.call.certainty == Certainty::Sure;
         providers.push(Provider {
             script,
             call: used.id,
             is_named: is_known || starters.contains(&used.id.0),
-            is_trapped: is_known && is_sure_completion && used.call.is_trapped,
+            is_trapped: is_sure_completion && used.call.is_trapped,
+            outlasts_failure: is_sure_completion && !used.call.can_be_missed,
         });
     }
     Unit { providers, has_unplaced_provider }
