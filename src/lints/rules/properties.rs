@@ -33,7 +33,12 @@ struct Model {
     /// has another agent.
     scripts: Vec<(usize, bool, bool)>,
     rules: Vec<Rule>,
+    /// Pairs of values that a validation does not allow together.
+    ruled_out: Vec<[Choice; 2]>,
 }
+
+/// A parameter and one of its values, by their indexes.
+type Choice = (usize, usize);
 
 #[derive(Clone, Debug)]
 struct Rule {
@@ -56,8 +61,11 @@ fn models() -> impl Strategy<Value = Model> {
     let rule = (condition(1), [side(), side()], rarely(0.3))
         .prop_map(|(condition, sides, is_completion)| Rule { condition, sides, is_completion });
     let scripts = prop::collection::vec((condition(2), rarely(0.04), rarely(0.04)), SCRIPTS);
-    (scripts, prop::collection::vec(rule, 1..7))
-        .prop_map(|(scripts, rules)| Model { scripts, rules })
+
+    // The first value is no default, so that the default start is allowed.
+    let pair = [(0..PARAMETERS.len(), 1..2_usize), (0..PARAMETERS.len(), 0..2_usize)];
+    (scripts, prop::collection::vec(rule, 1..7), prop::collection::vec(pair, 0..3))
+        .prop_map(|(scripts, rules, ruled_out)| Model { scripts, rules, ruled_out })
 }
 
 impl Model {
@@ -84,6 +92,17 @@ impl Model {
             blocks.push(format!("locals {{ {name} = {value} }}"));
         }
 
+        for (index, pair) in self.ruled_out.iter().enumerate() {
+            let [first, second] = pair.map(|(parameter, value)| {
+                let (name, values) = PARAMETERS[parameter];
+                format!("data.coder_parameter.{name}.value == \"{}\"", values[value])
+            });
+            let validation = format!("regex = {first} && {second} ? \"no\" : \"ok\"");
+            let body = format!("name = \"g{index}\"\ndefault = \"ok\"\n");
+            let body = format!("{body}option {{ value = \"ok\" }}\nvalidation {{ {validation} }}");
+            blocks.push(format!("data \"coder_parameter\" \"g{index}\" {{\n{body}\n}}"));
+        }
+
         for (index, &(count, stops, is_elsewhere)) in self.scripts.iter().enumerate() {
             let phase = if stops { "stop" } else { "start" };
             let agent = if is_elsewhere { "other" } else { "main" };
@@ -100,6 +119,14 @@ impl Model {
             blocks.push(format!("data \"coder_script_order\" \"r{index}\" {{\n{body}\n}}"));
         }
         blocks
+    }
+
+    fn allows(&self, start: &BTreeMap<String, String>) -> bool {
+        let is_made = |&(parameter, value): &Choice| {
+            let (name, values) = PARAMETERS[parameter];
+            start.get(name).map_or(values[0], String::as_str) == values[value]
+        };
+        !self.ruled_out.iter().any(|pair| pair.iter().all(is_made))
     }
 }
 
@@ -201,17 +228,24 @@ fn compare_with_brute_force(model: &Model) {
     let explored = folder.errors(None);
 
     let mut in_each = Vec::new();
-    for start in all_starts() {
+    for start in all_starts().into_iter().filter(|start| model.allows(start)) {
         in_each.extend(folder.errors(Some(&start)).into_iter().map(|found| (found, start.len())));
     }
     let values = |found: &Diagnostic| found.when.as_ref().map_or(0, |when| when.size());
-    assert_eq!(
-        fewest(explored.iter().map(|found| (found, values(found)))),
-        fewest(in_each.iter().map(|(found, values)| (found, *values)))
-    );
+    let ours = fewest(explored.iter().map(|found| (found, values(found))));
+    let expected = fewest(in_each.iter().map(|(found, values)| (found, *values)));
+
+    // The values that get a start past a validation are not chosen to be the fewest.
+    assert_eq!(ours.keys().collect::<Vec<_>>(), expected.keys().collect::<Vec<_>>());
+    if model.ruled_out.is_empty() {
+        assert_eq!(ours, expected);
+    }
 
     for found in &explored {
-        let again = folder.errors(Some(&found.when.clone().unwrap_or_default().parameters));
+        let start = found.when.clone().unwrap_or_default().parameters;
+        assert!(model.allows(&start), "{found:?} is in a start that is ruled out");
+
+        let again = folder.errors(Some(&start));
         assert!(again.iter().any(|it| it.code == found.code), "{found:?} is not in its own start");
     }
 }
@@ -252,7 +286,7 @@ proptest! {
     #[test]
     fn reordering_splitting_and_renaming_change_no_verdict(
         model in models(),
-        keys in prop::collection::vec(any::<u8>(), 32),
+        keys in prop::collection::vec(any::<u8>(), 40),
     ) {
         compare_with_shuffled(&model, &keys);
     }

@@ -56,6 +56,37 @@ fn rules_do_not_meet_in_a_start_that_is_ruled_out() {
 }
 
 #[test]
+fn a_cycle_is_found_if_only_a_larger_one_around_it_is_ruled_out() {
+    let edges = edge_if("local.ide", "a", "c")
+        + &edge_if("true", "c", "b")
+        + &edge_if("true", "a", "b")
+        + &edge_if("!local.git", "b", "a");
+
+    for (ide, forbidden, when) in [
+        (false, "false", json!({ "git": "false" })),
+        (false, "local.ide && !local.git", json!({ "git": "false" })),
+        (true, "local.ide && !local.git", json!({ "git": "false", "ide": "false" })),
+    ] {
+        let project = Project::with(guarded(ide, forbidden) + &scripts(&["a", "b", "c"]) + &edges);
+        assert_eq!(found(&project, &[]), error_when(when), "{ide}, {forbidden}");
+    }
+}
+
+#[test]
+fn a_conflict_is_found_if_only_the_nearest_start_that_has_it_is_ruled_out() {
+    let completion = edge_if("local.ide || local.expert", "a", "b")
+        .replace("\"a_b\"", "\"completion\"")
+        .replace("rule {", "rule {\nrequires = \"completion\"");
+    let edges = completion + &edge_if("!local.git", "a", "b");
+    let inputs = guarded(false, "local.ide && !local.git") + &checkbox("expert", false);
+
+    assert_eq!(
+        found(&Project::with(inputs + &scripts(&["a", "b"]) + &edges), &[]),
+        error_when(json!({ "expert": "true", "git": "false" }))
+    );
+}
+
+#[test]
 fn a_variables_validation_may_read_another_variable() {
     let variables = "variable \"ide\" {\ntype = bool\ndefault = true\n}\n\
                      variable \"git\" {\ntype = bool\ndefault = true\n\

@@ -1,7 +1,8 @@
 //! Edges that two rules declare with different requirements, under some values only.
 //!
 //! A conflict takes just two facts. So among those that claim one edge, we look for a pair that
-//! differs in its requirement and agrees on its values.
+//! differs in its requirement and agrees on its values. If a validation rules the start of that
+//! pair out, we look for the next.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -22,43 +23,82 @@ struct Witness {
 struct Witnesses {
     best: BTreeMap<[usize; 2], Witness>,
     work: usize,
+    /// The pairs of sites that need no further witness.
+    settled: BTreeSet<[usize; 2]>,
+    ruled_out: BTreeSet<When>,
+}
+
+/// The facts that surely declare one edge.
+struct Contest<'f> {
+    /// By which of the two requirements they have.
+    sides: [Vec<Fact<'f>>; 2],
+    claimants: Rc<BTreeSet<usize>>,
 }
 
 impl Search<'_, '_> {
     pub(super) fn conflicts(&mut self, facts: &[Fact]) {
-        let (links, owners) = links_of(facts);
-        let Some(edges) = order::contested_edges(&links) else { return self.give_up(facts, 0) };
+        let Some(contests) = contests(facts) else { return self.give_up(facts, 0) };
 
         let mut witnesses = Witnesses::default();
-        for claims in edges {
-            let claimants = Rc::new(claims.iter().map(|it| facts[owners[it.link]].site).collect());
-
-            // The claims that surely hold, by whether they require what the first claim does.
-            let mut same = Vec::new();
-            let mut others = Vec::new();
-            for claim in claims.iter().filter(|claim| links[claim.link].condition.is_none()) {
-                let is_same = links[claim.link].requires == links[claims[0].link].requires;
-                let side = if is_same { &mut same } else { &mut others };
-                side.push(facts[owners[claim.link]]);
+        loop {
+            for contest in &contests {
+                self.find_witnesses(contest, &mut witnesses);
             }
 
-            for fact in same {
-                witnesses.work += 1 + others.len();
-                if witnesses.work > limits::EXPLORATION_STEPS {
-                    self.give_up(&[fact], 0);
-                    break;
-                }
-                witnesses.pair(Choices::none(self.explorer), fact, &others, &claimants);
+            let ruled_out = witnesses.ruled_out.len();
+            self.confirm_witnesses(&mut witnesses);
+            if witnesses.ruled_out.len() == ruled_out {
+                return;
             }
-        }
-
-        // The default start has been checked.
-        let explorer = self.explorer;
-        let found = witnesses.best.into_values().filter(|it| it.when != explorer.base_when);
-        for witness in found.take(limits::STARTS) {
-            self.confirm(&witness.claimants, &witness.when);
+            if self.explorer.is_spent() {
+                return self.give_up(facts, 0);
+            }
         }
     }
+
+    fn find_witnesses(&mut self, contest: &Contest, witnesses: &mut Witnesses) {
+        let [same, others] = &contest.sides;
+        for &fact in same {
+            witnesses.work += 1 + others.len();
+            if witnesses.work > limits::EXPLORATION_STEPS {
+                return self.give_up(&[fact], 0);
+            }
+            witnesses.pair(Choices::none(self.explorer), fact, others, &contest.claimants);
+        }
+    }
+
+    fn confirm_witnesses(&mut self, witnesses: &mut Witnesses) {
+        // The default start has been checked.
+        let explorer = self.explorer;
+        let best = std::mem::take(&mut witnesses.best);
+        let unchecked = best.into_iter().filter(|(_, it)| it.when != explorer.base_when);
+
+        for (sites, witness) in unchecked.take(limits::STARTS) {
+            if self.confirm(&witness.claimants, &witness.when) {
+                witnesses.settled.insert(sites);
+            } else {
+                witnesses.ruled_out.insert(witness.when);
+            }
+        }
+    }
+}
+
+/// `None` if there are too many edges to look through.
+fn contests<'f>(facts: &[Fact<'f>]) -> Option<Vec<Contest<'f>>> {
+    let (links, owners) = links_of(facts);
+    let mut contests = Vec::new();
+
+    for claims in order::contested_edges(&links)? {
+        let mut sides = [Vec::new(), Vec::new()];
+        for claim in claims.iter().filter(|claim| links[claim.link].condition.is_none()) {
+            let differs = links[claim.link].requires != links[claims[0].link].requires;
+            sides[usize::from(differs)].push(facts[owners[claim.link]]);
+        }
+
+        let claimants = claims.iter().map(|claim| facts[owners[claim.link]].site).collect();
+        contests.push(Contest { sides, claimants: Rc::new(claimants) });
+    }
+    Some(contests)
 }
 
 impl Witnesses {
@@ -80,6 +120,9 @@ impl Witnesses {
             self.work += both.values.len();
 
             let sites = [first.site.min(second.site), first.site.max(second.site)];
+            if self.settled.contains(&sites) || self.ruled_out.contains(&both.when) {
+                continue;
+            }
             if self.best.get(&sites).is_none_or(|known| cost(&both.when) < cost(&known.when)) {
                 self.best.insert(sites, Witness { when: both.when, claimants: claimants.clone() });
             }

@@ -4,9 +4,10 @@
 //! a cycle there too, so it lies within one *tangle*: a strongly connected part of that overlay.
 //! Most templates have none, and we are done.
 //!
-//! For a tangle, pick an input that its facts read, and branch on the values that they have for it.
-//! Each branch keeps only the facts that agree, and so has fewer edges and smaller tangles, or
-//! none. A tangle that is left when all its inputs are decided is a cycle in one start.
+//! For a tangle, pick an input that its facts read, and branch on the values that they have for it,
+//! and on having none of those. Each branch keeps only the facts that agree, and so has fewer edges
+//! and smaller tangles, or none. A tangle that is left when all its inputs are decided is a cycle
+//! in one start.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::rc::Rc;
@@ -75,8 +76,20 @@ impl Search<'_, '_> {
         let sites = || Rc::new(tangle.iter().map(|fact| fact.site).collect());
         let origin = from.origin.clone().unwrap_or_else(sites);
         let Some(input) = undecided(tangle, &from.choices) else {
-            return self.confirm(&origin, &from.choices.when);
+            // It takes budget to find the values that get a start past a validation.
+            let is_allowed = self.confirm(&origin, &from.choices.when);
+            if !is_allowed && self.explorer.is_spent() {
+                self.give_up(tangle, 0);
+            }
+            return;
         };
+
+        // A cycle that does not need this input shows with fewer values, and perhaps only with a
+        // value that no fact here has, if a validation rules the others out.
+        let facts = tangle.iter().copied().filter(|fact| !fact.trial.reads(input)).collect();
+        let choices = from.choices.clone();
+        self.work += tangle.len() + choices.values.len();
+        queue.push_front(Branch { facts, choices, origin: Some(origin.clone()) });
 
         let mut tried = BTreeSet::new();
         for fact in tangle {

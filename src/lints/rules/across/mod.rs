@@ -137,20 +137,22 @@ impl Search<'_, '_> {
     }
 
     /// Resolves the sites in a real start with the values `when`, and reports what their edges make
-    /// there.
-    fn confirm(&mut self, sites: &BTreeSet<usize>, when: &When) {
+    /// there. Returns whether the validations allow that start without further values.
+    fn confirm(&mut self, sites: &BTreeSet<usize>, when: &When) -> bool {
         let explorer = self.explorer;
-        for when in explorer.allowed_with(when) {
-            let trials = resolve_all(explorer, sites.iter().map(|&site| &self.sites[site]), &when);
+        let allowed = explorer.allowed_with(when);
+        for when in &allowed {
+            let trials = resolve_all(explorer, sites.iter().map(|&site| &self.sites[site]), when);
             for trial in &trials {
                 self.work += RULE_WORK + ADDRESS_WORK * trial.answer.size.addresses;
             }
 
             let possible: Vec<_> = trials.iter().filter(|trial| !trial.is_forbidden()).collect();
             if !possible.is_empty() {
-                self.graph.add_edges(explorer, &possible, |it| explorer.happens(&when, it));
+                self.graph.add_edges(explorer, &possible, |it| explorer.happens(when, it));
             }
         }
+        allowed.contains(when)
     }
 
     /// Tries the start that takes the largest facts of the most rules, if those could add up to
@@ -173,9 +175,12 @@ impl Search<'_, '_> {
         if total <= MOST_DEPENDENCIES || is_known {
             return;
         }
-        if let Some(when) = self.explorer.allowed_with(&choices.when).first() {
-            let trials = resolve_all(self.explorer, self.sites, when);
-            self.graph.add(self.explorer, self.sites, &trials.iter().collect::<Vec<_>>());
-        }
+
+        // If the largest start is ruled out, a smaller one may still be too large.
+        let allowed = self.explorer.allowed_with(&choices.when);
+        let Some(when) = allowed.first() else { return self.give_up(facts, 0) };
+
+        let trials = resolve_all(self.explorer, self.sites, when);
+        self.graph.add(self.explorer, self.sites, &trials.iter().collect::<Vec<_>>());
     }
 }
