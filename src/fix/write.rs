@@ -8,6 +8,10 @@ use tempfile::TempPath;
 
 use crate::check::Change;
 use crate::source::ReadError;
+use crate::workspace::on_threads;
+
+/// Staging mostly waits for the disk, which can flush several files at once.
+const STAGING_THREADS: usize = 8;
 
 /// Why a file is left as it is.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -48,11 +52,14 @@ struct Staged<'a> {
 
 /// A fix may span files, so no file takes its place until all are staged.
 pub(super) fn write_all(changes: &[Change]) -> Result<(), Refusals> {
-    let mut refusals = Refusals::default();
+    let outcomes = on_threads(STAGING_THREADS, changes, |change| {
+        Staged::new(&change.real, &change.before.bytes, &change.after.bytes)
+    });
 
+    let mut refusals = Refusals::default();
     let mut staged = Vec::new();
-    for change in changes {
-        match Staged::new(&change.real, &change.before.bytes, &change.after.bytes) {
+    for (change, outcome) in changes.iter().zip(outcomes) {
+        match outcome {
             Ok(one) => staged.push(one),
             Err(error) => refusals.refused.push((change.real.clone(), error)),
         }

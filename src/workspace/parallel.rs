@@ -28,10 +28,10 @@ pub fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync)
 }
 
 /// Like `in_parallel`, for work that mostly waits and so does not depend on the number of cores.
-pub fn on_threads<T: Sync, R: Send>(
+pub fn on_threads<'a, T: Sync, R: Send>(
     threads: usize,
-    items: &[T],
-    work: impl Fn(&T) -> R + Sync,
+    items: &'a [T],
+    work: impl Fn(&'a T) -> R + Sync,
 ) -> Vec<R> {
     // Items differ too much in cost to be shared out beforehand, so each thread takes the next.
     let next = AtomicUsize::new(0);
