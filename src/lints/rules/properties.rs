@@ -232,14 +232,10 @@ fn compare_with_brute_force(model: &Model) {
         in_each.extend(folder.errors(Some(&start)).into_iter().map(|found| (found, start.len())));
     }
     let values = |found: &Diagnostic| found.when.as_ref().map_or(0, |when| when.size());
-    let ours = fewest(explored.iter().map(|found| (found, values(found))));
-    let expected = fewest(in_each.iter().map(|(found, values)| (found, *values)));
-
-    // The values that get a start past a validation are not chosen to be the fewest.
-    assert_eq!(ours.keys().collect::<Vec<_>>(), expected.keys().collect::<Vec<_>>());
-    if model.ruled_out.is_empty() {
-        assert_eq!(ours, expected);
-    }
+    assert_eq!(
+        fewest(explored.iter().map(|found| (found, values(found)))),
+        fewest(in_each.iter().map(|(found, values)| (found, *values)))
+    );
 
     for found in &explored {
         let start = found.when.clone().unwrap_or_default().parameters;
