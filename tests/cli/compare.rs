@@ -137,9 +137,12 @@ fn a_changed_requirement_is_reported_also_where_other_rules_make_the_wait() {
     assert_eq!(output.json()["changes"][0]["requires"], "completion");
 }
 
+fn unit(name: &str, lines: &str) -> String {
+    script(name, &format!("script = <<-EOT\n{lines}\nEOT"))
+}
+
 #[test]
 fn a_sync_wait_that_becomes_a_rule_is_no_change() {
-    let unit = |name: &str, lines: &str| script(name, &format!("script = <<-EOT\n{lines}\nEOT"));
     let old = AGENT.to_owned()
         + &unit("a", "trap 'coder exp sync complete a' EXIT\ncoder exp sync start a\nwork")
         + &unit("b", "coder exp sync want b a\ncoder exp sync start b\nwork");
@@ -152,7 +155,6 @@ fn a_sync_wait_that_becomes_a_rule_is_no_change() {
 
 #[test]
 fn a_sync_wait_needs_success_only_if_a_failure_can_keep_its_unit_from_completing() {
-    let unit = |name: &str, lines: &str| script(name, &format!("script = <<-EOT\n{lines}\nEOT"));
     let waiter = unit("b", "coder exp sync want b a\ncoder exp sync start b\nwork");
 
     for (lines, requires) in [

@@ -168,14 +168,8 @@ impl Plan {
         for (index, wait) in self.sync_waits.iter().enumerate() {
             let unit = &self.units[wait.unit];
             let name: Rc<str> = wait.wanted.shown().into();
-            let trapping: FxHashSet<usize> =
-                unit.providers.iter().filter(|it| it.is_trapped).map(|it| it.script).collect();
-            let outlasting: FxHashSet<usize> = unit
-                .providers
-                .iter()
-                .filter(|it| it.outlasts_failure)
-                .map(|it| it.script)
-                .collect();
+            let trapping = unit.scripts_that(|it| it.is_trapped);
+            let outlasting = unit.scripts_that(|it| it.outlasts_failure);
 
             for (number, provider) in unit.providers.iter().enumerate() {
                 if !provider.is_named || provider.script == wait.script {

@@ -78,6 +78,11 @@ impl Plan {
 }
 
 impl Unit {
+    /// The scripts that have a provider which passes `test`.
+    pub fn scripts_that(&self, test: impl Fn(&Provider) -> bool) -> FxHashSet<usize> {
+        self.providers.iter().filter(|it| test(it)).map(|it| it.script).collect()
+    }
+
     /// Whether scripts other than `script` and the waiter provide it, so that `script` need not.
     pub fn has_provider_beside(&self, script: usize, waiter: usize) -> bool {
         self.providers.iter().any(|it| it.is_named && it.script != script && it.script != waiter)
