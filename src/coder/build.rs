@@ -16,14 +16,14 @@ use crate::terraform::{Declaration, Mode, NodeId, RootValues, Tree};
 /// What all builds of a template share.
 pub struct Template<'t> {
     pub context: Context<'t>,
-    pub(super) values: RootValues,
+    pub values: RootValues,
     /// What flags have fixed, which is never varied.
     pub(super) fixed_parameters: BTreeMap<String, String>,
     pub(super) fixed_variables: BTreeSet<String>,
     pub(super) hints: Hints,
     is_lone_module: OnceCell<bool>,
-    pub(super) sync: super::sync::Shared,
-    pub(super) texts: super::text::Cache,
+    pub sync: crate::scripts::sync::Shared,
+    pub texts: crate::scripts::Cache,
 }
 
 impl<'t> Template<'t> {

@@ -7,11 +7,10 @@ mod preset;
 mod provider;
 mod provider_version;
 mod refused_script;
+pub mod resources;
 mod rule;
 mod schema;
 mod script;
-pub mod sync;
-mod text;
 mod together;
 
 pub use build::{Build, Template};
@@ -23,5 +22,4 @@ pub use provider_version::{
 pub use refused_script::{Refusal, RefusedScript, may_be_refused};
 pub use rule::{Requires, Rule, Side, Site, Stated, Written, refuse_drafts, sites, unchecked};
 pub use script::{Phase, Runtime, SCRIPT, Script, Selection, Standing};
-pub use text::ScriptText;
 pub use together::has_scripts_together;

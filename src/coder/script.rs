@@ -245,7 +245,7 @@ impl Build<'_> {
             .map_err(|reason| Failure::invalid(span, format!("`{name}` is not a bool: {reason}")))
     }
 
-    pub(super) fn runtime(&self, agent_id: Value) -> Runtime {
+    pub fn runtime(&self, agent_id: Value) -> Runtime {
         let Some(unknown) = agent_id.settled().as_unknown() else {
             // A lone module has no agent, and at most a placeholder for one.
             if agent_id.input.is_some() && self.template.is_lone_module() {

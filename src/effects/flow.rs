@@ -1,7 +1,8 @@
 //! How each command of a script is run: in the background, under a time limit, or as a poll.
 
 use super::arguments::{Invocation, has_any, spell};
-use super::known::{self, Role};
+use super::known::Role;
+use super::server_table;
 use crate::shell::{Certainty, Command, Construct, Guard, Loop, LoopKind, Script};
 
 /// The reader goes through a loop twice, so a way out is listed a few times. Among this many, a
@@ -131,7 +132,7 @@ impl<'s> Flow<'s> {
         let Some(step) = self.steps.get(next) else { return false };
         let scope = self.script.enclosing(step.command).next();
 
-        step.invocation.is_one_of(known::LOGGERS)
+        step.invocation.is_one_of(server_table::LOGGERS)
             && scope.is_some_and(|it| matches!(it.construct, Construct::Stage { is_last: true }))
     }
 
@@ -260,7 +261,7 @@ impl Step<'_> {
 
     fn may_end_a_loop(&self) -> bool {
         let is_question = self.invocation.role() == Some(Role::Tests)
-            || self.invocation.is_one_of(known::QUESTIONS);
+            || self.invocation.is_one_of(server_table::QUESTIONS);
         let is_assertion = self.command.stops_on_failure && is_question;
         let is_replaced = !self.command.words.is_empty() && self.command.is_wrapped_by("exec");
 

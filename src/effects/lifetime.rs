@@ -7,11 +7,36 @@ use std::ops::Range;
 use super::arguments::has_any;
 use super::flow::{Flow, Step};
 use super::server::{Stay, may_stay, stay};
-use super::{Cause, Endless, known};
+use super::server_table;
 use crate::shell::{Certainty, Construct, Sink};
 
 /// Coder gives a script's output this long to close once the script has ended.
 const OUTPUT_GRACE_SECONDS: f64 = 10.0;
+
+#[derive(Debug)]
+pub struct Endless {
+    pub cause: Cause,
+    pub at: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    Server,
+    /// A command such as `sleep infinity` or `tail -f`.
+    Idles,
+    Loop,
+    /// `wait`, for a job that is one of the others.
+    WaitsForJob,
+}
+
+/// A job that outlives its script.
+#[derive(Debug)]
+pub struct Job {
+    pub at: Range<usize>,
+    /// It is a known server, or never ends for another reason. Any other is only not known to be
+    /// brief.
+    pub is_endless: bool,
+}
 
 pub fn endless(flow: &Flow) -> Option<Endless> {
     if has_unread_commands(flow) {
@@ -70,7 +95,7 @@ pub fn likely_stay(flow: &Flow) -> Option<String> {
     flow.steps.iter().find(stays).map(|step| step.invocation.program.clone())
 }
 
-pub fn held_output(flow: &Flow) -> Option<Range<usize>> {
+pub fn held_output(flow: &Flow) -> Option<Job> {
     if has_unread_commands(flow) {
         return None;
     }
@@ -78,13 +103,14 @@ pub fn held_output(flow: &Flow) -> Option<Range<usize>> {
     // A script may wait for its jobs or end them, so only those after the last such command count.
     let may_collect = |step: &Step| {
         let is_waited = step.invocation.program == "wait" && !step.setting.is_background;
-        let is_stopped = has_any(&step.invocation.words, known::STOP_ARGUMENTS);
+        let is_stopped = has_any(&step.invocation.words, server_table::STOP_ARGUMENTS);
         is_waited || is_stopped || step.is_kill() || step.may_be_anything()
     };
     let first = flow.steps.iter().rposition(may_collect).map_or(0, |last| last + 1);
 
     let holder = flow.steps[first..].iter().find(|step| holds_output(flow, step))?;
-    Some(holder.command.at.clone())
+    let is_endless = matches!(stay(&holder.invocation), Stay::Forever(_));
+    Some(Job { at: holder.command.at.clone(), is_endless })
 }
 
 fn has_unread_commands(flow: &Flow) -> bool {
@@ -154,7 +180,7 @@ fn logs_a_job(flow: &Flow, step: &Step) -> bool {
     let feeder = scope.commands.start.checked_sub(1).map(|index| &flow.steps[index]);
 
     matches!(scope.construct, Construct::Stage { is_last: true })
-        && step.invocation.is_one_of(known::LOGGERS)
+        && step.invocation.is_one_of(server_table::LOGGERS)
         && feeder.is_some_and(|feeder| !is_brief(feeder))
 }
 
@@ -169,7 +195,7 @@ fn is_brief(step: &Step) -> bool {
             !is_long && !time.ends_with(['m', 'h', 'd'])
         }
         Stay::Unknown => {
-            invocation.is_one_of(known::BRIEF_PROGRAMS)
+            invocation.is_one_of(server_table::BRIEF_PROGRAMS)
                 || has_any(&invocation.words, "--daemon --daemonize --detach")
         }
     }

@@ -12,10 +12,12 @@ mod packages;
 pub mod path;
 mod roles;
 mod server;
+mod server_table;
 
 use std::ops::Range;
 
 pub use arguments::UNKNOWN;
+pub use lifetime::{Cause, Endless, Job};
 
 use crate::shell::{Reason, Script};
 use flow::Flow;
@@ -33,7 +35,7 @@ pub struct Effects {
     /// A program that may well keep it from ending. That is too little for a warning.
     pub likely_stay: Option<String>,
     /// A job that it leaves behind with its standard output or error.
-    pub held_output: Option<Range<usize>>,
+    pub held_output: Option<Job>,
     /// A limit kept some of it from being read.
     pub is_cut_short: bool,
 }
@@ -86,22 +88,6 @@ pub struct Lock {
     pub name: &'static str,
     pub is_sure: bool,
     pub at: Range<usize>,
-}
-
-#[derive(Debug)]
-pub struct Endless {
-    pub cause: Cause,
-    pub at: Range<usize>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cause {
-    Server,
-    /// A command such as `sleep infinity` or `tail -f`.
-    Idles,
-    Loop,
-    /// `wait`, for a job that is one of the others.
-    WaitsForJob,
 }
 
 impl Effects {

@@ -1,8 +1,8 @@
 //! Whether a command is one of those that stay in the foreground.
 
-use super::Cause;
 use super::arguments::{Invocation, UNKNOWN, has_any, is_listed};
-use super::known::{self, Server};
+use super::lifetime::Cause;
+use super::server_table::{self, Server};
 
 pub enum Stay {
     Forever(Cause),
@@ -16,7 +16,7 @@ pub fn stay(invocation: &Invocation) -> Stay {
     let words = without_launcher(&words);
 
     let Some((server, arguments)) = find(words) else { return Stay::Unknown };
-    let is_help = arguments.iter().any(|word| is_listed(known::HELP_ARGUMENTS, word))
+    let is_help = arguments.iter().any(|word| is_listed(server_table::HELP_ARGUMENTS, word))
         || arguments.last().is_some_and(|word| word == "-h");
     if is_help || has_any(arguments, server.unless) {
         return Stay::Ends;
@@ -32,7 +32,7 @@ pub fn stay(invocation: &Invocation) -> Stay {
 pub fn may_stay(invocation: &Invocation) -> bool {
     let words = all_words(invocation);
     matches!(stay(invocation), Stay::Forever(_))
-        || known::LIKELY_SERVERS.iter().any(|start| after(&words, start).is_some())
+        || server_table::LIKELY_SERVERS.iter().any(|start| after(&words, start).is_some())
 }
 
 fn all_words(invocation: &Invocation) -> Vec<String> {
@@ -43,7 +43,7 @@ fn all_words(invocation: &Invocation) -> Vec<String> {
 
 /// The row of a server, and the arguments after the row's own words.
 fn find(words: &[String]) -> Option<(&'static Server, &[String])> {
-    for server in known::SERVERS {
+    for server in server_table::SERVERS {
         if let Some(arguments) = after(words, server.words)
             && (server.with.is_empty() || has_any(arguments, server.with))
         {
@@ -59,7 +59,8 @@ fn find(words: &[String]) -> Option<(&'static Server, &[String])> {
 }
 
 fn without_launcher(words: &[String]) -> &[String] {
-    let Some(rest) = known::LAUNCHERS.iter().find_map(|launcher| after(words, launcher)) else {
+    let Some(rest) = server_table::LAUNCHERS.iter().find_map(|launcher| after(words, launcher))
+    else {
         return words;
     };
     let flags = rest.iter().take_while(|word| word.starts_with('-')).count();

@@ -1,6 +1,7 @@
 //! Runs every check on one template.
 
-use super::{Analysis, Findings, LINTS, Survey, analyse, invalid_script, phase_fix};
+use super::template::invalid_script;
+use super::{Analysis, Findings, LINTS, Survey, analyse, phase_fix};
 use crate::diagnostic::{BuildKind, Code};
 use crate::explore::Explorer;
 
@@ -21,7 +22,7 @@ pub fn run(explorer: &Explorer, shows: &dyn Fn(Code) -> bool, findings: &mut Fin
     let too_many = Code::TooManyDependencies;
     let is_too_large = shows(too_many) && findings.has_error_by_default(too_many);
 
-    for lint in LINTS {
+    for lint in LINTS.iter().copied().flatten() {
         if !is_too_large && lint.codes.iter().any(|&code| shows(code)) {
             findings.extend((lint.check)(&survey).into_diagnostics());
         }

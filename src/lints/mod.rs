@@ -3,15 +3,16 @@
 mod advice;
 mod driver;
 mod findings;
-mod invalid_script;
 mod module_inputs;
 mod opentofu;
 mod phase_fix;
 mod races;
 mod references;
 mod rules;
+mod scripts;
 mod survey;
 mod sync;
+mod template;
 
 pub use driver::run;
 pub use findings::Findings;
@@ -28,19 +29,12 @@ struct Lint {
 }
 
 /// Every check beyond Coder's own, which `rules` makes while it resolves the rules.
-const LINTS: &[Lint] = &[
-    Lint { codes: &[Code::InvalidScript], check: invalid_script::check },
-    Lint { codes: sync::CODES, check: sync::check_sync },
-    Lint { codes: &[Code::NeverEnds], check: races::never_ends::check },
-    Lint { codes: &[Code::BackgroundOutput], check: races::background_output::check },
-    Lint { codes: &[Code::PollDeadlock], check: races::poll_deadlock::check },
-    Lint { codes: &[Code::LockContention], check: races::lock_contention::check },
-    Lint { codes: &[Code::PreferRule], check: sync::prefer_rule },
-    Lint { codes: &[Code::NoTimeout], check: advice::prerequisite::no_timeout },
-    Lint { codes: &[Code::DelaysLogin], check: advice::prerequisite::delays_login },
-    Lint { codes: &[Code::GracePeriod], check: advice::grace::check },
-    Lint { codes: &[Code::ImplicitPhase], check: advice::implicit_phase::check },
-    Lint { codes: &[Code::MissingOrder], check: advice::missing_order::check },
-    Lint { codes: &[Code::Unchecked], check: opentofu::check },
-    Lint { codes: module_inputs::CODES, check: module_inputs::check },
+const LINTS: &[&[Lint]] = &[
+    template::LINTS,
+    scripts::LINTS,
+    advice::LINTS,
+    &[
+        Lint { codes: &[Code::Unchecked], check: opentofu::check },
+        Lint { codes: module_inputs::CODES, check: module_inputs::check },
+    ],
 ];

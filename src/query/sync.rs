@@ -4,9 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Edge;
 use crate::coder::Build;
-use crate::coder::sync::{Certainty, Name, Participant, Role, Verb};
 use crate::diagnostic::words;
 use crate::order::plan::Plan;
+use crate::scripts::sync::{Certainty, Name, Participant, Role, Verb};
 
 /// By script, why it may wait for more than `edges` say.
 pub(super) fn unseen_waits(build: &Build, plan: &Plan, edges: &[Edge]) -> FxHashMap<usize, String> {

@@ -14,6 +14,7 @@ pub mod json;
 pub mod sarif;
 pub mod summary;
 pub mod text;
+pub mod timeline;
 
 use std::path::{Path, PathBuf};
 

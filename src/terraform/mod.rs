@@ -5,6 +5,7 @@ mod json;
 mod loader;
 mod module;
 mod owners;
+pub mod references;
 mod remote;
 mod role;
 mod secrets;

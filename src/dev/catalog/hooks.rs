@@ -5,8 +5,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::coder::sync::{self, Call, Verb};
 use crate::coder::{Build, SCRIPT};
+use crate::scripts::sync::{self, Call, Verb};
 use crate::shell::{Certainty, Command, Construct, Script};
 use crate::terraform::{Given, Mode, Module, Tree};
 

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use crate::coder::sync::{ASSUMPTIONS, Call, Certainty, calls_in, mentions_sync};
-use crate::coder::{Build, Runtime, Script, ScriptText, Template};
+use crate::coder::{Build, Runtime, Script, Template};
 use crate::diagnostic::When;
 use crate::eval::{Outcome, Value};
 use crate::modules::catalog::UNSTATED_SCRIPT;
+use crate::scripts::ScriptText;
+use crate::scripts::sync::{ASSUMPTIONS, Call, Certainty, calls_in, mentions_sync};
 use crate::shell::{self, Session};
 
 /// By subject. `None` is unknown.

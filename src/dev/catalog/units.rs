@@ -2,7 +2,7 @@
 
 use super::symbolic::Symbolic;
 use super::term::{Piece, Term, bare_word};
-use crate::coder::sync::{ASSUMPTIONS, Call, Certainty, Name, calls_in};
+use crate::scripts::sync::{ASSUMPTIONS, Call, Certainty, Name, calls_in};
 use crate::shell::{self, Session, Source};
 use crate::syntax::Expr;
 

@@ -7,9 +7,21 @@ pub mod missing_order;
 pub mod prerequisite;
 mod proposal;
 
-use super::Ordered;
+use super::{Lint, Ordered, races, sync};
 use crate::coder::Script;
+use crate::diagnostic::Code;
 use crate::eval::{Kind, Type, Value};
+
+pub(super) const LINTS: &[Lint] = &[
+    Lint { codes: &[Code::PollDeadlock], check: races::poll_deadlock::check },
+    Lint { codes: &[Code::LockContention], check: races::lock_contention::check },
+    Lint { codes: &[Code::PreferRule], check: sync::prefer_rule },
+    Lint { codes: &[Code::NoTimeout], check: prerequisite::no_timeout },
+    Lint { codes: &[Code::DelaysLogin], check: prerequisite::delays_login },
+    Lint { codes: &[Code::GracePeriod], check: grace::check },
+    Lint { codes: &[Code::ImplicitPhase], check: implicit_phase::check },
+    Lint { codes: &[Code::MissingOrder], check: missing_order::check },
+];
 
 impl Ordered<'_> {
     /// An argument of a script. `None` if we do not know it, or must not tell.

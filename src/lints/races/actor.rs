@@ -5,11 +5,11 @@ use std::rc::Rc;
 
 use super::registry::{self, Fact};
 use super::surroundings::Surroundings;
-use crate::coder::ScriptText;
 use crate::diagnostic::{Gap, Label, words};
 use crate::effects::{Item, Making, Needing, path};
 use crate::eval::Instance;
 use crate::lints::Ordered;
+use crate::scripts::ScriptText;
 use crate::source::Span;
 
 /// What it costs to copy one deed and look it up, in steps of the plan.

@@ -1,20 +1,16 @@
 //! What scripts do when they run, and what goes wrong when they run together or wait in vain.
 
-mod actor;
-mod awaited;
-pub(super) mod background_output;
+pub(super) mod actor;
 mod crowd;
-mod harmless;
 mod inputs;
 pub(super) mod lock_contention;
 mod needs;
-pub(super) mod never_ends;
 mod order;
 pub(super) mod poll_deadlock;
 mod race;
 mod registry;
 mod reliance;
-mod surroundings;
+pub(super) mod surroundings;
 
 use indexmap::IndexMap;
 use indexmap::map::Entry;

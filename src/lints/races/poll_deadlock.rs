@@ -1,12 +1,12 @@
 //! `poll-deadlock`: a script polls without end for what only a script behind it makes.
 
 use super::actor::{Actor, Deed, quoted};
-use super::awaited::{Awaited, check_each, first_in_each_block};
 use super::crowd::{Crowd, crowds};
 use super::needs::Key;
 use crate::diagnostic::{Code, Diagnostic, Found, Gap};
 use crate::effects::{Item, Making, Needing, path};
 use crate::limits;
+use crate::lints::scripts::awaited::{Awaited, check_each, first_in_each_block};
 use crate::lints::{Ordered, Survey};
 use crate::order::plan::Follow;
 use crate::shell::after_word;

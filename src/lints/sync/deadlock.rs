@@ -2,10 +2,10 @@
 
 use super::{Scene, assuming, quoted};
 use crate::coder::Phase;
-use crate::coder::sync::Use;
 use crate::diagnostic::{Code, Diagnostic, Label};
 use crate::order::in_a_ring;
 use crate::order::plan::{Plan, Stall, Stuck};
+use crate::scripts::sync::Use;
 
 pub fn check(scene: &Scene, plan: &Plan) -> Vec<Diagnostic> {
     let stalls = Phase::BOTH.into_iter().flat_map(|phase| plan.stalls(phase));

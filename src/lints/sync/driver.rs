@@ -7,11 +7,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::starts::explore_starts;
 use super::{Missing, Verdict};
 use crate::coder::Site;
-use crate::coder::sync::Participant;
 use crate::diagnostic::{Diagnostic, Found, Gap};
 use crate::explore::{Depth, Trial};
 use crate::lints::{Analysis, Survey};
 use crate::order::{Link, Member};
+use crate::scripts::sync::Participant;
 use crate::source::Span;
 
 pub fn check_sync(survey: &Survey) -> Found {

@@ -1,8 +1,8 @@
 //! Notes on script text whose sync calls could not be read.
 
 use crate::coder::Build;
-use crate::coder::sync::{Participant, Participants, Unreadable};
 use crate::diagnostic::Gap;
+use crate::scripts::sync::{Participant, Participants, Unreadable};
 
 pub fn notes(build: &Build, participants: &Participants) -> Vec<Gap> {
     let mut gaps: Vec<Gap> = participants.all.iter().filter_map(|it| note(build, it)).collect();

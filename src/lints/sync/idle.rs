@@ -2,8 +2,8 @@
 
 use super::{Scene, as_argument, assuming, quoted};
 use crate::coder::Phase;
-use crate::coder::sync::{Use, Verb};
 use crate::diagnostic::{Code, Diagnostic, Found, Gap};
+use crate::scripts::sync::{Use, Verb};
 
 pub fn check(scene: &Scene) -> Found {
     let mut found = Found::default();

@@ -1,8 +1,8 @@
 //! `sync-invalid-call`: calls that Coder's CLI refuses.
 
 use super::{Scene, assuming, quoted};
-use crate::coder::sync::{InvalidCall, Participant, Refusal, Verb};
 use crate::diagnostic::{Code, Diagnostic, words};
+use crate::scripts::sync::{InvalidCall, Participant, Refusal, Verb};
 
 pub fn check(scene: &Scene) -> Vec<Diagnostic> {
     let mut findings = Vec::new();

@@ -1,8 +1,8 @@
 //! Wanted units that nothing provides, or that nothing completes.
 
 use super::{Scene, Verdict, as_argument, assuming, quoted};
-use crate::coder::sync::{Hidden, LostTrap, Name, Use, Verb, may_reach};
 use crate::diagnostic::{Code, Diagnostic, Gap, Label, Near, nearest, words};
+use crate::scripts::sync::{Hidden, LostTrap, Name, Use, Verb, may_reach};
 
 /// After looking through this many calls for nearest names, we suggest no more.
 const MOST_COMPARISONS: usize = 50_000;

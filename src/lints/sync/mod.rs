@@ -19,10 +19,10 @@ use rustc_hash::FxHashMap;
 pub use driver::check_sync;
 pub use prefer_rule::check as prefer_rule;
 
-use crate::coder::sync::{Hidden, Name, Participant, Units, Unseen, Use, Verb};
 use crate::coder::{Build, Phase, Site};
 use crate::diagnostic::{Code, Diagnostic, Found, Label, words};
 use crate::order::plan::Plan;
+use crate::scripts::sync::{Hidden, Name, Participant, Units, Unseen, Use, Verb};
 use crate::source::Span;
 use missing::Missing;
 

@@ -4,8 +4,8 @@ use indexmap::IndexMap;
 
 use super::{Scene, assuming, quoted};
 use crate::coder::Phase;
-use crate::coder::sync::{Use, Verb};
 use crate::diagnostic::{Code, Diagnostic, Label, words};
+use crate::scripts::sync::{Use, Verb};
 
 const LABELLED_SCRIPTS: usize = 8;
 

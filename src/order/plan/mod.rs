@@ -30,9 +30,9 @@ pub use units::SyncWait;
 pub use waves::waves;
 
 use super::{Link, Resolved, resolve};
-use crate::coder::sync::Participant;
 use crate::coder::{Build, Phase, Site};
 use crate::eval::Failure;
+use crate::scripts::sync::Participant;
 use moments::Moments;
 use roster::Roster;
 use units::Unit;

@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::coder::sync::{Participant, Role};
-use crate::coder::{self, Build, Phase, ScriptText};
+use crate::coder::{self, Build, Phase};
 use crate::eval::{Instance, Outcome, Value};
+use crate::scripts::ScriptText;
+use crate::scripts::sync::{Participant, Role};
 use crate::terraform::{Declaration, Key, Mode};
 
 /// The arguments that hold an agent's own scripts.

@@ -16,9 +16,9 @@ use rustc_hash::FxHashSet;
 
 use super::moments::{CallId, Moment, Moments, Reason};
 use super::{Plan, SyncWait};
-use crate::coder::sync::Participant;
 use crate::coder::{Phase, Standing};
 use crate::order::Member;
+use crate::scripts::sync::Participant;
 
 /// How many conditional `want`s are each tried as the one that is made.
 const TRIED_CONDITIONS: usize = 16;

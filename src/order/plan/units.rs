@@ -7,9 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Plan;
 use super::moments::{CallId, Moment, Moments, Reason};
 use super::roster::Roster;
-use crate::coder::sync::{Certainty, Name, Participant, Units, Use, Verb, Wait, may_reach};
 use crate::coder::{Build, Phase};
 use crate::order::MOST_DEPENDENCIES;
+use crate::scripts::sync::{Certainty, Name, Participant, Units, Use, Verb, Wait, may_reach};
 use crate::source::Span;
 
 /// A `start` that blocks until a unit is complete.

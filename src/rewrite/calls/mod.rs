@@ -10,8 +10,8 @@ pub use needed::{Needed, TextId, text_id};
 pub use tidy::tidied;
 
 use crate::coder::Template;
-use crate::coder::sync::{Call, Participant, Verb};
 use crate::diagnostic::Edit;
+use crate::scripts::sync::{Call, Participant, Verb};
 use crate::shell::{self, Removal, Script, Target, Word};
 use crate::source::{Sources, Span};
 

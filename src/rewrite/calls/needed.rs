@@ -5,8 +5,8 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::call_span;
-use crate::coder::sync::{Name, Participant, Units, Use, Verb, may_reach};
 use crate::coder::{Phase, Template};
+use crate::scripts::sync::{Name, Participant, Units, Use, Verb, may_reach};
 use crate::source::Span;
 use crate::terraform::NodeId;
 

@@ -6,11 +6,11 @@ use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{Builds, Candidate, Candidates, Reason};
-use crate::coder::sync::Participant;
 use crate::coder::{Phase, Template};
 use crate::diagnostic::Edit;
 use crate::limits;
 use crate::rewrite::{Needed, NewRule, TextId, Writer, call_span, removal, text_id, tidied};
+use crate::scripts::sync::Participant;
 
 /// The edits of each text that a replaced wait touches.
 type Edits = IndexMap<TextId, Vec<Edit>, FxBuildHasher>;

@@ -14,7 +14,6 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::starts::explore_starts;
-use crate::coder::sync::Unseen;
 use crate::coder::{Build, Site};
 use crate::diagnostic::{Code, Diagnostic, Fix, Found, Gap, Label, When};
 use crate::explore::{Depth, Trial};
@@ -22,6 +21,7 @@ use crate::limits;
 use crate::lints::Survey;
 use crate::order::plan::Plan;
 use crate::rewrite::{NewRule, Refusal, TextId, Writer};
+use crate::scripts::sync::Unseen;
 use crate::source::Span;
 
 /// What one build has.

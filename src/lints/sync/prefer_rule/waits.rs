@@ -4,14 +4,14 @@ use rustc_hash::FxHashSet;
 
 use super::rules::Pair;
 use super::{Builds, Candidate, Candidates, Reason, Snapshot};
-use crate::coder::sync::{
-    Call, Certainty, Completion, Participant, Role, Units, Verb, completion, is_work,
-};
 use crate::coder::{Requires, Template};
 use crate::diagnostic::{Label, When, words};
 use crate::lints::sync::quoted;
 use crate::order::plan::{CallId, Plan, SyncWait};
 use crate::rewrite::text_id;
+use crate::scripts::sync::{
+    Call, Certainty, Completion, Participant, Role, Units, Verb, completion, is_work,
+};
 use crate::shell::Construct;
 use crate::source::Span;
 

@@ -3,13 +3,14 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::mention::{encoded_mentions, mentions_sync};
 use super::trace::{self, Slot};
 use super::{Call, Calls, Name, passed};
-use crate::coder::{Build, Phase, Runtime, ScriptText, Template};
+use super::{encoded_mentions, mentions_sync};
+use crate::coder::{Build, Phase, Runtime, Template};
 use crate::diagnostic::Label;
 use crate::eval::{Failure, Instance, Outcome};
 use crate::limits;
+use crate::scripts::ScriptText;
 use crate::source::{Sources, Span};
 
 /// A text that may take part in the units of an agent.

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::coder::sync::ASSUMPTIONS;
 use crate::effects::{Effects, Needing};
 use crate::lints::Analysis;
+use crate::scripts::sync::ASSUMPTIONS;
 use crate::shell::{self, Session, Source};
 
 /// Whether, in every start, each of them is plain text that ends, holds no output and does not poll.

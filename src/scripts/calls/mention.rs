@@ -6,8 +6,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
 use super::Verb;
-use crate::coder::ScriptText;
 use crate::limits;
+use crate::scripts::ScriptText;
 use crate::shell::after_word;
 
 /// Whether `sync` is a word of the text, together with `exp` or just before a verb.

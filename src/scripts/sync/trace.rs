@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::Role;
-use super::mention::mentions_sync;
+use super::mentions_sync;
 use crate::coder::{SCRIPT, Template};
 use crate::source::{ReadError, SourceFile, Span, relative};
 use crate::syntax::{Attribute, Body, Call, Expr, ExprKind, Part, Reference};

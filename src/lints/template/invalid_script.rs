@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::Survey;
-use crate::coder::sync::Units;
 use crate::coder::{Build, Input, Refusal, RefusedScript, SCRIPT, may_be_refused};
 use crate::diagnostic::{BuildKind, Code, Diagnostic, Found, Gap, Label, When};
 use crate::explore::{Explored, Explorer, Trial};
+use crate::lints::Survey;
+use crate::scripts::sync::Units;
 use crate::source::Span;
 use crate::terraform::{Declaration, Mode, NodeId, Tree};
 

@@ -12,9 +12,9 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
 
-pub(super) use cache::{Cache, Fingerprint};
+pub use cache::{Cache, Fingerprint};
 
-use super::{Build, Template};
+use crate::coder::{Build, Template};
 use crate::effects::Effects;
 use crate::eval::{Cause, Instance, Kind, Outcome, Text, Value};
 use crate::limits;

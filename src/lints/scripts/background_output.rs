@@ -14,7 +14,7 @@ pub fn check(survey: &Survey) -> Found {
 }
 
 fn fault(ordered: &Ordered, awaited: &Awaited) -> Option<Diagnostic> {
-    let job = awaited.effects.held_output.as_ref()?;
+    let job = &awaited.effects.held_output.as_ref()?.at;
     if awaited.effects.endless.is_some() {
         return None;
     }

@@ -5,14 +5,14 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::actor::unread_text;
 use super::harmless::are_all_awaited_harmless;
-use super::surroundings::is_on_windows;
-use crate::coder::ScriptText;
 use crate::diagnostic::{Code, Diagnostic, Found};
 use crate::effects::Effects;
+use crate::lints::races::actor::unread_text;
+use crate::lints::races::surroundings::is_on_windows;
 use crate::lints::{Ordered, Survey};
 use crate::order::{Link, Member};
+use crate::scripts::ScriptText;
 
 /// One script on the `after` side of a rule.
 pub struct Awaited<'a> {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::invocation::{Invocation, invocation};
 use super::{Call, Verb};
-use crate::coder::ScriptText;
+use crate::scripts::ScriptText;
 use crate::shell::{Certainty, Command, Construct, Script, Word};
 
 /// What scripts do around their work. None of it takes long, or is what another script waits for.

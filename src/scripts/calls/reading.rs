@@ -1,7 +1,6 @@
 //! From a script's commands to its sync calls.
 
 use std::ops::Range;
-use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
@@ -9,7 +8,6 @@ use super::failures::Failures;
 use super::invocation::{Arguments, Invocation, invocation, is_coder};
 use super::mention::{mentions_sync, names_a_call};
 use super::{Call, Calls, InvalidCall, Name, Refusal, Unreadable, Verb};
-use crate::coder::{ScriptText, Template};
 use crate::shell::{Assumptions, Certainty, Command, Construct, Reason, Script, Word};
 
 /// An agent puts `coder` on the `PATH` of its scripts, and a sync call that fails is our subject.
@@ -19,30 +17,6 @@ pub const ASSUMPTIONS: Assumptions = Assumptions {
     is_of_interest: mentions_sync,
     follows_all: true,
 };
-
-impl Template<'_> {
-    /// Whether a script that has been read so far waits for a unit.
-    pub fn has_seen_a_want(&self) -> bool {
-        let texts = self.sync.calls.borrow();
-        texts.values().flat_map(|calls| &calls.all).any(|call| call.verb == Verb::Want)
-    }
-
-    pub fn calls_of(&self, text: &ScriptText) -> Rc<Calls> {
-        let read = || Rc::new(calls_in(&text.read(self)));
-        self.sync.calls.borrow_mut().entry(text.fingerprint()).or_insert_with(read).clone()
-    }
-
-    /// Whether an unknown or unread part of a text may make calls. This reads all of it.
-    pub fn is_open(&self, text: &ScriptText) -> bool {
-        let calls = self.calls_of(text);
-        if calls.is_open || !calls.is_abridged {
-            return calls.is_open;
-        }
-
-        let read = || calls_in(&text.read_whole(self)).is_open;
-        *self.sync.open_texts.borrow_mut().entry(text.fingerprint()).or_insert_with(read)
-    }
-}
 
 pub fn calls_in(script: &Script) -> Calls {
     let mut reading = Reading::new(script);

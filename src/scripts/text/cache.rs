@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use sha2::{Digest, Sha256};
 
 use super::ScriptText;
-use crate::coder::sync::ASSUMPTIONS;
 use crate::effects::Effects;
+use crate::scripts::sync::ASSUMPTIONS;
 use crate::shell::{self, Assumptions, Session};
 
 /// A digest of all that reading a text depends on.
@@ -52,7 +52,7 @@ impl ScriptText {
         (self.fingerprint(), origins, marks.map(|mark| mark.span).collect::<Vec<_>>())
     }
 
-    pub(in crate::coder) fn fingerprint(&self) -> Fingerprint {
+    pub(in crate::scripts) fn fingerprint(&self) -> Fingerprint {
         *self.fingerprint.get_or_init(|| {
             let mut digest = Sha256::new();
             for part in &self.parts {

@@ -1,0 +1,1 @@
+//! Agents, apps and parameters, as Coder and its provider take them.

@@ -1,0 +1,91 @@
+//! The commands that stay, and those that end at once.
+
+/// A command that stays in the foreground until it is killed.
+pub struct Server {
+    /// The program and the words that must follow it. `a|b` is either.
+    pub words: &'static str,
+    /// It stays only if it has one of these arguments, if there are any.
+    pub with: &'static str,
+    /// It ends, or goes into the background, if it has one of these.
+    pub unless: &'static str,
+    /// It serves nothing, and only keeps the script from ending.
+    pub is_idle: bool,
+}
+
+const fn server(words: &'static str, unless: &'static str) -> Server {
+    Server { words, with: "", unless, is_idle: false }
+}
+
+pub const SERVERS: &[Server] = &[
+    Server { is_idle: true, ..server("sleep infinity|inf", "") },
+    Server { is_idle: true, with: "-f -F --follow", ..server("tail", "--pid") },
+    Server { is_idle: true, with: "-f --follow", ..server("journalctl", "") },
+    Server { is_idle: true, ..server("watch", "-g --chgexit -e --errexit -q --equexit") },
+    server("python http.server|SimpleHTTPServer", ""),
+    server("python manage.py runserver", ""),
+    server("manage.py|django-admin runserver", ""),
+    server(
+        "code-server|openvscode-server",
+        "--install-extension --uninstall-extension --list-extensions --locate-extension \
+        --update-extensions -r -n -v",
+    ),
+    server("code serve-web", ""),
+    server(
+        "jupyter lab|notebook|server",
+        "build clean list stop password paths path extension \
+        workspaces licenses --generate-config --show-config",
+    ),
+    server(
+        "jupyter-lab|jupyter-notebook",
+        "build clean list stop password paths path workspaces \
+        licenses --generate-config --show-config",
+    ),
+    server("marimo edit|run", ""),
+    server("streamlit|flask|caddy run", ""),
+    server("uvicorn", ""),
+    server("gunicorn", "-D --daemon -c --config --check-config --print-config"),
+    server("rails s|server", "-d --daemon"),
+    server("php artisan serve", ""),
+    Server { with: "-S", ..server("php", "") },
+    server("next dev|start", ""),
+    server("vite", "build optimize -v"),
+    server("http-server|Xvfb", "-v"),
+    server("ttyd", "-v -o --once -q --exit-no-conn"),
+    server("kubectl proxy", ""),
+    server("postgres", "-V -C --single --describe-config"),
+    server("mysqld|mariadbd", "-D --daemonize --initialize --initialize-insecure --bootstrap -V"),
+    server("hugo server|serve", ""),
+    server("mkdocs|ollama|jekyll serve", "-B --detach"),
+    server("filebrowser", "users config cmds rules hash upgrade completion"),
+    server("websockify", "-D --daemon --run-once --timeout --idle-timeout"),
+    server("dockerd|tailscaled", "--validate --cleanup -v"),
+    server("redis-server", "--daemonize *.conf -v --test-memory --check-system"),
+    server("mongod", "--fork --shutdown --repair -f --config"),
+    Server { with: "-D", ..server("sshd", "") },
+    Server { with: "-n --nodaemon", ..server("supervisord", "") },
+    Server { with: "*off;", ..server("nginx", "-t") },
+];
+
+/// Commands that usually start a project's server, though only the project's files can tell.
+pub const LIKELY_SERVERS: &[&str] = &[
+    "npm|pnpm|yarn|bun dev|start|serve|watch",
+    "npm|pnpm|yarn|bun run dev|start|serve|watch|preview",
+    "ng serve",
+    "dotnet watch",
+    "mvn|mvnw spring-boot:run",
+    "gradle|gradlew bootRun",
+];
+/// To fail is an answer of these, so under `set -e` they are a way out of a loop.
+pub const QUESTIONS: &str = "false read grep pgrep pidof let";
+/// A command with one of these may end a server that the script has started.
+pub const STOP_ARGUMENTS: &str = "stop shutdown SHUTDOWN quit --shutdown";
+/// With one of these, any server only prints something.
+pub const HELP_ARGUMENTS: &str = "--help --version help version";
+/// Commands that run the program that follows them.
+pub const LAUNCHERS: &[&str] = &["npx", "bunx", "uvx", "bundle exec", "uv run", "poetry run"];
+/// The last stages of a pipeline that read for as long as there is input.
+pub const LOGGERS: &str = "tee cat logger ts";
+/// These end at once, or hand their work to a process that has other output.
+pub const BRIEF_PROGRAMS: &str = ": [ [[ test true false echo printf cd exit return export set \
+    command which date mkdir touch rm mv cp ln chmod chown cat tee grep sed kill pkill disown \
+    source . tmux screen service systemctl pm2 vncserver";

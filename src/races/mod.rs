@@ -1,0 +1,1 @@
+//! Who needs what another makes, given a plan.

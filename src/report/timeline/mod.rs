@@ -1,0 +1,1 @@
+//! A recorded start, as text, JSON and SVG.

@@ -1,0 +1,1 @@
+//! Expressions that fail in the arguments of any template.

@@ -1,0 +1,1 @@
+//! How script text is read.

@@ -1,0 +1,1 @@
+//! What Coder refuses in any template.
