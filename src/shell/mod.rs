@@ -8,6 +8,7 @@ mod builtins;
 mod command;
 mod expand;
 mod filters;
+pub mod flags;
 mod flow;
 mod loops;
 mod nested;
