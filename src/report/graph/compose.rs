@@ -199,9 +199,9 @@ impl Composer<'_> {
         let fate = self.fate(twins[0]);
 
         let name = match script.form {
-            Form::Resource => script.step.name.clone(),
             Form::Opaque(_) => script.step.block(),
             Form::Agent => script.address.rsplit('.').next().unwrap_or_default().into(),
+            _ => script.step.name.clone(),
         };
         let label = match twins.len() {
             _ if script.form == Form::Agent => name,

@@ -174,7 +174,7 @@ impl<'a> Document<'a> {
                 return self.opaque_modules.push(OpaqueModule { address, runtime, reason });
             }
             Form::Resource if script.is_sure() => &mut self.scripts,
-            Form::Resource => &mut self.possible_scripts,
+            _ => &mut self.possible_scripts,
         };
 
         let phases = |runs| {
