@@ -94,6 +94,11 @@ impl<K: Clone + Eq + Hash, T: Clone> Memo<K, T> {
 }
 
 impl Evaluator<'_> {
+    /// Makes what an earlier answer read count as read again.
+    pub fn recall(&self, reads: &Reads) {
+        self.reads.borrow_mut().extend(reads);
+    }
+
     /// Makes what a result read count as read by its caller.
     fn pass_on(&self, reads: &Reads, span: Span) -> Outcome<()> {
         let steps = reads.ids().len() / INPUTS_PER_STEP;
@@ -101,7 +106,7 @@ impl Evaluator<'_> {
         if steps > 0 {
             self.charge(steps, span)?;
         }
-        self.reads.borrow_mut().extend(reads);
+        self.recall(reads);
         Ok(())
     }
 }

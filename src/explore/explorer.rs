@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::search::{Depth, Search};
+use super::search::{Builds, Depth, Effort, Search};
 use super::{Explored, Trial};
-use crate::coder::{Asked, Build, Guards, Preset, Template};
+use crate::coder::{Asked, Build, Guards, Input, Preset, Template};
 use crate::diagnostic::{BuildKind, When};
 use crate::limits;
 
@@ -34,8 +34,8 @@ pub struct Explorer<'t> {
     pub explores: bool,
     /// A flag chose the kind of build.
     pub is_build_fixed: bool,
-    /// Starts one value away from the base, which many questions share.
-    neighbours: RefCell<FxHashMap<When, Rc<Build<'t>>>>,
+    /// Questions share builds, and so what those have evaluated.
+    builds: RefCell<FxHashMap<When, Rc<Build<'t>>>>,
     validation: OnceCell<Build<'t>>,
     presets: OnceCell<Vec<Preset>>,
     guards: OnceCell<Guards<'t>>,
@@ -51,7 +51,7 @@ impl<'t> Explorer<'t> {
             base_when,
             explores: options.explores,
             is_build_fixed: options.build.is_some(),
-            neighbours: RefCell::default(),
+            builds: RefCell::default(),
             validation: OnceCell::new(),
             presets: OnceCell::new(),
             guards: OnceCell::new(),
@@ -65,10 +65,16 @@ impl<'t> Explorer<'t> {
         }
 
         let new = || Rc::new(Build::new(self.template, when.clone()));
-        if when.size() > self.base_when.size() + 1 || self.spent.get() >= KEPT_STEPS {
+        if self.spent.get() >= KEPT_STEPS {
             return new();
         }
-        self.neighbours.borrow_mut().entry(when.clone()).or_insert_with(new).clone()
+        self.builds.borrow_mut().entry(when.clone()).or_insert_with(new).clone()
+    }
+
+    /// Whether a later question may be asked of this same build.
+    pub fn keeps(&self, build: &Build) -> bool {
+        self.spent.get() < KEPT_STEPS
+            || Rc::ptr_eq(&build.evaluator.root, &self.base.evaluator.root)
     }
 
     /// What `terraform validate` sees.
@@ -105,7 +111,7 @@ impl<'t> Explorer<'t> {
         let before = build.evaluator.steps();
         let Asked { answer, readings, doubts } = build.examine(question);
         let mut trial =
-            Trial { when, readings, answer, doubts, is_extreme: false, is_refused: false };
+            Trial { when, readings, answer, doubts, is_sample: false, is_refused: false };
         if trial.when == self.base_when {
             return trial;
         }
@@ -138,31 +144,55 @@ impl<'t> Explorer<'t> {
         self.base.evaluator.steps().saturating_add(self.spent.get())
     }
 
-    /// Asks a question of the base build, and then explores from there.
+    /// Asks a question of the builds that can change its answer: those that differ in what it reads.
+    /// [`Explorer::gaps`] words what was not tried.
+    pub fn search<T>(
+        &self,
+        builds: Builds,
+        effort: Effort,
+        question: impl Fn(&Build) -> T,
+    ) -> Explored<T> {
+        let ask = |when| self.ask(when, &question);
+        let mut explored = Search::new(&[self], effort, &ask).every_kind(builds);
+        explored.retain_possible(builds == Builds::All);
+        explored
+    }
+
+    /// Tries every build of the same kind as `first` that differs from it in what the question
+    /// reads.
+    pub fn explore<T>(&self, first: Rc<Trial<T>>, question: impl Fn(&Build) -> T) -> Explored<T> {
+        let ask = |when| self.ask(when, &question);
+        let mut explored = Search::new(&[self], Effort::Exhaustive, &ask).run(first);
+        explored.retain_possible(true);
+        explored
+    }
+
     pub fn explore_all<T>(&self, question: impl Fn(&Build) -> T) -> Explored<T> {
         self.explore(Rc::new(self.ask(self.base_when.clone(), &question)), question)
     }
 
-    /// Tries the starts that differ from `first` in what the question reads, those with fewer
-    /// values first. [`Explorer::gaps`] says whether they stand for all.
-    pub fn explore<T>(&self, first: Rc<Trial<T>>, question: impl Fn(&Build) -> T) -> Explored<T> {
-        self.explore_at_most(usize::MAX, Depth::All, first, question)
-    }
-
-    /// Like `explore`, for a question that is too costly to ask of more than `limit` starts.
     pub fn explore_at_most<T>(
         &self,
-        limit: usize,
-        depth: Depth,
+        _limit: usize,
+        _depth: Depth,
         first: Rc<Trial<T>>,
         question: impl Fn(&Build) -> T,
     ) -> Explored<T> {
         let ask = |when| self.ask(when, &question);
-        let mut explored =
-            Search { explorers: &[self], ask: &ask, limit, depth }.run(first.clone());
-
-        explored.trials.retain(|trial| Rc::ptr_eq(trial, &first) || !trial.is_forbidden());
+        let mut explored = Search::new(&[self], Effort::Thorough, &ask).run(first);
+        explored.retain_possible(true);
         explored
+    }
+
+    /// Whether the stop build may answer differently from the starts.
+    pub fn wants_stop<T>(&self, starts: &Explored<T>) -> bool {
+        self.explores && !self.is_build_fixed && starts.reads(&Input::Transition)
+    }
+
+    /// To a question that never asks, a prebuild is a start with a preset's values.
+    pub fn wants_prebuilds<T>(&self, starts: &Explored<T>) -> bool {
+        self.base_when.build == BuildKind::Prebuild
+            || (!self.is_build_fixed && starts.reads(&Input::Prebuild))
     }
 
     /// `when` itself if the validations allow it. Otherwise, the starts that they allow and that
@@ -171,19 +201,6 @@ impl<'t> Explorer<'t> {
         let explored = self.explore(Rc::new(self.ask(when.clone(), |_| ())), |_| ());
         let allowed = explored.trials.iter().filter(|trial| !trial.is_forbidden());
         allowed.map(|trial| trial.when.clone()).collect()
-    }
-
-    /// Drops the values of `when` that `shows` does not need.
-    pub fn shrink(&self, when: &When, shows: impl Fn(&When) -> bool) -> When {
-        let mut fewest = when.clone();
-        for name in when.parameters.keys() {
-            let mut smaller = fewest.clone();
-            smaller.parameters.remove(name);
-            if !self.is_spent() && shows(&smaller) {
-                fewest = smaller;
-            }
-        }
-        fewest
     }
 
     /// Whether the trial only leads to others: it leaves a parameter unknown to which they give

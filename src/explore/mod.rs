@@ -1,13 +1,16 @@
-//! Which builds to try, and whether that was all of them. Knows nothing of particular checks.
+//! Chooses the builds for every check, and says which it did not try. Knows nothing of particular
+//! checks.
 
 mod explorer;
+mod fewest;
 mod report;
+mod sample;
 mod search;
 mod together;
 mod trial;
 
 pub use explorer::{Explorer, Options};
-pub use report::too_many_starts;
-pub use search::Depth;
+pub use report::{too_many_starts, unknown_prebuilds};
+pub use search::{Builds, Depth, Effort};
 pub use together::together;
 pub use trial::{Explored, Trial};

@@ -4,47 +4,110 @@
 //! has the same answer, or first differs in one. Branching on that one, with the earlier ones held,
 //! covers every start exactly once.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashMap;
 
-use super::{Explored, Explorer, Trial};
+use super::{Explored, Explorer, Trial, sample};
 use crate::coder::{Doubt, Input, Reading};
 use crate::diagnostic::{BuildKind, When};
 use crate::limits;
 
-/// Starts with up to this many chosen values are tried however many they are.
+/// An exhaustive search tries the starts with up to this many chosen values, however many they are.
 const PAIRS: usize = 2;
 
-pub(super) struct Search<'a, 't, T> {
-    /// One, or one for each revision of a template that is compared.
-    pub explorers: &'a [&'a Explorer<'t>],
-    pub ask: &'a dyn Fn(When) -> Trial<T>,
-    /// The most starts to try.
-    pub limit: usize,
-    pub depth: Depth,
+/// The kinds of build that a question is about.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Builds {
+    /// Those that run scripts: starts and prebuilds.
+    Running,
+    /// Those that Terraform plans, which include the import and the stop build.
+    All,
 }
 
-/// Which combinations of values a question is about.
+/// How many builds a question is worth. Where more could change its answer, a [`sample`] of the
+/// rest is tried.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    /// For the checks of every template, which must be cheap.
+    Quick,
+    /// For a claim that rests on script text.
+    Thorough,
+    /// For a rule.
+    Exhaustive,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Depth {
     All,
-    /// Those in which at most one variable has another value than it was given.
     OneVariable,
 }
+
+pub(super) struct Search<'a, 't, T> {
+    /// One, or one for each revision of a template that is compared.
+    explorers: &'a [&'a Explorer<'t>],
+    effort: Effort,
+    question: &'a dyn Fn(When) -> Trial<T>,
+    /// A search that starts over asks nothing twice.
+    asked: RefCell<FxHashMap<When, Rc<Trial<T>>>>,
+}
+
+/// The other values to try for each of some inputs.
+pub(super) type Alternatives = IndexMap<Input, IndexSet<String>>;
 
 /// The starts that branch off one trial.
 struct Branches {
     when: When,
     /// The inputs that stay as they are in all of them.
     held: BTreeSet<Input>,
-    /// The inputs that the trial was the first to read, each with its other values.
-    fresh: IndexMap<Input, IndexSet<String>>,
+    /// The inputs that the trial was the first to read.
+    fresh: Alternatives,
 }
 
-impl<T> Search<'_, '_, T> {
-    /// The result includes the starts that no user can ask for.
+impl<'a, 't, T> Search<'a, 't, T> {
+    pub fn new(
+        explorers: &'a [&'a Explorer<'t>],
+        effort: Effort,
+        question: &'a dyn Fn(When) -> Trial<T>,
+    ) -> Self {
+        Self { explorers, effort, question, asked: RefCell::default() }
+    }
+
+    /// The starts, and then the other kinds of build if the question tells them from starts. The
+    /// result includes builds that no user can ask for.
+    pub fn every_kind(&self, builds: Builds) -> Explored<T> {
+        let explorer = self.explorers[0];
+        let mut explored = self.run(self.ask(explorer.base_when.clone()));
+
+        if builds == Builds::All && explorer.wants_stop(&explored) {
+            let stop = When { build: BuildKind::Stop, ..When::default() };
+            explored.append(self.run(self.ask(stop)));
+        }
+        if explorer.wants_prebuilds(&explored) {
+            self.add_prebuilds(&mut explored);
+        }
+        explored
+    }
+
+    fn add_prebuilds(&self, explored: &mut Explored<T>) {
+        let prebuilds: IndexSet<When> =
+            self.explorers.iter().flat_map(|explorer| explorer.prebuilds()).collect();
+        for when in prebuilds {
+            if self.is_spent() {
+                explored.cut_after = Some(0);
+                break;
+            }
+            explored.trials.push(self.ask_sample(when));
+        }
+
+        let presets = self.explorers.iter().flat_map(|explorer| explorer.presets());
+        explored.unknown_presets.extend(presets.filter_map(|preset| preset.unknown_prebuilds));
+    }
+
+    /// The builds of the same kind as `first`.
     pub fn run(&self, first: Rc<Trial<T>>) -> Explored<T> {
         if first.readings.iter().any(|reading| reading.input.is_parameter()) {
             // Reading the presets notes their values as ones to try.
@@ -70,10 +133,39 @@ impl<T> Search<'_, '_, T> {
             }
         }
 
-        if cut_after.is_some() && trials.len() < self.limit {
-            trials.push(Rc::new(self.extreme(&first)));
+        if cut_after.is_some() {
+            self.add_sample(&mut trials);
         }
         self.conclude(trials, cut_after)
+    }
+
+    fn ask(&self, when: When) -> Rc<Trial<T>> {
+        let mut asked = self.asked.borrow_mut();
+        asked.entry(when).or_insert_with_key(|when| Rc::new((self.question)(when.clone()))).clone()
+    }
+
+    /// Asks of a build whose values were not chosen for this question, and keeps those that it read.
+    fn ask_sample(&self, when: When) -> Rc<Trial<T>> {
+        let mut trial = (self.question)(when);
+        let read: BTreeSet<&Input> = trial.readings.iter().map(|reading| &reading.input).collect();
+        trial.when.parameters.retain(|name, _| read.contains(&Input::Parameter(name.clone())));
+        trial.when.variables.retain(|name, _| read.contains(&Input::Variable(name.clone())));
+        Rc::new(Trial { is_sample: true, ..trial })
+    }
+
+    /// A module has many switches, and the templates that call it are checked with their values.
+    fn is_of_a_lone_module(&self, effort: Effort) -> bool {
+        self.effort == effort && self.explorers[0].template.is_lone_module()
+    }
+
+    /// Whether to try all `size` starts that have `chosen` values.
+    fn has_room(&self, tried: usize, size: usize, chosen: usize) -> bool {
+        match self.effort {
+            _ if self.is_of_a_lone_module(Effort::Quick) => false,
+            Effort::Quick => tried + size <= limits::QUICK_STARTS,
+            Effort::Thorough => tried + size <= limits::THOROUGH_STARTS,
+            Effort::Exhaustive => tried + size <= limits::STARTS || chosen <= PAIRS,
+        }
     }
 
     fn hint_count(&self) -> usize {
@@ -87,9 +179,9 @@ impl<T> Search<'_, '_, T> {
     fn is_varied(&self, when: &When, reading: &Reading) -> bool {
         // A prebuild has only its preset's values.
         let is_preset = when.build == BuildKind::Prebuild && reading.input.is_parameter();
-        let is_second_variable = self.depth == Depth::OneVariable
-            && matches!(reading.input, Input::Variable(_))
-            && when.variables != self.explorers[0].base_when.variables;
+        let is_second_variable = matches!(reading.input, Input::Variable(_))
+            && !when.variables.is_empty()
+            && self.is_of_a_lone_module(Effort::Thorough);
 
         self.explorers[0].explores && !is_preset && !is_second_variable && !reading.is_fixed()
     }
@@ -102,11 +194,11 @@ impl<T> Search<'_, '_, T> {
 
         for depth in 0.. {
             let size: usize =
-                level.iter().flat_map(|it| it.fresh.values()).map(IndexSet::len).sum();
+                level.iter().flat_map(|branches| branches.fresh.values()).map(IndexSet::len).sum();
             if size == 0 {
                 break;
             }
-            if depth >= PAIRS && trials.len() + size > limits::STARTS {
+            if !self.has_room(trials.len(), size, depth + 1) {
                 return Some(depth);
             }
 
@@ -114,15 +206,15 @@ impl<T> Search<'_, '_, T> {
                 for (input, values) in fresh {
                     held.insert(input.clone());
                     for value in values {
-                        if self.is_spent() || trials.len() >= self.limit {
+                        if self.is_spent() {
                             return Some(depth);
                         }
 
                         let mut when = when.clone();
                         input.choose_in(&mut when, value);
-                        let trial = (self.ask)(when);
+                        let trial = self.ask(when);
                         level.push(self.branches(&trial, held.clone()));
-                        trials.push(Rc::new(trial));
+                        trials.push(trial);
                     }
                 }
             }
@@ -131,7 +223,7 @@ impl<T> Search<'_, '_, T> {
     }
 
     fn branches(&self, trial: &Trial<T>, held: BTreeSet<Input>) -> Branches {
-        let mut fresh: IndexMap<Input, IndexSet<String>> = IndexMap::new();
+        let mut fresh = Alternatives::new();
         for reading in &trial.readings {
             if held.contains(&reading.input) || !self.is_varied(&trial.when, reading) {
                 continue;
@@ -151,20 +243,61 @@ impl<T> Search<'_, '_, T> {
         Branches { when: trial.when.clone(), held, fresh }
     }
 
-    /// The start with every parameter changed, which finds the list that is empty only when no box
-    /// is ticked.
-    fn extreme(&self, first: &Trial<T>) -> Trial<T> {
-        let mut when = first.when.clone();
-        for (input, values) in self.branches(first, BTreeSet::new()).fresh {
-            if let (true, Some(value)) = (input.is_parameter(), values.first()) {
-                input.choose_in(&mut when, value.clone());
+    /// Tries a few starts that change many values at once, and each preset.
+    fn add_sample(&self, trials: &mut Vec<Rc<Trial<T>>>) {
+        let base = trials[0].when.clone();
+        let mut seen: BTreeSet<When> = trials.iter().map(|trial| trial.when.clone()).collect();
+        let mut alternatives = Alternatives::new();
+        let mut held: BTreeSet<Input> = Input::all_chosen_in(&base).collect();
+        let mut learned_from = 0;
+
+        // A changed value can lead to inputs that no earlier start read.
+        for _ in 0..limits::SAMPLE_ROUNDS {
+            let known = alternatives.len();
+            for trial in &trials[learned_from..] {
+                let mut fresh = self.branches(trial, held.clone()).fresh;
+                // The import has no other chosen value, and a variable makes an error a warning.
+                for reading in trial.readings.iter().filter(|reading| reading.is_import_value("")) {
+                    fresh.entry(reading.input.clone()).or_default().shift_remove("");
+                }
+                held.extend(fresh.keys().cloned());
+                fresh.retain(|input, values| {
+                    !values.is_empty()
+                        && (input.is_parameter() || self.effort != Effort::Exhaustive)
+                });
+                alternatives.extend(fresh);
+            }
+            learned_from = trials.len();
+            if alternatives.len() == known {
+                break;
+            }
+
+            let mut starts = sample::each_value(&base, &alternatives);
+            if !self.is_of_a_lone_module(Effort::Quick) {
+                starts.extend(sample::each_pair(&base, &alternatives));
+            }
+            let presets = self.explorers.iter().flat_map(|explorer| explorer.presets());
+            starts.extend(presets.map(|preset| sample::preset(&base, &alternatives, preset)));
+
+            for (index, when) in starts.into_iter().enumerate() {
+                if index > 0 && self.is_spent() {
+                    return;
+                }
+                if seen.insert(when.clone()) {
+                    trials.push(self.ask_allowed(when));
+                }
             }
         }
+    }
 
-        let mut trial = (self.ask)(when);
-        let read: BTreeSet<Input> = trial.readings.iter().map(|it| it.input.clone()).collect();
-        trial.when.parameters.retain(|name, _| read.contains(&Input::Parameter(name.clone())));
-        Trial { is_extreme: true, ..trial }
+    /// One value that a validation refuses must not cost the sample all the others of its start.
+    fn ask_allowed(&self, when: When) -> Rc<Trial<T>> {
+        let trial = self.ask_sample(when);
+        let mut allowed = trial.when.clone();
+        for reading in trial.readings.iter().filter(|reading| reading.is_forbidden) {
+            reading.input.reset_in(&mut allowed);
+        }
+        if allowed == trial.when { trial } else { self.ask_sample(allowed) }
     }
 
     /// Says of each input that was read whether its tried values stand for all.
@@ -184,9 +317,10 @@ impl<T> Search<'_, '_, T> {
                 // What is done with an unknown or with the import's value says nothing of the rest.
                 let has_value = reading.value.is_some() && !reading.is_import_only;
                 let mut doubt =
-                    trial.doubts.iter().find(|it| has_value && it.input == *input).cloned();
+                    trial.doubts.iter().find(|doubt| has_value && doubt.input == *input).cloned();
                 if doubt.is_none() && (judged.insert(input) || reading.has_unknown_values()) {
-                    doubt = self.explorers.iter().find_map(|it| it.template.doubt(reading));
+                    doubt =
+                        self.explorers.iter().find_map(|explorer| explorer.template.doubt(reading));
                 }
                 if let Some(doubt) = doubt {
                     doubts.entry(input.clone()).or_insert(doubt);
@@ -194,6 +328,7 @@ impl<T> Search<'_, '_, T> {
             }
         }
 
-        Explored { trials, cut_after, doubts: doubts.into_values().collect(), is_narrowed }
+        let doubts = doubts.into_values().collect();
+        Explored { trials, cut_after, doubts, unknown_presets: Vec::new(), is_narrowed }
     }
 }

@@ -1,9 +1,8 @@
 //! Explores two revisions of a template at once, giving both the same values.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::search::{Depth, Search};
+use super::search::{Builds, Effort, Search};
 use super::{Explorer, Trial, report};
 use crate::coder::{Build, Input};
 use crate::diagnostic::When;
@@ -25,8 +24,7 @@ pub fn together<'t, T>(
     question: impl Fn(&Build, &Build) -> T,
 ) -> Together<T> {
     let ask = |when: When| ask_both(old, new, when, &question);
-    let search = Search { explorers: &[old, new], ask: &ask, limit: usize::MAX, depth: Depth::All };
-    let explored = search.run(Rc::new(ask(new.base_when.clone())));
+    let explored = Search::new(&[old, new], Effort::Exhaustive, &ask).every_kind(Builds::Running);
 
     let mut untried = Vec::new();
     if let Some(covered) = explored.cut_after {
@@ -36,26 +34,15 @@ pub fn together<'t, T>(
         let (input, reason) = (doubt.input.in_words(), doubt.reason.in_words());
         untried.push(format!("not every value of {input} is tried: {reason}"));
     }
-
-    let has_prebuilds = explored.reads(&Input::Prebuild) && !new.is_build_fixed;
-    let mut trials: Vec<_> = explored.trials.into_iter().filter_map(Rc::into_inner).collect();
-    if has_prebuilds {
-        let prebuilds: BTreeSet<When> = old.prebuilds().chain(new.prebuilds()).collect();
-        for mut trial in prebuilds.into_iter().map(ask) {
-            let read: BTreeSet<Input> = trial.readings.iter().map(|it| it.input.clone()).collect();
-            trial.when.parameters.retain(|name, _| read.contains(&Input::Parameter(name.clone())));
-            trials.push(trial);
-        }
-
-        if old.presets().iter().chain(new.presets()).any(|it| it.unknown_prebuilds.is_some()) {
-            untried.push("a preset that keeps prebuilds has unknown values".into());
-        }
+    if !explored.unknown_presets.is_empty() {
+        untried.push("a preset that keeps prebuilds has unknown values".into());
     }
 
     let reported = |trial: Compared<T>| {
         Some((new.as_reported(&trial.when).unwrap_or_default(), trial.answer?))
     };
-    Together { answers: trials.into_iter().filter_map(reported).collect(), untried }
+    let trials = explored.trials.into_iter().filter_map(Rc::into_inner);
+    Together { answers: trials.filter_map(reported).collect(), untried }
 }
 
 fn ask_both<T>(
@@ -75,7 +62,7 @@ fn ask_both<T>(
         readings: Vec::new(),
         answer,
         doubts: Vec::new(),
-        is_extreme: false,
+        is_sample: false,
         is_refused: false,
     };
     let sides: Vec<&Trial<()>> = [&before].into_iter().chain(&after).collect();
@@ -94,7 +81,8 @@ fn ask_both<T>(
 /// A value that only one revision offers is a start of that revision, so it is compared.
 fn is_ruled_out(sides: &[&Trial<()>]) -> bool {
     let readings = || sides.iter().flat_map(|side| &side.readings);
-    let is_offered = |input: &Input| readings().any(|it| it.input == *input && !it.is_forbidden);
+    let is_offered =
+        |input: &Input| readings().any(|reading| reading.input == *input && !reading.is_forbidden);
 
     sides.iter().all(|side| side.is_forbidden())
         || readings().any(|reading| reading.is_forbidden && !is_offered(&reading.input))

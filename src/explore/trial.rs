@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use crate::coder::{Doubt, Input, Reading};
 use crate::diagnostic::When;
+use crate::source::Span;
 
 /// One answer, which holds for every start that agrees with its readings.
 pub struct Trial<T> {
@@ -13,7 +14,7 @@ pub struct Trial<T> {
     /// Where the answer rests on more of an input than its tried values settle.
     pub doubts: Vec<Doubt>,
     /// Fewer values than `when` has may give the same answer.
-    pub is_extreme: bool,
+    pub is_sample: bool,
     /// The validation of something that the question did not read rules this start out.
     pub is_refused: bool,
 }
@@ -27,6 +28,8 @@ pub struct Explored<T> {
     pub cut_after: Option<usize>,
     /// One for each input of which values that were not tried may give another answer.
     pub doubts: Vec<Doubt>,
+    /// The headers of the presets whose prebuilds were not tried, because a value is unknown.
+    pub unknown_presets: Vec<Span>,
     /// An input was read that flags, or the kind of build, keep from being varied.
     pub is_narrowed: bool,
 }
@@ -65,6 +68,25 @@ impl<T> Trial<T> {
 }
 
 impl<T> Explored<T> {
+    pub(super) fn append(&mut self, other: Self) {
+        self.trials.extend(other.trials);
+        self.cut_after = self.cut_after.into_iter().chain(other.cut_after).min();
+        self.is_narrowed |= other.is_narrowed;
+        for doubt in other.doubts {
+            if !self.doubts.iter().any(|known| known.input == doubt.input) {
+                self.doubts.push(doubt);
+            }
+        }
+    }
+
+    /// Leaves out the builds that nobody can have, except the one that the flags ask for.
+    pub(super) fn retain_possible(&mut self, has_import: bool) {
+        let others = self.trials.split_off(1).into_iter();
+        let is_possible =
+            |trial: &Rc<Trial<T>>| !trial.is_forbidden() && (has_import || !trial.is_import());
+        self.trials.extend(others.filter(is_possible));
+    }
+
     pub fn reads(&self, input: &Input) -> bool {
         self.trials.iter().any(|trial| trial.reads(input))
     }

@@ -23,3 +23,13 @@ pub const PATTERN_SAMPLES: usize = 64;
 pub const TRIED_TEXT_LENGTH: usize = 1_024;
 /// Elements in a list that is made up to have a certain length.
 pub const TRIED_LIST_LENGTH: usize = 16;
+/// Starts in which one of the checks of every template is tried before we settle for a sample.
+pub const QUICK_STARTS: usize = 24;
+/// The same for sync units.
+pub const THOROUGH_STARTS: usize = 256;
+/// Values of one input that a sample tries.
+pub const SAMPLED_VALUES: usize = 32;
+/// Times that a sample is drawn, because the one before it led to more inputs.
+pub const SAMPLE_ROUNDS: usize = 3;
+/// Findings of one sample for which the fewest values are looked for.
+pub const NARROWED_FINDINGS: usize = 32;

@@ -1,7 +1,6 @@
 //! Runs every check on one template.
 
-use super::template::invalid_script;
-use super::{Analysis, Findings, LINTS, Survey, analyse, phase_fix};
+use super::{Analysis, Findings, LINTS, Survey, analyse, phase_fix, template};
 use crate::diagnostic::{BuildKind, Code};
 use crate::explore::Explorer;
 
@@ -12,17 +11,14 @@ pub fn run(explorer: &Explorer, shows: &dyn Fn(Code) -> bool, findings: &mut Fin
 
     // A stop build resolves no rule, and runs no script of its own: an agent has had its stop
     // scripts since it started. Only the provider looks at them.
-    if explorer.base_when.build == BuildKind::Stop {
-        findings.extend(invalid_script::check(&survey).into_diagnostics());
-        drop(survey);
-        return rules;
-    }
+    let is_stop = explorer.base_when.build == BuildKind::Stop;
+    let families = if is_stop { &[template::LINTS] } else { LINTS };
 
     // An order that is too large for Coder never runs, and would be slow to look through.
     let too_many = Code::TooManyDependencies;
     let is_too_large = shows(too_many) && findings.has_error_by_default(too_many);
 
-    for lint in LINTS.iter().copied().flatten() {
+    for lint in families.iter().copied().flatten() {
         if !is_too_large && lint.codes.iter().any(|&code| shows(code)) {
             findings.extend((lint.check)(&survey).into_diagnostics());
         }

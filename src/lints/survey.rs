@@ -1,14 +1,16 @@
 //! What a check is given: a template, its resolved rules, and the plans of its builds.
 
 use std::cell::{OnceCell, RefCell};
+use std::hash::Hash;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::Analysis;
-use crate::coder::{Build, Input, Site};
-use crate::diagnostic::{BuildKind, Found, Gap, When};
-use crate::explore::{Explorer, Trial};
+use crate::coder::{Build, Site};
+use crate::diagnostic::{Found, Gap, When};
+use crate::eval::{Instance, Reads};
+use crate::explore::{Builds, Effort, Explorer};
 use crate::order::plan::Plan;
 use crate::terraform::{NodeId, Tree};
 
@@ -17,8 +19,9 @@ pub struct Survey<'a, 't> {
     pub rules: &'a Analysis,
     /// The checks of awaited scripts share this answer.
     pub(super) are_awaited_harmless: OnceCell<bool>,
-    /// Checks share the plans of the builds that the explorer keeps.
-    plans: RefCell<FxHashMap<When, Rc<Trial<Plan>>>>,
+    /// Checks share the plans of the builds that the explorer keeps. A build is known by its root
+    /// module's instance, which its plan keeps alive.
+    plans: RefCell<FxHashMap<*const Instance, (Rc<Plan>, Reads)>>,
 }
 
 /// One build, with all its waits resolved.
@@ -30,9 +33,9 @@ pub struct Ordered<'a> {
     pub plan: &'a Plan,
 }
 
-/// The answers of the builds that `Survey::nearby` tried, and what it could not try.
-pub struct Nearby<T> {
-    /// The default build comes first.
+/// The answers of the builds that were tried, and the gaps of those that were too large.
+pub struct Answers<T> {
+    /// Those with the fewest values come first.
     pub answers: Vec<(When, T)>,
     pub gaps: Vec<Gap>,
 }
@@ -48,96 +51,67 @@ impl<'a, 't> Survey<'a, 't> {
         Self { explorer, rules, are_awaited_harmless: OnceCell::new(), plans: RefCell::default() }
     }
 
-    /// Runs a check on the plan of each nearby build.
+    /// Runs a check on the plan of each build that can change its answer. A plan reads what decides
+    /// every script, so a check of one block is cheaper with [`Explorer::check`].
     pub fn each_plan(&self, check: impl Fn(&Ordered) -> Found) -> Found {
-        let nearby = self.nearby(check);
-
-        let mut found = Found { faults: Vec::new(), gaps: nearby.gaps };
-        for (when, answer) in nearby.answers {
-            found.append(self.explorer.all_happen(&when, answer));
-        }
-        found
+        self.explorer.check(Builds::Running, |build| {
+            self.with_plan(build, &check).unwrap_or_else(|gap| Found::from(*gap))
+        })
     }
 
-    /// Asks a question of the default build, and of each that changes one parameter that the plan
-    /// or the question reads. A plan reads every script, so trying all combinations would cost too
-    /// much.
-    pub fn nearby<T>(&self, question: impl Fn(&Ordered) -> T) -> Nearby<T> {
+    /// Like `each_plan`, for a check that sets the answers of several builds side by side. The first
+    /// answer to have one of its `keys` is that of the fewest values.
+    pub fn plans<T, K: Eq + Hash>(
+        &self,
+        question: impl Fn(&Ordered) -> T,
+        keys: impl Fn(&T) -> Vec<K>,
+    ) -> Answers<T> {
         let explorer = self.explorer;
-        let first = self.ask(explorer.base_when.clone(), &question);
-        let neighbours = self.neighbours(&first);
+        let question = |build: &Build| self.with_plan(build, &question);
+        let mut explored = explorer.search(Builds::Running, Effort::Quick, question);
+        explorer.narrow(&mut explored, question, |answer| answer.iter().flat_map(&keys).collect());
 
-        let mut trials = vec![first];
-        for when in neighbours {
-            if explorer.is_spent() {
-                break;
-            }
-            let trial = self.ask(when, &question);
-            if trial.is_a_users() && !trial.is_forbidden() {
-                trials.push(trial);
+        let mut all = Answers { answers: Vec::new(), gaps: Vec::new() };
+        for trial in explored.trials.into_iter().filter_map(Rc::into_inner) {
+            match trial.answer {
+                Ok(answer) => all.answers.push((trial.when, answer)),
+                Err(gap) => all.gaps.push(Gap { when: explorer.as_reported(&trial.when), ..*gap }),
             }
         }
-
-        let mut nearby = Nearby { answers: Vec::new(), gaps: Vec::new() };
-        for Trial { when, answer, .. } in trials {
-            match answer {
-                Ok(answer) => nearby.answers.push((when, answer)),
-                Err(gap) => nearby.gaps.push(Gap { when: explorer.as_reported(&when), ..*gap }),
-            }
-        }
-        nearby
+        all
     }
 
-    fn neighbours<T>(&self, first: &Trial<T>) -> Vec<When> {
-        let explorer = self.explorer;
-        let mut neighbours = Vec::new();
-        if !explorer.explores || explorer.base_when.build != BuildKind::Start {
-            return neighbours;
-        }
-
-        for reading in first.readings.iter().filter(|it| matches!(it.input, Input::Parameter(_))) {
-            for value in explorer.template.alternatives(reading) {
-                let mut when = explorer.base_when.clone();
-                reading.input.choose_in(&mut when, value);
-                neighbours.push(when);
-            }
-        }
-        neighbours
+    pub fn nearby<T>(&self, question: impl Fn(&Ordered) -> T) -> Answers<T> {
+        self.plans(question, |_| Vec::<()>::new())
     }
 
-    fn ask<T>(&self, when: When, question: &impl Fn(&Ordered) -> T) -> Trial<Result<T, Box<Gap>>> {
-        let build = self.explorer.build(&when);
-        let planned = self.plan(&build, &when);
-        let (tree, sites, plan) = (build.template.tree(), &self.rules.sites, &planned.answer);
+    /// Asks a question of one build's plan, which is made once. Fails if the build is too large.
+    pub fn with_plan<T>(
+        &self,
+        build: &Build,
+        question: impl FnOnce(&Ordered) -> T,
+    ) -> Result<T, Box<Gap>> {
+        let (tree, sites, plan) = (build.template.tree(), &self.rules.sites, self.plan(build));
+        let answer = question(&Ordered { build, tree, sites, plan: &plan });
+        match spent_budget(build, &plan) {
+            Some(gap) => Err(Box::new(gap)),
+            None => Ok(answer),
+        }
+    }
 
-        let mut trial = self.explorer.ask_in(&build, when, |build| {
-            let answer = question(&Ordered { build, tree, sites, plan });
-            match spent_budget(build, plan) {
-                Some(gap) => Err(Box::new(gap)),
-                None => Ok(answer),
+    fn plan(&self, build: &Build) -> Rc<Plan> {
+        let key = Rc::as_ptr(&build.evaluator.root);
+        let known = self.plans.borrow().get(&key).cloned();
+        let (plan, reads) = known.unwrap_or_else(|| {
+            let planned = build.evaluator.tracked(|| Rc::new(Plan::of(build, &self.rules.sites)));
+            if self.explorer.keeps(build) {
+                self.plans.borrow_mut().insert(key, planned.clone());
             }
+            planned
         });
 
-        // The answer rests on all that the plan read, too.
-        trial.readings.retain(|reading| !planned.reads(&reading.input));
-        trial.readings.splice(0..0, planned.readings.iter().cloned());
-        trial
-    }
-
-    fn plan(&self, build: &Rc<Build>, when: &When) -> Rc<Trial<Plan>> {
-        if let Some(known) = self.plans.borrow().get(when) {
-            return known.clone();
-        }
-
-        let sites = &self.rules.sites;
-        let planned =
-            Rc::new(self.explorer.ask_in(build, when.clone(), |build| Plan::of(build, sites)));
-
-        // A plan names the instances of its own build, so it is of use only while that is kept.
-        if Rc::strong_count(build) > 1 {
-            self.plans.borrow_mut().insert(when.clone(), planned.clone());
-        }
-        planned
+        build.evaluator.recall(&reads);
+        plan
     }
 }
 

@@ -121,8 +121,17 @@ impl Input {
         values.insert(name.clone(), value);
     }
 
+    /// Gives it its default again.
+    pub fn reset_in(&self, when: &mut When) {
+        match self {
+            Self::Parameter(name) => when.parameters.remove(name),
+            Self::Variable(name) => when.variables.remove(name),
+            Self::Transition | Self::Prebuild => None,
+        };
+    }
+
     /// The parameters and variables that have a value in `when`.
-    pub fn all_chosen_in(when: &When) -> impl Iterator<Item = Self> {
+    pub fn all_chosen_in(when: &When) -> impl DoubleEndedIterator<Item = Self> {
         let parameters = when.parameters.keys().cloned().map(Self::Parameter);
         parameters.chain(when.variables.keys().cloned().map(Self::Variable))
     }
@@ -164,6 +173,11 @@ impl Reading {
             Domain::Parameter(parameter) => Some(parameter),
             _ => None,
         }
+    }
+
+    /// Whether only the import can give it this value.
+    pub fn is_import_value(&self, value: &str) -> bool {
+        self.parameter().is_some_and(|parameter| parameter.is_import_value(value))
     }
 
     pub fn is_fixed(&self) -> bool {

@@ -15,7 +15,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use crate::coder::{self, Build, Input, Site};
+use crate::coder::{self, Build, Site};
 use crate::diagnostic::{BuildKind, Code, Diagnostic, Gap};
 use crate::explore::{Explored, Explorer, Trial};
 use crate::limits;
@@ -81,7 +81,7 @@ impl Run<'_, '_> {
                 self.validate(site);
             }
             self.report_site(site, all);
-            if explorer.explores && !explorer.is_build_fixed && all.reads(&Input::Transition) {
+            if explorer.wants_stop(all) {
                 self.check_stop(site);
             }
         }
@@ -140,7 +140,7 @@ impl Run<'_, '_> {
         for trial in &all.trials {
             for finding in findings_of(trial) {
                 let Some(mut finding) = explorer.attribute(trial, finding) else { continue };
-                if trial.is_extreme && !self.findings.has(&finding) {
+                if trial.is_sample && !self.findings.has(&finding) {
                     let sites = std::slice::from_ref(site);
                     finding = whole::with_fewest_values(explorer, sites, &trial.when, finding);
                 }

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::{Run, findings_of, whole};
 use crate::coder::{Build, Input, Site};
-use crate::diagnostic::{BuildKind, Diagnostic, Gap, Severity, When};
-use crate::explore::{Explored, Trial, too_many_starts};
+use crate::diagnostic::{BuildKind, Diagnostic, Severity, When};
+use crate::explore::{Explored, Trial, too_many_starts, unknown_prebuilds};
 use crate::order::{self, Effect, Resolved};
 
 impl Run<'_, '_> {
@@ -41,35 +41,20 @@ impl Run<'_, '_> {
 
     pub(super) fn check_prebuilds(&mut self, explored: &[Explored<Resolved>]) {
         let explorer = self.explorer;
-
-        // To rules that never ask, a prebuild is a start with a preset's values, which were tried.
-        let mut is_wanted = explorer.base_when.build == BuildKind::Prebuild;
-        for (site, all) in self.sites.iter().zip(explored) {
-            if !explorer.is_build_fixed && all.reads(&Input::Prebuild) {
-                is_wanted = true;
-                self.note_unknown_prebuilds(site);
-            }
-        }
-
-        if is_wanted {
-            for when in explorer.prebuilds() {
-                self.check_build(&when);
-            }
-        }
-    }
-
-    fn note_unknown_prebuilds(&mut self, site: &Site) {
-        if site.block().is_none() {
+        if !explored.iter().any(|all| explorer.wants_prebuilds(all)) {
             return;
         }
+        for when in explorer.prebuilds() {
+            self.check_build(&when);
+        }
 
-        for preset in self.explorer.presets().iter().filter_map(|it| it.unknown_prebuilds) {
-            let message =
-                "this rule is not checked in the prebuilds of a preset that has unknown values";
-            let gap = Gap::new(site.header(), message)
-                .related(preset, "this preset")
-                .remedy("supply what the preset reads with --var, or run with --build prebuild");
-            self.add(site, gap.into_note());
+        let asking = self.sites.iter().zip(explored).filter(|(site, all)| {
+            site.block().is_some() && !explorer.is_build_fixed && all.reads(&Input::Prebuild)
+        });
+        for (site, _) in asking {
+            for preset in explorer.presets().iter().filter_map(|preset| preset.unknown_prebuilds) {
+                self.add(site, unknown_prebuilds(site.header(), "this rule", preset).into_note());
+            }
         }
     }
 
