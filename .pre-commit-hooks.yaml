@@ -14,12 +14,11 @@
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: "3.2.0"
 
-# The program on PATH may be older than `--quiet`. A newer one is quiet anyway, since pre-commit sets PRE_COMMIT=1.
 - id: orderlint-system
   name: orderlint
   description: Checks the script ordering rules of Coder templates. Uses the orderlint on PATH.
   language: system
-  entry: orderlint check
+  entry: orderlint check --quiet
   args: ["--"]
   verbose: true
   always_run: true

@@ -1,49 +1,15 @@
-//! Words that could be either a command or a path.
+//! Words on the command line that name no path, and were likely meant as something else.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use clap::{Args, CommandFactory, FromArgMatches};
+use clap::CommandFactory;
 
-use super::{Cli, TopLevel};
-use crate::diagnostic::{Severity, nearest};
+use super::Cli;
+use crate::diagnostic::nearest;
 
-/// These commands came after the first release, in which their names were paths like any other.
-const LATER_COMMANDS: [&str; 2] = ["fetch", "compare"];
-
-/// The command line as a check, if it names such a command, there is a folder of that name, and
-/// every path exists. A `--` asks for the command.
-pub fn as_check_of_folder(arguments: &[OsString]) -> Option<TopLevel> {
-    let is_in_doubt =
-        |name: &str| arguments.iter().any(|it| it == name) && Path::new(name).is_dir();
-    if !LATER_COMMANDS.into_iter().any(is_in_doubt) || arguments.iter().any(|it| it == "--") {
-        return None;
-    }
-
-    // The name may also follow another command, or be an option's value.
-    let as_command = Cli::command().ignore_errors(true).try_get_matches_from(arguments).ok()?;
-    let name = as_command.subcommand_name()?;
-    if !LATER_COMMANDS.contains(&name) || !is_in_doubt(name) {
-        return None;
-    }
-
-    let only_check = TopLevel::augment_args(clap::Command::new("orderlint"));
-    let as_check = only_check.args_override_self(true).try_get_matches_from(arguments).ok()?;
-    let top = TopLevel::from_arg_matches(&as_check).ok()?;
-    if !top.check.paths.iter().all(|path| path.exists()) {
-        return None;
-    }
-
-    let operands = if name == "fetch" { "[PATH]" } else { "BASE" };
-    top.color.tell(
-        Severity::Note,
-        &format!(
-            "`{name}` is a folder here, so it is checked; write `orderlint check {name}` for \
-             that, or `orderlint {name} -- {operands}` for the command"
-        ),
-    );
-    Some(top)
-}
+/// The commands that take words other than paths.
+const WITH_OTHER_OPERANDS: [&str; 2] = ["why", "compare"];
 
 /// What to write if the first path does not exist, and looks like a command or an option.
 pub fn misspelled_command(paths: &[PathBuf]) -> Option<String> {
@@ -53,10 +19,30 @@ pub fn misspelled_command(paths: &[PathBuf]) -> Option<String> {
     }
 
     let cli = Cli::command();
-    let meant = if word == "version" || cli.get_arguments().any(|it| it.get_long() == Some(word)) {
+    let is_option = cli.get_arguments().any(|option| option.get_long() == Some(word));
+    let meant = if word == "version" || is_option {
         format!("--{word}")
     } else {
         nearest(word, cli.get_subcommands().map(clap::Command::get_name))?.name
     };
     Some(format!("did you mean `orderlint {meant}`?"))
+}
+
+/// The name of a variable whose value a space seems to have cut in two, as in `--var token= abc`.
+/// An error about the missing path `abc` would print a part of a secret.
+pub fn split_variable(arguments: &[OsString]) -> Option<&str> {
+    let words: Vec<&str> = arguments.iter().map(|word| word.to_str().unwrap_or("-")).collect();
+    let takes_only_paths = !words.get(1).is_some_and(|word| WITH_OTHER_OPERANDS.contains(word));
+
+    words.windows(3).find_map(|window| {
+        let pair =
+            if window[0] == "--var" { window[1] } else { window[1].strip_prefix("--var=")? };
+        let (name, value) = pair.split_once('=')?;
+        let next = window[2];
+        let is_stray = !next.starts_with('-')
+            && (takes_only_paths || value.is_empty())
+            && !Path::new(next).exists()
+            && Cli::command().find_subcommand(next).is_none();
+        is_stray.then_some(name)
+    })
 }

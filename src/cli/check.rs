@@ -72,14 +72,6 @@ impl Format {
     }
 }
 
-impl Arguments {
-    /// pre-commit sets the variable for its hooks. `orderlint-system` cannot pass `--quiet`, which
-    /// an older program on `PATH` would refuse.
-    fn is_quiet(&self) -> bool {
-        self.quiet || std::env::var_os("PRE_COMMIT").is_some_and(|value| value == "1")
-    }
-}
-
 pub fn run(session: &mut Session, arguments: Arguments) -> Outcome<Status> {
     let report = check(session, &arguments).unwrap_or_else(|failure| Report {
         failures: vec![failure.to_string()],
@@ -156,7 +148,7 @@ fn write(
         Format::Gitlab => gitlab::write(out, workspace, report)?,
     }
 
-    if has_run && format.has_closing_line() && !arguments.is_quiet() {
+    if has_run && format.has_closing_line() && !arguments.quiet {
         let palette = if format == Format::Github { Palette::PLAIN } else { palette };
         writeln!(out, "{}", closing_line(report, palette, arguments.advice))?;
     }

@@ -1,8 +1,5 @@
 //! The layout of `--help`, and the examples that each command opens with.
 
-/// The examples are laid out for this width, so help is never wrapped to less.
-const NARROWEST: usize = 80;
-
 /// The escapes are those of clap's own headings, and clap drops them where there is no colour.
 pub const LAYOUT: &str = "\
 {about-with-newline}
@@ -56,15 +53,6 @@ pub const LSP: &str = "  orderlint lsp   The command to give your editor";
 pub const COMPLETIONS: &str = "  \
   orderlint completions fish > ~/.config/fish/completions/orderlint.fish
   orderlint completions zsh > ~/.zfunc/_orderlint";
-
-/// Left to itself, clap heeds `COLUMNS` only where there is no terminal.
-pub fn fitted(command: clap::Command) -> clap::Command {
-    let Ok(columns) = std::env::var("COLUMNS") else { return command };
-    match columns.parse::<usize>() {
-        Ok(columns) => command.term_width(columns.max(NARROWEST)),
-        Err(_) => command,
-    }
-}
 
 #[test]
 fn every_example_is_a_valid_command_line() {

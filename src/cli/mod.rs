@@ -15,6 +15,7 @@ mod lsp;
 mod progress;
 mod terminal;
 mod values;
+mod verbose;
 mod why;
 
 use std::ffi::OsString;
@@ -22,7 +23,8 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::LazyLock;
 
-use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::error::ErrorKind;
+use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::diagnostic::Severity;
 use crate::report::text::{Palette, clean};
@@ -49,6 +51,9 @@ struct TopLevel {
     /// When to use colour. `auto` follows the terminal and NO_COLOR
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto", help_heading = None)]
     color: Color,
+    /// Say on standard error what was read, tried and given up on
+    #[arg(long, short, global = true, help_heading = None)]
+    verbose: bool,
 }
 
 static LONG_VERSION: LazyLock<String> = LazyLock::new(|| {
@@ -120,6 +125,9 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         Err(error) => return show_usage(&error),
     };
 
+    if cli.top.verbose {
+        verbose::start();
+    }
     let color = cli.top.color;
     let status = dispatch(cli).unwrap_or_else(|error| {
         color.tell(Severity::Error, &error.to_string());
@@ -129,11 +137,14 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
 }
 
 fn parse(arguments: &[OsString]) -> Result<Cli, clap::Error> {
-    if let Some(top) = ambiguity::as_check_of_folder(arguments) {
-        return Ok(Cli { command: None, top });
+    if let Some(name) = ambiguity::split_variable(arguments) {
+        let message = format!(
+            "the word after `--var {name}` is no file or folder; if it is part of the value, put \
+             the value in quotes"
+        );
+        return Err(Cli::command().error(ErrorKind::ValueValidation, message));
     }
-    let mut matches = help::fitted(Cli::command()).try_get_matches_from(arguments)?;
-    Cli::from_arg_matches_mut(&mut matches)
+    Cli::try_parse_from(arguments)
 }
 
 /// Prints the help, the version or what is wrong with the arguments. If the pipe is closed, there

@@ -6,7 +6,7 @@ use clap::ValueEnum;
 
 use super::Outcome;
 use crate::diagnostic::Severity;
-use crate::report::text::{Palette, clean, without_commands};
+use crate::report::text::{Palette, clean};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Color {
@@ -34,7 +34,7 @@ impl Color {
     /// Says something about the run itself, on standard error.
     pub fn tell(self, severity: Severity, message: &str) {
         let heading = self.palette(&io::stderr()).severity(severity.name(), severity);
-        _ = writeln!(io::stderr(), "{heading}: {}", without_commands(&clean(message)));
+        _ = writeln!(io::stderr(), "{heading}: {}", clean(message));
     }
 }
 

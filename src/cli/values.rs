@@ -10,6 +10,7 @@ use clap::{Arg, Args, Command, ValueEnum, ValueHint};
 
 use super::{Session, fetch};
 use crate::diagnostic::BuildKind;
+use crate::diagnostic::words::flag_with_value;
 use crate::source::{Area, ReadError};
 use crate::terraform::{Given, ModulePath};
 use crate::workspace::{Settings, SettingsError, Workspace};
@@ -101,7 +102,7 @@ impl Values {
     /// These flags again, for a command that the user can run.
     pub fn repeated(&self, sensitive: &BTreeSet<String>) -> Vec<String> {
         let mut words = Vec::new();
-        let mut add = |flag: &str, value: String| words.extend([flag.to_owned(), value]);
+        let mut add = |flag: &str, value: String| words.extend(flag_with_value(flag, value));
 
         for file in &self.variable_files {
             add("--var-file", file.display().to_string());

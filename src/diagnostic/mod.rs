@@ -48,6 +48,8 @@ pub struct Diagnostic {
     /// What is at fault, if that is not `span`. Findings with one code and one subject are one
     /// fault.
     pub subject: Option<Span>,
+    /// The addresses of a race's sides: the one that should wait, and the one to wait for.
+    pub race: Option<Box<[String; 2]>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -93,6 +95,7 @@ impl Diagnostic {
             when: None,
             fix: None,
             subject: None,
+            race: None,
         }
     }
 
@@ -110,6 +113,10 @@ impl Diagnostic {
 
     pub fn about(self, subject: Span) -> Self {
         Self { subject: Some(subject), ..self }
+    }
+
+    pub fn race(self, run: impl Into<String>, after: impl Into<String>) -> Self {
+        Self { race: Some(Box::new([run.into(), after.into()])), ..self }
     }
 
     pub fn related(self, span: Span, message: impl Into<String>) -> Self {

@@ -60,7 +60,7 @@ impl When {
         }
         for (flag, values) in [("--param", &self.parameters), ("--var", &self.variables)] {
             for (name, value) in values {
-                flags.extend([flag.into(), format!("{name}={value}")]);
+                flags.extend(words::flag_with_value(flag, format!("{name}={value}")));
             }
         }
         flags

@@ -69,3 +69,8 @@ pub fn shell_word(word: &str) -> String {
     }
     format!("'{}'", word.replace('\'', r"'\''"))
 }
+
+/// A flag and its value as arguments. A value that looks like a flag has to be joined to it.
+pub fn flag_with_value(flag: &str, value: String) -> Vec<String> {
+    if value.starts_with('-') { vec![format!("{flag}={value}")] } else { vec![flag.into(), value] }
+}

@@ -10,7 +10,7 @@ use miette::{
 use owo_colors::Style;
 
 use super::Place;
-use super::text::{Palette, clean, style_of};
+use super::text::{Palette, clean, opens_command, style_of};
 use crate::diagnostic::words::is_invisible;
 use crate::diagnostic::{Label, Severity};
 use crate::source::{Position, SourceFile, Span};
@@ -156,6 +156,7 @@ impl<'a> Excerpts<'a> {
                 '\n' => text.push(character),
                 _ if secrets.iter().any(|secret| secret.range().contains(&at)) => text.push('*'),
                 _ if character != '\t' && is_invisible(character) => text.push('\u{fffd}'),
+                '[' if opens_command(&file.text, at) => text.push_str("\\["),
                 _ => text.push(character),
             }
         }

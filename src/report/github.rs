@@ -4,7 +4,7 @@
 use std::io::{self, Write};
 
 use super::Place;
-use super::text::{clean, without_commands};
+use super::text::{clean, help_lines};
 use crate::check::Report;
 use crate::diagnostic::{Diagnostic, Severity, words};
 use crate::workspace::Workspace;
@@ -49,8 +49,9 @@ fn annotate(out: &mut dyn Write, workspace: &Workspace, diagnostic: &Diagnostic)
     if more > 0 {
         lines.push(format!("and {}", words::count(more, "more place")));
     }
-    if let Some(help) = &diagnostic.help {
-        lines.push(format!("help: {help}"));
+    if let Some(help) = help_lines(diagnostic) {
+        lines.push(format!("help: {}", help[0]));
+        lines.extend(help[1..].iter().map(ToString::to_string));
     }
 
     let lines: Vec<String> = lines.iter().map(|line| data(line)).collect();
@@ -63,7 +64,7 @@ fn labelled(place: &Place, label: &str) -> String {
 
 /// One line of a command's message.
 fn data(text: &str) -> String {
-    without_commands(&clean(text)).replace('%', "%25")
+    clean(text).replace('%', "%25")
 }
 
 /// A path must stay exact, so its line breaks are encoded, not spelled out.

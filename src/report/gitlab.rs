@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::Place;
 use super::fingerprint::Fingerprints;
 use super::json::write_document;
-use super::text::clean;
+use super::text::{clean, help_lines};
 use crate::check::Report;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::workspace::Workspace;
@@ -69,14 +69,16 @@ fn about_the_run(
 
 fn issue(workspace: &Workspace, diagnostic: &Diagnostic, fingerprints: &mut Fingerprints) -> Issue {
     // A merge request does not show the check's name, so the description has the code.
-    let mut description = format!("{}: {}", diagnostic.code, diagnostic.full_message());
-    if let Some(help) = &diagnostic.help {
-        description += &format!(" (help: {help})");
+    let mut description = format!("{}: {}", diagnostic.code, clean(&diagnostic.full_message()));
+    match help_lines(diagnostic).as_deref() {
+        None => {}
+        Some([help]) => description += &format!(" (help: {help})"),
+        Some(lines) => description += &format!("\nhelp: {}", lines.join("\n")),
     }
 
     let Place { file, start, end } = Place::in_repository(workspace, diagnostic.span);
     Issue {
-        description: clean(&description).into_owned(),
+        description,
         check_name: diagnostic.code.name(),
         fingerprint: fingerprints.of(diagnostic),
         severity: match diagnostic.severity {

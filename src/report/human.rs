@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 
 use super::excerpt::Excerpts;
+use super::reproduce;
 use super::text::{Palette, clean, help_lines};
-use crate::check::{Finding, Report};
-use crate::diagnostic::{Diagnostic, Label, Level, Safety, words};
+use crate::check::Report;
+use crate::diagnostic::{Diagnostic, Label, Safety, words};
 use crate::workspace::Workspace;
 
 /// The rest of a finding's places are counted. The JSON format lists them all.
@@ -41,8 +42,8 @@ pub fn write(
         {
             writeln!(out, "  {} {}", palette.bold("unsafe fix:"), clean(&fix.title))?;
         }
-        if let Some(command) = reproduction(workspace, finding, flags) {
-            writeln!(out, "  {} {}", palette.bold("reproduce:"), clean(&command))?;
+        if let Some(command) = reproduce::command(workspace, finding, flags) {
+            writeln!(out, "  {} {}", palette.bold("reproduce:"), command)?;
         }
         writeln!(out)?;
     }
@@ -61,17 +62,4 @@ fn write_heading(out: &mut dyn Write, diagnostic: &Diagnostic, palette: Palette)
         writeln!(out, "  assuming {}", clean(assumption))?;
     }
     Ok(())
-}
-
-fn reproduction(workspace: &Workspace, finding: &Finding, flags: &[String]) -> Option<String> {
-    let when = finding.diagnostic.when.as_ref()?;
-
-    let mut arguments = flags.to_vec();
-    if finding.diagnostic.code.level() == Level::Advice {
-        arguments.push("--advice".into());
-    }
-    arguments.extend(when.flags());
-    arguments.push(workspace.shown(&finding.template));
-    let quoted: Vec<_> = arguments.iter().map(|word| words::shell_word(word)).collect();
-    Some(format!("orderlint --no-explore {}", quoted.join(" ")))
 }

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
+use super::text::opens_command;
 use super::{Place, applicable_fix, has_unsafe_fix, safety_name};
 use crate::check::{Finding, Report};
 use crate::diagnostic::words::is_invisible;
@@ -34,6 +35,13 @@ struct Diagnostic<'a> {
     when: Option<When<'a>>,
     fix: Option<Fix<'a>>,
     has_unsafe_fix: bool,
+    race: Option<Race<'a>>,
+}
+
+#[derive(Serialize)]
+struct Race<'a> {
+    run: &'a str,
+    after: &'a str,
 }
 
 #[derive(Serialize)]
@@ -123,6 +131,7 @@ fn diagnostic<'a>(workspace: &Workspace, report: &Report, finding: &'a Finding) 
         when: found.when.as_ref().map(when),
         fix: applicable_fix(report, found).map(|remedy| fix(workspace, remedy)),
         has_unsafe_fix: has_unsafe_fix(found),
+        race: found.race.as_deref().map(|[run, after]| Race { run, after }),
     }
 }
 
@@ -148,14 +157,14 @@ fn location(workspace: &Workspace, span: Span) -> Location {
     Location { file, start: position(start), end: position(end) }
 }
 
-/// Writes any JSON output. JSON allows some control characters raw that a terminal would act on, so
-/// those are escaped.
+/// Writes any JSON output. What JSON allows raw, and a terminal or a CI runner would act on, is
+/// escaped.
 pub(super) fn write_document(out: &mut dyn Write, document: &impl Serialize) -> io::Result<()> {
     let json = serde_json::to_string_pretty(document)?;
 
     let mut written = 0;
     for (at, character) in json.char_indices() {
-        if character > '~' && is_invisible(character) {
+        if (character > '~' && is_invisible(character)) || opens_command(&json, at) {
             write!(out, "{}\\u{:04x}", &json[written..at], u32::from(character))?;
             written = at + character.len_utf8();
         }

@@ -11,6 +11,7 @@ pub mod gitlab;
 pub mod graph;
 pub mod human;
 pub mod json;
+mod reproduce;
 pub mod sarif;
 pub mod summary;
 pub mod text;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::fingerprint::Fingerprints;
 use super::json::write_document;
 use super::summary::shortfall;
-use super::text::clean;
+use super::text::{clean, help_lines};
 use super::{Place, applicable_fix, has_unsafe_fix, safety_name};
 use crate::check::Report;
 use crate::diagnostic::{Code, Diagnostic, Fix, Level};
@@ -133,8 +133,9 @@ fn result(
 
 fn message(diagnostic: &Diagnostic) -> String {
     let mut lines = vec![literal(&diagnostic.full_message())];
-    if let Some(help) = &diagnostic.help {
-        lines.push(format!("Help: {}", literal(help)));
+    if let Some(help) = help_lines(diagnostic) {
+        let help: Vec<String> = help.iter().map(|line| literal(line)).collect();
+        lines.push(format!("Help: {}", help.join("\n")));
     }
     for (label, id) in diagnostic.related.iter().zip(1..=MOST_LINKS) {
         let text = if label.message.is_empty() { "here" } else { &label.message };

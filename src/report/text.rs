@@ -7,16 +7,22 @@ use owo_colors::{OwoColorize, Style};
 use crate::diagnostic::words::is_invisible;
 use crate::diagnostic::{Diagnostic, Severity};
 
-/// Spells out control characters and the marks that hide or reorder text.
+const RULE_OPENING: &str = "rule {\n";
+
+/// Spells out control characters and the marks that hide or reorder text, and breaks up what a CI
+/// runner would take for a command. All text of users goes through here before it is shown.
 pub fn clean(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_invisible) {
+    if !text.contains(is_invisible) && !is_command(text) {
         return text.into();
     }
 
+    let second_colon = leading_colons(text).map(|at| at + 1);
     let mut cleaned = String::new();
-    for character in text.chars() {
+    for (at, character) in text.char_indices() {
         if is_invisible(character) {
             cleaned.extend(character.escape_default());
+        } else if opens_command(text, at) || second_colon == Some(at) {
+            cleaned.extend(['\\', character]);
         } else {
             cleaned.push(character);
         }
@@ -24,16 +30,34 @@ pub fn clean(text: &str) -> Cow<'_, str> {
     cleaned.into()
 }
 
+/// Whether a CI runner that finds this line in a job's output may obey it.
+/// <https://docs.github.com/en/actions/reference/workflows-and-actions/workflow-commands>
+pub fn is_command(line: &str) -> bool {
+    leading_colons(line).is_some() || line.match_indices('[').any(|(at, _)| opens_command(line, at))
+}
+
+fn leading_colons(line: &str) -> Option<usize> {
+    let code = line.trim_start();
+    code.starts_with("::").then_some(line.len() - code.len())
+}
+
+/// Whether `at` is the bracket of a command that GitHub, Azure Pipelines or TeamCity takes from
+/// anywhere in a line.
+pub(super) fn opens_command(text: &str, at: usize) -> bool {
+    text.as_bytes()[at] == b'['
+        && ["##", "##vso", "##teamcity"].iter().any(|mark| text[..at].ends_with(mark))
+}
+
 /// Some helps end in a rule to paste. In any other, a line break is the user's text.
 pub fn help_lines(diagnostic: &Diagnostic) -> Option<Vec<Cow<'_, str>>> {
     let help = diagnostic.help.as_ref()?;
-    if diagnostic.code.shows_a_rule() {
+    if diagnostic.code.shows_a_rule() || help.contains(RULE_OPENING) {
         return Some(help.split('\n').map(clean).collect());
     }
     Some(vec![clean(help)])
 }
 
-/// GitHub Actions takes `##[` anywhere in a line of a job's output for the start of a command.
+/// `clean` does this too.
 pub fn without_commands(text: &str) -> String {
     text.replace("##[", "##\\[")
 }
