@@ -55,6 +55,11 @@ pub struct Assumptions {
     pub follows_all: bool,
 }
 
+impl Assumptions {
+    pub const NONE: Self =
+        Self { programs: &[], succeeds: |_| false, is_of_interest: |_| false, follows_all: true };
+}
+
 /// What the scripts of one group share.
 #[derive(Default)]
 pub struct Session {
