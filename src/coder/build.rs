@@ -22,8 +22,7 @@ pub struct Template<'t> {
     pub(super) fixed_variables: BTreeSet<String>,
     pub(super) hints: Hints,
     is_lone_module: OnceCell<bool>,
-    pub sync: crate::scripts::sync::Shared,
-    pub texts: crate::scripts::Cache,
+    pub scripts: Rc<crate::scripts::Library>,
 }
 
 impl<'t> Template<'t> {
@@ -40,8 +39,7 @@ impl<'t> Template<'t> {
             fixed_variables,
             hints: Hints::default(),
             is_lone_module: OnceCell::new(),
-            sync: Default::default(),
-            texts: Default::default(),
+            scripts: Rc::default(),
         }
     }
 

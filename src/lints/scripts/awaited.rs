@@ -5,11 +5,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::harmless::are_all_awaited_harmless;
 use crate::diagnostic::{Code, Diagnostic, Found};
 use crate::effects::Effects;
-use crate::lints::races::actor::unread_text;
-use crate::lints::races::surroundings::is_on_windows;
 use crate::lints::{Ordered, Survey};
 use crate::order::{Link, Member};
 use crate::scripts::ScriptText;
@@ -36,16 +33,13 @@ pub fn check_each(
     if sites.is_empty() || sites.iter().any(|site| site.is_draft) {
         return Found::default();
     }
-    if *survey.are_awaited_harmless.get_or_init(|| are_all_awaited_harmless(survey.rules)) {
-        return Found::default();
-    }
 
     survey.each_plan(|ordered| {
         let awaited = awaited(ordered, &counts);
         let mut found = check(ordered, &awaited);
 
         if let Some(unread) = awaited.iter().find(|one| one.effects.is_cut_short) {
-            found.gaps.push(unread_text(unread.member.script.address(), &unread.text));
+            found.gaps.extend(ordered.plan.scripts[unread.script].gap(ordered.build));
         }
         found
     })
@@ -59,14 +53,14 @@ fn awaited<'a>(ordered: &Ordered<'a>, counts: impl Fn(&Link) -> bool) -> Vec<Awa
     for link in plan.links.iter().filter(|link| counts(link)) {
         for member in &link.after {
             let Some(script) = plan.index_of(&member.script) else { continue };
-            if !seen.insert(script) || is_on_windows(ordered, &plan.scripts[script]) {
+            if !seen.insert(script) {
                 continue;
             }
 
             // The only failure is a spent budget, which the survey reports.
             let Ok(text) = plan.scripts[script].text(ordered.build) else { return awaited };
             if let Some(text) = text {
-                let effects = text.effects(ordered.build.template);
+                let effects = text.shell.effects().clone();
                 awaited.push(Awaited { link, member, script, text, effects });
             }
         }

@@ -2,7 +2,6 @@
 
 pub(super) mod awaited;
 mod background_output;
-mod harmless;
 mod never_ends;
 
 use super::{Lint, sync};

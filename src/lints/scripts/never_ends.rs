@@ -11,7 +11,7 @@ pub fn check(survey: &Survey) -> Found {
 
 fn fault(ordered: &Ordered, awaited: &Awaited) -> Option<Diagnostic> {
     let endless = awaited.effects.endless.as_ref()?;
-    if ordered.timeout(&awaited.member.script) != Some(0) {
+    if ordered.plan.scripts[awaited.script].timeout(ordered.build) != Some(0) {
         return None;
     }
 

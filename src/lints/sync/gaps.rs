@@ -35,7 +35,7 @@ fn note(build: &Build, participant: &Participant) -> Option<Gap> {
         ),
     };
 
-    let Participant { address, text, .. } = participant;
+    let (address, text) = (&participant.address, &participant.text);
     let message = format!("the sync calls of {address} are not checked: {reason}");
     let mut gap = Gap::new(text.argument, message).remedy(remedy);
     if let Unreadable::Syntax(at) = unreadable {

@@ -25,11 +25,11 @@ pub fn check(scene: &Scene) -> Found {
             found.faults.push(never_started(scene, want));
             continue;
         };
-        if !hidden.is_reported {
+        if hidden.remedy.is_some() {
             let (script, unit) = (&want.by.address, quoted(&want.call.unit));
             let message = format!(
                 "{script} has a `want` for the unit {unit}, which only {} could start",
-                hidden.what
+                hidden.message
             );
             let gap = Gap { remedy: hidden.remedy, ..Gap::new(scene.unit_span(want), message) };
             found.gaps.push(gap.labels(scene.context(want, &want.call.unit)));

@@ -2,7 +2,7 @@
 
 use super::{Scene, Verdict, as_argument, assuming, quoted};
 use crate::diagnostic::{Code, Diagnostic, Gap, Label, Near, nearest, words};
-use crate::scripts::sync::{Hidden, LostTrap, Name, Use, Verb, may_reach};
+use crate::scripts::sync::{LostTrap, Name, Use, Verb, may_reach};
 
 /// After looking through this many calls for nearest names, we suggest no more.
 const MOST_COMPARISONS: usize = 50_000;
@@ -91,14 +91,13 @@ impl<'a> Wanted<'a> {
             .labels(self.scene.context(self.want, self.name))
     }
 
-    fn unseen(self, hidden: Hidden, is_started: bool) -> Option<Gap> {
-        if hidden.is_reported {
-            return None;
-        }
+    /// `None` if another finding already says that `hidden` cannot be read.
+    fn unseen(self, hidden: Gap, is_started: bool) -> Option<Gap> {
         let verb = if is_started { "complete" } else { "provide" };
-        let gap = self.gap(&format!("which only {} could {verb}", hidden.what));
-        let place = hidden.span.map(|span| Label::new(span, "its sync calls cannot be seen"));
-        Some(Gap { remedy: hidden.remedy, ..gap.labels(place) })
+        let gap = self.gap(&format!("which only {} could {verb}", hidden.message));
+        let is_elsewhere = hidden.span != self.want.by.text.argument;
+        let place = is_elsewhere.then(|| Label::new(hidden.span, "its sync calls cannot be seen"));
+        Some(gap.labels(place).remedy(hidden.remedy?))
     }
 
     fn finding(self, code: Code, which: &str) -> Diagnostic {

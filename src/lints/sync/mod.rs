@@ -20,9 +20,9 @@ pub use driver::check_sync;
 pub use prefer_rule::check as prefer_rule;
 
 use crate::coder::{Build, Phase, Site};
-use crate::diagnostic::{Code, Diagnostic, Found, Label, words};
+use crate::diagnostic::{Code, Diagnostic, Found, Gap, Label, words};
 use crate::order::plan::Plan;
-use crate::scripts::sync::{Hidden, Name, Participant, Units, Unseen, Use, Verb};
+use crate::scripts::sync::{Name, Participant, Units, Unseen, Use, Verb};
 use crate::source::Span;
 use missing::Missing;
 
@@ -96,8 +96,8 @@ impl Scene<'_> {
     }
 
     /// Something unseen whose calls `participant` may notice in `phase`.
-    fn hidden_beside(&self, participant: &Participant, phase: Phase) -> Option<Hidden> {
-        Hidden::outside(participant).or_else(|| self.unseen().beside(participant, phase))
+    fn hidden_beside(&self, participant: &Participant, phase: Phase) -> Option<Gap> {
+        Unseen::outside(participant).or_else(|| self.unseen().beside(participant, phase))
     }
 
     fn name_span(&self, used: Use, name: &Name) -> Span {

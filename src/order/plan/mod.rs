@@ -11,7 +11,7 @@ mod edges;
 pub(in crate::order) mod moments;
 mod propose;
 mod reach;
-mod roster;
+mod scripts;
 mod stall;
 mod units;
 mod waves;
@@ -19,12 +19,13 @@ mod waves;
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
+pub use crate::scripts::Form;
 pub use chains::Chain;
 pub use edges::{Edge, Means};
 pub use moments::CallId;
 pub use propose::{Draft, Obstacle, Precision, Proposal};
 pub use reach::{Follow, Reach, TooMuchWork};
-pub use roster::{Form, Module, Script, Step};
+pub use scripts::{Module, Script, Step};
 pub use stall::{Stall, Stuck};
 pub use units::SyncWait;
 pub use waves::waves;
@@ -33,8 +34,10 @@ use super::{Link, Resolved, resolve};
 use crate::coder::{Build, Phase, Site};
 use crate::eval::Failure;
 use crate::scripts::sync::Participant;
+use crate::scripts::{Inventory, Library, Listing};
+use crate::terraform::{NodeId, Tree};
 use moments::Moments;
-use roster::Roster;
+use scripts::Numbering;
 use units::Unit;
 
 /// Scripts, modules, links and waits refer to each other by index.
@@ -58,7 +61,8 @@ pub struct Plan {
     pub lacks_sync_waits: bool,
 
     units: Vec<Unit>,
-    indexes: roster::Indexes,
+    indexes: scripts::Indexes,
+    library: Rc<Library>,
     /// For each phase.
     moments: [Moments; 2],
     blocks: OnceCell<blocks::Blocks>,
@@ -66,40 +70,66 @@ pub struct Plan {
     steps: Cell<usize>,
 }
 
+/// One build, with all its waits resolved.
+pub struct Ordered<'a> {
+    pub build: &'a Build<'a>,
+    pub tree: &'a Tree,
+    /// In the order of `plan.rules`.
+    pub sites: &'a [Site],
+    pub plan: &'a Plan,
+}
+
+impl<'a> Ordered<'a> {
+    pub fn inventory(&self) -> Inventory<'a> {
+        self.plan.library.inventory(self.build)
+    }
+
+    pub fn is_remote(&self, node: NodeId) -> bool {
+        self.tree.node(node).provenance.remote_call.is_some()
+    }
+}
+
 impl Plan {
     /// The plan of a whole build, whose rules are at `sites`.
-    pub fn of<'s>(build: &Build, sites: impl IntoIterator<Item = &'s Site>) -> Self {
-        let all = build.all_scripts();
-        let mut roster = Roster::new(build);
-        roster.add_in_order(all.scripts);
-        roster.add_agent_scripts();
-
-        Self { script_failures: all.failures, ..Self::with(roster, build, sites) }
+    pub fn of<'b, 's>(
+        inventory: impl Into<Inventory<'b>>,
+        sites: impl IntoIterator<Item = &'s Site>,
+    ) -> Self {
+        let inventory = inventory.into();
+        Self::with(inventory.scripts(), inventory, sites)
     }
 
     /// A plan of only the scripts that `sites` order or that have sync calls. It evaluates no
     /// other, so exploration need not vary what those read.
-    pub fn between<'s>(build: &Build, sites: impl IntoIterator<Item = &'s Site>) -> Self {
-        Self::with(Roster::new(build), build, sites)
+    pub fn between<'b, 's>(
+        inventory: impl Into<Inventory<'b>>,
+        sites: impl IntoIterator<Item = &'s Site>,
+    ) -> Self {
+        Self::with(Listing::default(), inventory.into(), sites)
     }
 
     fn with<'s>(
-        mut roster: Roster,
-        build: &Build,
+        listing: Listing,
+        inventory: Inventory,
         sites: impl IntoIterator<Item = &'s Site>,
     ) -> Self {
+        let build = inventory.build;
+        let mut numbering = Numbering::new(inventory);
+        numbering.add_in_order(listing.all);
+
         let rules: Vec<Resolved> = sites.into_iter().map(|site| resolve(build, site)).collect();
         let links: Vec<Rc<Link>> = rules.iter().flat_map(|rule| rule.links.clone()).collect();
 
         let mut moments = [Moments::default(), Moments::default()];
         for (index, link) in links.iter().enumerate() {
-            moments[link.phase as usize].add_link(index, link, |member| roster.add(&member.script));
+            moments[link.phase as usize]
+                .add_link(index, link, |member| numbering.add_resource(&member.script));
         }
 
-        let participants = build.participants();
-        let sync = units::add(build, &participants.all, &mut roster, &mut moments);
+        let participants = inventory.participants();
+        let sync = units::add(build, &participants.all, &mut numbering, &mut moments);
 
-        let (scripts, modules, indexes) = roster.finish();
+        let (scripts, modules, indexes) = numbering.finish();
         Self {
             scripts,
             modules,
@@ -107,11 +137,12 @@ impl Plan {
             links,
             participants: participants.all,
             sync_waits: sync.waits,
-            script_failures: Vec::new(),
+            script_failures: listing.failures,
             sync_failures: participants.failures,
             lacks_sync_waits: sync.is_cut,
             units: sync.units,
             indexes,
+            library: inventory.library.clone(),
             moments,
             blocks: OnceCell::new(),
             steps: Cell::new(0),

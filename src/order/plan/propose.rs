@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 
 use super::blocks::{Selector, is_module};
 use super::moments::{Moment, Moments, Reason};
-use super::{Follow, Form, Plan, Reach, Script, TooMuchWork};
-use crate::coder::{Phase, Requires, Runtime};
+use super::{Follow, Form, Plan, Reach, TooMuchWork};
+use crate::coder::{Phase, Requires};
 use crate::order::MOST_DEPENDENCIES;
 
 /// What a proposed rule is for.
@@ -301,15 +301,5 @@ impl Draft<'_> {
             proposal.is_certain &= scripts().all(|(_, script)| script.shares_runtime_with(first));
         }
         Ok(())
-    }
-}
-
-impl Script {
-    /// Whether both surely run on one runtime, which in a lone module may be an unknown one.
-    pub fn shares_runtime_with(&self, other: &Script) -> bool {
-        match [self, other].map(|script| script.resource.as_ref().map(|it| &it.runtime)) {
-            [Some(Runtime::Unknown(one)), Some(Runtime::Unknown(other))] => one.is_same_as(other),
-            _ => self.runtime.is_some() && self.runtime == other.runtime,
-        }
     }
 }

@@ -6,9 +6,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Plan;
 use super::moments::{CallId, Moment, Moments, Reason};
-use super::roster::Roster;
+use super::scripts::Numbering;
 use crate::coder::{Build, Phase};
 use crate::order::MOST_DEPENDENCIES;
+use crate::scripts::Form;
 use crate::scripts::sync::{Certainty, Name, Participant, Units, Use, Verb, Wait, may_reach};
 use crate::source::Span;
 
@@ -92,11 +93,13 @@ impl Unit {
 pub(super) fn add(
     build: &Build,
     participants: &[Rc<Participant>],
-    roster: &mut Roster,
+    numbering: &mut Numbering,
     moments: &mut [Moments; 2],
 ) -> Added {
-    let scripts: Vec<Option<usize>> =
-        participants.iter().map(|text| roster.add_runner_of(text)).collect();
+    // We cannot tell which script of a module runs a hook.
+    let place =
+        |text: &Rc<Participant>| (text.form != Form::Hook).then(|| numbering.add(&text.script));
+    let scripts: Vec<Option<usize>> = participants.iter().map(place).collect();
     let units = Units::new(participants);
     let mut added = Added::default();
 

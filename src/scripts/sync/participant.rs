@@ -1,48 +1,32 @@
-//! The script texts of one build, each with its calls and with where it runs.
+//! The scripts of one build that may have sync calls, each with those calls.
 
+use std::ops::Deref;
 use std::rc::Rc;
-use std::sync::Arc;
 
-use super::trace::{self, Slot};
-use super::{Call, Calls, Name, passed};
-use super::{encoded_mentions, mentions_sync};
-use crate::coder::{Build, Phase, Runtime, Template};
+use super::trace::{Traced, TracedSlot};
+use super::{Call, Calls, Name, encoded_mentions, passed};
+use crate::coder::Template;
 use crate::diagnostic::Label;
-use crate::eval::{Failure, Instance, Outcome};
+use crate::eval::{Failure, Outcome};
 use crate::limits;
-use crate::scripts::ScriptText;
+use crate::scripts::{Form, Inventory, Library, Script, ScriptText, is_hook};
 use crate::source::{Sources, Span};
 
-/// A text that may take part in the units of an agent.
+/// A script whose text has been evaluated and searched for calls. It may also be an input of a
+/// module that is no hook, since the module may put that into a script.
 pub struct Participant {
-    /// A script's address. For the other roles, the block's address and the argument's name.
-    pub address: Rc<str>,
+    pub script: Rc<Script>,
     pub role: Role,
-    /// The script, the agent or the module call.
-    pub instance: Rc<Instance>,
-    /// What has the units: a runtime's address or, in a lone module, the value that stands for one.
-    pub agent: Option<Rc<str>>,
-    /// `agent` is a runtime of this template, so we see all that runs on it.
-    pub has_runtime: bool,
-    /// Whether it runs on start and on stop, where that is known.
-    pub runs_on: [Option<bool>; 2],
-    /// The release that a floating version is taken to mean.
-    pub assumed: Option<Arc<str>>,
     pub text: ScriptText,
     pub calls: Rc<Calls>,
-    /// It has unknown parts and does not mention sync, so `calls` leaves it out.
-    pub(super) is_unread: bool,
-    /// It carries Base64 that may have calls, and that we do not see decoded.
-    hides_encoded_calls: bool,
+    /// Text that mentions sync may reach it as Base64.
+    is_encoded: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Script,
-    /// An agent's `startup_script`.
-    Startup,
-    Shutdown,
-    /// Text that is passed to a module, which runs it in a script that we cannot name.
+    Agent,
     Input,
 }
 
@@ -53,18 +37,36 @@ pub struct Participants {
     pub failures: Vec<Failure>,
 }
 
-impl Participant {
-    pub fn runs_in(&self, phase: Phase) -> bool {
-        self.runs_on[phase as usize] == Some(true)
-    }
+impl Deref for Participant {
+    type Target = Script;
 
-    /// Whether it is meant to be run, which an input shows only by its name.
+    fn deref(&self) -> &Script {
+        &self.script
+    }
+}
+
+impl Participant {
+    /// Whether it is meant to be run.
     pub fn is_script(&self) -> bool {
-        self.role != Role::Input || self.address.ends_with("script")
+        self.form != Form::Hook || is_hook(&self.argument)
     }
 
     pub fn surely_exists(&self) -> bool {
-        self.instance.condition.is_none()
+        self.is_sure()
+    }
+
+    /// Whether a part of it that is unknown, or not understood, may make calls.
+    pub fn may_hide_calls(&self) -> bool {
+        if self.calls.is_open || !self.is_encoded {
+            return self.calls.is_open;
+        }
+
+        // Base64 hides its calls unless we have seen the script decode it.
+        let calls = &self.calls.all;
+        let is_decoded =
+            |run: &std::ops::Range<usize>| calls.iter().any(|call| run.contains(&call.at.start));
+        (calls.is_empty() && self.text.has_holes())
+            || !encoded_mentions(&self.text).iter().all(is_decoded)
     }
 
     /// Where a call names a unit: the name if it is written there, and else the verb.
@@ -81,52 +83,30 @@ impl Participant {
     }
 }
 
-impl Template<'_> {
+impl Library {
     /// The headers of the blocks that may have sync calls in some build. It evaluates nothing.
-    pub fn sync_blocks(&self) -> Vec<Span> {
-        let traced = self.slots().iter().filter(|slot| slot.is_traced);
-        traced.map(|slot| slot.declaration.block.header).collect()
+    pub fn sync_blocks(&self, template: &Template) -> Vec<Span> {
+        let slots = self.traced(template).slots.iter().filter(|traced| traced.mentions_sync);
+        slots.map(|traced| traced.slot.declaration.block.header).collect()
     }
 
-    /// Where a resource that is no script is given sync calls, as in a file to upload or an
-    /// environment variable.
-    pub(super) fn sync_text_elsewhere(&self) -> Option<Span> {
-        *self.sync.elsewhere.get_or_init(|| trace::elsewhere(self))
-    }
-
-    fn slots(&self) -> &[Slot] {
-        self.sync.slots.get_or_init(|| trace::slots(self))
+    pub(super) fn traced(&self, template: &Template) -> &Traced {
+        self.traced.get_or_init(|| Traced::of(template))
     }
 }
 
-impl Build<'_> {
+impl Inventory<'_> {
     /// The texts that may have sync calls, in the order of their modules and files.
-    pub fn participants(&self) -> Participants {
-        self.read_slots(|slot| slot.is_traced)
+    pub fn participants(self) -> Participants {
+        self.search(true)
     }
 
-    /// The other texts. They matter only where an unknown part could provide a unit.
-    pub(super) fn bystanders(&self) -> Participants {
-        self.read_slots(|slot| !slot.is_traced)
-    }
-
-    /// Whether an unknown or unread part of a text may make calls. This may need the parser.
-    pub fn may_hide_calls(&self, participant: &Participant) -> bool {
-        if participant.calls.is_open || participant.hides_encoded_calls {
-            return true;
-        }
-        if !participant.is_unread && !participant.calls.is_abridged {
-            return false;
-        }
-
-        let Participant { text, is_unread, .. } = participant;
-        self.template.is_open(text) || (*is_unread && !self.template.calls_of(text).all.is_empty())
-    }
-
-    fn read_slots(&self, is_wanted: impl Fn(&Slot) -> bool) -> Participants {
+    /// The texts that text about sync can reach by references, or else the others.
+    pub(super) fn search(self, mentions_sync: bool) -> Participants {
         let mut found = Participants::default();
-        for slot in self.template.slots().iter().filter(|slot| is_wanted(slot)) {
-            if let Err(failure) = self.read_slot(slot, &mut found.all) {
+        let slots = &self.library.traced(self.build.template).slots;
+        for slot in slots.iter().filter(|slot| slot.mentions_sync == mentions_sync) {
+            if let Err(failure) = self.search_slot(slot, &mut found.all) {
                 found.failures.push(failure);
             }
         }
@@ -138,8 +118,28 @@ impl Build<'_> {
         Participants { all: passed::without_copies(found.all), ..found }
     }
 
+    fn search_slot(self, traced: &TracedSlot, found: &mut Vec<Rc<Participant>>) -> Outcome<()> {
+        for script in self.scripts_at(&traced.slot)? {
+            // A known hook is evaluated all the same, so that what it reads is explored.
+            let texts = script.texts(self.build)?;
+            for text in texts.into_iter().filter(|_| !traced.is_known_hook) {
+                let calls = text.shell.calls().clone();
+                self.build.evaluator.charge(4 * calls.names(), text.argument)?;
+
+                let role = match script.form {
+                    Form::Resource => Role::Script,
+                    Form::Agent => Role::Agent,
+                    _ => Role::Input,
+                };
+                let (script, is_encoded) = (script.clone(), traced.is_encoded);
+                found.push(Rc::new(Participant { script, role, text, calls, is_encoded }));
+            }
+        }
+        Ok(())
+    }
+
     /// Each name will be held against every unit that is partly unknown.
-    fn charge_comparisons(&self, participants: &[Rc<Participant>]) -> Outcome<()> {
+    fn charge_comparisons(self, participants: &[Rc<Participant>]) -> Outcome<()> {
         let Some(first) = participants.first() else { return Ok(()) };
 
         let mut names = 0;
@@ -155,87 +155,9 @@ impl Build<'_> {
             } else {
                 continue;
             };
-            return Err(Failure::limit(
-                text.argument,
-                format!("the calls have more than {excess}"),
-            ));
+            let message = format!("the calls have more than {excess}");
+            return Err(Failure::limit(text.argument, message));
         }
-        self.evaluator.charge(names * vague / 8, first.text.argument)
-    }
-
-    fn read_slot(&self, slot: &Slot, found: &mut Vec<Rc<Participant>>) -> Outcome<()> {
-        for module in self.module_instances(slot.node)?.iter() {
-            for instance in &self.evaluator.expand(module, &slot.declaration)?.instances {
-                // A known hook is evaluated all the same, so that what it reads is explored.
-                let texts = self.texts(instance, &slot.argument)?;
-                if slot.is_known_hook {
-                    continue;
-                }
-                for text in texts {
-                    found.push(Rc::new(self.participant(slot, instance, text)?));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn participant(
-        &self,
-        slot: &Slot,
-        instance: &Rc<Instance>,
-        text: ScriptText,
-    ) -> Outcome<Participant> {
-        let (runtime, runs_on) = self.where_it_runs(slot, instance)?;
-        let agent = match &runtime {
-            Runtime::Unknown(unknown) if unknown.is_original => {
-                Some(unknown.cause.name.as_str().into())
-            }
-            _ => runtime.address().cloned(),
-        };
-        let address = match slot.role {
-            Role::Script => instance.address.clone(),
-            _ => format!("{}.{}", instance.address, slot.argument).into(),
-        };
-
-        let encoded = if slot.is_encoded { encoded_mentions(&text) } else { Vec::new() };
-        let is_mentioned = text.strings().any(mentions_sync);
-        let is_too_long =
-            slot.is_encoded && text.strings().any(|it| it.len() > limits::SCRIPT_BYTES);
-        let is_read = is_mentioned || is_too_long || !encoded.is_empty();
-
-        let calls = if is_read { self.template.calls_of(&text) } else { Rc::default() };
-        self.evaluator.charge((4 + encoded.len() / 8) * calls.names(), text.argument)?;
-
-        let is_any_undecoded =
-            encoded.iter().any(|run| !calls.all.iter().any(|call| run.contains(&call.at.start)));
-        let may_be_in_hole = slot.is_encoded && text.has_holes() && !is_read;
-
-        Ok(Participant {
-            address,
-            role: slot.role,
-            instance: instance.clone(),
-            agent,
-            has_runtime: runtime.address().is_some(),
-            runs_on,
-            assumed: self.template.tree().node(slot.node).provenance.assumed.clone(),
-            is_unread: text.has_holes() && !is_read,
-            hides_encoded_calls: is_any_undecoded || may_be_in_hole,
-            text,
-            calls,
-        })
-    }
-
-    fn where_it_runs(
-        &self,
-        slot: &Slot,
-        instance: &Rc<Instance>,
-    ) -> Outcome<(Runtime, [Option<bool>; 2])> {
-        let given = || self.evaluator.argument(instance, "agent_id").map(|id| self.runtime(id));
-        Ok(match slot.role {
-            Role::Script => (given()?, self.script(instance, &slot.declaration)?.runs_on),
-            Role::Startup => (Runtime::Known(instance.clone()), [Some(true), Some(false)]),
-            Role::Shutdown => (Runtime::Known(instance.clone()), [Some(false), Some(true)]),
-            Role::Input => (given()?, [None; 2]),
-        })
+        self.build.evaluator.charge(names * vague / 8, first.text.argument)
     }
 }

@@ -4,12 +4,13 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Call, Certainty, Participant, Role};
+use super::{Call, Certainty, Participant};
+use crate::scripts::Form;
 
 /// Drops each input whose calls we also see made by a script, or in the input of a module further
 /// out. What remains is text that some script may run, and we cannot tell which.
 pub fn without_copies(mut all: Vec<Rc<Participant>>) -> Vec<Rc<Participant>> {
-    if all.iter().all(|participant| participant.role != Role::Input) {
+    if all.iter().all(|participant| participant.form != Form::Hook) {
         return all;
     }
     let identity = |by: &Participant, call: &Call| {
@@ -18,12 +19,12 @@ pub fn without_copies(mut all: Vec<Rc<Participant>>) -> Vec<Rc<Participant>> {
     };
 
     let mut seen = FxHashSet::default();
-    for script in all.iter().filter(|participant| participant.role != Role::Input) {
+    for script in all.iter().filter(|participant| participant.form != Form::Hook) {
         seen.extend(script.calls.all.iter().map(|call| identity(script, call)));
     }
 
     all.retain(|participant| {
-        if participant.role != Role::Input {
+        if participant.form != Form::Hook {
             return true;
         }
         let known = seen.len();
@@ -31,8 +32,7 @@ pub fn without_copies(mut all: Vec<Rc<Participant>>) -> Vec<Rc<Participant>> {
 
         let calls = &participant.calls;
         let is_only_invalid = calls.all.is_empty() && !calls.invalid.is_empty();
-        let may_have_more = calls.is_open || calls.is_abridged || participant.is_unread;
-        seen.len() > known || is_only_invalid || may_have_more
+        seen.len() > known || is_only_invalid || participant.may_hide_calls()
     });
     all
 }

@@ -1,67 +1,70 @@
 //! Which arguments could hold sync calls, from following references alone. The others are not
 //! evaluated.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::Role;
 use super::mentions_sync;
 use crate::coder::{SCRIPT, Template};
+use crate::scripts::inventory::slots_and_inputs;
+use crate::scripts::{Slot, is_hook};
 use crate::source::{ReadError, SourceFile, Span, relative};
-use crate::syntax::{Attribute, Body, Call, Expr, ExprKind, Part, Reference};
-use crate::terraform::{Declaration, Given, Mode, Module, NodeId, Tree};
+use crate::syntax::{Body, Call, Expr, ExprKind, Part, Reference};
+use crate::terraform::references::{self, Target};
+use crate::terraform::{Declaration, Given, Mode, NodeId, Tree};
 
-/// An argument whose value is, or may be, script text.
-pub struct Slot {
-    pub node: NodeId,
-    pub declaration: Arc<Declaration>,
-    pub argument: String,
-    pub role: Role,
+/// Where text that mentions sync can get to.
+pub struct Traced {
+    pub(super) slots: Vec<TracedSlot>,
+    elsewhere: OnceCell<Option<Span>>,
+}
+
+pub(super) struct TracedSlot {
+    pub slot: Slot,
     /// Text that mentions sync may reach it.
-    pub is_traced: bool,
+    pub mentions_sync: bool,
     /// Such text may reach it as Base64.
     pub is_encoded: bool,
     /// It is a hook of a catalogued module, so it is read as part of the script that runs it.
     pub is_known_hook: bool,
 }
 
-pub fn slots(template: &Template) -> Vec<Slot> {
-    let mut tracer = Tracer::new(template, true);
-    let mut slots = Vec::new();
+impl Traced {
+    pub(super) fn of(template: &Template) -> Self {
+        let mut tracer = Tracer::new(template, true);
+        let mut slots = Vec::new();
 
-    for (node, module) in template.tree().modules() {
-        for declaration in module.declarations.values() {
-            for Attribute { name, value, .. } in &declaration.block.body.attributes {
-                let Some(role) = role(declaration, name) else { continue };
-                let mentions = tracer.trace(node, value);
+        for slot in slots_and_inputs(template.tree()) {
+            let module = template.tree().node(slot.node).module();
+            let written = module.and_then(|module| {
+                module.declarations.get(&slot.declaration.address)?.value(&slot.argument)
+            });
+            let mentions = written.map(|value| tracer.trace(slot.node, value)).unwrap_or_default();
 
-                if mentions.any() || role != Role::Input || name.ends_with("script") {
-                    slots.push(Slot {
-                        node,
-                        declaration: declaration.clone(),
-                        argument: name.clone(),
-                        role,
-                        is_traced: mentions.any(),
-                        is_encoded: mentions.encoded,
-                        is_known_hook: role == Role::Input
-                            && is_known_hook(template.tree(), node, declaration, name),
-                    });
-                }
+            if mentions.any() || !slot.is_input() || is_hook(&slot.argument) {
+                slots.push(TracedSlot {
+                    mentions_sync: mentions.any(),
+                    is_encoded: mentions.encoded,
+                    is_known_hook: slot.is_input()
+                        && is_known_hook(
+                            template.tree(),
+                            slot.node,
+                            &slot.declaration,
+                            &slot.argument,
+                        ),
+                    slot,
+                });
             }
         }
+        Self { slots, elsewhere: OnceCell::new() }
     }
-    slots
-}
 
-fn role(declaration: &Declaration, argument: &str) -> Option<Role> {
-    match (declaration.mode, declaration.kind.as_str(), argument) {
-        (Mode::Resource, SCRIPT, "script") => Some(Role::Script),
-        (Mode::Resource, "coder_agent", "startup_script") => Some(Role::Startup),
-        (Mode::Resource, "coder_agent", "shutdown_script") => Some(Role::Shutdown),
-        (Mode::Module, ..) if !is_meta_argument(argument) => Some(Role::Input),
-        _ => None,
+    /// Where a resource that is no script is given sync calls, as in a file to upload or an
+    /// environment variable.
+    pub(super) fn elsewhere(&self, template: &Template) -> Option<Span> {
+        *self.elsewhere.get_or_init(|| elsewhere(template))
     }
 }
 
@@ -71,16 +74,12 @@ fn is_known_hook(tree: &Tree, caller: NodeId, call: &Declaration, input: &str) -
         return false;
     };
     callee.provenance.is_catalogued
-        && input.ends_with("script")
+        && is_hook(input)
         && callee.module().is_some_and(|module| module.variables.contains_key(input))
 }
 
-pub fn is_meta_argument(name: &str) -> bool {
-    matches!(name, "source" | "version" | "count" | "for_each" | "depends_on" | "providers")
-}
-
 /// An argument of a resource that is no script, and that is given sync calls.
-pub fn elsewhere(template: &Template) -> Option<Span> {
+fn elsewhere(template: &Template) -> Option<Span> {
     let mut tracer = Tracer::new(template, false);
     let is_skipped =
         |name: &str| matches!(name, "depends_on" | "startup_script" | "shutdown_script");
@@ -285,57 +284,26 @@ impl<'t> Tracer<'t> {
     }
 
     fn reference(&mut self, item: Item<'t>, reference: Reference<'t>) {
-        let node = self.template.tree().node(item.node);
-        let mut names = reference.steps.iter().filter_map(|step| step.attribute());
-        let (Some(module), Some(name)) = (node.module(), names.next()) else { return };
+        let tree = self.template.tree();
+        let Some(used) = references::resolve(tree, item.node, reference) else { return };
+        for (node, source) in used.sources(tree) {
+            self.follow(item, node, [source]);
+        }
 
-        match reference.root {
-            "local" => {
-                self.follow(item, item.node, module.locals.get(name).map(|local| &local.value))
-            }
-            "var" => self.variable(item, module, name),
-            "each" => {
-                let holder = module
-                    .declarations
-                    .values()
-                    .find(|block| block.block.span.contains(item.expr.span));
-                self.follow(item, item.node, holder.and_then(|block| block.value("for_each")));
-            }
-            "module" => {
-                let Some(child) = node.child(name) else { return };
-                let Some(callee) = self.template.tree().node(child).module() else { return };
-                let outputs = match names.find_map(|name| callee.outputs.get(name)) {
-                    Some(named) => vec![named],
-                    None => callee.outputs.values().collect(),
-                };
-                self.follow(item, child, outputs.iter().filter_map(|it| it.body.value("value")));
-            }
-            root => {
-                let address = match root {
-                    "data" => format!("data.{name}.{}", names.next().unwrap_or_default()),
-                    _ => format!("{root}.{name}"),
-                };
-                let Some(declaration) = module.declarations.get(&address) else { return };
-                match names.next() {
-                    // What a provider computes may come from any argument.
-                    None | Some("value" | "option" | "output") => {
-                        self.body(item, &declaration.block.body)
-                    }
-                    Some(argument) => self.follow(item, item.node, declaration.value(argument)),
+        match used.target {
+            Target::Variable(variable) if item.node == Tree::ROOT => {
+                match self.template.values.given.get(&variable.name) {
+                    Some(Given::Expr(given)) => self.follow(item, item.node, [&**given]),
+                    Some(Given::Text(given)) => self.text(item, given),
+                    None => {}
                 }
             }
-        }
-    }
-
-    fn variable(&mut self, item: Item<'t>, module: &'t Module, name: &str) {
-        let default = module.variables.get(name).and_then(|it| it.block.body.value("default"));
-        self.follow(item, item.node, default);
-
-        match (&self.template.tree().node(item.node).caller, self.template.values.given.get(name)) {
-            (Some((caller, call)), _) => self.follow(item, *caller, call.value(name)),
-            (None, Some(Given::Expr(given))) => self.follow(item, item.node, [&**given]),
-            (None, Some(Given::Text(given))) => self.text(item, given),
-            (None, None) => {}
+            Target::Declaration(block) if block.mode != Mode::Module => match used.attribute() {
+                // What a provider computes may come from any argument.
+                None | Some("value" | "option" | "output") => self.body(item, &block.block.body),
+                Some(argument) => self.follow(item, item.node, block.value(argument)),
+            },
+            _ => {}
         }
     }
 

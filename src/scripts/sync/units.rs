@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Call, Certainty, Name, Participant, Role, Verb};
+use super::{Call, Certainty, Name, Participant, Verb};
 use crate::coder::Phase;
+use crate::scripts::Form;
 
 /// A call, with the text that makes it.
 #[derive(Clone, Copy)]
@@ -34,12 +35,12 @@ pub struct Units<'a> {
 
 impl Use<'_> {
     pub fn is_sure(&self) -> bool {
-        self.call.certainty == Certainty::Sure && self.by.surely_exists()
+        self.call.certainty == Certainty::Sure && self.by.is_sure()
     }
 
     /// Whether we see it run, under some condition or none, as part of a script that we can name.
     pub fn is_seen(&self) -> bool {
-        self.call.certainty != Certainty::Possible && self.by.role != Role::Input
+        self.call.certainty != Certainty::Possible && self.by.form != Form::Hook
     }
 
     /// Whether it is known to run on the agent of `other`, and in `phase`.
@@ -71,7 +72,8 @@ impl Wait<'_> {
 /// Whether `waiter` may notice, in `phase`, what `provider` does. Units last from an agent's start
 /// to its stop.
 pub fn may_reach(provider: &Participant, waiter: &Participant, phase: Phase) -> bool {
-    let is_elsewhere = provider.has_runtime && waiter.has_runtime && provider.agent != waiter.agent;
+    let is_elsewhere =
+        provider.runtime.is_some() && waiter.runtime.is_some() && provider.agent != waiter.agent;
     let is_too_late = phase == Phase::Start && provider.runs_on == [Some(false), Some(true)];
     !is_elsewhere && !is_too_late
 }
@@ -143,8 +145,9 @@ impl<'a> Units<'a> {
         wants.flat_map(move |want| {
             self.starts_held_by(want, phase).flat_map(move |start| {
                 let wanted = want.call.wanted.iter();
-                wanted
-                    .filter_map(move |it| Some(Wait { start, want, wanted: it, unit: it.known()? }))
+                wanted.filter_map(move |wanted| {
+                    Some(Wait { start, want, wanted, unit: wanted.known()? })
+                })
             })
         })
     }

@@ -4,32 +4,36 @@
 //! text has *parts*: itself, and each text that it carries. They share one range of offsets, in
 //! which the shell reader gives its places.
 
-mod cache;
 mod exact;
 mod place;
+mod reading;
 
-use std::cell::OnceCell;
+use std::hash::Hash;
 use std::ops::Range;
 use std::rc::Rc;
 
-pub use cache::{Cache, Fingerprint};
+pub use reading::ShellText;
 
-use crate::coder::{Build, Template};
-use crate::effects::Effects;
-use crate::eval::{Cause, Instance, Kind, Outcome, Text, Value};
+use super::Script;
+use crate::coder::Build;
+use crate::eval::{Cause, Kind, Outcome, Text, Unknown, Value};
 use crate::limits;
-use crate::shell::{self, Source, Stretch};
+use crate::shell::{Source, Stretch};
 use crate::source::{Sources, Span};
 use crate::terraform::{NodeId, Tree};
 
+#[derive(Clone)]
 pub struct ScriptText {
     /// The value of the argument that has the text.
     pub argument: Span,
+    /// What the shell makes of it. Equal texts share this, in all builds.
+    pub shell: Rc<ShellText>,
+    /// Why none of it is known, if none is.
+    pub unknown: Option<Rc<Unknown>>,
     /// The module in which the argument is written.
     node: NodeId,
     /// The first is the script itself.
-    parts: Vec<Part>,
-    fingerprint: OnceCell<Fingerprint>,
+    parts: Rc<[Part]>,
 }
 
 struct Part {
@@ -43,50 +47,66 @@ struct Part {
     carried: Range<usize>,
 }
 
-impl Build<'_> {
-    /// The texts in an argument of a script, an agent or a module call: one for a string, and none
-    /// for null. What cannot be evaluated is unknown text, so only a limit is a failure.
-    pub fn texts(&self, instance: &Instance, argument: &str) -> Outcome<Vec<ScriptText>> {
-        let Some(expr) = instance.body().and_then(|body| body.value(argument)) else {
-            return Ok(Vec::new());
-        };
-        let value = match self.evaluator.argument(instance, argument) {
+impl Script {
+    /// One text for a string, none for null, and for an input of a module each string in it. What
+    /// cannot be evaluated is unknown text, so only a limit is a failure.
+    pub(super) fn texts(&self, build: &Build) -> Outcome<Vec<ScriptText>> {
+        let written = self.instance.body().and_then(|body| body.value(&self.argument));
+        let Some(expr) = written.filter(|_| !self.is_opaque()) else { return Ok(Vec::new()) };
+        let value = match build.evaluator.argument(&self.instance, &self.argument) {
             Err(failure) if failure.is_limit() => return Err(failure),
             outcome => outcome.unwrap_or_else(|_| Cause::reported().into()),
         };
-        let node = instance.parent.as_ref().map_or(Tree::ROOT, |module| module.node);
 
         let mut texts = Vec::new();
         for string in strings(&value) {
-            let text = ScriptText::new(self.template.sources(), string, expr.span, node);
-            let size: usize = text.parts.iter().map(|part| 32 + part.text.size()).sum();
-            self.evaluator.charge(size / 32, expr.span)?;
-            texts.push(text);
+            let parts = parts(build.template.sources(), string);
+            let size: usize = parts.iter().map(|part| 32 + part.text.size()).sum();
+            build.evaluator.charge(size / 32, expr.span)?;
+
+            let session = self.library.session.clone();
+            let shell = ShellText::new(parts.clone(), self.is_on_windows(build), session);
+            let is_blank = parts.len() == 1 && parts[0].text.string.trim().is_empty();
+            texts.push(ScriptText {
+                argument: expr.span,
+                shell: self.library.share(shell),
+                unknown: string.as_unknown().filter(|_| is_blank).cloned(),
+                node: self.instance.parent.as_ref().map_or(Tree::ROOT, |module| module.node),
+                parts,
+            });
         }
         Ok(texts)
     }
 }
 
-impl ScriptText {
-    fn new(sources: &Sources, value: &Value, argument: Span, node: NodeId) -> Self {
-        let mut parts = vec![Part::new(sources, value, 0)];
+/// A text, and then those that it carries.
+fn parts(sources: &Sources, value: &Value) -> Rc<[Part]> {
+    let mut parts = vec![Part::new(sources, value, 0)];
 
-        let mut next = 0;
-        while let Some(carrier) = parts.get(next) {
-            let room = limits::CARRIED_TEXTS.saturating_sub(parts.len() - 1);
-            let carried = carrier.text.encoded.iter().take(room).map(|encoded| {
-                Value::clone(&encoded.plain).secret_if(carrier.is_secret_at(encoded.range.start))
-            });
-            let carried: Vec<Value> = carried.collect();
+    let mut next = 0;
+    while let Some(carrier) = parts.get(next) {
+        let room = limits::CARRIED_TEXTS.saturating_sub(parts.len() - 1);
+        let carried = carrier.text.encoded.iter().take(room).map(|encoded| {
+            Value::clone(&encoded.plain).secret_if(carrier.is_secret_at(encoded.range.start))
+        });
+        let carried: Vec<Value> = carried.collect();
 
-            parts[next].carried = parts.len()..parts.len() + carried.len();
-            for value in &carried {
-                let end = parts.last().map_or(0, |last| last.base + last.text.string.len());
-                parts.push(Part::new(sources, value, Source::start_after(end)));
-            }
-            next += 1;
+        parts[next].carried = parts.len()..parts.len() + carried.len();
+        for value in &carried {
+            let end = parts.last().map_or(0, |last| last.base + last.text.string.len());
+            parts.push(Part::new(sources, value, Source::start_after(end)));
         }
-        Self { argument, node, parts, fingerprint: OnceCell::new() }
+        next += 1;
+    }
+    parts.into()
+}
+
+impl ScriptText {
+    /// Equal for texts that are the same, and are written in the same places.
+    pub fn identity(&self) -> impl Eq + Hash + use<> {
+        let marks = self.parts.iter().flat_map(|part| &part.text.marks);
+        let origins: Vec<_> = self.parts.iter().map(|part| part.origin).collect();
+        (Rc::as_ptr(&self.shell), origins, marks.map(|mark| mark.span).collect::<Vec<_>>())
     }
 
     /// What is known of the text, and of each that it carries. Nothing is parsed for this.
@@ -98,30 +118,14 @@ impl ScriptText {
     pub fn has_holes(&self) -> bool {
         self.parts.iter().any(|part| {
             let encoded = &part.text.encoded[..part.carried.len()];
-            part.text.holes.len() > encoded.iter().filter(|it| it.range.is_empty()).count()
+            part.text.holes.len() > encoded.iter().filter(|text| text.range.is_empty()).count()
         })
-    }
-
-    /// Its commands, without those of other shells that have nothing to do with sync. Equal texts
-    /// are read once, for all builds of the template.
-    pub fn read(&self, template: &Template) -> Rc<shell::Script> {
-        template.texts.read(self)
-    }
-
-    /// All its commands.
-    pub fn read_whole(&self, template: &Template) -> Rc<shell::Script> {
-        template.texts.read_whole(self)
-    }
-
-    /// What its commands make and need. This too is worked out once for equal texts.
-    pub fn effects(&self, template: &Template) -> Rc<Effects> {
-        template.texts.effects(self)
     }
 
     /// The runs of known text that carry no other part, each with its offset.
     pub(super) fn plain_runs(&self) -> Vec<(usize, &str)> {
         let mut runs = Vec::new();
-        for part in &self.parts {
+        for part in self.parts.iter() {
             let end = part.text.string.len();
             let mut start = 0;
             for stretch in part.stretches().into_iter().chain([Stretch::Hole(end)]) {
@@ -132,15 +136,6 @@ impl ScriptText {
             }
         }
         runs
-    }
-
-    /// The text as the shell reader takes it.
-    pub fn source(&self) -> Source {
-        let mut source = Source::default();
-        for part in &self.parts {
-            source.push(&part.text.string, &part.stretches(), &part.secrets);
-        }
-        source
     }
 }
 

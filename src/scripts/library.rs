@@ -1,0 +1,53 @@
+//! What all builds of a template share. Most scripts are the same in every build.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::Inventory;
+use super::calls::Verb;
+use super::coverage::Extent;
+use super::sync::Traced;
+use super::text::ShellText;
+use crate::coder::{Build, Template};
+use crate::shell::Session;
+
+#[derive(Default)]
+pub struct Library {
+    pub(super) session: Rc<Session>,
+    texts: RefCell<FxHashSet<Rc<ShellText>>>,
+    pub(super) traced: OnceCell<Traced>,
+    /// How much of each script was read, by its address.
+    pub(super) extents: RefCell<BTreeMap<Rc<str>, Extent>>,
+}
+
+impl Library {
+    pub fn of(template: &Template) -> Rc<Self> {
+        template.scripts.clone()
+    }
+
+    pub fn inventory<'b>(self: &'b Rc<Self>, build: &'b Build<'b>) -> Inventory<'b> {
+        Inventory { build, library: self }
+    }
+
+    /// Whether a script that has been read so far waits for a unit.
+    pub fn has_seen_a_want(&self) -> bool {
+        let texts = self.texts.borrow();
+        let mut calls = texts.iter().filter_map(|text| text.calls_if_read());
+        calls.any(|calls| calls.all.iter().any(|call| call.verb == Verb::Want))
+    }
+
+    /// The one copy of `text`, with whatever has been worked out for it.
+    pub(super) fn share(&self, text: ShellText) -> Rc<ShellText> {
+        let mut texts = self.texts.borrow_mut();
+        if let Some(known) = texts.get(&text) {
+            return known.clone();
+        }
+
+        let text = Rc::new(text);
+        texts.insert(text.clone());
+        text
+    }
+}

@@ -1,0 +1,89 @@
+//! A text as the shell takes it, and all that follows from the text alone.
+
+use std::cell::OnceCell;
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+
+use super::Part;
+use crate::effects::Effects;
+use crate::scripts::calls::{ASSUMPTIONS, Calls, Unreadable, calls_in, mentions_sync};
+use crate::shell::{self, Session, Source};
+
+/// Two are equal if the shell reader could not tell them apart, wherever they are written. Each
+/// answer is worked out when it is first asked for.
+pub struct ShellText {
+    parts: Rc<[Part]>,
+    /// It is for a Windows agent, so it has no commands that we could read.
+    is_powershell: bool,
+    session: Rc<Session>,
+    script: OnceCell<Rc<shell::Script>>,
+    calls: OnceCell<Rc<Calls>>,
+    effects: OnceCell<Rc<Effects>>,
+}
+
+impl ShellText {
+    pub(super) fn new(parts: Rc<[Part]>, is_powershell: bool, session: Rc<Session>) -> Self {
+        let (script, calls, effects) = Default::default();
+        Self { parts, is_powershell, session, script, calls, effects }
+    }
+
+    /// Its commands.
+    pub fn script(&self) -> &Rc<shell::Script> {
+        self.script.get_or_init(|| {
+            if self.is_powershell {
+                return Rc::default();
+            }
+            Rc::new(shell::read(&self.source(), ASSUMPTIONS, &self.session))
+        })
+    }
+
+    pub fn calls(&self) -> &Rc<Calls> {
+        self.calls.get_or_init(|| {
+            let mut calls = calls_in(self.script());
+            if self.is_powershell && self.parts.iter().any(|part| mentions_sync(&part.text.string))
+            {
+                calls.is_open = true;
+                calls.gap = Some(Unreadable::OtherLanguage);
+            }
+            Rc::new(calls)
+        })
+    }
+
+    pub(in crate::scripts) fn calls_if_read(&self) -> Option<&Rc<Calls>> {
+        self.calls.get()
+    }
+
+    /// What its commands make and need, and whether they end.
+    pub fn effects(&self) -> &Rc<Effects> {
+        self.effects.get_or_init(|| Rc::new(Effects::of(self.script())))
+    }
+
+    pub fn source(&self) -> Source {
+        let mut source = Source::default();
+        for part in self.parts.iter() {
+            source.push(&part.text.string, &part.stretches(), &part.secrets);
+        }
+        source
+    }
+
+    fn key(&self) -> impl Iterator<Item = impl Eq + Hash> {
+        self.parts.iter().map(|part| {
+            let encoded: Vec<_> = part.text.encoded.iter().map(|text| &text.range).collect();
+            (&part.text.string, &part.text.holes, encoded, &part.secrets)
+        })
+    }
+}
+
+impl PartialEq for ShellText {
+    fn eq(&self, other: &Self) -> bool {
+        self.is_powershell == other.is_powershell && self.key().eq(other.key())
+    }
+}
+
+impl Eq for ShellText {}
+
+impl Hash for ShellText {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.key().for_each(|part| part.hash(state));
+    }
+}
