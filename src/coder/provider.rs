@@ -50,7 +50,8 @@ impl Provider for CoderProvider<'_> {
         let header = declaration.block.header;
         let per_workspace = || {
             let predicate = "differs from one workspace to the next";
-            Cause::named(format!("{}.{name}", instance.address), predicate, span).into()
+            let cause = Cause::named(format!("{}.{name}", instance.address), predicate, span);
+            Cause { variable: agent_variable(&declaration.kind, name), ..cause }.into()
         };
         let or_default = |default: Value| {
             let value = evaluator.argument(instance, name)?;
@@ -90,6 +91,17 @@ impl Provider for CoderProvider<'_> {
         span: Span,
     ) {
         self.feed.used(evaluator, operation, operands, result, span);
+    }
+}
+
+/// The variable in which the agent gives scripts the same value as this attribute.
+fn agent_variable(kind: &str, attribute: &str) -> Option<&'static str> {
+    match (kind, attribute) {
+        ("coder_workspace", "name") => Some("CODER_WORKSPACE_NAME"),
+        ("coder_workspace", "owner") | ("coder_workspace_owner", "name") => {
+            Some("CODER_WORKSPACE_OWNER_NAME")
+        }
+        _ => None,
     }
 }
 

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use super::budget::text_steps;
 use super::{Cause, Evaluator, Failure, Instance, Outcome, Scope, Value};
 use crate::diagnostic::{Code, Diagnostic, nearest};
-use crate::source::{Span, relative};
+use crate::source::relative;
 use crate::syntax::{Attribute, Expr, ExprKind, Reference, Step};
+use crate::terraform::references::Name;
 use crate::terraform::{Declaration, Module, Variable};
 
 enum Target<'a> {
@@ -16,36 +17,6 @@ enum Target<'a> {
     Variable(&'a Rc<Instance>, &'a Variable),
     Local(&'a Rc<Instance>, &'a Attribute),
     Declaration(&'a Rc<Instance>, &'a Arc<Declaration>),
-}
-
-/// The start of a reference that names something in a module, such as `data.http.a` of
-/// `data.http.a.body`.
-struct Name<'a> {
-    /// Such as `var` or `data`, or a resource's type.
-    root: &'a str,
-    /// The words after the root, with a dot between two.
-    rest: String,
-    /// How many of the reference's steps it takes.
-    steps: usize,
-    span: Span,
-}
-
-impl<'a> Name<'a> {
-    /// `None` if the reference has too few words.
-    fn of(reference: Reference<'a>) -> Option<Self> {
-        let Reference { root, root_span, steps } = reference;
-        let word = |index: usize| steps.get(index).and_then(Step::attribute);
-        let (root, rest, used) = match root {
-            "resource" => (word(0)?, word(1)?.to_owned(), 2),
-            "data" | "ephemeral" => (root, [word(0)?, ".", word(1)?].concat(), 2),
-            _ => (root, word(0)?.to_owned(), 1),
-        };
-        Some(Self { root, rest, steps: used, span: root_span.to(steps[used - 1].span) })
-    }
-
-    fn address(&self) -> String {
-        [self.root, ".", &self.rest].concat()
-    }
 }
 
 impl<'t> Evaluator<'t> {

@@ -25,6 +25,19 @@ impl Selecting<'_> {
         let place = if self.rule.module.parent.is_some() { "module" } else { "template" };
         let address = selector.address();
         let message = format!("`{}` is not declared in this {place}", words::clip(&address));
+        if let Some((moved, to)) = self.moved(module, selector) {
+            let near = Near { name: moved.name.clone(), is_clear: true, is_alone: true };
+            let help = format!(
+                "a `moved` block renames it to {}, and selectors do not follow it",
+                moved.address
+            );
+            return self
+                .fault(Code::UnknownSelector, message, selector.name_range.clone(), Some(&near))
+                .help(help)
+                .labels([Label::declaration(moved.block.header)])
+                .related(to, "moved here");
+        }
+
         let mut fault =
             self.fault(Code::UnknownSelector, message, selector.name_range.clone(), near.as_ref());
         // One string that is split into selectors may have several faults.
@@ -155,6 +168,17 @@ impl Selecting<'_> {
             return None;
         }
         replace_in_selector(self.build.template.sources(), self.written, part, right)
+    }
+
+    /// The block of the same kind that the selected one was renamed to.
+    fn moved<'m>(
+        &self,
+        module: &'m Module,
+        selector: &Selector,
+    ) -> Option<(&'m Declaration, Span)> {
+        self.build.evaluator.charge(module.moves.len(), self.written.span).ok()?;
+        let (moved, to) = module.moved_to(&selector.address())?;
+        moved.is(selector.mode, selector.kind()).then_some((moved, to))
     }
 
     fn is_declared_by_a_caller(&self, address: &str) -> bool {

@@ -13,9 +13,9 @@ const COMMENT: &str = "//";
 /// How many labels a top-level block has. `None` for the kinds that we have no use for.
 fn top_level_labels(kind: &str) -> Option<usize> {
     match kind {
-        "resource" | "data" => Some(2),
+        "resource" | "data" | "ephemeral" => Some(2),
         "module" | "variable" | "output" | "provider" | "check" | "coder_script_order" => Some(1),
-        "locals" | "terraform" | "import" => Some(0),
+        "locals" | "terraform" | "import" | "moved" => Some(0),
         _ => None,
     }
 }
@@ -167,6 +167,7 @@ fn body(kind: &str, pairs: &[(Json, Json)]) -> Result<Body, SyntaxError> {
 fn argument(kind: &str, name: &str, value: &Json) -> Expr {
     match (kind, name) {
         ("variable", "type") | ("dynamic", "iterator") | ("import", "to") => value.to_code(),
+        ("moved", "from" | "to") => value.to_code(),
         ("resource" | "data" | "module" | "output", "depends_on") => value.to_code(),
         ("variable" | "required_providers", _) => value.to_constant(),
         _ => value.to_template(),

@@ -24,6 +24,8 @@ pub struct Text {
     pub marks: Vec<Mark>,
     /// The offsets in `string` at which unknown text stands, in order.
     pub holes: Vec<usize>,
+    /// For each hole, the variable of a script's environment that has its text, if one does.
+    pub hole_variables: Vec<Option<&'static str>>,
     /// In order.
     pub encoded: Vec<Encoded>,
     unknown: Option<Rc<Unknown>>,
@@ -90,7 +92,7 @@ impl Text {
     pub fn size(&self) -> usize {
         self.string.len()
             + self.marks.len() * size_of::<Mark>()
-            + self.holes.len() * size_of::<usize>()
+            + self.holes.len() * size_of::<(usize, Option<&str>)>()
             + self.encoded.len() * size_of::<Encoded>()
     }
 
@@ -151,6 +153,7 @@ impl Text {
             string: self.string[kept.clone()].into(),
             marks: self.marks.iter().filter_map(clip).collect(),
             holes: self.holes.iter().map(|hole| hole - kept.start).collect(),
+            hole_variables: self.hole_variables.clone(),
             unknown: self.unknown.clone(),
             has_secret: self.has_secret,
             planned: Some(0),
@@ -183,6 +186,7 @@ impl Text {
 
     pub fn push_hole(&mut self, unknown: &Rc<Unknown>) {
         self.holes.push(self.string.len());
+        self.hole_variables.push(unknown.cause.variable.filter(|_| unknown.is_original));
         self.unknown = Unknown::weaker(self.unknown.take(), Some(unknown.clone()));
     }
 
@@ -210,6 +214,7 @@ impl Text {
                     self.planned = self.planned.or(Some(shift));
                 }
                 self.holes.extend(text.holes.iter().map(|hole| hole + shift));
+                self.hole_variables.extend(&text.hole_variables);
                 self.unknown = Unknown::weaker(self.unknown.take(), text.unknown.clone());
                 self.string.push_str(&text.string);
             }

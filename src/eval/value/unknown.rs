@@ -62,6 +62,8 @@ pub struct Cause {
     pub is_reported: bool,
     /// The resource and attribute that it is.
     pub attribute: Option<(Rc<Instance>, String)>,
+    /// The variable of a script's environment that has the same value.
+    pub variable: Option<&'static str>,
 }
 
 impl From<Cause> for Unknown {

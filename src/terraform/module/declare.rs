@@ -45,6 +45,11 @@ impl Module {
             }
             "check" => self.add_check(block.body, overrides),
             "import" => self.imports.extend(block.body.value("to").cloned()),
+            "moved" => {
+                if let [Some(from), Some(to)] = ["from", "to"].map(|name| block.body.value(name)) {
+                    self.moves.push([from.clone(), to.clone()]);
+                }
+            }
             "terraform" => self.add_requirements(block.body),
             "provider" => {
                 if let Some(version) = block.body.value("version") {

@@ -16,10 +16,14 @@ pub(super) use header::TOP_LEVEL_KINDS;
 pub use header::opens_top_level_block;
 
 use super::Mode;
+use super::references::Name;
 use crate::diagnostic::{Diagnostic, NameIndex};
 use crate::source::{Entry, FileId, Span};
 use crate::syntax::{Attribute, Block, Expr, ExprKind};
 use unread::Unread;
+
+/// Moves can be chained, and a faulty chain can be a circle.
+const LONGEST_CHAIN_OF_MOVES: usize = 20;
 
 type Named<T> = IndexMap<String, T, FxBuildHasher>;
 
@@ -44,6 +48,8 @@ pub struct Module {
     pub provider_versions: Named<Expr>,
     /// The `to` of each `import` block.
     pub imports: Vec<Expr>,
+    /// The `from` and `to` of each `moved` block.
+    pub moves: Vec<[Expr; 2]>,
     pub files: Vec<FileId>,
     pub comments: Vec<Span>,
     /// The tfvars and lock files beside the module's own, which count only if it is a template.
@@ -136,6 +142,29 @@ impl Module {
     /// variable may be in a part that was not read, or be made sensitive there.
     pub fn may_hide_secret(&self, name: &str) -> bool {
         self.has_unread_override || (!self.variables.contains_key(name) && self.may_declare(name))
+    }
+
+    /// The block of this module that `moved` blocks make of the whole block at `address`, with the
+    /// `to` that says so.
+    /// <https://developer.hashicorp.com/terraform/language/modules/develop/refactoring>
+    pub fn moved_to(&self, address: &str) -> Option<(&Arc<Declaration>, Span)> {
+        let whole = |expr: &Expr| {
+            let reference = expr.as_reference()?;
+            Name::of(reference)
+                .filter(|name| name.steps == reference.steps.len())
+                .map(|name| name.address())
+        };
+
+        let mut address = address.to_owned();
+        for _ in 0..LONGEST_CHAIN_OF_MOVES {
+            let [_, to] =
+                self.moves.iter().find(|[from, _]| whole(from).as_ref() == Some(&address))?;
+            address = whole(to)?;
+            if let Some(declaration) = self.declarations.get(&address) {
+                return Some((declaration, to.span));
+            }
+        }
+        None
     }
 
     pub fn calls(&self) -> impl Iterator<Item = &Arc<Declaration>> {
