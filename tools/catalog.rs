@@ -15,6 +15,9 @@ struct Arguments {
     /// Clones of coder/registry and coder/modules, with their tags
     #[arg(required = true)]
     clones: Vec<PathBuf>,
+    /// Take this module alone, such as coder/git-clone. `build` then prints its entries
+    #[arg(long, value_name = "MODULE")]
+    only: Vec<String>,
 }
 
 #[derive(Clone, ValueEnum)]
@@ -33,11 +36,19 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: &Arguments) -> io::Result<ExitCode> {
-    let (scratch, path) =
-        (tempfile::tempdir()?, Path::new(env!("CARGO_MANIFEST_DIR")).join(CATALOGUE));
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let (scratch, path) = (root.join("target/catalog"), root.join(CATALOGUE));
+    fs::create_dir_all(&scratch)?;
+
+    let mut clones = catalog::Clones::unpack(&arguments.clones, &scratch)?;
+    clones.only = arguments.only.clone();
     match arguments.task {
         Task::Build => {
-            let built = catalog::build(&arguments.clones, scratch.path())?;
+            let built = catalog::build(&clones);
+            if !clones.only.is_empty() {
+                print!("{}", built.text);
+                return Ok(ExitCode::SUCCESS);
+            }
             fs::write(path, built.text)?;
             built.left_out.iter().for_each(|release| println!("left out: {release}"));
             println!(
@@ -48,11 +59,7 @@ fn run(arguments: &Arguments) -> io::Result<ExitCode> {
             Ok(ExitCode::SUCCESS)
         }
         Task::Verify => {
-            let totals = catalog::verify(
-                fs::read_to_string(path)?.leak(),
-                &arguments.clones,
-                scratch.path(),
-            )?;
+            let totals = catalog::verify(fs::read_to_string(path)?.leak(), &clones)?;
             totals.maybe.iter().for_each(|call| println!("maybe: {call}"));
             totals.wrong.iter().for_each(|call| println!("wrong: {call}"));
             let (maybe, wrong) = (totals.maybe.len(), totals.wrong.len());

@@ -3,9 +3,12 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::hash::BuildHasher;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Component, Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+
+use rustc_hash::FxBuildHasher;
 
 use super::LeftOut;
 use crate::terraform::Version;
@@ -14,10 +17,13 @@ use crate::terraform::Version;
 pub(super) type Releases = BTreeMap<String, BTreeMap<Version, Vec<Result<PathBuf, LeftOut>>>>;
 
 #[derive(Default)]
-pub(super) struct Unpacked {
-    pub releases: Releases,
+pub struct Clones {
+    pub(super) releases: Releases,
     /// The day of the newest tag.
-    pub date: String,
+    pub(super) date: String,
+    pub(super) scratch: PathBuf,
+    /// The modules to work on, or none for all.
+    pub only: Vec<String>,
 }
 
 struct Repository<'a> {
@@ -26,47 +32,66 @@ struct Repository<'a> {
     objects: Child,
 }
 
-/// Equal trees share a folder.
-pub(super) fn unpack(clones: &[PathBuf], scratch: &Path) -> io::Result<Unpacked> {
-    let mut unpacked = Unpacked::default();
-    for folder in clones {
-        let mut repository = Repository::open(folder)?;
-        let tags = repository.run(&[
-            "for-each-ref",
-            "--format=%(creatordate:short) %(refname:strip=2)",
-            "refs/tags",
-        ])?;
+#[derive(Hash)]
+struct File {
+    name: String,
+    /// Git's name for its content.
+    id: String,
+}
 
-        let mut is_empty = true;
-        for (date, tag) in tags.lines().filter_map(|line| line.split_once(' ')) {
-            let Some(version) = tag.rsplit('/').next().and_then(Version::parse) else { continue };
-            for (name, tree) in repository.modules_of(tag) {
-                let folder = tree.and_then(|tree| repository.unpack(&tree, scratch));
-                let folder = folder.map_err(|error| LeftOut::NotUnpacked {
-                    tag: tag.into(),
-                    cause: error.to_string(),
-                });
+impl Clones {
+    pub(super) fn names(&self) -> Vec<&String> {
+        self.releases
+            .keys()
+            .filter(|name| self.only.is_empty() || self.only.contains(name))
+            .collect()
+    }
 
-                let versions = unpacked.releases.entry(name.to_lowercase()).or_default();
-                let tags = versions.entry(version.clone()).or_default();
-                if !tags.contains(&folder) {
-                    tags.push(folder);
+    /// `scratch` is a folder for the modules' files.
+    pub fn unpack(clones: &[PathBuf], scratch: &Path) -> io::Result<Self> {
+        let scratch = &dunce::canonicalize(scratch)?;
+        let mut unpacked = Self { scratch: scratch.clone(), ..Self::default() };
+        for folder in clones {
+            let mut repository = Repository::open(folder)?;
+            let tags = repository.run(&[
+                "for-each-ref",
+                "--format=%(creatordate:short) %(refname:strip=2)",
+                "refs/tags",
+            ])?;
+
+            let mut is_empty = true;
+            for (date, tag) in tags.lines().filter_map(|line| line.split_once(' ')) {
+                let Some(version) = tag.rsplit('/').next().and_then(Version::parse) else {
+                    continue;
+                };
+                for (name, files) in repository.modules_of(tag) {
+                    let folder = files.and_then(|files| repository.unpack(&files, scratch));
+                    let folder = folder.map_err(|error| LeftOut::NotUnpacked {
+                        tag: tag.into(),
+                        cause: error.to_string(),
+                    });
+
+                    let versions = unpacked.releases.entry(name.to_lowercase()).or_default();
+                    let tags = versions.entry(version.clone()).or_default();
+                    if !tags.contains(&folder) {
+                        tags.push(folder);
+                    }
+                    unpacked.date = unpacked.date.max(date.into());
+                    is_empty = false;
                 }
-                unpacked.date = unpacked.date.max(date.into());
-                is_empty = false;
+            }
+
+            drop(repository.objects.stdin.take());
+            repository.objects.wait()?;
+            if is_empty {
+                return Err(io::Error::other(format!(
+                    "{} has no release tags; fetch them first",
+                    folder.display()
+                )));
             }
         }
-
-        drop(repository.objects.stdin.take());
-        repository.objects.wait()?;
-        if is_empty {
-            return Err(io::Error::other(format!(
-                "{} has no release tags; fetch them first",
-                folder.display()
-            )));
-        }
+        Ok(unpacked)
     }
-    Ok(unpacked)
 }
 
 fn git(folder: &Path) -> Command {
@@ -97,75 +122,77 @@ impl<'a> Repository<'a> {
         Ok(String::from_utf8_lossy(&output.stdout).into())
     }
 
-    /// The id and the content of an object.
-    fn object(&mut self, name: &str) -> io::Result<(String, Vec<u8>)> {
+    fn content(&mut self, file: &File) -> io::Result<Vec<u8>> {
         let (Some(input), Some(output)) = (&mut self.objects.stdin, &mut self.objects.stdout)
         else {
             return Err(io::ErrorKind::BrokenPipe.into());
         };
-        writeln!(input, "{name}")?;
+        writeln!(input, "{}", file.id)?;
 
         let mut output = BufReader::new(output);
         let mut header = String::new();
         output.read_line(&mut header)?;
-        let words: Vec<&str> = header.split_whitespace().collect();
-        let size = words.get(2).and_then(|size| size.parse::<usize>().ok());
-        let size = size.ok_or_else(|| io::Error::other(format!("the clone lacks {name}")))?;
+        let size = header.split_whitespace().nth(2).and_then(|size| size.parse::<usize>().ok());
+        let size =
+            size.ok_or_else(|| io::Error::other(format!("the clone lacks {}", file.name)))?;
 
         let mut content = vec![0; size + 1];
         output.read_exact(&mut content)?;
         content.pop();
-        Ok((words[0].into(), content))
+        Ok(content)
     }
 
-    /// The name and the tree of each module that a tag releases.
-    fn modules_of(&mut self, tag: &str) -> Vec<(String, io::Result<String>)> {
-        let paths = match tag.split('/').collect::<Vec<_>>()[..] {
+    /// The name and the files of each module that a tag releases.
+    fn modules_of(&self, tag: &str) -> Vec<(String, io::Result<Vec<File>>)> {
+        let (name, folder) = match tag.split('/').collect::<Vec<_>>()[..] {
             ["release", namespace, name, _] => {
-                vec![(
-                    format!("{namespace}/{name}"),
-                    format!("registry/{namespace}/modules/{name}"),
-                )]
+                (format!("{namespace}/{name}"), format!("registry/{namespace}/modules/{name}"))
             }
-            ["release", name, _] => vec![(format!("coder/{name}"), name.into())],
-            // The older repository released all its modules at once.
-            [_] => {
-                let files = self.run(&["ls-tree", "-r", "--name-only", tag]).unwrap_or_default();
-                let folders = files.lines().filter_map(|file| file.strip_suffix("/main.tf"));
-                let modules = folders.filter(|folder| !folder.contains(['/', '.']));
-                modules.map(|name| (format!("coder/{name}"), name.into())).collect()
-            }
-            _ => Vec::new(),
+            ["release", name, _] => (format!("coder/{name}"), name.into()),
+            [_] => return self.all_modules_of(tag),
+            _ => return Vec::new(),
+        };
+        vec![(name, self.files(&format!("{tag}:{folder}")))]
+    }
+
+    /// The older repository released all its modules at once.
+    fn all_modules_of(&self, tag: &str) -> Vec<(String, io::Result<Vec<File>>)> {
+        let files = self.files(tag).unwrap_or_default();
+        let files_of = |folder: &str| {
+            let inside = files.iter().filter_map(|file| {
+                let name = file.name.strip_prefix(folder)?.strip_prefix('/')?;
+                Some(File { name: name.into(), id: file.id.clone() })
+            });
+            inside.collect()
         };
 
-        paths
-            .into_iter()
-            .map(|(name, path)| (name, self.object(&format!("{tag}:{path}")).map(|tree| tree.0)))
-            .collect()
+        let folders = files.iter().filter_map(|file| file.name.strip_suffix("/main.tf"));
+        let modules = folders.filter(|folder| !folder.contains(['/', '.']));
+        modules.map(|name| (format!("coder/{name}"), Ok(files_of(name)))).collect()
     }
 
-    fn unpack(&mut self, tree: &str, scratch: &Path) -> io::Result<PathBuf> {
-        let folder = scratch.join(tree);
+    fn files(&self, tree: &str) -> io::Result<Vec<File>> {
+        let listing = self.run(&["ls-tree", "-r", "-z", tree])?;
+        let files = listing.split('\0').filter_map(|line| {
+            let (header, name) = line.split_once('\t')?;
+            Some(File { name: name.into(), id: header.rsplit(' ').next()?.into() })
+        });
+        Ok(files.filter(|file| is_needed(&file.name)).collect())
+    }
+
+    /// The folder is named by its content, so most releases share one, and so do later runs.
+    fn unpack(&mut self, files: &[File], scratch: &Path) -> io::Result<PathBuf> {
+        let folder = scratch.join(format!("{:016x}", FxBuildHasher.hash_one(files)));
         if folder.exists() {
             return Ok(folder);
         }
 
-        let unfinished = scratch.join(format!("{tree}.part"));
+        let unfinished = folder.with_extension("part");
         fs::create_dir_all(&unfinished)?;
-        let listing = self.run(&["ls-tree", "-r", "-z", tree])?;
-        for (header, name) in listing.split('\0').filter_map(|line| line.split_once('\t')) {
-            let is_inside =
-                Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
-            if !is_inside || !is_needed(name) {
-                continue;
-            }
-
-            let content = self.object(header.rsplit(' ').next().unwrap_or_default());
-            let (_, content) =
-                content.map_err(|_| io::Error::other(format!("the clone lacks {name}")))?;
-            let path = unfinished.join(name);
+        for file in files {
+            let path = unfinished.join(&file.name);
             fs::create_dir_all(path.parent().unwrap_or(&unfinished))?;
-            fs::write(path, content)?;
+            fs::write(path, self.content(file)?)?;
         }
 
         fs::rename(unfinished, &folder)?;
@@ -175,6 +202,8 @@ impl<'a> Repository<'a> {
 
 /// A module's documentation and tests play no part in a workspace.
 fn is_needed(name: &str) -> bool {
-    !name.starts_with("testdata/")
-        && !["README.md", ".test.ts", ".tftest.hcl"].iter().any(|end| name.ends_with(end))
+    let is_inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
+    let is_aside = name.split('/').any(|folder| folder == "testdata")
+        || ["README.md", ".test.ts", ".tftest.hcl"].iter().any(|end| name.ends_with(end));
+    is_inside && !is_aside
 }

@@ -29,6 +29,8 @@ pub(super) fn of_module(
     for declaration in module.declarations.values() {
         match (declaration.mode, declaration.kind.as_str()) {
             (Mode::Resource, SCRIPT) => lines.extend(script(symbolic, declaration, steps)),
+            (Mode::Resource, "coder_app") => lines.extend(named(symbolic, declaration, "slug")),
+            (Mode::Data, "coder_parameter") => lines.extend(named(symbolic, declaration, "name")),
             (Mode::Module, _) => {
                 lines.extend(call(symbolic, declaration, wrapped, &mut wrapped_outputs))
             }
@@ -41,7 +43,8 @@ pub(super) fn of_module(
 
     let outputs = outputs(symbolic, &lines, &wrapped_outputs);
     lines.extend(outputs);
-    let inputs = module.variables.values().filter(|variable| uses(&lines, &variable.name) > 0);
+    let is_stated = |input: &&Variable| input.is_sensitive() || uses(&lines, &input.name) > 0;
+    let inputs = module.variables.values().filter(is_stated);
     let inputs: Vec<String> = inputs.map(|variable| input(symbolic, variable, &lines)).collect();
     Ok([inputs, lines].concat())
 }
@@ -63,7 +66,8 @@ fn is_only_a_switch(lines: &[String], input: &str) -> bool {
         format!("runs {{{input}}}"),
         format!("may-run {{{input}}}"),
     ];
-    uses(lines, input) == occurrences(lines, &harmless)
+    let uses = uses(lines, input);
+    uses > 0 && uses == occurrences(lines, &harmless)
 }
 
 fn input(symbolic: &Symbolic, variable: &Variable, lines: &[String]) -> String {
@@ -108,14 +112,14 @@ fn valued(statement: &str, terms: &Terms, is_a_switch: bool) -> Vec<String> {
     terms.map(|term| vec![format!("{statement} {}", word(term, is_a_switch))]).lines()
 }
 
-/// The first line of a script or a call, and its other lines under it. `rest` follows the name.
+/// The first line of a block, and its other lines under it. `rest` follows the name.
 fn block(
     symbolic: &Symbolic,
     declaration: &Declaration,
     rest: &str,
     details: Vec<String>,
 ) -> Vec<String> {
-    let kind = if declaration.mode == Mode::Module { "wraps" } else { "script" };
+    let kind = declaration.kind.strip_prefix("coder_").unwrap_or("wraps");
     let (key, exists) = match declaration.value("count").map(|count| symbolic.terms(count, None)) {
         _ if declaration.value("for_each").is_some() => ("[\"*\"]", Decision::Leaf(true)),
         None => ("", Decision::Leaf(true)),
@@ -132,9 +136,20 @@ fn block(
     [head].into_iter().chain(details.iter().map(|line| format!("  {line}"))).collect()
 }
 
+/// An app or a parameter, of which only the name matters. One whose instances are not known says
+/// nothing.
+fn named(symbolic: &Symbolic, declaration: &Declaration, argument: &str) -> Vec<String> {
+    let Some(name) = declaration.value(argument) else { return Vec::new() };
+    if declaration.value("for_each").is_some() {
+        return Vec::new();
+    }
+    block(symbolic, declaration, "", valued("named", &symbolic.terms(name, None), false))
+}
+
 fn script(symbolic: &Symbolic, script: &Declaration, steps: &Steps) -> Vec<String> {
     let mut details = Vec::new();
-    for (argument, statement) in [("agent_id", "agent"), ("timeout", "timeout")] {
+    let values = [("agent_id", "agent"), ("display_name", "named"), ("timeout", "timeout")];
+    for (argument, statement) in values {
         if let Some(expr) = script.value(argument) {
             details.extend(valued(statement, &symbolic.terms(expr, None), false));
         }

@@ -17,10 +17,10 @@ mod verify;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::io;
 use std::path::{Path, PathBuf};
 
-pub use verify::Totals;
+pub use clones::Clones;
+pub use verify::{Totals, verify};
 
 use crate::coder::{Build, Template};
 use crate::diagnostic::When;
@@ -42,23 +42,21 @@ pub struct Built {
     pub left_out: Vec<String>,
 }
 
-/// `scratch` is an empty folder, for the modules' files.
-pub fn build(clones: &[PathBuf], scratch: &Path) -> io::Result<Built> {
-    let unpacked = clones::unpack(clones, &dunce::canonicalize(scratch)?)?;
+pub fn build(clones: &Clones) -> Built {
     let builder = Builder {
-        releases: &unpacked.releases,
+        releases: &clones.releases,
         loader: Loader::default(),
         facts: RefCell::default(),
     };
     let mut built = Built {
-        text: format!("{HEADING}date {}\n", unpacked.date),
+        text: format!("{HEADING}date {}\n", clones.date),
         releases: 0,
         left_out: Vec::new(),
     };
 
-    for (name, versions) in &unpacked.releases {
+    for name in clones.names() {
         let mut releases = Vec::new();
-        for version in versions.keys() {
+        for version in clones.releases[name].keys() {
             match builder.release(name, version) {
                 Ok(facts) => releases.push((version.to_string(), facts)),
                 Err(reason) => built.left_out.push(format!("{name} {version}: {reason}")),
@@ -75,14 +73,7 @@ pub fn build(clones: &[PathBuf], scratch: &Path) -> io::Result<Built> {
         }
         built.releases += releases.len();
     }
-    Ok(built)
-}
-
-/// Compares a catalogue with the source of every release in the clones. `scratch` is an empty
-/// folder.
-pub fn verify(catalogue: &'static str, clones: &[PathBuf], scratch: &Path) -> io::Result<Totals> {
-    let scratch = dunce::canonicalize(scratch)?;
-    verify::all(catalogue, &clones::unpack(clones, &scratch)?.releases, &scratch)
+    built
 }
 
 /// Why a release is not in the catalogue.

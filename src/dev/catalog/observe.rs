@@ -1,14 +1,16 @@
 //! All that the catalogue claims to know of one module call, read in the way that a check reads it.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use crate::coder::{Build, Runtime, Script, Template};
 use crate::diagnostic::When;
-use crate::eval::{Outcome, Value};
+use crate::eval::{Instance, Outcome, Value};
 use crate::modules::catalog::UNSTATED_SCRIPT;
 use crate::scripts::ScriptText;
 use crate::scripts::sync::{ASSUMPTIONS, Call, Certainty, calls_in, mentions_sync};
 use crate::shell::{self, Session};
+use crate::terraform::Mode;
 
 /// By subject. `None` is unknown.
 pub type Observations = BTreeMap<String, Option<String>>;
@@ -43,12 +45,38 @@ pub fn observe<'t>(
     }
 
     let instances = evaluator.expand(&evaluator.root, call)?;
+    names(&build, &instances.instances[0], &mut found);
     for name in outputs {
         let value = evaluator.output(&instances.instances[0], name, call.block.header);
         let units = read(value, |value| joined(value.as_items()?.iter().map(Value::to_text)));
         found.insert(format!("output {name}"), units);
     }
     Ok(found)
+}
+
+/// The slug of each app and the name of each parameter, at any depth.
+fn names(build: &Build, module: &Rc<Instance>, found: &mut Observations) {
+    let Some(source) = build.template.tree().node(module.node).module() else { return };
+    for block in source.declarations.values() {
+        let argument = match (block.mode, block.kind.as_str()) {
+            (Mode::Resource, "coder_app") => Some("slug"),
+            (Mode::Data, "coder_parameter") => Some("name"),
+            (Mode::Module, _) => None,
+            _ => continue,
+        };
+        let Ok(expansion) = build.evaluator.expand(module, block) else { continue };
+
+        let Some(argument) = argument else {
+            expansion.instances.iter().for_each(|inner| names(build, inner, found));
+            continue;
+        };
+        let name = |instance: &Rc<Instance>| match instance.condition {
+            Some(_) => None,
+            None => read(build.evaluator.argument(instance, argument), Value::to_text),
+        };
+        let subject = format!("{argument} of {}.{}", module.address, block.address);
+        found.insert(subject, joined(expansion.instances.iter().map(name)));
+    }
 }
 
 fn joined(words: impl Iterator<Item = Option<String>>) -> Option<String> {
@@ -59,7 +87,7 @@ fn read(value: Outcome, describe: impl FnOnce(&Value) -> Option<String>) -> Opti
     value.map_or_else(|_| Some(FAILS.into()), |value| describe(&value))
 }
 
-fn of_script(build: &Build, script: &Script) -> [(&'static str, Option<String>); 6] {
+fn of_script(build: &Build, script: &Script) -> [(&'static str, Option<String>); 7] {
     let argument = |name| build.evaluator.argument(&script.instance, name);
     let scalar = |name, absent: &str| {
         read(
@@ -78,6 +106,7 @@ fn of_script(build: &Build, script: &Script) -> [(&'static str, Option<String>);
         ("run_on_start", script.runs_on[0].map(|runs| runs.to_string())),
         ("run_on_stop", script.runs_on[1].map(|runs| runs.to_string())),
         ("agent", runtime),
+        ("display_name", scalar("display_name", "")),
         ("timeout", scalar("timeout", "0")),
         ("start_blocks_login", scalar("start_blocks_login", "false")),
         ("sync calls", calls),

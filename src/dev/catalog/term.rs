@@ -113,19 +113,25 @@ impl Term {
             Self::Bool(value) => value.to_string(),
             Self::Number(digits) => digits.clone(),
             Self::Input(slot) | Self::Output(slot) | Self::Element(slot) => format!("{{{slot}}}"),
-            Self::Text(pieces) => format!("\"{}\"", bare_word(pieces)?),
+            Self::Text(pieces) => format!("\"{}\"", spell(pieces, " (),'!")?),
             _ => return None,
         })
     }
 }
 
-/// Names and paths are facts. Longer or richer text is a module's source, which the catalogue does
-/// not hold.
 pub fn bare_word(pieces: &[Piece]) -> Option<String> {
+    spell(pieces, "")
+}
+
+/// Names and paths are facts. Longer or richer text is a module's source, which the catalogue does
+/// not hold. `signs` may stand in the text, beside those of any name.
+fn spell(pieces: &[Piece], signs: &str) -> Option<String> {
     let is_plain = |text: &str| {
         text.len() <= 100
             && !text.ends_with('$')
-            && text.chars().all(|c| c.is_ascii_alphanumeric() || "$-_./:@+".contains(c))
+            && text
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "$-_./:@+~".contains(c) || signs.contains(c))
     };
     let written = |piece: &Piece| match piece {
         Piece::Written(text) if is_plain(text) => Some(text.clone()),

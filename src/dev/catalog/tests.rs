@@ -6,7 +6,7 @@ use std::process::Command;
 
 use tempfile::{TempDir, tempdir};
 
-use super::{Built, Totals};
+use super::{Built, Clones, Totals};
 
 struct Repository(TempDir);
 
@@ -53,17 +53,18 @@ impl Repository {
     }
 }
 
-fn folders(repositories: &[&Repository]) -> Vec<PathBuf> {
-    repositories.iter().map(|repository| repository.0.path().into()).collect()
+fn with_clones<T>(repositories: &[&Repository], work: impl FnOnce(&Clones) -> T) -> T {
+    let folders: Vec<PathBuf> = repositories.iter().map(|clone| clone.0.path().into()).collect();
+    let scratch = tempdir().unwrap();
+    work(&Clones::unpack(&folders, scratch.path()).unwrap())
 }
 
 fn build(repositories: &[&Repository]) -> Built {
-    super::build(&folders(repositories), tempdir().unwrap().path()).unwrap()
+    with_clones(repositories, super::build)
 }
 
 fn verify(text: &str, repository: &Repository) -> Totals {
-    super::verify(text.to_owned().leak(), &folders(&[repository]), tempdir().unwrap().path())
-        .unwrap()
+    with_clones(&[repository], |clones| super::verify(text.to_owned().leak(), clones).unwrap())
 }
 
 /// `arguments` are separated by `; `.
@@ -213,4 +214,28 @@ fn a_hook_is_placed_among_the_calls_and_the_work_of_its_script() {
     assert_has(&text, &steps);
     assert_eq!(verify(&text, &repository).wrong, [""; 0]);
     assert!(!verify(&text.replace("runs {early_script}", "works"), &repository).wrong.is_empty());
+}
+
+#[test]
+fn names_and_sensitive_inputs_are_held() {
+    let main = [
+        variable("slug", "string", "\"ide\""),
+        variable("asks", "bool", "true"),
+        "variable \"token\" {\nsensitive = true\ndefault = null\n}\n".into(),
+        script("run", "run_on_start = true; display_name = \"Run ${var.slug} if it is new\""),
+        "resource \"coder_app\" \"web\" {\nslug = \"${var.slug}-web\"\n}\n".into(),
+        "data \"coder_parameter\" \"p\" {\ncount = var.asks ? 1 : 0\nname = \"size\"\n}\n".into(),
+    ];
+    let repository = Repository::new().release("a", "1.0.0", &main.concat());
+
+    let text = build(&[&repository]).text;
+    assert_has(&text, &["input token default null sensitive"]);
+    assert_has(&text, &[AGENT, "named \"Run {slug} if it is new\""]);
+    assert_has(&text, &["app web", "named \"{slug}-web\""]);
+    assert_has(&text, &["parameter p[0] if asks is true", "named \"size\""]);
+    assert_eq!(verify(&text, &repository).wrong, [""; 0]);
+    for (fact, falsehood) in [("is new", "is old"), ("-web", "-app"), (" if asks is true", "")] {
+        let wrong = verify(&text.replace(fact, falsehood), &repository).wrong;
+        assert!(!wrong.is_empty(), "{fact}");
+    }
 }

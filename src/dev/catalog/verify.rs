@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use rayon::prelude::*;
 
-use super::clones::Releases;
+use super::clones::{Clones, Releases};
 use super::observe::{FAILS, Observations, observe};
 use super::probes::{self, Probe};
 use super::with_template;
@@ -57,13 +57,12 @@ impl ModuleProvider for RealSources<'_> {
     }
 }
 
-pub(super) fn all(
-    catalogue: &'static str,
-    releases: &Releases,
-    scratch: &Path,
-) -> io::Result<Totals> {
-    let each =
-        releases.par_iter().map(|(name, _)| module(catalogue, releases, name, &scratch.join(name)));
+/// Compares a catalogue with the source of every release in the clones.
+pub fn verify(catalogue: &'static str, clones: &Clones) -> io::Result<Totals> {
+    let each = clones
+        .names()
+        .into_par_iter()
+        .map(|name| module(catalogue, &clones.releases, name, &clones.scratch.join(name)));
     each.try_reduce(Totals::default, |all, one| {
         Ok(Totals {
             releases: all.releases + one.releases,
@@ -92,7 +91,8 @@ fn module(
         let Ok(release) = catalog.release(sources, name, &exactly) else { continue };
         totals.releases += 1;
 
-        let stated: Vec<&str> = release.module.variables.keys().map(String::as_str).collect();
+        let inputs = release.module.variables.values().filter(|input| !input.is_sensitive());
+        let stated: Vec<&str> = inputs.map(|input| input.name.as_str()).collect();
         let facts = sources.get(release.module.files[0]).text.replace(&release.title, "");
         for folder in folders.iter().flatten() {
             if !seen.insert((folder, facts.clone())) {

@@ -30,6 +30,7 @@ struct Renderer {
 /// `None` if a line is not one of the format's.
 pub(super) fn module(title: &str, lines: &[&str]) -> Option<String> {
     let renderer = Renderer { expressions: Expressions::new(title) };
+    let lines: Vec<String> = lines.iter().map(|line| escape_quoted_spaces(line)).collect();
     let facts: Vec<Fact> = lines.iter().map(|line| renderer.fact(line)).collect::<Option<_>>()?;
 
     let mut module = String::new();
@@ -37,18 +38,31 @@ pub(super) fn module(title: &str, lines: &[&str]) -> Option<String> {
         module += "data \"coder_workspace\" \"me\" {}\n";
     }
 
-    let is_head = |fact: &Fact| matches!(fact.kind, "input" | "script" | "wraps" | "output");
+    let is_head = |fact: &Fact| {
+        matches!(fact.kind, "input" | "script" | "app" | "parameter" | "wraps" | "output")
+    };
     for group in facts.chunk_by(|_, next| !is_head(next)) {
         let (head, details) = group.split_first()?;
         module += &match head.kind {
             "input" => renderer.input(head)?,
             "script" => renderer.script(head, details)?,
+            "app" => renderer.named(head, details, "resource \"coder_app\"", "slug")?,
+            "parameter" => renderer.named(head, details, "data \"coder_parameter\"", "name")?,
             "wraps" => renderer.wraps(head, details)?,
             "output" => renderer.output(head, details)?,
             _ => return None,
         };
     }
     Some(module)
+}
+
+/// After this, every space parts two words. HCL turns the escapes back into spaces.
+fn escape_quoted_spaces(line: &str) -> String {
+    let stretches = line.split('"').enumerate().map(|(position, stretch)| match position % 2 {
+        0 => stretch.to_owned(),
+        _ => stretch.replace(' ', "\\u0020"),
+    });
+    stretches.collect::<Vec<_>>().join("\"")
 }
 
 impl Fact<'_> {
@@ -84,7 +98,7 @@ impl Renderer {
         Some(block + "}\n")
     }
 
-    /// The name of a script or a call, and the argument that gives it its instances.
+    /// The name of a block, and the argument that gives it its instances.
     fn instances<'a>(&self, head: &Fact<'a>) -> Option<(&'a str, String)> {
         let word = head.words.first()?;
         Some(match word.split_once('[') {
@@ -126,6 +140,9 @@ impl Renderer {
                 ("agent", [value]) => {
                     assignments.push(Assignment { name: "agent_id", value, fact })
                 }
+                ("named", [value]) => {
+                    assignments.push(Assignment { name: "display_name", value, fact })
+                }
                 ("timeout", [value]) => {
                     assignments.push(Assignment { name: "timeout", value, fact })
                 }
@@ -142,6 +159,17 @@ impl Renderer {
 
         body += &self.arguments(&assignments)?;
         Some(format!("resource \"coder_script\" \"{name}\" {{\n{body}script = \"{script}\"\n}}\n"))
+    }
+
+    /// An app or a parameter. `name` is the argument that names it.
+    fn named(&self, head: &Fact, details: &[Fact], header: &str, name: &str) -> Option<String> {
+        let (label, instances) = self.instances(head)?;
+        let mut assignments = Vec::new();
+        for fact in details {
+            let ("named", [value]) = (fact.kind, &fact.words[..]) else { return None };
+            assignments.push(Assignment { name, value, fact });
+        }
+        Some(format!("{header} \"{label}\" {{\n{instances}{}}}\n", self.arguments(&assignments)?))
     }
 
     /// Shell text that the reader takes to mean what a fact says. It is never run.
