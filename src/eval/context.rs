@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::functions::Patterns;
-use crate::source::{FileId, ReadError, Reader, SourceFile, Sources};
+use crate::source::{FileId, ReadError, Reader, SourceFile, Sources, normalize};
 use crate::syntax::{self, Expr, Placement, SyntaxError};
 use crate::terraform::Tree;
 
@@ -39,9 +39,15 @@ impl<'t> Context<'t> {
         &self.reader.sources
     }
 
-    /// The real paths of the files that expressions have read, listed or asked about.
+    /// The real paths of the files that expressions have read, listed or asked about, also of
+    /// those that are missing.
     pub fn consulted(&self) -> FxHashSet<PathBuf> {
-        self.real_paths.borrow().values().flatten().cloned().collect()
+        let known = |(path, real): (&PathBuf, &Result<PathBuf, ReadError>)| match real {
+            Ok(real) => Some(real.clone()),
+            Err(ReadError::Missing) => Some(normalize(&self.tree.root().folder.join(path))),
+            Err(_) => None,
+        };
+        self.real_paths.borrow().iter().filter_map(known).collect()
     }
 
     /// Whether `resolve` can answer without asking the system.

@@ -10,6 +10,7 @@ use super::{Explored, Trial};
 use crate::coder::{Asked, Build, Guards, Input, Preset, Template};
 use crate::diagnostic::{BuildKind, When};
 use crate::limits;
+use crate::scripts::Library;
 
 /// What it costs to set up a start, in evaluation steps.
 const START_COST: usize = 50;
@@ -28,6 +29,8 @@ pub struct Options {
 
 pub struct Explorer<'t> {
     pub template: &'t Template<'t>,
+    /// Reads each distinct script once for all builds.
+    pub scripts: Rc<Library>,
     /// The build that the flags ask for, with default values.
     pub base: Rc<Build<'t>>,
     pub base_when: When,
@@ -47,6 +50,7 @@ impl<'t> Explorer<'t> {
         let base_when = When { build: options.build.unwrap_or_default(), ..When::default() };
         Self {
             template,
+            scripts: Library::of(template),
             base: Rc::new(Build::new(template, base_when.clone())),
             base_when,
             explores: options.explores,

@@ -18,7 +18,9 @@ pub use driver::run;
 pub use findings::Findings;
 pub use races::{Race, Thing, races};
 pub use rules::{Analysis, analyse};
-pub use survey::{Ordered, Survey};
+pub use survey::Survey;
+
+pub use crate::order::plan::Ordered;
 
 use crate::diagnostic::{Code, Found};
 

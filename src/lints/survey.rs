@@ -7,12 +7,11 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Analysis;
-use crate::coder::{Build, Site};
+use crate::coder::Build;
 use crate::diagnostic::{Found, Gap, When};
 use crate::eval::{Instance, Reads};
 use crate::explore::{Builds, Effort, Explorer};
-use crate::order::plan::Plan;
-use crate::terraform::{NodeId, Tree};
+use crate::order::plan::{Ordered, Plan};
 
 pub struct Survey<'a, 't> {
     pub explorer: &'a Explorer<'t>,
@@ -24,26 +23,11 @@ pub struct Survey<'a, 't> {
     plans: RefCell<FxHashMap<*const Instance, (Rc<Plan>, Reads)>>,
 }
 
-/// One build, with all its waits resolved.
-pub struct Ordered<'a> {
-    pub build: &'a Build<'a>,
-    pub tree: &'a Tree,
-    /// In the order of `plan.rules`.
-    pub sites: &'a [Site],
-    pub plan: &'a Plan,
-}
-
 /// The answers of the builds that were tried, and the gaps of those that were too large.
 pub struct Answers<T> {
     /// Those with the fewest values come first.
     pub answers: Vec<(When, T)>,
     pub gaps: Vec<Gap>,
-}
-
-impl Ordered<'_> {
-    pub fn is_remote(&self, node: NodeId) -> bool {
-        self.tree.node(node).provenance.remote_call.is_some()
-    }
 }
 
 impl<'a, 't> Survey<'a, 't> {
@@ -103,7 +87,9 @@ impl<'a, 't> Survey<'a, 't> {
         let key = Rc::as_ptr(&build.evaluator.root);
         let known = self.plans.borrow().get(&key).cloned();
         let (plan, reads) = known.unwrap_or_else(|| {
-            let planned = build.evaluator.tracked(|| Rc::new(Plan::of(build, &self.rules.sites)));
+            let planned = build.evaluator.tracked(|| {
+                Rc::new(Plan::of(self.explorer.scripts.inventory(build), &self.rules.sites))
+            });
             if self.explorer.keeps(build) {
                 self.plans.borrow_mut().insert(key, planned.clone());
             }
