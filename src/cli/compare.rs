@@ -7,9 +7,9 @@ use clap::{Args, ValueEnum, ValueHint};
 use super::values::Values;
 use super::{Outcome, Session, Status, fetch, print};
 use crate::diagnostic::BuildKind;
-use crate::query::compare::{self, Revision};
+use crate::query::compare::{self, Compared, Revision};
 use crate::report::compare::{Comparison, json, markdown, text};
-use crate::source::git::{self, GitError};
+use crate::source::git::GitError;
 use crate::workspace::{Settings, Workspace};
 
 #[derive(Args)]
@@ -23,7 +23,7 @@ pub struct Arguments {
     /// How to print the changes
     #[arg(long, default_value = "text")]
     format: Format,
-    /// Exit with 1 if the order has changed
+    /// Exit with 1 if the order has changed, or if files differ that could not be compared
     #[arg(long)]
     exit_code: bool,
     #[command(flatten)]
@@ -89,14 +89,17 @@ pub fn run(session: &mut Session, arguments: Arguments) -> Outcome<Status> {
         Format::Json => json::write(out, &comparison),
     })?;
 
-    let fails = arguments.exit_code && comparison.changes() > 0;
+    let fails = arguments.exit_code && !templates.iter().all(Compared::is_surely_same);
     Ok(if fails { Status::Faults } else { Status::Clean })
 }
 
 /// A name that is both a revision and a folder means the revision, and `./NAME` the folder.
 fn open_base(here: &Workspace, arguments: &Arguments, flags: &Settings) -> Result<Base, BaseError> {
     let revision = match here.repository(&here.directory) {
-        Some(root) => open_revision(here, root, &arguments.base, flags),
+        Some(root) => match here.at_revision(&arguments.base, flags) {
+            Ok(workspace) => Ok(Base { workspace, new_root: root.clone(), root }),
+            Err(error) => Err(error.into()),
+        },
         None => Err(BaseError::NoRepository(arguments.base.clone())),
     };
 
@@ -105,23 +108,6 @@ fn open_base(here: &Workspace, arguments: &Arguments, flags: &Settings) -> Resul
             .map_err(|error| BaseError::Unreadable(arguments.base.clone(), error));
     }
     revision
-}
-
-fn open_revision(
-    here: &Workspace,
-    root: PathBuf,
-    revision: &str,
-    flags: &Settings,
-) -> Result<Base, BaseError> {
-    let mut snapshot = git::snapshot(&root, revision)?;
-
-    // Flags apply to both sides, so what they name must be there on both.
-    for relative in flags.named_paths.iter().filter_map(|path| path.strip_prefix(&root).ok()) {
-        snapshot.fill_from_disk(relative);
-    }
-
-    let workspace = Workspace::with_snapshot(here.directory.clone(), snapshot);
-    Ok(Base { workspace, new_root: root.clone(), root })
 }
 
 /// The folder stands for the working directory, so paths are looked up in both. If it does not have

@@ -150,9 +150,7 @@ fn print_diff(session: &Session, fixed: &Fixed) -> Outcome<Vec<String>> {
     print(|out| {
         let is_terminal = io::stdout().is_terminal();
         let mut diff = Diff { out, palette: session.palette, is_terminal, caveats: Vec::new() };
-        for change in &fixed.changes {
-            diff.write(&session.workspace, change)?;
-        }
+        diff.write(&session.workspace, &fixed.changes)?;
         caveats = diff.caveats;
         Ok(())
     })?;

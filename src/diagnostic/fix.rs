@@ -1,7 +1,9 @@
 //! The edits that remedy a fault, and what their author claims for them.
 
 use std::any::Any;
+use std::collections::BTreeSet;
 use std::fmt::Display;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Diagnostic, Near};
@@ -27,6 +29,31 @@ pub struct Fix {
     /// What the user should know once it is made. A run says each of them once.
     pub cautions: Vec<String>,
     pub intent: Option<Intent>,
+    pub rewrite: Option<Arc<Rewrite>>,
+}
+
+/// What the edits of a fix that writes rules were derived from. Such fixes share blocks, so the edits
+/// of several are derived again as one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rewrite {
+    pub rules: Vec<WantedRule>,
+    /// What it changes besides: the text of scripts, and the provider's lower bound.
+    pub edits: Vec<Edit>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WantedRule {
+    /// The real path of the module that is to have it.
+    pub module: PathBuf,
+    /// The selectors of `run` and of `after`.
+    pub sides: [BTreeSet<String>; 2],
+    pub is_for_stop: bool,
+    pub states_phase: bool,
+    pub needs_success: bool,
+    /// Sentences for the comment above it.
+    pub reasons: Vec<String>,
+    /// The agents whose own script it selects, by their module and their name.
+    pub moved_agents: Vec<(PathBuf, String)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -81,6 +108,7 @@ impl Fix {
             is_implied: false,
             cautions: Vec::new(),
             intent: None,
+            rewrite: None,
         }
     }
 

@@ -69,33 +69,10 @@ fn is_part_of(part: &str, whole: &str) -> bool {
 /// How many characters must be added, dropped, changed or swapped, if that is at most `most`.
 fn distance(a: &str, b: &str, most: usize) -> Option<usize> {
     let (a, b) = without_common_ends(a, b);
-    if a.is_ascii() && b.is_ascii() {
-        return fewest_slips(a.as_bytes(), b.as_bytes(), most);
+    if a.chars().count().abs_diff(b.chars().count()) > most {
+        return None;
     }
-    fewest_slips(&Vec::from_iter(a.chars()), &Vec::from_iter(b.chars()), most)
-}
-
-/// The usual table costs the product of the lengths. With so few slips, trying each is far cheaper.
-fn fewest_slips<T: PartialEq>(a: &[T], b: &[T], most: usize) -> Option<usize> {
-    (0..=most).rev().take_while(|&slips| is_within(a, b, slips)).last()
-}
-
-fn is_within<T: PartialEq>(a: &[T], b: &[T], slips: usize) -> bool {
-    if a.len().abs_diff(b.len()) > slips {
-        return false;
-    }
-    let same = a.iter().zip(b).take_while(|(a, b)| a == b).count();
-    let (a, b) = (&a[same..], &b[same..]);
-    if a.is_empty() || b.is_empty() {
-        return true;
-    }
-    let Some(slips) = slips.checked_sub(1) else { return false };
-
-    let is_swapped = a.len() > 1 && b.len() > 1 && a[0] == b[1] && a[1] == b[0];
-    is_within(&a[1..], &b[1..], slips)
-        || is_within(&a[1..], b, slips)
-        || is_within(a, &b[1..], slips)
-        || (is_swapped && is_within(&a[2..], &b[2..], slips))
+    Some(strsim::osa_distance(a, b)).filter(|&distance| distance <= most)
 }
 
 fn without_common_ends<'a>(a: &'a str, b: &'a str) -> (&'a str, &'a str) {

@@ -14,22 +14,8 @@ use walkdir::WalkDir;
 use super::error::{Error, Fault, cause};
 use super::store::Store;
 use crate::limits;
+use crate::source::git::REPOSITORY_VARIABLES;
 use crate::terraform::looks_like_commit;
-
-/// A commit hook runs with these set to the user's own repository.
-const REPOSITORY_VARIABLES: [&str; 11] = [
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-    "GIT_COMMON_DIR",
-    "GIT_DIR",
-    "GIT_GRAFT_FILE",
-    "GIT_INDEX_FILE",
-    "GIT_NAMESPACE",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_PREFIX",
-    "GIT_QUARANTINE_PATH",
-    "GIT_SHALLOW_FILE",
-    "GIT_WORK_TREE",
-];
 
 const ENVIRONMENT: [(&str, &str); 6] = [
     // The URL does not come from the user, so git allows only what it allows a submodule.

@@ -2,6 +2,7 @@
 //! file is written once at the end. Knows no particular code.
 
 mod group;
+mod interrupt;
 mod patch;
 mod prove;
 mod round;

@@ -1,17 +1,15 @@
 //! Puts fixed files on the disk: all of them, or none.
+//!
+//! Each is written in place. A copy that took its place would lose its hard links, its owner and its
+//! access list, and would be left behind by an interrupt.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempPath;
-
+use super::interrupt::uninterrupted;
 use crate::check::Change;
 use crate::source::ReadError;
-use crate::workspace::on_threads;
-
-/// Staging mostly waits for the disk, which can flush several files at once.
-const STAGING_THREADS: usize = 8;
 
 /// Why a file is left as it is.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -20,8 +18,6 @@ pub(super) enum WriteError {
     ReadOnly,
     #[error("its folder is read-only")]
     ReadOnlyFolder,
-    #[error("cannot write to its folder: {0}")]
-    Folder(io::ErrorKind),
     #[error("it has changed since it was read")]
     Changed,
     #[error("{0}")]
@@ -38,116 +34,91 @@ impl From<io::Error> for WriteError {
 #[derive(Default)]
 pub(super) struct Refusals {
     pub refused: Vec<(PathBuf, WriteError)>,
-    /// The files that were written before another was refused, and could not be put back.
+    /// The files that were written before one was refused, and could not be put back.
     pub unrestored: Vec<(PathBuf, WriteError)>,
 }
 
-/// A file's new content, written beside it and ready to take its place. It holds no descriptor, so
-/// any number of files can be staged.
-struct Staged<'a> {
-    real: &'a Path,
-    old: &'a [u8],
-    copy: TempPath,
-}
-
-/// A fix may span files, so no file takes its place until all are staged.
+/// A fix may span files, so none is written until all are known to be ready.
 pub(super) fn write_all(changes: &[Change]) -> Result<(), Refusals> {
-    let outcomes = on_threads(STAGING_THREADS, changes, |change| {
-        Staged::new(&change.real, &change.before.bytes, &change.after.bytes)
-    });
-
-    let mut refusals = Refusals::default();
-    let mut staged = Vec::new();
-    for (change, outcome) in changes.iter().zip(outcomes) {
-        match outcome {
-            Ok(one) => staged.push(one),
-            Err(error) => refusals.refused.push((change.real.clone(), error)),
-        }
+    let refusal = |change: &Change| Some((change.real.clone(), check_ready(change).err()?));
+    let refused: Vec<_> = changes.iter().filter_map(refusal).collect();
+    if !refused.is_empty() {
+        return Err(Refusals { refused, unrestored: Vec::new() });
     }
-    if !refusals.refused.is_empty() {
-        return Err(refusals);
-    }
-
-    commit_all(changes, staged)
+    if changes.is_empty() { Ok(()) } else { uninterrupted(|| write_each(changes)) }
 }
 
-fn commit_all(changes: &[Change], staged: Vec<Staged>) -> Result<(), Refusals> {
-    for (index, one) in staged.into_iter().enumerate() {
-        if let Err(error) = one.commit() {
-            let refused = vec![(changes[index].real.clone(), error)];
-            return Err(Refusals { refused, unrestored: restore(&changes[..index]) });
+fn check_ready(Change { real, before, .. }: &Change) -> Result<(), WriteError> {
+    // Root needs no right to write, so we ask ourselves.
+    if fs::symlink_metadata(real)?.permissions().readonly() {
+        return Err(WriteError::ReadOnly);
+    }
+    if cfg!(unix) && fs::metadata(real.parent().unwrap_or(real))?.permissions().readonly() {
+        return Err(WriteError::ReadOnlyFolder);
+    }
+    if !holds(real, &before.bytes)? {
+        return Err(WriteError::Changed);
+    }
+    File::options().write(true).open(real)?;
+    Ok(())
+}
+
+fn write_each(changes: &[Change]) -> Result<(), Refusals> {
+    let mut touched = Vec::new();
+    for change in changes {
+        let Change { real, before, after } = change;
+        let outcome = match holds(real, &before.bytes) {
+            Ok(true) => {
+                touched.push(change);
+                overwrite(real, &after.bytes)
+            }
+            // It is another name of a file that has been written.
+            Ok(false) if holds(real, &after.bytes).unwrap_or(false) => Ok(()),
+            Ok(false) => Err(WriteError::Changed),
+            Err(error) => Err(error.into()),
+        };
+
+        if let Err(error) = outcome {
+            let unrestored = touched.into_iter().filter_map(restore).collect();
+            return Err(Refusals { refused: vec![(real.clone(), error)], unrestored });
         }
     }
     Ok(())
 }
 
-/// Returns the files that could not be put back.
-fn restore(written: &[Change]) -> Vec<(PathBuf, WriteError)> {
-    let mut unrestored = Vec::new();
-    for change in written {
-        let staged = Staged::new(&change.real, &change.after.bytes, &change.before.bytes);
-        if let Err(error) = staged.and_then(Staged::commit) {
-            unrestored.push((change.real.clone(), error));
-        }
-    }
-    unrestored
+/// Says why if the file could not be put back.
+fn restore(Change { real, before, .. }: &Change) -> Option<(PathBuf, WriteError)> {
+    let error = overwrite(real, &before.bytes).err()?;
+    (!holds(real, &before.bytes).unwrap_or(false)).then(|| (real.clone(), error))
 }
 
-impl<'a> Staged<'a> {
-    fn new(real: &'a Path, old: &'a [u8], new: &[u8]) -> Result<Self, WriteError> {
-        let folder = real.parent().unwrap_or(real);
-        let metadata = fs::symlink_metadata(real)?;
+/// The file is never emptied, so the old text still has its room if the disk turns out to be full.
+fn overwrite(real: &Path, content: &[u8]) -> Result<(), WriteError> {
+    let mut file = File::options().write(true).open(real)?;
 
-        // Renaming over a file needs no right to write to it, and root needs no rights at all, so
-        // we ask ourselves.
-        if metadata.permissions().readonly() {
-            return Err(WriteError::ReadOnly);
-        }
-        if cfg!(unix) && fs::metadata(folder)?.permissions().readonly() {
-            return Err(WriteError::ReadOnlyFolder);
-        }
-        require_content(real, old)?;
-        File::options().write(true).open(real)?;
-
-        let copy = tempfile::Builder::new()
-            .prefix(".orderlint-")
-            .suffix(".tmp")
-            .tempfile_in(folder)
-            .map_err(|error| WriteError::Folder(error.kind()))?;
-        let (mut file, copy) = copy.into_parts();
-        #[cfg(unix)]
-        keep_owner(&file, &metadata);
-        file.write_all(new)?;
-        file.set_permissions(metadata.permissions())?;
-        file.sync_all()?;
-
-        Ok(Self { real, old, copy })
+    // If we are killed before the file is cut, what is left of it is only blank lines.
+    let mut padded = content.to_vec();
+    padded.resize(content.len().max(file.metadata()?.len() as usize), b'\n');
+    let written = file.write_all(&padded);
+    if padded.len() > content.len() && (written.is_ok() || starts_with(real, content)?) {
+        file.set_len(content.len() as u64)?;
     }
+    written?;
+    drop(file);
 
-    fn commit(self) -> Result<(), WriteError> {
-        require_content(self.real, self.old)?;
-        self.copy.persist(self.real).map_err(|failure| failure.error.into())
-    }
+    // A network file system may report a failure only on closing, where Rust does not pass it on.
+    if holds(real, content)? { Ok(()) } else { Err(WriteError::Changed) }
 }
 
-/// Only root may give a file away, and anyone may keep its group if they are in it.
-#[cfg(unix)]
-fn keep_owner(file: &File, original: &fs::Metadata) {
-    use std::os::unix::fs::{MetadataExt, fchown};
-
-    if fchown(file, Some(original.uid()), Some(original.gid())).is_err() {
-        _ = fchown(file, None, Some(original.gid()));
-    }
+fn holds(real: &Path, content: &[u8]) -> io::Result<bool> {
+    let facts = fs::symlink_metadata(real)?;
+    Ok(facts.is_file() && facts.len() == content.len() as u64 && starts_with(real, content)?)
 }
 
-fn require_content(real: &Path, expected: &[u8]) -> Result<(), WriteError> {
-    if !fs::symlink_metadata(real)?.is_file() {
-        return Err(WriteError::Changed);
-    }
-
-    let mut now = Vec::new();
-    File::open(real)?.take(expected.len() as u64 + 1).read_to_end(&mut now)?;
-    if now == expected { Ok(()) } else { Err(WriteError::Changed) }
+fn starts_with(real: &Path, content: &[u8]) -> io::Result<bool> {
+    let mut start = Vec::new();
+    File::open(real)?.take(content.len() as u64).read_to_end(&mut start)?;
+    Ok(start == content)
 }
 
 #[test]
@@ -159,17 +130,12 @@ fn a_file_that_changes_in_the_meantime_is_left_and_the_others_are_put_back() {
         before: version("old"),
         after: version("fixed"),
     });
-    let mut staged = Vec::new();
-    for change in &changes {
-        fs::write(&change.real, "old").unwrap();
-        staged.push(Staged::new(&change.real, b"old", b"fixed").unwrap());
-    }
+    fs::write(&changes[0].real, "old").unwrap();
     fs::write(&changes[1].real, "old, and saved again").unwrap();
 
-    let refusals = commit_all(&changes, staged).unwrap_err();
+    let refusals = write_each(&changes).unwrap_err();
 
     assert_eq!(refusals.refused, [(changes[1].real.clone(), WriteError::Changed)]);
     assert_eq!(fs::read(&changes[0].real).unwrap(), b"old");
     assert_eq!(fs::read(&changes[1].real).unwrap(), b"old, and saved again");
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
 }

@@ -8,8 +8,10 @@ pub const TOKENS: usize = 1_000_000;
 pub const NESTING: usize = 64;
 /// Symbolic links that one path may pass through in a snapshot. Linux stops here too.
 pub const LINKS: usize = 40;
-/// Bytes in one of git's ignore files. A larger one is passed over.
-pub const IGNORE_FILE_BYTES: usize = 1 << 20;
+/// Patterns in `exclude` or in one of git's ignore files, and their bytes. Such a file with more is
+/// passed over.
+pub const PATTERNS: usize = 10_000;
+pub const PATTERN_BYTES: usize = 256 << 10;
 /// Levels of one expression's tree, through its strings and objects. Walking it recurses this deep.
 pub const EXPRESSION_HEIGHT: usize = 256;
 /// Broken top-level blocks that are reported in one file. The rest of the file is then not read.

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 use std::ops::Range;
+use std::path::Path;
 
 use owo_colors::Style;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
@@ -9,6 +10,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 use super::text::{Palette, for_terminal};
 use crate::check::{Change, Version};
 use crate::diagnostic::words::is_invisible;
+use crate::source::relative;
 use crate::workspace::Workspace;
 
 const CONTEXT: usize = 3;
@@ -43,27 +45,49 @@ struct Hunk {
 }
 
 impl Diff<'_> {
-    pub fn write(&mut self, workspace: &Workspace, change: &Change) -> io::Result<()> {
+    pub fn write(&mut self, workspace: &Workspace, changes: &[Change]) -> io::Result<()> {
+        // `git apply` takes no path that leads up, so then the paths start further up.
+        let holds_all = |folder: &&Path| changes.iter().all(|one| one.real.starts_with(folder));
+        let top = workspace.directory.ancestors().find(holds_all).unwrap_or(&workspace.directory);
+        if top != workspace.directory {
+            let top = workspace.shown(top);
+            self.caveats.push(format!(
+                "the diff changes files outside this folder, so its paths start at {top}; apply it \
+                 with `git -C {top} apply`"
+            ));
+        }
+        changes.iter().try_for_each(|change| self.write_file(&relative(&change.real, top), change))
+    }
+
+    fn write_file(&mut self, path: &str, change: &Change) -> io::Result<()> {
         let old = Lines::new(&change.before);
         let new = Lines::new(&change.after);
-        let path = workspace.shown(&change.real);
         for (marker, side) in [("---", 'a'), ("+++", 'b')] {
-            let header = format!("{marker} {}", header_name(side, &path));
+            let header = format!("{marker} {}", header_name(side, path));
             writeln!(self.out, "{}", self.palette.bold(header))?;
         }
 
-        let mut is_masked = false;
+        let hunks = hunks(&old, &new);
+        let mut replacements = hunks.iter().flat_map(|hunk| &hunk.replacements);
+        let is_masked =
+            replacements.any(|one| old.has_masked(&one.old) || new.has_masked(&one.new));
+
         let mut lacks_context = false;
-        for hunk in hunks(&old, &new) {
-            let heading = format!("@@ -{} +{} @@", numbered(&hunk.old), numbered(&hunk.new));
+        for hunk in hunks {
+            // Without numbers, no tool writes the stars into the file.
+            let heading = if is_masked {
+                "@@ hidden @@".into()
+            } else {
+                format!("@@ -{} +{} @@", numbered(&hunk.old), numbered(&hunk.new))
+            };
             writeln!(self.out, "{}", self.palette.paint(heading, Style::new().cyan()))?;
 
             let mut next = hunk.old.start;
             for replacement in hunk.replacements {
                 self.lines(' ', &old, next..replacement.old.start)?;
                 next = replacement.old.end;
-                is_masked |= self.lines('-', &old, replacement.old)?;
-                is_masked |= self.lines('+', &new, replacement.new)?;
+                self.lines('-', &old, replacement.old)?;
+                self.lines('+', &new, replacement.new)?;
             }
             self.lines(' ', &old, next..hunk.old.end)?;
             lacks_context |= next == hunk.old.end && next < old.text.len();
@@ -82,9 +106,8 @@ impl Diff<'_> {
         Ok(())
     }
 
-    /// Returns whether a secret was left out.
-    fn lines(&mut self, sign: char, lines: &Lines, range: Range<usize>) -> io::Result<bool> {
-        for index in range.clone() {
+    fn lines(&mut self, sign: char, lines: &Lines, range: Range<usize>) -> io::Result<()> {
+        for index in range {
             let line = lines.masked[index].as_deref().unwrap_or(lines.text[index]);
             let body = line.strip_suffix(b"\n").unwrap_or(line);
             if self.is_terminal || self.palette.is_colored {
@@ -102,7 +125,7 @@ impl Diff<'_> {
                 writeln!(self.out, "\\ No newline at end of file")?;
             }
         }
-        Ok(lines.masked[range].iter().any(Option::is_some))
+        Ok(())
     }
 }
 
@@ -121,6 +144,10 @@ impl<'a> Lines<'a> {
             start += line.len();
         }
         Self { text, masked }
+    }
+
+    fn has_masked(&self, range: &Range<usize>) -> bool {
+        self.masked[range.clone()].iter().any(Option::is_some)
     }
 
     /// How many of `lines` in a row can be context. One with control characters is shown only if it

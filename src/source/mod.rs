@@ -19,7 +19,7 @@ pub use file::{Position, SourceFile};
 pub use path::{normalize, relative};
 pub use reader::{Entry, Reader};
 pub use registry::Sources;
-pub use snapshot::Snapshot;
+pub use snapshot::{Snapshot, UNVERSIONED};
 pub use span::{FileId, Span};
 pub use storage::EntryKind;
 

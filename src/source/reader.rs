@@ -33,8 +33,8 @@ impl Reader {
         Self { storage: Storage { snapshot: Some(snapshot) }, ..Self::default() }
     }
 
-    pub fn has_snapshot(&self) -> bool {
-        self.storage.snapshot.is_some()
+    pub fn snapshot(&self) -> Option<&Snapshot> {
+        self.storage.snapshot.as_ref()
     }
 
     /// Sets or, with `None`, drops the unsaved content of a file that need not exist. Returns its
@@ -210,21 +210,25 @@ mod tests {
 
     use super::*;
 
-    /// A reader of a snapshot whose keys are their own content, over a folder with other files.
+    /// A reader of a snapshot over a folder with other files.
     fn over(root: &Path) -> Reader {
         for name in ["web/main.tf", "web/new.tf", "web/.terraform/kept", "vendor/kept"] {
             fs::create_dir_all(root.join(name).parent().unwrap()).unwrap();
             fs::write(root.join(name), "disk").unwrap();
         }
 
-        let mut snapshot = Snapshot::new(root.to_owned(), |key| Ok(key.into()));
-        snapshot.add_file(Path::new("web/main.tf"), "old".into());
-        snapshot.add_file(Path::new("gone/deep/a.tf"), "shared".into());
-        snapshot.add_link(Path::new("web/a.tf"), "../alias/a.tf".into());
-        snapshot.add_link(Path::new("alias"), "gone/deep".into());
-        snapshot.add_link(Path::new("loop"), "loop".into());
-        snapshot.add_link(Path::new("out"), "..".into());
-        snapshot.add_from_disk(Path::new("vendor"));
+        let mut snapshot = Snapshot::new(root.to_owned());
+        for (name, kind, content) in [
+            ("web/main.tf", EntryKind::File, "old"),
+            ("gone/deep/a.tf", EntryKind::File, "shared"),
+            ("web/a.tf", EntryKind::Link, "../alias/a.tf"),
+            ("alias", EntryKind::Link, "gone/deep"),
+            ("loop", EntryKind::Link, "loop"),
+            ("out", EntryKind::Link, ".."),
+        ] {
+            snapshot.add_changed(&root.join(name), kind, move || Ok(content.into()));
+        }
+        snapshot.fill_from_disk(&root.join("vendor"));
         Reader::with_snapshot(snapshot)
     }
 

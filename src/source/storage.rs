@@ -40,7 +40,7 @@ impl Storage {
     /// What stands at a path whose folder is real. A link is not followed.
     pub fn kind(&self, path: &Path) -> io::Result<EntryKind> {
         match self.in_snapshot(path) {
-            Some((snapshot, relative)) => snapshot.kind(relative),
+            Some(snapshot) => snapshot.kind(path),
             None => Ok(path.symlink_metadata()?.file_type().into()),
         }
     }
@@ -55,8 +55,8 @@ impl Storage {
 
     /// The names in a real folder, in any order.
     pub fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, EntryKind)>> {
-        if let Some((snapshot, relative)) = self.in_snapshot(folder) {
-            return snapshot.list(relative);
+        if let Some(snapshot) = self.in_snapshot(folder) {
+            return snapshot.list(folder);
         }
 
         let mut entries = Vec::new();
@@ -69,8 +69,8 @@ impl Storage {
 
     /// The bytes at a real path. Of a file past the limit, only enough is read to tell that.
     pub fn content(&self, real: &Path) -> io::Result<Vec<u8>> {
-        if let Some((snapshot, relative)) = self.in_snapshot(real) {
-            return snapshot.content(relative);
+        if let Some(content) = self.changed_content(real)? {
+            return Ok(content);
         }
 
         let file = fs::File::open(real)?;
@@ -122,16 +122,18 @@ impl Storage {
     }
 
     fn link_target(&self, link: &Path) -> io::Result<PathBuf> {
-        match self.in_snapshot(link) {
-            Some((snapshot, relative)) => {
-                Ok(String::from_utf8_lossy(&snapshot.content(relative)?).into_owned().into())
-            }
+        match self.changed_content(link)? {
+            Some(target) => Ok(String::from_utf8_lossy(&target).into_owned().into()),
             None => fs::read_link(link),
         }
     }
 
-    fn in_snapshot<'p>(&self, path: &'p Path) -> Option<(&Snapshot, &'p Path)> {
-        let snapshot = self.snapshot.as_ref()?;
-        Some((snapshot, snapshot.claim(path)?))
+    /// What the snapshot has in place of that on the disk.
+    fn changed_content(&self, path: &Path) -> io::Result<Option<Vec<u8>>> {
+        self.in_snapshot(path).map_or(Ok(None), |snapshot| snapshot.content(path))
+    }
+
+    fn in_snapshot(&self, path: &Path) -> Option<&Snapshot> {
+        self.snapshot.as_ref().filter(|snapshot| snapshot.covers(path))
     }
 }

@@ -51,7 +51,7 @@ impl Loader {
     /// Whether a real folder holds anything with this name, which starts with a dot.
     pub fn has_hidden_entry(&self, folder: &Path, name: &str) -> bool {
         // A snapshot does not list `.git`, which it leaves to the disk.
-        if !self.reader.has_snapshot()
+        if self.reader.snapshot().is_none()
             && let Some(entries) = lock(&self.listings).get(folder)
         {
             return entries.iter().any(|entry| entry.name == name);

@@ -27,7 +27,8 @@ pub use select::{Selection, Target};
 pub use settings::{ConfiguredNames, Levels, Settings, SettingsError};
 
 use crate::modules::Store;
-use crate::source::{Area, Reader, Snapshot, Sources, Span, lock, relative};
+use crate::source::git::{self, GitError};
+use crate::source::{Area, Reader, Sources, Span, lock, relative};
 use crate::terraform::Loader;
 
 /// A working directory, and everything read from it so far.
@@ -53,10 +54,17 @@ impl Workspace {
         Ok(Self::with_reader(dunce::canonicalize(directory)?, Reader::default()))
     }
 
-    /// A workspace that reads `snapshot` in place of its part of the disk. `directory` is a real
-    /// path, which the snapshot need not have.
-    pub fn with_snapshot(directory: PathBuf, snapshot: Snapshot) -> Self {
-        Self::with_reader(directory, Reader::with_snapshot(snapshot))
+    /// The same working directory as it was at a git revision, which need not have had it.
+    pub fn at_revision(&self, revision: &str, flags: &Settings) -> Result<Self, GitError> {
+        let root = self.repository(&self.directory);
+        let root = root.ok_or_else(|| GitError::NoRepository(revision.into()))?;
+        let mut snapshot = git::snapshot(&root, revision)?;
+
+        // Flags apply to both sides, so what they name must be there on both.
+        for path in &flags.named_paths {
+            snapshot.fill_from_disk(path);
+        }
+        Ok(Self::with_reader(self.directory.clone(), Reader::with_snapshot(snapshot)))
     }
 
     fn with_reader(directory: PathBuf, reader: Reader) -> Self {

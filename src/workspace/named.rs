@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::Workspace;
 use super::search::role_of;
+use crate::diagnostic::Code;
 use crate::source::Entry;
 use crate::terraform::{Module, Tree};
 
@@ -18,6 +19,8 @@ pub struct NamedFiles {
     pub(super) homes: FxHashSet<PathBuf>,
     /// Some are no Terraform files, so only evaluation can tell which templates read them.
     pub may_be_read: bool,
+    /// Those that no longer exist.
+    deleted: FxHashSet<PathBuf>,
 }
 
 impl NamedFiles {
@@ -25,15 +28,28 @@ impl NamedFiles {
     pub fn are_part_of(&self, workspace: &Workspace, tree: &Tree) -> bool {
         let is_named = |id| self.paths.contains(&workspace.sources().get(id).real);
         let has_one = |module: &Module| {
-            self.homes.contains(&module.folder) || module.files.iter().copied().any(is_named)
+            self.homes.contains(&module.folder)
+                || module.files.iter().copied().any(is_named)
+                || (!self.deleted.is_empty() && self.may_have_left(module))
         };
-        let links_to_one = |entry: &Entry| {
-            workspace.reader().real_path(&entry.path).is_ok_and(|real| self.paths.contains(&real))
+        let links_to_one = |entry: &Entry| match workspace.reader().real_path(&entry.path) {
+            Ok(real) => self.paths.contains(&real),
+            Err(_) => !self.deleted.is_empty(),
         };
 
         has_one(tree.root())
             || tree.modules().any(|(_, module)| has_one(module))
             || tree.root().root_files.iter().any(links_to_one)
+    }
+
+    /// Whether the module calls a folder that has lost a file, or has a link that leads nowhere.
+    fn may_have_left(&self, module: &Module) -> bool {
+        let has_lost = |folder: PathBuf| {
+            self.homes.contains(&folder)
+                || folder.ancestors().any(|above| self.deleted.contains(above))
+        };
+        module.called_folders(&[]).flatten().any(has_lost)
+            || module.problems.iter().any(|problem| problem.code == Code::Unreadable)
     }
 }
 
@@ -50,7 +66,13 @@ impl Workspace {
             };
 
             named.homes.extend(home.map(Path::to_owned));
-            named.paths.insert(self.reader().real_path(&file).unwrap_or(file));
+            let real = self.reader().real_path(&file);
+            if real.is_err() && !self.reader().is_unsaved(&file) {
+                named.deleted.insert(file.clone());
+                // Whatever lists its folder has read it too.
+                named.paths.extend(file.parent().map(Path::to_owned));
+            }
+            named.paths.insert(real.unwrap_or(file));
         }
         named
     }

@@ -5,107 +5,132 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 
-use super::patterns::Patterns;
+use ignore::gitignore::Gitignore;
+use rustc_hash::FxHashSet;
+
+use super::patterns::PatternList;
 use super::{Workspace, in_parallel};
-use crate::limits;
-use crate::source::{Entry, EntryKind, Reader};
+use crate::source::{Entry, EntryKind, Reader, UNVERSIONED, git};
 use crate::terraform::{FileRole, file_role};
 
-/// Fewer branches than this are not worth starting threads for.
+/// Fewer folders than this are not worth starting threads for.
 const WIDE: usize = 16;
 const IGNORE_FILE: &str = ".gitignore";
 
 /// A folder that is still to be entered.
+#[derive(Clone)]
 struct Branch {
     folder: PathBuf,
     /// The ignore files above it, the one with the last word last.
     ignore_files: Arc<Vec<Arc<IgnoreFile>>>,
+    repository: Option<Arc<Repository>>,
 }
 
-/// What a part of the search comes to.
+/// What one folder comes to.
 #[derive(Default)]
-struct Walked {
-    folders: Vec<PathBuf>,
-    notices: Vec<String>,
+struct Entered {
+    has_module_files: bool,
+    branches: Vec<Branch>,
+    notice: Option<String>,
 }
 
 impl Workspace {
-    /// Skips hidden, git-ignored and linked folders. `top` and the results are real paths.
+    /// Skips linked folders, and hidden or git-ignored ones that hold nothing that git tracks. `top`
+    /// and the results are real paths.
     pub fn search(&self, top: &Path, notices: &mut Vec<String>) -> BTreeSet<PathBuf> {
-        let ignore_files = Arc::new(self.ignore_files_above(top));
-        let mut branches = vec![Branch { folder: top.to_owned(), ignore_files }];
+        let mut folders = BTreeSet::new();
+        let mut level = vec![self.first_branch(top)];
 
-        // This thread goes down level by level, until there are enough branches to share out.
-        let mut walked = Walked::default();
-        while (1..WIDE).contains(&branches.len()) {
-            for branch in std::mem::take(&mut branches) {
-                self.enter(&branch, &mut walked, &mut branches);
+        while !level.is_empty() {
+            let entered = if level.len() < WIDE {
+                level.iter().map(|branch| self.enter(branch)).collect()
+            } else {
+                in_parallel(&level, |branch| self.enter(branch))
+            };
+            for (branch, entered) in std::mem::take(&mut level).into_iter().zip(entered) {
+                folders.extend(entered.has_module_files.then_some(branch.folder));
+                notices.extend(entered.notice);
+                level.extend(entered.branches);
             }
         }
-        for below in in_parallel(&branches, |branch| self.walk(branch)) {
-            walked.folders.extend(below.folders);
-            walked.notices.extend(below.notices);
-        }
-
-        notices.extend(walked.notices);
-        walked.folders.into_iter().collect()
+        folders
     }
 
     pub fn has_module_files(&self, folder: &Path) -> bool {
         self.loader.listing(folder).is_ok_and(|entries| entries.iter().any(is_module_entry))
     }
 
-    fn walk(&self, top: &Branch) -> Walked {
-        let mut walked = Walked::default();
-        let mut pending = Vec::new();
-
-        self.enter(top, &mut walked, &mut pending);
-        while let Some(branch) = pending.pop() {
-            self.enter(&branch, &mut walked, &mut pending);
+    fn first_branch(&self, top: &Path) -> Branch {
+        let root = self.repository(top);
+        let mut ignore_files = Vec::new();
+        if let Some(root) = &root {
+            let above = top.ancestors().skip(1).take_while(|above| above.starts_with(root));
+            ignore_files.extend(above.map(|folder| IgnoreFile::new(folder, IGNORE_FILE)));
+            ignore_files.push(IgnoreFile::new(root, ".git/info/exclude"));
+            ignore_files.reverse();
         }
-        walked
+
+        let repository = root.as_deref().map(Repository::new);
+        Branch { folder: top.to_owned(), ignore_files: Arc::new(ignore_files), repository }
     }
 
-    /// Looks at one folder, and adds the folders in it to `pending`.
-    fn enter(&self, branch: &Branch, walked: &mut Walked, pending: &mut Vec<Branch>) {
-        let folder = &branch.folder;
-        let entries = match self.loader.listing(folder) {
+    fn enter(&self, branch: &Branch) -> Entered {
+        let entries = match self.loader.listing(&branch.folder) {
             Ok(entries) => entries,
             Err(error) => {
-                walked.notices.push(format!("{} is not searched: {error}", self.shown(folder)));
-                return;
+                let notice = format!("{} is not searched: {error}", self.shown(&branch.folder));
+                return Entered { notice: Some(notice), ..Entered::default() };
             }
         };
+        let has_module_files = entries.iter().any(is_module_entry);
+        self.progress.folders_found.fetch_add(has_module_files.into(), Ordering::Relaxed);
 
-        if entries.iter().any(is_module_entry) {
-            walked.folders.push(folder.clone());
-            self.progress.folders_found.fetch_add(1, Ordering::Relaxed);
-        }
-
-        let mut ignore_files = branch.ignore_files.clone();
-        if entries.iter().any(|entry| entry.name == IGNORE_FILE) {
-            Arc::make_mut(&mut ignore_files).push(IgnoreFile::new(folder, IGNORE_FILE));
-        }
-
-        for entry in entries.iter().filter(|entry| entry.kind == EntryKind::Folder) {
-            let verdict = |file: &Arc<IgnoreFile>| file.ignores(self.reader(), &entry.path);
-            let is_skipped = entry.name.starts_with('.')
-                || ignore_files.iter().rev().find_map(verdict) == Some(true);
-            if !is_skipped {
-                let folder = entry.path.clone();
-                pending.push(Branch { folder, ignore_files: ignore_files.clone() });
+        let mut here = branch.clone();
+        for entry in entries.iter() {
+            match &*entry.name {
+                ".git" => here.repository = Some(Repository::new(&here.folder)),
+                IGNORE_FILE => Arc::make_mut(&mut here.ignore_files)
+                    .push(IgnoreFile::new(&here.folder, IGNORE_FILE)),
+                _ => {}
             }
         }
+
+        let mut branches = Vec::new();
+        for entry in entries.iter().filter(|entry| entry.kind == EntryKind::Folder) {
+            if here.leads_into(self.reader(), entry) {
+                branches.push(Branch { folder: entry.path.clone(), ..here.clone() });
+            } else {
+                log::debug!("not searching {}", self.shown(&entry.path));
+            }
+        }
+        Entered { has_module_files, branches, notice: None }
+    }
+}
+
+impl Branch {
+    /// The index is asked first, since compiling patterns costs more than checking a template.
+    fn leads_into(&self, reader: &Reader, entry: &Entry) -> bool {
+        if UNVERSIONED.contains(&&*entry.name) {
+            return false;
+        }
+        if self.repository.as_ref().is_some_and(|repository| repository.tracks(reader, &entry.path))
+        {
+            return true;
+        }
+        !entry.name.starts_with('.') && !self.ignores(reader, &entry.path)
     }
 
-    fn ignore_files_above(&self, top: &Path) -> Vec<Arc<IgnoreFile>> {
-        let Some(repository) = self.repository(top) else { return Vec::new() };
+    /// Git ignores all that lies in an ignored folder, but for what it tracks.
+    fn ignores(&self, reader: &Reader, folder: &Path) -> bool {
+        let is_tracked = |above: &&Path| {
+            self.repository.as_ref().is_some_and(|repository| repository.tracks(reader, above))
+        };
+        let entered_for_tracked = folder.ancestors().skip(1).take_while(is_tracked);
 
-        let above = top.ancestors().skip(1).take_while(|above| above.starts_with(&repository));
-        let mut files: Vec<_> = above.map(|folder| IgnoreFile::new(folder, IGNORE_FILE)).collect();
-        files.push(IgnoreFile::new(&repository, ".git/info/exclude"));
-        files.reverse();
-        files
+        [folder].into_iter().chain(entered_for_tracked).any(|folder| {
+            let mut files = self.ignore_files.iter().rev();
+            files.find_map(|file| file.ignores(reader, folder)) == Some(true)
+        })
     }
 }
 
@@ -121,12 +146,31 @@ pub(super) fn is_module_entry(entry: &Entry) -> bool {
     entry.kind != EntryKind::Folder && file_role(&entry.name).is_some_and(FileRole::is_module_file)
 }
 
+/// A work tree, whose index is read only when a folder in it is met.
+struct Repository {
+    root: PathBuf,
+    tracked: OnceLock<FxHashSet<PathBuf>>,
+}
+
+impl Repository {
+    fn new(root: &Path) -> Arc<Self> {
+        Arc::new(Self { root: root.to_owned(), tracked: OnceLock::new() })
+    }
+
+    fn tracks(&self, reader: &Reader, folder: &Path) -> bool {
+        match reader.snapshot() {
+            Some(snapshot) => snapshot.is_versioned(folder),
+            None => self.tracked.get_or_init(|| git::tracked_folders(&self.root)).contains(folder),
+        }
+    }
+}
+
 /// One of git's ignore files. It need not exist, and is read only when a folder below it is met.
 struct IgnoreFile {
     /// What its patterns are relative to.
     folder: PathBuf,
     name: &'static str,
-    patterns: OnceLock<Option<Patterns>>,
+    patterns: OnceLock<Option<Gitignore>>,
 }
 
 impl IgnoreFile {
@@ -136,27 +180,28 @@ impl IgnoreFile {
 
     /// `None` if it has no pattern for the folder.
     fn ignores(&self, reader: &Reader, folder: &Path) -> Option<bool> {
-        let patterns = self.patterns.get_or_init(|| self.read(reader)).as_ref()?;
-        patterns.ignores(folder.strip_prefix(&self.folder).ok()?, true)
+        if !folder.parent()?.starts_with(&self.folder) {
+            return None;
+        }
+        let verdict =
+            self.patterns.get_or_init(|| self.read(reader)).as_ref()?.matched(folder, true);
+        (!verdict.is_none()).then(|| verdict.is_ignore())
     }
 
-    fn read(&self, reader: &Reader) -> Option<Patterns> {
+    fn read(&self, reader: &Reader) -> Option<Gitignore> {
         // Like git, we follow no link here.
         let path = self.folder.join(self.name);
         if reader.kind(&path) != Ok(EntryKind::File) {
             return None;
         }
-
         let bytes = reader.content(&path).ok()?;
-        if bytes.len() > limits::IGNORE_FILE_BYTES {
-            return None;
-        }
 
-        let mut patterns = Patterns::default();
+        let mut patterns = PatternList::new(&self.folder);
         for line in String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines() {
             // To git, a malformed pattern is one that matches nothing.
             _ = patterns.add(line);
         }
-        Some(patterns)
+        let compiled = patterns.compile();
+        compiled.inspect_err(|error| log::debug!("passing over {}: {error}", path.display())).ok()
     }
 }

@@ -7,7 +7,7 @@ use super::config::{CONFIG_FILE, Configs};
 use super::named::{NamedFiles, is_downloaded};
 use super::search::{is_module_entry, is_module_file};
 use super::{Settings, Workspace};
-use crate::source::{ReadError, normalize};
+use crate::source::{EntryKind, ReadError, git, normalize};
 
 #[derive(Clone, Default)]
 pub struct Selection {
@@ -78,6 +78,9 @@ impl Workspace {
         };
         for path in paths {
             selecting.add(path);
+        }
+        if flags.with_deleted && !selecting.selection.has_searched(&self.directory) {
+            selecting.add_deleted();
         }
         selecting.finish()
     }
@@ -185,6 +188,28 @@ impl<'a> Selecting<'a> {
         }
     }
 
+    fn add_deleted(&mut self) {
+        let directory = &self.workspace.directory;
+        let Some(root) = self.workspace.repository(directory) else { return };
+
+        let paths = git::deleted(&root).unwrap_or_else(|error| {
+            self.selection.failures.push(error.to_string());
+            Vec::new()
+        });
+
+        let (reader, area) = (self.workspace.reader(), self.workspace.area(&root, self.flags));
+        for path in paths.into_iter().filter(|path| path.starts_with(directory)) {
+            // A submodule, or a link to a folder, stands for all that is in it.
+            let real = reader.resolve(&path, &area).unwrap_or_else(|_| path.clone());
+            for (entry, _) in reader.walk(&real, usize::MAX, &area).flatten() {
+                if entry.kind != EntryKind::Folder {
+                    self.add_file(entry.path);
+                }
+            }
+            self.add_file(path);
+        }
+    }
+
     fn finish(mut self) -> Selection {
         let workspace = self.workspace;
         self.selection.excluded += workspace.take_excluded(&mut self.folders, &self.configs).len();
@@ -216,7 +241,8 @@ impl<'a> Selecting<'a> {
 
         // A named Terraform file counts even in a folder that a search skips.
         for file in self.files.iter().filter(|file| is_module_file(file) && !is_downloaded(file)) {
-            folders.extend(file.parent().map(Path::to_owned));
+            let folder = file.parent().filter(|folder| workspace.has_module_files(folder));
+            folders.extend(folder.map(Path::to_owned));
         }
 
         // A file that a flag takes values from concerns every template.

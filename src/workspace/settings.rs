@@ -24,6 +24,8 @@ pub struct Settings {
     pub named_paths: Vec<PathBuf>,
     /// Where `terraform init` keeps its files, from the template's folder.
     pub data_folder: PathBuf,
+    /// The files that the staged change deletes count as named. A hook is not told of them.
+    pub with_deleted: bool,
     pub explores: bool,
     /// The one kind of build to check, if not all.
     pub build: Option<BuildKind>,
@@ -77,6 +79,7 @@ impl Default for Settings {
             module_paths: Vec::new(),
             named_paths: Vec::new(),
             data_folder: ".terraform".into(),
+            with_deleted: false,
             explores: true,
             build: None,
             levels: Levels::default(),

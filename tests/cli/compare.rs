@@ -2,7 +2,7 @@
 
 mod doubts;
 mod formats;
-mod revisions;
+pub mod revisions;
 mod templates;
 
 use serde_json::{Value, json};

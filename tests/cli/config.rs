@@ -254,14 +254,22 @@ fn a_name_that_no_template_has_is_pointed_out() {
 
 #[test]
 fn a_very_long_list_of_patterns_still_opens() {
-    let patterns: String = (0..50_000).map(|n| format!("'old{n}*/**/t?',\n")).collect();
+    let patterns: String = (0..9_999).map(|n| format!("'old{n}*/**/t?',\n")).collect();
     let project = Project::empty()
         .file(CONFIG, format!("exclude = [{patterns} '!old7-kept/t1']"))
-        .file("old49999-x/deep/t1/main.tf", typo())
+        .file("old9998-x/deep/t1/main.tf", typo())
         .file("old7-kept/t1/main.tf", typo())
         .file("new/t1/main.tf", typo());
 
     let found = project.check(&[]).diagnostics();
     let files: Vec<_> = found.iter().map(|found| text(&found["file"])).collect();
     assert_eq!(files, ["new/t1/main.tf", "old7-kept/t1/main.tf"]);
+}
+
+#[test]
+fn too_many_patterns_are_refused() {
+    let patterns = "'old',\n".repeat(10_001);
+    let output = Project::with(typo()).file(CONFIG, format!("exclude = [{patterns}]")).run(&[]);
+    assert_eq!(output.status, 2);
+    assert!(output.stderr.contains("more than 10000 patterns"), "{}", output.stderr);
 }

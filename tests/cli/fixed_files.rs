@@ -22,17 +22,12 @@ fn read(project: &Project, name: &str) -> Vec<u8> {
     fs::read(project.path(name)).unwrap()
 }
 
-/// Returns false on a machine without git.
-fn git_apply(project: &Project, diff: &str, flags: &[&str]) -> bool {
-    if Command::new("git").arg("--version").output().is_err() {
-        return false;
-    }
+fn git_apply(project: &Project, diff: &str, flags: &[&str]) {
     let mut git = Command::new("git");
     git.current_dir(project.path("")).args(["-c", "core.autocrlf=false", "apply"]).args(flags);
     // Under a git hook these would name the repository that is being committed to.
     let output = finish(git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE"), diff.as_bytes());
     assert_eq!(output.status, 0, "{}{diff}", output.stderr);
-    true
 }
 
 #[test]
@@ -70,9 +65,11 @@ fn a_download_is_never_fixed() {
 
 #[cfg(unix)]
 mod unix {
-    use std::os::unix::fs::PermissionsExt;
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    use std::process::Stdio;
 
     use super::*;
+    use crate::support::command;
 
     fn set_mode(project: &Project, name: &str, mode: u32) {
         fs::set_permissions(project.path(name), fs::Permissions::from_mode(mode)).unwrap();
@@ -93,6 +90,57 @@ mod unix {
             fs::metadata(project.path("a/main.tf")).unwrap().permissions().mode() & 0o777,
             0o750
         );
+    }
+
+    #[test]
+    fn a_file_stays_the_same_file_with_its_hard_links_and_access_list() {
+        for path in ["a", "."] {
+            let project = Project::empty().file("a/main.tf", template(WRONG)).file("b/README", "");
+            fs::hard_link(project.path("a/main.tf"), project.path("b/main.tf")).unwrap();
+            let inode = || fs::metadata(project.path("a/main.tf")).unwrap().ino();
+            let before = inode();
+
+            let output = project.run(&["--fix", path]);
+            assert_eq!((output.status, inode()), (0, before), "{}", output.stderr);
+            assert_eq!(read(&project, "b/main.tf"), template(RIGHT).as_bytes());
+        }
+    }
+
+    #[test]
+    fn a_signal_while_files_are_written_waits_for_the_last() {
+        for signal in ["-INT", "-TERM"] {
+            let names = Vec::from_iter((100..300).map(|number| format!("t{number}/main.tf")));
+            let project =
+                names.iter().fold(Project::empty(), |all, name| all.file(name, template(WRONG)));
+            let is_fixed = |name: &String| read(&project, name) == template(RIGHT).as_bytes();
+
+            let mut fixing = command(&project.path(""), &["--fix"]);
+            let mut fixing = fixing.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+            let mut sender = Command::new("sh");
+            sender.args(["-c", "read go; kill $0 $1", signal, &fixing.id().to_string()]);
+            let mut sender = sender.stdin(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+
+            while !is_fixed(&names[0]) && fixing.try_wait().unwrap().is_none() {}
+            sender.wait().unwrap();
+            fixing.wait().unwrap();
+
+            assert!(names.iter().all(is_fixed));
+            assert_eq!(fs::read_dir(project.path("t100")).unwrap().count(), 1);
+        }
+    }
+
+    #[test]
+    fn a_write_that_fails_halfway_is_undone() {
+        let text = template("coder_script.clon") + &"# More than fits.\n".repeat(200);
+        let project = Project::with(&text);
+        let mut limited = Command::new("sh");
+        limited.current_dir(project.path(""));
+        limited.args(["-c", "ulimit -f 1 && exec \"$0\" --fix", env!("CARGO_BIN_EXE_orderlint")]);
+
+        let output = finish(&mut limited, b"");
+
+        assert!(output.stderr.contains("it is left as it was"), "{}", output.stderr);
+        assert_eq!((output.status, read(&project, "main.tf")), (2, text.into_bytes()));
     }
 
     #[test]
@@ -148,7 +196,8 @@ mod unix {
         let project = Project::empty().file("a\x1b\"b.tf", template(WRONG));
         let diff = project.run(&["--diff"]).stdout;
         assert!(diff.starts_with(r#"--- "a/a\033\042b.tf""#), "{diff}");
-        assert!(!git_apply(&project, &diff, &[]) || project.run(&[]).status == 0);
+        git_apply(&project, &diff, &[]);
+        assert_eq!(project.run(&[]).status, 0);
     }
 }
 
@@ -173,11 +222,22 @@ fn a_diff_writes_nothing_and_applies() {
         "{}",
         output.stdout
     );
-    if git_apply(&project, &output.stdout, &[]) {
-        assert_eq!(read(&project, "my café/main.tf"), saved(RIGHT).as_bytes());
-        let again = project.run(&["--diff"]);
-        assert_eq!((again.status, &*again.stdout), (0, ""));
-    }
+    git_apply(&project, &output.stdout, &[]);
+    assert_eq!(read(&project, "my café/main.tf"), saved(RIGHT).as_bytes());
+    let again = project.run(&["--diff"]);
+    assert_eq!((again.status, &*again.stdout), (0, ""));
+}
+
+#[test]
+fn a_diff_of_files_above_the_working_directory_says_where_it_applies() {
+    let call = "module \"m\" {\n  source = \"../tools\"\n}\n";
+    let project = Project::empty().file("web/main.tf", template(WRONG) + call);
+    let project = project.file("tools/main.tf", template(WRONG));
+
+    let output = crate::support::run_in(&project.path("web"), &["--diff"]);
+    assert!(output.stderr.contains("`git -C .. apply`"), "{}", output.stderr);
+    git_apply(&project, &output.stdout, &[]);
+    assert_eq!(project.run(&["--diff"]).stdout, "");
 }
 
 #[test]
@@ -203,12 +263,13 @@ fn a_diff_shows_no_sensitive_value() {
             output.stdout
         );
         assert_eq!(output.stderr.contains("--unidiff-zero"), !flags.is_empty());
-        assert!(!git_apply(&project, &output.stdout, flags) || project.run(&[]).status == 0);
+        git_apply(&project, &output.stdout, flags);
+        assert_eq!(project.run(&[]).status, 0);
     }
     let json = r#"{"v": "coder_script.clon", "token": "hunter2"}"#;
     let output = Project::with(&main).file("terraform.tfvars.json", json).run(&["--diff"]);
     assert_eq!(output.stdout.matches(r#""token": *********}"#).count(), 2, "{}", output.stdout);
-    assert!(output.stderr.contains("cannot be applied"));
+    assert!(output.stderr.contains("cannot be applied") && !output.stdout.contains("@@ -"));
 }
 
 #[test]
@@ -216,7 +277,6 @@ fn a_diff_for_the_eye_has_no_control_characters() {
     let project = Project::with(template(WRONG).replace("clnoe\"]", "clnoe\"] # \x1b]0;title\x07"));
     let shown = project.run(&["--diff", "--color", "always"]).stdout;
     assert!(shown.contains(r"\u{1b}]0;title\u{7}") && !shown.contains('\x07'), "{shown:?}");
-    assert!(
-        !git_apply(&project, &project.run(&["--diff"]).stdout, &[]) || project.run(&[]).status == 0
-    );
+    git_apply(&project, &project.run(&["--diff"]).stdout, &[]);
+    assert_eq!(project.run(&[]).status, 0);
 }

@@ -2,6 +2,7 @@
 
 use std::process::Stdio;
 
+use crate::compare::revisions::{commit, git};
 use crate::support::{Project, command, finish, order, run_in, script, scripts, text};
 
 fn faulty() -> String {
@@ -28,6 +29,43 @@ fn hidden_and_ignored_folders_are_skipped_unless_named() {
         .fold(project, |project, folder| project.file(&format!("{folder}/main.tf"), faulty()));
     assert_eq!(files(&project, &[]), ["outer/main.tf", "web/main.tf"]);
     assert_eq!(files(&project, &["out1", ".coder/main.tf"]), [".coder/main.tf", "out1/main.tf"]);
+}
+
+#[test]
+fn what_git_tracks_is_checked_in_hidden_and_ignored_folders_whatever_the_form_of_its_index() {
+    let long = format!("build/{}", "deep/".repeat(40));
+    let tracked = [".coder/main.tf", &format!("{long}main.tf"), "web/build/main.tf"];
+
+    for (format, change) in [
+        ("sha1", &["--index-version=2"][..]),
+        ("sha1", &["--skip-worktree", ".coder/main.tf"]),
+        ("sha1", &["--index-version=4"]),
+        ("sha1", &["--split-index"]),
+        ("sha256", &["--index-version=2"]),
+        ("sha256", &["--index-version=4"]),
+    ] {
+        let project = tracked.iter().fold(Project::empty(), |all, name| all.file(name, faulty()));
+        git(&project, &["init", "--quiet", "--object-format", format]);
+        git(&project, &["add", "--all"]);
+        git(&project, &[&["update-index"], change].concat());
+        let project = project
+            .file(".gitignore", "build/\n")
+            .file("build/made/main.tf", faulty())
+            .file(".cache/main.tf", faulty());
+
+        // No program is needed for it.
+        let mut without_git = command(&project.path(""), &["--format=json"]);
+        let found = finish(without_git.env("PATH", ""), b"").diagnostics();
+        let found: Vec<_> = found.iter().map(|found| text(&found["file"])).collect();
+        assert_eq!(found, tracked, "{format} {change:?}");
+    }
+}
+
+#[test]
+fn a_second_work_tree_has_its_own_index() {
+    let project = commit(Project::empty().file(".coder/main.tf", faulty()));
+    git(&project, &["worktree", "add", "--quiet", "second"]);
+    assert_eq!(files(&project, &["second"]), ["second/.coder/main.tf"]);
 }
 
 #[test]

@@ -115,6 +115,12 @@ pub enum Side {
     New,
 }
 
+impl Compared {
+    pub fn is_surely_same(&self) -> bool {
+        self.changes.is_empty() && self.uncompared.is_empty()
+    }
+}
+
 impl Requirement {
     pub fn name(self) -> &'static str {
         match self {
@@ -151,5 +157,8 @@ pub fn compare(
 ) -> Result<Vec<Compared>, CompareError> {
     let pairs = pairing::pairs(old, new, paths)?;
     let compared = in_parallel(&pairs, |pair| template::compare(old, new, pair));
-    compared.into_iter().collect()
+    let mut compared = compared.into_iter().collect::<Result<Vec<_>, _>>()?;
+
+    compared.extend(pairing::outside_checkout(old, new, paths));
+    Ok(compared)
 }

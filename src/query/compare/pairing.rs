@@ -1,11 +1,11 @@
 //! Which template of the old side stands for which of the new.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::{Revision, renames};
+use super::{Compared, History, Revision, Uncompared, renames};
 use crate::source::normalize;
-use crate::workspace::SettingsError;
+use crate::workspace::{SettingsError, is_module_file};
 
 #[derive(Debug, thiserror::Error)]
 pub enum CompareError {
@@ -67,6 +67,27 @@ pub(super) fn pairs(
     Ok(pairs)
 }
 
+/// The folders under the paths whose Terraform files differ, and that neither side has to read.
+pub(super) fn outside_checkout(old: &Revision, new: &Revision, paths: &[PathBuf]) -> Vec<Compared> {
+    let tops = old.paths_like(new, paths);
+    let mut folders = BTreeMap::new();
+    for (file, reason) in old.unread() {
+        if is_module_file(file) && tops.iter().any(|top| file.starts_with(top)) {
+            folders.extend(file.parent().map(|folder| (folder, reason)));
+        }
+    }
+    folders.retain(|folder, _| !new.workspace.has_module_files(folder));
+
+    let unread = |(folder, reason): (&Path, &&str)| Compared {
+        name: new.workspace.shown(folder),
+        history: History::Kept,
+        changes: Vec::new(),
+        context: Vec::new(),
+        uncompared: vec![Uncompared { reason: reason.to_string(), place: None }],
+    };
+    folders.into_iter().map(unread).collect()
+}
+
 impl Pair {
     /// Its folder on the new side, or where that would be.
     pub fn folder_now(&self, old: &Revision, new: &Revision) -> PathBuf {
@@ -106,6 +127,11 @@ impl Revision<'_> {
     pub fn paths_like(&self, new: &Revision, paths: &[PathBuf]) -> Vec<PathBuf> {
         let relative = paths.iter().filter_map(|path| from_root(self, new, path).ok());
         relative.map(|path| self.root.join(path)).collect()
+    }
+
+    /// What git says has changed and we cannot read, each with why.
+    pub(super) fn unread(&self) -> &[(PathBuf, &'static str)] {
+        self.workspace.reader().snapshot().map_or(&[], |snapshot| &snapshot.unread)
     }
 
     pub(super) fn relative<'p>(&self, real: &'p Path) -> &'p Path {

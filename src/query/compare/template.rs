@@ -21,8 +21,8 @@ use crate::coder::{self, Build, Site, Template};
 use crate::diagnostic::{Diagnostic, Severity, When};
 use crate::explore::{self, Explorer};
 use crate::source::Span;
-use crate::terraform::{Owners, Tree};
-use crate::workspace::Settings;
+use crate::terraform::{Module, Owners, Tree};
+use crate::workspace::{Settings, is_module_file};
 
 /// One start on each side that has the template, the old side first.
 pub(super) type Builds<'a, 't> = [Option<&'a Build<'t>>; 2];
@@ -94,6 +94,13 @@ pub(super) fn compare(
         && old.is_same_as(new)
     {
         gathered.omissions.clear();
+    }
+
+    for (path, reason) in old.unread() {
+        if opened.iter().flatten().any(|side| side.needs(path)) {
+            let reason = format!("{} is not read: {reason}", new.workspace.shown(path));
+            gathered.omissions.insert(reason, None);
+        }
     }
 
     let folder = pair.folder_now(old, new);
@@ -255,6 +262,19 @@ fn identity(difference: &Difference) -> Difference {
 }
 
 impl Opened<'_> {
+    /// Whether a file, or something in a folder, is a part of it or is read by it.
+    fn needs(&self, path: &Path) -> bool {
+        let home = path.parent().filter(|_| is_module_file(path));
+        let is_needed = |used: &PathBuf| used.starts_with(path) || Some(&**used) == home;
+
+        let uses_it = |module: &Module| {
+            let mut called = module.called_folders(&self.settings.module_paths).flatten();
+            is_needed(&module.folder) || called.any(|folder| is_needed(&folder))
+        };
+        self.template.tree().modules().any(|(_, module)| uses_it(module))
+            || self.template.context.consulted().iter().any(is_needed)
+    }
+
     fn is_same_as(&self, other: &Self) -> bool {
         self.settings.parameters == other.settings.parameters && self.contents() == other.contents()
     }

@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use ignore::gitignore::Gitignore;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -14,7 +15,7 @@ use crate::diagnostic::{Code, Severity, nearest, words};
 use crate::source::{SourceFile, Span};
 use crate::syntax::{Expr, ExprKind, require_utf8};
 use crate::terraform::Given;
-use crate::workspace::patterns::Patterns;
+use crate::workspace::patterns::PatternList;
 
 const KEYS: [&str; 6] =
     ["exclude", "levels", "module-paths", "parameters", "var-files", "variables"];
@@ -28,7 +29,7 @@ const LEVELS: [(&str, Option<Severity>); 4] = [
 #[derive(Default)]
 pub struct Config {
     pub folder: PathBuf,
-    pub exclude: Option<Patterns>,
+    pub exclude: Option<Gitignore>,
     excludes_all: bool,
     pub levels: Vec<(Code, Option<Severity>)>,
     pub variable_files: Vec<(PathBuf, Span)>,
@@ -69,7 +70,13 @@ impl Config {
         let (Some(patterns), Ok(inner)) = (&self.exclude, path.strip_prefix(&self.folder)) else {
             return false;
         };
-        self.excludes_all || patterns.cover(inner, is_folder)
+        // A pattern is about what lies in the file's folder, and never about that folder.
+        let mut paths = inner.ancestors().take_while(|path| !path.as_os_str().is_empty());
+        let nearest = paths.find_map(|path| {
+            let verdict = patterns.matched(path, is_folder || path != inner);
+            (!verdict.is_none()).then(|| verdict.is_ignore())
+        });
+        self.excludes_all || nearest == Some(true)
     }
 
     pub fn given_variables(&self) -> impl Iterator<Item = (String, Given)> {
@@ -127,7 +134,7 @@ impl Reading<'_> {
     }
 
     fn exclude(&self, config: &mut Config, list: &Value) -> Result<(), Mistake> {
-        let mut patterns = Patterns::default();
+        let mut patterns = PatternList::new(&config.folder);
         for item in self.list("exclude", list)? {
             let pattern = self.string("a pattern", item)?;
             if pattern.split('/').any(|part| part == "..") {
@@ -145,7 +152,9 @@ impl Reading<'_> {
             patterns.add(line).map_err(|error| self.mistake(item.span(), error.to_string()))?;
         }
 
-        config.exclude = Some(patterns);
+        let compiled = patterns.compile();
+        config.exclude =
+            Some(compiled.map_err(|error| self.mistake(list.span(), error.to_string()))?);
         Ok(())
     }
 

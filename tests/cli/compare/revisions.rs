@@ -119,3 +119,97 @@ fn a_name_that_is_both_means_the_revision_and_a_path_the_folder() {
     assert_eq!(with("main"), [""; 0]);
     assert_eq!(with("./main"), ["wait-added b a"]);
 }
+
+fn status_in(project: &Project, folder: &str, base: &str) -> Output {
+    crate::support::run_in(&project.path(folder), &["compare", base, "--exit-code"])
+}
+
+#[track_caller]
+fn assert_says(output: Output, status: i32, words: &str) {
+    let all = output.stdout + &output.stderr;
+    assert!(output.status == status && all.contains(words), "{}: {all}", output.status);
+}
+
+/// Two commits of `web`, whose submodule `web/tools` loses a wait in the second.
+fn with_bumped_submodule() -> Project {
+    let call = "module \"tools\" {\nsource = \"./tools\"\n}\n";
+    let project = Project::empty().file("web/main.tf", call);
+    let project = project.file("web/tools/main.tf", template(&["b a"]));
+
+    let commit_both = |project: Project| {
+        for arguments in [&["init", "-q"][..], &["add", "--all"], &["commit", "-qm", "files"]] {
+            git(&project, &[&["-C", "web/tools"], arguments].concat());
+        }
+        commit(project)
+    };
+    commit_both(commit_both(project).file("web/tools/main.tf", template(&[])))
+}
+
+#[test]
+fn a_submodule_is_read_at_the_commit_of_each_side() {
+    let project = with_bumped_submodule();
+    assert_says(status_in(&project, "", "HEAD^"), 1, "no longer waits");
+    assert_says(status_in(&project, "", "HEAD"), 0, "the order is the same");
+
+    let project = project.file("web/tools/main.tf", template(&["c a"]));
+    assert_says(status_in(&project, "", "HEAD"), 1, "now waits");
+}
+
+#[test]
+fn a_bumped_submodule_that_is_not_checked_out_does_not_pass() {
+    let project = with_bumped_submodule();
+    git(&project, &["clone", "--quiet", ".", "clone"]);
+    assert_says(status_in(&project, "clone", "HEAD^"), 1, "git submodule update");
+    assert_says(status_in(&project, "clone", "HEAD"), 0, "the order is the same");
+}
+
+#[test]
+fn a_sparse_checkout_removes_no_template_and_hides_no_change() {
+    let project = Project::empty().file("web/main.tf", template(&[]));
+    let project = commit(project.file("api/main.tf", template(&["b a"])));
+    let project = commit(project.file("api/main.tf", template(&[])));
+    git(&project, &["sparse-checkout", "set", "web"]);
+
+    assert_says(status_in(&project, "", "HEAD"), 0, "the order is the same");
+    assert_says(status_in(&project, "", "HEAD^"), 1, "outside this sparse checkout");
+    assert_eq!(project.run(&["compare", "HEAD^", "web", "--exit-code"]).status, 0);
+}
+
+#[cfg(unix)]
+#[test]
+fn both_sides_are_read_as_git_checks_them_out() {
+    let project = Project::with(template(&["b a"]));
+    let project = project.file(".gitattributes", "*.tf filter=hide eol=crlf\n");
+    git(&project, &["init", "--quiet"]);
+    for direction in ["filter.hide.clean", "filter.hide.smudge"] {
+        git(&project, &["config", direction, "tr a-z n-za-m"]);
+    }
+    let project = commit(project);
+    assert_says(status_in(&project, "", "HEAD"), 0, "the order is the same");
+
+    let project = project.file("main.tf", template(&[]));
+    assert_eq!(changes(&since_head(&project, &[])), ["wait-removed b a"]);
+}
+
+#[test]
+fn a_partial_clone_that_lacks_the_base_does_not_pass() {
+    let project = commit(Project::with(template(&["b a"])));
+    let project = commit(project.file("main.tf", template(&[])));
+    git(&project, &["config", "uploadpack.allowFilter", "true"]);
+
+    for (filter, folder, status) in [("blob:none", "blobless", 1), ("tree:0", "treeless", 2)] {
+        git(&project, &["clone", "--quiet", "--no-local", "--filter", filter, ".", folder]);
+        assert_says(status_in(&project, folder, "HEAD^"), status, "this partial clone lacks");
+        assert_says(status_in(&project, folder, "HEAD"), 0, "the order is the same");
+
+        git(&project, &["-C", folder, "diff", "HEAD^"]);
+        assert_says(status_in(&project, folder, "HEAD^"), 1, "no longer waits");
+    }
+}
+
+#[test]
+fn a_template_in_a_hidden_folder_is_on_both_sides() {
+    let project = commit(Project::empty().file(".coder/main.tf", template(&["b a"])));
+    let project = project.file(".coder/main.tf", template(&[]));
+    assert_eq!(changes(&since_head(&project, &[])), ["wait-removed b a"]);
+}
