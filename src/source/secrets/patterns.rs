@@ -1,0 +1,251 @@
+//! Secrets that show in how they are written. It goes by the text alone, so the same patterns serve
+//! HCL, scripts, JSON, YAML and messages, whether or not they parse.
+
+use std::ops::Range;
+
+/// A name is a secret's if one of its words ends in one of these, as in `PGPASSWORD`.
+const SECRET_WORDS: &[&str] = &[
+    "token",
+    "password",
+    "passwd",
+    "passphrase",
+    "secret",
+    "credential",
+    "credentials",
+    "authorization",
+    "apikey",
+    "authkey",
+    "sshkey",
+];
+/// These count only as a name's last word, and have other meanings too.
+const AMBIGUOUS_WORDS: &[&str] = &["key", "pass", "pwd", "pat", "sig", "signature"];
+/// A name that ends in one of these only says something about a secret.
+const HARMLESS_WORDS: &[&str] =
+    &["file", "path", "dir", "url", "name", "id", "type", "length", "stdin", "helper", "script"];
+/// What stands where a value would, and is none.
+const KEYWORDS: &[&str] =
+    &["true", "false", "null", "string", "number", "bool", "any", "VALUE", "..."];
+/// How the tokens of some well-known services start.
+const TOKEN_PREFIXES: &[&str] =
+    &["ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-", "sk-", "xoxb-", "xoxp-", "AKIA"];
+/// A word of this length may be a token by itself.
+const TOKEN_LENGTH: usize = 20;
+
+/// Where a text has secrets, in order.
+pub fn find(text: &str) -> Vec<Range<usize>> {
+    let mut secrets = Vec::new();
+    let mut at = 0;
+    while let Some(skipped) = text.as_bytes()[at..].iter().position(|&byte| is_name_byte(byte)) {
+        let (before, rest) = text.split_at(at + skipped);
+        let (word, after) = split_name(rest);
+        at = before.len() + word.len();
+
+        if let Some(secret) = secret_at(before, word, rest, after) {
+            let start = secret.as_ptr().addr() - text.as_ptr().addr();
+            at = at.max(start + secret.len());
+            secrets.push(start..start + secret.len());
+        }
+    }
+    secrets
+}
+
+/// Whether a name such as `GITHUB_TOKEN` or `apiKey` is a secret's.
+pub fn is_secret_name(name: &str) -> bool {
+    let words = words_of(name);
+    let Some(last) = words.last().map(String::as_str) else { return false };
+    !HARMLESS_WORDS.contains(&last) && (AMBIGUOUS_WORDS.contains(&last) || has_secret_word(&words))
+}
+
+pub fn is_path(value: &str) -> bool {
+    // An encoded key may start with a slash too, but hardly with a folder's name.
+    let after_folder = |path: &str| {
+        let rest = path.trim_start_matches(|letter: char| letter.is_ascii_lowercase());
+        rest.len() < path.len() && (rest.is_empty() || rest.starts_with(['/', '"']))
+    };
+    ["~/", "./", "../"].iter().any(|start| value.starts_with(start))
+        || value.strip_prefix('/').is_some_and(after_folder)
+}
+
+/// Whether a value is unlike the words and names that stand in any text.
+pub fn is_distinctive(value: &str) -> bool {
+    let is_plain = |byte: u8| byte.is_ascii_lowercase() || b"-_./ ".contains(&byte);
+    (value.len() >= 6 && !value.bytes().skip(1).all(is_plain))
+        || (value.len() >= 12 && value.bytes().all(|byte| byte.is_ascii_alphabetic()))
+}
+
+/// The secret that a word is or leads to, as a part of `rest`, which is `word` and `after`.
+fn secret_at<'t>(before: &str, word: &'t str, rest: &'t str, after: &'t str) -> Option<&'t str> {
+    let is_token = word.len() >= TOKEN_LENGTH
+        && TOKEN_PREFIXES.iter().any(|prefix| word.starts_with(prefix))
+        && is_distinctive(word);
+    if is_token {
+        return Some(word);
+    }
+    if let Some(address) = after.strip_prefix("://") {
+        return url_password(address);
+    }
+
+    let next = after.strip_prefix(' ').map(skip_blanks);
+    match (word, next) {
+        ("-----BEGIN", _) => private_key(rest),
+        ("Bearer", Some(next)) => literal(next).filter(|value| is_distinctive(value)),
+        ("-u" | "--user", Some(next)) => {
+            let (_, password) = split_name(next.trim_start_matches(['"', '\'']));
+            literal(password.strip_prefix(':')?).filter(|group| group.parse::<u32>().is_err())
+        }
+        (_, Some(next)) if word.starts_with("--") && !next.starts_with('-') => {
+            is_secret_name(word).then(|| literal(next))?
+        }
+        _ => assigned(before, word, after),
+    }
+}
+
+/// A password may hold `@`, `/` and `?` where it should have been escaped, so the last `@` ends it.
+fn url_password(address: &str) -> Option<&str> {
+    let address = address.split("://").next()?;
+    let address = address.split(|next: char| next.is_whitespace() || next == '"').next()?;
+    let (credentials, _) = address.rsplit_once('@')?;
+
+    let (user, password) = match credentials.split_once(':') {
+        Some(parts) => parts,
+        None if credentials.len() >= TOKEN_LENGTH && !credentials.contains('/') => {
+            ("", credentials)
+        }
+        None => return None,
+    };
+    let is_port = password.split_once('/').is_some_and(|(port, _)| port.parse::<u16>().is_ok());
+    let is_written = !password.is_empty() && !password.starts_with('$');
+    (is_written && !is_port && !user.contains(['/', '['])).then_some(password)
+}
+
+fn private_key(pem: &str) -> Option<&str> {
+    const OPENING_END: &str = "PRIVATE KEY-----";
+    let opening = pem[..pem.floor_char_boundary(40)].find(OPENING_END)?;
+
+    let body = &pem[opening + OPENING_END.len()..];
+    let is_encoded = |next: char| next.is_ascii_alphanumeric() || "+/=\\ \t\r\n".contains(next);
+    let key = body.split(|next| !is_encoded(next)).next()?.trim();
+    (!key.is_empty()).then_some(key)
+}
+
+/// The value in `NAME=value`, `name = "value"`, `"name": "value"` or `${NAME:-value}`.
+fn assigned<'t>(before: &str, name: &str, after: &'t str) -> Option<&'t str> {
+    let closing = ["\\\"", "\"", "'"].iter().find_map(|quote| after.strip_prefix(quote));
+    let is_quoted = closing.is_some() && before.ends_with(['"', '\'']);
+    let after = closing.filter(|_| is_quoted).unwrap_or(after);
+
+    let sign = skip_blanks(after);
+    let is_spaced = sign.len() < after.len();
+    let value = sign.strip_prefix(['=', ':'])?;
+    if value.starts_with(['=', '>', '~', ':']) || !is_secret_name(name) {
+        return None;
+    }
+
+    if sign.starts_with(':') {
+        if before.ends_with("${") {
+            return literal(value.strip_prefix('-')?);
+        }
+        let lead = before.trim_end_matches([' ', '\t', '-']);
+        let is_key = if is_quoted {
+            // In `a ? "token" : "b"` it is a result.
+            !before.trim_end_matches(['"', '\'', ' ']).ends_with('?')
+        } else {
+            !is_spaced && (lead.is_empty() || lead.ends_with(['\n', '"', '\'', '{', ',']))
+        };
+        if !is_key {
+            return None;
+        }
+    }
+
+    let value = skip_blanks(value);
+    if name.eq_ignore_ascii_case("authorization") {
+        let (scheme, credentials) = split_name(value);
+        return literal(skip_blanks(credentials)).filter(|_| !scheme.is_empty());
+    }
+    if is_spaced && (name == "key" || is_expression(value)) {
+        return None;
+    }
+
+    // `Token: expired` is a sentence, and `ssh_key = "none"` a setting.
+    let is_lower = |text: &str| !text.contains(|letter: char| letter.is_ascii_uppercase());
+    let is_doubtful = (sign.starts_with(':') && !is_lower(name) && is_lower(&name[1..]))
+        || (is_spaced && is_lower(name) && !has_secret_word(&words_of(name)));
+    literal(value).filter(|value| !is_doubtful || is_distinctive(value))
+}
+
+/// Whether a text starts like a reference or a call in HCL.
+fn is_expression(text: &str) -> bool {
+    let (root, rest) = split_name(text);
+    let is_resource_type = root.contains('_');
+    let is_root = is_resource_type || ["var", "local", "data", "module", "each"].contains(&root);
+    rest.starts_with('(') || (is_root && rest.starts_with('.'))
+}
+
+/// The value that a text starts with, without its quotes, unless it is computed or a path.
+fn literal(text: &str) -> Option<&str> {
+    let quote = ["\\\"", "\"", "'"].into_iter().find(|quote| text.starts_with(quote));
+    let body = &text[quote.map_or(0, str::len)..];
+
+    if let Some(expansion) = body.strip_prefix("${").or(body.strip_prefix("$${")) {
+        let default = split_name(expansion).1.strip_prefix(":-")?;
+        return if default.starts_with('$') { None } else { literal(default) };
+    }
+    let is_computed = match quote {
+        Some("'") => false,
+        Some(_) => body.starts_with(['$', '`']) || body.starts_with("%{"),
+        None => body.starts_with(['$', '`', '<', '>', '[', '{', '(']),
+    };
+    if is_computed || is_path(body) {
+        return None;
+    }
+
+    let value = match quote {
+        Some(quote) => &body[..quoted_length(body, quote)],
+        None => {
+            let ends = |next: char| next.is_whitespace() || "\"'`;&|\\".contains(next);
+            body.split(ends).next()?.trim_end_matches([',', ')', '}', ']'])
+        }
+    };
+    (!value.is_empty() && !KEYWORDS.contains(&value)).then_some(value)
+}
+
+/// Up to the closing quote, or the line's end. A quote with a letter behind it is likely part of a
+/// miswritten value.
+fn quoted_length(body: &str, quote: &str) -> usize {
+    let bytes = body.as_bytes();
+    let mut at = 0;
+    while at < bytes.len() && !matches!(bytes[at], b'\n' | b'\r') {
+        let behind = bytes[at..].strip_prefix(quote.as_bytes());
+        if behind.is_some_and(|behind| !behind.first().is_some_and(u8::is_ascii_alphanumeric)) {
+            break;
+        }
+        at += if bytes[at..].starts_with(b"\\\"") { 2 } else { 1 };
+    }
+    at
+}
+
+fn has_secret_word(words: &[String]) -> bool {
+    words.iter().any(|word| SECRET_WORDS.iter().any(|secret| word.ends_with(secret)))
+}
+
+/// The words of a name in any case style, in lower case.
+fn words_of(name: &str) -> Vec<String> {
+    let continues = |last: &u8, next: &u8| {
+        last.is_ascii_alphabetic() == next.is_ascii_alphabetic()
+            && !(last.is_ascii_lowercase() && next.is_ascii_uppercase())
+    };
+    let words = name.as_bytes().chunk_by(continues).filter(|word| word[0].is_ascii_alphabetic());
+    words.map(|word| String::from_utf8_lossy(word).to_ascii_lowercase()).collect()
+}
+
+fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
+}
+
+fn split_name(text: &str) -> (&str, &str) {
+    text.split_at(text.bytes().position(|byte| !is_name_byte(byte)).unwrap_or(text.len()))
+}
+
+fn skip_blanks(text: &str) -> &str {
+    text.trim_start_matches([' ', '\t'])
+}
