@@ -8,7 +8,8 @@ use clap::{Args, ValueEnum, ValueHint};
 use super::values::Values;
 use super::{Outcome, Session, Status, print};
 use crate::diagnostic::Severity;
-use crate::query::{self, Graph, Races};
+use crate::explore::Explorer;
+use crate::query::{self, Detail, Graph, Races};
 use crate::report::concise;
 use crate::report::graph::picture::Picture;
 use crate::report::graph::{describe_omission, dot, failure, json, mermaid, svg, text};
@@ -21,12 +22,15 @@ pub struct Arguments {
     /// How to show the graph
     #[arg(long, default_value = "text")]
     format: Format,
-    /// Show what is skipped and what still runs if this script, block or module fails
+    /// Show what is skipped and what still runs if this fails: a script's address or display name, a block or a module
     #[arg(long, value_name = "ADDRESS")]
     fail: Vec<String>,
     /// Also draw the waits that scripts seem to lack
     #[arg(long)]
     advice: bool,
+    /// Show each script of a downloaded module, and each dependency of a rule that selects a module
+    #[arg(long)]
+    inside: bool,
     #[command(flatten)]
     values: Values,
 }
@@ -45,7 +49,11 @@ const PAST_MERMAID: &str = "Mermaid draws at most 500 edges and 50,000 character
 
 pub fn run(session: &mut Session, arguments: Arguments) -> Outcome<Status> {
     let races = if arguments.advice { Races::Find } else { Races::Skip };
-    let (graph, status) = load(session, &arguments.folder, &arguments.values, races)?;
+    let (mut graph, status, ()) =
+        load(session, &arguments.folder, &arguments.values, races, |_| ())?;
+    if arguments.inside {
+        graph.detail = Detail::Scripts;
+    }
 
     let mut failing = Vec::new();
     for address in &arguments.fail {
@@ -95,20 +103,21 @@ fn tell_caveats(session: &Session, graph: &Graph, outcomes: Option<&[query::Outc
     }
 }
 
-/// The graph of a template. What `check` finds in the same start goes to standard error, and gives
+/// The graph of a template, and the answer to a `question` about its other builds. What `check` finds in the same start goes to standard error, and gives
 /// the status.
-pub(super) fn load(
+pub(super) fn load<T>(
     session: &mut Session,
     path: &Path,
     values: &Values,
     races: Races,
-) -> Outcome<(Graph, Status)> {
+    question: impl FnOnce(&Explorer) -> T,
+) -> Outcome<(Graph, Status, T)> {
     values.fetch_if_asked(session, &[path.to_owned()]);
 
     let workspace = &session.workspace;
     let flags = values.settings(workspace)?;
-    let folder = workspace.only_template(path, &flags)?;
-    let (graph, report) = workspace.graph(&folder, &flags, races)?;
+    let folder = query::only_template(workspace, path, &flags)?;
+    let (graph, report, answer) = query::graph_and(workspace, &folder, &flags, races, question)?;
 
     for notice in &report.notices {
         session.color.tell(Severity::Warning, notice);
@@ -117,5 +126,5 @@ pub(super) fn load(
     _ = concise::write_findings(&mut io::BufWriter::new(io::stderr()), workspace, &report, palette);
 
     let status = if report.count(Severity::Error) > 0 { Status::Faults } else { Status::Clean };
-    Ok((graph, status))
+    Ok((graph, status, answer))
 }

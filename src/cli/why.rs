@@ -1,44 +1,77 @@
 //! `orderlint why`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use clap::{Args, ValueHint};
+use clap::{Args, ValueEnum, ValueHint};
 
 use super::values::Values;
 use super::{Outcome, Session, Status, graph, print};
-use crate::query::Races;
-use crate::report::graph::why::Question;
+use crate::query::{self, Races};
+use crate::report::graph::why::{Question, json, single};
 
 #[derive(Args)]
 pub struct Arguments {
-    /// The script, block or module that should wait, such as `coder_script.install`
+    /// The script, block or module that waits, by its address or display name
     #[arg(value_name = "RUN")]
     run: String,
-    /// The one that it should wait for, such as `module.git-clone`
+    /// The one that it should wait for. Leave it out to list all that RUN waits for
     #[arg(value_name = "AFTER")]
-    after: String,
-    /// The template's folder
-    #[arg(value_name = "DIR", default_value = ".", value_hint = ValueHint::DirPath)]
-    folder: PathBuf,
+    after: Option<String>,
+    /// The template's folder. With no AFTER, write it with a slash, as in `./web`
+    #[arg(value_name = "DIR", value_hint = ValueHint::DirPath)]
+    folder: Option<PathBuf>,
+    /// How to show the answer
+    #[arg(long, default_value = "text")]
+    format: Format,
     #[command(flatten)]
     values: Values,
 }
 
-pub fn run(session: &mut Session, arguments: Arguments) -> Outcome<Status> {
-    let (graph, status) = graph::load(session, &arguments.folder, &arguments.values, Races::Find)?;
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
 
+pub fn run(session: &mut Session, mut arguments: Arguments) -> Outcome<Status> {
+    if arguments.folder.is_none() {
+        let folder = arguments.after.take_if(|word| is_folder(session, word, &arguments.values));
+        arguments.folder = folder.map(PathBuf::from);
+    }
+    let folder = arguments.folder.unwrap_or_else(|| ".".into());
+    let (graph, status, ()) =
+        graph::load(session, &folder, &arguments.values, Races::Find, |_| ())?;
+
+    let (workspace, graph, palette) = (&session.workspace, &graph, session.palette);
     let mut run = graph.find(&arguments.run)?;
-    let mut after = graph.find(&arguments.after)?;
-    run.part_from(&mut after)?;
+    if let Some(after) = &arguments.after {
+        let mut after = graph.find(after)?;
+        run.part_from(&mut after)?;
 
-    let answers = graph.why(&run.scripts, &after.scripts)?;
-    let question = Question {
-        workspace: &session.workspace,
-        graph: &graph,
-        run: &run,
-        after: &after,
-        palette: session.palette,
-    };
-    print(|out| question.write(out, &answers))?;
+        let answers = graph.why(&run.scripts, &after.scripts)?;
+        let question = Question { workspace, graph, run: &run, after: &after, palette };
+        print(|out| match arguments.format {
+            Format::Text => question.write(out, &answers),
+            Format::Json => json::write(out, &question, &answers),
+        })?;
+    } else {
+        let answers = graph.prerequisites(&run.scripts)?;
+        let question = single::Question { workspace, graph, run: &run, palette };
+        print(|out| match arguments.format {
+            Format::Text => question.write(out, &answers),
+            Format::Json => json::write_single(out, &question, &answers),
+        })?;
+    }
     Ok(status)
+}
+
+/// Whether the second of two words is the template's folder. A bare name may also be that of a
+/// module, so it is a folder only where the working directory does not lead to one template.
+fn is_folder(session: &Session, word: &str, values: &Values) -> bool {
+    let has_template = || {
+        let flags = values.settings(&session.workspace).unwrap_or_default();
+        query::only_template(&session.workspace, Path::new("."), &flags).is_ok()
+    };
+    let is_path = word.contains(std::path::is_separator) || word.starts_with('.');
+    Path::new(word).is_dir() && (is_path || !has_template())
 }

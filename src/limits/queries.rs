@@ -8,3 +8,9 @@ pub const GRAPH_BYTES: usize = 100 << 20;
 
 /// Waits that all questions to one plan may follow, such as those of `why` or of the advice.
 pub const PLAN_STEPS: usize = 8_000_000;
+
+/// Bytes of the record that `timeline` reads.
+pub const TIMINGS_BYTES: usize = 32 << 20;
+
+/// Failures that `timeline` names at the root of one skip. The earliest are kept.
+pub const SKIP_CAUSES: usize = 20;

@@ -1,16 +1,19 @@
 //! From a template to the graph of one build.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashSet;
+
 use super::size::{self, TooLarge};
-use super::{Graph, Omission, Step, omissions, suspected, sync};
+use super::{Detail, Facts, Graph, Phase, Script, Step, gaps, suspected, sync};
 use crate::check::Report;
 use crate::coder::{self, Build, Input, SCRIPT};
-use crate::diagnostic::{BuildKind, words};
+use crate::diagnostic::{BuildKind, Code, Gap, words};
 use crate::explore::Explorer;
 use crate::limits;
-use crate::lints::{self, Ordered, Race};
-use crate::order::plan::Plan;
+use crate::lints::{self, Race};
+use crate::order::plan::{Ordered, Plan};
 use crate::source::Span;
 use crate::terraform::{Key, Mode, Owners, Tree};
 use crate::workspace::{Selection, Settings, SettingsError, Target, Workspace, is_module_file};
@@ -34,104 +37,138 @@ pub enum GraphError {
 pub enum Races {
     Find,
     Skip,
+    /// Only those that `check` reports, given the levels of codes and the ignore comments.
+    AsReported,
+}
+
+/// The real path of the one template that `path` is, holds or is a file of.
+pub fn only_template(
+    workspace: &Workspace,
+    path: &Path,
+    settings: &Settings,
+) -> Result<PathBuf, GraphError> {
+    let mut folder = workspace
+        .locate(path)
+        .map_err(|error| GraphError::Unreadable { path: path.into(), reason: error.to_string() })?;
+    if is_module_file(&folder) && !workspace.reader().is_folder(&folder) {
+        folder.pop();
+    }
+    if workspace.has_module_files(&folder) {
+        return Ok(folder);
+    }
+
+    if !workspace.reader().is_folder(&folder) {
+        return Err(GraphError::NoTemplate(path.into()));
+    }
+
+    let below = workspace.select(&[folder], settings).templates;
+    match &below[..] {
+        [] => Err(GraphError::NoTemplate(path.into())),
+        [only] => Ok(only.folder.clone()),
+        _ => {
+            let names = words::some_of(below.iter().map(|target| workspace.shown(&target.folder)));
+            Err(GraphError::SeveralTemplates { path: path.into(), names })
+        }
+    }
 }
 
 impl Workspace {
-    /// The real path of the one template that `path` is, holds or is a file of.
-    pub fn only_template(&self, path: &Path, settings: &Settings) -> Result<PathBuf, GraphError> {
-        let mut folder = self.locate(path).map_err(|error| GraphError::Unreadable {
-            path: path.into(),
-            reason: error.to_string(),
-        })?;
-        if is_module_file(&folder) && !self.reader().is_folder(&folder) {
-            folder.pop();
-        }
-        if self.has_module_files(&folder) {
-            return Ok(folder);
-        }
-
-        if !self.reader().is_folder(&folder) {
-            return Err(GraphError::NoTemplate(path.into()));
-        }
-
-        let below = self.select(&[folder], settings).templates;
-        match &below[..] {
-            [] => Err(GraphError::NoTemplate(path.into())),
-            [only] => Ok(only.folder.clone()),
-            _ => {
-                let names = words::some_of(below.iter().map(|it| self.shown(&it.folder)));
-                Err(GraphError::SeveralTemplates { path: path.into(), names })
-            }
-        }
-    }
-
-    /// The graph of the build that `flags` choose, and what `check` finds in that build. `folder`
-    /// is a real path.
     pub fn graph(
         &self,
         folder: &Path,
         flags: &Settings,
         races: Races,
     ) -> Result<(Graph, Report), GraphError> {
-        let flags = Settings { explores: false, ..flags.clone() };
-        let settings = self.settings_for(folder, &flags)?;
-        let tree = self.load_tree(folder, &settings);
-        let (template, problems) = self.open(&tree, &settings);
-        let explorer = Explorer::new(&template, settings.exploration());
-
-        let mut drawing =
-            Drawing { owners: Owners::new(&tree, self.sources()), omissions: Vec::new() };
-        for problem in &problems {
-            drawing.omit(problem.span, problem.message.clone());
-        }
-        let (graph, readings) =
-            explorer.base.ask(|build| drawing.draw(build, explorer.base_when.build, races));
-        let mut graph = graph?;
-
-        for reading in &readings {
-            if let Input::Parameter(name) = &reading.input
-                && !settings.parameters.contains_key(name)
-            {
-                graph.parameters.push(name.clone());
-            }
-        }
-        graph.parameters.sort();
-        graph.parameters.dedup();
-
-        let mut selection = Selection::default();
-        selection.templates.push(Target { folder: folder.to_owned(), is_conditional: false });
-        Ok((graph, self.check_selection(selection, &flags)))
+        graph(self, folder, flags, races)
     }
 }
 
-struct Drawing<'a> {
-    owners: Owners<'a>,
-    omissions: Vec<Omission>,
+/// The graph of the build that `flags` choose, and what `check` finds in that build. `folder` is a
+/// real path.
+pub fn graph(
+    workspace: &Workspace,
+    folder: &Path,
+    flags: &Settings,
+    races: Races,
+) -> Result<(Graph, Report), GraphError> {
+    let (graph, report, ()) = graph_and(workspace, folder, flags, races, |_| ())?;
+    Ok((graph, report))
 }
 
-impl Drawing<'_> {
-    fn draw(mut self, build: &Build, kind: BuildKind, races: Races) -> Result<Graph, GraphError> {
+/// Like [`graph`], and answers a question about the template's other builds.
+pub fn graph_and<T>(
+    workspace: &Workspace,
+    folder: &Path,
+    flags: &Settings,
+    races: Races,
+    question: impl FnOnce(&Explorer) -> T,
+) -> Result<(Graph, Report, T), GraphError> {
+    let settings = workspace.settings_for(folder, flags)?;
+    let tree = workspace.load_tree(folder, &settings);
+    let (template, problems) = workspace.open(&tree, &settings);
+    let explorer = Explorer::new(&template, settings.exploration());
+
+    let mut selection = Selection::default();
+    selection.templates.push(Target { folder: folder.to_owned(), is_conditional: false });
+    let report =
+        workspace.check_selection(selection, &Settings { explores: false, ..flags.clone() });
+
+    let findings = report.findings.iter().map(|finding| &finding.diagnostic);
+    let reported =
+        findings.filter(|found| found.code == Code::MissingOrder).map(|found| found.span);
+    let mut builder = Builder {
+        explorer: &explorer,
+        owners: Owners::new(&tree, workspace.sources()),
+        races,
+        reported: reported.collect(),
+    };
+    let problems = problems.into_iter().map(|problem| Gap::new(problem.span, problem.message));
+    let (graph, readings) = explorer.base.ask(|build| builder.graph(build, problems.collect()));
+    let mut graph = graph?;
+
+    // These come after the question, since a parameter that only names a script changes no order.
+    graph.facts = graph.plan.scripts.iter().map(|script| builder.facts(script)).collect();
+    for wait in graph.plan.sync_waits.iter().filter(|wait| wait.phase == Phase::Start) {
+        graph.facts[wait.script].waits_for_a_unit = true;
+    }
+    for reading in &readings {
+        if let Input::Parameter(name) = &reading.input {
+            graph.values.insert(name.clone(), reading.value.clone());
+        }
+    }
+    let free = graph.values.keys().filter(|name| !settings.parameters.contains_key(*name));
+    graph.parameters = free.cloned().collect();
+    if template.is_lone_module() {
+        graph.lone_module = folder.file_name().map(|name| name.to_string_lossy().into());
+    }
+    Ok((graph, report, question(&explorer)))
+}
+
+struct Builder<'a, 't> {
+    explorer: &'a Explorer<'t>,
+    owners: Owners<'a>,
+    races: Races,
+    /// Where `check` reports a race.
+    reported: FxHashSet<Span>,
+}
+
+impl Builder<'_, '_> {
+    fn graph(&mut self, build: &Build, mut gaps: Vec<Gap>) -> Result<Graph, GraphError> {
         let tree = build.template.tree();
         let mut sites = coder::sites(tree, build.template.sources());
-        if kind == BuildKind::Stop && !sites.is_empty() {
-            let reason = "Coder resolves no rule in a stop build, so leave out `--build stop` to see \
-                          the stop order";
-            self.omissions.push(Omission { span: None, reason: reason.into() });
+        if let (BuildKind::Stop, Some(first)) = (self.explorer.base_when.build, sites.first()) {
+            let message = "Coder resolves no rule in a stop build, so leave out `--build stop` to \
+                           see the stop order";
+            gaps.push(Gap::new(first.header(), message));
             sites.clear();
         }
 
-        let plan = Plan::of(build, &sites);
+        let plan = Plan::of(self.explorer.scripts.inventory(build), &sites);
         size::check_edges(&plan)?;
-        for omission in omissions::of_plan(&plan, &sites) {
-            match omission.span {
-                Some(span) => self.omit(span, omission.reason),
-                None => self.omissions.push(omission),
-            }
-        }
+        gaps.extend(gaps::of_plan(&plan, &sites));
 
-        // A place in a downloaded module is shown at the user's call of that module.
         let mut edges = plan.edges();
-        let mut remote_calls = rustc_hash::FxHashSet::default();
+        let mut remote_calls = FxHashSet::default();
         for edge in &mut edges {
             let rule = edge.link.map(|link| tree.node(plan.links[link].node));
             let call = rule.and_then(|node| node.provenance.remote_call);
@@ -141,53 +178,70 @@ impl Drawing<'_> {
             }
         }
 
-        let (races, unseen_races) = match races {
-            Races::Find => self.find_races(&Ordered { build, tree, sites: &sites, plan: &plan }),
-            Races::Skip => Default::default(),
-        };
+        let (races, unseen_races) =
+            self.races(&Ordered { build, tree, sites: &sites, plan: &plan });
         let suspected = suspected::waits(&races);
         size::check_text(&plan, &edges, &suspected)?;
 
         Ok(Graph {
             races,
             suspected,
-            unseen_races,
+            unseen_races: self.in_own_files(unseen_races),
             unseen_waits: sync::unseen_waits(build, &plan, &edges),
+            link_depths: plan.links.iter().map(|link| tree.callers(link.node).count()).collect(),
             plan,
+            facts: Vec::new(),
             edges,
-            omissions: self.omissions,
+            omissions: self.in_own_files(gaps),
+            values: BTreeMap::new(),
             parameters: Vec::new(),
+            lone_module: None,
+            detail: Detail::Modules,
             remote_calls,
             declared: declared(tree),
         })
     }
 
+    fn facts(&mut self, script: &Script) -> Facts {
+        let build = &*self.explorer.base;
+        let call = build.template.tree().node(script.instance.node).provenance.remote_call;
+        Facts {
+            display_name: script.display_name(build),
+            timeout: script.timeout(build),
+            blocks_login: script.blocks_login(build),
+            waits_for_a_unit: false,
+            span: call.unwrap_or(script.span()),
+        }
+    }
+
     /// The races, and what may hide others.
-    fn find_races(&mut self, ordered: &Ordered) -> (Vec<Race>, Vec<Omission>) {
+    fn races(&mut self, ordered: &Ordered) -> (Vec<Race>, Vec<Gap>) {
+        let are_reported = self.races == Races::AsReported && !self.reported.is_empty();
+        if self.races != Races::Find && !are_reported {
+            return Default::default();
+        }
+
         let mut found = lints::races(ordered);
         if suspected::pairs(&found.all) > limits::GRAPH_EDGES {
-            let reason = format!("more than {} pairs of scripts race", limits::GRAPH_EDGES);
-            return (Vec::new(), vec![Omission { span: None, reason }]);
+            let message = format!("more than {} pairs of scripts race", limits::GRAPH_EDGES);
+            return (Vec::new(), vec![Gap::new(found.all[0].need.span, message)]);
         }
 
         for label in found.all.iter_mut().flat_map(|race| [&mut race.need, &mut race.make]) {
             label.span = self.remote_call(label.span).unwrap_or(label.span);
         }
-        let unseen = found.gaps.into_iter().map(|gap| Omission {
-            span: Some(self.remote_call(gap.span).unwrap_or(gap.span)),
-            reason: gap.message,
-        });
-        (found.all, unseen.collect())
+        found.all.retain(|race| !are_reported || self.reported.contains(&race.need.span));
+        (found.all, found.gaps)
     }
 
-    fn omit(&mut self, span: Span, reason: String) {
-        // The instances of one block come together, so the latest few are enough to look through.
-        const LATEST: usize = 64;
-
-        let span = Some(self.remote_call(span).unwrap_or(span));
-        if self.omissions.iter().rev().take(LATEST).all(|known| known.span != span) {
-            self.omissions.push(Omission { span, reason });
-        }
+    /// Moves each gap in a downloaded module to the user's call of it, and keeps one for each place.
+    fn in_own_files(&mut self, mut gaps: Vec<Gap>) -> Vec<Gap> {
+        let mut places = FxHashSet::default();
+        gaps.retain_mut(|gap| {
+            gap.span = self.remote_call(gap.span).unwrap_or(gap.span);
+            places.insert(gap.span)
+        });
+        gaps
     }
 
     fn remote_call(&mut self, span: Span) -> Option<Span> {

@@ -16,6 +16,11 @@ pub enum Fate {
     Skipped,
 }
 
+impl Fate {
+    const ALL: [Self; 6] =
+        [Self::Runs, Self::MayStall, Self::Stalls, Self::MayBeSkipped, Self::Fails, Self::Skipped];
+}
+
 #[derive(Clone, Copy)]
 pub struct Outcome<'g> {
     pub fate: Fate,
@@ -78,7 +83,8 @@ impl Spread<'_> {
             if edge.is_cyclic && self.is_named[script] {
                 continue;
             }
-            let Some(fate) = self.through(edge) else { continue };
+            let (fate, is_named) = (self.outcomes[edge.after].fate, self.is_named[edge.after]);
+            let Some(fate) = self.graph.through(edge, fate, is_named) else { continue };
 
             let known = self.outcomes[script];
             if fate > known.fate || (known.fate == Fate::Runs && known.cause.is_none()) {
@@ -87,15 +93,45 @@ impl Spread<'_> {
         }
         self.outcomes[script].fate > before
     }
+}
 
-    /// What one edge does to the script that waits. `None` if the failure does not come this way.
-    fn through(&self, edge: &Edge) -> Option<Fate> {
-        let fate = self.outcomes[edge.after].fate;
+impl Graph {
+    /// For each script, the worst that its failure does to one of `victims`. This is `fail` for
+    /// every script at once, worked backward from the victims.
+    pub(super) fn threats_to(&self, victims: &[usize]) -> Vec<Fate> {
+        // By script and by its own fate, the fate that follows for a victim.
+        let mut effects = vec![[Fate::Runs; Fate::ALL.len()]; self.plan.scripts.len()];
+        for &victim in victims {
+            effects[victim] = Fate::ALL;
+        }
+
+        let mut pending = victims.to_vec();
+        while let Some(script) = pending.pop() {
+            for edge in self.waits_of(script) {
+                let before = effects[edge.after];
+                for fate in Fate::ALL {
+                    let Some(next) = self.through(edge, fate, fate == Fate::Fails) else {
+                        continue;
+                    };
+                    effects[edge.after][fate as usize] =
+                        effects[script][next as usize].max(before[fate as usize]);
+                }
+                if effects[edge.after] != before {
+                    pending.push(edge.after);
+                }
+            }
+        }
+        effects.iter().map(|effects| effects[Fate::Fails as usize]).collect()
+    }
+
+    /// What one edge does to the script that waits, if the other has this `fate`. `None` if no
+    /// failure comes this way. A script that the user names is taken to exist.
+    fn through(&self, edge: &Edge, fate: Fate, is_named: bool) -> Option<Fate> {
         if fate == Fate::Runs {
             return None;
         }
 
-        let exists = self.is_named[edge.after] || self.graph.plan.scripts[edge.after].is_sure();
+        let exists = is_named || self.plan.scripts[edge.after].is_sure();
         let is_sure = exists && edge.doubt.is_none();
         Some(match (&edge.means, fate) {
             (Means::Rule(Some(Requires::Completion | Requires::Start)), _) => Fate::Runs,

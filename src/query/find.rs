@@ -47,8 +47,8 @@ impl Named {
 }
 
 impl Graph {
-    /// Takes a full address, one without indexes, a module, or the end of any of these if only one
-    /// fits.
+    /// Takes a full address, one without indexes, a module, the end of any of these if only one
+    /// fits, or a display name.
     pub fn find(&self, text: &str) -> Result<Named, AddressError> {
         if let Some(script) = self.plan.script_at(text).or_else(|| self.only_agent_script(text)) {
             let address = self.plan.scripts[script].address.to_string();
@@ -59,8 +59,16 @@ impl Graph {
         let typed = parse(text).unwrap_or_default();
         let mut found = self.matches(&typed, 0);
         if found.is_empty() && !self.declared.iter().any(|path| names_path(&typed, path)) {
-            let depth = self.plan.modules.iter().map(|it| it.steps.len()).max().unwrap_or(0);
+            let depth =
+                self.plan.modules.iter().map(|module| module.steps.len()).max().unwrap_or(0);
             found.extend((1..=depth).flat_map(|skipped| self.matches(&typed, skipped)));
+        }
+
+        if found.len() != 1 {
+            let displayed = self.displayed_as(text);
+            if found.is_empty() || displayed.len() == 1 {
+                found = displayed;
+            }
         }
 
         if found.len() > 1 {
@@ -69,6 +77,20 @@ impl Graph {
         }
         let (address, scripts) = found.pop_first().ok_or_else(|| self.not_found(text, &typed))?;
         Ok(Named { address, scripts })
+    }
+
+    /// The scripts with this display name, by address. Case counts only to tell names apart.
+    fn displayed_as(&self, text: &str) -> BTreeMap<String, Vec<usize>> {
+        let those = |fits: &dyn Fn(&str) -> bool| -> BTreeMap<String, Vec<usize>> {
+            let scripts = self.plan.scripts.iter().zip(&self.facts).enumerate();
+            let fitting =
+                scripts.filter(|(_, (_, facts))| facts.display_name.as_deref().is_some_and(fits));
+            fitting.map(|(index, (script, _))| (script.address.to_string(), vec![index])).collect()
+        };
+
+        let exact = those(&|name| name == text);
+        let lower = text.to_lowercase();
+        if exact.is_empty() { those(&|name| name.to_lowercase() == lower) } else { exact }
     }
 
     /// The one agent's script whose address ends in `text`, such as `startup_script`.
@@ -141,6 +163,9 @@ impl Graph {
                 candidates.push(without_keys(path));
             }
         }
+
+        let display_names = self.facts.iter().filter_map(|facts| facts.display_name.as_deref());
+        candidates.extend(nearest(text, display_names).map(|near| near.name));
 
         match candidates.iter().min_by_key(|address| strsim::osa_distance(address, text)) {
             Some(address) => format!("did you mean `{address}`?"),

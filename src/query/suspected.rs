@@ -1,7 +1,7 @@
 //! The waits that a build lacks, as far as the text of its scripts shows.
 
 use super::Graph;
-use crate::lints::Race;
+use super::Race;
 
 /// `run` needs what `after` makes, and does not wait for it.
 pub struct Suspected {

@@ -2,21 +2,22 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Edge;
+use super::{Edge, Form};
 use crate::coder::Build;
 use crate::diagnostic::words;
 use crate::order::plan::Plan;
-use crate::scripts::sync::{Certainty, Name, Participant, Role, Verb};
+use crate::scripts::sync::{Certainty, Name, Participant, Verb};
 
 /// By script, why it may wait for more than `edges` say.
-pub(super) fn unseen_waits(build: &Build, plan: &Plan, edges: &[Edge]) -> FxHashMap<usize, String> {
-    let drawn: FxHashSet<&str> = edges.iter().filter_map(|it| Some(&**it.means.unit()?)).collect();
+pub(super) fn unseen_waits(_: &Build, plan: &Plan, edges: &[Edge]) -> FxHashMap<usize, String> {
+    let drawn: FxHashSet<&str> =
+        edges.iter().filter_map(|edge| Some(&**edge.means.unit()?)).collect();
 
     let mut by_script = FxHashMap::default();
     // Text that is passed to a module may be run by any of its scripts.
     let mut by_module = FxHashMap::default();
     for participant in &plan.participants {
-        let Some(reason) = reason(build, participant, &drawn) else { continue };
+        let Some(reason) = reason(participant, &drawn) else { continue };
         match plan.script_at(&participant.address) {
             Some(script) => by_script.entry(script).or_insert(reason),
             None => by_module.entry(participant.instance.id).or_insert(reason),
@@ -34,11 +35,11 @@ pub(super) fn unseen_waits(build: &Build, plan: &Plan, edges: &[Edge]) -> FxHash
 }
 
 /// Why a text may wait for more than the edges of the `drawn` units say.
-fn reason(build: &Build, participant: &Participant, drawn: &FxHashSet<&str>) -> Option<String> {
+fn reason(participant: &Participant, drawn: &FxHashSet<&str>) -> Option<String> {
     let calls = &participant.calls;
     let wants: Vec<_> = calls.all.iter().filter(|call| call.verb == Verb::Want).collect();
 
-    if participant.role == Role::Input {
+    if participant.form == Form::Hook {
         let address = &participant.address;
         let reason = format!("{address} has sync calls, and we cannot tell which script runs them");
         return (!wants.is_empty()).then_some(reason);
@@ -55,7 +56,7 @@ fn reason(build: &Build, participant: &Participant, drawn: &FxHashSet<&str>) -> 
         return Some(format!("it wants sync unit {unit}, and no script is seen to provide it"));
     } else if wants.iter().any(|call| call.certainty == Certainty::Possible) {
         "it has sync calls that may or may not be run"
-    } else if build.may_hide_calls(participant) {
+    } else if participant.may_hide_calls() {
         "part of its text is not known"
     } else {
         return None;

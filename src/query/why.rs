@@ -1,10 +1,10 @@
 //! Whether some scripts wait for others, and by which edges.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Edge, Graph, Phase, Race};
+use super::{Edge, Graph, Phase, Suspected};
 use crate::order::plan::{Follow, Obstacle, Precision, Proposal, Reach, TooMuchWork};
 
 /// How many pairs of one kind are kept as examples.
@@ -22,7 +22,7 @@ pub struct Answer<'g> {
     /// Pairs that are on different runtimes.
     pub apart: Pairs<'g>,
     /// Where one side needs what the other makes, and does not wait for it.
-    pub evidence: Vec<&'g Race>,
+    pub evidence: Vec<&'g Suspected>,
     /// The evidence is all that `after` needs what `run` makes, so `remedy` has them swapped.
     pub is_reversed: bool,
     pub remedy: Option<Remedy>,
@@ -119,17 +119,17 @@ impl Graph {
         })
     }
 
-    /// The races in which one of `needers` needs what one of `makers` makes.
-    fn evidence(&self, phase: Phase, needers: &[usize], makers: &[usize]) -> Vec<&Race> {
+    /// One pair for each race in which one of `needers` needs what one of `makers` makes.
+    fn evidence(&self, phase: Phase, needers: &[usize], makers: &[usize]) -> Vec<&Suspected> {
         let makers: FxHashSet<usize> = makers.iter().copied().collect();
 
-        let mut races = BTreeSet::new();
+        let mut races = BTreeMap::new();
         for (wait, race) in needers.iter().flat_map(|&script| self.suspected_of(script)) {
             if race.phase == phase && makers.contains(&wait.after) {
-                races.insert(wait.race);
+                races.entry(wait.race).or_insert(wait);
             }
         }
-        races.into_iter().map(|race| &self.races[race]).collect()
+        races.into_values().collect()
     }
 
     /// The pairs in which one of `run` waits for one of `after`. Each is also given to `visit`.
@@ -146,7 +146,7 @@ impl Graph {
         for &one in run {
             let possible = self.plan.prerequisites(phase, &[one], Follow::Possible)?;
             let mut awaited: Vec<usize> =
-                possible.scripts().filter(|it| after.contains(it)).collect();
+                possible.scripts().filter(|script| after.contains(script)).collect();
             if awaited.is_empty() {
                 continue;
             }

@@ -2,11 +2,11 @@
 
 use std::io::{self, Write};
 
-use super::picture::{Arrow, FAULT_COLOR, Frame, Line, Node, Picture};
+use super::picture::{Arrow, End, FAULT_COLOR, Frame, Line, Node, Picture};
 
 /// The picture has its own ground, so that it reads on a dark page too.
 const HEAD: &str = r##"digraph order {
-  graph [rankdir=LR, bgcolor="#ffffff", pad=0.15, nodesep=0.18, ranksep=0.45, labeljust=l, labelloc=t,
+  graph [rankdir=LR, compound=true, bgcolor="#ffffff", pad=0.15, nodesep=0.18, ranksep=0.45, labeljust=l, labelloc=t,
          fontname="Helvetica", fontsize=11, fontcolor="#1f2328"]
   node [shape=box, height=0.36, margin="0.14,0.05", fontname="Helvetica", fontsize=12, fontcolor="#1f2328"]
   edge [arrowsize=0.7, fontname="Helvetica", fontsize=9]"##;
@@ -20,12 +20,34 @@ pub fn write(out: &mut dyn Write, picture: &Picture) -> io::Result<()> {
     // Graphviz stacks them from the bottom up.
     for (id, frame) in picture.frames.iter().enumerate().rev() {
         write_group(out, frame, id, 0, "  ")?;
-        for arrow in &frame.arrows {
-            let attributes = arrow_attributes(frame, arrow);
-            writeln!(out, "  n{id}_{} -> n{id}_{} [{attributes}]", arrow.from, arrow.to)?;
-        }
+        write_arrows(out, frame, id)?;
     }
     writeln!(out, "}}")
+}
+
+/// Graphviz joins only nodes, and can cut an edge off at the outline of a cluster. Invisible edges
+/// keep the rest of that cluster on the proper side.
+fn write_arrows(out: &mut dyn Write, frame: &Frame, id: usize) -> io::Result<()> {
+    let mut members = vec![String::new(); frame.groups.len()];
+    for node in 0..frame.nodes.len() {
+        for group in frame.groups_around(node) {
+            members[group] += &format!(" n{id}_{node}");
+        }
+    }
+
+    for (arrow, [from, to]) in frame.arrows.iter().zip(frame.anchors(&frame.columns())) {
+        let mut attributes = arrow_attributes(frame, arrow);
+        if let End::Group(group) = arrow.from {
+            attributes += &format!(", ltail=cluster_{id}_{group}");
+            writeln!(out, "  {{{} }} -> n{id}_{to} [style=invis, weight=0]", members[group])?;
+        }
+        if let End::Group(group) = arrow.to {
+            attributes += &format!(", lhead=cluster_{id}_{group}");
+            writeln!(out, "  n{id}_{from} -> {{{} }} [style=invis, weight=0]", members[group])?;
+        }
+        writeln!(out, "  n{id}_{from} -> n{id}_{to} [{attributes}]")?;
+    }
+    Ok(())
 }
 
 fn write_group(
@@ -60,8 +82,9 @@ fn node_attributes(node: &Node) -> String {
     let note = if node.note.is_empty() { String::new() } else { format!("\\n({})", node.note) };
     let (fill, outline) = node.tone.colors();
     let dashed = if node.is_doubtful { ",dashed" } else { "" };
+    let bold = if node.blocks_login { ",bold" } else { "" };
     format!(
-        "label=\"{}{note}\", tooltip={tooltip}, style=\"rounded,filled{dashed}\", \
+        "label=\"{}{note}\", tooltip={tooltip}, style=\"rounded,filled{dashed}{bold}\", \
          fillcolor=\"{fill}\", color=\"{outline}\"",
         escape(&node.label)
     )
@@ -81,7 +104,7 @@ fn arrow_attributes(frame: &Frame, arrow: &Arrow) -> String {
     if style.is_cyclic || style.line == Line::Sync {
         attributes += ", penwidth=1.8";
     }
-    if frame.nodes[arrow.to].is_junction {
+    if frame.is_junction(arrow.to) {
         return attributes + ", arrowhead=none";
     }
 

@@ -1,13 +1,13 @@
-//! `graph --fail` as text: one line a script.
+//! `graph --fail` as text: one line a script or downloaded module.
 
 use std::io::{self, Write};
 
-use indexmap::IndexSet;
+use indexmap::IndexMap;
 use owo_colors::Style;
 use unicode_width::UnicodeWidthStr;
 
-use super::{address, doubts, fate_name, requirement, should_wait_for, unseen_waits};
-use crate::query::{Edge, Fate, Graph, Means, Outcome, Requires};
+use super::{address, fate_name, item_doubts, pad, requirement, should_wait_for, unseen_waits};
+use crate::query::{Edge, Fate, Graph, Item, Means, Outcome, Requires};
 use crate::report::text::{Palette, clean};
 
 /// A longer address does not widen every line.
@@ -19,34 +19,37 @@ pub fn write(
     outcomes: &[Outcome],
     palette: Palette,
 ) -> io::Result<()> {
-    let widths = graph.plan.scripts.iter().map(|script| script.address.width());
-    let column = widths.filter(|&width| width <= WIDEST_COLUMN).max().unwrap_or(0);
-
-    // A script that runs in both phases is in two stages.
-    let mut scripts: IndexSet<usize> = IndexSet::new();
-    for stage in graph.stages() {
-        scripts.extend(stage.waves.iter().flatten().chain(&stage.unordered));
+    // A script that runs in both phases is in two stages. A module that does has a line for each.
+    let stages = graph.stages(Some(outcomes));
+    let mut lines = IndexMap::new();
+    for stage in &stages {
+        for item in stage.waves().flat_map(|(_, items)| items) {
+            lines.entry(item.scripts[0]).or_insert((stage, item));
+        }
     }
 
-    for script in scripts {
-        let address = address(graph, script);
-        let padding = " ".repeat(column.saturating_sub(address.width()));
-        writeln!(
-            out,
-            "{address}{padding}  {}",
-            describe(graph, script, outcomes[script], palette)
-        )?;
+    let widths = lines.values().map(|(_, item)| graph.address(item.side).width());
+    let column = widths.filter(|&width| width <= WIDEST_COLUMN).max().unwrap_or(0);
+    for (stage, item) in lines.into_values() {
+        let address = pad(&clean(graph.address(item.side)), column);
+        writeln!(out, "{address}  {}", describe(graph, item, outcomes, palette))?;
 
-        for (wait, _) in graph.suspected_of(script) {
-            writeln!(out, "  {}", should_wait_for(graph, wait))?;
+        for (after, race) in &item.suspected {
+            if let Some(after) = stage.items.get(after) {
+                writeln!(out, "  {}", should_wait_for(graph, after.side, race))?;
+            }
         }
     }
     Ok(())
 }
 
-fn describe(graph: &Graph, script: usize, outcome: Outcome, palette: Palette) -> String {
-    let Outcome { fate, cause } = outcome;
-    let script = &graph.plan.scripts[script];
+fn describe(graph: &Graph, item: &Item, outcomes: &[Outcome], palette: Palette) -> String {
+    // An item's scripts share a fate, and its cause is that of the first which the failure reaches.
+    let fate = outcomes[item.scripts[0]].fate;
+    let mut causes = item.scripts.iter().filter_map(|&script| outcomes[script].cause);
+    let cause = causes.find(|edge| item.scripts.binary_search(&edge.after).is_err());
+
+    let script = &graph.plan.scripts[item.scripts[0]];
     let mut text = palette.paint(fate_name(fate), style(fate));
 
     if let Some(edge) = cause {
@@ -59,7 +62,7 @@ fn describe(graph: &Graph, script: usize, outcome: Outcome, palette: Palette) ->
         };
     }
 
-    for doubt in doubts(script) {
+    for doubt in item_doubts(graph, item) {
         text += &format!(" ({doubt})");
     }
     text

@@ -1,10 +1,12 @@
-//! Filling and tidying one frame of a picture.
+//! Filling and tidying one frame of a picture, and its order from left to right.
 
 use std::hash::Hash;
 
 use indexmap::IndexMap;
+use petgraph::graph::DiGraph;
+use petgraph::visit::DfsPostOrder;
 
-use super::picture::{Arrow, Frame, Group, Line, Node, Style};
+use super::picture::{Arrow, End, Frame, Group, Line, Node, Style};
 
 /// An arrow, and the number of the rule that it comes from.
 type Sourced = (Arrow, Option<usize>);
@@ -21,6 +23,17 @@ impl Frame {
         self.groups[node.group].nodes.push(self.nodes.len());
         self.nodes.push(node);
         self.nodes.len() - 1
+    }
+
+    pub(super) fn group_around(&self, end: End) -> usize {
+        match end {
+            End::Node(node) => self.nodes[node].group,
+            End::Group(group) => self.groups[group].parent,
+        }
+    }
+
+    pub(super) fn is_junction(&self, end: End) -> bool {
+        matches!(end, End::Node(node) if self.nodes[node].is_junction)
     }
 
     /// The innermost group that holds both.
@@ -45,13 +58,13 @@ impl Frame {
         part: impl Fn(Option<usize>) -> K,
     ) -> Vec<Sourced> {
         // A fan is the arrows of one kind that point at one node.
-        let mut fans: IndexMap<(usize, Style, K), Vec<Sourced>> = IndexMap::new();
+        let mut fans: IndexMap<(End, Style, K), Vec<Sourced>> = IndexMap::new();
         for (arrow, source) in arrows {
             let key = (arrow.to, arrow.style.clone(), part(source));
             fans.entry(key).or_default().push((arrow, source));
         }
 
-        let mut bundles: IndexMap<(Vec<usize>, Style), Vec<Vec<Sourced>>> = IndexMap::new();
+        let mut bundles: IndexMap<(Vec<End>, Style), Vec<Vec<Sourced>>> = IndexMap::new();
         for ((_, style, _), fan) in fans {
             let froms = fan.iter().map(|(arrow, _)| arrow.from).collect();
             bundles.entry((froms, style)).or_default().push(fan);
@@ -61,7 +74,7 @@ impl Frame {
         for ((froms, style), fans) in bundles {
             let is_worth_it = froms.len() * fans.len() > froms.len() + fans.len() + 2;
             if is_worth_it {
-                let tos: Vec<usize> = fans.iter().map(|fan| fan[0].0.to).collect();
+                let tos: Vec<End> = fans.iter().map(|fan| fan[0].0.to).collect();
                 self.add_junction(&froms, &tos, &style);
             } else {
                 others.extend(fans.into_iter().flatten());
@@ -70,13 +83,14 @@ impl Frame {
         others
     }
 
-    fn add_junction(&mut self, froms: &[usize], tos: &[usize], style: &Style) {
-        let groups = froms.iter().chain(tos).map(|&node| self.nodes[node].group);
+    fn add_junction(&mut self, froms: &[End], tos: &[End], style: &Style) {
+        let groups = froms.iter().chain(tos).map(|&end| self.group_around(end));
         let group = groups.reduce(|one, other| self.common_group(one, other)).unwrap_or(0);
 
         let verb = if style.line == Line::Suspected { "should wait" } else { "waits" };
         let tooltip = format!("each of {} {verb} for each of {}", tos.len(), froms.len());
-        let junction = self.add_node(Node { group, tooltip, is_junction: true, ..Node::default() });
+        let junction =
+            End::Node(self.add_node(Node { group, tooltip, is_junction: true, ..Node::default() }));
 
         for &from in froms {
             self.arrows.push(Arrow { from, to: junction, style: style.clone() });
@@ -90,8 +104,9 @@ impl Frame {
     /// column.
     pub(super) fn set_in_rows(&mut self) {
         let columns = (self.nodes.len() / 3).isqrt().max(4);
-        let nodes: Vec<(usize, usize)> =
-            self.nodes.iter().map(|node| self.outermost_group(node.group)).enumerate().collect();
+        let nodes: Vec<(usize, usize)> = (0..self.nodes.len())
+            .map(|node| (node, self.groups_around(node).last().unwrap_or(0)))
+            .collect();
 
         let mut filled = 0;
         for module in nodes.chunk_by(|(_, one), (_, other)| one == other && *one != 0) {
@@ -103,7 +118,11 @@ impl Frame {
             for &(node, _) in module {
                 if filled > 0 {
                     let style = Style::new(Line::Hidden, String::new());
-                    self.arrows.push(Arrow { from: node - 1, to: node, style });
+                    self.arrows.push(Arrow {
+                        from: End::Node(node - 1),
+                        to: End::Node(node),
+                        style,
+                    });
                 }
                 filled = (filled + 1) % columns;
             }
@@ -113,10 +132,72 @@ impl Frame {
         }
     }
 
-    fn outermost_group(&self, mut group: usize) -> usize {
-        while self.groups[group].parent != 0 {
-            group = self.groups[group].parent;
+    /// Each node is one column after the last that it waits for. Arrows that close a cycle do not
+    /// count.
+    pub(super) fn columns(&self) -> Vec<usize> {
+        // A group's left and right side are two more vertices, which take up no column.
+        let count = self.nodes.len();
+        let side = |end, offset| match end {
+            End::Node(node) => node,
+            End::Group(group) => count + 2 * group + offset,
+        };
+        let (left, right) = (|end| side(end, 0), |end| side(end, 1));
+
+        let mut graph = DiGraph::<(), (), usize>::default();
+        for inner in (0..count).map(End::Node).chain((1..self.groups.len()).map(End::Group)) {
+            let outer = End::Group(self.group_around(inner));
+            graph.extend_with_edges([(left(inner), left(outer)), (right(outer), right(inner))]);
         }
-        group
+        graph
+            .extend_with_edges(self.arrows.iter().map(|arrow| (left(arrow.to), right(arrow.from))));
+
+        // Starting from the last nodes breaks a cycle where it is entered.
+        let mut starts: Vec<_> = graph.node_indices().take(count).collect();
+        starts.sort_by_key(|&node| {
+            graph.neighbors_directed(node, petgraph::Incoming).nth(1).is_some()
+        });
+
+        // For each vertex, the first column that is free for what waits for it.
+        let mut free = vec![0; graph.node_count()];
+        let mut search = DfsPostOrder::empty(&graph);
+        for start in starts {
+            search.move_to(start);
+            while let Some(vertex) = search.next(&graph) {
+                let taken = graph.neighbors(vertex).map(|other| free[other.index()]).max();
+                free[vertex.index()] = taken.unwrap_or(0) + usize::from(vertex.index() < count);
+            }
+        }
+        free[..count].iter().map(|free| free - 1).collect()
+    }
+
+    /// The nodes that each arrow is routed between. For a group that is its node nearest to the
+    /// other end.
+    pub(super) fn anchors(&self, columns: &[usize]) -> Vec<[usize; 2]> {
+        // For each group, its first node in its last column and in its first.
+        let mut outermost: Vec<Option<[usize; 2]>> = vec![None; self.groups.len()];
+        for node in 0..self.nodes.len() {
+            for group in self.groups_around(node) {
+                let [last, first] = outermost[group].get_or_insert([node; 2]);
+                if columns[node] > columns[*last] {
+                    *last = node;
+                } else if columns[node] < columns[*first] {
+                    *first = node;
+                }
+            }
+        }
+
+        let anchor = |end, side: usize| match end {
+            End::Node(node) => node,
+            End::Group(group) => outermost[group].unwrap_or_default()[side],
+        };
+        self.arrows.iter().map(|arrow| [anchor(arrow.from, 0), anchor(arrow.to, 1)]).collect()
+    }
+
+    /// The modules around a node, innermost first.
+    pub(super) fn groups_around(&self, node: usize) -> impl Iterator<Item = usize> {
+        let groups = std::iter::successors(Some(self.nodes[node].group), |&group| {
+            Some(self.groups[group].parent)
+        });
+        groups.take_while(|&group| group != 0)
     }
 }

@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::fate_name;
-use crate::diagnostic::Label;
 use crate::query;
-use crate::query::{Edge, Form, Graph, Means, Phase, Races};
+use crate::query::{Edge, Facts, Form, Graph, Means, Phase, Races, Suspected};
 use crate::report::Place;
 use crate::report::json::{VERSION, write_document};
+use crate::source::Span;
 use crate::workspace::Workspace;
 
 #[derive(Default, Serialize)]
@@ -21,7 +21,8 @@ struct Document<'a> {
     possible_scripts: Vec<Script<'a>>,
     possible_dependencies: Vec<Dependency<'a>>,
     opaque_modules: Vec<OpaqueModule<'a>>,
-    gaps: Vec<Omission<'a>>,
+    agent_scripts: Vec<Script<'a>>,
+    gaps: Vec<Placed<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     outcomes: Option<Vec<Outcome<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -33,6 +34,11 @@ struct Script<'a> {
     address: &'a str,
     runtime: Option<&'a str>,
     phases: Vec<&'a str>,
+    display_name: Option<&'a str>,
+    timeout: Option<u64>,
+    blocks_login: Option<bool>,
+    file: String,
+    line: usize,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     possible_phases: Vec<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -75,13 +81,6 @@ struct OpaqueModule<'a> {
 }
 
 #[derive(Serialize)]
-struct Omission<'a> {
-    message: &'a str,
-    file: Option<String>,
-    line: Option<usize>,
-}
-
-#[derive(Serialize)]
 struct Outcome<'a> {
     address: &'a str,
     outcome: String,
@@ -89,18 +88,19 @@ struct Outcome<'a> {
 }
 
 #[derive(Serialize)]
-struct SuspectedWait<'a> {
+pub(in crate::report) struct SuspectedWait<'a> {
     run: &'a str,
     after: &'a str,
     runtime: Option<&'a str>,
     phase: &'a str,
     reason: String,
-    needs: Evidence<'a>,
-    makes: Evidence<'a>,
+    needs: Placed<'a>,
+    makes: Placed<'a>,
 }
 
+/// Something that is said of a line.
 #[derive(Serialize)]
-struct Evidence<'a> {
+pub(in crate::report) struct Placed<'a> {
     message: &'a str,
     file: String,
     line: usize,
@@ -115,21 +115,20 @@ pub fn write(
 ) -> io::Result<()> {
     let mut document = Document { version: VERSION, ..Document::default() };
 
-    for script in &graph.plan.scripts {
-        document.add_script(script);
+    for (script, facts) in graph.plan.scripts.iter().zip(&graph.facts) {
+        document.add_script(workspace, script, facts);
     }
     for edge in &graph.edges {
         document.add_edge(graph, edge);
     }
     for gap in graph.omissions.iter().chain(&graph.unseen_races) {
-        let place = gap.span.map(|span| Place::of(workspace, span));
-        let (line, file) = place.map(|at| (at.start.line, at.file)).unzip();
-        document.gaps.push(Omission { message: &gap.reason, file, line });
+        document.gaps.push(Placed::new(workspace, gap.span, &gap.message));
     }
 
     document.outcomes = outcomes.map(|outcomes| outcomes_of(graph, outcomes));
     if races == Races::Find {
-        document.suspected_waits = Some(suspected_waits(workspace, graph));
+        let waits = graph.suspected.iter().map(|wait| SuspectedWait::new(workspace, graph, wait));
+        document.suspected_waits = Some(waits.collect());
     }
     write_document(out, &document)
 }
@@ -144,32 +143,33 @@ fn outcomes_of<'a>(graph: &'a Graph, outcomes: &[query::Outcome]) -> Vec<Outcome
     each.collect()
 }
 
-fn suspected_waits<'a>(workspace: &Workspace, graph: &'a Graph) -> Vec<SuspectedWait<'a>> {
-    let evidence = |label: &'a Label| {
-        let place = Place::of(workspace, label.span);
-        Evidence { message: &label.message, file: place.file, line: place.start.line }
-    };
+impl<'a> Placed<'a> {
+    pub fn new(workspace: &Workspace, span: Span, message: &'a str) -> Self {
+        let place = Place::of(workspace, span);
+        Self { message, file: place.file, line: place.start.line }
+    }
+}
 
-    let each = graph.suspected.iter().map(|wait| {
+impl<'a> SuspectedWait<'a> {
+    pub fn new(workspace: &Workspace, graph: &'a Graph, wait: &Suspected) -> Self {
         let (run, race) = (&graph.plan.scripts[wait.run], &graph.races[wait.race]);
-        SuspectedWait {
+        Self {
             run: &run.address,
             after: &graph.plan.scripts[wait.after].address,
             runtime: run.runtime.as_deref(),
             phase: race.phase.name(),
             reason: race.reason(),
-            needs: evidence(&race.need),
-            makes: evidence(&race.make),
+            needs: Placed::new(workspace, race.need.span, &race.need.message),
+            makes: Placed::new(workspace, race.make.span, &race.make.message),
         }
-    });
-    each.collect()
+    }
 }
 
 impl<'a> Document<'a> {
-    fn add_script(&mut self, script: &'a query::Script) {
+    fn add_script(&mut self, workspace: &Workspace, script: &'a query::Script, facts: &'a Facts) {
         let (address, runtime) = (&*script.address, script.runtime.as_deref());
         let list = match &script.form {
-            Form::Agent => return,
+            Form::Agent => &mut self.agent_scripts,
             Form::Opaque(reason) => {
                 return self.opaque_modules.push(OpaqueModule { address, runtime, reason });
             }
@@ -179,12 +179,21 @@ impl<'a> Document<'a> {
 
         let phases = |runs| {
             let phases = Phase::BOTH.into_iter();
-            phases.filter(|&it| script.runs_on[it as usize] == runs).map(Phase::name).collect()
+            phases
+                .filter(|&phase| script.runs_on[phase as usize] == runs)
+                .map(Phase::name)
+                .collect()
         };
+        let place = Place::of(workspace, facts.span);
         list.push(Script {
             address,
             runtime,
             phases: phases(Some(true)),
+            display_name: facts.display_name.as_deref(),
+            timeout: facts.timeout.filter(|&seconds| seconds > 0),
+            blocks_login: facts.blocks_login,
+            file: place.file,
+            line: place.start.line,
             possible_phases: phases(None),
             assumed: script.assumed(),
             unknown: script.doubt(),

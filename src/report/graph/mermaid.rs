@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::picture::{Arrow, FAULT_COLOR, Frame, Line, Node, Picture, Tone};
+use super::picture::{Arrow, End, FAULT_COLOR, Frame, Line, Node, Picture, Tone};
 
 /// What Mermaid draws unless `maxEdges` and `maxTextSize` are raised, which a page's own text
 /// cannot do.
@@ -24,7 +24,11 @@ pub fn flowchart(picture: &Picture) -> Flowchart {
     for (id, frame) in picture.frames.iter().enumerate() {
         write_group(&mut text, frame, id, 0, "  ");
         for arrow in &frame.arrows {
-            _ = writeln!(text, "  n{id}_{} {} n{id}_{}", arrow.from, link(frame, arrow), arrow.to);
+            let [from, to] = [arrow.from, arrow.to].map(|end| match end {
+                End::Node(node) => format!("n{id}_{node}"),
+                End::Group(group) => format!("g{id}_{group}"),
+            });
+            _ = writeln!(text, "  {from} {} {to}", link(frame, arrow));
             styles.push(&arrow.style);
         }
     }
@@ -82,6 +86,7 @@ fn write_classes(text: &mut String, picture: &Picture) {
         let style = format!("fill:{fill},stroke:{outline},color:#1f2328");
         write_class(text, tone.name(), &style, &ids(picture, |node| node.tone == tone));
     }
+    write_class(text, "blocking", "stroke-width:3px", &ids(picture, |node| node.blocks_login));
     write_class(text, "doubtful", "stroke-dasharray:4 3", &ids(picture, |node| node.is_doubtful));
 }
 
@@ -110,7 +115,7 @@ fn link(frame: &Frame, arrow: &Arrow) -> String {
     };
 
     match arrow.style.caption() {
-        _ if frame.nodes[arrow.to].is_junction => headless.into(),
+        _ if frame.is_junction(arrow.to) => headless.into(),
         caption if caption.is_empty() => headed.into(),
         caption => format!("{headed}|{}|", quote(&caption)),
     }

@@ -12,17 +12,23 @@ pub mod svg;
 pub mod text;
 pub mod why;
 
+use indexmap::IndexSet;
+use unicode_width::UnicodeWidthStr;
+
 use super::Place;
 use super::text::clean;
-use crate::diagnostic::words;
-use crate::query::{Edge, Fate, Form, Graph, Means, Omission, Script, Stage, Suspected};
+use crate::diagnostic::{Gap, words};
+use crate::query::{Edge, Fate, Form, Graph, Item, Means, Race, Script, Side, Stage};
 use crate::source::Span;
 use crate::workspace::Workspace;
 
-fn title(stage: &Stage) -> String {
+fn title(graph: &Graph, stage: &Stage) -> String {
     let runtimes: Vec<String> = stage.runtimes.iter().map(ToString::to_string).collect();
-    let runtimes =
-        if runtimes.is_empty() { "unknown runtime".into() } else { words::join(&runtimes, "and") };
+    let runtimes = match &graph.lone_module {
+        _ if !runtimes.is_empty() => words::join(&runtimes, "and"),
+        Some(name) => format!("Scripts of {name}"),
+        None => "unknown runtime".into(),
+    };
 
     let phase = match stage.phase {
         Some(phase) => format!("at {}", phase.name()),
@@ -32,7 +38,7 @@ fn title(stage: &Stage) -> String {
 }
 
 /// What an edge waits for, such as `success`.
-fn requirement(wait: &Means) -> String {
+pub(super) fn requirement(wait: &Means) -> String {
     match wait {
         Means::Rule(Some(requires)) => requires.name().into(),
         Means::Rule(None) => "success or completion".into(),
@@ -41,23 +47,22 @@ fn requirement(wait: &Means) -> String {
 }
 
 /// `waits for ADDRESS (success)`.
-fn waits_for(graph: &Graph, edge: &Edge) -> String {
+fn waits_for(graph: &Graph, edge: &Edge, after: Side) -> String {
     let verb = if edge.doubt.is_some() { "may wait" } else { "waits" };
-    format!("{verb} for {} ({})", address(graph, edge.after), requirement(&edge.means))
+    format!("{verb} for {} ({})", clean(graph.address(after)), requirement(&edge.means))
 }
 
 /// `should wait for ADDRESS (race: THING)`.
-fn should_wait_for(graph: &Graph, wait: &Suspected) -> String {
-    let thing = graph.races[wait.race].thing.to_string();
-    format!("should wait for {} (race: {})", address(graph, wait.after), clean(&thing))
+fn should_wait_for(graph: &Graph, after: Side, race: &Race) -> String {
+    clean(&format!("should wait for {} (race: {})", graph.address(after), race.thing)).into()
 }
 
-fn address(graph: &Graph, script: usize) -> String {
+pub(super) fn address(graph: &Graph, script: usize) -> String {
     clean(&graph.plan.scripts[script].address).into()
 }
 
 /// What is not known of a script, as clauses.
-fn doubts(script: &Script) -> Vec<String> {
+pub(super) fn doubts(script: &Script) -> Vec<String> {
     let mut doubts = Vec::new();
     match &script.form {
         Form::Opaque(reason) => doubts.push(format!("opaque module: {reason}")),
@@ -67,6 +72,12 @@ fn doubts(script: &Script) -> Vec<String> {
     doubts.extend(script.doubt().map(|reason| format!("may not exist: {reason}")));
     doubts.extend(script.assumed().map(|release| format!("assuming {release}")));
     doubts.into_iter().map(|doubt| clean(&doubt).into()).collect()
+}
+
+/// What is not known of an item's scripts, each thing once.
+fn item_doubts(graph: &Graph, item: &Item) -> Vec<String> {
+    let all = item.scripts.iter().flat_map(|&script| doubts(&graph.plan.scripts[script]));
+    Vec::from_iter(all.collect::<IndexSet<_>>())
 }
 
 fn fate_name(fate: Fate) -> &'static str {
@@ -85,9 +96,51 @@ pub(super) fn file_and_line(workspace: &Workspace, span: Span) -> String {
     format!("{}:{}", clean(&place.file), place.start.line)
 }
 
-pub fn describe_omission(workspace: &Workspace, gap: &Omission) -> String {
-    let place = gap.span.map(|span| format!("{}: ", file_and_line(workspace, span)));
-    format!("{}{}", place.unwrap_or_default(), clean(&gap.reason))
+pub fn describe_omission(workspace: &Workspace, gap: &Gap) -> String {
+    format!("{}: {}", file_and_line(workspace, gap.span), clean(&gap.message))
+}
+
+/// Lines of two columns: a file and line, and what is there.
+fn placed(workspace: &Workspace, rows: Vec<(Span, String)>) -> Vec<String> {
+    let places: Vec<String> =
+        rows.iter().map(|(span, _)| file_and_line(workspace, *span)).collect();
+    let column = places.iter().map(|place| place.width()).max().unwrap_or(0);
+
+    let lines = places
+        .iter()
+        .zip(rows)
+        .map(|(place, (_, text))| format!("  {}  {text}", pad(place, column)));
+    lines.collect()
+}
+
+/// The lines where one side of a race needs something and the other makes it.
+pub(super) fn evidence(workspace: &Workspace, race: &Race) -> Vec<String> {
+    let sides = [(&race.needer, &race.need), (&race.maker, &race.make)];
+    let rows = sides.map(|(side, label)| {
+        (label.span, clean(&format!("{side}: {}", label.message)).into_owned())
+    });
+
+    let mut lines = placed(workspace, rows.into());
+    if !race.assumptions.is_empty() {
+        lines.push(format!("  assuming {}", clean(&words::join(&race.assumptions, "and"))));
+    }
+    lines
+}
+
+/// A heading and its lines. Those past the first `most` are counted.
+pub(super) fn section(
+    heading: &str,
+    lines: impl ExactSizeIterator<Item = String>,
+    most: usize,
+) -> String {
+    let rest = (lines.len() > most).then(|| format!("  and {} more", lines.len() - most));
+    let lines = std::iter::once(heading.to_owned()).chain(lines.take(most)).chain(rest);
+    Vec::from_iter(lines).join("\n")
+}
+
+/// Fills text up to a number of terminal columns.
+pub(super) fn pad(text: &str, columns: usize) -> String {
+    format!("{text}{}", " ".repeat(columns.saturating_sub(text.width())))
 }
 
 /// Why a script may wait for more than the graph shows.

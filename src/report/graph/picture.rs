@@ -1,6 +1,10 @@
 //! What every picture shows, whatever draws it: frames of boxes, module groups and arrows.
 
+use crate::source::Span;
+
 pub struct Picture {
+    /// What it is of, for those who cannot see it.
+    pub title: String,
     pub frames: Vec<Frame>,
     /// What the reader must know of the picture as a whole.
     pub caption: Option<&'static str>,
@@ -28,8 +32,11 @@ pub struct Node {
     /// A second line, or nothing.
     pub note: String,
     pub tooltip: String,
+    /// Where the user wrote it. A junction has no such place.
+    pub span: Option<Span>,
     pub group: usize,
     pub tone: Tone,
+    pub blocks_login: bool,
     /// It may not exist as it is drawn.
     pub is_doubtful: bool,
     /// A dot where the arrows of a dense rule meet: all that follow it wait for all that lead to
@@ -48,11 +55,18 @@ pub enum Tone {
     Affected,
 }
 
-/// From the script that is waited for to the one that waits.
+/// From what is waited for to what waits.
 pub struct Arrow {
-    pub from: usize,
-    pub to: usize,
+    pub from: End,
+    pub to: End,
     pub style: Style,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum End {
+    Node(usize),
+    /// The outline of a module, which stands for all that is in it.
+    Group(usize),
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -76,6 +90,13 @@ pub enum Line {
     Suspected,
     /// It only sets unordered scripts side by side.
     Hidden,
+}
+
+impl Picture {
+    /// The source of each box, by the number that SVG gives it as `data-box`.
+    pub fn spans(&self) -> Vec<Span> {
+        self.frames.iter().flat_map(|frame| &frame.nodes).filter_map(|node| node.span).collect()
+    }
 }
 
 impl Tone {

@@ -5,16 +5,16 @@ use std::io::{self, Write};
 use indexmap::IndexMap;
 use owo_colors::Style;
 
-use super::{address, doubts, other_starts, should_wait_for, title, waits_for};
-use crate::diagnostic::Severity;
-use crate::query::{Edge, Graph, Stage};
-use crate::report::text::Palette;
+use super::{item_doubts, other_starts, should_wait_for, title, waits_for};
+use crate::diagnostic::{Severity, words};
+use crate::query::{Graph, Item, Side, Stage, Wait};
+use crate::report::text::{Palette, clean};
 
-/// Scripts with the same waits share one list of them if repeating it would take more lines.
+/// Items with the same waits share one list of them if repeating it would take more lines.
 const MOST_REPEATED: usize = 24;
 
 pub fn write(out: &mut dyn Write, graph: &Graph, palette: Palette) -> io::Result<()> {
-    let stages = graph.stages();
+    let stages = graph.stages(None);
     if stages.is_empty() && graph.omissions.is_empty() {
         writeln!(out, "This start has no scripts.")?;
     } else if stages.is_empty() {
@@ -25,10 +25,14 @@ pub fn write(out: &mut dyn Write, graph: &Graph, palette: Palette) -> io::Result
         if index > 0 {
             writeln!(out)?;
         }
-        writeln!(out, "{}", palette.bold(title(stage)))?;
+        writeln!(out, "{}", palette.bold(title(graph, stage)))?;
         Writer { out, graph, stage, palette }.stage()?;
     }
 
+    let mut items = stages.iter().flat_map(|stage| stage.items.values());
+    if items.any(|item| item.scripts.len() > 1) {
+        writeln!(out, "\nAdd --inside to see each script of a downloaded module.")?;
+    }
     if let Some(note) = other_starts(graph) {
         writeln!(out, "\n{note}")?;
     }
@@ -38,44 +42,41 @@ pub fn write(out: &mut dyn Write, graph: &Graph, palette: Palette) -> io::Result
 struct Writer<'a> {
     out: &'a mut dyn Write,
     graph: &'a Graph,
-    stage: &'a Stage,
+    stage: &'a Stage<'a>,
     palette: Palette,
 }
 
 impl Writer<'_> {
     fn stage(&mut self) -> io::Result<()> {
-        for (index, wave) in self.stage.waves.iter().enumerate() {
-            self.heading(&format!("wave {}", index + 1))?;
-            self.wave(wave)?;
-        }
+        for (wave, items) in self.stage.waves() {
+            let heading = wave.map_or("unordered".into(), |wave| format!("wave {}", wave + 1));
+            writeln!(self.out, "  {}", self.palette.paint(heading, Style::new().cyan()))?;
 
-        if !self.stage.unordered.is_empty() {
-            self.heading("unordered")?;
-        }
-        for &script in &self.stage.unordered {
-            self.script(script, &self.waits(script))?;
+            if wave.is_some() {
+                self.wave(&items)?;
+                continue;
+            }
+            for item in items {
+                self.item(item, &self.waits(item))?;
+            }
         }
         Ok(())
     }
 
-    fn heading(&mut self, text: &str) -> io::Result<()> {
-        writeln!(self.out, "  {}", self.palette.paint(text, Style::new().cyan()))
-    }
-
-    fn wave(&mut self, scripts: &[usize]) -> io::Result<()> {
-        let mut alike: IndexMap<Vec<String>, Vec<usize>> = IndexMap::new();
-        for &script in scripts {
-            alike.entry(self.waits(script)).or_default().push(script);
+    fn wave(&mut self, items: &[&Item]) -> io::Result<()> {
+        let mut alike: IndexMap<Vec<String>, Vec<&Item>> = IndexMap::new();
+        for item in items {
+            alike.entry(self.waits(item)).or_default().push(item);
         }
 
-        for (waits, scripts) in alike {
-            let is_shared = waits.len() > 1 && (scripts.len() - 1) * waits.len() > MOST_REPEATED;
-            for &script in &scripts {
-                self.script(script, if is_shared { &[] } else { &waits })?;
+        for (waits, items) in alike {
+            let is_shared = waits.len() > 1 && (items.len() - 1) * waits.len() > MOST_REPEATED;
+            for item in &items {
+                self.item(item, if is_shared { &[] } else { &waits })?;
             }
 
             if is_shared {
-                writeln!(self.out, "      each of these {}", scripts.len())?;
+                writeln!(self.out, "      each of these {}", items.len())?;
                 for wait in &waits {
                     writeln!(self.out, "        {wait}")?;
                 }
@@ -84,39 +85,37 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// A line for each wait of a script in this stage, and then for each that it seems to lack.
-    fn waits(&self, script: usize) -> Vec<String> {
-        let mut lines = Vec::new();
-
-        for edge in self.graph.waits_of(script) {
-            if Some(edge.phase) == self.stage.phase {
-                lines.push(self.wait(edge));
-            }
-        }
-        for (wait, race) in self.graph.suspected_of(script) {
-            if Some(race.phase) == self.stage.phase {
-                let text = should_wait_for(self.graph, wait);
-                lines.push(self.palette.paint(text, Style::new().yellow()));
-            }
-        }
-        lines
+    /// A line for each wait of an item, and then for each that it seems to lack.
+    fn waits(&self, item: &Item) -> Vec<String> {
+        let suspected = item.suspected.iter().filter_map(|(after, race)| {
+            let text = should_wait_for(self.graph, self.stage.items.get(after)?.side, race);
+            Some(self.palette.paint(text, Style::new().yellow()))
+        });
+        item.waits.iter().map(|wait| self.wait(wait)).chain(suspected).collect()
     }
 
-    fn wait(&self, edge: &Edge) -> String {
-        let text = waits_for(self.graph, edge);
+    fn wait(&self, Wait { edge, sides: [_, after] }: &Wait) -> String {
+        let text = waits_for(self.graph, edge, *after);
         if edge.is_cyclic {
             return self.palette.severity(format!("{text}, in a cycle"), Severity::Error);
         }
         self.palette.paint(text, Style::new().dimmed())
     }
 
-    fn script(&mut self, script: usize, waits: &[String]) -> io::Result<()> {
-        write!(self.out, "    {}", address(self.graph, script))?;
+    fn item(&mut self, item: &Item, waits: &[String]) -> io::Result<()> {
+        write!(self.out, "    {}", clean(self.graph.address(item.side)))?;
 
-        let doubts = doubts(&self.graph.plan.scripts[script]);
-        if !doubts.is_empty() {
-            let doubts = format!("({})", doubts.join("; "));
-            write!(self.out, "  {}", self.palette.paint(doubts, Style::new().yellow()))?;
+        let mut notes = Vec::new();
+        if matches!(item.side, Side::Module(_)) && item.scripts.len() > 1 {
+            notes.push(words::count(item.scripts.len(), "script"));
+        }
+        if item.blocks_login {
+            notes.push("blocks login".into());
+        }
+        let doubts = item_doubts(self.graph, item).into_iter();
+        notes.extend(doubts.map(|doubt| self.palette.paint(doubt, Style::new().yellow())));
+        if !notes.is_empty() {
+            write!(self.out, "  ({})", notes.join("; "))?;
         }
         writeln!(self.out)?;
 

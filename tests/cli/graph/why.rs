@@ -107,11 +107,11 @@ fn no_rule_is_offered_that_coder_would_refuse() {
     );
     for (run, after, reason) in [
         ("a", "far", "on different runtimes"),
-        ("a", "both", "runs both at start and at stop"),
+        ("a", "both", "does not run in exactly one phase"),
         ("far", "startup_script", "the agent's own"),
-        ("ide[0]", "ide[1]", "takes all of module.ide"),
+        ("ide[0]", "ide[1]", "both scripts belong to module.ide"),
         ("ide[1].s[1]", "ide[1].x", "module.ide[0], which has no coder_script.s[1]"),
-        ("git.x", "u", "would make a cycle"),
+        ("git.x", "u", "would close a cycle"),
     ] {
         let answer = why(&project, run, after);
         assert_has(&answer, reason);

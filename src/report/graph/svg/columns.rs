@@ -1,7 +1,5 @@
 //! Where things are from left to right.
 
-use petgraph::graph::DiGraph;
-use petgraph::visit::DfsPostOrder;
 use unicode_width::UnicodeWidthStr;
 
 use crate::report::graph::picture::{Frame, Node};
@@ -18,6 +16,8 @@ const GRID_GAP: f64 = 12.0;
 
 pub struct Columns {
     pub of_node: Vec<usize>,
+    /// The nodes that each arrow leads from and to.
+    pub anchors: Vec<[usize; 2]>,
     /// The first and last column of each group.
     pub of_group: Vec<(usize, usize)>,
     /// The left and right edge of each column, and of each group.
@@ -37,34 +37,10 @@ fn node_width(node: &Node) -> f64 {
     }
 }
 
-/// Each node is one column after the last that it waits for. Arrows that close a cycle do not
-/// count.
-fn assign(frame: &Frame) -> Vec<usize> {
-    let mut graph = DiGraph::<(), (), usize>::default();
-    for _ in &frame.nodes {
-        graph.add_node(());
-    }
-    graph.extend_with_edges(frame.arrows.iter().map(|arrow| (arrow.to, arrow.from)));
-
-    // Starting from the last nodes breaks a cycle where it is entered.
-    let mut starts: Vec<_> = graph.node_indices().collect();
-    starts.sort_by_key(|&node| graph.neighbors_directed(node, petgraph::Incoming).next().is_some());
-
-    let mut search = DfsPostOrder::empty(&graph);
-    let mut columns = vec![None; frame.nodes.len()];
-    for start in starts {
-        search.move_to(start);
-        while let Some(node) = search.next(&graph) {
-            let earlier = graph.neighbors(node).filter_map(|other| columns[other.index()]).max();
-            columns[node.index()] = Some(earlier.map_or(0, |column: usize| column + 1));
-        }
-    }
-    columns.into_iter().map(Option::unwrap_or_default).collect()
-}
-
 impl Columns {
     pub fn new(frame: &Frame, is_grid: bool) -> Self {
-        let of_node = assign(frame);
+        let of_node = frame.columns();
+        let anchors = frame.anchors(&of_node);
         let count = of_node.iter().max().map_or(1, |last| last + 1);
 
         let mut widths = vec![0.0_f64; count];
@@ -95,8 +71,8 @@ impl Columns {
 
         // Many arrows between two columns need more room to fan out.
         let mut fans = vec![0_usize; count];
-        for arrow in &frame.arrows {
-            fans[of_node[arrow.from].min(of_node[arrow.to])] += 1;
+        for &[from, to] in &anchors {
+            fans[of_node[from].min(of_node[to])] += 1;
         }
 
         let mut sides = Vec::new();
@@ -116,6 +92,6 @@ impl Columns {
             (sides[first].0 - reach, sides[last].1 + reach)
         };
         let group_sides = of_group.iter().zip(&reach).map(outline).collect();
-        Self { of_node, of_group, sides, group_sides }
+        Self { of_node, anchors, of_group, sides, group_sides }
     }
 }

@@ -3,8 +3,9 @@
 use std::fmt::Write;
 
 use super::columns::{Columns, FONT, JUNCTION, PADDING, text_width};
+use super::escape;
 use super::rows::Rows;
-use crate::report::graph::picture::{Frame, Line};
+use crate::report::graph::picture::{End, Frame, Line};
 
 const HEAD_LENGTH: f64 = 7.0;
 /// Room in a frame, beyond that of any group.
@@ -24,10 +25,6 @@ pub fn head((x, y): Point, direction: f64) -> String {
     format!("<polygon points=\"{x:.1},{y:.1} {base:.1},{:.1} {base:.1},{:.1}\"/>", y - 3.5, y + 3.5)
 }
 
-fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
-}
-
 impl<'a> Drawing<'a> {
     pub fn new(frame: &'a Frame) -> Self {
         let is_grid = frame.arrows.iter().all(|arrow| arrow.style.line == Line::Hidden);
@@ -45,8 +42,8 @@ impl<'a> Drawing<'a> {
         self.rows.group(0).height + 3.0 * INSET
     }
 
-    /// All frames of a picture are drawn in one `width`.
-    pub fn elements(&self, width: f64) -> String {
+    /// All frames of a picture are drawn in one `width`. `boxes` counts those drawn so far.
+    pub fn elements(&self, width: f64, boxes: &mut usize) -> String {
         let mut svg = format!(
             "<rect class=\"frame\" width=\"{width}\" height=\"{}\" rx=\"6\"/>\n<text class=\"title\" x=\"{}\" y=\"22\">{}</text>\n",
             self.height().ceil(),
@@ -65,7 +62,7 @@ impl<'a> Drawing<'a> {
         }
 
         for node in 0..self.frame.nodes.len() {
-            self.node(&mut svg, node);
+            self.node(&mut svg, node, boxes);
         }
         svg
     }
@@ -113,7 +110,7 @@ impl<'a> Drawing<'a> {
         );
     }
 
-    fn node(&self, svg: &mut String, index: usize) {
+    fn node(&self, svg: &mut String, index: usize, boxes: &mut usize) {
         let node = &self.frame.nodes[index];
         let item = &self.rows.items[index];
         let (left, right) = self.edges(index);
@@ -131,12 +128,14 @@ impl<'a> Drawing<'a> {
 
         let (width, height) = (right - left, item.height);
         let top = middle - height / 2.0;
+        let blocking = if node.blocks_login { " blocking" } else { "" };
         let doubtful = if node.is_doubtful { " doubtful" } else { "" };
         _ = write!(
             svg,
-            "<g class=\"node {}{doubtful}\"><title>{tooltip}</title>",
+            "<g class=\"node {}{doubtful}{blocking}\" data-box=\"{boxes}\"><title>{tooltip}</title>",
             node.tone.name()
         );
+        *boxes += 1;
         _ = write!(
             svg,
             "<rect x=\"{left}\" y=\"{top}\" width=\"{width}\" height=\"{height}\" rx=\"5\"/>"
@@ -155,8 +154,7 @@ impl<'a> Drawing<'a> {
 
     /// The ends of an arrow as they stand, the left one first.
     fn ends(&self, arrow: usize) -> [usize; 2] {
-        let arrow = &self.frame.arrows[arrow];
-        let mut ends = [arrow.from, arrow.to];
+        let mut ends = self.columns.anchors[arrow];
         ends.sort_by_key(|&node| self.columns.of_node[node]);
         ends
     }
@@ -174,7 +172,8 @@ impl<'a> Drawing<'a> {
                     arrow.style.line,
                     arrow.style.is_doubtful,
                     arrow.style.is_cyclic,
-                    ends[0] == arrow.from,
+                    ends == self.columns.anchors[index],
+                    [arrow.from, arrow.to][side] == End::Node(ends[side]),
                 );
                 sides[2 * ends[side] + side].push((towards, kind, index));
             }
@@ -215,10 +214,18 @@ impl<'a> Drawing<'a> {
         let mut start = (self.edges(left).1, ports[0]);
         let mut end = (self.edges(right).0, ports[1]);
 
+        let is_forward = [left, right] == self.columns.anchors[index];
+        if let (true, End::Group(group)) = (is_forward, arrow.from) {
+            start.0 = self.x(self.columns.group_sides[group].1);
+        }
+        if let (true, End::Group(group)) = (is_forward, arrow.to) {
+            end.0 = self.x(self.columns.group_sides[group].0);
+        }
+
         // The line stops where its head begins.
         let mut tip = String::new();
-        if !self.frame.nodes[arrow.to].is_junction {
-            if arrow.to == right {
+        if !self.frame.is_junction(arrow.to) {
+            if is_forward {
                 tip = head(end, 1.0);
                 end.0 -= HEAD_LENGTH;
             } else {

@@ -14,7 +14,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::picture::{Line, Picture};
-use columns::{FONT, SMALL_FONT, text_width};
+pub(in crate::report) use columns::{FONT, SMALL_FONT, text_width};
 use draw::Drawing;
 
 const MARGIN: f64 = 12.0;
@@ -36,20 +36,36 @@ pub fn document(picture: &Picture) -> String {
     if let Some(caption) = picture.caption {
         add(&format!("<text class=\"title\" y=\"14\">{caption}</text>\n"), LINE_HEIGHT);
     }
+    let mut boxes = 0;
     for drawing in &drawings {
-        add(&drawing.elements(width), drawing.height().ceil() + MARGIN);
+        add(&drawing.elements(width, &mut boxes), drawing.height().ceil() + MARGIN);
     }
     if !legend.is_empty() {
         add(&legend, LINE_HEIGHT);
     }
 
-    let (width, height) = ((width + 2.0 * MARGIN).ceil(), y);
-    let style = theme::style_sheet();
+    page(&picture.title, (width + 2.0 * MARGIN).ceil(), y, &theme::style_sheet(), &body)
+}
+
+/// A whole document. It has its own ground, so it reads on any page, and follows the reader's colour
+/// scheme. `style` adds to that of the ground and the text.
+pub(in crate::report) fn page(
+    title: &str,
+    width: f64,
+    height: f64,
+    style: &str,
+    body: &str,
+) -> String {
+    let (title, base) = (escape(title), theme::base_style());
     format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
-         viewBox=\"0 0 {width} {height}\" role=\"img\">\n<title>The order of the workspace's scripts</title>\n\
-         <style>\n{style}</style>\n<rect class=\"page\" width=\"{width}\" height=\"{height}\" rx=\"8\"/>\n{body}</svg>\n"
+         viewBox=\"0 0 {width} {height}\" role=\"img\">\n<title>{title}</title>\n\
+         <style>\n{base}{style}</style>\n<rect class=\"page\" width=\"{width}\" height=\"{height}\" rx=\"8\"/>\n{body}</svg>\n"
     )
+}
+
+pub(in crate::report) fn escape(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
 /// A sample of each kind of arrow that the picture has, and the width of them all.

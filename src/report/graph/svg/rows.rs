@@ -115,12 +115,13 @@ impl Rows {
     /// Joins the ends of each arrow, by way of a lane if there are columns between them.
     fn add_arrows(&mut self, frame: &Frame, columns: &Columns) {
         let span = |from: usize, to: usize| columns.of_node[from].abs_diff(columns.of_node[to]);
-        let cells: usize = frame.arrows.iter().map(|arrow| span(arrow.from, arrow.to) - 1).sum();
+        let cells: usize =
+            columns.anchors.iter().map(|&[from, to]| span(from, to).saturating_sub(1)).sum();
 
         // Arrows of one kind that leave one node share a lane as far as they go together.
         let mut shared = rustc_hash::FxHashMap::default();
-        for arrow in &frame.arrows {
-            let mut ends = [arrow.from, arrow.to];
+        for (arrow, &[from, to]) in frame.arrows.iter().zip(&columns.anchors) {
+            let mut ends = [from, to];
             ends.sort_by_key(|&node| columns.of_node[node]);
             let [left, right] = ends;
 
@@ -132,7 +133,7 @@ impl Rows {
 
             let group = frame.common_group(frame.nodes[left].group, frame.nodes[right].group);
             let passed = (columns.of_node[left] + 1, columns.of_node[right] - 1);
-            let kind = (left, left == arrow.from, group, &arrow.style);
+            let kind = (left, left == from, arrow.from, group, &arrow.style);
             let lane = *shared.entry(kind).or_insert_with(|| self.add_lane(group, left, passed));
 
             self.items[lane].last = self.items[lane].last.max(passed.1);

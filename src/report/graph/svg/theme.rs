@@ -1,5 +1,4 @@
-//! The style sheet. A picture has its own ground, so it reads on any page, and follows the reader's
-//! colour scheme.
+//! The style sheets, each with a part for the dark colour scheme.
 
 use std::fmt::Write;
 
@@ -7,10 +6,10 @@ use super::columns::{FONT, SMALL_FONT};
 use crate::report::graph::picture::{FAULT_COLOR, Line, Tone};
 
 const LIGHT: &str = "\
-.page { fill: #ffffff }
-.frame { fill: #f6f8fa; stroke: #d1d9e0 }
+.node text { text-anchor: middle }
 .module { fill: #54aeff; fill-opacity: 0.14; stroke: #80ccff }
 .junction { fill: #424a53 }
+.blocking rect { stroke-width: 2.5 }
 .doubtful rect { stroke-dasharray: 4 3 }
 .arrow path { fill: none; stroke-width: 1.4 }
 .arrow polygon { stroke: none }
@@ -25,10 +24,6 @@ const LIGHT: &str = "\
 
 const DARK: &str = "\
 @media (prefers-color-scheme: dark) {
-text { fill: #f0f6fc }
-.small { fill: #aeb6bf }
-.page { fill: #0d1117 }
-.frame { fill: #151b23; stroke: #3d444d }
 .module { stroke: #2f6499 }
 .junction { fill: #b7bdc8 }
 .plain rect { fill: #212830; stroke: #9198a1 }
@@ -45,13 +40,28 @@ text { fill: #f0f6fc }
 }
 ";
 
-pub fn style_sheet() -> String {
-    let mut sheet = format!(
-        "text {{ font-family: ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace; font-size: {FONT}px; \
-         fill: #1f2328; white-space: pre }}\n.title {{ font-weight: bold }}\n.node text {{ text-anchor: middle }}\n\
-         .small {{ font-size: {SMALL_FONT}px; fill: #59636e }}\n{LIGHT}"
-    );
+/// The ground, frames and text of any picture.
+pub fn base_style() -> String {
+    format!(
+        "\
+text {{ font-family: ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace; font-size: {FONT}px; fill: #1f2328; white-space: pre }}
+.title {{ font-weight: bold }}
+.small {{ font-size: {SMALL_FONT}px; fill: #59636e }}
+.page {{ fill: #ffffff }}
+.frame {{ fill: #f6f8fa; stroke: #d1d9e0 }}
+@media (prefers-color-scheme: dark) {{
+text {{ fill: #f0f6fc }}
+.small {{ fill: #aeb6bf }}
+.page {{ fill: #0d1117 }}
+.frame {{ fill: #151b23; stroke: #3d444d }}
+}}
+"
+    )
+}
 
+/// The boxes and arrows of a graph.
+pub fn style_sheet() -> String {
+    let mut sheet = String::from(LIGHT);
     for (name, (fill, outline)) in Tone::ALL.map(|tone| (tone.name(), tone.colors())) {
         _ = writeln!(sheet, ".{name} rect {{ fill: {fill}; stroke: {outline} }}");
     }

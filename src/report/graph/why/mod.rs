@@ -1,15 +1,15 @@
-//! The answer to `why`, as text.
+//! The answers to `why`. This file has the text for two sides.
 
 mod caveats;
+pub mod json;
+pub mod single;
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use unicode_width::UnicodeWidthStr;
-
-use super::{address, file_and_line, other_starts, remedy, waits_for};
+use super::{address, evidence, other_starts, placed, remedy, waits_for};
 use crate::diagnostic::words;
-use crate::query::{Answer, Graph, Named, Pairs, Phase, Race};
+use crate::query::{Answer, Edge, Graph, Named, Pairs, Phase, Side, Suspected};
 use crate::report::text::{Palette, clean};
 use crate::source::Span;
 use crate::workspace::Workspace;
@@ -45,7 +45,7 @@ impl Question<'_> {
             paragraphs.extend(self.answer(answer));
         }
 
-        paragraphs.extend(self.caveats(answers));
+        paragraphs.extend(caveats::paragraph(&self.caveats(answers)));
         paragraphs.extend(other_starts(self.graph));
         writeln!(out, "{}", paragraphs.join("\n\n"))
     }
@@ -148,32 +148,12 @@ impl Question<'_> {
 
     /// A paragraph for each thing that one side needs and the other makes.
     fn evidence(&self, answer: &Answer) -> Vec<String> {
-        let mut paragraphs: Vec<String> =
-            answer.evidence.iter().take(MOST_RACES).map(|race| self.race(race)).collect();
-
-        let rest = answer.evidence.len().saturating_sub(MOST_RACES);
-        if rest > 0 {
-            paragraphs.push(format!("`--advice` shows {}.", words::count(rest, "more race")));
-        }
+        let mut paragraphs = races(self.workspace, self.graph, &answer.evidence);
         if answer.is_reversed {
             let (run, after) = (&self.run.address, &self.after.address);
             paragraphs.push(clean(&format!("So it is {after} that should wait for {run}.")).into());
         }
         paragraphs
-    }
-
-    fn race(&self, race: &Race) -> String {
-        let sides = [(&race.needer, &race.need), (&race.maker, &race.make)];
-        let rows = sides.map(|(side, label)| {
-            (label.span, clean(&format!("{side}: {}", label.message)).into_owned())
-        });
-
-        let mut lines = vec![format!("{}:", clean(&race.message()))];
-        lines.extend(self.placed(rows.into()));
-        if !race.assumptions.is_empty() {
-            lines.push(format!("  assuming {}", clean(&words::join(&race.assumptions, "and"))));
-        }
-        lines.join("\n")
     }
 
     /// The edges of the examples' chains, each once.
@@ -184,29 +164,38 @@ impl Question<'_> {
         let mut rows = Vec::new();
         for edge in pairs.examples.iter().flat_map(|example| &example.chain) {
             if seen.insert((edge.run, edge.after)) {
-                let inside = if graph.is_remote(edge) { ", inside the module" } else { "" };
-                let text =
-                    format!("{} {}{inside}", address(graph, edge.run), waits_for(graph, edge));
-                rows.push((edge.span, text));
+                rows.push(wait_row(graph, edge));
             }
         }
 
-        let mut lines = self.placed(rows);
+        let mut lines = placed(self.workspace, rows);
         lines.extend(more(pairs));
         lines
     }
+}
 
-    /// Two columns: a file and line, and what is there.
-    fn placed(&self, rows: Vec<(Span, String)>) -> Vec<String> {
-        let places: Vec<String> =
-            rows.iter().map(|(span, _)| file_and_line(self.workspace, *span)).collect();
-        let column = places.iter().map(|place| place.width()).max().unwrap_or(0);
+/// Where an edge is written, and what it says.
+fn wait_row(graph: &Graph, edge: &Edge) -> (Span, String) {
+    let inside = if graph.is_remote(edge) { ", inside the module" } else { "" };
+    let wait = waits_for(graph, edge, Side::Script(edge.after));
+    (edge.span, format!("{} {wait}{inside}", address(graph, edge.run)))
+}
 
-        let lines = places.iter().zip(rows).map(|(place, (_, text))| {
-            format!("  {place}{}  {text}", " ".repeat(column - place.width()))
-        });
-        lines.collect()
+/// A paragraph for each of the first few races that `waits` belong to.
+fn races(workspace: &Workspace, graph: &Graph, waits: &[&Suspected]) -> Vec<String> {
+    let races: BTreeSet<usize> = waits.iter().map(|wait| wait.race).collect();
+    let shown = races.iter().take(MOST_RACES).map(|&race| &graph.races[race]);
+    let mut paragraphs: Vec<String> = shown
+        .map(|race| {
+            format!("{}:\n{}", clean(&race.message()), evidence(workspace, race).join("\n"))
+        })
+        .collect();
+
+    if races.len() > MOST_RACES {
+        let rest = words::count(races.len() - MOST_RACES, "more race");
+        paragraphs.push(format!("`--advice` shows {rest}."));
     }
+    paragraphs
 }
 
 /// `RUN waits for AFTER at PHASE`.
@@ -216,7 +205,8 @@ fn waiting(run: &Named, after: &Named, pairs: &Pairs, phase: Phase) -> String {
 }
 
 fn listed(pairs: &Pairs, describe: impl Fn(usize, usize) -> String) -> Vec<String> {
-    let examples = pairs.examples.iter().map(|it| format!("  {}", describe(it.run, it.after)));
+    let examples =
+        pairs.examples.iter().map(|pair| format!("  {}", describe(pair.run, pair.after)));
     examples.chain(more(pairs)).collect()
 }
 

@@ -1,0 +1,40 @@
+//! The bars, in a terminal and as SVG. That the SVG is well formed, whatever the names, is shown by
+//! `tests/e2e/pictures.sh`.
+
+use super::*;
+
+#[test]
+fn thirty_scripts_with_long_addresses_fit_the_terminal() {
+    let call = r#"
+        module "development_environment_toolchains" {
+          for_each = toset([for index in range(30) : "言語-runtime-number-${index}"])
+          source   = "./m"
+          agent_id = coder_agent.main.id
+          name     = each.key
+        }
+    "#;
+    let inner = script("install", "agent_id = var.agent_id\ndisplay_name = var.name");
+    let project = Project::with(AGENT.to_owned() + call)
+        .file("m/main.tf", "variable \"agent_id\" {}\nvariable \"name\" {}\n".to_owned() + &inner);
+    let rows =
+        record((0..30).map(|index| ok(&format!("言語-runtime-number-{index}"), 0, 10 * index)));
+
+    let output = timeline(&project, &rows, &[]).stdout;
+    let bars = Vec::from_iter(output.lines().filter(|line| line.contains('…')));
+    let labels = bars.iter().map(|line| line.split_whitespace().next());
+    assert_eq!(labels.collect::<std::collections::BTreeSet<_>>().len(), 30, "{output}");
+    assert!(bars.iter().all(|line| unicode_width::UnicodeWidthStr::width(*line) <= 80), "{output}");
+}
+
+#[test]
+fn the_records_text_stays_text() {
+    let name = "\u{1b}[31m<b>&\n##[error]\u{202e}";
+    let rows = record([with(row(name, 0, 1, name), "workspace_agent_name", name)]);
+
+    for format in ["text", "svg"] {
+        let output = timeline(&Project::with(template("a")), &rows, &["--format", format]);
+        assert!(format == "text" || !output.stdout.contains("<b>"));
+        let all = output.stdout + &output.stderr;
+        assert!(!all.contains(['\u{1b}', '\u{202e}']) && !all.contains("##["), "{all}");
+    }
+}
