@@ -20,10 +20,17 @@ pub const ROOT: &str = "  \
   orderlint graph web                        Show what waits for what
   orderlint compare main                     Show how your change alters that";
 
+pub const CHECK_ABOUT: &str = "\
+Check templates (the default command)
+
+Every template, with or without ordering rules, is checked for what Coder would refuse and for \
+scripts that cannot run or never end. Rules and sync calls are checked in every start.";
+
 pub const CHECK: &str = "  \
   orderlint check web                        Check the template in web
   orderlint check --fix                      Correct what has one clear remedy
   orderlint check --param docker=false       Check with one value of a parameter
+  orderlint check --advice --since main      Show only what your change brings
   orderlint check --strict --format github   Annotate a pull request";
 
 pub const FETCH: &str = "  \
@@ -41,8 +48,13 @@ pub const GRAPH: &str = "  \
   orderlint graph web --fail coder_script.clone   Show what a failure skips";
 
 pub const WHY: &str = "  \
+  orderlint why coder_script.install
   orderlint why coder_script.install module.git-clone
   orderlint why coder_script.test coder_script.build web --param docker=false";
+
+pub const TIMELINE: &str = "  \
+  orderlint timeline timings.json web   Explain a start of the template in web
+  orderlint timeline timings.json web --format svg > start.svg";
 
 pub const EXPLAIN: &str = "  \
   orderlint explain         List the codes

@@ -14,6 +14,7 @@ mod help;
 mod lsp;
 mod progress;
 mod terminal;
+mod timeline;
 mod values;
 mod verbose;
 mod why;
@@ -31,7 +32,7 @@ use crate::report::text::{Palette, clean};
 use crate::workspace::Workspace;
 use terminal::{Color, print};
 
-/// Checks the script ordering rules of Coder workspace templates, without Terraform.
+/// Checks that Coder templates will push, and that their scripts will run in order.
 #[derive(Parser)]
 #[command(name = "orderlint", version, long_version = LONG_VERSION.as_str())]
 #[command(args_override_self = true, override_usage = help::USAGE)]
@@ -67,7 +68,7 @@ static LONG_VERSION: LazyLock<String> = LazyLock::new(|| {
 enum Command {
     /// Check templates (the default command)
     #[command(help_template = help::LAYOUT, before_help = help::CHECK)]
-    #[command(after_help = help::EXIT_STATUS)]
+    #[command(long_about = help::CHECK_ABOUT, after_help = help::EXIT_STATUS)]
     Check(check::Arguments),
     /// Download the modules that templates call, so that later runs can check them offline
     #[command(help_template = help::LAYOUT, before_help = help::FETCH)]
@@ -78,9 +79,12 @@ enum Command {
     /// Show what waits for what in one start
     #[command(help_template = help::LAYOUT, before_help = help::GRAPH)]
     Graph(graph::Arguments),
-    /// Show by which rules one script or module waits for another
+    /// Show what a script waits for, or why it waits for another
     #[command(help_template = help::LAYOUT, before_help = help::WHY)]
     Why(why::Arguments),
+    /// Show where a start that Coder recorded spent its time
+    #[command(help_template = help::LAYOUT, before_help = help::TIMELINE)]
+    Timeline(timeline::Arguments),
     /// Say what a code means and how to fix it, or list the codes
     #[command(help_template = help::LAYOUT, before_help = help::EXPLAIN)]
     Explain(explain::Arguments),
@@ -176,6 +180,7 @@ fn dispatch(Cli { command, top }: Cli) -> Outcome<Status> {
         Some(Command::Compare(arguments)) => compare::run(&mut session, arguments),
         Some(Command::Graph(arguments)) => graph::run(&mut session, arguments),
         Some(Command::Why(arguments)) => why::run(&mut session, arguments),
+        Some(Command::Timeline(arguments)) => timeline::run(&mut session, arguments),
         Some(Command::Explain(arguments)) => explain::run(&session, arguments),
         Some(Command::Lsp(arguments)) => return lsp::run(session.workspace, arguments),
         Some(Command::Completions(arguments)) => completions::run(arguments),
