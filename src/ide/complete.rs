@@ -5,30 +5,42 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 
-use super::context::{Wanted, slot_at};
-use super::{Cursor, SelectedScript, View};
-use crate::coder::{Phase, Requires, SCRIPT, Script};
+use super::context::{Side, Wanted, slot_at};
+use super::objection::Objector;
+use super::{Cursor, SelectedScript, View, in_every_build};
+use crate::coder::{Build, SCRIPT, Script};
 use crate::diagnostic::words;
 use crate::eval::Instance;
-use crate::terraform::{Declaration, Key, Mode};
-use crate::workspace::{Settings, Workspace};
+use crate::terraform::{Declaration, Key, Mode, NodeId};
+use crate::workspace::{Settings, Workspace, is_module_file};
 
 /// Of one script's instances, this many are offered at a time.
 const MOST_INSTANCES: usize = 200;
 
-const REQUIREMENTS: [(Requires, &str); 2] = [
-    (Requires::Success, "skip the waiting script if its prerequisite fails"),
-    (Requires::Completion, "run the waiting script however its prerequisite ends"),
+const ORDER: &str = "coder_script_order";
+const RULE: &str = "rule {\n  run   = [\"$1\"]\n  after = [\"$2\"]\n}";
+const REQUIREMENTS: [(&str, &str); 2] = [
+    ("success", "skip the waiting script if its prerequisite fails"),
+    ("completion", "run the waiting script however its prerequisite ends"),
 ];
-const PHASES: [(Phase, &str); 2] = [
-    (Phase::Start, "order the scripts that run when the workspace starts"),
-    (Phase::Stop, "order the scripts that run when the workspace stops"),
+const PHASES: [(&str, &str); 2] = [
+    ("start", "order the scripts that run when the workspace starts"),
+    ("stop", "order the scripts that run when the workspace stops"),
+];
+/// Each with its value and its meaning.
+const ARGUMENTS: [(&str, &str, &str); 4] = [
+    ("run", "[\"$1\"]", "the scripts that wait"),
+    ("after", "[\"$1\"]", "the scripts that they wait for"),
+    ("requires", "\"$1\"", "whether a failure skips the scripts that wait"),
+    ("phase", "\"$1\"", "whether the rule orders the start or the stop"),
 ];
 
 pub struct Completions {
     /// The text that a candidate replaces.
     pub range: Range<usize>,
+    /// The best first.
     pub candidates: Vec<Candidate>,
     /// Typing more would bring up others.
     pub is_cut: bool,
@@ -36,113 +48,185 @@ pub struct Completions {
 
 pub struct Candidate {
     pub kind: CandidateKind,
-    /// The value.
     pub label: String,
     pub detail: String,
-    /// The value as it stands between quotes.
-    pub escaped: String,
-    /// `escaped`, with the quotes and brackets that are still missing.
+    /// What the typed text is matched with.
+    pub filter: String,
     pub text: String,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum CandidateKind {
     Script,
     Module,
     Word,
+    /// Its text has `$1` and `$2` where the user goes on typing, and is not indented.
+    Snippet,
 }
 
-/// What is found so far, by value.
-struct Offers<'a> {
+/// The selectors that are found so far.
+struct Selectors<'a> {
     typed: &'a str,
-    found: IndexMap<String, (CandidateKind, String)>,
+    /// `None` outside a rule.
+    side: Option<Side>,
+    objector: Option<Objector>,
+    /// Each with whether it would be an error.
+    found: IndexMap<String, (Candidate, bool)>,
     is_cut: bool,
 }
 
 impl Workspace {
     pub fn complete(&mut self, cursor: &Cursor, settings: &Settings) -> Option<Completions> {
-        let slot = slot_at(cursor.text(), cursor.offset, cursor.is_json())?;
-        let typed = &cursor.text()[slot.range.start..cursor.offset];
+        let slot = slot_at(cursor.text, cursor.offset, cursor.is_json())?;
+        let word = |(word, meaning): (&str, &str)| value(CandidateKind::Word, word, meaning.into());
 
-        let mut offers = Offers { typed, found: IndexMap::new(), is_cut: false };
-        match slot.wanted {
-            Wanted::Selector => self.each_view(cursor, settings, |view| offers.selectors(view)),
-            Wanted::Requires => offers.words(REQUIREMENTS.map(|(it, means)| (it.name(), means))),
-            Wanted::Phase => offers.words(PHASES.map(|(it, means)| (it.name(), means))),
-        }
+        let mut is_cut = false;
+        let mut candidates = match slot.wanted {
+            Wanted::Selector(side) => {
+                let typed = &cursor.text[slot.range.start..cursor.offset];
+                let mut selectors =
+                    Selectors { typed, side, objector: None, found: IndexMap::new(), is_cut };
+                self.each_view(cursor, settings, |view| selectors.add_all(view));
 
-        let mut candidates = Vec::new();
-        for (label, (kind, detail)) in offers.found {
-            let escaped = escape(&label);
-            let text = [slot.before, &escaped, slot.after].concat();
-            candidates.push(Candidate { kind, label, detail, escaped, text });
+                is_cut = selectors.is_cut;
+                selectors.found.sort_by_cached_key(|_, (_, is_error)| *is_error);
+                selectors.found.into_values().map(|(candidate, _)| candidate).collect()
+            }
+            Wanted::Requires => REQUIREMENTS.map(word).into(),
+            Wanted::Phase => PHASES.map(word).into(),
+            Wanted::SourceType => vec![word((ORDER, "orders scripts"))],
+            Wanted::Source if is_module_file(cursor.file) => vec![self.source(cursor, settings)],
+            Wanted::Source => return None,
+            Wanted::Rule => vec![snippet("rule", "makes scripts wait for others", RULE.into())],
+            Wanted::Argument(written) => {
+                let missing = ARGUMENTS.iter().filter(|(name, ..)| !written.contains(name));
+                let offer = |(name, value, meaning): &(&str, &str, &str)| {
+                    snippet(name, meaning, format!("{name} = {value}"))
+                };
+                missing.map(offer).collect()
+            }
+        };
+
+        for candidate in &mut candidates {
+            candidate.text = [slot.before, &candidate.text, slot.after].concat();
         }
-        Some(Completions { range: slot.range, candidates, is_cut: offers.is_cut })
+        Some(Completions { range: slot.range, candidates, is_cut })
+    }
+
+    /// The whole data source, under a name that its module does not have yet.
+    fn source(&self, cursor: &Cursor, settings: &Settings) -> Candidate {
+        let folder = cursor.file.parent().unwrap_or(cursor.file);
+        let module = self.loader.module(folder, &self.area(folder, settings));
+        let mut names = std::iter::once("startup".to_owned())
+            .chain((2_usize..).map(|number| format!("startup_{number}")));
+        let name =
+            names.find(|name| !module.declarations.contains_key(&format!("data.{ORDER}.{name}")));
+
+        let label = format!("data \"{ORDER}\"");
+        let rule = RULE.replace('\n', "\n  ");
+        let text = format!("{label} \"{}\" {{\n  {rule}\n}}", name.unwrap_or_default());
+        snippet(&label, "orders scripts", text)
     }
 }
 
-impl Offers<'_> {
-    fn words(&mut self, words: [(&str, &str); 2]) {
-        for (word, meaning) in words {
-            self.found.insert(word.into(), (CandidateKind::Word, meaning.into()));
-        }
-    }
+/// A candidate for what stands between quotes.
+fn value(kind: CandidateKind, label: &str, detail: String) -> Candidate {
+    let quoted = words::quote(label);
+    let text = quoted[1..quoted.len() - 1].to_owned();
+    Candidate { kind, label: label.into(), detail, filter: text.clone(), text }
+}
 
-    fn selectors(&mut self, view: &View) {
+fn snippet(label: &str, detail: &str, text: String) -> Candidate {
+    let kind = CandidateKind::Snippet;
+    Candidate { kind, label: label.into(), detail: detail.into(), filter: label.into(), text }
+}
+
+impl Selectors<'_> {
+    fn add_all(&mut self, view: &View) {
+        self.objector = self.side.and_then(|side| Objector::new(view, side));
+
         for &node in &view.nodes {
             let Some(module) = view.tree().node(node).module() else { continue };
-            let instances =
-                view.explorer.base.module_instances(node).unwrap_or_else(|_| Rc::new([]));
             for declaration in module.of_kind(Mode::Resource, SCRIPT).chain(module.calls()) {
-                self.block(view, &instances, declaration);
+                self.add_block(view, node, declaration);
+                if declaration.mode == Mode::Resource {
+                    self.add_instances(view, node, declaration);
+                }
             }
         }
     }
 
-    /// Offers a block, and the instances that it has in the default build.
-    fn block(&mut self, view: &View, modules: &[Rc<Instance>], declaration: &Arc<Declaration>) {
+    fn add(&mut self, mut candidate: Candidate, objection: Option<&str>) {
+        if let Some(objection) = objection {
+            candidate.detail = format!("not here: {objection}");
+        }
+        self.found.entry(candidate.label.clone()).or_insert((candidate, objection.is_some()));
+    }
+
+    fn objection(&self, scripts: &[Rc<Script>], is_module: bool) -> Option<&'static str> {
+        if scripts.iter().any(|script| script.is_unorderable()) {
+            return Some("only a script that runs either on start or on stop can be ordered");
+        }
+        self.objector.as_ref()?.objection(scripts, is_module)
+    }
+
+    fn add_block(&mut self, view: &View, node: NodeId, declaration: &Arc<Declaration>) {
         let build = &view.explorer.base;
         let is_module = declaration.mode == Mode::Module;
         let kind = if is_module { CandidateKind::Module } else { CandidateKind::Script };
 
-        let detail = match modules.first().map(|module| build.select(module, declaration)) {
-            Some(all) if all.failures.is_empty() => summary(&all.scripts, is_module),
-            _ => String::new(),
+        let modules = build.module_instances(node).unwrap_or_default();
+        let (detail, objection) = match modules.first().map(|one| build.select(one, declaration)) {
+            Some(all) if all.failures.is_empty() => {
+                (summary(&all.scripts, is_module), self.objection(&all.scripts, is_module))
+            }
+            _ => (String::new(), None),
         };
-        self.found.entry(declaration.address.clone()).or_insert((kind, detail));
-
-        if !is_module {
-            self.instances(view, modules, declaration);
-        }
+        self.add(value(kind, &declaration.address, detail), objection);
     }
 
-    fn instances(&mut self, view: &View, modules: &[Rc<Instance>], script: &Arc<Declaration>) {
+    /// Those of the default build. Their keys are known even if the rest of the block is at fault.
+    fn add_instances(&mut self, view: &View, node: NodeId, script: &Arc<Declaration>) {
         let build = &view.explorer.base;
         let is_typing_key = self.typed.contains('[');
         self.is_cut |= is_typing_key;
 
-        // The keys are known even if the rest of the block is still at fault.
-        let expansions: Vec<_> =
-            modules.iter().flat_map(|module| build.evaluator.expand(module, script)).collect();
+        let keys_in = |build: &Build| -> FxHashSet<Key> {
+            instances(build, node, script).iter().map(|instance| instance.key.clone()).collect()
+        };
+        let keys_by_build = std::cell::LazyCell::new(|| in_every_build(view.explorer, keys_in));
 
         let mut offered = 0;
-        for instance in expansions.iter().flat_map(|expansion| &expansion.instances) {
+        for instance in instances(build, node, script) {
             let label = format!("{}{}", script.address, instance.key);
+            let mut candidate = value(CandidateKind::Script, &label, String::new());
             let has_key = matches!(instance.key, Key::Index(_) | Key::Name(_));
-            if !has_key || (is_typing_key && !escape(&label).starts_with(self.typed)) {
+            if !has_key || (is_typing_key && !candidate.text.starts_with(self.typed)) {
                 continue;
             }
             if offered == MOST_INSTANCES {
                 self.is_cut = true;
                 return;
             }
-
             offered += 1;
-            let phases = build.script(instance, script).map(|it| SelectedScript::phases_of(&it));
-            let detail = phases.unwrap_or_default().into();
-            self.found.entry(label).or_insert((CandidateKind::Script, detail));
+
+            let mut objection = None;
+            if let Ok(found) = build.script(&instance, script) {
+                candidate.detail = SelectedScript::phases_of(&found).into();
+                objection = self.objection(&[found], false);
+            }
+            if keys_by_build.iter().any(|(_, keys)| !keys.contains(&instance.key)) {
+                objection = objection.or(Some("some values leave this instance out"));
+            }
+            self.add(candidate, objection);
         }
     }
+}
+
+fn instances(build: &Build, node: NodeId, script: &Arc<Declaration>) -> Vec<Rc<Instance>> {
+    let modules = build.module_instances(node).unwrap_or_default();
+    let expansions = modules.iter().flat_map(|module| build.evaluator.expand(module, script));
+    expansions.flat_map(|expansion| expansion.instances.clone()).collect()
 }
 
 fn summary(scripts: &[Rc<Script>], is_module: bool) -> String {
@@ -155,9 +239,4 @@ fn summary(scripts: &[Rc<Script>], is_module: bool) -> String {
         [only] if !is_module => SelectedScript::phases_of(only).into(),
         _ => words::count(scripts.len(), if is_module { "script" } else { "instance" }),
     }
-}
-
-fn escape(value: &str) -> String {
-    let quoted = words::quote(value);
-    quoted[1..quoted.len() - 1].to_owned()
 }

@@ -7,17 +7,31 @@ use crate::syntax::TokenKind::{LineEnd, Mark, Name, Quoted};
 use crate::syntax::{Opening, Scan, Token, TokenKind, is_name_character};
 use crate::terraform::opens_top_level_block;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Wanted {
-    Selector,
+#[derive(Debug, PartialEq, Eq)]
+pub enum Wanted<'a> {
+    /// With its side, if it is in a rule.
+    Selector(Option<Side>),
     Requires,
     Phase,
+    /// A whole `coder_script_order` block.
+    Source,
+    /// The first label of a `data` block.
+    SourceType,
+    Rule,
+    /// One of a rule's, other than these.
+    Argument(Vec<&'a str>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Run,
+    After,
 }
 
 /// The place that a completion fills.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Slot {
-    pub wanted: Wanted,
+pub struct Slot<'a> {
+    pub wanted: Wanted<'a>,
     /// The text to replace.
     pub range: Range<usize>,
     /// What must go around the content of a string.
@@ -28,6 +42,7 @@ pub struct Slot {
 /// An open bracket.
 struct Frame<'a> {
     opening: u8,
+    start: usize,
     /// The block's header, or the key of which it is the value.
     words: Vec<&'a str>,
     /// The argument or key whose value is being written in it.
@@ -43,20 +58,22 @@ struct Frames<'a> {
     open: Vec<Frame<'a>>,
 }
 
-pub fn slot_at(text: &str, offset: usize, is_json: bool) -> Option<Slot> {
+pub fn slot_at(text: &str, offset: usize, is_json: bool) -> Option<Slot<'_>> {
     let scan = if is_json { Scan::of_json(text) } else { Scan::of_code(text) };
     if scan.comments.iter().any(|comment| comment.start < offset && offset <= comment.end) {
         return None;
     }
 
-    let mut before: Vec<Token> = scan.tokens().take_while(|it| it.range().start < offset).collect();
-    let last = *before.last()?;
-    if last.kind == TokenKind::Heredoc && offset <= last.range().end {
-        return None;
-    }
-    if last.is_quoted() && (offset < last.range().end || last.kind != Quoted) {
-        before.pop();
-        return in_string(offset, last, &Frames::after(&before, text, is_json));
+    let tokens: Vec<Token> = scan.tokens().collect();
+    let before = |end| &tokens[..tokens.partition_point(|token| token.range().start < end)];
+    if let Some((&last, earlier)) = before(offset).split_last() {
+        if last.kind == TokenKind::Heredoc && offset <= last.range().end {
+            return None;
+        }
+        if last.is_quoted() && (offset < last.range().end || last.kind != Quoted) {
+            return data_label(text, offset, last, earlier)
+                .or_else(|| in_string(offset, last, &Frames::after(earlier, text, is_json)));
+        }
     }
 
     // Outside a string, a completion replaces the dotted name that is being typed.
@@ -64,12 +81,57 @@ pub fn slot_at(text: &str, offset: usize, is_json: bool) -> Option<Slot> {
     let start = text[..offset].trim_end_matches(is_part).len();
     let end = text.len() - text[offset..].trim_start_matches(is_part).len();
 
-    before.retain(|token| token.range().start < start);
-    let previous = before.iter().rfind(|token| token.kind != LineEnd)?;
-    outside_string(start..end, previous.kind, &Frames::after(&before, text, is_json))
+    let frames = Frames::after(before(start), text, is_json);
+    let is_alone =
+        before(start).last().is_none_or(|last| last.kind == LineEnd) && ends_line(text, end);
+    if is_alone
+        && !is_json
+        && let Some(wanted) = frames.wanted_item(&tokens)
+    {
+        return Some(Slot { wanted, range: start..end, before: "", after: "" });
+    }
+    let previous = before(start).iter().rfind(|token| token.kind != LineEnd)?;
+    outside_string(start..end, previous.kind, &frames)
 }
 
-fn in_string(offset: usize, string: Token, frames: &Frames) -> Option<Slot> {
+fn ends_line(text: &str, offset: usize) -> bool {
+    text[offset..].lines().next().is_none_or(|rest| rest.trim().is_empty())
+}
+
+/// In the string after a `data` that starts its line. With nothing after it, the block is wanted.
+fn data_label<'a>(text: &str, offset: usize, string: Token, before: &[Token]) -> Option<Slot<'a>> {
+    let (keyword, above) = before.split_last()?;
+    if keyword.text(text) != "data" || above.last().is_some_and(|last| last.kind != LineEnd) {
+        return None;
+    }
+
+    let Range { start, end } = string.range();
+    let (wanted, range) = match string.kind {
+        _ if ends_line(text, offset) => (Wanted::Source, keyword.range().start..offset),
+        Quoted if ends_line(text, end) => (Wanted::Source, keyword.range().start..end),
+        Quoted => (Wanted::SourceType, start + 1..end - 1),
+        _ => return None,
+    };
+    Some(Slot { wanted, range, before: "", after: "" })
+}
+
+/// The names of the arguments of the block whose body starts with these tokens.
+fn arguments<'a>(tokens: &[Token], text: &'a str) -> Vec<&'a str> {
+    let mut names = Vec::new();
+    let mut depth = 0;
+    for pair in tokens.windows(2) {
+        match (pair[0].kind, pair[1].kind) {
+            (Mark(b'}'), _) if depth == 0 => break,
+            (Mark(b'}'), _) => depth -= 1,
+            (Mark(b'{'), _) => depth += 1,
+            (Name, Mark(b'=')) if depth == 0 => names.push(pair[0].text(text)),
+            _ => {}
+        }
+    }
+    names
+}
+
+fn in_string<'a>(offset: usize, string: Token, frames: &Frames<'a>) -> Option<Slot<'a>> {
     let start = string.range().start + 1;
     let content = string.word(frames.text)?;
     let (typed, rest) = content.split_at_checked(offset - start)?;
@@ -79,7 +141,7 @@ fn in_string(offset: usize, string: Token, frames: &Frames) -> Option<Slot> {
 
     let wanted = match (frames.wanted(), typed.split_once('.')) {
         (Some(wanted), _) => wanted,
-        (None, Some((SCRIPT | "module", _))) => Wanted::Selector,
+        (None, Some((SCRIPT | "module", _))) => Wanted::Selector(None),
         _ => return None,
     };
 
@@ -95,16 +157,20 @@ fn has_interpolation(text: &str) -> bool {
     text.replace("$${", "").contains("${")
 }
 
-fn outside_string(range: Range<usize>, previous: TokenKind, frames: &Frames) -> Option<Slot> {
+fn outside_string<'a>(
+    range: Range<usize>,
+    previous: TokenKind,
+    frames: &Frames<'a>,
+) -> Option<Slot<'a>> {
     const LIST: (&str, &str) = ("[\"", "\"]");
     const STRING: (&str, &str) = ("\"", "\"");
 
     let wanted = frames.wanted()?;
     let is_in_list = frames.open.last()?.opening == b'[';
-    let (before, after) = match (wanted, previous) {
-        (Wanted::Selector, Mark(b'=')) => LIST,
-        (Wanted::Selector, Mark(b':')) if frames.is_json => LIST,
-        (Wanted::Selector, Mark(b'[' | b',' | b'?' | b':')) if is_in_list => STRING,
+    let (before, after) = match (&wanted, previous) {
+        (Wanted::Selector(_), Mark(b'=')) => LIST,
+        (Wanted::Selector(_), Mark(b':')) if frames.is_json => LIST,
+        (Wanted::Selector(_), Mark(b'[' | b',' | b'?' | b':')) if is_in_list => STRING,
         (Wanted::Requires | Wanted::Phase, Mark(b'=' | b'?' | b':')) => STRING,
         _ => return None,
     };
@@ -158,14 +224,33 @@ impl<'a> Frames<'a> {
         });
 
         let is_index = opening == b'[' && follows_value;
-        self.open.push(Frame { opening, words, key: None, is_index });
+        self.open.push(Frame { opening, start: token.range().start, words, key: None, is_index });
     }
 
     fn close_all_but_braces(&mut self) {
         while self.open.pop_if(|frame| frame.opening != b'{').is_some() {}
     }
 
-    fn wanted(&self) -> Option<Wanted> {
+    /// The block or argument that could start a line here. `tokens` are those of the whole text.
+    fn wanted_item(&self, tokens: &[Token]) -> Option<Wanted<'a>> {
+        // A frame has the words of its header last to first.
+        let headers: Vec<&[&str]> = self.open.iter().map(|frame| &frame.words[..]).collect();
+        match &headers[..] {
+            [] => Some(Wanted::Source),
+            [[_, "coder_script_order", "data"]] => Some(Wanted::Rule),
+            [[_, "coder_script_order", "data"], inner @ ..]
+                if matches!(inner, [["rule"]] | [["rule", "dynamic"], ["content"]]) =>
+            {
+                let start = self.open.last()?.start;
+                let body = &tokens[tokens.partition_point(|token| token.range().start <= start)..];
+                Some(Wanted::Argument(arguments(body, self.text)))
+            }
+            _ => None,
+        }
+    }
+
+    /// The value that could be written here.
+    fn wanted(&self) -> Option<Wanted<'a>> {
         let innermost = self.open.last()?;
         if innermost.is_index {
             return None;
@@ -177,7 +262,9 @@ impl<'a> Frames<'a> {
         let is_local_list = has("locals") && innermost.opening == b'[';
 
         match self.open.iter().rfind(|frame| frame.opening == b'{')?.key? {
-            "run" | "after" if is_rule || is_local_list => Some(Wanted::Selector),
+            "run" if is_rule => Some(Wanted::Selector(Some(Side::Run))),
+            "after" if is_rule => Some(Wanted::Selector(Some(Side::After))),
+            "run" | "after" if is_local_list => Some(Wanted::Selector(None)),
             "requires" if is_rule => Some(Wanted::Requires),
             "phase" if is_rule => Some(Wanted::Phase),
             _ => None,
@@ -193,13 +280,11 @@ mod tests {
 
     /// The text after completing at `|`, with the first letter of what is wanted.
     fn completed(marked: &str) -> Option<String> {
-        let mut text = marked.replace('|', "");
-        let slot = slot_at(&text, marked.find('|').unwrap(), text.starts_with('{'))?;
-        text.replace_range(
-            slot.range,
-            &format!("{}{}{}", slot.before, &format!("{:?}", slot.wanted)[..1], slot.after),
-        );
-        Some(text)
+        let text = marked.replace('|', "");
+        let Slot { wanted, range, before, after } =
+            slot_at(&text, marked.find('|').unwrap(), text.starts_with('{'))?;
+        let letter = &format!("{wanted:?}")[..1];
+        Some([&text[..range.start], before, letter, after, &text[range.end..]].concat())
     }
 
     #[test]
@@ -221,7 +306,7 @@ mod tests {
             (r#"run = [local.m["|"]]"#, None),
             (r#"run = ["${|}"]"#, None),
             ("run = [ # |", None),
-            ("run = []\n|", None),
+            ("run = []\n|", Some("run = []\nA")),
             ("}\nphase = |", None),
             ("run = [\nmodule \"m\" {\nphase = |", None),
         ] {
@@ -260,7 +345,7 @@ mod tests {
     proptest! {
         #[test]
         fn a_slot_holds_the_cursor(
-            text in "(locals \\{|run = |\"module\\.|<<E|/\\*|[\"\\[\\]{}()\\\\$:,é🚀E \r\n])*"
+            text in "(locals \\{|data \"|run = |\"module\\.|<<E|/\\*|[\"\\[\\]{}()\\\\$:,é🚀E \r\n])*"
         ) {
             for offset in (0..=text.len()).filter(|&offset| text.is_char_boundary(offset)) {
                 if let Some(Slot { range, .. }) = slot_at(&text, offset, false) {

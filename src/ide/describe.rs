@@ -6,7 +6,7 @@ use std::rc::Rc;
 use indexmap::{IndexMap, IndexSet};
 
 use super::subject::Subject;
-use super::{Cursor, View};
+use super::{Cursor, View, in_every_build};
 use crate::coder::{Build, Script, Site};
 use crate::diagnostic::When;
 use crate::lints::{Analysis, Findings, analyse};
@@ -81,7 +81,7 @@ impl View<'_, '_> {
         let mut is_partial = !analysis.unchecked.is_empty() || !self.tree().problems.is_empty();
 
         let mut scripts = IndexMap::new();
-        for (when, found) in self.in_every_build(|build| subject.scripts(build)) {
+        for (when, found) in in_every_build(self.explorer, |build| subject.scripts(build)) {
             is_partial |= found.iter().any(Option::is_none);
             for script in found.into_iter().flatten() {
                 scripts.entry(script.address().clone()).or_insert_with(|| SelectedScript {

@@ -5,17 +5,23 @@ mod callers;
 mod complete;
 mod context;
 mod describe;
+mod objection;
+mod occurrences;
 mod silence;
 mod subject;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 pub use callers::Calls;
-pub use complete::CandidateKind;
+pub use complete::{Candidate, CandidateKind};
 pub use describe::{Description, Means, Relative, SelectedScript};
-pub use silence::Silencer;
+pub use occurrences::{Occurrence, Occurrences, Symbol};
+pub use silence::ignore_comments;
 
+use crate::coder::Build;
+use crate::diagnostic::When;
 use crate::explore::Explorer;
 use crate::source::{FileId, Span};
 use crate::terraform::{NodeId, Tree};
@@ -25,9 +31,8 @@ use crate::workspace::{Configs, Settings, Workspace};
 pub struct Cursor<'a> {
     /// The real path of the file.
     pub file: &'a Path,
-    /// The file's whole buffer, with any byte order mark.
-    pub buffer: &'a str,
-    /// Counted, as spans are, from after the byte order mark.
+    /// The file's buffer, after any byte order mark.
+    pub text: &'a str,
     pub offset: usize,
     /// The folders of the templates that the file concerns.
     pub templates: &'a BTreeSet<PathBuf>,
@@ -43,10 +48,6 @@ struct View<'a, 't> {
 }
 
 impl Cursor<'_> {
-    fn text(&self) -> &str {
-        self.buffer.strip_prefix('\u{feff}').unwrap_or(self.buffer)
-    }
-
     fn is_json(&self) -> bool {
         self.file.extension().is_some_and(|extension| extension == "json")
     }
@@ -56,6 +57,13 @@ impl<'t> View<'_, 't> {
     fn tree(&self) -> &'t Tree {
         self.explorer.template.tree()
     }
+}
+
+/// Asks a question of the default build, and then of each that could answer it differently.
+fn in_every_build<T>(explorer: &Explorer, question: impl Fn(&Build) -> T) -> Vec<(When, T)> {
+    let first = Rc::new(explorer.ask(explorer.base_when.clone(), &question));
+    let trials = explorer.explore(first, question).trials.into_iter().filter_map(Rc::into_inner);
+    trials.map(|trial| (trial.when, trial.answer)).collect()
 }
 
 impl Workspace {
@@ -69,16 +77,22 @@ impl Workspace {
 
         self.loader.salvage(Some(cursor.file));
         for folder in folders {
-            let settings = Configs::new(self, flags).settings_or_flags(folder);
-            let tree = self.load_tree(folder, &settings);
-            let Some((file, nodes)) = self.readers_of(&tree, cursor.file) else { continue };
-
-            let (template, _) = self.open(&tree, &settings);
-            let explorer = Explorer::new(&template, settings.exploration());
-            let at = Span::new(file, cursor.offset..cursor.offset);
-            visit(&View { explorer: &explorer, nodes, at });
+            self.explore(folder, flags, |explorer| {
+                if let Some((file, nodes)) = self.readers_of(explorer.template.tree(), cursor.file)
+                {
+                    let at = Span::new(file, cursor.offset..cursor.offset);
+                    visit(&View { explorer, nodes, at });
+                }
+            });
         }
         self.loader.salvage(None);
+    }
+
+    fn explore(&self, folder: &Path, flags: &Settings, visit: impl FnOnce(&Explorer)) {
+        let settings = Configs::new(self, flags).settings_or_flags(folder);
+        let tree = self.load_tree(folder, &settings);
+        let (template, _) = self.open(&tree, &settings);
+        visit(&Explorer::new(&template, settings.exploration()));
     }
 
     /// The id by which a tree first reads the file at a real path, and the nodes that do so.

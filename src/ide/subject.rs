@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{Cursor, View};
+use super::{Cursor, View, in_every_build};
 use crate::coder::{self, Build, SCRIPT, Script};
-use crate::diagnostic::When;
 use crate::order::Selector;
 use crate::source::Span;
 use crate::syntax::{Placement, Scan, TokenKind, parse_expression};
@@ -45,17 +44,6 @@ impl Workspace {
 impl View<'_, '_> {
     pub(super) fn subject(&self) -> Option<Subject> {
         self.header().or_else(|| self.selector())
-    }
-
-    /// Asks a question of the default build, and then of each that could answer it differently.
-    pub(super) fn in_every_build<T>(&self, question: impl Fn(&Build) -> T) -> Vec<(When, T)> {
-        let first = Rc::new(self.explorer.ask(self.explorer.base_when.clone(), &question));
-        let trials = self.explorer.explore(first, question).trials;
-        trials
-            .into_iter()
-            .filter_map(Rc::into_inner)
-            .map(|trial| (trial.when, trial.answer))
-            .collect()
     }
 
     fn header(&self) -> Option<Subject> {
@@ -103,7 +91,7 @@ impl View<'_, '_> {
     fn used_selectors(&self) -> Vec<(Span, NodeId, String)> {
         let mut used = Vec::new();
         for site in coder::sites(self.tree(), self.explorer.template.sources()) {
-            for (_, found) in self.in_every_build(|build| self.used_by(build, &site)) {
+            for (_, found) in in_every_build(self.explorer, |build| self.used_by(build, &site)) {
                 used.extend(found);
             }
         }

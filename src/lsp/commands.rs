@@ -43,7 +43,8 @@ impl Commands {
     }
 
     /// What there is to tell the user by now.
-    pub fn take_notices(&mut self) -> Vec<Notice> {
+    pub fn take_notices(&mut self, project: &mut Project) -> Vec<Notice> {
+        self.unsent.extend(project.warnings.drain(..).map(|text| notice(level::WARNING, &text)));
         if let Some(fetching) = self.fetching.take_if(|job| job.is_finished()) {
             self.unsent.extend(fetching.finish());
         }
@@ -54,7 +55,7 @@ impl Commands {
         if self.fetching.as_ref().is_some_and(|job| !job.is_finished()) {
             return Err(Refusal::StillFetching);
         }
-        self.unsent = self.take_notices();
+        self.unsent = self.take_notices(project);
 
         let folders: Vec<PathBuf> = project.templates_of(uri)?.into_iter().collect();
         let directory = project.workspace.directory.clone();

@@ -44,10 +44,7 @@ pub struct Places<'a> {
 
 impl Document {
     pub fn new(uri: String, version: i32, text: Text) -> Option<Self> {
-        let named = path_of(&uri)?;
-        let folder = named.parent()?;
-        let folder = dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
-        let path = folder.join(named.file_name()?);
+        let path = in_real_folder(&uri)?;
         let real = dunce::canonicalize(&path).unwrap_or_else(|_| path.clone());
 
         let text = text.into();
@@ -57,6 +54,14 @@ impl Document {
     pub fn concerns(&self, templates: &BTreeSet<PathBuf>) -> bool {
         self.templates.as_ref().is_some_and(|own| !own.is_disjoint(templates))
     }
+}
+
+/// The real folder and the own name of the file that a URI names.
+pub fn in_real_folder(uri: &str) -> Option<PathBuf> {
+    let named = path_of(uri)?;
+    let folder = named.parent()?;
+    let folder = dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
+    Some(folder.join(named.file_name()?))
 }
 
 impl Documents {
@@ -79,7 +84,7 @@ impl Documents {
 
     /// Each open file's real path and unsaved text.
     pub fn buffers(&self) -> Vec<(PathBuf, Vec<u8>)> {
-        self.open.iter().map(|it| (it.real.clone(), it.text.content().into())).collect()
+        self.open.iter().map(|open| (open.real.clone(), open.text.content().into())).collect()
     }
 
     pub fn places<'a>(&'a self, sources: &'a Sources) -> Places<'a> {

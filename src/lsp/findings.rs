@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::documents::Places;
-use super::protocol::{self, Range, Related, TextEdit, WorkspaceEdit, level};
+use super::edits::Edits;
+use super::protocol::{self, Range, Related, level};
 use crate::diagnostic::{Diagnostic, Fix, Safety, Severity};
 use crate::report::text::{clean, help_lines};
 
@@ -14,8 +15,6 @@ use crate::report::text::{clean, help_lines};
 pub struct Shown {
     pub diagnostic: protocol::Diagnostic,
     pub fix: Option<Action>,
-    /// The edit that silences it.
-    pub ignore: Option<Action>,
     /// It is about a module that fetching could bring to light.
     pub is_fetchable: bool,
 }
@@ -23,7 +22,7 @@ pub struct Shown {
 #[derive(Clone, PartialEq)]
 pub struct Action {
     pub title: String,
-    pub edit: WorkspaceEdit,
+    pub edits: Edits,
     pub is_safe: bool,
     pub cautions: Vec<String>,
 }
@@ -33,7 +32,7 @@ pub type ByFile = BTreeMap<String, Vec<Shown>>;
 
 impl Shown {
     /// Returns the URI of its file too.
-    pub fn new(finding: &Diagnostic, ignore: Option<Fix>, places: &mut Places) -> (String, Self) {
+    pub fn new(finding: &Diagnostic, places: &mut Places) -> (String, Self) {
         let mut message = clean(&finding.full_message()).into_owned();
         if let Some(help) = help_lines(finding) {
             message += &format!("\nhelp: {}", help.join("\n"));
@@ -49,35 +48,28 @@ impl Shown {
         }
 
         let fix = finding.fix.as_ref().map(|fix| Action::new(fix, places));
-        let ignore = ignore.map(|ignore| Action::new(&ignore, places));
-        (location.uri, Self { diagnostic, fix, ignore, is_fetchable: false })
+        (location.uri, Self { diagnostic, fix, is_fetchable: false })
     }
 
     /// Stands at the top of a file that could not be checked, which must not look as if it passed.
     pub fn failure(reason: &str) -> Self {
         let message = format!("not checked: {}", clean(reason));
         let diagnostic = diagnostic(Range::default(), Severity::Error, message);
-        Self { diagnostic, fix: None, ignore: None, is_fetchable: false }
+        Self { diagnostic, fix: None, is_fetchable: false }
     }
 }
 
 impl Action {
     fn new(fix: &Fix, places: &mut Places) -> Self {
-        let mut changes: BTreeMap<String, Vec<TextEdit>> = BTreeMap::new();
-        for edit in &fix.edits {
-            let location = places.location(edit.span);
-            let edit = TextEdit { range: location.range, new_text: edit.text.clone() };
-            changes.entry(location.uri).or_default().push(edit);
-        }
-
+        let edits = Edits::new(&fix.edits, places);
         let is_safe = fix.safety == Safety::Safe;
         let mut title = clean(&fix.title).into_owned();
-        if !is_safe && changes.len() > 1 {
-            title += &format!(" (unsafe: review the change to {} files)", changes.len());
+        if !is_safe && edits.0.len() > 1 {
+            title += &format!(" (unsafe: review the change to {} files)", edits.0.len());
         } else if !is_safe {
             title += " (unsafe: review the change)";
         }
-        Self { title, edit: WorkspaceEdit { changes }, is_safe, cautions: fix.cautions.clone() }
+        Self { title, edits, is_safe, cautions: fix.cautions.clone() }
     }
 }
 

@@ -4,9 +4,11 @@ mod actions;
 mod client;
 mod commands;
 mod documents;
+mod edits;
 mod findings;
 mod graph;
 mod hover;
+mod ignore;
 mod inbox;
 mod job;
 mod preferences;
@@ -14,6 +16,7 @@ mod project;
 mod protocol;
 mod queries;
 mod refusal;
+mod rename;
 mod search;
 mod server;
 mod text;
@@ -21,6 +24,7 @@ mod transport;
 mod uri;
 
 use std::io::{self, BufWriter, Write};
+use std::ops::ControlFlow;
 use std::time::Duration;
 
 use crate::workspace::{Settings, Workspace};
@@ -48,8 +52,12 @@ fn converse(server: &mut Server<impl Write>, mut inbox: Inbox) -> io::Result<()>
             next = inbox.next(server.patience());
         }
 
-        let Next::Message(message) = next else { return Ok(()) };
-        if server.receive(message)?.is_break() {
+        let flow = match next {
+            Next::Message(message) => server.receive(message)?,
+            Next::Needless(id, reason) => ControlFlow::Continue(server.reply(id, Err(reason))?),
+            Next::Nothing | Next::Closed => ControlFlow::Break(()),
+        };
+        if flow.is_break() {
             return Ok(());
         }
     }

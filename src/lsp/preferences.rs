@@ -11,9 +11,15 @@ pub struct Preferences {
 }
 
 impl Preferences {
-    /// Takes the settings bare, or in a section named `orderlint`. What it does not know, it skips.
-    pub fn read(settings: &Value) -> Self {
-        let settings = settings.get("orderlint").unwrap_or(settings);
+    /// Takes the settings bare, or in a section named `orderlint`. `None` if they say nothing of
+    /// ours: some editors send every server the settings of all.
+    pub fn read(all: &Value) -> Option<Self> {
+        let is_bare = all["advice"].is_boolean() || all["parameters"].is_object();
+        let settings = match &all["orderlint"] {
+            section if section.is_object() => section,
+            _ if is_bare => all,
+            _ => return None,
+        };
 
         let mut parameters = BTreeMap::new();
         for (name, value) in settings["parameters"].as_object().into_iter().flatten() {
@@ -24,6 +30,6 @@ impl Preferences {
                 other => parameters.insert(name.clone(), other.to_string()),
             };
         }
-        Self { advises: settings["advice"] == true, parameters }
+        Some(Self { advises: settings["advice"] == true, parameters })
     }
 }

@@ -4,7 +4,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::documents::{Document, Documents};
+use serde_json::Value;
+
+use super::documents::{Document, Documents, in_real_folder};
 use super::findings::{ByFile, Shown, merge};
 use super::job::Job;
 use super::preferences::Preferences;
@@ -13,8 +15,8 @@ use super::refusal::Refusal;
 use super::search::{self, Concerned};
 use super::text::Text;
 use super::uri::{Spellings, path_of};
+use crate::check::Report;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::ide::Silencer;
 use crate::source::Span;
 use crate::terraform::file_role;
 use crate::workspace::{CONFIG_FILE, Settings, Workspace};
@@ -40,7 +42,11 @@ pub struct Project {
     /// The URIs of the workspace folders.
     folders: Vec<String>,
     stale: Stale,
-    checked: BTreeMap<Group, Checked>,
+    pub checked: BTreeMap<Group, Checked>,
+    /// What the user has yet to be told.
+    pub warnings: Vec<String>,
+    /// The notices of checks that were passed on since the settings last changed.
+    noticed: BTreeSet<String>,
     search: Option<Job<Concerned>>,
     /// Something has changed that no search has seen.
     needs_search: bool,
@@ -48,8 +54,11 @@ pub struct Project {
     cache_stamp: Option<String>,
 }
 
-struct Checked {
+pub struct Checked {
     findings: ByFile,
+    /// One for each finding.
+    pub codes: Vec<Code>,
+    notices: Vec<String>,
     failures: Vec<String>,
 }
 
@@ -63,6 +72,8 @@ impl Project {
             folders: Vec::new(),
             stale: Stale::Disk,
             checked: BTreeMap::new(),
+            warnings: Vec::new(),
+            noticed: BTreeSet::new(),
             search: None,
             needs_search: false,
         }
@@ -86,9 +97,9 @@ impl Project {
         for change in changes {
             let text = match change.range {
                 Some(range) => document.text.edited(range, &change.text),
-                None => Text::new(change.text, self.documents.encoding),
+                None => change.text,
             };
-            document.text = text.into();
+            document.text = Text::new(text, self.documents.encoding).into();
         }
         self.workspace.loader.set_buffer(&document.real, Some(document.text.content().into()));
 
@@ -108,7 +119,9 @@ impl Project {
         self.reread();
     }
 
-    pub fn prefer(&mut self, preferences: Preferences) {
+    pub fn prefer(&mut self, settings: &Value) {
+        let Some(preferences) = Preferences::read(settings) else { return };
+        self.noticed.clear();
         self.settings.levels.advises = preferences.advises;
         self.settings.parameters = preferences.parameters;
         self.expire(Stale::Findings);
@@ -117,6 +130,12 @@ impl Project {
     /// Anything on disk may have changed.
     pub fn reread(&mut self) {
         self.expire(Stale::Disk);
+    }
+
+    /// Like `reread`, at once and without looking again for the templates that files concern.
+    pub fn read_again(&mut self) {
+        self.checked.clear();
+        self.start_afresh();
     }
 
     /// One file or folder was created, changed or deleted.
@@ -144,13 +163,16 @@ impl Project {
         true
     }
 
-    /// The folders of the templates that an open file concerns, of which there is at least one.
+    /// The folders of the templates that a file concerns, of which there is at least one.
     pub fn templates_of(&mut self, uri: &str) -> Result<BTreeSet<PathBuf>, Refusal> {
         self.settle();
-        match self.documents.get(uri).and_then(|document| document.templates.clone()) {
-            Some(templates) if !templates.is_empty() => Ok(templates),
-            _ => Err(Refusal::NoTemplate),
-        }
+        let templates = match self.documents.get(uri) {
+            Some(document) => document.templates.clone(),
+            None => in_real_folder(uri).and_then(|path| {
+                self.workspace.templates_of(&self.roots(), &[path], &self.settings).pop()
+            }),
+        };
+        templates.filter(|templates| !templates.is_empty()).ok_or(Refusal::NoTemplate)
     }
 
     /// Drops what is out of date, and gives every document templates to go on with. Where it can,
@@ -225,7 +247,7 @@ impl Project {
                 self.checked.insert(group.clone(), self.check(&group));
             }
 
-            let Checked { findings, failures } = &self.checked[&group];
+            let Checked { findings, failures, .. } = &self.checked[&group];
             for (uri, found) in findings {
                 merge(all.entry(uri.clone()).or_default(), found);
             }
@@ -234,7 +256,24 @@ impl Project {
                 shown.extend(failures.iter().map(|reason| Shown::failure(reason)));
             }
         }
+        self.pass_on_notices();
         all
+    }
+
+    /// Such as that a parameter in the settings names nothing, which holds only if it does so in
+    /// every group.
+    fn pass_on_notices(&mut self) {
+        let groups = || self.checked.values();
+        for notice in groups().flat_map(|group| &group.notices) {
+            let warning = match notice.strip_prefix("--param ") {
+                Some(_) if !groups().all(|group| group.notices.contains(notice)) => continue,
+                Some(rest) => format!("the parameter setting {rest}"),
+                None => notice.clone(),
+            };
+            if self.noticed.insert(notice.clone()) {
+                self.warnings.push(warning);
+            }
+        }
     }
 
     fn expire(&mut self, stale: Stale) {
@@ -293,7 +332,7 @@ impl Project {
 
     /// Where callers are looked for: the workspace folders, and the repository of each file that is
     /// in none.
-    fn roots(&self) -> Vec<PathBuf> {
+    pub fn roots(&self) -> Vec<PathBuf> {
         let mut roots: Vec<_> =
             self.folders.iter().filter_map(|uri| dunce::canonicalize(path_of(uri)?).ok()).collect();
         for folder in self.documents.open.iter().filter_map(|document| document.path.parent()) {
@@ -317,24 +356,28 @@ impl Project {
         groups
     }
 
-    fn check(&self, group: &Group) -> Checked {
+    pub fn report(&self, group: &Group) -> Report {
         let files =
             self.documents.concerning(group).map(|document| document.path.clone()).collect();
-        let mut report = self.workspace.check_templates(group, files, &self.settings);
+        self.workspace.check_templates(group, files, &self.settings)
+    }
+
+    fn check(&self, group: &Group) -> Checked {
+        let mut report = self.report(group);
         self.workspace.prove_fixes(&mut report);
 
         let has_findings = !report.findings.is_empty();
         let fetchable = if has_findings { self.fetchable_calls(group) } else { Vec::new() };
 
         let mut places = self.documents.places(self.workspace.sources());
-        let mut silencer = Silencer::new(self.workspace.sources());
         let mut findings = ByFile::new();
         for finding in report.findings.iter().map(|finding| &finding.diagnostic) {
-            let (uri, mut shown) = Shown::new(finding, silencer.comment_for(finding), &mut places);
+            let (uri, mut shown) = Shown::new(finding, &mut places);
             shown.is_fetchable = is_in_doubt_about(finding, &fetchable);
             findings.entry(uri).or_default().push(shown);
         }
-        Checked { findings, failures: report.failures }
+        let codes = report.findings.iter().map(|finding| finding.diagnostic.code).collect();
+        Checked { findings, codes, notices: report.notices, failures: report.failures }
     }
 
     /// The headers of the calls that fetching could tell us more of.

@@ -1,7 +1,5 @@
 //! The protocol's messages, with the fields that we use and no others.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -72,6 +70,28 @@ pub struct Change {
 pub struct PositionParams {
     pub text_document: Identifier,
     pub position: Position,
+}
+
+#[derive(Deserialize)]
+pub struct ReferenceParams {
+    #[serde(flatten)]
+    pub at: PositionParams,
+    #[serde(default)]
+    pub context: ReferenceContext,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ReferenceContext {
+    pub include_declaration: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct RenameParams {
+    #[serde(flatten)]
+    pub at: PositionParams,
+    pub new_name: String,
 }
 
 #[derive(Deserialize)]
@@ -184,21 +204,15 @@ pub struct TextEdit {
     pub new_text: String,
 }
 
-#[derive(Clone, PartialEq, Serialize)]
-pub struct WorkspaceEdit {
-    /// By URI.
-    pub changes: BTreeMap<String, Vec<TextEdit>>,
-}
-
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct CodeAction<'a> {
-    pub title: &'a str,
+    pub title: String,
     pub kind: &'static str,
     pub diagnostics: [&'a Diagnostic; 1],
     pub is_preferred: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub edit: Option<&'a WorkspaceEdit>,
+    pub edit: Option<Value>,
     /// The client sends it back after it has made the edit.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub command: Option<Command>,
@@ -228,11 +242,18 @@ pub struct CompletionItem {
     pub sort_text: String,
     pub filter_text: String,
     pub text_edit: TextEdit,
+    pub insert_text_format: u8,
+}
+
+pub mod text_format {
+    pub const PLAIN: u8 = 1;
+    pub const SNIPPET: u8 = 2;
 }
 
 /// The kinds of a completion, by which an editor picks its icon.
 pub mod item_kind {
     pub const MODULE: u8 = 9;
+    pub const SNIPPET: u8 = 15;
     pub const REFERENCE: u8 = 18;
     pub const ENUM_MEMBER: u8 = 20;
 }

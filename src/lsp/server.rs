@@ -5,16 +5,15 @@ use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use lsp_server::{Message, Notification, Request, Response};
-use serde::Serialize;
+use lsp_server::{Message, Notification, Request, RequestId, Response};
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::actions::quick_fixes;
+use super::actions;
 use super::client::{Client, file_watcher};
 use super::commands::Commands;
 use super::findings::{ByFile, Shown};
-use super::preferences::Preferences;
 use super::project::Project;
 use super::protocol::{
     ActionParams, ChangeParams, DocumentParams, FoldersParams, Identifier, Notice, OpenedDocument,
@@ -80,11 +79,17 @@ impl<W: Write> Server<W> {
             return Ok(());
         }
 
-        for notice in self.guarded(|server| server.commands.take_notices()).unwrap_or_default() {
+        self.has_news |= self.project.look_at_cache();
+        self.publish_after(Project::advance_search)?;
+        self.send_notices()
+    }
+
+    fn send_notices(&mut self) -> io::Result<()> {
+        let notices = self.guarded(|server| server.commands.take_notices(&mut server.project));
+        for notice in notices.unwrap_or_default() {
             self.send(Notification::new("window/showMessage".into(), notice))?;
         }
-        self.has_news |= self.project.look_at_cache();
-        self.publish_after(Project::advance_search)
+        Ok(())
     }
 
     /// What is known goes out first, so that it need not wait for the search or compete with it.
@@ -148,14 +153,33 @@ impl<W: Write> Server<W> {
         // overtake the search.
         match method.as_str() {
             "textDocument/completion" => {}
-            "textDocument/hover"
-            | "textDocument/definition"
-            | "textDocument/codeAction"
-            | "orderlint/graph" => self.publish()?,
+            "textDocument/codeAction" => self.renew_fixes(&params)?,
+            "textDocument/hover" | "textDocument/definition" | "orderlint/graph" => {
+                self.publish()?
+            }
             _ => self.publish_after(Project::finish_searching)?,
         }
 
         let answer = self.guarded(|server| server.answer(&method, params)).flatten();
+        self.send_notices()?;
+        self.reply(id, answer)
+    }
+
+    /// Not every change on disk is reported, and an edit of text that has moved would destroy other
+    /// text. So fixes are made again, from the files as they are, whenever they are asked for.
+    fn renew_fixes(&mut self, params: &Value) -> io::Result<()> {
+        self.publish()?;
+        let Ok(params) = ActionParams::deserialize(params) else { return Ok(()) };
+
+        let findings = actions::meant(self.published.get(&params.text_document.uri), &params);
+        if findings.iter().any(|shown| shown.fix.is_some()) {
+            self.project.read_again();
+            self.has_news = true;
+        }
+        self.publish()
+    }
+
+    pub fn reply(&mut self, id: RequestId, answer: Result<Value, Refusal>) -> io::Result<()> {
         self.send(match answer {
             Ok(result) => Response::new_ok(id, result),
             Err(refusal) => Response::new_err(id, refusal.code() as i32, refusal.to_string()),
@@ -180,14 +204,18 @@ impl<W: Write> Server<W> {
                 self.is_shut_down = true;
                 Ok(Value::Null)
             }
-            "textDocument/completion" => result(project.completion(read(params)?)),
+            "textDocument/completion" => result(project.completion(client, read(params)?)),
             "textDocument/hover" => result(project.hover(read(params)?, client.reads_markdown)),
             "textDocument/definition" => result(project.definition(read(params)?)),
             "textDocument/codeAction" => {
                 let params: ActionParams = read(params)?;
-                let findings = self.published.get(&params.text_document.uri);
-                result(quick_fixes(findings.map_or(&[], Vec::as_slice), &params))
+                let uri = &params.text_document.uri;
+                let findings = actions::meant(self.published.get(uri), &params);
+                result(project.quick_fixes(client, uri, &findings))
             }
+            "textDocument/references" => result(project.references(read(params)?)),
+            "textDocument/prepareRename" => result(project.prepare_rename(read(params)?)?),
+            "textDocument/rename" => project.rename(client, read(params)?),
             "workspace/executeCommand" => {
                 self.commands.execute(project, read(params)?)?;
                 Ok(Value::Null)
@@ -208,7 +236,7 @@ impl<W: Write> Server<W> {
         let client = Client::new(params);
         self.project.documents.encoding = client.encoding;
         self.project.change_folders(client.folders.clone(), &[]);
-        self.project.prefer(Preferences::read(&params["initializationOptions"]));
+        self.project.prefer(&params["initializationOptions"]);
         Ok(self.client.insert(client).greeting())
     }
 
@@ -256,14 +284,12 @@ impl<W: Write> Server<W> {
             }
             "workspace/didChangeWorkspaceFolders" => {
                 let event = read::<FoldersParams>(params)?.event;
-                let uris =
-                    |all: Vec<Identifier>| all.into_iter().map(|it| it.uri).collect::<Vec<_>>();
+                let uris = |all: Vec<Identifier>| {
+                    all.into_iter().map(|folder| folder.uri).collect::<Vec<_>>()
+                };
                 project.change_folders(uris(event.added), &uris(event.removed));
             }
-            // Some clients send this with no settings, to say only that theirs have changed.
-            "workspace/didChangeConfiguration" if params["settings"].is_object() => {
-                project.prefer(Preferences::read(&params["settings"]));
-            }
+            "workspace/didChangeConfiguration" => project.prefer(&params["settings"]),
             _ => return Ok(()),
         }
 
