@@ -142,7 +142,7 @@ impl View<'_, '_> {
         let mut found: [IndexMap<Rc<str>, Relative>; 2] = Default::default();
         for (when, sites) in builds {
             let build: Rc<Build> = explorer.build(when);
-            let plan = Plan::between(&build, sites);
+            let plan = Plan::between(explorer.scripts.inventory(&build), sites);
             let is_ours = |script: usize| scripts.contains_key(&plan.scripts[script].address);
 
             for (found, neighbours) in found.iter_mut().zip(plan.neighbours(is_ours)) {

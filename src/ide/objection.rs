@@ -43,7 +43,13 @@ impl Objector {
 
         let listed = listed.iter().map(|script| script.instance.id).collect();
         let others = sites.iter().filter(|other| other.header() != site.header());
-        Some(Self { side, listed, opposite, phase, plan: Plan::between(build, others) })
+        Some(Self {
+            side,
+            listed,
+            opposite,
+            phase,
+            plan: Plan::between(view.explorer.scripts.inventory(build), others),
+        })
     }
 
     /// For a selector of these scripts.

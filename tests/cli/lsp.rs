@@ -5,5 +5,6 @@ mod diagnostics;
 pub mod editor;
 mod protocol;
 mod queries;
+mod rename;
 mod settings;
 mod task;

@@ -50,7 +50,7 @@ function candidatesFor(configured: string): string[] {
 function onPath(name: string): string[] {
   const file = name.endsWith(SUFFIX) ? name : name + SUFFIX;
   const folders = (process.env.PATH ?? "").split(path.delimiter);
-  return folders.filter((folder) => path.isAbsolute(folder)).map((it) => path.join(it, file));
+  return folders.filter(path.isAbsolute).map((folder) => path.join(folder, file));
 }
 
 function isProgram(file: string): boolean {

@@ -1,7 +1,13 @@
 // The language server's life, and what the extension asks of it.
 
 import * as vscode from "vscode";
-import { ExecuteCommandRequest, LanguageClient } from "vscode-languageclient/node";
+import {
+  ExecuteCommandRequest,
+  LanguageClient,
+  type Location,
+  LSPErrorCodes,
+  ResponseError,
+} from "vscode-languageclient/node";
 import { findProgram } from "./program";
 
 // By name and not by language, so that it does not matter which extension colours these files.
@@ -10,6 +16,9 @@ const FILES = [
   { scheme: "file", pattern: "**/.orderlint.toml" },
 ];
 
+// A template may read a file of any name. The server gets the unsaved text of the usual ones.
+const READ_FILES = [{ scheme: "file", pattern: "**/*.{sh,bash,tftpl,tpl,tmpl}" }];
+
 const FETCH = "orderlint.fetch";
 
 /** The answer to `orderlint/graph`. */
@@ -17,6 +26,10 @@ export interface Drawing {
   template: string;
   svg: string;
   caveats: string[];
+  /** The parameters that the order depends on. A value that is unknown or secret is null. */
+  values: Record<string, string | null>;
+  /** By the `data-box` of each box. */
+  sources: vscode.Location[];
 }
 
 export function isTemplateFile(document: vscode.TextDocument): boolean {
@@ -58,13 +71,15 @@ export class Server {
     await client?.sendNotification("workspace/didChangeConfiguration", { settings: preferences() });
   }
 
-  async draw(document: vscode.TextDocument): Promise<Drawing> {
+  async draw(file: vscode.Uri): Promise<Drawing> {
     const client = await this.start();
     if (!client) {
       throw new Error("orderlint is not running");
     }
-    const textDocument = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
-    return client.sendRequest("orderlint/graph", { textDocument });
+    const textDocument = { uri: client.code2ProtocolConverter.asUri(file) };
+    type Answer = Omit<Drawing, "sources"> & { sources: Location[] };
+    const answer = await client.sendRequest<Answer>("orderlint/graph", { textDocument });
+    return { ...answer, sources: await client.protocol2CodeConverter.asReferences(answer.sources) };
   }
 
   async fetchModules(document: vscode.TextDocument): Promise<void> {
@@ -93,10 +108,28 @@ export class Server {
       "orderlint",
       { command, args: ["lsp"], options: { cwd: this.extensionPath } },
       {
-        documentSelector: FILES,
+        documentSelector: [...FILES, ...READ_FILES],
         initializationOptions: preferences,
         outputChannel: this.log,
         middleware: {
+          provideCodeActions: async (document, range, context, token, next) => {
+            const actions = await next(document, range, context, token);
+            for (const action of actions ?? []) {
+              const reason = "edit" in action && obstacleTo(action.edit);
+              if (reason) {
+                Object.assign(action, { edit: undefined, disabled: { reason } });
+              }
+            }
+            return actions;
+          },
+          provideRenameEdits: async (document, position, name, token, next) => {
+            const edit = await next(document, position, name, token);
+            const reason = obstacleTo(edit);
+            if (reason) {
+              throw new Error(reason);
+            }
+            return edit;
+          },
           executeCommand: (name, args, next) =>
             name !== FETCH || mayFetch() ? next(name, args) : undefined,
         },
@@ -107,6 +140,22 @@ export class Server {
 
 export function reasonOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+/** The server drops a request that an edit has overtaken. */
+export function isOutdated(error: unknown): boolean {
+  return error instanceof ResponseError && error.code === LSPErrorCodes.ContentModified;
+}
+
+/** An edit that was made from a file on disk does not fit that file's unsaved text. */
+function obstacleTo(edit: vscode.WorkspaceEdit | null | undefined): string | undefined {
+  const unseen = vscode.workspace.textDocuments.find(
+    (document) =>
+      document.isDirty &&
+      edit?.has(document.uri) &&
+      vscode.languages.match([...FILES, ...READ_FILES], document) === 0,
+  );
+  return unseen && `Save ${vscode.workspace.asRelativePath(unseen.uri)} first.`;
 }
 
 function preferences(): object {

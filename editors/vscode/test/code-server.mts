@@ -66,7 +66,7 @@ export class CodeServer {
       ],
     });
 
-    const page = await this.browser.newPage({ viewport: { width: 1300, height: 460 } });
+    const page = await this.browser.newPage({ viewport: { width: 1300, height: 520 } });
     page.setDefaultTimeout(PATIENCE);
     const uri = `vscode-remote://${new URL(origin).host}${path.join(folder, file)}`;
     const query = new URLSearchParams({ folder, payload: JSON.stringify([["openFile", uri]]) });

@@ -66,6 +66,101 @@ fn a_guess_is_offered_as_a_fix_to_review() {
 }
 
 #[test]
+fn an_unsafe_fix_asks_for_consent_and_names_the_version_of_its_file() {
+    let main = scripts(&["install", "b"])
+        + &order("o", r#"["coder_script.b"]"#, r#"["coder_script.uninstall"]"#);
+    let project = Project::with(&main);
+    let edits = json!({"documentChanges": true, "changeAnnotationSupport": {}});
+    let mut editor = Editor::with(&project, &[""], json!({"workspace": {"workspaceEdit": edits}}));
+    editor.open("main.tf");
+
+    let edit = editor.actions("main.tf").remove(0)["edit"].take();
+    let file = &edit["documentChanges"][0];
+    assert!(file["textDocument"]["version"].is_number());
+    let annotation = text(&file["edits"][0]["annotationId"]);
+    assert_eq!(edit["changeAnnotations"][annotation]["needsConfirmation"], true);
+
+    editor.edit("main.tf", &main.replace("uninstall", "instal"));
+    assert!(!editor.actions("main.tf")[0].to_string().contains("nnotation"));
+}
+
+#[test]
+fn a_selector_follows_its_script_through_moved_blocks() {
+    let moved = |from, to| {
+        format!("moved {{\n  from = coder_script.{from}\n  to = coder_script.{to}\n}}\n")
+    };
+    let main = scripts(&["install", "checkout", "clones"])
+        + &moved("clone", "fetch")
+        + &moved("fetch", "checkout")
+        + &order("o", INSTALL, r#"["coder_script.clone"]"#);
+    let project = Project::with(main);
+    let mut editor = Editor::start(&project);
+    editor.open("main.tf");
+
+    let action = editor.actions("main.tf").remove(0);
+    assert_eq!(action["title"], r#"Write "coder_script.checkout""#);
+    assert_eq!(action["isPreferred"], true);
+}
+
+#[test]
+fn a_fix_is_made_from_what_a_script_file_holds_now() {
+    let sync = |calls: &str| format!("#!/bin/sh\n{}", calls.replace('@', "coder exp sync"));
+    let clone = sync("@ start clone\ngit clone https://example.com/a\n@ complete clone\n");
+    let main = scripts(&[])
+        + &script("clone", "script = file(\"${path.module}/clone.sh\")")
+        + &script("install", "script = file(\"${path.module}/install.sh\")");
+    let newer = clone.replace("#!/bin/sh\n", "#!/bin/sh\nmkdir -p ~/work\ncd ~/work\n");
+
+    for is_saved in [true, false] {
+        let project = Project::with(&main)
+            .file("clone.sh", &clone)
+            .file("install.sh", sync("@ want install clone\n@ start install\nmake\n"));
+        let mut editor = Editor::start(&project);
+        editor.notify("workspace/didChangeConfiguration", json!({"settings": {"advice": true}}));
+        editor.open("main.tf");
+        let index = editor.codes("install.sh").iter().position(|code| code == "prefer-rule");
+
+        // No editor tells the server of this write.
+        if is_saved {
+            std::fs::write(project.path("clone.sh"), &newer).unwrap();
+        } else {
+            editor.edit("clone.sh", &newer);
+        }
+        let action = editor.actions_for("install.sh", index.unwrap()).remove(0);
+        editor.edit("clone.sh", &newer);
+        let expected = "#!/bin/sh\nmkdir -p ~/work\ncd ~/work\ngit clone https://example.com/a\n";
+        assert_eq!(editor.apply_action("clone.sh", &action), expected);
+    }
+}
+
+#[test]
+fn a_fix_that_another_file_has_made_wrong_on_disk_is_not_offered() {
+    let rule = order("o", r#"["coder_script.b"]"#, r#"["coder_script.instal"]"#);
+    let project = Project::with(scripts(&["install", "b"])).file("order.tf", rule);
+    let mut editor = Editor::start(&project);
+    editor.open("order.tf");
+    assert_eq!(editor.actions("order.tf")[0]["isPreferred"], true);
+
+    std::fs::write(project.path("main.tf"), scripts(&["b"])).unwrap();
+    assert!(editor.actions("order.tf").iter().all(|action| action["isPreferred"] == false));
+}
+
+#[test]
+fn ignoring_a_finding_leaves_its_neighbour() {
+    let main = scripts(&["install"]) + &order("o", INSTALL, r#"["module.gone", "module.lost"]"#);
+    let project = Project::with(&main);
+    let mut editor = Editor::start(&project);
+
+    for (index, left) in ["module.lost", "module.gone"].into_iter().enumerate() {
+        editor.edit("main.tf", &main);
+        let action = editor.actions_for("main.tf", index).pop().unwrap();
+        let silenced = editor.apply_action("main.tf", &action);
+        let found = editor.diagnostics("main.tf");
+        assert!(found.len() == 1 && text(&found[0]["message"]).contains(left), "{silenced}");
+    }
+}
+
+#[test]
 fn advice_writes_its_rule_across_files_and_cautions_once() {
     let versions = "terraform {\n  required_providers {\n    coder = {\n      \
                     source  = \"coder/coder\"\n      version = \">= 2.0\"\n    }\n  }\n}\n";
@@ -86,7 +181,7 @@ fn advice_writes_its_rule_across_files_and_cautions_once() {
     execute(&mut editor, &action);
     editor.wait_for("window/showMessage");
     editor.wait();
-    let is_caution = |it: &&Value| text(&it["params"]["message"]).contains("2.39");
+    let is_caution = |sent: &&Value| text(&sent["params"]["message"]).contains("2.39");
     assert_eq!(editor.received.iter().filter(is_caution).count(), 1);
 }
 

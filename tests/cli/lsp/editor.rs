@@ -116,7 +116,7 @@ impl<'a> Editor<'a> {
     /// Waits, and asks nothing, until the server sends a message that has `text`.
     pub fn wait_for(&mut self, text: &str) -> Value {
         loop {
-            if let Some(found) = self.received.iter().find(|it| it.to_string().contains(text)) {
+            if let Some(found) = self.received.iter().find(|sent| sent.to_string().contains(text)) {
                 return found.clone();
             }
             let message = self.messages.recv_timeout(Duration::from_secs(120));
@@ -164,21 +164,34 @@ impl<'a> Editor<'a> {
         self.diagnostics(name).iter().map(|found| text(&found["code"]).to_owned()).collect()
     }
 
-    /// Gives a file the text without its `|`, and asks about the place where that stood.
+    /// What the user has been told so far.
+    pub fn messages(&mut self) -> Vec<String> {
+        self.wait();
+        let shown = self.received.iter().filter(|sent| sent["method"] == "window/showMessage");
+        shown.map(|sent| text(&sent["params"]["message"]).to_owned()).collect()
+    }
+
     pub fn ask_at(&mut self, method: &str, name: &str, marked: &str) -> Value {
+        let place = self.place(name, marked);
+        self.ask(&format!("textDocument/{method}"), place)
+    }
+
+    /// Gives a file the text without its `|`, and returns the place where that stood.
+    pub fn place(&mut self, name: &str, marked: &str) -> Value {
         let (before, after) = marked.split_once('|').unwrap();
         self.edit(name, &[before, after].concat());
         let character = before.rsplit('\n').next().unwrap().encode_utf16().count();
         let position = json!({"line": before.matches('\n').count(), "character": character});
-        self.ask(
-            &format!("textDocument/{method}"),
-            json!({"textDocument": {"uri": self.uri(name)}, "position": position}),
-        )
+        json!({"textDocument": {"uri": self.uri(name)}, "position": position})
     }
 
     /// The actions for the first diagnostic of a file.
     pub fn actions(&mut self, name: &str) -> Vec<Value> {
-        let at = self.diagnostics(name)[0]["range"]["start"].clone();
+        self.actions_for(name, 0)
+    }
+
+    pub fn actions_for(&mut self, name: &str, index: usize) -> Vec<Value> {
+        let at = self.diagnostics(name)[index]["range"]["start"].clone();
         let params = json!({
             "textDocument": {"uri": self.uri(name)},
             "range": {"start": at, "end": at},

@@ -88,7 +88,58 @@ fn requires_and_phase_offer_their_words() {
     };
     assert_eq!(labels(&complete("requires = \"|")), ["success", "completion"]);
     assert_eq!(complete("phase = |")["items"][1]["textEdit"]["newText"], "\"stop\"");
-    assert_eq!(complete("|"), Value::Null);
+    assert_eq!(labels(&complete("|\nphase = \"start\"")), ["requires"]);
+}
+
+#[test]
+fn a_rule_can_be_written_by_completion_alone() {
+    let project = project();
+    let mut editor = Editor::start(&project);
+    let mut accept = |marked: &str| {
+        let list = editor.ask_at("completion", "order.tf", marked);
+        editor.apply("order.tf", &[list["items"][0]["textEdit"].clone()])
+    };
+
+    let whole = order("startup", r#"[""]"#, r#"[""]"#);
+    for start in ["|\n", "da|\n", "data \"cod|\n", "data \"|\"\n"] {
+        assert_eq!(accept(start), whole);
+    }
+    let header = "data \"coder_script_order\" \"startup\" {\n";
+    assert_eq!(accept("data \"co|\" \"startup\" {\n"), header);
+    assert_eq!(accept(&format!("{header}  r|\n}}\n")), whole);
+    assert!(accept(&format!("{header}  rule {{\n    r|\n")).ends_with("    run = [\"\"]\n"));
+    assert!(accept(&format!("{whole}|")).contains("\"startup_2\""));
+
+    let elsewhere = "resource \"aws_lb\" \"a\" {\n  rule {\n    |\n  }\n}\n";
+    assert_eq!(editor.ask_at("completion", "order.tf", elsewhere), Value::Null);
+    assert_eq!(editor.ask_at("completion", "a.tfvars", "|"), Value::Null);
+}
+
+#[test]
+fn selectors_that_would_be_an_error_come_last_with_the_reason() {
+    let main = scripts(&["waits", "later", "listed"])
+        + "resource \"coder_agent\" \"other\" {}\n"
+        + "data \"coder_parameter\" \"p\" {\n  name = \"p\"\n  type = \"bool\"\n  default = true\n}\n"
+        + &script("stops", "run_on_stop = true")
+        + &script("both", "run_on_start = true\nrun_on_stop = true")
+        + &script("away", "agent_id = coder_agent.other.id")
+        + &script("optional", "count = data.coder_parameter.p.value ? 1 : 0")
+        + &order("first", r#"["coder_script.later"]"#, r#"["coder_script.waits"]"#);
+    let project = Project::with(main);
+
+    let rule = order("o", r#"["coder_script.waits"]"#, r#"["coder_script.listed", "|"]"#);
+    let list = Editor::start(&project).ask_at("completion", "order.tf", &rule);
+    let line = |item: &Value| format!("{}: {}\n", text(&item["label"]), text(&item["detail"]));
+    insta::assert_snapshot!(list["items"].as_array().unwrap().iter().map(line).collect::<String>(), @r"
+    coder_script.optional: runs on start
+    coder_script.waits: not here: it would wait for itself
+    coder_script.later: not here: it would close a cycle
+    coder_script.listed: not here: it is listed already
+    coder_script.stops: not here: it runs in the other phase
+    coder_script.both: not here: only a script that runs either on start or on stop can be ordered
+    coder_script.away: not here: it runs on another agent
+    coder_script.optional[0]: not here: some values leave this instance out
+    ");
 }
 
 #[test]

@@ -28,10 +28,29 @@ fn settings_come_with_initialize_and_change_later() {
     editor.open("main.tf");
     assert_eq!(editor.codes("main.tf"), ["no-timeout"]);
 
-    editor.notify("workspace/didChangeConfiguration", json!({"settings": null}));
-    assert_eq!(editor.codes("main.tf"), ["no-timeout"]);
+    for others in [json!(null), json!({}), json!({"terraform": {}}), json!({"orderlint": null})] {
+        editor.notify("workspace/didChangeConfiguration", json!({"settings": others}));
+        assert_eq!(editor.codes("main.tf"), ["no-timeout"]);
+    }
     editor.notify("workspace/didChangeConfiguration", json!({"settings": {"orderlint": {}}}));
     assert_eq!(editor.codes("main.tf"), ["unknown-instance"]);
+}
+
+#[test]
+fn a_parameter_setting_that_names_nothing_gets_one_warning() {
+    let main = optional_database(r#"["coder_script.database"]"#);
+    let project = Project::empty().file("a/main.tf", &main).file("b/main.tf", scripts(&[]));
+    let mut editor = Editor::start(&project);
+    editor.open("a/main.tf");
+    editor.open("b/main.tf");
+    let settings = json!({"settings": {"parameters": {"db": true, "bd": true}}});
+    editor.notify("workspace/didChangeConfiguration", settings);
+    editor.wait();
+
+    editor.edit("a/main.tf", &format!("{main}\n"));
+    let warning =
+        "orderlint: the parameter setting bd names nothing in the templates that were checked";
+    assert_eq!(editor.messages(), [warning]);
 }
 
 #[test]
