@@ -199,10 +199,12 @@ impl Occurrences {
         }
 
         for mention in Mentions::of(sources, module).to(address) {
-            match last_word(sources, mention.span, name) {
-                Some(written) => self.add(sources, [written], Occurrence::Use),
-                None => self.add(sources, [mention.span], Occurrence::Computed),
+            // In a JSON string with escapes, a reference's span is the whole string.
+            let names = names_in(sources, mention.span, declaration);
+            if names.is_empty() {
+                self.add(sources, [mention.span], Occurrence::Computed);
             }
+            self.add(sources, names, Occurrence::Use);
         }
     }
 

@@ -1,14 +1,18 @@
-//! `orderlint/graph`: the picture of an open file's template, from the unsaved text.
+//! `orderlint/graph`: the picture of a file's template, from the unsaved text.
+
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 
 use super::project::Project;
+use super::protocol::Location;
 use super::refusal::Refusal;
 use crate::diagnostic::Severity;
 use crate::diagnostic::words::count;
-use crate::query::Races;
+use crate::query::{self, Races};
 use crate::report::graph::picture::Picture;
 use crate::report::graph::{describe_omission, svg};
+use crate::report::text::clean;
 
 #[derive(Serialize)]
 pub struct Drawing {
@@ -17,6 +21,10 @@ pub struct Drawing {
     svg: String,
     /// What the reader must know before trusting the picture.
     caveats: Vec<String>,
+    /// The parameters that the order depends on. `None` is a value that is unknown or secret.
+    values: BTreeMap<String, Option<String>>,
+    /// By the `data-box` of each box.
+    sources: Vec<Location>,
 }
 
 impl Project {
@@ -24,11 +32,9 @@ impl Project {
         let templates = self.templates_of(uri)?;
         let folder = templates.first().ok_or(Refusal::NoTemplate)?;
 
-        let races = if self.settings.levels.advises { Races::Find } else { Races::Skip };
-        let (graph, report) = self
-            .workspace
-            .graph(folder, &self.settings, races)
-            .map_err(|error| Refusal::Graph(error.into()))?;
+        let (graph, report) =
+            query::graph(&self.workspace, folder, &self.settings, Races::AsReported)
+                .map_err(|error| Refusal::Graph(error.into()))?;
 
         let mut caveats = Vec::new();
         if templates.len() > 1 {
@@ -46,7 +52,18 @@ impl Project {
             caveats.push(format!("The graph is incomplete: {reason}"));
         }
 
-        let svg = svg::document(&Picture::new(&graph, None));
-        Ok(Drawing { template: self.workspace.shown(folder), svg, caveats })
+        let shown = |text: &String| clean(text).into_owned();
+        let values =
+            graph.values.iter().map(|(name, value)| (shown(name), value.as_ref().map(shown)));
+
+        let picture = Picture::new(&graph, None);
+        let mut places = self.documents.places(self.workspace.sources());
+        Ok(Drawing {
+            template: self.workspace.shown(folder),
+            svg: svg::document(&picture),
+            caveats: caveats.iter().map(shown).collect(),
+            values: values.collect(),
+            sources: picture.spans().into_iter().map(|span| places.location(span)).collect(),
+        })
     }
 }

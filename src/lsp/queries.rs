@@ -12,6 +12,7 @@ use super::protocol::{
     text_format,
 };
 use crate::ide::{Candidate, CandidateKind, Cursor};
+use crate::report::text::clean;
 
 impl Project {
     pub fn completion(&mut self, client: &Client, at: PositionParams) -> Option<CompletionList> {
@@ -26,7 +27,7 @@ impl Project {
         for candidate in found.candidates {
             let (insert_text_format, new_text) = insertion(client, &candidate, line);
             items.push(CompletionItem {
-                label: candidate.label,
+                label: clean(&candidate.label).into(),
                 kind: match candidate.kind {
                     CandidateKind::Script => item_kind::REFERENCE,
                     CandidateKind::Module => item_kind::MODULE,

@@ -12,7 +12,7 @@ mod walk;
 
 use std::sync::Arc;
 
-pub use mentions::{Mention, Mentions};
+pub use mentions::Mentions;
 pub use walk::{Follow, Walk};
 
 use super::{Declaration, Mode, NodeId, Tree, Variable};

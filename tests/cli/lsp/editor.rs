@@ -201,7 +201,8 @@ impl<'a> Editor<'a> {
     }
 
     pub fn apply_action(&mut self, name: &str, action: &Value) -> String {
-        self.apply(name, action["edit"]["changes"][self.uri(name)].as_array().unwrap())
+        let edits = action["edit"]["changes"][self.uri(name)].as_array();
+        self.apply(name, edits.unwrap_or_else(|| panic!("no edit of {name}: {action}")))
     }
 
     /// Applies edits, which are in order, and returns the new text.

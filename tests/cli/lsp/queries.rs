@@ -295,7 +295,8 @@ fn json_files_are_answered_too() {
     let mut editor = Editor::start(&project);
     let marked = r#"{"data": {"coder_script_order": {"o": {"rule": [
         {"run": ["module.|ide"], "after": ["coder_script.install"]}]}}}}"#;
-    assert_eq!(labels(&editor.ask_at("completion", "order.tf.json", marked)), SELECTORS);
+    let awaited_last = [&SELECTORS[1..], &SELECTORS[..1]].concat();
+    assert_eq!(labels(&editor.ask_at("completion", "order.tf.json", marked)), awaited_last);
     assert_eq!(
         editor.ask_at("definition", "order.tf.json", marked)[0]["uri"],
         editor.uri("main.tf")

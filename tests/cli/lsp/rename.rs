@@ -38,7 +38,7 @@ fn a_rename_changes_headers_references_and_selectors_and_nothing_else() {
         + &order("c", LAST, r#"split(",", local.names)"#)
         + &order("d", LAST, "var.first")
         + "locals {\n  names = \"coder_script.clone_more,coder_script.clone\"\n}\n"
-        + "variable \"first\" {\n  default = [\"coder_script.clone\"]\n}\n"
+        + "variable \"first\" {\n  type = list(string)\n  default = [\"coder_script.clone\"]\n}\n"
         + "output \"id\" {\n  value = \"é🚀 ${coder_script.clone[\"api\"].id}\"\n}\n"
         + "moved {\n  from = coder_script.old\n  to = coder_script.clone\n}\n"
         + &script("says", "depends_on = [coder_script.clone]");

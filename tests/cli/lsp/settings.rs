@@ -61,6 +61,9 @@ fn the_graph_follows_unsaved_text_and_parameters() {
     let drawing = graph(&mut editor, "web/main.tf")["result"].take();
     assert_eq!((&drawing["template"], &drawing["caveats"]), (&json!("web"), &json!([])));
     assert!(text(&drawing["svg"]).contains("database[0]"));
+    assert_eq!(drawing["values"], json!({"db": "true"}));
+    let source = &drawing["sources"][0];
+    assert_eq!(source["uri"], editor.uri("web/main.tf"));
 
     let settings = json!({"settings": {"parameters": {"db": "false"}}});
     editor.notify("workspace/didChangeConfiguration", settings);
@@ -69,9 +72,29 @@ fn the_graph_follows_unsaved_text_and_parameters() {
     assert!(!text(&drawing["svg"]).contains("database[0]"));
     assert_eq!(drawing["caveats"][0], "This start has 1 error.");
 
+    editor.close("web/main.tf");
+    assert!(!text(&graph(&mut editor, "web/main.tf")["result"]["svg"]).contains("install"));
+
     editor.open("notes.txt");
     let refusal = graph(&mut editor, "notes.txt");
     assert_eq!(refusal["error"]["message"], "this file is part of no template");
+}
+
+#[test]
+fn the_graph_draws_the_races_that_are_reported() {
+    let main = scripts(&["clone"]) + &script("install", "depends_on = [coder_script.clone]");
+    let project = Project::with(&main);
+    let mut editor = Editor::start(&project);
+    editor.open("main.tf");
+    let plain = graph(&mut editor, "main.tf")["result"]["svg"].take();
+
+    editor.notify("workspace/didChangeConfiguration", json!({"settings": {"advice": true}}));
+    assert_eq!(editor.codes("main.tf"), ["missing-order"]);
+    assert_ne!(graph(&mut editor, "main.tf")["result"]["svg"], plain);
+
+    let ignore = editor.actions("main.tf").pop().unwrap();
+    editor.apply_action("main.tf", &ignore);
+    assert_eq!(graph(&mut editor, "main.tf")["result"]["svg"], plain);
 }
 
 #[test]
