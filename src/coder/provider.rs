@@ -51,7 +51,8 @@ impl Provider for CoderProvider<'_> {
         let per_workspace = || {
             let predicate = "differs from one workspace to the next";
             let cause = Cause::named(format!("{}.{name}", instance.address), predicate, span);
-            Cause { variable: agent_variable(&declaration.kind, name), ..cause }.into()
+            let variable = agent_variable(&declaration.kind, name);
+            Cause { variable, is_known_at_plan: true, ..cause }.into()
         };
         let or_default = |default: Value| {
             let value = evaluator.argument(instance, name)?;

@@ -3,6 +3,8 @@
 //! It puts off a data source that has an argument it does not know yet, that refers to a resource
 //! it has yet to create, or whose `depends_on` leads to one. A module's `depends_on` counts for
 //! every data source in it. An import starts without state, so it creates every resource.
+//!
+//! <https://developer.hashicorp.com/terraform/language/data-sources>
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -11,32 +13,43 @@ use rustc_hash::FxHashSet;
 
 use super::{Cause, Evaluator, Instance, Outcome, Scope, Unknown};
 use crate::source::Span;
-use crate::syntax::{Body, Expr, Reference, Step};
+use crate::syntax::{Body, Expr, Reference};
+use crate::terraform::references::{self, Target};
 use crate::terraform::{Declaration, Mode};
 
 /// Why a data source is put off.
 #[derive(Clone, Copy)]
 pub(super) struct Awaited {
     span: Span,
-    is_by_depends_on: bool,
+    because: Because,
     /// Otherwise it rests on a resource that may not exist, or on a module that cannot be seen.
     is_sure: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Because {
+    DependsOn,
+    Argument,
+    Condition,
 }
 
 impl Awaited {
     /// The unknown for an attribute of the data source.
     pub fn unknown(self, source: &Instance, attribute: &str) -> Unknown {
         let verb = if self.is_sure { "is" } else { "may be" };
-        let (reason, remedy) = if self.is_by_depends_on {
-            (
+        let (reason, remedy) = match self.because {
+            Because::DependsOn => (
                 "a `depends_on`",
                 "remove that `depends_on`, or declare the data source where it does not apply",
-            )
-        } else {
-            (
+            ),
+            Because::Argument => (
                 "a resource that it uses",
                 "give the data source only values that are known without a resource",
-            )
+            ),
+            Because::Condition => (
+                "a condition, which makes it wait for every resource that it depends on",
+                "move the condition to a resource or a `check` block",
+            ),
         };
 
         let name = format!("{}.{attribute}", source.address);
@@ -76,13 +89,17 @@ impl Evaluator<'_> {
             let mut awaited = self.deferral(module)?;
             let entries = declaration.value("depends_on").map(Expr::references).unwrap_or_default();
             for entry in entries {
-                let pending = Search::new(self, entry.root_span).entry(module, entry)?;
-                awaited = Awaited::surer(awaited, pending.awaited_at(entry.root_span, true));
+                let pending = Dependencies::new(self, entry.root_span).entry(module, entry)?;
+                awaited = Awaited::surer(
+                    awaited,
+                    pending.awaited_at(entry.root_span, Because::DependsOn),
+                );
             }
 
             if declaration.mode == Mode::Data {
                 let body = &declaration.block.body;
                 awaited = Awaited::surer(awaited, self.used_resource(module, body)?);
+                awaited = Awaited::surer(awaited, self.conditioned_on_resource(module, body)?);
                 // Whatever else the arguments read has no say in the value.
                 let scope = Scope::arguments_of(instance);
                 let (unplanned, _) = self.tracked(|| self.unplanned_argument(&scope, body));
@@ -92,17 +109,36 @@ impl Evaluator<'_> {
         })
     }
 
+    /// With a `precondition` or a `postcondition`, a resource counts however indirectly it is used.
+    fn conditioned_on_resource(
+        &self,
+        module: &Rc<Instance>,
+        body: &Body,
+    ) -> Outcome<Option<Awaited>> {
+        let Some(condition) =
+            body.blocks_of("lifecycle").flat_map(|block| &block.body.blocks).next()
+        else {
+            return Ok(None);
+        };
+
+        let mut search = Dependencies::new(self, condition.header);
+        search.body(module, body)?;
+        Ok(search.found.awaited_at(condition.header, Because::Condition))
+    }
+
     /// A resource that the arguments name outright. One behind a local does not count.
     fn used_resource(&self, module: &Rc<Instance>, body: &Body) -> Outcome<Option<Awaited>> {
         let mut awaited = None;
-        for attribute in body.attributes.iter().filter(|it| it.name != "depends_on") {
+        for attribute in body.attributes.iter().filter(|attribute| attribute.name != "depends_on") {
             for reference in self.references_in(&attribute.value)? {
                 if let Some(resource) = self.declaration_of(module, reference)
                     && resource.mode == Mode::Resource
                 {
                     let pending = self.resource_is_pending(module, resource)?;
-                    awaited =
-                        Awaited::surer(awaited, pending.awaited_at(reference.root_span, false));
+                    awaited = Awaited::surer(
+                        awaited,
+                        pending.awaited_at(reference.root_span, Because::Argument),
+                    );
                 }
             }
         }
@@ -124,7 +160,7 @@ impl Evaluator<'_> {
             if let Some(value) = unless_faulty(self.evaluate(scope, expr))?
                 && value.summary().unknown.is_some_and(|unknown| unknown.is_after_apply)
             {
-                return Ok(Pending::Surely.awaited_at(expr.span, false));
+                return Ok(Pending::Surely.awaited_at(expr.span, Because::Argument));
             }
         }
 
@@ -133,7 +169,7 @@ impl Evaluator<'_> {
             let visited = self.each_block(scope, block, &mut |scope, body, condition| {
                 let found = match condition {
                     Some(condition) if condition.unknown.is_after_apply => {
-                        Pending::Surely.awaited_at(condition.span, false)
+                        Pending::Surely.awaited_at(condition.span, Because::Argument)
                     }
                     Some(_) => None,
                     None => self.unplanned_argument(scope, body)?,
@@ -165,11 +201,11 @@ impl Evaluator<'_> {
 }
 
 impl Pending {
-    fn awaited_at(self, span: Span, is_by_depends_on: bool) -> Option<Awaited> {
+    fn awaited_at(self, span: Span, because: Because) -> Option<Awaited> {
         if self == Self::No {
             return None;
         }
-        Some(Awaited { span, is_by_depends_on, is_sure: self == Self::Surely })
+        Some(Awaited { span, because, is_sure: self == Self::Surely })
     }
 }
 
@@ -180,8 +216,9 @@ fn unless_faulty<T>(outcome: Outcome<T>) -> Outcome<Option<T>> {
     }
 }
 
-/// A walk from one entry of `depends_on` to everything that it depends on, by references alone.
-struct Search<'a, 't> {
+/// A walk to everything that a reference depends on. Unlike `references::Walk` it goes by instance,
+/// since a resource without one holds nothing back.
+struct Dependencies<'a, 't> {
     evaluator: &'a Evaluator<'t>,
     span: Span,
     /// The expressions that were followed, by module instance.
@@ -189,7 +226,7 @@ struct Search<'a, 't> {
     found: Pending,
 }
 
-impl<'a, 't> Search<'a, 't> {
+impl<'a, 't> Dependencies<'a, 't> {
     fn new(evaluator: &'a Evaluator<'t>, span: Span) -> Self {
         Self { evaluator, span, seen: FxHashSet::default(), found: Pending::No }
     }
@@ -233,27 +270,23 @@ impl<'a, 't> Search<'a, 't> {
     }
 
     fn reference(&mut self, instance: &Rc<Instance>, reference: Reference) -> Outcome<()> {
-        let Some(module) = self.evaluator.module_of(instance) else { return Ok(()) };
-        let mut names = reference.steps.iter().filter_map(Step::attribute);
-        let name = names.next().unwrap_or_default();
+        let tree = self.evaluator.context.tree;
+        let Some(used) = references::resolve(tree, instance.node, reference) else { return Ok(()) };
 
-        match (reference.root, self.evaluator.declaration_of(instance, reference)) {
-            ("local", _) => match module.locals.get(name) {
-                Some(local) => self.expr(instance, &local.value),
-                None => Ok(()),
-            },
-            ("var", _) => {
-                match (&instance.parent, instance.body().and_then(|call| call.value(name))) {
-                    (Some(caller), Some(argument)) => self.expr(caller, argument),
-                    _ => Ok(()),
+        match (used.target, used.attribute()) {
+            (Target::Local(local), _) => self.expr(instance, &local.value),
+            (Target::Variable(variable), _) => {
+                let argument = instance.body().and_then(|call| call.value(&variable.name));
+                match instance.parent.as_ref().zip(argument) {
+                    Some((caller, argument)) => self.expr(caller, argument),
+                    None => Ok(()),
                 }
             }
-            ("module", Some(call)) => match names.next() {
-                Some(output) => self.output(instance, call, output),
-                None => self.declaration(instance, call),
-            },
-            (_, Some(declaration)) => self.declaration(instance, declaration),
-            (_, None) => Ok(()),
+            (Target::Declaration(call), Some(output)) if call.mode == Mode::Module => {
+                self.output(instance, call, output)
+            }
+            (Target::Declaration(declaration), _) => self.declaration(instance, declaration),
+            (Target::Each, _) => Ok(()),
         }
     }
 

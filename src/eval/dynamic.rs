@@ -48,7 +48,7 @@ impl Evaluator<'_> {
         };
 
         let element = Value::from(unknown.inconclusive());
-        let condition = Rc::new(Condition { unknown, span });
+        let condition = Rc::new(Condition { unknown, span, is_known_at_plan: false });
         visit_with(&element, &element, Some(&condition))?;
         Ok(Some(condition))
     }

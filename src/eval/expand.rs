@@ -1,4 +1,6 @@
 //! `count` and `for_each`: from a block to its instances.
+//!
+//! <https://developer.hashicorp.com/terraform/language/meta-arguments/for_each>
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -85,14 +87,20 @@ impl Evaluator<'_> {
     ) -> Outcome<Expansion> {
         let (repetition, argument) = repetition_of(declaration)?;
         let span = argument.map_or(declaration.block.header, |expr| expr.span);
-        let keys = match argument {
-            Some(expr) => self.keys(module, repetition, expr)?,
-            None => Keys::Known(vec![(Key::None, None)]),
-        };
-        let (keys, unknown) = match keys {
+        let (keys, reads) = self.tracked(|| match argument {
+            Some(expr) => self.keys(module, repetition, expr),
+            None => Ok(Keys::Known(vec![(Key::None, None)])),
+        });
+        self.recall(&reads);
+
+        let (keys, unknown) = match keys? {
             Keys::Known(keys) => (keys, None),
             Keys::Unknown(unknown) => {
-                (vec![(Key::Unknown, None)], Some(Rc::new(Condition { unknown, span })))
+                let is_known_at_plan = unknown.cause.is_known_at_plan
+                    && !reads.has_unplanned
+                    && module.condition.as_ref().is_none_or(|outer| outer.is_known_at_plan);
+                let condition = Condition { unknown, span, is_known_at_plan };
+                (vec![(Key::Unknown, None)], Some(Rc::new(condition)))
             }
         };
 
@@ -132,6 +140,7 @@ impl Evaluator<'_> {
             self.report(Operation::Count, &value, expr.span)?;
             self.count_keys(&value, expr.span)
         } else {
+            self.refuse_sensitive_keys(module, expr)?;
             self.report(Operation::ForEach, &value, expr.span)?;
             self.for_each_keys(&value, expr.span)
         }

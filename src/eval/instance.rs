@@ -30,6 +30,8 @@ pub struct Instance {
 pub struct Condition {
     pub unknown: Rc<Unknown>,
     pub span: Span,
+    /// Terraform surely has the value when it plans, so only the number of instances is open.
+    pub is_known_at_plan: bool,
 }
 
 impl Instance {

@@ -25,6 +25,8 @@ pub struct InputId(pub u32);
 pub struct Reads {
     ids: Option<Rc<Vec<InputId>>>,
     pub(super) has_ephemeral: bool,
+    /// It read an attribute that Terraform may not have when it plans.
+    pub(super) has_unplanned: bool,
 }
 
 impl Reads {
@@ -40,6 +42,7 @@ impl Reads {
 
     fn extend(&mut self, other: &Reads) {
         self.has_ephemeral |= other.has_ephemeral;
+        self.has_unplanned |= other.has_unplanned;
         if self.ids.is_none() {
             self.ids.clone_from(&other.ids);
             return;

@@ -24,6 +24,7 @@ mod output;
 mod reference;
 mod resource;
 mod scope;
+mod sensitive;
 mod template;
 mod traversal;
 mod types;

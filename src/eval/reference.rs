@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::budget::text_steps;
 use super::{Cause, Evaluator, Failure, Instance, Outcome, Scope, Value};
 use crate::diagnostic::{Code, Diagnostic, nearest};
-use crate::source::relative;
+use crate::source::{Span, relative};
 use crate::syntax::{Attribute, Expr, ExprKind, Reference, Step};
 use crate::terraform::references::Name;
 use crate::terraform::{Declaration, Module, Variable};
@@ -91,10 +91,9 @@ impl<'t> Evaluator<'t> {
         let declared =
             scope.module.and_then(|instance| Some((instance, self.module_of(instance)?)));
         let Some((instance, module)) = declared else {
-            let message = format!("nothing named `{root}` is available here");
-            return Err(Failure::invalid(root_span, message));
+            return Err(self.not_given(scope, reference));
         };
-        let name = Name::of(reference).ok_or_else(|| incomplete(reference))?;
+        let name = Name::of(reference).ok_or_else(|| self.incomplete(reference))?;
         self.charge(1 + text_steps(name.span.range().len()), name.span)?;
         if let Some(fault) = module.refusal(name.root, &name.rest) {
             return Err(Failure::fatal(fault.clone()));
@@ -124,6 +123,59 @@ impl<'t> Evaluator<'t> {
                 Err(undeclared(module, &name))
             }
         }
+    }
+
+    /// For a name in a template file or a constant, which see no declarations.
+    fn not_given(&self, scope: &Scope, Reference { root, root_span, steps }: Reference) -> Failure {
+        let Some(given) = scope.template_variables() else {
+            return Failure::invalid(
+                root_span,
+                format!("nothing named `{root}` is available here"),
+            );
+        };
+        if let Err(failure) = self.charge(given.len(), root_span) {
+            return failure;
+        }
+
+        let pass = format!("add `{root}` to the variables of the call");
+        let help = match nearest(root, given.keys().map(String::as_str)) {
+            _ if !steps.is_empty() => "a template sees only the variables of the call".into(),
+            Some(near) if !given[&near.name].is_secret => {
+                format!("did you mean `{}`? otherwise {pass}", near.name)
+            }
+            _ => pass,
+        };
+        let help = match self.escaped_for_the_shell(root, root_span).filter(|_| steps.is_empty()) {
+            Some(escape) => format!("{help}; {escape}"),
+            None => help,
+        };
+        let message = format!("the template is given no variable `{root}`");
+        Failure::catchable(Diagnostic::new(Code::InvalidExpression, root_span, message).help(help))
+    }
+
+    fn incomplete(&self, Reference { root, root_span, steps }: Reference) -> Failure {
+        let words = if matches!(root, "data" | "resource" | "ephemeral") { 2 } else { 1 };
+        let last = steps.iter().take(words).next_back();
+        let span = last.map_or(root_span, |last| root_span.to(last.span));
+
+        let message = format!("`{root}` by itself refers to nothing");
+        let help = self.escaped_for_the_shell(root, root_span);
+        let help = help.unwrap_or_else(|| format!("if it is meant as text, write \"{root}\""));
+        Failure::fatal(Diagnostic::new(Code::InvalidExpression, span, message).help(help))
+    }
+
+    /// How to hand the shell an interpolation that starts with this name.
+    /// <https://developer.hashicorp.com/terraform/language/expressions/strings#escape-sequences>
+    fn escaped_for_the_shell(&self, name: &str, span: Span) -> Option<String> {
+        let file = self.context.sources().get(span.file);
+        let (before, rest) = file.text.split_at_checked(span.start as usize)?;
+        let rest = if rest.strip_prefix(name).is_some_and(|rest| !rest.starts_with('}')) {
+            "..."
+        } else {
+            ""
+        };
+        (before.ends_with("${") || !self.context.sources().text(span).starts_with(name))
+            .then(|| format!("if it is meant for the shell, write `$${{{name}{rest}}}`"))
     }
 
     /// A value that Terraform itself provides.
@@ -165,16 +217,6 @@ fn repeated(scope: &Scope, name: &Name, argument: &str) -> Outcome {
             Err(Failure::invalid(name.span, message).into_fatal())
         }
     }
-}
-
-fn incomplete(Reference { root, root_span, steps }: Reference) -> Failure {
-    let words = if matches!(root, "data" | "resource" | "ephemeral") { 2 } else { 1 };
-    let last = steps.iter().take(words).next_back();
-    let span = last.map_or(root_span, |last| root_span.to(last.span));
-
-    let message = format!("`{root}` by itself refers to nothing");
-    let diagnostic = Diagnostic::new(Code::InvalidExpression, span, message);
-    Failure::fatal(diagnostic.help(format!("if it is meant as text, write \"{root}\"")))
 }
 
 fn undeclared(module: &Module, name: &Name) -> Failure {

@@ -42,6 +42,15 @@ impl<'a> Scope<'a> {
         Self { names: Names::One(name, value, self), ..*self }
     }
 
+    /// What `templatefile` or `templatestring` was given, inside the template that it renders.
+    pub(super) fn template_variables(&self) -> Option<&'a Fields> {
+        match self.names {
+            Names::None => None,
+            Names::All(names) => Some(names),
+            Names::One(_, _, outer) => outer.template_variables(),
+        }
+    }
+
     pub(super) fn lookup(&self, wanted: &str) -> Option<&'a Value> {
         match self.names {
             Names::None => None,

@@ -5,16 +5,52 @@ use super::value::Fields;
 use super::{Evaluator, Failure, Kind, Operation, Outcome, Scope, Shape, Type, Unknown, Value};
 use crate::diagnostic::{Code, Diagnostic, words};
 use crate::source::Span;
-use crate::syntax::{Expr, ExprKind, Step, StepKind};
+use crate::syntax::{Expr, ExprKind, Reference, Step, StepKind};
 
 impl Evaluator<'_> {
     pub(super) fn traversal(&self, scope: &Scope, expr: &Expr) -> Outcome {
         let (value, steps) = match (expr.as_reference(), &expr.kind) {
-            (Some(reference), _) => self.reference(scope, reference)?,
+            (Some(reference), _) => {
+                let (value, steps) = self.reference(scope, reference)?;
+                self.require_an_instance(scope, reference, &value, steps)?;
+                (value, steps)
+            }
             (None, ExprKind::Traversal(root, steps)) => (self.eval(scope, root)?, &steps[..]),
             (None, _) => return self.eval(scope, expr),
         };
         self.follow(scope, value, steps, expr.span)
+    }
+
+    /// Words the commonest bad index, `NAME[0]` of a block whose `count` is 0.
+    fn require_an_instance(
+        &self,
+        scope: &Scope,
+        reference: Reference,
+        value: &Value,
+        steps: &[Step],
+    ) -> Outcome<()> {
+        let (Some([]), [step @ Step { kind: StepKind::Index(key), .. }, rest @ ..]) =
+            (value.as_items(), steps)
+        else {
+            return Ok(());
+        };
+        let block = scope.module.and_then(|module| self.declaration_of(module, reference));
+        let (Some((block, count)), ExprKind::Number(index)) =
+            (block.and_then(|block| Some((block, block.value("count")?))), &key.kind)
+        else {
+            return Ok(());
+        };
+
+        let address = &block.address;
+        let attribute = rest.first().and_then(Step::attribute).map(|name| format!(".{name}"));
+        let help = format!(
+            "give this block the same `count`, or write `try({address}[{index}]{}, \"\")`",
+            attribute.unwrap_or_default()
+        );
+        let message = format!("{address} has no instance [{index}]");
+        let fault =
+            Diagnostic::new(Code::InvalidExpression, reference.root_span.to(step.span), message);
+        Err(Failure::catchable(fault.related(count.span, "this is 0").help(help)))
     }
 
     fn follow(&self, scope: &Scope, mut value: Value, mut steps: &[Step], whole: Span) -> Outcome {
@@ -60,8 +96,16 @@ impl Evaluator<'_> {
 
     pub(super) fn attribute(&self, value: &Value, name: &str, span: Span) -> Outcome {
         match &value.kind {
-            Kind::Instance(instance) if instance.is_module() => self.output(instance, name, span),
-            Kind::Instance(instance) => self.resource_attribute(instance, name, span),
+            Kind::Instance(instance) => {
+                let value = match instance.is_module() {
+                    true => self.output(instance, name, span)?,
+                    false => self.resource_attribute(instance, name, span)?,
+                };
+                if value.as_unknown().is_some_and(|unknown| !unknown.cause.is_known_at_plan) {
+                    self.reads.borrow_mut().has_unplanned = true;
+                }
+                Ok(value)
+            }
             Kind::Unknown(unknown) if !unknown.kind.is_primitive() => {
                 self.part_of(unknown, Some(name), span, |whole| self.attribute(whole, name, span))
             }

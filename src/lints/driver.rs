@@ -1,6 +1,6 @@
 //! Runs every check on one template.
 
-use super::{Analysis, Findings, LINTS, Survey, analyse, phase_fix, template};
+use super::{Analysis, Findings, LINTS, STOP_LINTS, Survey, analyse, phase_fix};
 use crate::diagnostic::{BuildKind, Code};
 use crate::explore::Explorer;
 
@@ -9,10 +9,8 @@ pub fn run(explorer: &Explorer, shows: &dyn Fn(Code) -> bool, findings: &mut Fin
     let rules = analyse(explorer, findings);
     let survey = Survey::new(explorer, &rules);
 
-    // A stop build resolves no rule, and runs no script of its own: an agent has had its stop
-    // scripts since it started. Only the provider looks at them.
     let is_stop = explorer.base_when.build == BuildKind::Stop;
-    let families = if is_stop { &[template::LINTS] } else { LINTS };
+    let families = if is_stop { STOP_LINTS } else { LINTS };
 
     // An order that is too large for Coder never runs, and would be slow to look through.
     let too_many = Code::TooManyDependencies;

@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use indexmap::map::Entry;
 use rustc_hash::FxBuildHasher;
 
+use crate::coder::Input;
 use crate::diagnostic::{Code, Diagnostic, Label, Severity};
 use crate::source::Span;
 
@@ -16,6 +17,9 @@ pub struct Findings(IndexMap<(Code, Span), Diagnostic, FxBuildHasher>);
 
 impl Findings {
     pub fn add(&mut self, new: Diagnostic) {
+        if Input::rests_on_made_up_value(&new) {
+            return;
+        }
         let known = match self.0.entry(new.identity()) {
             Entry::Vacant(vacant) => {
                 vacant.insert(new);

@@ -2,6 +2,7 @@
 
 mod advice;
 mod driver;
+mod expressions;
 mod findings;
 mod module_inputs;
 mod opentofu;
@@ -39,4 +40,12 @@ const LINTS: &[&[Lint]] = &[
         Lint { codes: &[Code::Unchecked], check: opentofu::check },
         Lint { codes: module_inputs::CODES, check: module_inputs::check },
     ],
+    EXPRESSIONS,
 ];
+
+/// It comes last, since what it spends of a build's budget is lost to the other checks.
+const EXPRESSIONS: &[Lint] =
+    &[Lint { codes: &[Code::InvalidExpression], check: expressions::check }];
+
+/// The checks of a stop build, in which Coder resolves no rule and no script of its own runs.
+const STOP_LINTS: &[&[Lint]] = &[template::LINTS, EXPRESSIONS];

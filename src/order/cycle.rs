@@ -141,14 +141,18 @@ fn describe(tree: &Tree, links: &[&Link], knot: &Moments) -> Option<Knot> {
         .iter()
         .zip(&awaited)
         .map(|(run, (_, after))| {
-            Label::new(after.selector, format!("{run} waits for {}", after.script.address()))
+            Label::new(
+                after.name.unwrap_or(after.selector),
+                format!("{run} waits for {}", after.script.address()),
+            )
         })
         .collect();
 
     let message = format!("these scripts wait for each other: {}", in_a_ring(&waiting));
-    let finding = Diagnostic::new(Code::Cycle, first.selector, message)
+    let finding = Diagnostic::new(Code::Cycle, labels[0].span, message)
         .label(&labels[0].message)
         .labels(labels)
+        .related(first.selector, "the selector is built here")
         .labels(tree.call_labels(first_link.node))
         .help("none of them can ever run; remove or reverse one of these dependencies");
 

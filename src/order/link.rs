@@ -28,6 +28,8 @@ pub struct Link {
 pub struct Member {
     pub script: Rc<Script>,
     pub selector: Span,
+    /// Where the selector's name is written, if that is elsewhere, such as in a YAML file.
+    pub name: Option<Span>,
     /// It is selected by name, and not through its module.
     pub is_direct: bool,
 }

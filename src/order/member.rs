@@ -16,22 +16,43 @@ pub(super) fn unorderable<'m>(context: Context, member: &'m Member) -> Option<Su
         return None;
     }
 
+    let condition = script.instance.body().and_then(|body| {
+        let mut flags = ["run_on_start", "run_on_stop"].into_iter();
+        flags.find_map(|flag| Some((flag, body.value(flag).filter(|expr| !expr.is_written_out())?)))
+    });
+    let has_cron = script.argument_span("cron").is_some();
+
     let (how, mut help) = if script.runs_on[0] == Some(true) {
-        ("both at start and at stop", "split it into a start script and a stop script")
+        ("both at start and at stop", "split it into a start script and a stop script".to_owned())
     } else if script.late_flag.is_some() {
-        (
-            "neither at start nor at stop when the template is imported",
-            "the import reads a flag that is known only after apply as false, so compute it from \
-             parameters or constants",
-        )
+        let help = "the import reads a flag that is known only after apply as false, so compute it \
+                    from parameters or constants";
+        ("neither at start nor at stop when the template is imported", help.into())
+    } else if let Some((flag, condition)) = condition {
+        let written = context.build.template.sources().text(condition.span);
+        let written = if condition.as_reference().is_some() { written } else { "CONDITION".into() };
+        let help = format!(
+            "to make the script optional, write `{flag} = true` and `count = {written} ? 1 : 0`"
+        );
+        ("neither at start nor at stop", help)
+    } else if has_cron {
+        ("only by its `cron`", "set `run_on_start` too, or take it out of the rule".into())
     } else {
-        (
-            "neither at start nor at stop",
-            "set `run_on_start` or `run_on_stop`, or take it out of the rule",
-        )
+        let help = "set `run_on_start` or `run_on_stop`, or take it out of the rule";
+        ("neither at start nor at stop", help.into())
     };
+
     if tree.node(script.instance.node).provenance.remote_call.is_some() {
-        help = "a module is selected whole, so take this one out of the rule";
+        help = "a module is selected whole, so take this one out of the rule".into();
+    } else if !member.is_direct
+        && has_cron
+        && condition.is_none()
+        && script.runs_on[0] != Some(true)
+    {
+        help =
+            "a module is selected whole, with its cron scripts; move this one out of the module, \
+                or set its `run_on_start` too"
+                .into();
     }
 
     let late_flag = script.late_flag.as_ref();

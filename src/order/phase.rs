@@ -105,7 +105,11 @@ fn doubt(
     if unknown.cause.is_reported && !has_both_phases {
         return None;
     }
-    Some(Rc::new(Condition { unknown: unknown.clone(), span: context.rule.header }))
+    Some(Rc::new(Condition {
+        unknown: unknown.clone(),
+        span: context.rule.header,
+        is_known_at_plan: false,
+    }))
 }
 
 /// Labels the selector, the calls and the argument that put a script in its phase.

@@ -2,6 +2,8 @@
 //!
 //! Each step is a function of its own file that only returns what it sees. This file alone decides
 //! what is reported, and whether the next step is taken.
+//!
+//! <https://github.com/coder/coder/tree/main/provisioner/terraform/scriptorder>
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -15,6 +17,7 @@ use super::{Link, Member, Size, effect, member, phase, runtime};
 use crate::coder::{Build, Side, Site, unchecked};
 use crate::diagnostic::{Code, Diagnostic, Found, Severity};
 use crate::eval::{Cause, Condition, Unknown};
+use crate::source::Span;
 use crate::terraform::{Mode, NodeId};
 
 /// What it costs to look up one selector, in evaluation steps.
@@ -33,6 +36,9 @@ pub struct Resolved {
     pub surely_exists: bool,
     /// A fault or an unknown may hide edges that `links` lacks.
     pub is_partial: bool,
+    /// The subjects of the gaps that leave open only how many instances there are, where the rule
+    /// by itself holds for any number.
+    pub open_counts: Vec<Span>,
 }
 
 #[derive(Clone, Default)]
@@ -74,9 +80,16 @@ pub fn resolve(build: &Build, site: &Site) -> Resolved {
     };
 
     let tree = build.template.tree();
+    let mut is_suspect = false;
     for rule in &rules {
         let context = Context { build, tree, site, rule };
-        let mut resolver = Resolver { context, found: Found::default(), unknown: None };
+        let mut resolver = Resolver {
+            context,
+            found: Found::default(),
+            unknown: None,
+            open_counts: Vec::new(),
+            is_suspect: false,
+        };
 
         match resolver.resolve(&mut resolved.size, &mut resolved.modules) {
             Outcome::Linked(link) => {
@@ -90,15 +103,21 @@ pub fn resolve(build: &Build, site: &Site) -> Resolved {
             }
         }
         resolved.is_partial |= resolver.unknown.is_some();
+        is_suspect |= resolver.is_suspect;
+        resolved.open_counts.extend(resolver.open_counts);
         resolved.surely_exists |= rule.condition.is_none();
 
-        let is_stopped = resolver.found.faults.iter().any(|it| it.code == Code::LimitExceeded);
+        let is_stopped =
+            resolver.found.faults.iter().any(|fault| fault.code == Code::LimitExceeded);
         resolved.found.append(resolver.found);
         if is_stopped {
             break;
         }
     }
 
+    if is_suspect || resolved.is_partial {
+        resolved.open_counts.clear();
+    }
     resolved.found = resolved.found.labels(&tree.call_labels(site.node));
     resolved
 }
@@ -129,6 +148,9 @@ struct Resolver<'a> {
     found: Found,
     /// Why the rule may select scripts that we do not see.
     unknown: Option<Rc<Unknown>>,
+    open_counts: Vec<Span>,
+    /// It has a fault for some numbers of instances, whether or not that could be reported.
+    is_suspect: bool,
 }
 
 impl Resolver<'_> {
@@ -216,6 +238,13 @@ impl Resolver<'_> {
             if let Some(gap) = unchecked(condition.span, what, &condition.unknown) {
                 self.found.gaps.push(gap.related(rule.header, "this rule may not exist"));
             }
+            self.note_open_count(condition);
+        }
+    }
+
+    fn note_open_count(&mut self, condition: &Condition) {
+        if condition.is_known_at_plan {
+            self.open_counts.push(condition.span);
         }
     }
 
@@ -273,6 +302,7 @@ impl Resolver<'_> {
                 let member = Member {
                     script: script.clone(),
                     selector: one.span,
+                    name: one.name,
                     is_direct: one.declaration.mode != Mode::Module,
                 };
 
@@ -282,6 +312,9 @@ impl Resolver<'_> {
                         self.report(suspicion, None);
                     }
                     self.found.gaps.extend(member::gaps(self.context, &member));
+                    if let Some(condition) = &script.instance.condition {
+                        self.note_open_count(condition);
+                    }
                 }
 
                 let has_phase = script.phase().is_some() || script.opaque.is_some();
@@ -303,6 +336,7 @@ impl Resolver<'_> {
         suspicion: Suspicion,
         condition: Option<&Rc<Condition>>,
     ) -> Option<Severity> {
+        self.is_suspect = true;
         let conditions = self.context.rule.condition.iter().chain(condition);
         let scripts = suspicion.evidence.iter().map(|member| &*member.script);
         let fault = on_evidence(suspicion.fault, self.context.tree, conditions, scripts)?;

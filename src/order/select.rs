@@ -17,6 +17,8 @@ use crate::terraform::{Declaration, Key};
 /// What one selector names.
 pub(super) struct Selected {
     pub span: Span,
+    /// Where its name is written, if it was put into the selector from elsewhere.
+    pub name: Option<Span>,
     pub declaration: Arc<Declaration>,
     pub key: Key,
     pub scripts: Vec<Rc<Script>>,
@@ -53,6 +55,7 @@ impl<'a> Selecting<'a> {
 
         let nothing_yet = Selected {
             span: self.written.span,
+            name: self.literal_of(&selector.name_range),
             declaration: declaration.clone(),
             key: selector.key.clone(),
             scripts: Vec::new(),

@@ -55,9 +55,8 @@ impl Selecting<'_> {
             return suggest(fault, module, &other);
         }
 
-        if self.is_declared_by_a_caller(&address) {
-            let help = "a rule sees only its own module; move it to the module that declares this";
-            return fault.fix(None).help(help);
+        if let Some(call) = self.call_beside(&address) {
+            return fault.fix(None).help(self.rule_for_the_caller(call));
         }
         if let Some(near) = near {
             return suggest(fault, module, &format!("{kind}.{}", near.name));
@@ -114,7 +113,7 @@ impl Selecting<'_> {
         let fault = Diagnostic::new(Code::InvalidSelector, span, message);
 
         if let Some(selector) = self.text().strip_suffix(".id")
-            && Selector::parse(selector, span).is_some_and(|it| it.mode == Mode::Resource)
+            && Selector::parse(selector, span).is_some_and(|parsed| parsed.mode == Mode::Resource)
             && !self.written.value.is_secret
         {
             let sources = self.build.template.sources();
@@ -141,7 +140,7 @@ impl Selecting<'_> {
     }
 
     /// A name that was put in from a literal elsewhere is to be changed there.
-    fn literal_of(&self, part: &Range<usize>) -> Option<Span> {
+    pub fn literal_of(&self, part: &Range<usize>) -> Option<Span> {
         let Kind::String(text) = &self.written.value.kind else { return None };
         let sources = self.build.template.sources();
         let wrong = &self.text()[part.clone()];
@@ -181,12 +180,28 @@ impl Selecting<'_> {
         moved.is(selector.mode, selector.kind()).then_some((moved, to))
     }
 
-    fn is_declared_by_a_caller(&self, address: &str) -> bool {
-        let callers = std::iter::successors(self.rule.module.parent.as_ref(), |instance| {
-            instance.parent.as_ref()
+    /// The call that leads here from the nearest module above that declares the address.
+    fn call_beside(&self, address: &str) -> Option<&Declaration> {
+        let mut modules =
+            std::iter::successors(Some(&self.rule.module), |module| module.parent.as_ref());
+        let called = modules.find(|module| {
+            let caller =
+                module.parent.as_ref().and_then(|caller| self.build.evaluator.module_of(caller));
+            caller.is_some_and(|caller| caller.declarations.contains_key(address))
         });
-        let mut modules = callers.filter_map(|caller| self.build.evaluator.module_of(caller));
-        modules.any(|module| module.declarations.contains_key(address))
+        called?.declaration.as_deref()
+    }
+
+    fn rule_for_the_caller(&self, call: &Declaration) -> String {
+        let mut sides = [words::quote(&call.address), words::quote(&words::clip(self.text()))];
+        if std::ptr::eq(self.side, &self.rule.run) {
+            sides.reverse();
+        }
+        let [run, after] = sides;
+        format!(
+            "a rule sees only its own module; in the module that declares this, write a rule with \
+             `run = [{run}]` and `after = [{after}]`"
+        )
     }
 
     /// The name of a call whose module declares the address.
@@ -207,7 +222,8 @@ fn suggest(fault: Diagnostic, module: &Module, address: &str) -> Diagnostic {
 }
 
 fn nearest_key(wrong: &Key, expansion: &Expansion) -> Option<Near> {
-    let keys = expansion.instances.iter().take(MOST_KEYS).filter_map(|it| it.key.name());
+    let keys =
+        expansion.instances.iter().take(MOST_KEYS).filter_map(|instance| instance.key.name());
     let mut near = nearest(wrong.name()?, keys)?;
 
     // A key that was not looked at may be as close.

@@ -1,5 +1,6 @@
 //! Strict JSON with spans, and its strings read as HCL.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use jsonc_parser::ast::Value;
@@ -60,8 +61,9 @@ impl Json {
             return Err(SyntaxError::too_long(locate(at..at)));
         }
 
+        let whole = without_lone_surrogates(text);
         let parsed =
-            with_stack(|| jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &STRICT));
+            with_stack(|| jsonc_parser::parse_to_ast(&whole, &CollectOptions::default(), &STRICT));
         let parsed = parsed.map_err(|error| {
             let start = error.range().start;
             let said = error.kind().to_string().to_lowercase();
@@ -145,6 +147,31 @@ impl Json {
         };
         Expr { span: self.span, kind }
     }
+}
+
+/// Go reads the escape of half a surrogate pair as U+FFFD, whose escape is as long.
+/// <https://pkg.go.dev/encoding/json#Unmarshal>
+fn without_lone_surrogates(text: &str) -> Cow<'_, str> {
+    const LENGTH: usize = r"\ufffd".len();
+    let unit_at = |at: usize| {
+        let digits = text.get(at..at + LENGTH)?.strip_prefix(r"\u")?;
+        u16::from_str_radix(digits, 16).ok()
+    };
+
+    let mut whole = Cow::Borrowed(text);
+    let mut escaped_until = 0;
+    for at in memchr::memchr_iter(b'\\', text.as_bytes()) {
+        if at < escaped_until {
+            continue;
+        }
+        escaped_until = at + 2;
+        match (unit_at(at), unit_at(at + LENGTH)) {
+            (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => escaped_until = at + 2 * LENGTH,
+            (Some(0xd800..0xe000), _) => whole.to_mut().replace_range(at..at + LENGTH, r"\ufffd"),
+            _ => {}
+        }
+    }
+    whole
 }
 
 fn lower(

@@ -165,9 +165,9 @@ impl Expr {
 
     /// Every reference in the expression, whether evaluation would reach it or not.
     pub fn references(&self) -> Vec<Reference<'_>> {
-        let mut search = Search::default();
-        search.expr(self);
-        search.found
+        let mut walk = Walk::default();
+        walk.expr(self);
+        walk.found
     }
 
     /// Whether it takes nothing from elsewhere. A bare name refers to nothing, so it is likely text
@@ -177,21 +177,26 @@ impl Expr {
     }
 
     pub fn has_call(&self) -> bool {
-        let mut search = Search::default();
-        search.expr(self);
-        search.has_call
+        !self.calls().is_empty()
+    }
+
+    /// Every function call in the expression, whether evaluation would reach it or not.
+    pub fn calls(&self) -> Vec<&Call> {
+        let mut walk = Walk::default();
+        walk.expr(self);
+        walk.calls
     }
 }
 
 #[derive(Default)]
-struct Search<'a> {
+struct Walk<'a> {
     /// The names that the enclosing `for`s bind.
     bound: Vec<&'a str>,
     found: Vec<Reference<'a>>,
-    has_call: bool,
+    calls: Vec<&'a Call>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> Walk<'a> {
     fn expr(&mut self, expr: &'a Expr) {
         let reference = expr.as_reference();
         if let Some(reference) = reference
@@ -199,7 +204,9 @@ impl<'a> Search<'a> {
         {
             self.found.push(reference);
         }
-        self.has_call |= matches!(expr.kind, ExprKind::Call(_));
+        if let ExprKind::Call(call) = &expr.kind {
+            self.calls.push(call);
+        }
 
         match &expr.kind {
             ExprKind::Template(parts) => self.parts(parts),
@@ -224,8 +231,8 @@ impl<'a> Search<'a> {
             ExprKind::Binary(_, operands) => self.all(&**operands),
             ExprKind::Conditional(operands) => self.all(&**operands),
             ExprKind::For(each) => {
-                self.inside(&each.head, |search| {
-                    search.all(each.key.iter().chain([&each.value]).chain(&each.condition))
+                self.inside(&each.head, |walk| {
+                    walk.all(each.key.iter().chain([&each.value]).chain(&each.condition))
                 });
             }
             _ => {}
@@ -248,7 +255,7 @@ impl<'a> Search<'a> {
                     self.parts(then);
                     self.parts(otherwise);
                 }
-                Part::For(head, body) => self.inside(head, |search| search.parts(body)),
+                Part::For(head, body) => self.inside(head, |walk| walk.parts(body)),
             }
         }
     }

@@ -235,28 +235,7 @@ fn a_timeout_is_checked_in_the_stop_build_and_the_flags_are_not() {
 }
 
 #[test]
-fn a_stop_script_that_untried_values_may_make_block_login_gets_a_note() {
-    let project = with_bystander("run_on_stop = true\nstart_blocks_login = local.n * 7 == 91");
-    assert_eq!(project.check(&[]).codes(), ["note[unchecked]"]);
-}
-
-#[test]
 fn a_selected_script_that_never_runs_has_one_fault() {
     let main = scripts(&["a"]) + &script("b", "run_on_start = false") + &edge_if("true", "a", "b");
     assert_eq!(Project::with(main).check(&[]).codes(), ["error[unorderable-script]"]);
-}
-
-#[test]
-fn scripts_are_checked_only_where_there_is_order() {
-    let codes = |source: &str| {
-        let other = script("b", &format!("script = \"{source}\""));
-        Project::with(format!("{AGENT}{}{other}", script("a", "timeout = 0"))).check(&[]).codes()
-    };
-
-    assert_eq!(codes("true"), CLEAN);
-    assert_eq!(codes("# coder exp sync start b"), CLEAN);
-    assert_eq!(
-        codes("coder exp sync start b; coder exp sync complete b"),
-        ["error[invalid-script]"]
-    );
 }

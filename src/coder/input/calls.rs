@@ -29,9 +29,9 @@ impl Usage<'_> {
             ("jsondecode", [text]) => self.decode(text),
             ("length", [value]) => self.length(value),
             ("contains", [list, wanted]) => self.contains(list, wanted),
-            ("index", [list, wanted]) if list.input.is_none() => self.contains(list, wanted),
+            ("index", [list, wanted]) if self.view(list).is_none() => self.contains(list, wanted),
             ("lookup", [map, key, ..]) => Some(self.index(map, key)),
-            ("element", [list, key]) if list.input.is_some() || !key.has_input() => {
+            ("element", [list, key]) if self.view(list).is_some() || !key.has_input() => {
                 Some(self.index(list, key))
             }
             ("alltrue" | "anytrue", [list]) => self.quantify(list),
@@ -50,7 +50,9 @@ impl Usage<'_> {
                 "concat" | "coalescelist" | "merge" | "values" | "reverse" | "tolist" | "tomap",
                 _,
             ) => self.rearrange(arguments, Vec::new()),
-            ("one" | "slice", _) if arguments.iter().all(|argument| argument.input.is_none()) => {
+            ("one" | "slice", _)
+                if arguments.iter().all(|argument| self.view(argument).is_none()) =>
+            {
                 Some(Effect::Settled)
             }
             _ => None,
@@ -62,8 +64,10 @@ impl Usage<'_> {
     fn as_text(&self, value: &Value) -> Option<Trace> {
         let trace = self.feed.trace(value)?;
         let readings = self.readings(&trace);
-        let is_text =
-            readings.iter().filter_map(|it| it.parameter()).all(|it| it.kind == Kind::String);
+        let is_text = readings
+            .iter()
+            .filter_map(|reading| reading.parameter())
+            .all(|text| text.kind == Kind::String);
         if is_text && matches!(trace.view, View::Whole | View::Folded) { Some(trace) } else { None }
     }
 
@@ -243,7 +247,9 @@ fn nested_lists(list: &Value) -> Vec<&Value> {
     let mut lists = vec![list];
     let mut next = 0;
     while let Some(&outer) = lists.get(next) {
-        lists.extend(items(outer).into_iter().filter(|it| is_collection(it) && it.has_input()));
+        lists.extend(
+            items(outer).into_iter().filter(|item| is_collection(item) && item.has_input()),
+        );
         next += 1;
     }
     lists

@@ -10,19 +10,42 @@ use bigdecimal::RoundingMode;
 use super::hints::{Search, Tests};
 use super::parameter::{Coverage, Kind, Parameter};
 use super::{Domain, Reading, Reason};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::eval::Number;
 use crate::limits;
+
+/// Text for a variable that no test singles out.
+const SOME_TEXT: &str = "some-text";
+/// Repositories as people type them. Unlike a letter, each differs from its `basename`.
+const REPOSITORIES: [&str; 2] =
+    ["https://github.com/example/api.git", "https://github.com/example/web.git"];
+
+/// Whether a finding shows only that a variable cannot take text which we made up. An administrator
+/// would give it a fitting value, such as a key of the map that it indexes.
+pub fn rests_on_made_up_value(finding: &Diagnostic) -> bool {
+    let is_made_up = |value: &String| {
+        value.contains(SOME_TEXT)
+            || value == "[]"
+            || (!value.is_empty() && value.trim_matches('x').is_empty())
+    };
+    finding.when.as_ref().is_some_and(|when| when.variables.values().any(is_made_up))
+        && (matches!(finding.code, Code::InvalidExpression | Code::Unchecked)
+            || finding.message.contains(SOME_TEXT))
+}
 
 /// The likeliest to show a fault come first, since the first that does is reported.
 pub(super) fn of(reading: &Reading, tests: &Tests) -> Vec<String> {
     match &reading.domain {
         Domain::Build | Domain::Fixed | Domain::Untried => Vec::new(),
         Domain::Boolean => booleans(),
-        Domain::Scalar => {
-            let searched = tests.searches.iter().map(|(_, text)| text.clone());
-            let matched = tests.regexes.values().filter_map(|regex| regex.samples.first()).cloned();
-            constants(tests).chain(searched).chain(matched).collect()
+        Domain::Text => variable_texts(reading, tests),
+        Domain::Number => constants(tests).chain(tests.has_null_test.then(|| "1".into())).collect(),
+        Domain::SensitiveText if tests.has_null_test || tests.texts.contains("") => {
+            let is_set = reading.value.as_ref().is_some_and(|value| !value.is_empty());
+            vec![if is_set { String::new() } else { SOME_TEXT.into() }]
         }
+        Domain::SensitiveText => Vec::new(),
+        Domain::List(elements) => variable_lists(elements, tests),
         Domain::Parameter(parameter) => {
             let mut values = of_parameter(parameter, tests);
             values.extend(tests.presets.iter().cloned());
@@ -38,8 +61,8 @@ pub(super) fn of(reading: &Reading, tests: &Tests) -> Vec<String> {
 pub(super) fn doubt(reading: &Reading, tests: &Tests) -> Option<Reason> {
     match &reading.domain {
         Domain::Build | Domain::Fixed | Domain::Boolean => None,
-        Domain::Untried => Some(Reason::OnlyConstants),
-        Domain::Scalar => scalar_doubt(reading, tests),
+        Domain::Untried | Domain::SensitiveText | Domain::List(_) => Some(Reason::OnlyConstants),
+        Domain::Text | Domain::Number => variable_doubt(tests),
         Domain::Parameter(parameter) => parameter_doubt(parameter, tests),
     }
 }
@@ -51,7 +74,7 @@ fn of_parameter(parameter: &Parameter, tests: &Tests) -> Vec<String> {
         Kind::Bool => booleans(),
         Kind::Number => numbers(parameter, tests),
         Kind::String => texts(parameter, tests),
-        Kind::List => lists(tests, made_up("abcdefghijklmnopqrstuvwxyz")),
+        Kind::List => free_lists(parameter, tests),
     }
 }
 
@@ -77,16 +100,44 @@ fn parameter_doubt(parameter: &Parameter, tests: &Tests) -> Option<Reason> {
     if parameter.kind == Kind::String { text_doubt(parameter, tests) } else { None }
 }
 
-/// A variable is given no made-up value, so its own must stand for all that equal no constant.
-fn scalar_doubt(reading: &Reading, tests: &Tests) -> Option<Reason> {
-    let has_plain_tests = tests.searches.is_empty()
-        && tests.regexes.is_empty()
-        && tests.lengths.is_empty()
-        && !tests.is_overflowing;
-    let has_other_value = !tests.numbers.is_empty()
-        || reading.value.as_ref().is_some_and(|value| !tests.texts.contains(value));
+fn variable_doubt(tests: &Tests) -> Option<Reason> {
+    let is_only_compared = tests.len() == tests.texts.len() + tests.numbers.len();
+    if is_only_compared && !tests.is_overflowing { None } else { Some(Reason::OnlyConstants) }
+}
 
-    if has_plain_tests && has_other_value { None } else { Some(Reason::OnlyConstants) }
+/// Both sides of each test.
+fn variable_texts(reading: &Reading, tests: &Tests) -> Vec<String> {
+    let mut values: Vec<String> = constants(tests).collect();
+    values.extend(tests.searches.iter().map(|(_, text)| text.clone()));
+    values.extend(tests.regexes.values().filter_map(|regex| regex.samples.first()).cloned());
+    values.extend(of_tested_lengths(tests));
+
+    let is_tested = tests.has_null_test || tests.len() > tests.numbers.len();
+    let is_a_switch = tests.texts.contains("true") && tests.texts.contains("false");
+    let has_ordinary = reading.value.as_ref().is_some_and(|value| is_ordinary(tests, value));
+    if is_tested && !is_a_switch && !has_ordinary {
+        values.push(SOME_TEXT.into());
+    }
+    values
+}
+
+/// Empty and not, and with and without each element that is looked for.
+fn variable_lists(elements: &[String], tests: &Tests) -> Vec<String> {
+    let mut lists = Vec::new();
+    if elements.is_empty() {
+        lists.push(format!("[\"{SOME_TEXT}\"]"));
+    } else if !tests.lengths.is_empty() {
+        lists.push("[]".into());
+    }
+
+    for member in &tests.members {
+        let mut list: Vec<&String> = elements.iter().filter(|other| *other != member).collect();
+        if list.len() == elements.len() {
+            list.push(member);
+        }
+        lists.push(as_json(&list));
+    }
+    lists
 }
 
 fn booleans() -> Vec<String> {
@@ -112,6 +163,11 @@ fn numbers(parameter: &Parameter, tests: &Tests) -> Vec<String> {
     let mut values: Vec<String> = bounds.map(|bound| bound.to_string()).collect();
     values.extend(constants(tests));
     values.extend(others.map(|number| number.to_string()));
+
+    // The last `count.index` is one less than the `count`.
+    if let Some(largest) = tests.numbers.last().filter(|_| tests.is_counted) {
+        values.extend(Number::new(largest.decimal() + 2).map(|number| number.to_string()));
+    }
 
     // Only a fraction lies between two constants that are close.
     for (lower, upper) in tests.numbers.iter().zip(tests.numbers.iter().skip(1)) {
@@ -140,16 +196,14 @@ fn texts(parameter: &Parameter, tests: &Tests) -> Vec<String> {
     if let Some(regex) = &parameter.regex {
         values.extend(regex.samples.iter().cloned());
     }
-    let is_ordinary = |text: &String| {
-        !text.is_empty() && !tests.texts.contains(text) && !outcomes(tests, text).contains(&true)
-    };
-    if !parameter.default.as_ref().is_some_and(is_ordinary) {
-        values.extend(made_up("xy0-").take(limits::COMPARED_VALUES).find(is_ordinary));
+    if !parameter.default.as_ref().is_some_and(|default| is_ordinary(tests, default)) {
+        let mut others = made_up("xy0-").take(limits::COMPARED_VALUES);
+        values.extend(others.find(|text| is_ordinary(tests, text)));
     }
-
-    for length in tests.lengths.iter().filter(|length| **length < limits::TRIED_TEXT_LENGTH) {
-        values.extend([*length, length + 1, length.saturating_sub(1)].map(|n| "x".repeat(n)));
+    if tests.needs_all {
+        values.push(REPOSITORIES[0].into());
     }
+    values.extend(of_tested_lengths(tests));
 
     // These equal a constant only once they are folded.
     if tests.is_folded {
@@ -158,6 +212,16 @@ fn texts(parameter: &Parameter, tests: &Tests) -> Vec<String> {
         }
     }
     values
+}
+
+fn is_ordinary(tests: &Tests, text: &str) -> bool {
+    !text.is_empty() && !tests.texts.contains(text) && !outcomes(tests, text).contains(&true)
+}
+
+fn of_tested_lengths(tests: &Tests) -> impl Iterator<Item = String> {
+    let lengths = tests.lengths.iter().filter(|length| **length < limits::TRIED_TEXT_LENGTH);
+    let around = lengths.flat_map(|length| [*length, length + 1, length.saturating_sub(1)]);
+    around.map(|length| "x".repeat(length))
 }
 
 /// Each of the characters, then each of them twice, and so on without end.
@@ -178,7 +242,7 @@ fn text_doubt(parameter: &Parameter, tests: &Tests) -> Option<Reason> {
 
     // A number that the `regex` refuses may have stood for larger ones that it accepts.
     let mut numbers = tests.numbers.iter().flat_map(at_and_around);
-    if others.is_empty() || numbers.any(|it| !it.starts_with('-') && !parameter.allows(&it)) {
+    if others.is_empty() || numbers.any(|text| !text.starts_with('-') && !parameter.allows(&text)) {
         return Some(Reason::NoSample);
     }
 
@@ -186,7 +250,8 @@ fn text_doubt(parameter: &Parameter, tests: &Tests) -> Option<Reason> {
     let is_free = parameter.regex.is_none();
     let is_settled = if tests.lengths.is_empty() {
         // A text that starts with one constant, and goes on with none, stands for all such texts.
-        let are_all = |kind| tests.searches.iter().filter(|it| it.0 == kind).count() == count;
+        let are_all =
+            |kind| tests.searches.iter().filter(|search| search.0 == kind).count() == count;
         let seen: BTreeSet<_> = others.iter().map(|text| outcomes(tests, text)).collect();
         (is_free && (are_all(Search::Prefix) || are_all(Search::Suffix)))
             || seen.len().ilog2() as usize == count
@@ -197,9 +262,28 @@ fn text_doubt(parameter: &Parameter, tests: &Tests) -> Option<Reason> {
     if is_settled { None } else { Some(Reason::CombinedTests) }
 }
 
+/// Made of repositories if the default has some. Otherwise of letters, and of repositories too
+/// where the elements are taken apart.
+fn free_lists(parameter: &Parameter, tests: &Tests) -> Vec<String> {
+    let letters = || made_up("abcdefghijklmnopqrstuvwxyz");
+    let others = letters().map(|name| format!("https://github.com/example/{name}.git"));
+    let repositories = REPOSITORIES.into_iter().map(String::from).chain(others);
+
+    let default = parameter.default.as_deref().unwrap_or("[]");
+    if default.contains("://") || default.contains("git@") {
+        return lists(tests, repositories);
+    }
+    let mut values = lists(tests, letters());
+    if tests.needs_all && !default.contains('"') {
+        values.extend(lists(tests, repositories));
+    }
+    values
+}
+
 /// Each set of the tested elements, with enough `others` to reach each length that is tested.
 fn lists(tests: &Tests, others: impl Iterator<Item = String>) -> Vec<String> {
-    let longest = tests.lengths.last().map_or(0, |length| length.saturating_add(1));
+    let beyond = 1 + usize::from(tests.is_counted);
+    let longest = tests.lengths.last().map_or(0, |length| length.saturating_add(beyond));
     let others = others.filter(|other| !tests.members.contains(other));
     let others: Vec<String> = others.take(longest.clamp(2, limits::TRIED_LIST_LENGTH)).collect();
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::parameter::{Coverage, Parameter};
 use super::usage::{Trace, View};
-use super::{Asked, Domain, Doubt, Input, Reading};
+use super::{ANY_VALUE, Asked, Domain, Doubt, Input, Reading};
 use crate::coder::Template;
 use crate::diagnostic::{BuildKind, Label, When};
 use crate::eval::{Cause, Evaluator, Failure, InputId, Instance, Outcome, Reads, Type, Value};
@@ -76,8 +76,12 @@ impl<'t> Feed<'t> {
 
     /// Notes that an input is read, and returns the mark for its value.
     pub(super) fn read(&self, evaluator: &Evaluator, reading: Reading) -> InputId {
+        let is_list_variable = matches!(reading.domain, Domain::List(_));
         let source = self.push(Entry::Reading(Rc::new(reading)));
         evaluator.note_read(source);
+        if is_list_variable {
+            return source;
+        }
         self.mark(Trace { view: View::Whole, sources: [source].into() })
     }
 
@@ -88,7 +92,7 @@ impl<'t> Feed<'t> {
 
     pub(super) fn note_doubt(&self, evaluator: &Evaluator, doubt: Doubt) {
         let mut doubts = self.doubts.borrow_mut();
-        let id = doubts.entry(doubt).or_insert_with_key(|it| self.push(Entry::Doubt(it.clone())));
+        let id = doubts.entry(doubt).or_insert_with_key(|new| self.push(Entry::Doubt(new.clone())));
         evaluator.note_read(*id);
     }
 
@@ -98,6 +102,11 @@ impl<'t> Feed<'t> {
             Entry::Trace(trace) => Some(trace.clone()),
             Entry::Reading(_) | Entry::Doubt(_) => None,
         }
+    }
+
+    /// The list variable that a value is. Its mark is its reading, and no trace.
+    pub(super) fn list_variable(&self, value: &Value) -> Option<Rc<Reading>> {
+        self.readings(&[value.input?]).pop()
     }
 
     pub(super) fn readings(&self, sources: &[InputId]) -> Vec<Rc<Reading>> {
@@ -148,7 +157,9 @@ impl<'t> Feed<'t> {
         let parameter = Parameter::read(evaluator, &self.template.hints, instance, &default);
 
         let chosen = input.chosen_in(&self.when);
-        let mut value = match (chosen, default.to_text()) {
+        let is_forgotten = chosen.is_some_and(|chosen| chosen == ANY_VALUE);
+        let chosen = chosen.filter(|_| !is_forgotten);
+        let mut value = match (chosen, default.to_text().filter(|_| !is_forgotten)) {
             (Some(chosen), _) => chosen.as_str().into(),
             (None, Some(text)) => Value::from(text).secret_if(default.is_secret),
             (None, None) => unset_parameter(&input, &default, header),
@@ -181,5 +192,8 @@ impl<'t> Feed<'t> {
 fn unset_parameter(input: &Input, default: &Value, header: Span) -> Value {
     let lacks =
         if default.is_null() { "has no default" } else { "has a default that is not known here" };
-    Cause { remedy: input.remedy(), ..Cause::named(input.in_words(), lacks, header) }.into()
+    let is_known_at_plan =
+        default.as_unknown().is_none_or(|unknown| unknown.cause.is_known_at_plan);
+    let cause = Cause::named(input.in_words(), lacks, header);
+    Cause { remedy: input.remedy(), is_known_at_plan, ..cause }.into()
 }

@@ -34,6 +34,12 @@ pub(super) enum Hint {
     Folded,
     /// No few values stand for the others.
     NeedsAll,
+    /// A variable without a value is compared with null.
+    Null,
+    /// It is a `count`, or its length is, so it is compared as `count.index` too.
+    Counted,
+    /// A `count` or an index is computed from it.
+    MayOverflow,
     Preset(String),
 }
 
@@ -57,6 +63,9 @@ pub(super) struct Tests {
     pub presets: BTreeSet<String>,
     pub is_folded: bool,
     pub needs_all: bool,
+    pub has_null_test: bool,
+    pub is_counted: bool,
+    pub may_overflow: bool,
     /// There were more tests than we keep.
     pub is_overflowing: bool,
 }
@@ -88,6 +97,9 @@ impl Hints {
             Hint::Preset(value) => tests.presets.insert(value),
             Hint::Folded => !std::mem::replace(&mut tests.is_folded, true),
             Hint::NeedsAll => !std::mem::replace(&mut tests.needs_all, true),
+            Hint::Null => !std::mem::replace(&mut tests.has_null_test, true),
+            Hint::Counted => !std::mem::replace(&mut tests.is_counted, true),
+            Hint::MayOverflow => !std::mem::replace(&mut tests.may_overflow, true),
             _ if tests.len() >= limits::COMPARED_VALUES => {
                 tests.is_overflowing = true;
                 false
@@ -106,7 +118,7 @@ impl Hints {
 }
 
 impl Tests {
-    fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         self.texts.len()
             + self.numbers.len()
             + self.members.len()

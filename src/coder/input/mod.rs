@@ -23,8 +23,11 @@ use parameter::Parameter;
 pub(super) use parameter::public_text;
 
 use super::Template;
-use crate::diagnostic::{Label, When, words};
+use crate::diagnostic::{Diagnostic, Label, When, words};
 use crate::source::Span;
+
+/// Chosen for a parameter, this makes it unknown. No flag can spell it.
+const ANY_VALUE: &str = "\0";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Input {
@@ -59,9 +62,14 @@ enum Domain {
     Fixed,
     Parameter(Parameter),
     Boolean,
-    /// A variable that is a string or a number.
-    Scalar,
-    /// A variable that is sensitive or a collection, for which no other value is tried.
+    /// The remaining ones are variables.
+    Text,
+    Number,
+    /// It is given none of the texts that it is compared with, since a finding prints its value.
+    SensitiveText,
+    /// A list or a set of strings, with its elements.
+    List(Vec<String>),
+    /// No other value is tried.
     Untried,
 }
 
@@ -121,6 +129,11 @@ impl Input {
         values.insert(name.clone(), value);
     }
 
+    /// Makes a parameter unknown, so that what holds in `when` holds for all its values.
+    pub fn forget_in(&self, when: &mut When) {
+        self.choose_in(when, ANY_VALUE.into());
+    }
+
     /// Gives it its default again.
     pub fn reset_in(&self, when: &mut When) {
         match self {
@@ -134,6 +147,10 @@ impl Input {
     pub fn all_chosen_in(when: &When) -> impl DoubleEndedIterator<Item = Self> {
         let parameters = when.parameters.keys().cloned().map(Self::Parameter);
         parameters.chain(when.variables.keys().cloned().map(Self::Variable))
+    }
+
+    pub fn rests_on_made_up_value(finding: &Diagnostic) -> bool {
+        candidates::rests_on_made_up_value(finding)
     }
 
     /// How a user gives it a value.
@@ -233,6 +250,11 @@ impl Template<'_> {
     /// Grows whenever evaluation learns of another value that is worth trying.
     pub fn hint_count(&self) -> usize {
         self.hints.count()
+    }
+
+    /// Whether a `count` or an index is computed from the input, and so may be out of range.
+    pub fn may_overflow(&self, input: &Input) -> bool {
+        self.hints.with(input, |tests| tests.may_overflow)
     }
 
     /// The other values to try for an input, given all that we have learned of it.

@@ -68,6 +68,7 @@ impl Feed<'_> {
         span: Span,
     ) {
         let usage = Usage { feed: self, evaluator, span };
+        usage.test_list_variable(operation, operands);
         match (usage.effect(operation, operands), result) {
             (Effect::Unmarked, Some(result)) => result.input = None,
             (Effect::Marked(trace), Some(result)) => result.input = Some(self.mark(trace)),
@@ -129,6 +130,24 @@ impl Usage<'_> {
             (Operation::Count, [count]) => self.count(count),
             (Operation::ForEach, [collection]) => self.for_each(collection),
             _ => self.computed(operands),
+        }
+    }
+
+    /// A list variable's mark goes no further than the value itself, so only the tests that are
+    /// made directly on it are seen.
+    fn test_list_variable(&self, operation: Operation, operands: &[&Value]) {
+        let Some(reading) = operands.first().and_then(|list| self.feed.list_variable(list)) else {
+            return;
+        };
+        let hint = match (operation, operands) {
+            (Operation::Call("length"), _) => Some(Hint::Length(0)),
+            (Operation::Call("contains"), [_, wanted]) if !wanted.has_input() => {
+                public_text(wanted).map(Hint::Member)
+            }
+            _ => None,
+        };
+        if let Some(hint) = hint {
+            self.feed.template.hints.add(&reading.input, hint);
         }
     }
 
@@ -203,7 +222,7 @@ impl Usage<'_> {
                 continue;
             }
 
-            let is_order = parameter.is_some_and(|it| it.coverage() == Coverage::Subsets);
+            let is_order = parameter.is_some_and(|list| list.coverage() == Coverage::Subsets);
             let reason = if is_order { Reason::Order } else { reason };
             let doubt = Doubt { input: reading.input.clone(), reason, span: Some(self.span) };
             self.feed.note_doubt(self.evaluator, doubt);
@@ -217,14 +236,22 @@ impl Usage<'_> {
 
     /// One side of a comparison: what it says about the inputs of `value`.
     pub fn test(&self, value: &Value, other: &Value) -> Vec<InputId> {
-        if !value.has_input() || other.is_null() {
+        if !value.has_input() {
+            return Vec::new();
+        }
+        if other.is_null() {
+            if let Some(trace) = self.feed.trace(value)
+                && (value.is_null() || value.as_unknown().is_some())
+            {
+                self.hint(&trace, &Hint::Null);
+            }
             return Vec::new();
         }
         let Some(trace) = self.feed.trace(value) else { return self.sources(&[value]) };
 
         // A value that is tried for one input is no hint for another. Each would suggest the next.
         let others = self.feed.readings(&self.sources(&[other]));
-        let is_tried = others.iter().any(|it| it.input.chosen_in(&self.feed.when).is_some());
+        let is_tried = others.iter().any(|other| other.input.chosen_in(&self.feed.when).is_some());
         let is_constant = !others.iter().any(|reading| reading.input.is_parameter());
 
         let hint = self.hint_for(&trace, value, other);
@@ -275,6 +302,9 @@ impl Usage<'_> {
     }
 
     pub fn index(&self, collection: &Value, key: &Value) -> Effect {
+        if let Some(trace) = self.feed.trace(key).filter(Trace::is_computed) {
+            self.hint(&trace, &Hint::MayOverflow);
+        }
         let Some(trace) = self.feed.trace(collection) else {
             return Effect::computed_from(self.look_up(collection, key));
         };
@@ -283,7 +313,11 @@ impl Usage<'_> {
         }
 
         // Such as `list[count.index]`, which takes each element in turn.
-        if self.feed.trace(key).is_some_and(|it| it.sources == trace.sources && !it.is_computed()) {
+        if self
+            .feed
+            .trace(key)
+            .is_some_and(|own| own.sources == trace.sources && !own.is_computed())
+        {
             return Effect::Settled;
         }
 
@@ -346,11 +380,17 @@ impl Usage<'_> {
     fn count(&self, count: &Value) -> Effect {
         let Some(trace) = self.feed.trace(count) else { return Effect::Settled };
 
-        match trace.view {
-            View::Length if self.is_of(&trace, Parameter::is_list) => {}
-            View::Whole if self.is_of(&trace, |it| it.min.is_some_and(|min| min >= 0)) => {}
-            View::Whole => self.doubt(&trace.sources, Reason::Count),
-            _ => return self.computed(&[count]),
+        self.hint(&trace, &Hint::Counted);
+
+        let is_in_range = match trace.view {
+            View::Length => self.is_of(&trace, Parameter::is_list),
+            View::Whole => self.is_of(&trace, |number| number.min.is_some_and(|min| min >= 0)),
+            _ => false,
+        };
+        if !is_in_range {
+            let reason = if trace.view == View::Whole { Reason::Count } else { Reason::Computed };
+            self.hint(&trace, &Hint::MayOverflow);
+            self.doubt(&trace.sources, reason);
         }
         Effect::Settled
     }

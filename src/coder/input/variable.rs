@@ -1,9 +1,11 @@
 //! The variables of the root module, as Coder passes them.
 
 use super::usage::is_collection;
-use super::{Domain, Feed, Input, Reading};
+use super::{Domain, Feed, Input, Reading, public_text};
 use crate::diagnostic::Label;
 use crate::eval::{Cause, Evaluator, Kind, Outcome, Type, Value, to_json};
+use crate::source::Span;
+use crate::syntax::ExprKind;
 use crate::terraform::{Given, Variable};
 
 impl Feed<'_> {
@@ -16,8 +18,11 @@ impl Feed<'_> {
             return Ok(Cause::reported().into());
         }
 
+        let emptied = given.and_then(|given| self.empty_list_in_tfvars(given));
+        let null = Given::Text("null".into());
         let outcome = match given {
-            None if self.hides_defaults => Ok(None),
+            None if self.hides_defaults || self.is_required(variable) => Ok(None),
+            _ if emptied.is_some() => evaluator.root_value(variable, Some(&null)),
             _ => evaluator.root_value(variable, given),
         };
         let is_forbidden = chosen.is_some() && outcome.is_err();
@@ -25,12 +30,13 @@ impl Feed<'_> {
         let is_default = given.is_none() && known.is_some();
         let mut value = known.unwrap_or_else(|| {
             let cause = Cause::named(input.in_words(), "has no value", variable.block.header);
-            Cause { remedy: input.remedy(), ..cause }.into()
+            Cause { remedy: input.remedy(), is_known_at_plan: true, ..cause }.into()
         });
 
         let kind = evaluator.variable_type(variable);
         let domain = self.domain(variable, kind.as_ref(), &value);
-        let mut surprise = None;
+        let mut surprise =
+            emptied.map(|span| Label::new(span, "`coder templates push` sends this as `null`"));
         if kind.is_none() && template.is_lone_module() {
             value = like_its_default(evaluator, variable, value);
         } else if kind.is_none()
@@ -46,11 +52,38 @@ impl Feed<'_> {
         reading.is_module_default = is_default && template.is_lone_module();
         reading.surprise = surprise;
 
+        let is_marked = !is_collection(&value) || matches!(reading.domain, Domain::List(_));
         let mark = self.read(evaluator, reading);
-        if !is_collection(&value) {
+        if is_marked {
             value.input = Some(mark);
         }
         Ok(value)
+    }
+
+    /// Coder takes `default = null` for no default, and imports nothing until it has a value. See
+    /// `convertTerraformVariable` in
+    /// <https://github.com/coder/coder/blob/main/provisioner/terraform/tfparse/tfparse.go>.
+    fn is_required(&self, variable: &Variable) -> bool {
+        let default = variable.block.body.value("default");
+        default.is_some_and(|default| matches!(default.kind, ExprKind::Null))
+            && !self.template.is_lone_module()
+    }
+
+    /// Coder's CLI reads the template's own tfvars files, and writes an empty HCL list as `null`. See
+    /// `parseVariableValuesFromHCL` in
+    /// <https://github.com/coder/coder/blob/main/codersdk/templatevariables.go>.
+    fn empty_list_in_tfvars(&self, given: &Given) -> Option<Span> {
+        let Given::Expr(expr) = given else { return None };
+        if !matches!(&expr.kind, ExprKind::Tuple(items) if items.is_empty()) {
+            return None;
+        }
+
+        let file = self.template.sources().get(expr.span.file);
+        let mut own_files = self.template.tree().root().root_files.iter();
+        let is_sent = file.has_extension("tfvars")
+            && own_files.any(|entry| entry.path == file.path && entry.name.ends_with(".tfvars"))
+            && !self.template.is_lone_module();
+        is_sent.then_some(expr.span)
     }
 
     fn domain(&self, variable: &Variable, kind: Option<&Type>, value: &Value) -> Domain {
@@ -59,12 +92,20 @@ impl Feed<'_> {
         }
 
         match kind {
-            // A finding would have to print the value that was tried.
+            None | Some(Type::String) if variable.is_sensitive() && !is_collection(value) => {
+                Domain::SensitiveText
+            }
             _ if variable.is_sensitive() => Domain::Untried,
+            Some(Type::List(element) | Type::Set(element)) if **element == Type::String => {
+                let texts =
+                    value.as_items().and_then(|items| items.iter().map(public_text).collect());
+                texts.map_or(Domain::Untried, Domain::List)
+            }
             _ if is_collection(value) => Domain::Untried,
             _ if matches!(value.kind, Kind::Bool(_)) => Domain::Boolean,
             Some(Type::Bool) => Domain::Boolean,
-            None | Some(Type::String | Type::Number | Type::Any) => Domain::Scalar,
+            Some(Type::Number) => Domain::Number,
+            None | Some(Type::String | Type::Any) => Domain::Text,
             Some(_) => Domain::Untried,
         }
     }
@@ -82,7 +123,8 @@ fn as_text(value: &Value) -> Option<Value> {
 
 /// Where a module's default is a bool or a number, its callers pass one too, and not its text.
 fn like_its_default(evaluator: &Evaluator, variable: &Variable, value: Value) -> Value {
-    let kind = match evaluator.root_value(variable, None).ok().flatten().map(|it| it.kind) {
+    let kind = match evaluator.root_value(variable, None).ok().flatten().map(|default| default.kind)
+    {
         Some(Kind::Bool(_)) => Type::Bool,
         Some(Kind::Number(_)) => Type::Number,
         _ => return value,

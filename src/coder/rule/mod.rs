@@ -15,7 +15,7 @@ pub use site::{Site, sites};
 
 use super::{Build, Phase};
 use crate::diagnostic::{Code, Diagnostic, Fix, Found, Gap, Label, words};
-use crate::eval::{Cause, Condition, Instance, Kind, Outcome, Scope, Unknown, Value};
+use crate::eval::{Cause, Condition, Failure, Instance, Kind, Outcome, Scope, Unknown, Value};
 use crate::source::Span;
 use crate::syntax::{Body, Expr};
 
@@ -164,6 +164,32 @@ impl Build<'_> {
         Ok(())
     }
 
+    /// A `precondition` or a `postcondition` that does not hold fails the build. In a `check` block
+    /// it only warns.
+    /// <https://developer.hashicorp.com/terraform/language/expressions/custom-conditions>
+    fn check_conditions(&self, site: &Site, source: &Instance) -> Outcome<()> {
+        if site.declaration.is_in_check || self.is_validation() || source.condition.is_some() {
+            return Ok(());
+        }
+
+        let lifecycles = site.declaration.block.body.blocks_of("lifecycle");
+        for block in lifecycles.flat_map(|lifecycle| &lifecycle.body.blocks) {
+            let Some(condition) = block.body.value("condition") else { continue };
+            let value = self.evaluator.evaluate(&Scope::arguments_of(source), condition)?;
+            self.compare(&value, &true.into(), condition.span);
+            if value.to_text().as_deref() != Some("false") {
+                continue;
+            }
+
+            let message = format!("this {} of {} does not hold", block.kind, source.address);
+            let mut fault = Diagnostic::new(Code::InvalidExpression, condition.span, message);
+            let said = block.body.value("error_message").and_then(Expr::as_str);
+            fault.help = said.map(|text| format!("Terraform says: {}", words::clip(text.trim())));
+            return Err(Failure::fatal(fault));
+        }
+        Ok(())
+    }
+
     /// Reads the site in one instance of its data source.
     fn read_source(
         &self,
@@ -174,6 +200,7 @@ impl Build<'_> {
     ) -> Outcome<()> {
         let Some(block) = site.block() else {
             read.findings.extend(schema::require_a_rule(self, site, source));
+            self.check_conditions(site, source)?;
             let Some(depends_on) = site.declaration.value("depends_on") else { return Ok(()) };
             return self.evaluator.check_references(&Scope::inside(module), depends_on);
         };

@@ -14,6 +14,7 @@ const MOST_HOPS: usize = 16;
 pub(super) fn unknown(reason: &Expr, remedy: &Expr, span: Span) -> Value {
     let mut cause = Cause::at(span, reason.as_str().unwrap_or_default());
     cause.remedy = remedy.as_str().map(Into::into);
+    cause.is_known_at_plan = true;
     Unknown::from(cause).of_type(Type::Any).into()
 }
 

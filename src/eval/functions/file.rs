@@ -11,6 +11,7 @@ use super::encoding::{base64, base64_digest, hex_digest};
 use super::fileset::fileset;
 use super::gives::{BOOL, SET_OF_STRINGS, STRING, UNKNOWN};
 use super::{Arguments, Effort, Estimate, Function, Needs, Returned, Stop, function};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::eval::value::weight_of_text;
 use crate::eval::{Cause, Failure, Scope, Text, Value};
 use crate::limits;
@@ -157,7 +158,8 @@ fn fileexists(arguments: &Arguments) -> Returned {
 
 fn templatefile(arguments: &Arguments) -> Returned {
     let file = read_text(arguments)?;
-    let template = arguments.evaluator.context.template(&file).map_err(malformed)?;
+    let template = arguments.evaluator.context.template(&file);
+    let template = template.map_err(|error| malformed(arguments, error))?;
     render(arguments, &template)
 }
 
@@ -167,19 +169,20 @@ fn templatestring(arguments: &Arguments) -> Returned {
         return Err(Stop::unsupported("a template that is a sensitive value"));
     }
     let template = syntax::parse_template(&text, Placement::Within(arguments.span));
-    render(arguments, &template.map_err(malformed)?)
+    render(arguments, &template.map_err(|error| malformed(arguments, error))?)
 }
 
-fn malformed(error: SyntaxError) -> Stop {
+fn malformed(arguments: &Arguments, error: SyntaxError) -> Stop {
     if error.is_limit {
         return Failure::limit(error.span, error.message).into();
     }
-    Failure::invalid(error.span, error.message).into()
+    let fault = Diagnostic { code: Code::InvalidExpression, ..error.into() };
+    Failure::catchable(fault.related(arguments.span, "rendered here")).into()
 }
 
 fn is_surely_no_name(name: &str) -> bool {
     let is_punctuation =
-        |it: char| it.is_ascii() && !it.is_ascii_alphanumeric() && !"_-".contains(it);
+        |sign: char| sign.is_ascii() && !sign.is_ascii_alphanumeric() && !"_-".contains(sign);
     name.chars().next().is_none_or(|first| first.is_ascii_digit() || first == '-')
         || name.chars().any(is_punctuation)
 }

@@ -60,6 +60,8 @@ pub struct Cause {
     pub remedy: Option<String>,
     /// An error elsewhere already explains it.
     pub is_reported: bool,
+    /// Terraform surely has the value when it plans.
+    pub is_known_at_plan: bool,
     /// The resource and attribute that it is.
     pub attribute: Option<(Rc<Instance>, String)>,
     /// The variable of a script's environment that has the same value.

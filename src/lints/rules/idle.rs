@@ -1,17 +1,23 @@
-//! `no-effect`: a rule that orders nothing in any start.
+//! `no-effect`: a rule that orders nothing in any start, or exists in none.
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
 use super::Run;
+use crate::coder::{Input, Site};
+use crate::diagnostic::{Code, Diagnostic, Label};
 use crate::explore::Explored;
 use crate::order::{Effect, Resolved};
 use crate::source::Span;
+use crate::terraform::Tree;
 
 impl Run<'_, '_> {
     /// A rule is idle only if we have seen every start, in every module that has it, and none gives
     /// it an effect.
     pub(super) fn report_idle_rules(&mut self, explored: &[Explored<Resolved>]) {
         let explorer = self.explorer;
+        let sites: FxHashMap<Span, &Site> =
+            self.sites.iter().map(|site| (site.header(), site)).collect();
         let mut effects: IndexMap<Span, Effect> = IndexMap::new();
 
         for (site, all) in self.sites.iter().zip(explored) {
@@ -28,7 +34,12 @@ impl Run<'_, '_> {
 
             let is_remote =
                 explorer.template.tree().node(site.node).provenance.remote_call.is_some();
-            if is_remote || !explorer.is_exhaustive(all) {
+            let misses_prebuilds = all.reads(&Input::Prebuild)
+                && (explorer.is_build_fixed
+                    || !explorer.explores
+                    || explorer.presets().iter().any(|preset| preset.unknown_prebuilds.is_some()));
+            let is_absent = matches!(effect, Effect::Absent);
+            if is_remote || !explorer.is_exhaustive(all) || (is_absent && misses_prebuilds) {
                 *effect = Effect::Orders;
             }
         }
@@ -39,11 +50,26 @@ impl Run<'_, '_> {
                     self.analysis.effective.insert(header);
                 }
                 // A prebuild may have given it an effect.
-                Effect::Idle(finding) if !self.analysis.effective.contains(&header) => {
-                    self.findings.add(*finding);
+                _ if self.analysis.effective.contains(&header) => {}
+                Effect::Idle(finding) => self.findings.add(*finding),
+                Effect::Absent => {
+                    self.findings.add(never_exists(sites[&header], explorer.template.tree()))
                 }
-                Effect::Idle(_) | Effect::Absent => {}
             }
         }
     }
+}
+
+fn never_exists(site: &Site, tree: &Tree) -> Diagnostic {
+    let calls = tree.calls_to(site.node);
+    let blocks = calls.iter().map(|call| &call.block).chain([&site.declaration.block]);
+    let repetitions = blocks
+        .chain(site.block())
+        .filter_map(|block| block.body.value("count").or(block.body.value("for_each")));
+
+    let help = "remove the rule, or correct its condition; a parameter's value is text, so compare \
+                it with `\"true\"` and not with `true`";
+    Diagnostic::new(Code::NoEffect, site.header(), "this rule exists in no start")
+        .labels(repetitions.map(|expr| Label::new(expr.span, "this decides whether it exists")))
+        .help(help)
 }

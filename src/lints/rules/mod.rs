@@ -4,6 +4,7 @@
 //! faults that need several rules, and `other_builds` checks the builds that are no user's start.
 
 mod across;
+mod any_number;
 mod declarations;
 mod idle;
 mod other_builds;
@@ -13,15 +14,17 @@ mod whole;
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::coder::{self, Build, Site};
+use crate::coder::{self, Build, Input, Site};
 use crate::diagnostic::{BuildKind, Code, Diagnostic, Gap};
 use crate::explore::{Explored, Explorer, Trial};
 use crate::limits;
 use crate::lints::Findings;
 use crate::order::{self, Resolved};
 use crate::source::Span;
+use crate::terraform::NodeId;
+use any_number::Settled;
 use whole::GraphFindings;
 
 #[derive(Default)]
@@ -48,6 +51,8 @@ struct Run<'a, 't> {
     findings: &'a mut Findings,
     analysis: &'a mut Analysis,
     graph: GraphFindings,
+    /// What needs no note, by the node and the header of a site.
+    settled: FxHashMap<(NodeId, Span), Settled>,
 }
 
 pub fn analyse(explorer: &Explorer, findings: &mut Findings) -> Analysis {
@@ -57,8 +62,8 @@ pub fn analyse(explorer: &Explorer, findings: &mut Findings) -> Analysis {
 
     if !sites.is_empty() {
         findings.extend(declarations::check(explorer.template, &sites));
-        let graph = GraphFindings::default();
-        Run { explorer, sites: &sites, findings, analysis: &mut analysis, graph }.run();
+        let (graph, settled) = Default::default();
+        Run { explorer, sites: &sites, findings, analysis: &mut analysis, graph, settled }.run();
     }
     Analysis { sites, ..analysis }
 }
@@ -76,6 +81,7 @@ impl Run<'_, '_> {
 
         // Each rule alone.
         let explored = self.explore_sites();
+        self.settled = any_number::settle(explorer, sites, &explored);
         for (site, all) in sites.iter().zip(&explored) {
             if !all.trials[0].answer.surely_exists || site.declaration.is_in_check {
                 self.validate(site);
@@ -110,7 +116,8 @@ impl Run<'_, '_> {
 
     fn explore_sites(&self) -> Vec<Explored<Resolved>> {
         let explorer = self.explorer;
-        let first = |site| explorer.ask(explorer.base_when.clone(), |it| order::resolve(it, site));
+        let first =
+            |site| explorer.ask(explorer.base_when.clone(), |build| order::resolve(build, site));
         let firsts: Vec<_> = self.sites.iter().map(first).map(Rc::new).collect();
 
         // Every site must try the same values, or edges that meet in one start could be missed. So
@@ -148,20 +155,23 @@ impl Run<'_, '_> {
             }
         }
 
-        self.report_untried(site, all);
+        let settled = self.settled.get(&(site.node, site.header()));
+        self.report_untried(site, all, settled.is_some_and(|settled| settled.has_all_values));
         if let Some(gap) = never_instantiated(site, all) {
             self.add(site, gap.into_note());
         }
     }
 
-    fn report_untried<T>(&mut self, site: &Site, all: &Explored<T>) {
+    fn report_untried<T>(&mut self, site: &Site, all: &Explored<T>, has_all_values: bool) {
         // The rest of what was not tried gives a note, and that unsettles the template.
-        self.analysis.has_untried_variables |= all.doubts.iter().any(|it| !it.input.is_parameter());
+        self.analysis.has_untried_variables |=
+            all.doubts.iter().any(|doubt| !doubt.input.is_parameter());
 
         // What a data source reads, its rules read too, and they get the notes.
         let what = match site.block() {
+            Some(_) if has_all_values && all.cut_after.is_none() => return,
             Some(_) => "this rule",
-            None if all.cut_after.is_some() => "this block",
+            None if all.cut_after.is_some() || has_conditions(site) => "this block",
             None => return,
         };
         for gap in self.explorer.gaps(all, site.header(), what) {
@@ -170,6 +180,13 @@ impl Run<'_, '_> {
     }
 
     fn add(&mut self, site: &Site, finding: Diagnostic) {
+        let (code, subject) = finding.identity();
+        let settled = self.settled.get(&(site.node, site.header()));
+        let is_settled = settled.is_some_and(|settled| settled.counts.contains(&subject));
+        if (is_settled && code == Code::Unchecked) || Input::rests_on_made_up_value(&finding) {
+            return;
+        }
+
         if matches!(finding.code, Code::Unchecked | Code::LimitExceeded) {
             self.analysis.unchecked.extend(site.block().map(|block| block.header));
             self.analysis.is_unsettled |= !self.is_about_an_opaque_module(&finding);
@@ -185,6 +202,11 @@ impl Run<'_, '_> {
     }
 }
 
+/// A `precondition` is the one thing that a data source reads and its rules do not.
+fn has_conditions(site: &Site) -> bool {
+    site.declaration.block.body.blocks_of("lifecycle").next().is_some()
+}
+
 /// What one rule comes to in one build.
 fn findings_of(trial: &Trial<Resolved>) -> impl Iterator<Item = Diagnostic> {
     // Coder finds these only after apply, and the import only plans.
@@ -198,7 +220,11 @@ fn findings_of(trial: &Trial<Resolved>) -> impl Iterator<Item = Diagnostic> {
 /// For a rule that only a value of a variable which was not tried could bring into being.
 fn never_instantiated(site: &Site, all: &Explored<Resolved>) -> Option<Gap> {
     site.block()?;
-    if all.trials.iter().any(|it| it.answer.surely_exists || !it.answer.found.gaps.is_empty()) {
+    if all
+        .trials
+        .iter()
+        .any(|trial| trial.answer.surely_exists || !trial.answer.found.gaps.is_empty())
+    {
         return None;
     }
 

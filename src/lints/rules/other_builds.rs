@@ -23,7 +23,7 @@ impl Run<'_, '_> {
                 }
             }
         }
-        self.report_untried(site, &all);
+        self.report_untried(site, &all, false);
     }
 
     /// Each rule has been tried with the import's values. Here they meet.
