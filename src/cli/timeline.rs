@@ -49,7 +49,7 @@ pub fn run(session: &mut Session, arguments: Arguments) -> Outcome<Status> {
             record.better_values(explorer)
         })?;
 
-    let timeline = Timeline::new(&graph, &record);
+    let timeline = Timeline::new(&graph, &record)?;
     let view = View {
         workspace: &session.workspace,
         timeline: &timeline,
@@ -80,5 +80,6 @@ fn read(path: &Path) -> Result<Record, TimingsError> {
 /// The width of the terminal. Bars that are wider than 120 columns are no easier to read.
 fn columns() -> usize {
     let asked = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
-    asked.unwrap_or(80).min(120)
+    let measured = || Some(usize::from(terminal_size::terminal_size_of(io::stdout())?.0.0));
+    asked.or_else(measured).unwrap_or(80).min(120)
 }

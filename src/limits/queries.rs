@@ -12,5 +12,6 @@ pub const PLAN_STEPS: usize = 8_000_000;
 /// Bytes of the record that `timeline` reads.
 pub const TIMINGS_BYTES: usize = 32 << 20;
 
-/// Failures that `timeline` names at the root of one skip. The earliest are kept.
-pub const SKIP_CAUSES: usize = 20;
+/// Scripts that `timeline` names for one row: as the failures at the root of its skip, of which the
+/// earliest are kept, or as those that it may be.
+pub const NAMED_SCRIPTS: usize = 20;

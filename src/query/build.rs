@@ -72,17 +72,6 @@ pub fn only_template(
     }
 }
 
-impl Workspace {
-    pub fn graph(
-        &self,
-        folder: &Path,
-        flags: &Settings,
-        races: Races,
-    ) -> Result<(Graph, Report), GraphError> {
-        graph(self, folder, flags, races)
-    }
-}
-
 /// The graph of the build that `flags` choose, and what `check` finds in that build. `folder` is a
 /// real path.
 pub fn graph(
@@ -187,7 +176,7 @@ impl Builder<'_, '_> {
             races,
             suspected,
             unseen_races: self.in_own_files(unseen_races),
-            unseen_waits: sync::unseen_waits(build, &plan, &edges),
+            unseen_waits: sync::hidden_waits(&plan, &edges),
             link_depths: plan.links.iter().map(|link| tree.callers(link.node).count()).collect(),
             plan,
             facts: Vec::new(),

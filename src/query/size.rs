@@ -1,6 +1,7 @@
 //! Refusing a plan that is too large to spell out.
 
 use super::Suspected;
+use super::timeline::Agent;
 use crate::limits;
 use crate::order::MOST_DEPENDENCIES;
 use crate::order::plan::{Edge, Plan};
@@ -43,6 +44,21 @@ pub(super) fn check_text(
     let real = edges.iter().map(|edge| bytes(edge.run) + bytes(edge.after) + unit(edge));
     let suspected = suspected.iter().map(|wait| bytes(wait.run) + bytes(wait.after));
 
-    let total = scripts.chain(real).chain(suspected).fold(0, usize::saturating_add);
+    check_bytes(scripts.chain(real).chain(suspected))
+}
+
+/// A timeline spells an address again for each row that the script skipped, or that it may be.
+pub(super) fn check_timeline(plan: &Plan, agents: &[Agent]) -> Result<(), TooLarge> {
+    let named = agents.iter().flat_map(|agent| {
+        agent.runs.iter().flat_map(|run| {
+            let causes = run.skipped_by.iter().filter_map(|&cause| agent.runs[cause].script);
+            causes.chain(agent.candidates(run))
+        })
+    });
+    check_bytes(named.map(|script| plan.scripts[script].address.len()))
+}
+
+fn check_bytes(lengths: impl Iterator<Item = usize>) -> Result<(), TooLarge> {
+    let total = lengths.fold(0, usize::saturating_add);
     if total > limits::GRAPH_BYTES { Err(TooLarge::Text) } else { Ok(()) }
 }

@@ -8,8 +8,12 @@ use crate::diagnostic::words;
 use crate::order::plan::Plan;
 use crate::scripts::sync::{Certainty, Name, Participant, Verb};
 
-/// By script, why it may wait for more than `edges` say.
 pub(super) fn unseen_waits(_: &Build, plan: &Plan, edges: &[Edge]) -> FxHashMap<usize, String> {
+    hidden_waits(plan, edges)
+}
+
+/// By script, why it may wait for more than `edges` say.
+pub(super) fn hidden_waits(plan: &Plan, edges: &[Edge]) -> FxHashMap<usize, String> {
     let drawn: FxHashSet<&str> =
         edges.iter().filter_map(|edge| Some(&**edge.means.unit()?)).collect();
 

@@ -1,6 +1,7 @@
 //! `graph` and `why`.
 
 mod failure;
+mod modules;
 mod pictures;
 mod races;
 mod why;
@@ -152,6 +153,41 @@ fn json_keeps_what_is_not_sure_out_of_scripts_and_dependencies() {
         ["coder_script.some[*]", "module.corp"]
     );
     assert_eq!(column(&graph, "opaque_modules", "address"), ["module.corp"]);
+}
+
+#[test]
+fn json_has_each_scripts_settings_and_place() {
+    let secret = "variable \"name\" {\n  sensitive = true\n  default = \"hunter2\"\n}\n";
+    let project = Project::with(
+        "resource \"coder_agent\" \"main\" {\n  startup_script = \"true\"\n}\n".to_owned()
+            + &script("a", "display_name = \"A\"\ntimeout = 30\nstart_blocks_login = true")
+            + &script("b", "display_name = var.name")
+            + secret,
+    );
+    let graph = graph_json(&project, &[]);
+    let fields = |script: &Value| {
+        json!(["display_name", "timeout", "blocks_login", "file", "line"].map(|name| &script[name]))
+    };
+    assert_eq!(fields(&graph["scripts"][0]), json!(["A", 30, true, "main.tf", 4]));
+    assert_eq!(fields(&graph["scripts"][1]), json!([null, null, false, "main.tf", 11]));
+    assert_eq!(
+        fields(&graph["agent_scripts"][0]),
+        json!(["Startup Script", null, false, "main.tf", 2])
+    );
+
+    for (format, mark) in [
+        ("text", "(blocks login)"),
+        ("dot", ",bold"),
+        ("mermaid", "classDef blocking"),
+        ("svg", "plain blocking"),
+    ] {
+        let output = project.run(&["graph", "--format", format]).stdout;
+        assert_eq!(
+            (output.matches(mark).count(), output.contains("hunter2")),
+            (1, false),
+            "{output}"
+        );
+    }
 }
 
 #[test]

@@ -89,9 +89,12 @@ fn race_sides(agent: &Value) -> Vec<String> {
     races.map(|race| names(&json!([race["run"], race["after"]]))).collect()
 }
 
+/// Long sentences are wrapped, so all white space is alike.
 #[track_caller]
 fn assert_has(text: &str, part: &str) {
-    assert!(text.contains(part), "no {part:?} in:\n{text}");
+    let [words, sought] =
+        [text, part].map(|text| Vec::from_iter(text.split_whitespace()).join(" "));
+    assert!(words.contains(&sought), "no {part:?} in:\n{text}");
 }
 
 #[test]

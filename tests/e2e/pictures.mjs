@@ -56,6 +56,17 @@ function comparison() {
   return picture[1];
 }
 
+// A start in which the key is an agent's name, a display name and a status.
+function timeline(key) {
+  const [started_at, ended_at] = ["2026-01-01T00:00:00Z", "2026-01-01T00:00:05Z"];
+  const row = { display_name: key, workspace_agent_name: key, status: key, stage: "start", started_at, ended_at };
+  const input = JSON.stringify({ agent_script_timings: [row] });
+
+  const done = spawnSync(process.env.ORDERLINT, ["timeline", "-", folder, "--format", "svg"], { input, encoding: "utf8" });
+  assert.equal(done.status, 0, `${done.error ?? done.stderr}`);
+  return done.stdout;
+}
+
 // Mermaid expects a browser. jsdom measures nothing, so everything is given one size.
 const { window } = new JSDOM("<body></body>", { pretendToBeVisual: true });
 Object.assign(globalThis, { window, document: window.document, CSSStyleSheet: window.CSSStyleSheet });
@@ -104,6 +115,10 @@ for (const key of keys) {
     const found = await read(graph(folder, format));
     assert.deepEqual(plain(found), plain([...labels, ...expected]), `${format}, key ${JSON.stringify(key)}: ${found}`);
   }
+
+  const bars = readers.svg(timeline(key));
+  // Characters that cannot be seen are spelled out.
+  assert.ok(/[\p{C}]/u.test(key) || bars.includes(`"${key}"`), `timeline, key ${JSON.stringify(key)}: ${bars}`);
 
   const changed = plain(await readers.mermaid(comparison()));
   assert.ok(changed.includes(plain([`s${index}`])[0]), `compare, key ${JSON.stringify(key)}: ${changed}`);

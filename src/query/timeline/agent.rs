@@ -25,6 +25,8 @@ pub struct Agent<'a> {
     pub races: Vec<&'a Suspected>,
     /// `None` if the rules make a cycle.
     pub prediction: Option<Prediction<'a>>,
+    /// By script, its index in `namesakes`.
+    names: FxHashMap<usize, usize>,
     graph: &'a Graph,
 }
 
@@ -33,7 +35,7 @@ pub struct Run<'a> {
     /// `None` if no script has the row's name, or if it would be a guess.
     pub script: Option<usize>,
     pub blocks_login: bool,
-    pub is_critical: bool,
+    is_critical: bool,
     /// The runs whose failures are at the root of its skip.
     pub skipped_by: Vec<usize>,
 }
@@ -49,10 +51,12 @@ impl<'a> Agent<'a> {
         for (index, row) in rows.iter().enumerate() {
             namesakes.entry(&row.display_name).or_default().rows.push(index);
         }
+        let mut names = FxHashMap::default();
         for &script in &scripts {
             let name = graph.facts[script].display_name.as_deref();
-            if let Some(known) = name.and_then(|name| namesakes.get_mut(name)) {
+            if let Some((index, _, known)) = name.and_then(|name| namesakes.get_full_mut(name)) {
                 known.scripts.push(script);
+                names.insert(script, index);
             }
         }
 
@@ -86,6 +90,7 @@ impl<'a> Agent<'a> {
             critical_path: Vec::new(),
             races: Vec::new(),
             prediction: None,
+            names,
             graph,
         };
         agent.trace_critical_path();
@@ -97,8 +102,13 @@ impl<'a> Agent<'a> {
 
     /// `None` if no row has the name of the script, or if it is another agent's.
     pub fn namesakes_of(&self, script: usize) -> Option<&Namesakes> {
-        let named = self.namesakes.get(self.graph.facts[script].display_name.as_deref()?)?;
-        named.scripts.binary_search(&script).is_ok().then_some(named)
+        self.names.get(&script).map(|&name| &self.namesakes[name])
+    }
+
+    /// Some of the scripts that a run may be, if it is not matched.
+    pub fn candidates(&self, run: &Run) -> impl Iterator<Item = usize> {
+        let scripts = self.namesakes[&*run.row.display_name].scripts.iter().copied();
+        scripts.take(if run.script.is_some() { 0 } else { limits::NAMED_SCRIPTS })
     }
 
     pub fn row_of(&self, script: usize) -> Option<&'a Row> {
@@ -189,7 +199,7 @@ impl<'a> Agent<'a> {
             while let Some(cause) = pending.pop() {
                 for &victim in victims.get(&cause).into_iter().flatten() {
                     let known = &mut self.runs[victim].skipped_by;
-                    if known.last() != Some(&failure) && known.len() < limits::SKIP_CAUSES {
+                    if known.last() != Some(&failure) && known.len() < limits::NAMED_SCRIPTS {
                         known.push(failure);
                         pending.push(victim);
                     }

@@ -12,6 +12,7 @@ pub use matching::Namesakes;
 pub use prediction::Prediction;
 pub use record::{Microseconds, Record, RecordError, Row};
 
+use super::size::{self, TooLarge};
 use super::{Graph, Phase};
 
 pub struct Timeline<'a> {
@@ -38,7 +39,7 @@ pub enum Absence {
 }
 
 impl<'a> Timeline<'a> {
-    pub fn new(graph: &'a Graph, record: &'a Record) -> Self {
+    pub fn new(graph: &'a Graph, record: &'a Record) -> Result<Self, TooLarge> {
         let mut by_agent: FxHashMap<Option<&str>, Vec<usize>> = FxHashMap::default();
         let mut starting = Vec::new();
         for (index, script) in graph.plan.scripts.iter().enumerate() {
@@ -71,7 +72,8 @@ impl<'a> Timeline<'a> {
             };
             unreported.push(Unreported { script, agent, reason });
         }
-        Self { graph, agents, unreported }
+        size::check_timeline(&graph.plan, &agents)?;
+        Ok(Self { graph, agents, unreported })
     }
 
     /// Why a start script has no row, if it has none.

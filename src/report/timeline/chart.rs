@@ -1,91 +1,98 @@
 //! What both pictures of an agent's start show: a bar for each script, on a time axis.
 
+use indexmap::IndexMap;
+
 use super::{SECOND, View, length, outcome, quoted};
 use crate::query::timeline::{Absence, Agent, Microseconds};
-use crate::query::{Form, Graph};
+use crate::query::{Form, Script};
 use crate::report::text::clean;
 
 pub struct Chart {
+    /// In the order in which they began, but with those of one module together.
     pub bars: Vec<Bar>,
     pub login: Option<Microseconds>,
     /// Where the axis ends. It is never 0.
     pub end: Microseconds,
 }
 
+#[derive(Default)]
 pub struct Bar {
-    /// The script's address without the kinds of its blocks, or else the row's display name.
+    /// The address of the module whose bars begin with this one. On a line of its own, a long
+    /// address takes no room from the axis.
+    pub heading: Option<String>,
+    pub is_in_module: bool,
+    /// The script's name within its module, or else the row's display name.
     pub label: String,
     /// The script's full address and display name.
     pub tooltip: String,
     /// `None` if it reported no end.
     pub interval: Option<(Microseconds, Microseconds)>,
     pub tone: Tone,
-    pub is_critical: bool,
-    /// The bar before it on the critical path.
-    pub previous: Option<usize>,
+    /// Its place on the critical path.
+    pub critical_step: Option<usize>,
     pub blocks_login: bool,
     /// How long it took, and how it ended.
     pub note: String,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Tone {
-    Ran,
+    #[default]
+    Plain,
     Failed,
     /// It was skipped, or canceled before it began.
     Skipped,
-    Unreported,
 }
 
 impl Chart {
     pub fn new(view: &View, agent: &Agent) -> Self {
         let graph = view.timeline.graph;
-        let mut bars = Vec::new();
+        let mut bars = Vec::from_iter(
+            agent
+                .runs
+                .iter()
+                .enumerate()
+                .map(|(index, run)| (run.script, Bar::of_run(view, agent, index))),
+        );
+        for (step, &(run, _)) in agent.critical_path.iter().enumerate() {
+            bars[run].1.critical_step = Some(step);
+        }
 
-        for (index, run) in agent.runs.iter().enumerate() {
-            let row = run.row;
-            let tone = match (row.has_run(), row.has_failed()) {
-                (false, _) => Tone::Skipped,
-                (true, true) => Tone::Failed,
-                (true, false) => Tone::Ran,
+        let has_no_end = |&&script: &&usize| {
+            view.timeline.absence(script).is_some_and(|reason| reason != Absence::Unidentified)
+        };
+        bars.extend(agent.scripts.iter().filter(has_no_end).map(|&index| {
+            let script = &graph.plan.scripts[index];
+            let bar = Bar {
+                label: label(script),
+                tooltip: clean(&script.address).into(),
+                blocks_login: graph.blocks_login(index),
+                note: "no end".into(),
+                ..Bar::default()
             };
-            let duration = row.has_run().then(|| length(row.duration()));
-            let name = quoted(&row.display_name);
-            bars.push(Bar {
-                label: run.script.map_or(name.clone(), |script| label(graph, script)),
-                tooltip: match run.script {
-                    Some(_) => format!("{}; {name}", view.name(agent, index)),
-                    None => format!("{name}; not matched to a script"),
-                },
-                interval: Some((row.start, row.end)),
-                tone,
-                is_critical: run.is_critical,
-                previous: None,
-                blocks_login: run.blocks_login,
-                note: Vec::from_iter(duration.into_iter().chain(outcome(row))).join(", "),
-            });
-        }
-        for pair in agent.critical_path.windows(2) {
-            bars[pair[1].0].previous = Some(pair[0].0);
-        }
+            (Some(index), bar)
+        }));
 
-        for &script in &agent.scripts {
-            if view.timeline.absence(script).is_some_and(|reason| reason != Absence::Unidentified) {
-                bars.push(Bar {
-                    label: label(graph, script),
-                    tooltip: clean(&graph.plan.scripts[script].address).into(),
-                    interval: None,
-                    tone: Tone::Unreported,
-                    is_critical: false,
-                    previous: None,
-                    blocks_login: graph.blocks_login(script),
-                    note: "no end".into(),
-                });
+        // A bar that is in no module is a group of its own.
+        let mut groups: IndexMap<Result<usize, usize>, Vec<Bar>> = IndexMap::new();
+        for (index, (script, mut bar)) in bars.into_iter().enumerate() {
+            let module = script
+                .map(|script| graph.plan.scripts[script].module)
+                .filter(|&module| module != 0);
+            let group = groups.entry(module.ok_or(index)).or_default();
+            if let Some(module) = module {
+                bar.heading =
+                    group.is_empty().then(|| clean(&graph.plan.modules[module].address).into());
+                bar.is_in_module = true;
             }
+            group.push(bar);
         }
 
-        let login = agent.login.filter(|_| !agent.may_log_in_later());
-        Self { bars, login, end: agent.ready.max(1) }
+        Self {
+            bars: groups.into_values().flatten().collect(),
+            login: agent.login.filter(|_| !agent.may_log_in_later()),
+            end: agent.ready.max(1),
+        }
     }
 
     /// How far along an axis of this `width` a time lies.
@@ -111,12 +118,36 @@ impl Chart {
     }
 }
 
-/// Such as `git[0].clone`, which `why` takes too.
-fn label(graph: &Graph, script: usize) -> String {
-    let mut steps =
-        Vec::from_iter(graph.plan.path(script).map(|step| format!("{}{}", step.name, step.key)));
-    if graph.plan.scripts[script].form == Form::Agent {
-        steps.push("startup_script".into());
+impl Bar {
+    fn of_run(view: &View, agent: &Agent, index: usize) -> Self {
+        let run = &agent.runs[index];
+        let (row, name) = (run.row, quoted(&run.row.display_name));
+        let duration = row.has_run().then(|| length(row.duration()));
+
+        let (label, tooltip) =
+            match run.script.map(|script| &view.timeline.graph.plan.scripts[script]) {
+                Some(script) => (label(script), format!("{}; {name}", clean(&script.address))),
+                None => (name.clone(), format!("{name}; not matched to a script")),
+            };
+        Self {
+            label,
+            tooltip,
+            interval: Some((row.start, row.end)),
+            tone: match (row.has_run(), row.has_failed()) {
+                (false, _) => Tone::Skipped,
+                (true, true) => Tone::Failed,
+                (true, false) => Tone::Plain,
+            },
+            blocks_login: run.blocks_login,
+            note: Vec::from_iter(duration.into_iter().chain(outcome(row))).join(", "),
+            ..Self::default()
+        }
     }
-    clean(&steps.join(".")).into()
+}
+
+fn label(script: &Script) -> String {
+    match script.form {
+        Form::Agent => script.argument.clone(),
+        _ => clean(&format!("{}{}", script.step.name, script.step.key)).into(),
+    }
 }

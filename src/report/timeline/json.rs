@@ -11,9 +11,6 @@ use crate::report::Place;
 use crate::report::graph::json::{Placed, SuspectedWait};
 use crate::report::json::{VERSION, write_document};
 
-/// A row lists no more of the scripts that it could be, since thousands may share its name.
-const MOST_CANDIDATES: usize = 20;
-
 #[derive(Serialize)]
 struct Document<'a> {
     version: u32,
@@ -127,8 +124,7 @@ fn agent<'a>(view: &View<'a>, agent: &timeline::Agent<'a>) -> Agent<'a> {
     let mut unmatched_rows = Vec::new();
     for run in &agent.runs {
         let Some(script) = run.script else {
-            let candidates = agent.namesakes[&*run.row.display_name].scripts.iter().copied();
-            let candidates = candidates.take(MOST_CANDIDATES).map(address).collect();
+            let candidates = agent.candidates(run).map(address).collect();
             unmatched_rows.push(Unmatched { run: Run::new(run.row), candidates });
             continue;
         };

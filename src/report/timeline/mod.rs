@@ -36,11 +36,11 @@ fn quoted(display_name: &str) -> String {
     format!("\"{}\"", words::clip(&clean(display_name)))
 }
 
-/// Such as `0.25 s`, `42.0 s` or `4m 05s`.
+/// Such as `250 ms`, `42.0 s` or `4m 05s`.
 fn length(time: Microseconds) -> String {
     let whole = time.saturating_add(SECOND / 2) / SECOND;
     match whole {
-        _ if time < SECOND => format!("{:.2} s", seconds(time)),
+        _ if time < SECOND => format!("{} ms", time / 1_000),
         ..100 => format!("{:.1} s", seconds(time)),
         ..3_600 => format!("{}m {:02}s", whole / 60, whole % 60),
         _ => format!("{}h {:02}m", whole / 3_600, whole / 60 % 60),

@@ -1,5 +1,6 @@
 //! The charts of a recorded start as SVG.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::chart::{Bar, Chart, Tone};
@@ -16,6 +17,7 @@ const AXIS: f64 = 480.0;
 const BAR: f64 = 12.0;
 const MOST_TICKS: usize = 9;
 const LONGEST_LABEL: usize = 52;
+const LONGEST_HEADING: usize = 72;
 
 /// Marks differ in shape or in lightness too, so the picture reads without colour.
 const STYLE: &str = "\
@@ -56,11 +58,13 @@ pub fn document(view: &View) -> String {
 
     let bars = charts.iter().flat_map(|(_, chart)| &chart.bars);
     let labels = bars.clone().map(|bar| text_width(&fit(&bar.label, LONGEST_LABEL), FONT));
+    let headings = bars.clone().filter_map(|bar| bar.heading.as_ref());
+    let headings = headings.map(|heading| text_width(&fit(heading, LONGEST_HEADING), SMALL_FONT));
     let notes = bars.map(|bar| text_width(&bar.note, SMALL_FONT));
-    let left = 4.0 * MARGIN + labels.fold(0.0, f64::max);
+    let left = 5.0 * MARGIN + labels.chain(headings).fold(0.0, f64::max);
     let titles = charts.iter().map(|(title, _)| text_width(title, FONT) + 3.0 * MARGIN);
     let width =
-        titles.fold(left + AXIS + notes.fold(0.0, f64::max) + 2.0 * MARGIN, f64::max).max(680.0);
+        titles.fold(left + AXIS + notes.fold(0.0, f64::max) + 3.0 * MARGIN, f64::max).max(680.0);
 
     let mut drawing = Drawing { svg: String::new(), left, width };
     let mut top = MARGIN;
@@ -74,8 +78,13 @@ pub fn document(view: &View) -> String {
 impl Drawing {
     /// Returns where its frame ends.
     fn chart(&mut self, title: &str, chart: &Chart, top: f64) -> f64 {
-        let middle = |row: usize| top + HEAD + (row as f64 + 0.5) * ROW;
-        let (first, last) = (top + HEAD, top + HEAD + chart.bars.len() as f64 * ROW);
+        let first = top + HEAD;
+        let mut last = first;
+        let mut middles = Vec::new();
+        for bar in &chart.bars {
+            last += if bar.heading.is_some() { 2.0 * ROW } else { ROW };
+            middles.push(last - ROW / 2.0);
+        }
         let bottom = last + if chart.login.is_some() { ROW } else { MARGIN };
         let left = self.left;
         let x = |time: Microseconds| (left + chart.position(time, AXIS)).round();
@@ -92,26 +101,30 @@ impl Drawing {
             self.text("small middle", x(login), last + 9.0, &format!("login, {}", length(login)));
         }
 
-        for (row, bar) in chart.bars.iter().enumerate() {
-            let Some((before, (start, _))) = bar.previous.zip(bar.interval) else { continue };
-            let released = x(chart.bars[before].interval.map_or(0, |(_, end)| end));
-            self.path(
-                "link",
-                format!("M{released} {}V{}H{}", middle(before), middle(row), x(start)),
-            );
+        let rows = chart.bars.iter().zip(middles);
+        let critical =
+            rows.clone().filter_map(|(bar, y)| Some((bar.critical_step?, (bar.interval?, y))));
+        let critical = Vec::from_iter(BTreeMap::from_iter(critical).into_values());
+        for (((_, end), from), ((start, _), to)) in critical.iter().zip(critical.iter().skip(1)) {
+            self.path("link", format!("M{} {from}V{to}H{}", x(*end), x(*start)));
         }
-        for (row, bar) in chart.bars.iter().enumerate() {
-            self.bar(bar, bar.interval.map(|(start, end)| (x(start), x(end))), middle(row));
+
+        for (bar, y) in rows {
+            self.bar(bar, bar.interval.map(|(start, end)| (x(start), x(end))), y);
         }
         bottom
     }
 
     fn bar(&mut self, bar: &Bar, sides: Option<(f64, f64)>, y: f64) {
         self.add(format!("<g><title>{}</title>", escape(&fit(&bar.tooltip, 1_000))));
+        if let Some(heading) = &bar.heading {
+            self.text("small", 3.0 * MARGIN, y - ROW + 3.0, &fit(heading, LONGEST_HEADING));
+        }
         if bar.blocks_login {
             self.mark("blocking", 2.0 * MARGIN, y);
         }
-        self.text("label", 3.0 * MARGIN, y, &fit(&bar.label, LONGEST_LABEL));
+        let indent = if bar.is_in_module { MARGIN } else { 0.0 };
+        self.text("label", 3.0 * MARGIN + indent, y, &fit(&bar.label, LONGEST_LABEL));
 
         if let Some((start, end)) = sides {
             if start > self.left {
@@ -119,22 +132,19 @@ impl Drawing {
             }
             match bar.tone {
                 Tone::Skipped => self.mark("skipped", start, y),
-                _ => {
-                    self.rectangle(if bar.is_critical { "critical" } else { "ran" }, start, end, y)
-                }
+                _ => self.rectangle(
+                    if bar.critical_step.is_some() { "critical" } else { "ran" },
+                    start,
+                    end,
+                    y,
+                ),
             }
             if bar.tone == Tone::Failed {
                 self.mark("failed", end + 8.0, y);
             }
         }
 
-        let gap = if bar.tone == Tone::Failed { 18.0 } else { 9.0 };
-        self.text(
-            "small",
-            sides.map_or(self.left, |(_, end)| end) + gap,
-            y,
-            &fit(&bar.note, LONGEST_LABEL),
-        );
+        self.text("small", self.left + AXIS + 2.0 * MARGIN, y, &fit(&bar.note, LONGEST_LABEL));
         self.add("</g>".into());
     }
 

@@ -19,19 +19,21 @@ const SKIPPED: char = 'o';
 const LOGIN: char = '|';
 const BLOCKS_LOGIN: char = '*';
 
-const LEGEND: [(char, &str); 7] = [
+const LEGEND: [(char, &str); 6] = [
     (CRITICAL, "critical path"),
     (OTHER, "ran"),
     (WAITING, "waited"),
     (FAILED, "failed"),
     (SKIPPED, "skipped"),
-    (LOGIN, "login"),
     (BLOCKS_LOGIN, "blocks login"),
 ];
 
 pub fn draw(chart: &Chart, palette: Palette, columns: usize) -> String {
-    let labels =
-        Vec::from_iter(chart.bars.iter().map(|bar| fit(&bar.label, (columns * 2 / 5).max(12))));
+    let label = |bar: &Bar| {
+        let indent = if bar.is_in_module { "  " } else { "" };
+        fit(&format!("{indent}{}", bar.label), (columns * 2 / 5).max(12))
+    };
+    let labels = Vec::from_iter(chart.bars.iter().map(label));
     let label_width = labels.iter().map(|label| label.width()).max().unwrap_or(0);
     let note_width = chart.bars.iter().map(|bar| bar.note.width()).max().unwrap_or(0);
     // Beside the bars are the mark of a script that blocks login, three spaces and the login's cell.
@@ -54,12 +56,21 @@ pub fn draw(chart: &Chart, palette: Palette, columns: usize) -> String {
 
         let stretches = track.chunk_by(|one, other| one == other);
         let track: String = stretches.map(|cells| paint(palette, cells, bar.tone)).collect();
+        lines.extend(
+            bar.heading.iter().map(|heading| format!("  {}", fit(heading, columns.max(20) - 2))),
+        );
         lines.push(format!("{mark} {} {track} {}", pad(&label, label_width), bar.note));
+    }
+
+    if let Some(login) = chart.login {
+        let indent =
+            " ".repeat(label_width + 3 + chart.position(login, cells as f64).round() as usize);
+        lines.push(format!("{indent}{} login", paint(palette, &[LOGIN], Tone::Plain)));
     }
 
     let used = LEGEND.iter().zip(is_used).filter(|(_, is_used)| *is_used);
     let legend = used.map(|((symbol, meaning), _)| {
-        format!("{} {meaning}", paint(palette, &[*symbol], Tone::Ran))
+        format!("{} {meaning}", paint(palette, &[*symbol], Tone::Plain))
     });
     lines.push(Vec::from_iter(legend).join("  "));
     lines.join("\n")
@@ -75,11 +86,11 @@ fn track(chart: &Chart, bar: &Bar, cells: usize) -> Vec<char> {
         let first = cell(start).min(cells - 1);
         let last = cell(end).max(first + 1) - 1;
         track[..first].fill(WAITING);
-        track[first..=last].fill(if bar.is_critical { CRITICAL } else { OTHER });
+        track[first..=last].fill(if bar.critical_step.is_some() { CRITICAL } else { OTHER });
         match bar.tone {
             Tone::Failed => track[last] = FAILED,
             Tone::Skipped => track[last] = SKIPPED,
-            Tone::Ran | Tone::Unreported => {}
+            Tone::Plain => {}
         }
     }
 

@@ -6,7 +6,6 @@ use indexmap::IndexMap;
 
 use super::chart::Chart;
 use super::{SECOND, View, headline, length, milestones, terminal};
-use crate::diagnostic::words;
 use crate::query::timeline::{Absence, Agent, Row};
 use crate::query::{Means, Suspected};
 use crate::report::graph::{address, evidence, file_and_line, requirement, section};
@@ -36,7 +35,7 @@ pub fn write(out: &mut dyn Write, view: &View, palette: Palette, columns: usize)
         paragraphs.extend(list("Races that overlapped:", races(view, agent), MOST_RACES));
         paragraphs.extend(list(
             "With the rules as they are now:",
-            prediction(view, agent),
+            prediction(view, agent, columns),
             MOST_LINES,
         ));
         paragraphs.push(terminal::draw(&Chart::new(view, agent), palette, columns));
@@ -104,12 +103,11 @@ fn failures(view: &View, agent: &Agent) -> Vec<String> {
     }
 
     let line = |(run, victims): (usize, Vec<usize>)| {
-        let mut line = format!("{} {}", view.name(agent, run), ending(agent.runs[run].row));
-        if !victims.is_empty() {
-            let names = victims.into_iter().map(|victim| view.name(agent, victim));
-            line += &format!(", which skipped {}", words::some_of(names));
-        }
-        line
+        let heading = format!("{} {}", view.name(agent, run), ending(agent.runs[run].row));
+        let skips = victims
+            .into_iter()
+            .map(|victim| format!("  which skipped {}", view.name(agent, victim)));
+        section(&heading, skips, MOST_LINES).replace('\n', "\n  ")
     };
     victims.into_iter().chain(others).map(line).collect()
 }
@@ -145,7 +143,7 @@ fn races(view: &View, agent: &Agent) -> Vec<String> {
     lines.chain(std::iter::repeat(String::new())).take(agent.races.len()).collect()
 }
 
-fn prediction(view: &View, agent: &Agent) -> Vec<String> {
+fn prediction(view: &View, agent: &Agent, columns: usize) -> Vec<String> {
     let graph = view.timeline.graph;
     let Some(prediction) = &agent.prediction else {
         return vec!["There is no prediction, since the rules make a cycle.".into()];
@@ -156,7 +154,13 @@ fn prediction(view: &View, agent: &Agent) -> Vec<String> {
 
     let mut lines =
         vec![format!("Predicted: {}.", milestones(prediction.login, prediction.ready, [false; 2]))];
-    lines.extend(view.prediction_caveats(agent));
+    let wrapping = textwrap::Options::new(columns.saturating_sub(2))
+        .subsequent_indent("    ")
+        .break_words(false)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    lines.extend(
+        view.prediction_caveats(agent).iter().map(|caveat| textwrap::fill(caveat, &wrapping)),
+    );
 
     let goal = if prediction.login.is_some() { "Login would come" } else { "It would be ready" };
     if let Some(saving) = &prediction.saving {

@@ -135,3 +135,23 @@ fn an_address_that_names_nothing_gets_the_nearest_name() {
         }
     }
 }
+
+#[test]
+fn a_display_name_serves_where_it_fits_one_script() {
+    let shown = |name, display: &str| script(name, &format!("display_name = \"{display}\""));
+    let project = Project::with(
+        [
+            AGENT,
+            &shown("a", "Clone it"),
+            &shown("b", "a"),
+            &shown("c", "Twin"),
+            &shown("d", "Twin"),
+        ]
+        .concat(),
+    );
+    for typed in ["Clone it", "clone IT", "a"] {
+        assert_eq!(outcomes(&project, typed), ["a fails"], "{typed}");
+    }
+    assert_has(&project.run(&["why", "Twin"]).stderr, "several: coder_script.c and coder_script.d");
+    assert_has(&project.run(&["why", "Clone ti"]).stderr, "did you mean `Clone it`?");
+}

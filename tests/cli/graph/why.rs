@@ -155,3 +155,71 @@ fn a_cycle_is_shown_both_ways() {
         "in a cycle, since coder_script.build waits for coder_script.install",
     );
 }
+
+#[test]
+fn one_script_gets_all_that_it_waits_for() {
+    let answers = ["migrate", "Start the editor", "stop_database", "configure"].map(|run| {
+        let output = example(&["why", run, "examples/ordered"]);
+        assert_eq!((output.status, &*output.stderr), (0, ""));
+        format!("$ why {run}\n{}", output.stdout)
+    });
+    insta::assert_snapshot!(answers.join("\n"));
+}
+
+#[test]
+fn what_a_failure_does_to_one_script_agrees_with_fail() {
+    let units = [unit("db", "", true), unit("bare", "", false), unit("app", "db bare", true)];
+    let rules = [
+        waits("db", "a", ""),
+        waits("z", "app b", ""),
+        waits("b", "c", COMPLETION),
+        waits("z", "d", ""),
+        waits("d", "e", ""),
+    ];
+    let project =
+        Project::with(scripts(&["a", "b", "c", "d", "e", "z"]) + &units.concat() + &rules.concat());
+
+    for (victim, count) in [("coder_script.z", 8), ("coder_script.app", 3)] {
+        let found = project.run(&["why", victim, "--format", "json"]).json();
+        let waits = found["answers"][0]["waits_for"].as_array().unwrap();
+        assert_eq!(waits.len(), count);
+
+        for wait in waits {
+            let graph = graph_json(&project, &["--fail", text(&wait["after"])]);
+            let mut outcomes = graph["outcomes"].as_array().unwrap().iter();
+            let outcome = outcomes.find(|outcome| outcome["address"] == victim).unwrap();
+            assert_eq!(wait["on_failure"], outcome["outcome"], "{wait}");
+        }
+    }
+    let found = project.run(&["why", "z", "--format", "json"]).json();
+    let skipping = ["app", "b", "d", "e"].map(|name| format!("coder_script.{name}"));
+    assert_eq!(found["answers"][0]["skipped_by"], json!(skipping));
+}
+
+#[test]
+fn a_second_word_is_a_folder_only_if_it_cannot_be_a_script() {
+    let project =
+        Project::with(scripts(&["a"]) + &call("git", "")).file("git/main.tf", module(&["x"]));
+    assert_has(&why(&project, "a", "git"), "coder_script.a and module.git race");
+    assert_has(&why(&project, "x", "./git"), "coder_script.x waits for no other script");
+
+    let project = Project::empty().file("one/main.tf", scripts(&["a"])).file("two/main.tf", AGENT);
+    assert_has(&why(&project, "a", "one"), "coder_script.a waits for no other script");
+}
+
+#[test]
+fn json_has_the_chain_or_the_rule() {
+    let ask =
+        |run, after| example(&["why", run, after, "examples/ordered", "--format", "json"]).json();
+
+    let ordered = &ask("editor", "clone")["answers"][0];
+    assert_eq!(
+        column(&ordered["ordered"]["examples"][0], "chain", "requires"),
+        ["completion", "success"]
+    );
+    assert_eq!((&ordered["unordered"]["count"], &ordered["rule"]), (&json!(0), &Value::Null));
+
+    let racing = &ask("editor", "migrate")["answers"][0];
+    assert_eq!(racing["rule"]["after"], json!(["coder_script.migrate"]));
+    assert_eq!(ask("backup", "install")["answers"], json!([]));
+}

@@ -108,7 +108,7 @@ fn the_page_goes_from_a_slow_start_to_a_faster_one() {
                 assert_has(&template, &old);
                 template = template.replacen(&old, &new, 1);
             }
-            (_, lines) => lines.lines().for_each(|line| assert_has(&printed, &format!("{line}\n"))),
+            (_, lines) => lines.lines().for_each(|line| assert_has(&printed, line)),
         }
     }
 

@@ -84,3 +84,13 @@ fn thousands_of_failures_above_thousands_of_skips_stay_small() {
     let found = agent(&project, &record(rows.chain([row("hub", 1, 1, "skipped")])));
     assert_eq!(run_of(&found, "b[1499]")["skipped_by"].as_array().unwrap().len(), 20);
 }
+
+#[test]
+fn a_key_that_would_make_gigabytes_of_output_is_refused() {
+    let key = format!("for_each = toset([\"{}\"])", "k".repeat(100_000));
+    let project = Project::with(AGENT.to_owned() + &named("a", &key));
+
+    let output = run(&project, record((0..2_000).map(|_| ok("a", 0, 1))).to_string(), &[]);
+    assert_eq!((output.status, &*output.stdout), (2, ""));
+    assert_has(&output.stderr, "shorten the keys");
+}

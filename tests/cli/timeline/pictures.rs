@@ -1,13 +1,17 @@
 //! The bars, in a terminal and as SVG. That the SVG is well formed, whatever the names, is shown by
 //! `tests/e2e/pictures.sh`.
 
+use std::collections::BTreeSet;
+
+use unicode_width::UnicodeWidthStr;
+
 use super::*;
 
 #[test]
 fn thirty_scripts_with_long_addresses_fit_the_terminal() {
     let call = r#"
         module "development_environment_toolchains" {
-          for_each = toset([for index in range(30) : "言語-runtime-number-${index}"])
+          for_each = toset([for index in range(30) : "言語-runtime-with-a-very-long-name-number-${index}"])
           source   = "./m"
           agent_id = coder_agent.main.id
           name     = each.key
@@ -16,14 +20,15 @@ fn thirty_scripts_with_long_addresses_fit_the_terminal() {
     let inner = script("install", "agent_id = var.agent_id\ndisplay_name = var.name");
     let project = Project::with(AGENT.to_owned() + call)
         .file("m/main.tf", "variable \"agent_id\" {}\nvariable \"name\" {}\n".to_owned() + &inner);
-    let rows =
-        record((0..30).map(|index| ok(&format!("言語-runtime-number-{index}"), 0, 10 * index)));
+    let rows = record((0..30).map(|index| {
+        ok(&format!("言語-runtime-with-a-very-long-name-number-{index}"), 0, 10 * index)
+    }));
 
     let output = timeline(&project, &rows, &[]).stdout;
-    let bars = Vec::from_iter(output.lines().filter(|line| line.contains('…')));
-    let labels = bars.iter().map(|line| line.split_whitespace().next());
-    assert_eq!(labels.collect::<std::collections::BTreeSet<_>>().len(), 30, "{output}");
-    assert!(bars.iter().all(|line| unicode_width::UnicodeWidthStr::width(*line) <= 80), "{output}");
+    let picture = Vec::from_iter(output.split("\n\n").last().unwrap().lines());
+    let headings = BTreeSet::from_iter(picture.iter().filter(|line| line.contains("module.")));
+    assert_eq!((headings.len(), picture.len()), (30, 62), "{output}");
+    assert!(picture.iter().all(|line| line.width() <= 80), "{output}");
 }
 
 #[test]
