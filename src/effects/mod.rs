@@ -11,7 +11,7 @@ mod locks;
 mod packages;
 pub mod path;
 mod roles;
-mod server;
+pub mod server;
 mod server_table;
 
 use std::ops::Range;
