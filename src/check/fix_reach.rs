@@ -9,8 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::coder::Template;
 use crate::diagnostic::{Diagnostic, Safety};
 use crate::source::{FileId, Sources, Span};
-use crate::syntax::{Body, Expr, is_name_character};
-use crate::terraform::{Declaration, Given, Module, NodeId, Tree};
+use crate::syntax::Expr;
+use crate::terraform::references::{Follow, Mentions, Walk};
+use crate::terraform::{Given, Module, NodeId, Tree};
 use crate::workspace::Settings;
 
 pub fn limit_fixes(template: &Template, settings: &Settings, diagnostics: &mut [Diagnostic]) {
@@ -53,7 +54,8 @@ fn is_editable(sources: &Sources, data_folder: &Path, span: Span) -> bool {
 /// Where the template's variables get their values.
 fn variable_values(template: &Template, settings: &Settings) -> Places {
     let root = template.tree().root();
-    let defaults = root.variables.values().filter_map(|it| it.block.body.value("default"));
+    let defaults =
+        root.variables.values().filter_map(|variable| variable.block.body.value("default"));
     let mut spans: Vec<Span> = defaults.map(|expr| expr.span).collect();
 
     for (_, given) in &settings.variables {
@@ -91,120 +93,90 @@ impl Places {
         let before = &spans[..spans.partition_point(|span| span.start <= inner.start)];
         before.last().is_some_and(|span| span.contains(inner))
     }
-}
 
-/// A local or a variable, by its module, its root (`local` or `var`) and its name.
-type Name = (NodeId, &'static str, String);
-
-/// Where the values of a template go.
-#[derive(Default)]
-struct Flow<'a> {
-    /// The expressions that give each name its value.
-    definitions: FxHashMap<Name, Vec<(NodeId, &'a Expr)>>,
-    /// The text of ordering rules.
-    rules: Vec<Span>,
+    fn overlap(&self, other: Span) -> bool {
+        let spans = self.0.get(&other.file).map_or(&[][..], Vec::as_slice);
+        let before = &spans[..spans.partition_point(|span| span.start < other.end)];
+        before.last().is_some_and(|span| span.end > other.start)
+    }
 }
 
 /// The rules, and the expressions whose values reach rules and nothing else.
 fn private_places(tree: &Tree, sources: &Sources) -> Places {
-    let Flow { mut definitions, rules } = Flow::new(tree);
+    let rules: Vec<Span> = tree.modules().flat_map(|(_, module)| rule_spans(module)).collect();
+    let definitions: Vec<Definition> =
+        tree.modules().flat_map(|(node, module)| definitions(tree, node, module)).collect();
+    let defining = definitions.iter().map(|definition| definition.value.span);
+    let accounted_for = Places::new(defining.chain(rules.iter().copied()));
 
-    let defining = definitions.values().flatten().map(|(_, expr)| expr.span);
-    let comments = tree.modules().flat_map(|(_, module)| module.comments.iter().copied());
-    let accounted_for = Places::new(defining.chain(comments).chain(rules.iter().copied()));
-    let mut exposed = Vec::new();
-    for (node, module) in tree.modules() {
-        exposed.extend(names_outside(&accounted_for, sources, node, module));
-    }
-
-    // Whatever defines an exposed name is public, through any call of its module.
+    // Whatever defines a name that anything else mentions is public, through any call of its module.
+    let mut mentions = FxHashMap::default();
     let mut public = FxHashSet::default();
-    while let Some(name) = exposed.pop() {
-        for (node, expr) in definitions.remove(&name).unwrap_or_default() {
-            public.insert(expr.span);
-            exposed.extend(names_in(node, expr));
+    let mut walk = Walk::new(tree, Follow::Values);
+    for Definition { module, root, name, node, value } in &definitions {
+        let known = mentions.entry(&module.folder).or_insert_with(|| Mentions::of(sources, module));
+        let mut mentioned = known.to(&format!("{root}.{name}")).iter();
+        if module.may_declare(name) || mentioned.any(|mention| !accounted_for.contain(mention.span))
+        {
+            public.insert(value.span);
+            walk.add(*node, value);
         }
     }
+    for used in walk {
+        public.extend(used.sources(tree).into_iter().map(|(_, value)| value.span));
+    }
 
-    let unexposed = definitions.into_values().flatten().map(|(_, expr)| expr.span);
-    Places::new(unexposed.filter(|span| !public.contains(span)).chain(rules))
+    // Of a local that is read in part, the rest may be private, but we do not look that closely.
+    let public = Places::new(public);
+    let values = definitions.iter().map(|definition| definition.value.span);
+    Places::new(values.filter(|span| !public.overlap(*span)).chain(rules))
 }
 
-const ROOTS: [&str; 2] = ["local", "var"];
-
-/// Searches the text, which also finds the references in blocks that a module does not keep, such
-/// as `provider`, and in those that do not parse.
-fn names_outside(places: &Places, sources: &Sources, node: NodeId, module: &Module) -> Vec<Name> {
-    let mut names = Vec::new();
-
-    for file in module.files.iter().map(|&id| sources.get(id)) {
-        for root in ROOTS {
-            for (at, prefix) in file.text.match_indices(&format!("{root}.")) {
-                if !places.contain(file.span(at..at + prefix.len())) {
-                    let mut words = file.text[at + prefix.len()..].split(|c| !is_name_character(c));
-                    names.extend(words.next().map(|name| (node, root, name.to_owned())));
-                }
-            }
-        }
-    }
-    names
+/// An expression that gives a local or a variable of `module` its value.
+struct Definition<'t> {
+    module: &'t Module,
+    root: &'static str,
+    name: &'t str,
+    /// Where the expression stands, which for an input is in the caller.
+    node: NodeId,
+    value: &'t Expr,
 }
 
-fn names_in(node: NodeId, expr: &Expr) -> impl Iterator<Item = Name> {
-    expr.references().into_iter().filter_map(move |reference| {
-        let root = ROOTS.into_iter().find(|root| *root == reference.root)?;
-        Some((node, root, reference.steps.first()?.attribute()?.to_owned()))
-    })
+fn definitions<'t>(tree: &'t Tree, node: NodeId, module: &'t Module) -> Vec<Definition<'t>> {
+    let mut found = Vec::new();
+    let mut define = |root, name: &'t String, node, value| {
+        found.push(Definition { module, root, name, node, value });
+    };
+
+    for (name, local) in &module.locals {
+        define("local", name, node, &local.value);
+    }
+
+    // The catalogue keeps only some of a module's uses of its inputs.
+    let is_whole = !tree.node(node).provenance.is_catalogued && !module.is_partial;
+    for (name, variable) in &module.variables {
+        if let Some(default) = variable.block.body.value("default") {
+            define("var", name, node, default);
+        }
+        if let Some((caller, call)) = tree.node(node).caller.as_ref().filter(|_| is_whole)
+            && let Some(input) = call.value(name)
+        {
+            define("var", name, *caller, input);
+        }
+    }
+    found
 }
 
-impl<'a> Flow<'a> {
-    fn new(tree: &'a Tree) -> Self {
-        let mut flow = Self::default();
+fn rule_spans(module: &Module) -> Vec<Span> {
+    let declarations = module.declarations.values().chain(&module.strays);
 
-        for (node, module) in tree.modules() {
-            for (name, local) in &module.locals {
-                flow.define((node, "local", name.clone()), node, &local.value);
-            }
-            for (name, variable) in &module.variables {
-                if let Some(default) = variable.block.body.value("default") {
-                    flow.define((node, "var", name.clone()), node, default);
-                }
-            }
-            for call in module.calls() {
-                flow.add_inputs(tree, node, call);
-            }
-
-            let declarations = module.declarations.values().chain(&module.strays);
-            for order in declarations.filter(|it| it.kind == "coder_script_order") {
-                flow.rules.push(order.block.span);
-                flow.add_rule_parts(&order.block.body);
-            }
-        }
-        flow
+    let mut spans = Vec::new();
+    for order in declarations.filter(|declaration| declaration.kind == "coder_script_order") {
+        // An override file puts parts of a block outside its span.
+        let body = &order.block.body;
+        spans.push(order.block.span);
+        spans.extend(body.attributes.iter().map(|attribute| attribute.value.span));
+        spans.extend(body.blocks.iter().map(|block| block.span));
     }
-
-    fn define(&mut self, name: Name, node: NodeId, value: &'a Expr) {
-        self.definitions.entry(name).or_default().push((node, value));
-    }
-
-    fn add_inputs(&mut self, tree: &Tree, node: NodeId, call: &'a Declaration) {
-        let Some(id) = tree.node(node).child(&call.name) else { return };
-        let Some(callee) = tree.node(id).module() else { return };
-
-        // The catalogue keeps only some of a module's uses of its inputs.
-        if tree.node(id).provenance.is_catalogued || callee.is_partial {
-            return;
-        }
-        for argument in &call.block.body.attributes {
-            if callee.variables.contains_key(&argument.name) {
-                self.define((id, "var", argument.name.clone()), node, &argument.value);
-            }
-        }
-    }
-
-    /// An override file puts parts of a block outside its span.
-    fn add_rule_parts(&mut self, body: &Body) {
-        self.rules.extend(body.attributes.iter().map(|attribute| attribute.value.span));
-        self.rules.extend(body.blocks.iter().map(|block| block.span));
-    }
+    spans
 }

@@ -45,6 +45,31 @@ impl Subject {
         }
     }
 
+    /// The template in `folder`, if one of the files that `selection` names concerns it.
+    pub fn if_concerned(
+        workspace: &Workspace,
+        folder: &Path,
+        selection: &Selection,
+        settings: &Settings,
+    ) -> Option<Self> {
+        let target = Target { folder: folder.to_owned(), is_conditional: true };
+        workspace.check_template(&target, selection, settings, settings)?.subject
+    }
+
+    /// Checks it again in another workspace. `settings` have its `.orderlint.toml` in them already.
+    pub fn recheck(&self, workspace: &Workspace, settings: &Settings) -> Recheck {
+        let target = Target { folder: self.folder.clone(), is_conditional: false };
+        let checked = workspace.check_template(&target, &Selection::default(), settings, settings);
+
+        checked.map_or_else(Recheck::default, |checked| Recheck {
+            shown: checked.diagnostics,
+            silenced: checked.silenced,
+            is_unsettled: checked.is_unsettled,
+            has_untried_variables: checked.has_untried_variables,
+            steps: checked.steps,
+        })
+    }
+
     /// The real paths of all that it has read.
     pub fn files(&self, sources: &Sources) -> BTreeSet<PathBuf> {
         let mut ids = self.module_files.clone();
@@ -56,21 +81,5 @@ impl Subject {
 
         let paths = ids.into_iter().map(|id| sources.get(id).real.clone());
         paths.chain(self.other_files.iter().cloned()).collect()
-    }
-}
-
-impl Workspace {
-    /// `settings` are the template's own, with its `.orderlint.toml` in them already.
-    pub fn recheck(&self, folder: &Path, settings: &Settings) -> Recheck {
-        let target = Target { folder: folder.to_owned(), is_conditional: false };
-        let checked = self.check_template(&target, &Selection::default(), settings, settings);
-
-        checked.map_or_else(Recheck::default, |checked| Recheck {
-            shown: checked.diagnostics,
-            silenced: checked.silenced,
-            is_unsettled: checked.is_unsettled,
-            has_untried_variables: checked.has_untried_variables,
-            steps: checked.steps,
-        })
     }
 }

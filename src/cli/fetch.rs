@@ -11,7 +11,7 @@ use super::{Color, Outcome, Session, Status, print, progress};
 use crate::diagnostic::Severity;
 use crate::diagnostic::words::count;
 use crate::fetch::{self, Progress, Refresh, Summary};
-use crate::report::text::{clean, without_commands};
+use crate::report::text::clean;
 use crate::workspace::{Settings, Workspace};
 
 #[derive(Args)]
@@ -86,7 +86,7 @@ fn tell_problems(color: Color, summary: &Summary, severity: Severity) {
 
 fn write_summary(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
     for release in &summary.downloaded {
-        writeln!(out, "Fetched {}", without_commands(&clean(release)))?;
+        writeln!(out, "Fetched {}", clean(release))?;
     }
 
     let counts = [

@@ -5,6 +5,7 @@ mod group;
 mod interrupt;
 mod patch;
 mod prove;
+mod readers;
 mod round;
 mod scratch;
 mod write;
@@ -193,7 +194,7 @@ impl<'a, E> Fixer<'a, E> {
 
     fn set_buffers(&mut self, files: &[Edited]) {
         self.buffered.extend(files.iter().map(|edited| edited.file.real.clone()));
-        let buffers = files.iter().map(|it| (it.file.real.clone(), Some(it.after.clone())));
+        let buffers = files.iter().map(|one| (one.file.real.clone(), Some(one.after.clone())));
         self.workspace.loader.set_buffers(buffers);
     }
 

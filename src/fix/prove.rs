@@ -4,8 +4,11 @@
 //! harm they are halved, and each half is tried on top of the fixes that have passed, until the
 //! harm is down to single fixes. So those that pass are harmless together, as `--fix` makes them.
 
-use super::group::{Claim, Group, groups};
-use super::round::Round;
+use std::collections::BTreeSet;
+
+use super::group::{Claim, Group, Kind, claims, groups};
+use super::readers;
+use super::round::{Round, paths_of};
 use super::scratch::{Fault, Held, Outcome, Scratch};
 use crate::check::Report;
 use crate::diagnostic::{Code, Fix, Touches};
@@ -19,6 +22,10 @@ enum Doubt {
     Breaks,
     #[error("it would bring `{code}`: {message}")]
     Brings { code: Code, message: String },
+    #[error("it would bring `{code}` to the template in {template}: {message}")]
+    BringsElsewhere { template: String, code: Code, message: String },
+    #[error("the template in {template} reads the same text, and {loss}")]
+    TakesWait { template: String, loss: String },
     #[error("values that were not tried may make it wrong")]
     Unsettled,
     #[error("it could not be checked in this run")]
@@ -29,13 +36,25 @@ impl Workspace {
     /// Makes unsafe, or takes away, each fix that is not shown to be harmless. Whatever shows or
     /// makes fixes must call this first.
     pub fn prove_fixes(&self, report: &mut Report) {
-        let groups = groups(self.sources(), report);
+        let claims = claims(report);
+        if claims.is_empty() {
+            return;
+        }
+
+        let mut edited = BTreeSet::new();
+        for claim in claims.iter().filter(|claim| claim.kind != Kind::Form) {
+            let files = paths_of(self.sources(), claim.fix);
+            edited.extend(files.into_iter().map(|file| (file, claim.template)));
+        }
+        let readers = readers::beyond(self, &report.subjects, &edited);
+        let groups = groups(self.sources(), claims, &report.subjects, &readers);
         let doubts = in_parallel(&groups, |group| Prover::new(self, group).run());
 
         for (index, doubt) in doubts.into_iter().flatten() {
             let finding = &mut report.findings[index].diagnostic;
             let adds_waits = finding.fix.as_ref().is_some_and(|fix| fix.touches == Touches::Order);
-            if adds_waits || matches!(doubt, Doubt::Breaks) {
+            log::debug!("a fix for `{}` has not passed, because {doubt}", finding.code);
+            if adds_waits || matches!(doubt, Doubt::Breaks | Doubt::BringsElsewhere { .. }) {
                 finding.withdraw_fix(doubt);
             } else {
                 finding.doubt_fix(doubt);
@@ -74,21 +93,23 @@ impl<'r> Prover<'r> {
 
     fn run(mut self) -> Vec<(usize, Doubt)> {
         let mut claims = self.group.claims.clone();
-        claims.sort_by_key(|claim| claim.fix.touches);
-        let forms = claims.partition_point(|claim| claim.fix.touches == Touches::Form);
+        claims.retain(|claim| claim.kind != Kind::Guess || self.group.subjects.len() > 1);
 
-        self.admit(&claims[..forms]);
-        self.admit(&claims[forms..]);
+        // An editor makes one template's rules without another's, so they must pass on their own.
+        let batch = |claim: &Claim<'r>| {
+            let writes_rule = claim.fix.touches == Touches::Order;
+            (claim.kind, (writes_rule && self.group.subjects.len() > 1).then_some(claim.template))
+        };
+        claims.sort_by_key(|claim| (batch(claim), claim.fix.touches));
+        for claims in Vec::from_iter(claims.chunk_by(|a, b| batch(a) == batch(b))) {
+            self.admit(claims);
+        }
         self.doubts
     }
 
     fn admit(&mut self, claims: &[Claim<'r>]) {
-        if claims.is_empty() {
-            return;
-        }
-
         match self.try_out(claims) {
-            Ok(()) => self.passed.extend(claims),
+            Ok(()) => self.passed.extend(claims.iter().filter(|claim| claim.kind != Kind::Guess)),
             Err(doubt) if claims.len() == 1 || matches!(doubt, Doubt::Untried) => {
                 self.doubts.extend(claims.iter().map(|claim| (claim.index, doubt.clone())));
             }
@@ -112,19 +133,37 @@ impl<'r> Prover<'r> {
         verdict
     }
 
+    /// `claims` are all of one kind.
     fn judge(&mut self, claims: &[Claim<'r>]) -> Result<(), Doubt> {
         let tried = [&self.passed[..], claims].concat();
         let round = self.round(&tried);
         if round.would_break {
             return Err(Doubt::Breaks);
         }
-        if claims.iter().all(|claim| claim.fix.touches == Touches::Form) {
+        if claims[0].kind == Kind::Form {
             return Ok(());
         }
 
         let outcome = self.recheck(round, &tried)?;
-        if let Some(Fault { code, message, .. }) = self.new_fault(&outcome)? {
+        let lost_wait = self.scratch.as_ref().and_then(|scratch| scratch.lost_wait(claims));
+        let faults = self.new_faults(&outcome)?;
+
+        let is_elsewhere =
+            |fault: &&Fault| claims.iter().any(|claim| claim.template != fault.template);
+        if let Some(Fault { code, message, template, .. }) =
+            faults.iter().find(is_elsewhere).cloned()
+        {
+            let template = self.workspace.shown(&template);
+            return Err(Doubt::BringsElsewhere { template, code, message });
+        }
+        if claims[0].kind == Kind::Guess {
+            return Ok(());
+        }
+        if let Some(Fault { code, message, .. }) = faults.into_iter().next() {
             return Err(Doubt::Brings { code, message });
+        }
+        if let Some((template, loss)) = lost_wait {
+            return Err(Doubt::TakesWait { template: self.workspace.shown(template), loss });
         }
 
         // A rule is reviewed anyway, so it is enough that nothing speaks against it.
@@ -137,25 +176,25 @@ impl<'r> Prover<'r> {
         Ok(())
     }
 
-    fn new_fault(&mut self, outcome: &Outcome) -> Result<Option<Fault>, Doubt> {
+    fn new_faults(&mut self, outcome: &Outcome) -> Result<Vec<Fault>, Doubt> {
         if outcome.faults.is_empty() {
-            return Ok(None);
+            return Ok(Vec::new());
         }
 
         let written = match self.written.take() {
             Some(known) => known,
             None => {
                 let mut forms = self.passed.clone();
-                forms.retain(|claim| claim.fix.touches == Touches::Form);
+                forms.retain(|claim| claim.kind == Kind::Form);
                 let round = self.round(&forms);
                 self.recheck(round, &forms)?
             }
         };
         let written = &self.written.insert(written).faults;
 
-        let mut faults = outcome.faults.iter();
-        let new = faults.find(|&(fault, count)| written.get(fault).is_none_or(|old| count > old));
-        Ok(new.map(|(fault, _)| fault.clone()))
+        let faults = outcome.faults.iter();
+        let new = faults.filter(|&(fault, count)| written.get(fault).is_none_or(|old| count > old));
+        Ok(new.map(|(fault, _)| fault.clone()).collect())
     }
 
     fn round(&mut self, claims: &[Claim]) -> Round {
@@ -178,8 +217,9 @@ impl<'r> Prover<'r> {
         let mut indexes: Vec<usize> = tried.iter().map(|claim| claim.index).collect();
         indexes.sort_unstable();
         let others =
-            self.group.claims.iter().filter(|it| indexes.binary_search(&it.index).is_err());
-        let held: Held = others.map(|it| (it.finding.code, it.finding.message.as_str())).collect();
+            self.group.claims.iter().filter(|claim| indexes.binary_search(&claim.index).is_err());
+        let held: Held =
+            others.map(|claim| (claim.finding.code, &*claim.finding.message)).collect();
 
         Ok(self.scratch.insert(scratch).try_out(round.files, &held))
     }

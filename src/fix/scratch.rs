@@ -1,16 +1,17 @@
 //! A copy of some templates in memory, in which fixes are tried and the templates checked again.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::group::Group;
+use super::group::{Claim, Group};
 use super::round::{Edited, Round};
 use crate::check::Subject;
-use crate::diagnostic::{Code, Diagnostic, Fix, Level, Safety, Severity};
+use crate::diagnostic::{Code, Diagnostic, Fix, Level, Safety, Severity, Touches};
 use crate::limits;
-use crate::source::FileId;
+use crate::query::compare::{self, Revision};
+use crate::source::{FileId, Span};
 use crate::terraform::{Given, read_values_file};
 use crate::workspace::{Levels, Settings, Workspace, in_parallel};
 
@@ -19,6 +20,7 @@ use crate::workspace::{Levels, Settings, Workspace, in_parallel};
 pub(super) struct Fault {
     pub code: Code,
     pub message: String,
+    pub template: PathBuf,
     severity: Severity,
     view: usize,
 }
@@ -40,6 +42,8 @@ pub(super) type Held<'r> = FxHashSet<(Code, &'r str)>;
 /// One way to check a template.
 struct View<'r> {
     subject: &'r Subject,
+    /// The real paths of the files that it reads.
+    files: &'r BTreeSet<PathBuf>,
     settings: Settings,
     /// No flag narrows its values, so it can tell whether the tried ones settle the template.
     is_widest: bool,
@@ -47,6 +51,7 @@ struct View<'r> {
 
 pub(super) struct Scratch<'r> {
     original: &'r Workspace,
+    group: &'r Group<'r>,
     copy: Workspace,
     views: Vec<View<'r>>,
     /// What the files that a trial has edited held before it, by real path.
@@ -58,12 +63,13 @@ pub(super) struct Scratch<'r> {
 }
 
 impl<'r> Scratch<'r> {
-    pub fn new(original: &'r Workspace, group: &Group<'r>) -> std::io::Result<Self> {
+    pub fn new(original: &'r Workspace, group: &'r Group<'r>) -> std::io::Result<Self> {
         let mut copy = Workspace::new(&original.directory)?;
         let reader = &original.loader.reader;
 
         let mut bytes = 0;
-        for real in group.files.iter().filter(|real| reader.is_file(real)) {
+        let files: BTreeSet<_> = group.subjects.iter().flat_map(|(_, files)| files).collect();
+        for real in files.into_iter().filter(|real| reader.is_file(real)) {
             let Ok(content) = reader.content(real) else { continue };
             bytes += content.len();
             if reader.is_unsaved(real) {
@@ -71,9 +77,10 @@ impl<'r> Scratch<'r> {
             }
         }
 
-        let views: Vec<View> = group.subjects.iter().flat_map(|subject| views(subject)).collect();
+        let views: Vec<View> =
+            group.subjects.iter().flat_map(|(subject, files)| views(subject, files)).collect();
         let reading_cost = bytes + views.len() * limits::RECHECK_STEPS;
-        Ok(Self { original, copy, views, edited: BTreeMap::new(), reading_cost, steps: 0 })
+        Ok(Self { original, group, copy, views, edited: BTreeMap::new(), reading_cost, steps: 0 })
     }
 
     /// Checks the templates with `files` in place, and with the safe fixes that those uncover, as
@@ -101,18 +108,44 @@ impl<'r> Scratch<'r> {
         first
     }
 
+    /// A template that loses a wait in the last trial, and the loss. A fix that writes a rule removes
+    /// sync calls, and another template that runs the same text may not get that rule.
+    pub fn lost_wait(&self, claims: &[Claim]) -> Option<(&'r Path, String)> {
+        self.views.iter().filter(|view| view.is_widest).find_map(|view| {
+            let folder = &*view.subject.folder;
+            let foreign = claims.iter().filter(|claim| claim.template != folder);
+            let rules = foreign.filter(|claim| claim.fix.touches == Touches::Order);
+
+            let mut replaced = rules.flat_map(|claim| &claim.fix.edits).map(|edit| edit.span);
+            let is_read = |span: Span| {
+                let real = &self.original.sources().get(span.file).real;
+                view.files.contains(real) || self.group.other_names.contains_key(real)
+            };
+            if !replaced.any(|span| span.start < span.end && is_read(span)) {
+                return None;
+            }
+
+            let side = |workspace, flags| Revision { workspace, flags, root: folder.to_owned() };
+            let old = side(self.original, view.settings.clone());
+            Some((folder, compare::lost_wait(&old, &side(&self.copy, self.settings_of(view)))?))
+        })
+    }
+
     fn edit(&mut self, files: Vec<Edited>) {
         let mut buffers = Vec::new();
         for Edited { file, before, after } in files {
-            self.edited.entry(file.real.clone()).or_insert(before);
-            buffers.push((file.real.clone(), Some(after)));
+            let other_names = self.group.other_names.get(&file.real).into_iter().flatten();
+            for real in other_names.chain([&file.real]) {
+                self.edited.entry(real.clone()).or_insert_with(|| before.clone());
+                buffers.push((real.clone(), Some(after.clone())));
+            }
         }
         self.copy.loader.set_buffers(buffers);
     }
 
     fn recheck(&mut self, held: &Held, uncovered: &mut Vec<Fix>) -> Outcome {
         let rechecks = in_parallel(&self.views, |view| {
-            self.copy.recheck(&view.subject.folder, &self.settings_of(view))
+            view.subject.recheck(&self.copy, &self.settings_of(view))
         });
 
         let mut outcome = Outcome::default();
@@ -127,8 +160,8 @@ impl<'r> Scratch<'r> {
             for found in recheck.shown.iter().chain(&recheck.silenced) {
                 if is_a_fault(found, view.subject) {
                     let (code, severity) = (found.code, found.severity);
-                    let fault =
-                        Fault { code, message: found.full_message(), severity, view: index };
+                    let (message, template) = (found.full_message(), view.subject.folder.clone());
+                    let fault = Fault { code, message, template, severity, view: index };
                     *outcome.faults.entry(fault).or_default() += 1;
                 }
             }
@@ -167,7 +200,7 @@ impl<'r> Scratch<'r> {
 }
 
 /// A fix changes the file for every value, whichever ones the user has asked to check.
-fn views(subject: &Subject) -> Vec<View<'_>> {
+fn views<'r>(subject: &'r Subject, files: &'r BTreeSet<PathBuf>) -> Vec<View<'r>> {
     let given = Settings {
         explores: true,
         build: None,
@@ -187,8 +220,13 @@ fn views(subject: &Subject) -> Vec<View<'_>> {
         others.push(given);
     }
 
-    let mut views = vec![View { subject, settings: widest, is_widest: true }];
-    views.extend(others.into_iter().map(|settings| View { subject, settings, is_widest: false }));
+    let mut views = vec![View { subject, files, settings: widest, is_widest: true }];
+    views.extend(others.into_iter().map(|settings| View {
+        subject,
+        files,
+        settings,
+        is_widest: false,
+    }));
     views
 }
 

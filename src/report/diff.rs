@@ -7,7 +7,7 @@ use std::path::Path;
 use owo_colors::Style;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::text::{Palette, for_terminal};
+use super::text::{Palette, clean, for_terminal, is_command};
 use crate::check::{Change, Version};
 use crate::diagnostic::words::is_invisible;
 use crate::source::relative;
@@ -27,7 +27,7 @@ pub struct Diff<'a> {
 struct Lines<'a> {
     /// Each with its line end.
     text: Vec<&'a [u8]>,
-    /// For a line that has a secret, its text without it.
+    /// For a line that has a secret or a CI command, its text without it.
     masked: Vec<Option<Vec<u8>>>,
 }
 
@@ -95,12 +95,13 @@ impl Diff<'_> {
 
         if is_masked {
             self.caveats.push(format!(
-                "the diff of {path} hides a sensitive value, so it cannot be applied; use --fix"
+                "the diff of {path} hides a sensitive value or a CI command, so it cannot be \
+                 applied; use --fix"
             ));
         } else if lacks_context {
             self.caveats.push(format!(
-                "the diff of {path} stops short of a sensitive value; apply it with \
-                 `git apply --unidiff-zero`"
+                "the diff of {path} stops short of a sensitive value or a CI command; apply it \
+                 with `git apply --unidiff-zero`"
             ));
         }
         Ok(())
@@ -140,7 +141,8 @@ impl<'a> Lines<'a> {
         let mut masked = Vec::new();
         let mut start = 0;
         for line in &text {
-            masked.push(mask(line, &is_secret[start..start + line.len()]));
+            let masked_line = mask(line, &is_secret[start..start + line.len()]);
+            masked.push(defused(masked_line.as_deref().unwrap_or(line)).or(masked_line));
             start += line.len();
         }
         Self { text, masked }
@@ -167,6 +169,12 @@ fn mask(line: &[u8], is_secret: &[bool]) -> Option<Vec<u8>> {
     }
     let shown = |(&byte, &hides): (&u8, &bool)| if hides && byte != b'\n' { b'*' } else { byte };
     Some(line.iter().zip(is_secret).map(shown).collect())
+}
+
+/// `None` unless a CI runner would take the line for a command.
+fn defused(line: &[u8]) -> Option<Vec<u8>> {
+    let text = String::from_utf8_lossy(line);
+    is_command(&text).then(|| format!("{}\n", clean(text.trim_end())).into())
 }
 
 fn is_plain(line: &[u8]) -> bool {

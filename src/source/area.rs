@@ -20,6 +20,10 @@ impl Area {
         Self::new(Some(folder.to_owned()), Vec::new())
     }
 
+    pub fn repository(&self) -> Option<&Path> {
+        self.repository.as_deref()
+    }
+
     /// Makes one more real path readable.
     pub fn include(&mut self, real: &Path) {
         if !self.allows(real) {

@@ -7,6 +7,7 @@ pub mod git;
 mod path;
 mod reader;
 mod registry;
+pub mod secrets;
 mod snapshot;
 mod span;
 mod storage;

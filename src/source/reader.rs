@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::git::IgnoreFiles;
 use super::storage::Storage;
 use super::{Area, EntryKind, ReadError, Snapshot, SourceFile, Sources};
 use crate::limits;
@@ -15,6 +16,7 @@ use crate::limits;
 #[derive(Default)]
 pub struct Reader {
     pub sources: Sources,
+    pub(super) ignore_files: IgnoreFiles,
     storage: Storage,
     /// Unsaved content, by real folder and then by name.
     buffers: FxHashMap<PathBuf, BTreeMap<OsString, Vec<u8>>>,

@@ -4,7 +4,6 @@ mod config;
 mod named;
 mod open;
 mod parallel;
-mod patterns;
 mod search;
 mod select;
 mod settings;

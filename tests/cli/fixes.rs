@@ -1,6 +1,7 @@
 //! Which faults `--fix` fixes, and which it leaves.
 
 mod safety;
+mod shared;
 
 use std::fs;
 
@@ -219,7 +220,11 @@ fn a_fix_that_another_caller_cannot_take_is_taken_back() {
         .file("a/main.tf", call("website"))
         .file("b/main.tf", call("websites"));
     let output = project.run(&["--fix"]);
-    assert!(output.status == 1 && output.stdout.contains("the fix is unsafe"), "{}", output.stdout);
+    assert!(
+        output.status == 1 && output.stdout.contains("to the template in a"),
+        "{}",
+        output.stdout
+    );
     assert_eq!(fs::read_to_string(project.path("m/main.tf")).unwrap(), version(&module, 1));
 }
 

@@ -11,6 +11,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use pairing::CompareError;
+pub use template::lost_wait;
 
 use super::Phase;
 use crate::diagnostic::When;

@@ -115,6 +115,27 @@ pub(super) fn compare(
     Ok(gathered.finish(new.workspace.shown(&folder), history, &opened))
 }
 
+/// What the template at the `root` of both sides may no longer wait for, as a clause. Their `flags`
+/// are its whole settings.
+pub fn lost_wait(old: &Revision, new: &Revision) -> Option<String> {
+    let loaded = [old, new]
+        .map(|side| Some((side.workspace.load_tree(&side.root, &side.flags), side.flags.clone())));
+    let mut gathered = Gathered::default();
+    gathered.add_answers(&[open(old, &loaded[0]), open(new, &loaded[1])]);
+
+    let lost = gathered.found.into_values().find_map(|(found, _)| match found.difference {
+        Difference::WaitRemoved(wait) | Difference::WaitChanged(wait, _) => {
+            Some(format!("its {} would no longer wait for {} as it does", wait.run, wait.after))
+        }
+        _ => None,
+    });
+
+    // The new side has the last word on an omission that both have.
+    let mut omissions = gathered.omissions.into_iter();
+    let unsure = omissions.find(|(_, place)| matches!(place, Some((Side::Old, _))));
+    lost.or(unsure.map(|(reason, _)| format!("there {reason}")))
+}
+
 fn load(
     revision: &Revision,
     folder: Option<&Path>,

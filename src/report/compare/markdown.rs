@@ -6,6 +6,7 @@ use super::{Comparison, Sense, heading, picture, sentence};
 use crate::diagnostic::words;
 use crate::query::compare::{Change, Compared, Line};
 use crate::report::graph::compose::fit;
+use crate::report::text::clean;
 
 /// Of a longer list the rest is counted. Losses come first, so they are the last to go.
 const MOST_ITEMS: usize = 25;
@@ -92,7 +93,7 @@ fn list(items: impl ExactSizeIterator<Item = String>, noun: &str) -> String {
 /// A code span is the one place where Markdown, HTML, mentions and links all mean nothing. It is
 /// fenced by more backticks than the text has in a row.
 fn code(text: &str) -> String {
-    let text = crate::report::text::without_commands(&fit(text, LONGEST_QUOTE));
+    let text = fit(&clean(text), LONGEST_QUOTE);
     let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
 
     let fence = "`".repeat(longest_run + 1);

@@ -6,10 +6,10 @@ use owo_colors::Style;
 
 use super::{Comparison, Sense, heading, sentence};
 use crate::query::compare::Line;
-use crate::report::text::{Palette, clean, without_commands};
+use crate::report::text::{Palette, clean};
 
 pub fn write(out: &mut dyn Write, comparison: &Comparison, palette: Palette) -> io::Result<()> {
-    let quote = |text: &str| without_commands(&clean(text));
+    let quote = |text: &str| clean(text).to_string();
     let place = |line: &Option<Line>| match line {
         Some(line) => {
             let place = format!("({})", comparison.place(line, &quote));

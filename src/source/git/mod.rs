@@ -1,5 +1,6 @@
 //! What git knows of a repository. It only reads: the work tree and the index stay as they are.
 
+mod ignore;
 mod index;
 mod revision;
 
@@ -7,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, io};
 
+pub use self::ignore::{IgnoreFiles, PatternList};
 pub use index::tracked_folders;
 pub use revision::snapshot;
 

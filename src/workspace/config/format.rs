@@ -12,10 +12,10 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::diagnostic::{Code, Severity, nearest, words};
+use crate::source::git::PatternList;
 use crate::source::{SourceFile, Span};
 use crate::syntax::{Expr, ExprKind, require_utf8};
 use crate::terraform::Given;
-use crate::workspace::patterns::PatternList;
 
 const KEYS: [&str; 6] =
     ["exclude", "levels", "module-paths", "parameters", "var-files", "variables"];
