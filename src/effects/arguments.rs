@@ -6,6 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::known::{self, Role};
 use crate::limits;
+use crate::shell::flags::Flags;
+pub use crate::shell::flags::is_listed;
 use crate::shell::{Command, Word};
 
 /// Stands for text that is unknown, secret or too long to matter.
@@ -22,7 +24,7 @@ pub struct Invocation {
 /// The words of a command after its verbs.
 #[derive(Default)]
 pub struct Arguments<'w> {
-    flags: Vec<(String, Option<&'w str>)>,
+    flags: Flags<'w>,
     pub operands: Vec<&'w str>,
 }
 
@@ -35,11 +37,6 @@ static ROWS: LazyLock<FxHashMap<&str, Vec<&known::Command>>> = LazyLock::new(|| 
     }
     rows
 });
-
-/// Whether a word is in one of the tables' lists.
-pub fn is_listed(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|listed| listed == word)
-}
 
 pub fn spell(word: &Word) -> String {
     if word.size() > limits::WORD_BYTES || word.is_secret() { UNKNOWN.into() } else { word.text() }
@@ -69,7 +66,7 @@ impl Invocation {
         }
 
         let mut rows = ROWS.get(program.as_str()).into_iter().flatten().copied();
-        let row = rows.find(|row| Arguments::parse(row, &words).is_some());
+        let row = rows.find(|row| row.verbs.is_empty() || Arguments::parse(row, &words).is_some());
         Self { program, words, row }
     }
 
@@ -114,38 +111,12 @@ impl<'w> Arguments<'w> {
     fn parse(row: &known::Command, words: &'w [String]) -> Option<Self> {
         let takes_value =
             |flag: &str| is_listed(row.value_flags, flag) || is_listed(row.path_flags, flag);
-        let mut arguments = Self::default();
+        let flags = Flags::parse(words, takes_value);
 
-        let mut rest = words.iter().map(String::as_str);
-        while let Some(word) = rest.next() {
-            if word == "--" {
-                // After `gh repo clone URL --` come flags again, for git.
-                arguments.operands.extend(rest.take_while(|word| !word.starts_with('-')));
-                break;
-            }
-
-            if word == "-" || !word.starts_with('-') {
-                arguments.operands.push(word);
-            } else if takes_value(word) {
-                arguments.flags.push((word.into(), rest.next()));
-            } else if word.starts_with("--") {
-                let (flag, value) = word.split_once('=').unzip();
-                arguments.flags.push((flag.unwrap_or(word).into(), value));
-            } else {
-                for (at, letter) in word.char_indices().skip(1) {
-                    let flag = format!("-{letter}");
-                    if !takes_value(&flag) {
-                        arguments.flags.push((flag, None));
-                        continue;
-                    }
-
-                    let attached = &word[at + letter.len_utf8()..];
-                    let value = if attached.is_empty() { rest.next() } else { Some(attached) };
-                    arguments.flags.push((flag, value));
-                    break;
-                }
-            }
-        }
+        // After `gh repo clone URL --` come flags again, for git.
+        let operands = flags.operands.iter().map(|(_, operand)| *operand);
+        let operands = operands.take_while(|word| *word == "-" || !word.starts_with('-')).collect();
+        let mut arguments = Self { flags, operands };
 
         let mut verbs = 0;
         for spellings in row.verbs.split_whitespace() {
@@ -158,14 +129,14 @@ impl<'w> Arguments<'w> {
     }
 
     pub fn has(&self, flags: &str) -> bool {
-        self.flags.iter().any(|(flag, _)| is_listed(flags, flag))
+        self.flags.has(flags)
     }
 
     pub fn values(&self, flags: &str) -> impl Iterator<Item = &'w str> {
-        self.flags.iter().filter(|(flag, _)| is_listed(flags, flag)).filter_map(|(_, value)| *value)
+        self.flags.named(flags).filter_map(|flag| flag.value)
     }
 
     pub fn value(&self, flags: &str) -> Option<&'w str> {
-        self.values(flags).last()
+        self.flags.value(flags)
     }
 }

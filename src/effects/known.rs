@@ -1,4 +1,4 @@
-//! All that we know of particular commands, packages and folders.
+//! What particular commands do with their arguments, and the folders that every machine has.
 //!
 //! To teach orderlint about another, add a row here and a line in `tests/cli/races`. Lists
 //! are words with spaces between them.
@@ -33,8 +33,22 @@ pub enum Role {
     Unpacks(Unpack),
     /// Its operands are packages.
     Installs(Packages),
+    /// It installs these programs, whatever its operands are.
+    Brings(&'static str),
     /// It gives the script its own copy of these programs.
     Provides(&'static str),
+    /// Its operand is a folder that becomes a Python environment.
+    MakesEnvironment,
+    /// It starts the service that is its first operand, or else that its program stands for.
+    StartsService,
+    /// It asks after the process or the service that is its last operand.
+    FindsProcess,
+    /// Its operands are a host and a port.
+    Probes,
+    /// Its operands are hosts, whose keys it prints.
+    ScansHosts,
+    /// Its operand is the URL of a user's dotfiles.
+    InstallsDotfiles,
 }
 
 /// The flags that say where a download goes.
@@ -109,9 +123,16 @@ const PIP_VALUES: &str = "-i --index-url --extra-index-url -f --find-links -t --
 pub const COMMANDS: &[Command] = &[
     command("echo printf logger : true false exit return sleep break continue", "", Role::Ignores),
     command("export declare local readonly set unset alias trap read eval", "", Role::Ignores),
-    command("basename dirname realpath rm rmdir kill pkill pgrep killall", "", Role::Ignores),
+    command("basename dirname realpath rm rmdir kill pkill killall", "", Role::Ignores),
     command("ssh adb kubectl useradd usermod flock fuser lsof", "", Role::Ignores),
     command("docker podman", "exec|run", Role::Ignores).paths("-v --volume --env-file"),
+    command("pgrep pidof", "", Role::FindsProcess).values("-u -U"),
+    command("systemctl supervisorctl", "is-active|status", Role::FindsProcess),
+    command("systemctl supervisorctl", "start|restart", Role::StartsService),
+    command("service rc-service pg_ctl pg_ctlcluster", "", Role::StartsService),
+    command("nc ncat netcat", "", Role::Probes).values("-w -i -q"),
+    command("ssh-keyscan", "", Role::ScansHosts).values("-t -p -T -f"),
+    command("coder", "dotfiles", Role::InstallsDotfiles).values("-b --branch --repo-dir"),
     command("npm pnpm yarn pip go", "config|env", Role::Ignores),
     command("cd pushd", "", Role::Enters),
     command("[ [[ test", "", Role::Tests),
@@ -123,9 +144,10 @@ pub const COMMANDS: &[Command] = &[
     command("make", "", Role::NeedsPaths).paths("-C --directory -f --file"),
     command("touch tee", "", Role::Writes).values("-d -t -r"),
     command("mkdir", "", Role::MakesFolders).values("-m --mode"),
-    command("python", "venv", Role::MakesFolders),
-    command("virtualenv", "", Role::MakesFolders).values("-p --python"),
-    command("cp mv rsync", "", Role::Copies).values("-t --target-directory --exclude"),
+    command("python uv", "venv", Role::MakesEnvironment).values("-p --python --prompt"),
+    command("virtualenv", "", Role::MakesEnvironment).values("-p --python"),
+    command("rsync", "", Role::Copies).values("-e --exclude --include --chown"),
+    command("cp mv", "", Role::Copies).values("-t --target-directory"),
     command("install", "", Role::Copies).values("-m -o -g -t --mode --target-directory"),
     command("ln", "", Role::Links).values("-t --target-directory"),
     command("git", "clone", Role::Clones).paths("-C").values(
@@ -150,6 +172,10 @@ pub const COMMANDS: &[Command] = &[
     command("apt apt-get aptitude", "install", Role::Installs(Packages::Plain)).values(APT_VALUES),
     command("dnf yum microdnf zypper snap brew", "install", Role::Installs(Packages::Plain)),
     command("apk", "add", Role::Installs(Packages::Plain)).values("-t --virtual -X --repository"),
+    command("gem conda mamba micromamba volta", "install", Role::Installs(Packages::Plain))
+        .values("-v -c --channel -n --name"),
+    command("nix", "profile install|add", Role::Installs(Packages::Plain)),
+    command("mise asdf sdk", "use|install", Role::Installs(Packages::Plain)),
     command("cargo", "install|binstall", Role::Installs(Packages::Plain))
         .values("--version --git --branch --tag --rev --features -F --root -j")
         .paths("--path"),
@@ -158,114 +184,44 @@ pub const COMMANDS: &[Command] = &[
     command("pip", "install", Role::Installs(Packages::Python))
         .values(PIP_VALUES)
         .paths("-r --requirement -c --constraint -e --editable"),
-    command("npm pnpm bun", "install|i|add", Role::Installs(Packages::Node))
+    command("uv", "pip install", Role::Installs(Packages::Python))
+        .values(PIP_VALUES)
+        .paths("-r --requirement -c --constraint -e --editable"),
+    command("npm pnpm bun", "install|i|add|ci", Role::Installs(Packages::Node))
         .values("--registry")
         .paths("--prefix -C --dir"),
-    command("yarn", "global add", Role::Installs(Packages::Plain)),
+    command("yarn", "global add", Role::Installs(Packages::Plain)).values("--prefix"),
     command("go", "install", Role::Installs(Packages::Go)).values("-tags -ldflags"),
+    command("nvm fnm", "install|i", Role::Brings("node npm npx corepack")),
     command("nvm fnm", "", Role::Provides("node npm npx corepack")),
-    command("corepack", "", Role::Provides("pnpm yarn")),
+    command("corepack", "enable|prepare", Role::Brings("pnpm yarn")),
     command("pyenv conda", "", Role::Provides("python python3 pip pip3")),
     command("rustup", "", Role::Provides("cargo rustc")),
 ];
 
-/// The programs of packages that are not named after them.
-pub const PACKAGES: &[(&str, &str)] = &[
-    ("@angular/cli", "ng"),
-    ("@anthropic-ai/claude-code", "claude"),
-    ("@devcontainers/cli", "devcontainer"),
-    ("@google/gemini-cli", "gemini"),
-    ("@openai/codex", "codex"),
-    ("awscli", "aws"),
-    ("build-essential", "make gcc g++"),
-    ("docker-ce", "docker dockerd"),
-    ("docker.io", "docker dockerd"),
-    ("golang", "go"),
-    ("golang-go", "go"),
-    ("jupyterlab", "jupyter jupyter-lab"),
-    ("maven", "mvn"),
-    ("neovim", "nvim"),
-    ("nodejs", "node"),
-    ("notebook", "jupyter jupyter-notebook"),
-    ("postgresql-client", "psql pg_dump pg_isready"),
-    ("python3-pip", "pip pip3"),
-    ("redis-tools", "redis-cli"),
-    ("ripgrep", "rg"),
-    ("typescript", "tsc"),
-    ("xvfb", "Xvfb xvfb-run"),
-];
-
-/// Python's client libraries, which are named after a program and do not bring it.
-pub const PYTHON_LIBRARIES: &str = "consul docker ffmpeg git jq ollama openssl tmux vault";
-
-/// Install scripts by the start of their address, and the programs that they bring.
-pub const INSTALLERS: &[(&str, &str)] = &[
-    ("astral.sh/uv/", "uv uvx"),
-    ("bun.sh/install", "bun bunx"),
-    ("claude.ai/install.sh", "claude"),
-    ("code-server.dev/install.sh", "code-server"),
-    ("deno.land/install.sh", "deno"),
-    ("get.docker.com", "docker dockerd"),
-    ("get.pnpm.io", "pnpm"),
-    ("mise.run", "mise"),
-    ("ollama.com/install.sh", "ollama"),
-    ("opencode.ai/install", "opencode"),
-    ("sh.rustup.rs", "cargo rustc rustup"),
-    ("tailscale.com/install.sh", "tailscale tailscaled"),
-];
+/// These end at once, so what only they follow is as good as the end of its script.
+pub const QUICK_PROGRAMS: &str = "cat chmod chown coder date ln ls mkdir tee touch wait";
 
 /// An image has these before any script runs, even if a script installs them again. curl is
 /// among them because it usually downloads the agent.
-pub const BASE_PROGRAMS: &str = "awk bash curl find grep gzip sed sh sudo tar test time which";
+pub const BASE_PROGRAMS: &str = "apk apt apt-get awk base64 basename bash break cat cd chmod chown \
+    coder command continue cp curl cut date declare dirname dnf dpkg echo eval exit export false \
+    find grep gzip head id kill ln local ls mkdir mktemp mv printf read readarray return rm sed \
+    set sh shift sleep sort source sudo tail tar tee test time touch tr trap true uname unset wait \
+    wc which yum";
 
 /// These exist before any script runs, or many scripts share them, so no one script makes them.
 pub const STANDARD_PATHS: &str = "/ /etc /home /mnt /opt /root /run /srv /tmp /usr /usr/bin \
     /usr/lib /usr/local /usr/local/bin /usr/local/lib /usr/local/share /usr/share /var /var/log \
     /var/run /var/tmp /etc/environment /etc/hosts /etc/profile /etc/bash.bashrc . ~ ~/bin \
     ~/.cache ~/.config ~/.local ~/.local/bin ~/.local/share ~/.bash_profile ~/.bashrc ~/.profile \
-    ~/.zprofile ~/.zshenv ~/.zshrc";
+    ~/.zprofile ~/.zshenv ~/.zshrc ~/.gitconfig ~/.ssh ~/.ssh/known_hosts /etc/skel /etc/profile.d \
+    /etc/os-release /etc/passwd /etc/group /etc/sudoers /etc/resolv.conf /var/lib /bin /usr/sbin \
+    ${CODER_SCRIPT_BIN_DIR}";
 /// Nothing at or below these is an ordinary file.
 pub const DEVICE_FOLDERS: &str = "/dev /proc /sys";
 /// Where package managers put programs.
 pub const PROGRAM_FOLDERS: &str =
     "/bin /usr/bin /usr/sbin /usr/local/bin ~/bin ~/.local/bin ~/.cargo/bin ~/go/bin";
-
-/// A package manager that fails if another process has its lock. Others, such as dnf, wait.
-pub struct Locker {
-    pub lock: &'static str,
-    pub programs: &'static str,
-    /// It takes the lock if it has one of these arguments.
-    pub with: &'static str,
-    /// It waits, or takes no lock, if it has one of these.
-    pub unless: &'static str,
-    /// It waits if any command of the script mentions one of these.
-    pub settings: &'static str,
-}
-
-pub const LOCKERS: &[Locker] = &[
-    Locker {
-        lock: "apt",
-        programs: "apt apt-get aptitude",
-        with: "install reinstall remove purge update upgrade dist-upgrade full-upgrade autoremove",
-        unless: "-s --simulate --dry-run --print-uris",
-        settings: "lock::timeout /etc/apt/apt.conf",
-    },
-    Locker {
-        lock: "apt",
-        programs: "dpkg",
-        with: "-i --install --configure -r --remove -P --purge",
-        unless: "--dry-run",
-        settings: "",
-    },
-    Locker {
-        lock: "apk",
-        programs: "apk",
-        with: "add del upgrade",
-        unless: "--wait",
-        settings: "",
-    },
-    Locker { lock: "pacman", programs: "pacman", with: "-S -U -R", unless: "-s -i", settings: "" },
-];
-
-/// A loop around one of these waits for a lock or for the process that has it.
-pub const LOCK_PROBES: &str = "fuser lsof pgrep pidof ps lslocks mkdir";
+/// These are on every script's `PATH`.
+pub const SYSTEM_FOLDERS: &str = "/bin /sbin /usr/bin /usr/sbin /usr/local/bin";

@@ -1,57 +1,83 @@
 //! The package managers' locks that a script takes without waiting for them.
 
-use super::Lock;
-use super::arguments::{has_any, spell};
+use super::arguments::{has_any, is_listed, spell};
 use super::flow::{Flow, Step};
-use super::known::{self, Locker};
 
-pub fn taken(flow: &Flow) -> Vec<Lock> {
-    // Whatever follows a wait for a lock is taken to be covered by it.
-    let end = flow.steps.iter().position(waits_for_a_lock).unwrap_or(flow.steps.len());
+/// apt has a second lock, for its lists of packages, and no option makes it wait for that one.
+pub const APT_LISTS: &str = "apt-lists";
 
-    let mut locks: Vec<Lock> = Vec::new();
-    for locker in known::LOCKERS {
-        let takers = || flow.steps[..end].iter().filter(|step| takes(locker, step));
-        let Some(step) = takers().find(|step| step.is_sure()).or_else(|| takers().next()) else {
-            continue;
-        };
-
-        if !is_set_to_wait(locker, flow) && locks.iter().all(|lock| lock.name != locker.lock) {
-            let at = step.command.at.clone();
-            locks.push(Lock { name: locker.lock, is_sure: step.is_sure(), at });
-        }
-    }
-    locks
+/// A package manager that fails if another process has its lock. Others, such as dnf, wait.
+struct Locker {
+    lock: &'static str,
+    programs: &'static str,
+    /// It takes the lock if it has one of these arguments, if there are any.
+    with: &'static str,
+    /// It waits, or takes no lock, if it has one of these.
+    unless: &'static str,
 }
 
-fn takes(locker: &Locker, step: &Step) -> bool {
-    let words = &step.invocation.words;
-    let is_retried = step.poll.is_some();
-
-    step.invocation.is_one_of(locker.programs)
-        && step.may_run()
-        && !is_retried
-        && has_any(words, locker.with)
-        && !has_any(words, locker.unless)
+const fn locker(
+    lock: &'static str,
+    programs: &'static str,
+    with: &'static str,
+    unless: &'static str,
+) -> Locker {
+    Locker { lock, programs, with, unless }
 }
 
-fn waits_for_a_lock(step: &Step) -> bool {
+const APT: &str = "apt apt-get aptitude";
+const LOCKERS: &[Locker] = &[
+    locker(APT_LISTS, APT, "update", "--print-uris"),
+    locker(APT_LISTS, "add-apt-repository apt-add-repository", "", "-n --no-update"),
+    locker(APT_LISTS, "npx playwright", "install-deps --with-deps", "--dry-run"),
+    locker("apt", "npx playwright", "install-deps --with-deps", "--dry-run"),
+    locker(
+        "apt",
+        APT,
+        "install reinstall remove purge upgrade dist-upgrade full-upgrade autoremove",
+        "-s --simulate --dry-run --print-uris",
+    ),
+    locker("apt", "dpkg", "-i --install --configure -r --remove -P --purge", "--dry-run"),
+    locker("apk", "apk", "add del upgrade", "--wait"),
+    locker("pacman", "pacman", "-S -U -R", "-s -i"),
+];
+
+/// A script that mentions one of these has told apt to wait for dpkg's lock.
+const APT_SETTINGS: [&str; 2] = ["lock::timeout", "/etc/apt/apt.conf"];
+/// A loop around one of these waits for a lock or for the process that has it.
+const LOCK_PROBES: &str = "fuser lsof pgrep pidof ps lslocks mkdir";
+
+/// The locks that a step takes, whatever the script has done before.
+pub fn taken_by<'s>(step: &'s Step) -> impl Iterator<Item = &'static str> + 's {
     let invocation = &step.invocation;
-    let names_a_lock = || invocation.words.iter().any(|word| word.contains("lock"));
+    let takes = |locker: &&Locker| {
+        invocation.is_one_of(locker.programs)
+            && (locker.with.is_empty() || has_any(&invocation.words, locker.with))
+            && !has_any(&invocation.words, locker.unless)
+    };
+    LOCKERS.iter().filter(takes).map(|locker| locker.lock)
+}
+
+/// Whatever follows such a step is taken to be covered by it.
+pub fn waits_for_a_lock(step: &Step) -> bool {
+    let invocation = &step.invocation;
+    let names_a_lock = |word: &String| word.contains("lock") || is_listed("apt apt-get dpkg", word);
+    let is_probe = invocation.is_one_of(LOCK_PROBES) || invocation.is_one_of("[ [[ test grep");
 
     invocation.program == "flock"
         || step.command.is_wrapped_by("flock")
-        || (step.poll.is_some() && (invocation.is_one_of(known::LOCK_PROBES) || names_a_lock()))
+        || (step.poll.is_some() && is_probe && invocation.words.iter().any(names_a_lock))
 }
 
-fn is_set_to_wait(locker: &Locker, flow: &Flow) -> bool {
+pub fn is_apt_set_to_wait(flow: &Flow) -> bool {
     let is_setting = |word: &str| {
         let word = word.to_ascii_lowercase();
-        locker.settings.split_whitespace().any(|setting| word.contains(setting))
+        APT_SETTINGS.iter().any(|setting| word.contains(setting))
     };
 
     flow.steps.iter().any(|step| {
-        let mut files = step.command.redirections.iter().map(|it| spell(&it.target));
-        step.invocation.words.iter().any(|word| is_setting(word)) || files.any(|it| is_setting(&it))
+        let mut files = step.command.redirections.iter().map(|file| spell(&file.target));
+        step.invocation.words.iter().any(|word| is_setting(word))
+            || files.any(|file| is_setting(&file))
     })
 }

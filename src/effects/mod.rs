@@ -1,35 +1,38 @@
 //! What a script makes and needs, which locks it takes, and whether it ends.
 //!
-//! All that is known of particular commands is in the tables of [`known`]. Nothing here knows
-//! Terraform or Coder.
+//! What is known of particular commands stands in tables: [`known`] has the commands, [`tools`] the
+//! packages, installers and services, [`locks`] the package managers, and [`image`] the images.
+//! Nothing here knows Terraform.
 
 mod arguments;
 mod flow;
+pub mod image;
 mod known;
 mod lifetime;
 mod locks;
-mod packages;
 pub mod path;
 mod roles;
 pub mod server;
 mod server_table;
+mod statement;
+mod tools;
 
+use std::fmt;
 use std::ops::Range;
 
 pub use arguments::UNKNOWN;
 pub use lifetime::{Cause, Endless, Job};
+pub use locks::APT_LISTS;
+pub use tools::{ANY_HOST, PERSONAL_SCRIPT};
 
 use crate::shell::{Reason, Script};
 use flow::Flow;
 
-/// Places are offsets in the script's source. Each item is listed once for each way of making or
-/// needing it, at its first place.
+/// Each item is listed once for each way of making or needing it, at its first place.
 #[derive(Debug, Default)]
 pub struct Effects {
-    pub makes: Vec<Make>,
-    pub needs: Vec<Need>,
-    /// The package managers' locks that it takes without waiting for them.
-    pub locks: Vec<Lock>,
+    pub makes: Vec<Effect<Making>>,
+    pub needs: Vec<Effect<Needing>>,
     /// Why it surely never ends.
     pub endless: Option<Endless>,
     /// A program that may well keep it from ending. That is too little for a warning.
@@ -40,18 +43,36 @@ pub struct Effects {
     pub is_cut_short: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Item {
-    /// As [`path`] spells it.
-    Path(String),
-    Program(String),
+/// One command makes or needs one item.
+#[derive(Clone, Debug)]
+pub struct Effect<How> {
+    pub item: Item,
+    pub how: How,
+    /// The command, by its offsets in the script's source.
+    pub at: Range<usize>,
+    /// The command runs only if all of these programs are missing.
+    pub unless: Vec<String>,
+    pub timing: Timing,
 }
 
-#[derive(Debug)]
-pub struct Make {
-    pub item: Item,
-    pub how: Making,
-    pub at: Range<usize>,
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Item {
+    pub kind: Kind,
+    pub name: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// As [`path`] spells it.
+    Path,
+    Program,
+    Process,
+    /// A port of the workspace itself.
+    Port,
+    /// What SSH needs to connect to a host: its key, or settings for it.
+    Host,
+    /// A package manager's lock. It is only ever needed.
+    Lock,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -59,35 +80,47 @@ pub enum Making {
     Clones,
     Downloads,
     Unpacks,
+    Copies,
     Writes,
     Installs,
-    /// The script sees to it for itself, as by `mkdir -p`. That is no sign that others get it here.
+    Starts,
+    Trusts,
+    /// It installs the user's own files, and the item may be among them.
+    MayBring,
+    /// It makes an empty folder, which is no sign that others get anything here.
+    MakesFolder,
+    /// The script sees to it for itself. That is no such sign either.
     Ensures,
-}
-
-#[derive(Debug)]
-pub struct Need {
-    pub item: Item,
-    pub how: Needing,
-    pub at: Range<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Needing {
     Enters,
     Uses,
+    /// It asks once whether a path exists.
+    Tests,
     Runs,
+    /// It runs a program only after it has found it, and otherwise does without.
+    Tries,
+    /// A program that it starts reads this file, if the file is there by then.
+    Loads,
+    Connects,
     Polls,
     /// It surely polls, in the foreground, and nothing else ends the loop.
     PollsForever,
+    /// It takes a lock, and fails if another process has it.
+    Locks,
 }
 
-#[derive(Debug)]
-pub struct Lock {
-    /// The package manager, such as `apt`.
-    pub name: &'static str,
-    pub is_sure: bool,
-    pub at: Range<usize>,
+/// Where a command stands among the others of its script.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Timing {
+    /// The script does not wait for it.
+    pub is_background: bool,
+    /// The script has slept before it, and not for a job of its own.
+    pub follows_sleep: bool,
+    /// The script goes on to other work that may take long.
+    pub is_early: bool,
 }
 
 impl Effects {
@@ -98,12 +131,44 @@ impl Effects {
         Self {
             makes,
             needs,
-            locks: locks::taken(&flow),
             endless: lifetime::endless(&flow),
             likely_stay: lifetime::likely_stay(&flow),
             held_output: lifetime::held_output(&flow),
             is_cut_short: script.unread.iter().any(|unread| unread.reason == Reason::Limit),
         }
+    }
+}
+
+impl Item {
+    pub fn new(kind: Kind, name: impl Into<String>) -> Self {
+        Self { kind, name: name.into() }
+    }
+
+    /// Whether it is there before any script runs, so that no script is its maker.
+    pub fn is_standard(&self) -> bool {
+        self.kind == Kind::Path && path::is_standard(&self.name)
+    }
+}
+
+impl fmt::Display for Item {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let name = crate::diagnostic::words::clip(&self.name);
+        match self.kind {
+            Kind::Path | Kind::Program => write!(f, "`{name}`"),
+            Kind::Process => write!(f, "the process `{name}`"),
+            Kind::Port => write!(f, "port {name}"),
+            Kind::Host if self.name == ANY_HOST => f.write_str("SSH's settings"),
+            Kind::Host => write!(f, "the host key of `{name}`"),
+            Kind::Lock if self.name == APT_LISTS => f.write_str("apt's lock"),
+            Kind::Lock => write!(f, "{name}'s lock"),
+        }
+    }
+}
+
+impl Making {
+    /// Whether others may count on getting the item here.
+    pub fn is_evidence(self) -> bool {
+        !matches!(self, Self::MakesFolder | Self::Ensures)
     }
 }
 

@@ -42,7 +42,12 @@ pub fn locate(text: &str, folder: Option<&str>) -> Option<Located> {
         "" => ("/".to_owned(), rest),
         "$HOME" | "${HOME}" => (HOME.to_owned(), rest),
         "${PWD}" => (folder?.to_owned(), rest),
+        // No other script has this folder.
+        "${CODER_SCRIPT_DATA_DIR}" => return None,
         _ if first.starts_with('~') => (HOME.to_owned(), rest),
+        _ if first.starts_with("${CODER_WORKSPACE_") && first.contains("NAME}") => {
+            (folder?.to_owned(), text)
+        }
         _ if first.starts_with("${") && first.ends_with('}') => (first.to_owned(), rest),
         _ if first.starts_with([UNKNOWN, '$']) => return None,
         _ => (folder?.to_owned(), text),

@@ -8,3 +8,7 @@ pub const LOCK_TAKERS: usize = 200;
 pub const PATH_DEPTH: usize = 24;
 /// Scripts that a rule waits for, that poll without end, and that are checked for a deadlock.
 pub const POLLERS: usize = 100;
+/// Programs that a script has looked for on its way to a command, and that are remembered there.
+pub const LOOKUPS: usize = 8;
+/// Stages of a Dockerfile. Later ones are read as a part of the last of these.
+pub const IMAGE_STAGES: usize = 100;

@@ -1,1 +1,79 @@
 //! Who needs what another makes, given a plan.
+//!
+//! The scripts of one runtime and one phase are a [`Group`], and may run at the same time. Each
+//! [`Side`] of a group is a script or a whole downloaded module. Any doubt gives no race.
+
+mod contention;
+mod deadlock;
+mod group;
+mod host;
+mod image;
+mod needs;
+mod order;
+mod race;
+mod reliance;
+mod side;
+
+use indexmap::IndexMap;
+use indexmap::map::Entry;
+use rustc_hash::FxBuildHasher;
+
+pub use contention::Contention;
+pub use deadlock::{Deadlock, deadlocks};
+pub use group::effects_of;
+pub use host::agents_run_by;
+pub use image::Images;
+pub use needs::Slip;
+pub use race::{Evidence, Race, Thing, Waiting};
+
+use crate::diagnostic::Gap;
+use crate::order::plan::Ordered;
+use group::Group;
+use order::Order;
+use side::Side;
+
+/// The races of one build, and what was not searched for them.
+#[derive(Default)]
+pub struct Races {
+    /// One for each two blocks that a rule would name. Whether Coder would take that rule is not
+    /// asked here.
+    pub all: Vec<Race>,
+    pub contentions: Vec<Contention>,
+    pub slips: Vec<Slip>,
+    pub gaps: Vec<Gap>,
+}
+
+/// `images` may be shared by all builds of a template.
+pub fn find(ordered: &Ordered, images: &Images) -> Races {
+    let mut races = Races::default();
+    if ordered.plan.scripts.len() < 2 {
+        return races;
+    }
+    let Some(order) = Order::new(ordered) else {
+        log::debug!("races are not searched: a rule that cannot be read may order any scripts");
+        return races;
+    };
+
+    let mut found = Vec::new();
+    for group in Group::all(ordered, images, &mut races.gaps) {
+        needs::search(&group, &order, &mut found, &mut races.slips);
+        races.contentions.extend(contention::search(&group, &order, &mut races.gaps));
+    }
+    found.extend(reliance::races(ordered, &order));
+
+    let mut by_blocks: IndexMap<_, Race, FxBuildHasher> = IndexMap::default();
+    for race in found {
+        match by_blocks.entry((race.blocks, race.phase)) {
+            Entry::Vacant(vacant) => _ = vacant.insert(race),
+            Entry::Occupied(known) => known.into_mut().absorb(race),
+        }
+    }
+
+    races.all = by_blocks.into_values().collect();
+    for scripts in races.all.iter_mut().flat_map(|race| [&mut race.needers, &mut race.makers]) {
+        scripts.sort_unstable();
+        scripts.dedup();
+    }
+    races.gaps.extend(order.gap());
+    races
+}

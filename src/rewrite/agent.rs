@@ -13,7 +13,8 @@ use super::refusal::{Refusal, Unmovable};
 use crate::coder::{Phase, SCRIPT};
 use crate::diagnostic::{Edit, words};
 use crate::source::{SourceFile, Sources};
-use crate::syntax::{Attribute, Expr, ExprKind, Part, is_name_character};
+use crate::syntax::{Attribute, Expr, ExprKind, Part, Reference, is_name_character};
+use crate::terraform::references::Mentions;
 use crate::terraform::{Declaration, Mode, Module};
 
 /// What Coder makes of an agent's own script.
@@ -46,10 +47,10 @@ const EQUIVALENTS: [Equivalent; 2] = [
 const BEHAVIOR: &str = "startup_script_behavior";
 const OUTDATED: [&str; 3] =
     ["login_before_ready", "startup_script_timeout", "shutdown_script_timeout"];
-/// How many conditionals and locals we look through to see that a script cannot be null.
+/// How many conditionals and locals we look through to see that a script cannot be empty.
 const MOST_DEPTH: usize = 8;
 
-/// An agent's own script that can be moved.
+/// An agent's own script, and the name that it is to have.
 pub(super) struct Move {
     pub module: Arc<Module>,
     pub agent: Arc<Declaration>,
@@ -58,23 +59,18 @@ pub(super) struct Move {
 }
 
 impl Move {
-    pub fn new(
-        sources: &Sources,
-        module: &Arc<Module>,
-        agent: &Arc<Declaration>,
-        phase: Phase,
-    ) -> Result<Self, Refusal> {
+    pub fn new(module: &Arc<Module>, agent: &Arc<Declaration>, phase: Phase) -> Self {
         let mut stem = name_for(phase).to_owned();
         if module.of_kind(Mode::Resource, &agent.kind).nth(1).is_some() {
             stem = format!("{}_{stem}", agent.name);
         }
         let name = unused_name(module, SCRIPT, &stem);
+        Self { module: module.clone(), agent: agent.clone(), phase, name }
+    }
 
-        let moved = Self { module: module.clone(), agent: agent.clone(), phase, name };
-        match moved.require_movable(sources) {
-            Ok(()) => Ok(moved),
-            Err(reason) => Err(Refusal::Unmovable { script: moved.old_address(), reason }),
-        }
+    pub fn check(&self, sources: &Sources) -> Result<(), Refusal> {
+        let refusal = |reason| Refusal::Unmovable { script: self.old_address(), reason };
+        self.require_movable(sources).map_err(refusal)
     }
 
     pub fn old_address(&self) -> String {
@@ -90,8 +86,7 @@ impl Move {
         let Equivalent { argument, log, .. } = self.equivalent();
         format!(
             "an agent's `{argument}` is now a `{SCRIPT}`. It keeps its name in the dashboard and, \
-             through `log_path`, its log {log}. What differs is that rules now apply to it: a \
-             script that waits for it is skipped if it fails, and it can be held back or skipped"
+             through `log_path`, its log {log}. What differs is that rules now apply to it"
         )
     }
 
@@ -121,6 +116,7 @@ impl Move {
             return Err(Unmovable::Outdated(name));
         }
 
+        let mentions = Mentions::of(sources, &self.module);
         let closing_line = line_at(&file, block.span.end as usize);
         for name in self.leaving() {
             let Some(attribute) = self.attribute(name) else { continue };
@@ -129,36 +125,16 @@ impl Move {
             {
                 return Err(Unmovable::Crowded);
             }
-            if self.is_mentioned(sources, name) {
+
+            let mut lifecycles = block.body.blocks_of("lifecycle");
+            let mut uses = mentions.to(&self.agent.address).iter();
+            if lifecycles.any(|block| sources.text(block.span).contains(name))
+                || uses.any(|mention| mention.attribute.as_deref() == Some(name))
+            {
                 return Err(Unmovable::Mentioned(name));
             }
         }
-
-        match self.agent.value(self.equivalent().argument) {
-            Some(script) if is_never_null(&self.module, script, MOST_DEPTH) => Ok(()),
-            _ => Err(Unmovable::MayBeNull),
-        }
-    }
-
-    /// Searches the text, since a module does not keep all its blocks.
-    fn is_mentioned(&self, sources: &Sources, argument: &str) -> bool {
-        let mut lifecycles = self.agent.block.body.blocks_of("lifecycle");
-        if lifecycles.any(|block| sources.text(block.span).contains(argument)) {
-            return true;
-        }
-
-        self.module.files.iter().map(|&id| sources.get(id)).any(|file| {
-            file.text.match_indices(&self.agent.address).any(|(at, address)| {
-                let mut rest = &file.text[at + address.len()..];
-                if rest.starts_with('[') {
-                    rest = rest.split_once(']').map_or("", |(_, rest)| rest);
-                }
-                let name = rest.strip_prefix('.').unwrap_or("").split(|c| !is_name_character(c));
-                let mention = file.span(at..at + address.len());
-                name.take(1).eq([argument])
-                    && !self.module.comments.iter().any(|comment| comment.contains(mention))
-            })
-        })
+        Ok(())
     }
 
     /// The new block. Those of `inner` that edit the script's text are made in it, and taken out.
@@ -174,7 +150,7 @@ impl Move {
                 key = index;
             }
         }
-        meta.extend(self.attribute("provider").map(|it| copied(file, "provider", it)));
+        meta.extend(self.attribute("provider").map(|provider| copied(file, "provider", provider)));
 
         let mut settings = vec![
             Argument::new("agent_id", format!("{}{key}.id", self.agent.address)),
@@ -196,7 +172,20 @@ impl Move {
 
         let mut script = Vec::new();
         if let Some(attribute) = self.attribute(equivalent.argument) {
-            let value = edited(file, value_range(file, attribute), inner);
+            let mut value = edited(file, value_range(file, attribute), inner);
+
+            // An empty `startup_script` is no script, while an empty `coder_script` is a login shell.
+            if !has_text(&self.module, &attribute.value, MOST_DEPTH) {
+                let is_heredoc = value.lines().last().is_some_and(|last| {
+                    value.contains("<<") && last.trim().chars().all(is_name_character)
+                });
+                let gap = if is_heredoc {
+                    [style.line_end, &style.indent].concat()
+                } else {
+                    String::new()
+                };
+                value = format!("coalesce({value}{gap}, \"exit 0\")");
+            }
             script.push(self.with_comments(file, attribute, Argument::new("script", value)));
         }
 
@@ -224,7 +213,9 @@ impl Move {
         let mut start = line_at(file, attribute.name_span.start as usize).start;
 
         let comments = self.module.comments.iter().filter(|comment| comment.file == file.id);
-        for comment in comments.rev().skip_while(|it| it.start > attribute.name_span.start) {
+        for comment in
+            comments.rev().skip_while(|comment| comment.start > attribute.name_span.start)
+        {
             if next_line(file, comment.end as usize - 1) != start
                 || indentation_at(file, comment.start).is_none()
                 || !file.text[comment.end as usize..start].trim().is_empty()
@@ -256,7 +247,9 @@ pub(super) fn edits(sources: &Sources, moves: &[&Move], inner: &mut Vec<Edit>) -
 
     let removed = without_stray_blank_lines(&file, leaving);
     edits.extend(realign(&file, block, &removed));
-    edits.extend(removed.into_iter().map(|it| Edit { span: file.span(it), text: String::new() }));
+    edits.extend(
+        removed.into_iter().map(|lines| Edit { span: file.span(lines), text: String::new() }),
+    );
     edits
 }
 
@@ -324,35 +317,29 @@ fn is_disabled_argument(comment: &str) -> bool {
     text.trim_start_matches(is_name_character).trim_start().starts_with("= ")
 }
 
-fn is_never_null(module: &Module, expr: &Expr, depth: usize) -> bool {
-    let inner = |expr: &Expr| depth > 0 && is_never_null(module, expr, depth - 1);
+/// Whether an expression is surely neither null nor empty. A script's file is taken to have text.
+fn has_text(module: &Module, expr: &Expr, depth: usize) -> bool {
+    let inner = |expr: &Expr| depth > 0 && has_text(module, expr, depth - 1);
 
     match &expr.kind {
-        ExprKind::String(_) => true,
-        ExprKind::Template(parts) => match &parts[..] {
-            [Part::Value(only)] => inner(only),
-            _ => true,
-        },
+        ExprKind::String(text) => !text.is_empty(),
+        ExprKind::Template(parts) => parts.iter().any(|part| match part {
+            Part::Text(text, ..) => !text.is_empty(),
+            Part::Value(value) => inner(value),
+            _ => false,
+        }),
         ExprKind::Conditional(operands) => operands[1..].iter().all(inner),
         ExprKind::Call(call) => match call.name.as_str() {
-            "try" | "tostring" | "sensitive" | "nonsensitive" => call.arguments.iter().all(inner),
-            "element" | "lookup" | "one" | "jsondecode" | "yamldecode" => false,
-            _ => true,
+            "file" | "templatefile" | "coalesce" => true,
+            "replace" | "trimspace" | "chomp" => call.arguments.first().is_some_and(inner),
+            _ => false,
         },
-        _ => {
-            let Some(reference) = expr.as_reference() else { return false };
-            let names: Vec<_> = reference.steps.iter().map(|step| step.attribute()).collect();
-            match (reference.root, &names[..]) {
-                ("local", [Some(name)]) => {
-                    module.locals.get(*name).is_some_and(|it| inner(&it.value))
-                }
-                ("var", [Some(name)]) => module.variables.get(*name).is_some_and(|variable| {
-                    variable.flag("nullable") == Some(false)
-                        || variable.block.body.value("default").is_none_or(inner)
-                }),
-                ("data", [Some("coder_parameter"), .., Some("value")]) => true,
-                _ => false,
+        _ => match expr.as_reference() {
+            Some(Reference { root: "local", steps: [name], .. }) => {
+                let local = name.attribute().and_then(|name| module.locals.get(name));
+                local.is_some_and(|local| inner(&local.value))
             }
-        }
+            _ => false,
+        },
     }
 }

@@ -2,13 +2,11 @@
 
 use std::sync::Arc;
 
-use super::floor;
 use super::layout::{is_in_one_piece, line_at, takes_blocks};
 use crate::coder::Phase;
-use crate::diagnostic::Edit;
 use crate::source::Sources;
 use crate::syntax::Block;
-use crate::terraform::{Declaration, Mode, Module, Tree, nested_kind};
+use crate::terraform::{Declaration, Mode, Module, nested_kind};
 
 pub(super) const ORDER: &str = "coder_script_order";
 
@@ -19,14 +17,14 @@ pub(super) struct Home {
     /// A new block follows this one, if it can follow none of those that its rules name. Without
     /// one, the module has no file that takes rules.
     pub last: Option<Arc<Declaration>>,
-    /// The edits that raise the provider's lower bound, here and in the template.
-    pub floor: Vec<Edit>,
+    /// tflint checks the module, and takes a `coder_script_order` for unused.
+    pub is_linted: bool,
 }
 
 impl Home {
-    pub fn new(tree: &Tree, sources: &Sources, module: &Arc<Module>) -> Self {
+    pub fn new(sources: &Sources, module: &Arc<Module>, is_linted: bool) -> Self {
         let mut declarations = module.declarations.values().rev();
-        let last = declarations.find(|it| can_be_followed(sources, it)).cloned();
+        let last = declarations.find(|block| can_be_followed(sources, block)).cloned();
 
         let mut open: Vec<_> = module.of_kind(Mode::Data, ORDER).collect();
         open.retain(|order| takes_rules(sources, order));
@@ -34,12 +32,7 @@ impl Home {
             let named_for = |wanted| open.iter().find(|order| phase_in(&order.name) == wanted);
             named_for(Some(phase)).or(named_for(None)).map(|&order| order.clone())
         });
-
-        let mut floor = floor::raise_in(sources, module);
-        if !Arc::ptr_eq(module, tree.root()) {
-            floor.extend(floor::raise_in(sources, tree.root()));
-        }
-        Self { module: module.clone(), blocks, last, floor }
+        Self { module: module.clone(), blocks, last, is_linted }
     }
 }
 

@@ -91,7 +91,10 @@ impl<'a> PlainRule<'a> {
         let shared = [RUN, AFTER].into_iter().find(|&i| self.sides[i].selectors == new.sides[i])?;
         let has_same_phase = match self.phase {
             Some(phase) => phase == new.phase.name(),
-            None => !new.states_phase && new.sides[shared].iter().any(|it| it.starts_with(SCRIPT)),
+            None => {
+                !new.states_phase
+                    && new.sides[shared].iter().any(|selector| selector.starts_with(SCRIPT))
+            }
         };
         if self.requires != new.requires || !has_same_phase {
             return None;

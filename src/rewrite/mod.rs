@@ -21,5 +21,5 @@ mod writer;
 pub use calls::{Needed, TextId, call_span, removal, text_id, tidied};
 pub use joint::Joint;
 pub use refusal::Refusal;
-pub use rule::NewRule;
+pub use rule::{NewRule, rule_text};
 pub use writer::Writer;

@@ -46,7 +46,7 @@ fn join_block(sources: &Sources, order: &Block, rules: &[&NewRule]) -> Vec<Edit>
                 written.remove(index);
                 edits.extend(extension);
             }
-            None => appended.push(rule.comment(&style) + &rule.block(&style)),
+            None => appended.push(rule.comment(&style) + &rule.text(&style)),
         }
     }
 
@@ -65,8 +65,8 @@ fn new_block(sources: &Sources, home: &Home, phase: Phase, rules: &[&NewRule]) -
 
     let name = unused_name(&home.module, &format!("data.{ORDER}"), name_for(phase));
     let blocks: Vec<String> =
-        rules.iter().map(|rule| rule.comment(&style) + &rule.block(&style)).collect();
-    Some(insert_after(&file, above.span, &data_source(&style, &name, &blocks)))
+        rules.iter().map(|rule| rule.comment(&style) + &rule.text(&style)).collect();
+    Some(insert_after(&file, above.span, &data_source(&style, home, &name, &blocks)))
 }
 
 /// The last of the blocks that the rules name, so that a reader has met them all.
@@ -78,7 +78,7 @@ fn last_named<'h>(
     let selectors = rules.iter().flat_map(|rule| rule.sides.iter().flatten());
     let blocks = selectors.map(|selector| block_of(selector));
     let moves = rules.iter().flat_map(|rule| &rule.moves);
-    let agents = moves.filter(|it| it.module.folder == home.module.folder);
+    let agents = moves.filter(|moved| moved.module.folder == home.module.folder);
 
     let addresses = blocks.chain(agents.map(|moved| moved.agent.address.as_str()));
     let named = addresses.filter_map(|address| home.module.declarations.get_full(address));

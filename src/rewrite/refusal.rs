@@ -7,16 +7,9 @@ use crate::order::plan::{Obstacle, Plan};
 /// Each reads well after "because".
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Refusal {
-    #[error(
-        "the Coder provider is held to \"{constraint}\" in {place}, and rules need \
-         {FIRST_WITH_RULES}; write `version = \">= {FIRST_WITH_RULES}\"` there"
-    )]
-    Pinned { constraint: String, place: String },
-    #[error(
-        ".terraform.lock.hcl holds the Coder provider at {0}, and rules need {FIRST_WITH_RULES}; \
-         run `terraform init -upgrade`"
-    )]
-    Locked(String),
+    /// Each pin and lock file that is in the way, with what to do about it.
+    #[error("rules need the Coder provider at {FIRST_WITH_RULES}, and {}", .0.join(", and "))]
+    Provider(Vec<String>),
     #[error("its module has only JSON files, override files and links")]
     NoFile,
     #[error("{script} would have to move into a `coder_script`, and {reason}")]
@@ -38,6 +31,16 @@ pub enum Refusal {
          background with its output redirected, as in `COMMAND >/tmp/server.log 2>&1 &`"
     )]
     MayNeverEnd { script: String, program: String },
+    #[error(
+        "{script} makes {item} well before it ends, so a rule would wait for more than the poll \
+         does; split that script there"
+    )]
+    MadeEarly { script: String, item: String },
+    #[error(
+        "{script} makes {item} in a background job, and a rule does not wait for jobs; do that in \
+         the foreground"
+    )]
+    MadeInBackground { script: String, item: String },
     #[error("it would also apply in {module}, which has no {selector}")]
     NoInstance { module: String, selector: String },
     #[error("other rules order these scripts, and differ in what they require")]
@@ -59,8 +62,6 @@ pub enum Unmovable {
     Elsewhere,
     #[error("the agent's arguments do not have lines of their own")]
     Crowded,
-    #[error("it may be null, which a `coder_script` does not take")]
-    MayBeNull,
     #[error("something refers to the agent's `{0}`")]
     Mentioned(&'static str),
     #[error("the agent sets `{0}`, which no provider with rules has")]
@@ -68,6 +69,11 @@ pub enum Unmovable {
 }
 
 impl Refusal {
+    /// Whether it concerns only the move of a script, so that the rule itself would be right.
+    pub fn is_about_move(&self) -> bool {
+        matches!(self, Self::Unmovable { .. })
+    }
+
     /// `phase` is that of the rule which was asked for.
     pub fn of(obstacle: Obstacle, plan: &Plan, phase: Phase) -> Self {
         let script = |index: usize| clip(&plan.scripts[index].address);

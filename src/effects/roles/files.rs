@@ -1,10 +1,10 @@
 //! The commands that make files and folders.
 
 use super::Recorder;
-use crate::effects::arguments::Arguments;
-use crate::effects::known::{Download, Role, Unpack};
+use crate::effects::arguments::{Arguments, is_listed};
+use crate::effects::known::{self, Download, Role, Unpack};
 use crate::effects::path::{self, Located};
-use crate::effects::{Item, Making, Needing, packages};
+use crate::effects::{Item, Kind, Making, Needing};
 use crate::shell::Construct;
 
 impl<'f> Recorder<'f> {
@@ -13,10 +13,11 @@ impl<'f> Recorder<'f> {
         if let Some(folder) = path::parent(&file)
             && is_bin(folder)
         {
-            let how = if how == Making::Ensures { how } else { Making::Installs };
+            let how = if how.is_evidence() { Making::Installs } else { Making::Ensures };
             self.make_program(path::name(&file), how);
         }
-        self.make(Item::Path(file), how);
+        self.ssh_file(&file, how);
+        self.make(Kind::Path, file, how);
     }
 
     /// To write a file is to need its folder.
@@ -26,7 +27,7 @@ impl<'f> Recorder<'f> {
                 self.need_folder_of(&file);
                 self.make_file(file, how);
             }
-            Some(Located::Below(folder)) => self.need(Item::Path(folder), Needing::Uses),
+            Some(Located::Below(folder)) => self.need(Kind::Path, folder, Needing::Uses),
             None => {}
         }
     }
@@ -39,25 +40,22 @@ impl<'f> Recorder<'f> {
 
     fn need_folder_of(&mut self, file: &str) {
         if let Some(folder) = path::parent(file) {
-            self.need(Item::Path(folder.into()), Needing::Uses);
+            self.need(Kind::Path, folder, Needing::Uses);
         }
     }
 
-    /// Makes a folder and those around it, up to one that the script has already counted on.
+    /// Makes a folder and those around it. If one of those is to be a clone, it must come first.
     pub(super) fn make_folders(&mut self, text: &str) {
         let Some(innermost) = self.locate(text).map(Located::known_part) else { return };
 
-        for folder in path::upward(&innermost) {
-            if folder != innermost && self.has_needed(folder) {
-                break;
-            }
-            self.make(Item::Path(folder.into()), Making::Ensures);
+        self.need_folder_of(&innermost);
+        for folder in path::upward(&innermost).take_while(|folder| !path::is_standard(folder)) {
+            self.make(Kind::Path, folder, Making::MakesFolder);
         }
     }
 
-    fn has_needed(&self, folder: &str) -> bool {
-        let ways = [Needing::Enters, Needing::Uses, Needing::Polls, Needing::PollsForever];
-        ways.into_iter().any(|how| self.needed.contains(&(Item::Path(folder.into()), how)))
+    fn has_made_folder(&self, folder: &str) -> bool {
+        self.made.contains(&(Item::new(Kind::Path, folder), Making::MakesFolder, Vec::new()))
     }
 
     pub(super) fn copy(&mut self, arguments: &Arguments, role: Role) {
@@ -83,24 +81,53 @@ impl<'f> Recorder<'f> {
             || sources.len() > 1
             || target.ends_with(['/', '.'])
             || is_bin(&place)
-            || path::is_standard(&place) && !path::name(&place).starts_with('.');
-        if !is_folder {
-            self.need_folder_of(&place);
-            return self.put(place);
-        }
+            || (self.has_made_folder(&place) && !arguments.has("-T --no-target-directory"))
+            || (path::is_standard(&place) && !path::name(&place).starts_with('.'));
+        let program = self.step().invocation.program.as_str();
+        let is_whole = program == "mv" || arguments.has("-r -R -a --recursive --archive");
 
-        self.need(Item::Path(place.clone()), Needing::Uses);
         for source in sources {
-            if let Some(Located::At(file)) = path::locate(path::name(source), Some(&place)) {
-                self.put(file);
-            }
+            let is_content = source.ends_with("/.")
+                || source.ends_with("/*")
+                || (program == "rsync" && source.ends_with('/'));
+            let name = path::name(source);
+            let file = match path::exact(name, Some(&place)) {
+                _ if !is_folder || is_content => place.clone(),
+                Some(file) => file,
+                None => {
+                    self.need(Kind::Path, &place, Needing::Uses);
+                    continue;
+                }
+            };
+
+            // The target of a plain `cp` may be a folder that exists, unless its name says it is not.
+            let is_clear = path::name(&file) == name || path::name(&file).contains('.');
+            let how = if role == Role::Links {
+                self.linking(source, &file)
+            } else if source.starts_with("/etc/skel") {
+                Making::Ensures
+            } else if is_whole || is_clear || path::parent(&file).is_some_and(is_bin) {
+                Making::Copies
+            } else {
+                Making::Ensures
+            };
+            self.need_folder_of(&file);
+            self.make_file(file, how);
         }
     }
 
-    /// A copy is evidence only where it installs a program.
-    fn put(&mut self, file: String) {
-        let is_program = path::parent(&file).is_some_and(is_bin);
-        self.make_file(file, if is_program { Making::Installs } else { Making::Ensures });
+    /// A link counts only where it puts a program on the `PATH` that may not be there yet.
+    fn linking(&mut self, source: &str, link: &str) -> Making {
+        let Some(source) = self.exact(source) else { return Making::Ensures };
+        let is_on_path = path::name(&source) == path::name(link)
+            && path::parent(&source).is_some_and(|folder| is_listed(known::SYSTEM_FOLDERS, folder));
+
+        if path::parent(link).is_some_and(is_bin) && !is_on_path {
+            self.need(Kind::Path, source, Needing::Uses);
+            Making::Installs
+        } else {
+            Making::Ensures
+        }
     }
 
     pub(super) fn clone_repository(&mut self, arguments: &Arguments) {
@@ -109,24 +136,29 @@ impl<'f> Recorder<'f> {
             self.need_path(source, Needing::Uses);
         }
 
+        if let Some(url) = operands.first() {
+            self.connect_by_ssh(url);
+        }
+
         let folder = match operands {
             [url] if arguments.has("--bare --mirror") => path::file_of_url(url),
             [url] => path::folder_of_clone(url),
             [_, folder] => Some(*folder),
             _ => None,
         };
-        let Some(folder) = folder.and_then(|it| self.exact(it)) else {
+        let Some(folder) = folder.and_then(|folder| self.exact(folder)) else {
             return;
         };
 
         // git makes the folders around it too, which spoils another clone into one of them.
         self.need_folder_of(&folder);
-        self.make(Item::Path(folder), Making::Clones);
+        self.make(Kind::Path, folder, Making::Clones);
     }
 
     pub(super) fn download(&mut self, arguments: &Arguments, flags: Download) {
         for url in &arguments.operands {
-            packages::of_installer(url).for_each(|name| self.make_program(name, Making::Installs));
+            self.run_installer(url);
+            self.connect_to(url);
         }
 
         let mut files: Vec<&str> = arguments.values(flags.file).collect();
@@ -161,10 +193,9 @@ impl<'f> Recorder<'f> {
         let Some(place) = self.exact(folder.unwrap_or(".")) else {
             return;
         };
-        let is_own =
-            folder.is_some() || self.made.contains(&(Item::Path(place.clone()), Making::Ensures));
+        let is_own = folder.is_some() || self.has_made_folder(&place);
         if is_own && !path::is_standard(&place) {
-            self.make(Item::Path(place.clone()), Making::Unpacks);
+            self.make(Kind::Path, place.clone(), Making::Unpacks);
         }
 
         // In a shared folder it makes only its members, which are mostly named as the archive is.
@@ -211,7 +242,7 @@ impl<'f> Recorder<'f> {
 }
 
 fn is_bin(folder: &str) -> bool {
-    matches!(path::name(folder), "bin" | "sbin")
+    matches!(path::name(folder), "bin" | "sbin" | "${CODER_SCRIPT_BIN_DIR}")
 }
 
 /// The name of an archive without its version and its extension: `go` for `go1.22.linux.tar.gz`.

@@ -1,20 +1,19 @@
 //! What each command makes and needs, by the role that the tables give it.
 
 mod files;
-
-use std::ops::Range;
+mod guards;
+mod programs;
+mod services;
 
 use rustc_hash::FxHashSet;
 
-use super::arguments::{Arguments, UNKNOWN, is_listed, spell};
+use super::arguments::{Arguments, spell};
 use super::flow::{Flow, Step};
-use super::known::{self, Packages, Role};
+use super::known::{self, Role};
 use super::path::{self, Located};
-use super::{Item, Make, Making, Need, Needing, packages};
-use crate::shell::{Access, Construct};
-
-/// The flags by which `test` asks whether a path exists.
-const FILE_TESTS: &str = "-e -f -d -x -s -r -w -S -L -h -p";
+use super::{Effect, Item, Kind, Making, Needing, PERSONAL_SCRIPT, Timing, locks, statement};
+use crate::shell::Access;
+use guards::Presence;
 
 /// Collects what the steps of one script make and need.
 struct Recorder<'f> {
@@ -22,19 +21,44 @@ struct Recorder<'f> {
     /// The step that is being looked at, and the folder that it runs in, if that is known.
     index: usize,
     folder: Option<String>,
+    /// For each step, the programs that the script has found or missed on its way there.
+    presence: Vec<Presence>,
+    /// The index after the last step that may take long.
+    end_of_work: usize,
+    /// The index of its last `wait`.
+    end_of_waits: usize,
+    has_slept: bool,
+    has_job: bool,
+    has_waited_for_lock: bool,
     /// The script has activated a Python environment of its own.
     is_in_environment: bool,
-    makes: Vec<Make>,
-    needs: Vec<Need>,
-    made: FxHashSet<(Item, Making)>,
-    needed: FxHashSet<(Item, Needing)>,
+    makes: Vec<Effect<Making>>,
+    needs: Vec<Effect<Needing>>,
+    made: FxHashSet<(Item, Making, Vec<String>)>,
+    needed: FxHashSet<(Item, Needing, Vec<String>)>,
 }
 
-pub fn makes_and_needs(flow: &Flow) -> (Vec<Make>, Vec<Need>) {
+pub fn makes_and_needs(flow: &Flow) -> (Vec<Effect<Making>>, Vec<Effect<Needing>>) {
+    let is_work = |step: &Step| {
+        step.may_run()
+            && !step.setting.is_background
+            && !is_idle(step)
+            && !step.invocation.is_one_of(known::QUICK_PROGRAMS)
+    };
     let mut recorder = Recorder {
         flow,
         index: 0,
         folder: None,
+        presence: guards::presence(flow),
+        end_of_work: flow.steps.iter().rposition(is_work).map_or(0, |last| last + 1),
+        end_of_waits: flow
+            .steps
+            .iter()
+            .rposition(|step| step.invocation.program == "wait")
+            .unwrap_or(0),
+        has_slept: false,
+        has_job: false,
+        has_waited_for_lock: false,
         is_in_environment: false,
         makes: Vec::new(),
         needs: Vec::new(),
@@ -46,28 +70,51 @@ pub fn makes_and_needs(flow: &Flow) -> (Vec<Make>, Vec<Need>) {
         recorder.go_to(index);
         recorder.redirections();
         recorder.program();
+        recorder.service();
+        recorder.locks();
         recorder.arguments();
     }
     recorder.fallbacks();
+    recorder.finish()
+}
 
-    (recorder.makes, recorder.needs)
+/// Whether a step only prints, tests, sleeps or gives up.
+fn is_idle(step: &Step) -> bool {
+    step.command.words.is_empty()
+        || matches!(
+            step.invocation.role(),
+            Some(Role::Ignores | Role::Tests | Role::LooksUp | Role::FindsProcess)
+        )
 }
 
 impl<'f> Recorder<'f> {
     fn go_to(&mut self, index: usize) {
         self.index = index;
-        self.folder = match &self.step().command.directory {
+        let step = self.step();
+        self.folder = match &step.command.directory {
             Some(word) => path::exact(&spell(word), Some(path::START)),
             None => Some(path::START.into()),
         };
+
+        let setting = step.setting;
+        self.has_job |= setting.is_background;
+        self.has_slept |= step.invocation.program == "sleep"
+            && step.may_run()
+            && setting.in_loop.is_none()
+            && !self.has_job;
+    }
+
+    fn finish(mut self) -> (Vec<Effect<Making>>, Vec<Effect<Needing>>) {
+        let is_apt = |need: &Effect<Needing>| need.how == Needing::Locks && need.item.name == "apt";
+        if self.needs.iter().any(is_apt) && locks::is_apt_set_to_wait(self.flow) {
+            self.needs.retain(|need| !is_apt(need));
+        }
+        self.settle_hosts();
+        (self.makes, self.needs)
     }
 
     fn step(&self) -> &'f Step<'f> {
         &self.flow.steps[self.index]
-    }
-
-    fn at(&self) -> Range<usize> {
-        self.step().command.at.clone()
     }
 
     fn locate(&self, text: &str) -> Option<Located> {
@@ -78,58 +125,59 @@ impl<'f> Recorder<'f> {
         path::exact(text, self.folder.as_deref())
     }
 
-    fn make(&mut self, item: Item, how: Making) {
+    fn effect<How>(&self, item: Item, how: How, unless: Vec<String>) -> Effect<How> {
+        let step = self.step();
+        let timing = Timing {
+            is_background: step.setting.is_background && self.index >= self.end_of_waits,
+            follows_sleep: self.has_slept,
+            is_early: self.index + 1 < self.end_of_work,
+        };
+        Effect { item, how, at: step.command.at.clone(), unless, timing }
+    }
+
+    fn make(&mut self, kind: Kind, name: impl Into<String>, how: Making) {
         // What we do not see run is no evidence, but may still be how the script gets a thing.
-        let how = if self.step().may_run() { how } else { Making::Ensures };
-        if self.made.insert((item.clone(), how)) {
-            self.makes.push(Make { item, how, at: self.at() });
+        let how = if self.step().may_run() || !how.is_evidence() { how } else { Making::Ensures };
+        let missing = &self.presence[self.index].missing;
+        let unless = if how.is_evidence() { missing.to_vec() } else { Vec::new() };
+
+        let item = Item::new(kind, name);
+        if self.made.insert((item.clone(), how, unless.clone())) {
+            self.makes.push(self.effect(item, how, unless));
         }
     }
 
-    fn need(&mut self, item: Item, how: Needing) {
+    fn need(&mut self, kind: Kind, name: impl Into<String>, how: Needing) {
         let step = self.step();
-        let how = match step.poll {
-            Some(poll) if how != Needing::PollsForever && poll.awaits_success => Needing::Polls,
-            _ => how,
-        };
-        if step.may_run() && self.needed.insert((item.clone(), how)) {
-            self.needs.push(Need { item, how, at: self.at() });
+        let is_polled = step.poll.is_some_and(|poll| poll.awaits_success)
+            && !matches!(how, Needing::PollsForever | Needing::Loads);
+        let how = if is_polled { Needing::Polls } else { how };
+        let unless = self.presence[self.index].missing.to_vec();
+
+        let item = Item::new(kind, name);
+        if step.may_run() && self.needed.insert((item.clone(), how, unless.clone())) {
+            self.needs.push(self.effect(item, how, unless));
         }
     }
 
     fn need_path(&mut self, text: &str, how: Needing) {
         if let Some(located) = self.locate(text) {
-            self.need(Item::Path(located.known_part()), how);
+            self.need(Kind::Path, located.known_part(), how);
         }
     }
 
-    fn need_program(&mut self, name: &str, how: Needing) {
-        if is_program_name(name) {
-            self.need(Item::Program(name.into()), how);
-        }
-    }
-
-    fn make_program(&mut self, name: &str, how: Making) {
-        if is_program_name(name) {
-            self.make(Item::Program(name.into()), how);
-        }
-    }
-
-    /// A path that is needed as a program is also that program, if it is where packages put theirs.
-    fn need_executable(&mut self, text: &str, how: Needing) {
-        self.need_path(text, how);
-
-        if let Some(path) = self.exact(text)
-            && path::parent(&path).is_some_and(|folder| is_listed(known::PROGRAM_FOLDERS, folder))
-        {
-            self.need_program(path::name(&path), how);
-        }
+    fn need_paths(&mut self, texts: &[&str], how: Needing) {
+        texts.iter().for_each(|text| self.need_path(text, how));
     }
 
     fn redirections(&mut self) {
         for redirection in &self.step().command.redirections {
             let target = spell(&redirection.target);
+            if let Some(address) = target.strip_prefix("/dev/tcp/") {
+                self.connect_to(&address.replacen('/', ":", 1));
+            }
             match redirection.kind {
+                _ if target.starts_with("/dev/") => {}
                 Access::Read => self.need_path(&target, Needing::Uses),
                 Access::Write => self.write(&target, Making::Writes),
                 Access::Append => self.append(&target),
@@ -137,19 +185,30 @@ impl<'f> Recorder<'f> {
         }
     }
 
-    fn program(&mut self) {
-        let Some(first) = self.step().command.words.first().map(spell) else { return };
+    fn locks(&mut self) {
+        let step = self.step();
+        self.has_waited_for_lock |= locks::waits_for_a_lock(step);
+        locks::taken_by(step).for_each(|lock| self.lock(lock));
+    }
 
-        if first.contains('/') {
-            self.need_executable(&first, Needing::Runs);
-        } else {
-            self.need_program(&first, Needing::Runs);
+    fn lock(&mut self, lock: &str) {
+        let is_retried = self.step().poll.is_some();
+        if !is_retried && !self.has_waited_for_lock {
+            self.need(Kind::Lock, lock, Needing::Locks);
         }
     }
 
     fn arguments(&mut self) {
         let invocation = &self.step().invocation;
         let Some(row) = invocation.row else { return self.paths_among(&invocation.words) };
+        if let (":", [keyword, statement @ ..]) = (&*invocation.program, &invocation.words[..])
+            && keyword == statement::KEYWORD
+        {
+            return self.stated(statement);
+        }
+        if row.role == Role::Ignores && row.path_flags.is_empty() {
+            return;
+        }
         let arguments = invocation.arguments();
 
         // A volume's path on this machine comes before its colon.
@@ -166,27 +225,67 @@ impl<'f> Recorder<'f> {
         let operands = arguments.operands.as_slice();
         match row.role {
             Role::Ignores => {}
-            Role::Enters => operands.iter().for_each(|it| self.need_path(it, Needing::Enters)),
+            Role::Enters => self.need_paths(operands, Needing::Enters),
             Role::Tests => self.test(),
             Role::LooksUp => self.look_up(operands),
             Role::Reads(skipped) => {
-                operands.iter().skip(skipped).for_each(|it| self.need_path(it, Needing::Uses));
+                self.search_of_processes(operands);
+                self.need_paths(operands.get(skipped..).unwrap_or_default(), Needing::Uses);
             }
             Role::NeedsPaths => self.paths_among(operands),
             Role::Interprets => self.interpret(&arguments),
             Role::Writes if arguments.has("-a --append") => {
-                operands.iter().for_each(|it| self.append(it));
+                operands.iter().for_each(|file| self.append(file));
             }
-            Role::Writes => operands.iter().for_each(|it| self.write(it, Making::Writes)),
-            Role::MakesFolders => operands.iter().for_each(|it| self.make_folders(it)),
+            Role::Writes => operands.iter().for_each(|file| self.write(file, Making::Writes)),
+            Role::MakesFolders => operands.iter().for_each(|folder| self.make_folders(folder)),
+            Role::MakesEnvironment => {
+                self.write(operands.first().unwrap_or(&".venv"), Making::Installs);
+            }
             Role::Copies | Role::Links => self.copy(&arguments, row.role),
             Role::Clones => self.clone_repository(&arguments),
             Role::Downloads(flags) => self.download(&arguments, flags),
             Role::Unpacks(flags) => self.unpack(&arguments, flags),
             Role::Installs(manager) => self.install(&arguments, manager),
-            Role::Provides(programs) => {
-                programs.split_whitespace().for_each(|it| self.make_program(it, Making::Ensures));
+            Role::Brings(programs) => self.make_programs(programs, Making::Installs),
+            Role::Provides(programs) => self.make_programs(programs, Making::Ensures),
+            Role::StartsService => self.control_service(operands),
+            Role::FindsProcess => self.poll_for_process(operands.last().unwrap_or(&"")),
+            Role::Probes => self.connect_to(&operands.join(":")),
+            Role::ScansHosts => self.scan_hosts(operands),
+            Role::InstallsDotfiles => {
+                operands.iter().for_each(|url| self.connect_by_ssh(url));
+                self.make(Kind::Path, PERSONAL_SCRIPT, Making::MayBring);
             }
+        }
+    }
+
+    /// Takes in what [`Effects::statements`](super::Effects::statements) gave, once its names have
+    /// been filled in from a module's inputs.
+    fn stated(&mut self, words: &[String]) {
+        let [verb, kind, name, unless @ ..] = words else { return };
+        let Some(kind) = Kind::named(kind) else { return };
+        let making = Making::named(verb);
+
+        let name = match kind {
+            Kind::Path => match path::locate(name, Some(path::START)) {
+                Some(Located::At(path)) => Some(path),
+                Some(Located::Below(folder)) if making.is_none_or(|how| !how.is_evidence()) => {
+                    Some(folder).filter(|_| making != Some(Making::Ensures))
+                }
+                _ => None,
+            },
+            Kind::Host if name.contains([':', '/']) => services::ssh_host(name).map(Into::into),
+            _ => {
+                Some(name.clone()).filter(|name| !name.is_empty() && !name.contains(super::UNKNOWN))
+            }
+        };
+
+        self.presence[self.index].missing = unless.into();
+        match (name, making, Needing::named(verb)) {
+            (Some(name), Some(how), _) => self.make(kind, name, how),
+            (Some(name), _, Some(how)) => self.need(kind, name, how),
+            _ => {}
         }
     }
 
@@ -201,42 +300,6 @@ impl<'f> Recorder<'f> {
         }
     }
 
-    fn test(&mut self) {
-        let step = self.step();
-        let words = &step.invocation.words;
-        let is_alone = words.iter().filter(|word| !is_listed("! ] ]]", word)).count() == 2;
-
-        for (text, holds_if_present) in file_tests(step) {
-            let how = match step.poll {
-                None => Needing::Uses,
-                // It waits for the path to go.
-                Some(poll) if poll.awaits_success != holds_if_present => continue,
-                Some(poll) if poll.is_endless && is_alone => Needing::PollsForever,
-                Some(_) => Needing::Polls,
-            };
-
-            // Only the whole path ends the wait.
-            let is_exact = self.exact(text).is_some();
-            self.need_executable(
-                text,
-                if is_exact || !how.is_poll() { how } else { Needing::Polls },
-            );
-        }
-    }
-
-    /// To look for a program once is to do without it, if need be.
-    fn look_up(&mut self, names: &[&str]) {
-        let Some(poll) = self.step().poll else { return };
-
-        let is_endless = poll.is_endless && poll.awaits_success && names.len() == 1;
-        for name in names {
-            self.need_program(
-                name,
-                if is_endless { Needing::PollsForever } else { Needing::Polls },
-            );
-        }
-    }
-
     fn interpret(&mut self, arguments: &Arguments) {
         let Some((file, rest)) = arguments.operands.split_first() else { return };
         if arguments.has("-c -s") {
@@ -247,88 +310,4 @@ impl<'f> Recorder<'f> {
         self.need_path(file, Needing::Runs);
         self.paths_among(rest);
     }
-
-    fn install(&mut self, arguments: &Arguments, manager: Packages) {
-        let first = self.step().command.words.first().map(spell).unwrap_or_default();
-        let is_private = match manager {
-            Packages::Node => !arguments.has("-g --global"),
-            Packages::Python => {
-                self.is_in_environment || first.contains("env/") || arguments.has("-t --target")
-            }
-            Packages::Plain | Packages::Go => false,
-        };
-        let how = if is_private { Making::Ensures } else { Making::Installs };
-
-        for operand in &arguments.operands {
-            if operand.starts_with(['.', '/', '~']) {
-                self.need_path(operand, Needing::Uses);
-            }
-            for program in packages::programs(manager, operand) {
-                self.make_program(program, how);
-            }
-        }
-    }
-
-    /// A script that finds a thing missing and then does some work is getting it for itself, even
-    /// if we cannot tell how.
-    fn fallbacks(&mut self) {
-        let flow = self.flow;
-
-        // How many steps before each one do more than print, test, sleep or give up.
-        let mut work_before = vec![0];
-        for step in &flow.steps {
-            let is_idle = step.command.words.is_empty()
-                || matches!(
-                    step.invocation.role(),
-                    Some(Role::Ignores | Role::Tests | Role::LooksUp)
-                );
-            work_before.push(work_before[work_before.len() - 1] + usize::from(!is_idle));
-        }
-
-        for scope in &flow.script.scopes {
-            let Construct::Branch(guards) = &scope.construct else { continue };
-            if work_before[scope.commands.end] == work_before[scope.commands.start] {
-                continue;
-            }
-
-            for guard in guards.iter().filter(|guard| flow.steps[guard.command].poll.is_none()) {
-                self.go_to(guard.command);
-                self.ensure_what_is_missing(guard.succeeded);
-            }
-        }
-    }
-
-    fn ensure_what_is_missing(&mut self, has_succeeded: bool) {
-        let step = self.step();
-        match step.invocation.role() {
-            Some(Role::LooksUp) if !has_succeeded => {
-                for name in step.invocation.arguments().operands {
-                    self.make_program(name, Making::Ensures);
-                }
-            }
-            Some(Role::Tests) => {
-                for (text, holds_if_present) in file_tests(step) {
-                    if holds_if_present != has_succeeded
-                        && let Some(path) = self.exact(text)
-                    {
-                        self.make_file(path, Making::Ensures);
-                    }
-                }
-            }
-            _ => {}
-        }
-    }
-}
-
-/// The paths that a `test` asks about, each with whether it holds if that path exists.
-fn file_tests<'s>(step: &'s Step) -> impl Iterator<Item = (&'s str, bool)> {
-    let words = &step.invocation.words;
-    let flags = (1..words.len()).filter(|&at| is_listed(FILE_TESTS, &words[at - 1]));
-    flags.map(|at| (words[at].as_str(), at < 2 || words[at - 2] != "!"))
-}
-
-fn is_program_name(name: &str) -> bool {
-    name.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && !name.contains([UNKNOWN, '$', '*', ' '])
-        && !is_listed(known::BASE_PROGRAMS, name)
 }

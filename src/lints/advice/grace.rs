@@ -3,12 +3,12 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{Ordered, host, seconds};
 use crate::coder::{Phase, Script};
 use crate::diagnostic::{Code, Diagnostic, Found, Label, words};
-use crate::eval::{Instance, Scope};
+use crate::eval::{Instance, Kind, Scope, Type, Value};
 use crate::lints::Survey;
-use crate::order::plan::Chain;
+use crate::order::plan::{Chain, Ordered};
+use crate::races::agents_run_by;
 use crate::source::Span;
 use crate::syntax::{Body, Expr, ExprKind};
 use crate::terraform::{Declaration, Mode, NodeId};
@@ -49,8 +49,7 @@ pub fn check(survey: &Survey) -> Found {
 fn overruns(ordered: &Ordered) -> Vec<Diagnostic> {
     let plan = ordered.plan;
     let chains = plan.longest_chains(Phase::Stop, |script| {
-        let script = plan.scripts[script].resource.as_ref();
-        script.and_then(|script| ordered.timeout(script)).unwrap_or(0)
+        plan.scripts[script].timeout(ordered.build).unwrap_or(0)
     });
     if chains.values().all(|chain| chain.seconds == 0) {
         return Vec::new();
@@ -62,7 +61,7 @@ fn overruns(ordered: &Ordered) -> Vec<Diagnostic> {
             for host in instances(ordered, node, resource) {
                 let Some(grace) = grace(ordered, resource, &host) else { continue };
 
-                let agents = host::agents_run_by(ordered.build, &host);
+                let agents = agents_run_by(ordered.build, &host);
                 let chains = agents.iter().filter_map(|agent| chains.get(&**agent));
                 if let Some(longest) = chains.max_by_key(|chain| chain.seconds)
                     && longest.seconds > grace.seconds
@@ -107,6 +106,13 @@ fn grace<'a>(ordered: &Ordered, resource: &'a Declaration, host: &Instance) -> O
     Some(Grace { seconds: seconds(&value)?, setting, span: expr.span, is_default: false })
 }
 
+fn seconds(value: &Value) -> Option<u64> {
+    match value.convert(&Type::Number).ok()?.kind {
+        Kind::Number(number) if !value.is_secret => number.to_whole()?.try_into().ok(),
+        _ => None,
+    }
+}
+
 fn default_grace(resource: &Declaration) -> Option<Grace<'static>> {
     let kind = resource.kind.strip_suffix("_v1").unwrap_or(&resource.kind);
     let &(_, setting, seconds) = DEFAULTS.iter().find(|(known, ..)| *known == kind)?;
@@ -114,9 +120,11 @@ fn default_grace(resource: &Declaration) -> Option<Grace<'static>> {
 }
 
 fn overrun(ordered: &Ordered, chain: &Chain, host: &Instance, grace: &Grace) -> Diagnostic {
-    let resource = |&script: &usize| ordered.plan.scripts[script].resource.as_deref();
-    let scripts: Vec<&Script> = chain.scripts.iter().filter_map(resource).collect();
-    let timeout = |script: &Script| ordered.timeout(script).filter(|timeout| *timeout > 0);
+    let resource = |&script: &usize| ordered.plan.scripts[script].resource.as_ref();
+    let scripts: Vec<&Rc<Script>> = chain.scripts.iter().filter_map(resource).collect();
+    let timeout = |script: &Rc<Script>| {
+        ordered.inventory().resource(script).timeout(ordered.build).filter(|timeout| *timeout > 0)
+    };
 
     let names = words::some_of(scripts.iter().map(|script| script.address().to_string()));
     let mut message = format!("at stop, {names} may take {} seconds", chain.seconds);

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Ordered;
 use crate::coder::{Rule, Site, Stated};
 use crate::diagnostic::{Code, Diagnostic, Found, words};
 use crate::lints::Survey;
+use crate::order::plan::Ordered;
 use crate::order::{Resolved, Selector};
 use crate::terraform::{Mode, NodeId, Tree};
 

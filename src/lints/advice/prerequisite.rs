@@ -1,10 +1,12 @@
 //! `no-timeout` and `delays-login`: what a script that others wait for should say of itself.
 
-use super::Ordered;
+use std::rc::Rc;
+
 use crate::coder::{Phase, Script};
 use crate::diagnostic::{Code, Diagnostic, Found};
 use crate::eval::Instance;
 use crate::lints::Survey;
+use crate::order::plan::Ordered;
 use crate::order::{Link, Member};
 use crate::source::Span;
 use crate::terraform::Declaration;
@@ -35,14 +37,16 @@ fn without_timeout(ordered: &Ordered) -> Vec<Diagnostic> {
     // The draft form's waits did end.
     let rules = ordered.sites.iter().zip(&ordered.plan.rules).filter(|(site, _)| !site.is_draft);
     for link in rules.flat_map(|(_, resolved)| &resolved.links) {
-        let members = awaited_blocks(link, |script| ordered.timeout(script) == Some(0));
+        let members = awaited_blocks(link, |script| {
+            ordered.inventory().resource(script).timeout(ordered.build) == Some(0)
+        });
         findings.extend(members.iter().filter_map(|member| may_hang(ordered, link, member)));
     }
     findings
 }
 
 /// Of the scripts that a link waits for and that pass a test, one from each block.
-fn awaited_blocks(link: &Link, test: impl Fn(&Script) -> bool) -> Vec<&Member> {
+fn awaited_blocks(link: &Link, test: impl Fn(&Rc<Script>) -> bool) -> Vec<&Member> {
     let mut members: Vec<_> = link.after.iter().filter(|member| test(&member.script)).collect();
     members.dedup_by_key(|member| member.script.header);
     members
@@ -62,20 +66,18 @@ fn may_hang(ordered: &Ordered, link: &Link, member: &Member) -> Option<Diagnosti
             .help("set `timeout`, in seconds, well above the script's usual time"),
         Control::Input(call, input) => note(call.block.header)
             .help(format!("set `{input}` in this call, well above the script's usual time")),
-        // Both the wait and the script are someone else's.
-        Control::None(_) if ordered.is_remote(link.node) => return None,
-        Control::None(call) => note(member.selector).about(call.block.header).help(
-            "the module has no input for one; if it may hang, call a copy that sets `timeout`, \
-             and otherwise write `# orderlint: ignore[no-timeout]` on this line",
-        ),
+        // The user can do nothing about it.
+        Control::None(_) => return None,
     };
     Some(note.related(member.selector, "waited for here"))
 }
 
 fn delaying_login(ordered: &Ordered) -> Vec<Diagnostic> {
     let plan = ordered.plan;
-    let blocks = |script: &Script| ordered.blocks_login(script) == Some(true);
-    let does_not_block = |script: &Script| ordered.blocks_login(script) == Some(false);
+    let blocks_login =
+        |script: &Rc<Script>| ordered.inventory().resource(script).blocks_login(ordered.build);
+    let blocks = |script: &Rc<Script>| blocks_login(script) == Some(true);
+    let does_not_block = |script: &Rc<Script>| blocks_login(script) == Some(false);
     let mut findings = Vec::new();
 
     for link in plan.links.iter().filter(|link| link.phase == Phase::Start) {
@@ -111,7 +113,9 @@ fn delay(
     span: Span,
     is_own: bool,
 ) -> Option<Diagnostic> {
-    let (subject, accept) = match control(ordered, prerequisite, BLOCKS_LOGIN) {
+    let acceptance = control(ordered, prerequisite, BLOCKS_LOGIN);
+    let can_accept = !matches!(acceptance, Control::None(_));
+    let (subject, accept) = match acceptance {
         Control::Script => {
             (prerequisite.header, format!("set `{BLOCKS_LOGIN}` on {} too", prerequisite.address()))
         }
@@ -125,7 +129,7 @@ fn delay(
     let avoid = match control(ordered, waiter, BLOCKS_LOGIN) {
         Control::Script => format!("take `{BLOCKS_LOGIN}` off {}", waiter.address()),
         Control::Input(call, input) => format!("change `{input}` in {}", call.address),
-        Control::None(_) if is_own => "remove the wait".into(),
+        Control::None(_) if is_own && can_accept => "remove the wait".into(),
         Control::None(_) => return None,
     };
 

@@ -1,63 +1,57 @@
-//! What scripts do when they run, and what goes wrong when they run together or wait in vain.
+//! What goes wrong when scripts run together, or poll in vain.
 
-pub(super) mod actor;
-mod crowd;
-mod inputs;
-pub(super) mod lock_contention;
-mod needs;
-mod order;
+mod lock_contention;
+mod missing_order;
 pub(super) mod poll_deadlock;
-mod race;
-mod registry;
-mod reliance;
-pub(super) mod surroundings;
+mod proposal;
+mod wording;
 
-use indexmap::IndexMap;
-use indexmap::map::Entry;
-use rustc_hash::FxBuildHasher;
+use std::cell::RefCell;
 
-pub use race::{Race, Thing};
+use super::Survey;
+use crate::diagnostic::Found;
+use crate::races::{self, Images, Races};
+use crate::rewrite::Writer;
+use crate::source::Span;
 
-use super::Ordered;
-use crate::diagnostic::Gap;
-use order::Order;
+/// `missing-order` and `lock-contention`, which one search of each build finds.
+pub(super) fn check(survey: &Survey) -> Found {
+    let explorer = survey.explorer;
+    let images = Images::default();
+    let writer = RefCell::new(Writer::new(explorer.template));
 
-/// The races of one build, and what was not searched for them.
-#[derive(Default)]
-pub struct Races {
-    pub all: Vec<Race>,
-    pub gaps: Vec<Gap>,
+    let builds = survey.plans(
+        |ordered| {
+            let races = races::find(ordered, &images);
+            let remedies = proposal::remedies(ordered, &mut writer.borrow_mut(), &races.all);
+            (races, remedies)
+        },
+        |(races, _)| keys(races),
+    );
+
+    let mut found = Found { faults: Vec::new(), gaps: builds.gaps };
+    let mut missing = missing_order::Notes::default();
+    for (when, (races, remedies)) in builds.answers {
+        let contentions = races.contentions.into_iter().map(lock_contention::note);
+        let faults = contentions.chain(races.slips.into_iter().map(missing_order::slip)).collect();
+        found.append(explorer.all_happen(&when, Found { faults, gaps: races.gaps }));
+        missing.add(&when, races.all, remedies);
+    }
+
+    for (when, note) in missing.finish(&mut writer.into_inner()) {
+        found.faults.push(explorer.happens(&when, note));
+    }
+    found
 }
 
-/// Finds each script or module that needs what another makes and does not wait for it. There is
-/// one race for each two blocks that a rule would name. Whether Coder would take that rule is not
-/// asked here.
-pub fn races(ordered: &Ordered) -> Races {
-    if ordered.plan.scripts.len() < 2 {
-        return Races::default();
-    }
-    let Some(order) = Order::new(ordered) else { return Races::default() };
+fn keys(races: &Races) -> Vec<(Span, Span)> {
+    let contentions = races.contentions.iter().map(|found| &found.places);
+    let contentions = contentions.map(|[first, second]| (first.label.span, second.label.span));
+    races.all.iter().map(|race| race.key()).chain(contentions).collect()
+}
 
-    let mut gaps = Vec::new();
-    let mut found = reliance::races(ordered, &order);
-    for crowd in crowd::crowds(ordered, &mut gaps) {
-        found.extend(needs::races(ordered, &order, &crowd));
-    }
+pub use crate::races::{Race, Thing};
 
-    let mut by_sides: IndexMap<_, Race, FxBuildHasher> = IndexMap::default();
-    for race in found {
-        match by_sides.entry((race.sides, race.phase)) {
-            Entry::Vacant(vacant) => _ = vacant.insert(race),
-            Entry::Occupied(known) => known.into_mut().absorb(race),
-        }
-    }
-
-    let mut all: Vec<Race> = by_sides.into_values().collect();
-    for side in all.iter_mut().flat_map(|race| [&mut race.needers, &mut race.makers]) {
-        side.sort_unstable();
-        side.dedup();
-    }
-
-    gaps.extend(order.gap());
-    Races { all, gaps }
+pub fn races(ordered: &super::Ordered) -> Races {
+    races::find(ordered, &Images::default())
 }

@@ -162,8 +162,8 @@ impl Candidate {
             help += "remove the calls that nothing else needs";
             "which a rule already does"
         } else {
-            let example = NewRule::example(&self.rules);
-            help += &format!("remove the calls that nothing else needs, and add this:\n{example}");
+            let remedy = NewRule::in_help(&self.rules);
+            help += &format!("remove the calls that nothing else needs, and {remedy}");
             "which a rule can do"
         };
         finding(outcome).help(help).fix(self.fix.clone().and_then(Result::ok))

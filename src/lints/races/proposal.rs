@@ -6,9 +6,10 @@ use rustc_hash::FxHashMap;
 
 use crate::coder::Requires;
 use crate::diagnostic::words::clip;
+use crate::effects::Making;
 use crate::limits;
-use crate::lints::{Ordered, Race, Thing};
-use crate::order::plan::{Draft, Follow, Plan, Precision, Proposal};
+use crate::order::plan::{Draft, Follow, Ordered, Plan, Precision, Proposal};
+use crate::races::{Race, Thing, Waiting};
 use crate::rewrite::{NewRule, Refusal, Writer};
 
 /// Each script that waits takes a search to see that its wait is implied, so a rule for more of
@@ -22,6 +23,8 @@ pub(super) struct Remedy {
     pub is_implied: bool,
     /// The evidence is only a hint, and the rule that it hints at is one that Coder would refuse.
     pub is_refuted: bool,
+    /// A script that blocks login would wait for one that does not.
+    pub delays_login: bool,
 }
 
 impl Remedy {
@@ -29,6 +32,7 @@ impl Remedy {
     pub fn absorb(&mut self, other: Remedy) {
         self.is_implied &= other.is_implied;
         self.is_refuted |= other.is_refuted;
+        self.delays_login |= other.delays_login;
 
         let Ok(rule) = &mut self.rule else { return };
         match other.rule {
@@ -48,8 +52,12 @@ pub(super) fn remedies(ordered: &Ordered, writer: &mut Writer, races: &[Race]) -
     let mut doubts = FxHashMap::default();
 
     for (index, race) in races.iter().enumerate() {
-        let mut remedy =
-            Remedy { rule: Err(Refusal::TooMuchWork), is_implied: false, is_refuted: false };
+        let mut remedy = Remedy {
+            rule: Err(Refusal::TooMuchWork),
+            is_implied: false,
+            is_refuted: false,
+            delays_login: false,
+        };
 
         if index < limits::REWRITES {
             match propose(plan, &draft, race) {
@@ -62,11 +70,12 @@ pub(super) fn remedies(ordered: &Ordered, writer: &mut Writer, races: &[Race]) -
                             .clone()
                     });
 
-                    remedy.rule = match doubt {
+                    remedy.rule = match doubt.or_else(|| is_mistimed(race)) {
                         Some(refusal) => Err(refusal),
-                        None => writer.rule(plan, &proposal, Requires::Success, race.reason()),
+                        None => writer.rule(plan, &proposal, Requires::Completion, race.reason()),
                     };
                     if remedy.rule.is_ok() {
+                        remedy.delays_login = delays_login(ordered, &proposal);
                         draft.adopt(&proposal);
                         adopted.push((index, proposal));
                     }
@@ -94,11 +103,33 @@ fn propose(plan: &Plan, draft: &Draft, race: &Race) -> Result<Proposal, Refusal>
     }
 }
 
+/// A rule waits for the end of a script, which may be long after it makes the thing, or before.
+fn is_mistimed(race: &Race) -> Option<Refusal> {
+    let Thing::Item(item, how, timing) = &race.thing else { return None };
+    let (script, item) = (clip(&race.maker), item.to_string());
+
+    match how {
+        Making::Starts => None,
+        _ if timing.is_background => Some(Refusal::MadeInBackground { script, item }),
+        Making::Writes if timing.is_early && race.waiting == Waiting::Polls => {
+            Some(Refusal::MadeEarly { script, item })
+        }
+        _ => None,
+    }
+}
+
+fn delays_login(ordered: &Ordered, proposal: &Proposal) -> bool {
+    let blocks =
+        |&script: &usize| ordered.plan.scripts[script].blocks_login(ordered.build) == Some(true);
+    proposal.sides.iter().any(|[run, after]| run.iter().any(blocks) && !after.iter().all(blocks))
+}
+
 /// To wait for a script that never ends is worse than any race. One that surely never ends is left
 /// to `never-ends`, which the fix would bring and which the user can allow.
 fn may_never_end(ordered: &Ordered, script: usize) -> Option<Refusal> {
     let script = &ordered.plan.scripts[script];
-    let effects = script.text(ordered.build).ok()??.effects(ordered.build.template);
+    let text = script.text(ordered.build).ok()??;
+    let effects = text.shell.effects();
     if effects.endless.is_some() {
         return None;
     }

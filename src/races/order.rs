@@ -6,8 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::coder::{Phase, Rule, Stated};
 use crate::diagnostic::{Gap, Level};
-use crate::lints::Ordered;
-use crate::order::plan::{Follow, Plan, Reach};
+use crate::order::plan::{Follow, Ordered, Plan, Reach};
 
 /// Answers with "they wait" wherever a wait may be hidden, so that doubt gives no note.
 pub struct Order<'a> {
@@ -97,7 +96,9 @@ fn untraced_waiters(plan: &Plan) -> FxHashSet<usize> {
     for participant in &plan.participants {
         let id = participant.instance.id;
         let mut wanted = participant.calls.all.iter().flat_map(|call| &call.wanted);
-        if participant.calls.gap.is_some() || wanted.any(|it| !traced.contains(&(id, it.shown()))) {
+        if participant.calls.gap.is_some()
+            || wanted.any(|unit| !traced.contains(&(id, unit.shown())))
+        {
             untraced.insert(id);
         }
     }

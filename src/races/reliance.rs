@@ -1,27 +1,38 @@
 //! Races that Terraform's own text shows: a module's output in use, and `depends_on`.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::crowd::runs_in;
-use super::order::Order;
-use super::race::Sides;
-use super::registry::{self, Fact};
-use super::{Race, Thing};
+use super::race::Blocks;
+use super::side::{assumption, registry_name};
+use super::{Order, Race, Thing, Waiting};
 use crate::coder::{Phase, SCRIPT, Selection};
 use crate::diagnostic::Label;
 use crate::eval::{Instance, Scope, Value};
-use crate::lints::Ordered;
-use crate::lints::references::{declaration, expression, local_value, span_of, through_locals};
+use crate::order::plan::Ordered;
+use crate::scripts::{is_hook, slots};
 use crate::source::Span;
-use crate::syntax::{Expr, ExprKind, Part, Reference, Step};
+use crate::syntax::{Expr, ExprKind, Part};
+use crate::terraform::references::{self, Follow, Target, Use, Walk};
 use crate::terraform::{Declaration, Mode, Module, NodeId, Tree};
 
-/// These place a script or show it, and tell nothing of what it needs when it runs.
-pub const INCIDENTAL: &[&str] =
-    &["agent_id", "agent_name", "display_name", "icon", "order", "group", "providers"];
+/// Outputs of any module that name what Coder has before a script runs.
+const CODER_OUTPUTS: &[&str] = &["agent_id", "task_app_id"];
+/// The registry's modules with outputs that come from a provider or are worked out from an input,
+/// and that no script makes.
+const SETTINGS: &[(&str, &[&str])] = &[
+    ("coder/amazon-dcv-windows", &["username", "password", "port"]),
+    ("coder/dotfiles", &["dotfiles_uri"]),
+    ("coder/git-clone", &["branch_name", "clone_url", "git_provider", "web_url"]),
+    ("coder/jfrog-oauth", &["access_token", "username"]),
+    ("coder/jfrog-token", &["access_token", "username"]),
+    ("coder/supabase", &["access_token"]),
+    ("coder/vault-cli", &["vault_cli_version"]),
+    ("dy-ma/tailscale", &["hostname"]),
+];
 /// Functions whose result is one of their arguments, give or take its type.
 const CHOOSERS: &[&str] = &[
     "coalesce",
@@ -42,19 +53,19 @@ const CHOOSERS: &[&str] = &[
 struct Reliance<'a> {
     needer: &'a Arc<Declaration>,
     maker: &'a Arc<Declaration>,
-    /// `Output` or `DependsOn`.
-    thing: Thing,
+    is_depends_on: bool,
     /// The reference in the needer's block.
     span: Span,
     /// The reference to the maker, which may be in a local.
-    reference: Reference<'a>,
+    used: Use<'a>,
 }
 
 pub fn races(ordered: &Ordered, order: &Order) -> Vec<Race> {
     let mut races = Vec::new();
+    let scripted = OnceCell::new();
 
     for (node, module) in ordered.tree.modules().filter(|(node, _)| !ordered.is_remote(*node)) {
-        let reliances = reliances(ordered.tree, node, module);
+        let reliances = reliances(ordered, node, module, &scripted);
         if reliances.is_empty() {
             continue;
         }
@@ -66,7 +77,11 @@ pub fn races(ordered: &Ordered, order: &Order) -> Vec<Race> {
                     return races;
                 }
 
-                let pair = (reliance.needer.block.header, reliance.maker.block.header);
+                let pair = (
+                    reliance.needer.block.header,
+                    reliance.maker.block.header,
+                    reliance.is_depends_on,
+                );
                 if !judged.contains(&pair) && !is_only_an_agent(ordered, instance, reliance) {
                     judged.insert(pair);
                     races.extend(judge(ordered, order, instance, reliance));
@@ -77,35 +92,75 @@ pub fn races(ordered: &Ordered, order: &Order) -> Vec<Race> {
     races
 }
 
-fn reliances<'a>(tree: &Tree, node: NodeId, module: &'a Module) -> Vec<Reliance<'a>> {
+/// The inputs of modules that become part of the text of a script that the user has written, each by
+/// the module's node and its name.
+type Scripted<'a> = FxHashSet<(NodeId, &'a str)>;
+
+fn scripted_inputs<'a>(ordered: &Ordered<'a>) -> Scripted<'a> {
+    let tree = ordered.tree;
+    let mut walk = Walk::new(tree, Follow::Values);
+    for slot in slots(tree).into_iter().filter(|slot| !ordered.is_remote(slot.node)) {
+        let block = tree
+            .node(slot.node)
+            .module()
+            .and_then(|module| module.declarations.get(&slot.declaration.address));
+        if let Some(text) = block.and_then(|block| block.value(&slot.argument)) {
+            walk.add(slot.node, text);
+        }
+    }
+
+    let input = |used: Use<'a>| match used.target {
+        Target::Variable(variable) => Some((used.node, variable.name.as_str())),
+        _ => None,
+    };
+    walk.filter_map(input).collect()
+}
+
+/// What a downloaded module does with its other inputs shows in what its scripts need.
+fn reliances<'a>(
+    ordered: &Ordered<'a>,
+    node: NodeId,
+    module: &'a Module,
+    scripted: &OnceCell<Scripted<'a>>,
+) -> Vec<Reliance<'a>> {
+    let tree = ordered.tree;
     let mut found = Vec::new();
 
     for needer in module.declarations.values().filter(|block| may_have_scripts(block)) {
-        let mut seen = FxHashSet::default();
+        let is_script_text = |input: &'a str| {
+            let callee =
+                tree.node(node).child(&needer.name).filter(|_| needer.mode == Mode::Module);
+            let scripted = || scripted.get_or_init(|| scripted_inputs(ordered));
+            is_hook(input)
+                || callee.is_some_and(|callee| {
+                    !ordered.is_remote(callee) && scripted().contains(&(callee, input))
+                })
+        };
+
         for argument in &needer.block.body.attributes {
-            let thing = match argument.name.as_str() {
-                name if INCIDENTAL.contains(&name) => continue,
-                "depends_on" => Thing::DependsOn,
-                _ => Thing::Output,
-            };
+            let is_depends_on = argument.name == "depends_on";
+            if !is_depends_on && !is_script_text(&argument.name) {
+                continue;
+            }
 
+            let mut walk = Walk::new(tree, Follow::Locals);
             for written in argument.value.references() {
-                for reference in through_locals(module, written, &mut seen) {
-                    let Some(maker) = declaration(module, reference) else { continue };
-                    let counts = match thing {
-                        Thing::DependsOn => may_have_scripts(maker),
-                        _ => is_output_of_scripts(tree, node, maker, reference),
-                    };
+                let Some(span) = references::resolve(tree, node, written).map(|used| used.span())
+                else {
+                    continue;
+                };
+                walk.add_reference(node, written);
 
-                    if counts && !Arc::ptr_eq(maker, needer) {
-                        let span = span_of(written);
-                        found.push(Reliance {
-                            needer,
-                            maker,
-                            thing: thing.clone(),
-                            span,
-                            reference,
-                        });
+                for used in walk.by_ref() {
+                    let Some(maker) =
+                        used.declaration().filter(|maker| !Arc::ptr_eq(maker, needer))
+                    else {
+                        continue;
+                    };
+                    if may_have_scripts(maker)
+                        && (is_depends_on || is_output_of_scripts(tree, used))
+                    {
+                        found.push(Reliance { needer, maker, is_depends_on, span, used });
                     }
                 }
             }
@@ -119,25 +174,25 @@ fn may_have_scripts(block: &Declaration) -> bool {
 }
 
 /// Whether a reference is to an output that may stand for something that the module's scripts make.
-fn is_output_of_scripts(tree: &Tree, node: NodeId, call: &Declaration, to: Reference) -> bool {
-    if call.mode != Mode::Module {
+fn is_output_of_scripts(tree: &Tree, used: Use) -> bool {
+    let Some(callee) = used.callee(tree) else { return false };
+    let Some(name) = used.attribute() else { return true };
+
+    let module = used.declaration().and_then(|call| registry_name(call));
+    let is_setting = |(known, outputs): &(&str, &[&str])| {
+        module.as_deref() == Some(known) && outputs.contains(&name)
+    };
+    if CODER_OUTPUTS.contains(&name) || SETTINGS.iter().any(is_setting) {
         return false;
     }
-    let Some(name) = to.steps.iter().filter_map(Step::attribute).nth(1) else { return true };
 
-    let is_listed = |fact: &Fact| matches!(fact, Fact::PassesOn(names) if names.contains(&name));
-    if registry::CODER_OUTPUTS.contains(&name) || registry::facts(call).iter().any(is_listed) {
-        return false;
-    }
-
-    let callee = tree.node(node).child(&call.name).and_then(|child| tree.node(child).module());
-    let Some(callee) = callee else { return true };
-    let value = callee.outputs.get(name).and_then(|output| output.body.value("value"));
-    !value.is_some_and(|value| only_passes_on(callee, value))
+    let output = tree.node(callee).module().and_then(|module| module.outputs.get(name));
+    let value = output.and_then(|output| output.body.value("value"));
+    !value.is_some_and(|value| only_passes_on(tree, callee, value))
 }
 
 /// Whether an expression is always an input or a parameter of its module, or else nothing.
-fn only_passes_on(module: &Module, expr: &Expr) -> bool {
+fn only_passes_on<'a>(tree: &'a Tree, node: NodeId, expr: &'a Expr) -> bool {
     let mut has_input = false;
     let mut seen = FxHashSet::default();
     let mut pending = vec![expr];
@@ -148,10 +203,15 @@ fn only_passes_on(module: &Module, expr: &Expr) -> bool {
         }
 
         if let Some(reference) = expr.as_reference() {
-            let kind = reference.steps.first().and_then(Step::attribute);
-            match (reference.root, kind) {
-                ("var", _) | ("data", Some("coder_parameter")) => has_input = true,
-                ("local", _) => pending.extend(local_value(module, reference)),
+            let Some(used) = references::resolve(tree, node, reference) else { return false };
+            match used.target {
+                Target::Variable(_) => has_input = true,
+                Target::Declaration(block) if block.is(Mode::Data, "coder_parameter") => {
+                    has_input = true
+                }
+                Target::Local(_) => {
+                    pending.extend(used.sources(tree).into_iter().map(|(_, value)| value))
+                }
                 _ => return false,
             }
             continue;
@@ -176,7 +236,7 @@ fn only_passes_on(module: &Module, expr: &Expr) -> bool {
 
 /// An agent, and the attributes that Terraform gives it, are there before any script runs.
 fn is_only_an_agent(ordered: &Ordered, module: &Rc<Instance>, reliance: &Reliance) -> bool {
-    if reliance.thing == Thing::DependsOn {
+    if reliance.is_depends_on {
         return false;
     }
 
@@ -186,7 +246,7 @@ fn is_only_an_agent(ordered: &Ordered, module: &Rc<Instance>, reliance: &Relianc
         Some(needer) => Scope::arguments_of(needer),
         None => Scope::inside(module),
     };
-    let value = evaluator.evaluate(&scope, &expression(reliance.reference));
+    let value = evaluator.evaluate(&scope, &reliance.used.expression());
     value.is_ok_and(|value| is_of_an_agent(&value))
 }
 
@@ -234,13 +294,13 @@ fn judge(
         return None;
     }
 
-    let mut assumptions = Vec::new();
-    for side in [&needers, &makers] {
-        if side.iter().all(|&script| plan.scripts[script].is_opaque()) {
-            assumptions.push(format!("that {} has scripts", plan.scripts[side[0]].address));
-        }
-    }
-
+    let assumptions =
+        [&needers, &makers].iter().filter_map(|side| assumption(ordered, side)).collect();
+    let (thing, what) = match reliance.is_depends_on {
+        true => (Thing::DependsOn, "this does not order scripts"),
+        false => (Thing::Output, "this uses the output"),
+    };
+    let in_local = Some(reliance.used.span()).filter(|span| *span != reliance.span);
     let maker = reliance.maker.block.header;
     Some(Race {
         phase,
@@ -248,12 +308,14 @@ fn judge(
         makers,
         needer: reliance.needer.address.as_str().into(),
         maker: reliance.maker.address.as_str().into(),
-        thing: reliance.thing.clone(),
-        need: Label::new(reliance.span, ""),
+        thing,
+        need: Label::new(reliance.span, what),
         make: Label::new(maker, "this runs at the same time"),
-        related: vec![Label::new(span_of(reliance.reference), "the output")],
+        related: Vec::from_iter(in_local.map(|span| Label::new(span, "the output"))),
         assumptions,
-        sides: Sides { module: module.id, needer: reliance.needer.block.header, maker },
+        waiting: Waiting::Not,
+        has_depends_on: reliance.is_depends_on,
+        blocks: Blocks { module: module.id, needer: reliance.needer.block.header, maker },
         is_spelled_out: false,
     })
 }
@@ -264,7 +326,7 @@ fn in_phase(ordered: &Ordered, selection: &Selection, phase: Phase) -> Vec<usize
     let mut scripts: Vec<usize> =
         selection.scripts.iter().filter_map(|script| plan.index_of(script)).collect();
 
-    scripts.retain(|&script| runs_in(&plan.scripts[script], phase));
+    scripts.retain(|&script| plan.scripts[script].usually_runs_in(phase));
     scripts.sort_unstable();
     scripts
 }

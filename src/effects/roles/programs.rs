@@ -1,0 +1,134 @@
+//! The commands that run programs, and those that install them.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
+use super::Recorder;
+use crate::effects::arguments::{Arguments, UNKNOWN, has_any, is_listed, spell};
+use crate::effects::known::{self, Packages, Role};
+use crate::effects::{Kind, Making, Needing, path, tools};
+use crate::shell::flags::Flags;
+
+impl Recorder<'_> {
+    pub(super) fn program(&mut self) {
+        let step = self.step();
+        let Some(first) = step.command.words.first().map(spell) else { return };
+
+        let is_found = self.presence[self.index].found.contains(&first);
+        self.need_executable_or_program(
+            &first,
+            if is_found { Needing::Tries } else { Needing::Runs },
+        );
+
+        let invocation = &step.invocation;
+        for (programs, with, files) in tools::SETTINGS {
+            if invocation.is_one_of(programs)
+                && (with.is_empty() || has_any(&invocation.words, with))
+            {
+                files.split_whitespace().for_each(|file| self.need_path(file, Needing::Loads));
+            }
+        }
+    }
+
+    pub(super) fn need_executable_or_program(&mut self, word: &str, how: Needing) {
+        if word.contains('/') {
+            self.need_executable(word, how);
+        } else {
+            self.need_program(word, how);
+        }
+    }
+
+    /// A path that is needed as a program is also that program, if it is where packages put theirs.
+    pub(super) fn need_executable(&mut self, text: &str, how: Needing) {
+        self.need_path(text, how);
+
+        if let Some(path) = self.exact(text)
+            && path::parent(&path).is_some_and(|folder| is_listed(known::PROGRAM_FOLDERS, folder))
+        {
+            self.need_program(path::name(&path), how);
+        }
+    }
+
+    pub(super) fn need_program(&mut self, name: &str, how: Needing) {
+        if is_program_name(name) {
+            self.need(Kind::Program, name, how);
+        }
+    }
+
+    pub(super) fn make_program(&mut self, name: &str, how: Making) {
+        if is_program_name(name) {
+            self.make(Kind::Program, name, how);
+        }
+    }
+
+    pub(super) fn make_programs(&mut self, names: &str, how: Making) {
+        names.split_whitespace().for_each(|name| self.make_program(name, how));
+    }
+
+    pub(super) fn install(&mut self, arguments: &Arguments, manager: Packages) {
+        let first = self.step().command.words.first().map(spell).unwrap_or_default();
+        let is_private = match manager {
+            Packages::Node => !arguments.has("-g --global"),
+            Packages::Python => {
+                self.is_in_environment || first.contains("env/") || arguments.has("-t --target")
+            }
+            Packages::Plain | Packages::Go => false,
+        };
+        let how = if is_private { Making::Ensures } else { Making::Installs };
+
+        if manager == Packages::Node
+            && arguments.operands.is_empty()
+            && !arguments.has("--prefix -C")
+        {
+            self.need_path("package.json", Needing::Uses);
+        }
+        for operand in &arguments.operands {
+            if operand.starts_with(['.', '/', '~']) {
+                self.need_path(operand, Needing::Uses);
+            }
+            for program in tools::programs_of(manager, operand) {
+                self.make_program(program, how);
+            }
+        }
+    }
+
+    /// Whoever downloads a known installer runs it, and mostly by the next command.
+    pub(super) fn run_installer(&mut self, url: &str) {
+        let Some(installer) = tools::installer_at(url) else { return };
+
+        let next = self.flow.steps.get(self.index + 1).map(|next| &next.invocation);
+        let shell = next.filter(|next| next.role() == Some(Role::Interprets));
+        let words = shell.map_or(&[][..], |shell| &shell.words);
+        let words = words.split(|word| word == "--").next_back().unwrap_or_default();
+        let flags = Flags::parse(words, |flag| is_listed(installer.prefix_flags, flag));
+
+        let is_standalone = words.iter().any(|word| word.ends_with("standalone"));
+        if let Some(prefix) = flags.value(installer.prefix_flags) {
+            for program in installer.programs.split_whitespace() {
+                if let Some(file) = self.exact(&format!("{prefix}/bin/{program}")) {
+                    self.make(Kind::Path, file, Making::Installs);
+                }
+            }
+            return self.make_programs(installer.programs, Making::Ensures);
+        }
+
+        // An unknown argument may be a prefix.
+        if !is_standalone && !words.iter().any(|word| word.starts_with(UNKNOWN)) {
+            installer.locks.split_whitespace().for_each(|lock| self.lock(lock));
+        }
+        self.make_programs(installer.programs, Making::Installs);
+        for path in installer.paths.split_whitespace() {
+            self.make(Kind::Path, path, Making::Installs);
+        }
+    }
+}
+
+pub(super) fn is_program_name(name: &str) -> bool {
+    static BASE: LazyLock<FxHashSet<&str>> =
+        LazyLock::new(|| known::BASE_PROGRAMS.split_whitespace().collect());
+
+    name.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && !name.contains([UNKNOWN, '$', '*', ' '])
+        && !BASE.contains(name)
+}

@@ -1,0 +1,130 @@
+//! A script polls without end for what only a script behind it makes.
+
+use std::rc::Rc;
+
+use super::needs::{Key, around, key};
+use super::side::Action;
+use super::{Evidence, Group, Images, Side};
+use crate::diagnostic::Gap;
+use crate::effects::{Item, Making, Needing, path};
+use crate::order::plan::{Follow, Ordered};
+use crate::shell::after_word;
+
+/// To search this many bytes of text for a name is one step of the plan.
+const BYTES_A_STEP: usize = 256;
+
+pub struct Deadlock {
+    /// By its index in the plan.
+    pub poller: usize,
+    pub maker: Rc<str>,
+    pub item: Item,
+    pub poll: Evidence,
+    pub make: Evidence,
+}
+
+/// The deadlocks of `pollers`, which are indexes in the plan. This is a proof, so there are none
+/// where some text was not read.
+pub fn deadlocks(ordered: &Ordered, pollers: &[usize], gaps: &mut Vec<Gap>) -> Vec<Deadlock> {
+    let images = Images::default();
+    let mut deadlocks = Vec::new();
+
+    for group in Group::all(ordered, &images, gaps) {
+        let mut texts = group.sides.iter().flat_map(|side| &side.texts);
+        if texts.any(|text| text.shell.effects().is_cut_short) {
+            continue;
+        }
+
+        // Of a module with several scripts we cannot say which one polls.
+        let polls = |side: &&Side| matches!(&side.scripts[..], [only] if pollers.contains(only));
+        for poller in group.sides.iter().filter(polls) {
+            let mut polls = poller.needs.iter().filter(|need| need.how == Needing::PollsForever);
+            deadlocks.extend(polls.find_map(|poll| {
+                let (maker, make) = only_maker_behind(&group, poller, &poll.item)?;
+                group.is_effective(poll).then(|| Deadlock {
+                    poller: poller.scripts[0],
+                    maker: maker.name.clone(),
+                    item: poll.item.clone(),
+                    poll: poller.evidence(ordered, poll, poll.in_words()),
+                    make: maker.evidence(ordered, make, make.in_words()),
+                })
+            }));
+        }
+    }
+    deadlocks
+}
+
+/// A maker of the item, if every side that may make it waits for `poller`.
+fn only_maker_behind<'g>(
+    group: &'g Group,
+    poller: &Side,
+    item: &Item,
+) -> Option<(&'g Side, &'g Action<Making>)> {
+    let keys: Vec<Key> = around(item).collect();
+    let mut found = None;
+
+    for side in &group.sides {
+        group.ordered.plan.charge(1 + side.makes.len() + side.needs.len()).ok()?;
+
+        // `mkdir -p` makes the folders around a path, and nothing in them.
+        let is_evidence =
+            |make: &Action<Making>| make.how.is_evidence() && !make.item.is_standard();
+        let makes_it = |make: &&Action<Making>| {
+            make.item == *item || (is_evidence(make) && keys.contains(&key(&make.item)))
+        };
+        let make = side.makes.iter().filter(makes_it).min_by_key(|make| !is_evidence(make));
+
+        if side.name == poller.name {
+            // A command that it gives the item before it polls, as in `--pid-file`, may make it.
+            let first_need = side.needs.iter().find(|need| need.item == *item);
+            if make.is_some()
+                || first_need.is_some_and(|need| matches!(need.how, Needing::Uses | Needing::Tests))
+            {
+                return None;
+            }
+        } else if make.is_some() || may_make_unseen(group.ordered, side, item)? {
+            if !is_behind(group, side, poller)? {
+                return None;
+            }
+            if let Some(make) = make {
+                found.get_or_insert((side, make));
+            }
+        }
+    }
+    found
+}
+
+/// Whether a side names the item without polling for it, or runs text that is wholly unknown.
+fn may_make_unseen(ordered: &Ordered, side: &Side, item: &Item) -> Option<bool> {
+    if side.needs.iter().any(|need| need.item == *item && need.how.is_poll()) {
+        return Some(false);
+    }
+    if side.scripts.iter().any(|&script| ordered.plan.scripts[script].is_opaque()) {
+        return Some(true);
+    }
+
+    let name = path::name(&item.name);
+    for text in &side.texts {
+        let size: usize = text.strings().map(str::len).sum();
+        ordered.plan.charge(size / BYTES_A_STEP).ok()?;
+
+        if text.unknown.is_some()
+            || text.strings().any(|string| after_word(string, name).next().is_some())
+        {
+            return Some(true);
+        }
+    }
+    Some(false)
+}
+
+/// Whether rules alone hold all of a side back until `poller` has ended. A sync unit would not do:
+/// it may be completed before the poll, or waited for after the item is made.
+fn is_behind(group: &Group, side: &Side, poller: &Side) -> Option<bool> {
+    for &script in &side.scripts {
+        let reach = group.ordered.plan.prerequisites(group.phase, &[script], Follow::Sure).ok()?;
+        let chain = reach.chain(poller.scripts[0]);
+        if chain.is_empty() || chain.iter().any(|hop| hop.unit.is_some()) {
+            return Some(false);
+        }
+    }
+    Some(true)
+}

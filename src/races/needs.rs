@@ -1,0 +1,272 @@
+//! Races that the scripts' text shows: one needs an item that another makes.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::race::Blocks;
+use super::side::{Action, assumption};
+use super::{Evidence, Group, Order, Race, Side, Thing, Waiting};
+use crate::diagnostic::Label;
+use crate::effects::{ANY_HOST, Item, Kind, Making, Needing, PERSONAL_SCRIPT, Timing, path};
+use crate::limits;
+
+/// What it costs to find the places of a race, in steps of the plan.
+const RACE_STEPS: usize = 200;
+/// Two paths that differ by this many keystrokes may be meant as one.
+const SLIP_DISTANCE: usize = 2;
+
+/// A script polls without end for a path that nothing makes, and another writes one very like it.
+pub struct Slip {
+    pub poller: String,
+    pub polled: Item,
+    pub poll: Evidence,
+    pub write: Evidence,
+}
+
+/// An item, borrowed, so that the folders around a path can be looked up.
+pub type Key<'a> = (Kind, &'a str);
+
+pub fn key(item: &Item) -> Key<'_> {
+    (item.kind, &item.name)
+}
+
+/// An item and those that bring it with them, nearest first.
+pub fn around(item: &Item) -> impl Iterator<Item = Key<'_>> {
+    std::iter::successors(Some(key(item)), |&(kind, name)| match kind {
+        Kind::Path => Some((kind, path::parent(name)?)),
+        Kind::Host if name != ANY_HOST => Some((kind, ANY_HOST)),
+        _ => None,
+    })
+}
+
+/// A side's index in its group, and where it makes something.
+type Maker<'a> = (usize, &'a Action<Making>);
+
+/// Who makes what in one group.
+struct Index<'a> {
+    group: &'a Group<'a>,
+    order: &'a Order<'a>,
+    /// In the order of the sides.
+    makers: FxHashMap<Key<'a>, Vec<Maker<'a>>>,
+    /// By a script's index in the plan.
+    side_of: FxHashMap<usize, usize>,
+}
+
+pub fn search(group: &Group, order: &Order, races: &mut Vec<Race>, slips: &mut Vec<Slip>) {
+    let mut index =
+        Index { group, order, makers: FxHashMap::default(), side_of: FxHashMap::default() };
+    for (number, side) in group.sides.iter().enumerate() {
+        for make in side.makes.iter().filter(|make| !make.item.is_standard()) {
+            index.makers.entry(key(&make.item)).or_default().push((number, make));
+        }
+        index.side_of.extend(side.scripts.iter().map(|&script| (script, number)));
+    }
+
+    let mut pollers = 0;
+    for (number, side) in group.sides.iter().enumerate() {
+        // A poll says best what the author meant, so it is the evidence that a race shows.
+        let mut needs: Vec<&Action<Needing>> = side.needs.iter().collect();
+        needs.sort_by_key(|need| !need.how.is_poll());
+
+        let mut judged = FxHashSet::default();
+        for need in needs {
+            match index.makers_for(number, need) {
+                Some(makers)
+                    if makers.first().is_some_and(|(_, make)| {
+                        judged.insert((key(&make.item), need.how == Needing::Tests))
+                    }) =>
+                {
+                    races.extend(index.race(side, need, &makers));
+                }
+                Some(_) => {}
+                None if need.how == Needing::PollsForever && pollers < limits::POLLERS => {
+                    pollers += 1;
+                    slips.extend(index.slip(side, need));
+                }
+                None if is_personal_script(side, need)
+                    && judged.insert(((Kind::Path, PERSONAL_SCRIPT), false)) =>
+                {
+                    races.extend(index.race_with_dotfiles(side, need));
+                }
+                None => {}
+            }
+        }
+    }
+}
+
+impl<'a> Index<'a> {
+    /// The other sides that make what one needs. It is empty if that side has no need of them, and
+    /// `None` if nothing makes the item.
+    fn makers_for(&self, needer: usize, need: &'a Action<Needing>) -> Option<Vec<Maker<'a>>> {
+        let is_poll = need.how.is_poll();
+        if need.how == Needing::Tries && need.is_foreign {
+            return Some(Vec::new());
+        }
+
+        let mut has_own_folder = false;
+        for (depth, key) in around(&need.item).enumerate() {
+            let Some(all) = self.makers.get(&key) else { continue };
+            let own = &all[all.partition_point(|(side, _)| *side < needer)..];
+            let own =
+                || own.iter().take_while(|(side, _)| *side == needer).map(|(_, make)| make.how);
+
+            // To poll for a thing, or to have a server read it, is not to see to it oneself.
+            let counts_on_others = is_poll || need.how == Needing::Loads;
+            if own().any(|how| how.is_evidence() || (how == Making::Ensures && !counts_on_others)) {
+                return Some(Vec::new());
+            }
+            let makes_folder = !is_poll && own().any(|how| how == Making::MakesFolder);
+            has_own_folder |= makes_folder && depth == 0;
+
+            // An empty folder of one's own does not help where another script clones into it.
+            let counts = |&&(side, make): &&Maker| {
+                side != needer
+                    && (make.how.is_evidence() || (is_poll && depth == 0))
+                    && (!has_own_folder || make.how == Making::Clones)
+                    && self.group.is_effective(make)
+            };
+            self.group.ordered.plan.charge(all.len()).ok()?;
+            let mut makers: Vec<Maker> = all.iter().filter(counts).copied().collect();
+            if !makers.is_empty() {
+                makers.retain(|_| self.group.is_effective(need));
+                return Some(makers);
+            }
+            has_own_folder |= makes_folder;
+        }
+        None
+    }
+
+    /// To wait for any one of an item's makers is enough.
+    fn race(&self, needer: &Side, need: &Action<Needing>, makers: &[Maker]) -> Option<Race> {
+        let (group, ordered) = (self.group, self.group.ordered);
+        if self.may_wait(needer, |side| {
+            makers.binary_search_by_key(&side, |(maker, _)| *maker).is_ok()
+        }) {
+            return None;
+        }
+
+        let possible = makers.iter().map(|&(maker, make)| (&group.sides[maker], make));
+        let possible = possible.filter(|(maker, _)| !needer.may_exclude(maker, ordered));
+        let (maker, make) =
+            possible.min_by_key(|(_, make)| (!make.how.is_evidence(), !make.unless.is_empty()))?;
+
+        // That is a deadlock, and no race.
+        let is_needer = |script| needer.scripts.contains(&script);
+        if need.how == Needing::PollsForever
+            && self.order.may_wait(group.phase, &maker.scripts, is_needer)
+        {
+            return None;
+        }
+
+        let thing = Thing::Item(make.item.clone(), make.how, make.timing);
+        self.between(needer, need, maker, maker.evidence(ordered, make, make.in_words()), thing)
+    }
+
+    /// Each user names their own dotfiles, so no text in the template says what those bring.
+    fn race_with_dotfiles(&self, needer: &Side, need: &Action<Needing>) -> Option<Race> {
+        let sides = &self.group.sides;
+        self.group.ordered.plan.charge(sides.len()).ok()?;
+
+        let is_dotfiles = |side: usize| sides[side].is_module("coder/dotfiles");
+        let maker = &sides[(0..sides.len()).find(|&side| is_dotfiles(side))?];
+        if maker.name == needer.name
+            || needer.may_exclude(maker, self.group.ordered)
+            || self.may_wait(needer, is_dotfiles)
+        {
+            return None;
+        }
+
+        let label =
+            Label::new(maker.declaration()?.block.header, "the user's dotfiles may include it");
+        let thing = Thing::Item(need.item.clone(), Making::MayBring, Timing::default());
+        self.between(needer, need, maker, Evidence { label, trail: Vec::new() }, thing)
+    }
+
+    fn may_wait(&self, needer: &Side, is_maker: impl Fn(usize) -> bool) -> bool {
+        let is_sought = |script| self.side_of.get(&script).is_some_and(|&side| is_maker(side));
+        self.order.may_wait(self.group.phase, &needer.scripts, is_sought)
+    }
+
+    fn between(
+        &self,
+        needer: &Side,
+        need: &Action<Needing>,
+        maker: &Side,
+        make: Evidence,
+        thing: Thing,
+    ) -> Option<Race> {
+        let ordered = self.group.ordered;
+        let blocks = Blocks::between(ordered.plan, needer.scripts[0], maker.scripts[0])?;
+        ordered.plan.charge(RACE_STEPS + needer.scripts.len() + maker.scripts.len()).ok()?;
+
+        let waiting = match need.how {
+            how if how.is_poll() => Waiting::Polls,
+            _ if need.timing.follows_sleep => Waiting::Sleeps,
+            _ => Waiting::Not,
+        };
+        let need = needer.evidence(ordered, need, need.in_words());
+
+        let spells = |label: &Label, item: &Item| {
+            ordered.build.template.sources().text(label.span).contains(path::name(&item.name))
+        };
+        let is_spelled_out = matches!(&thing, Thing::Item(item, ..)
+            if spells(&need.label, item) || spells(&make.label, item));
+
+        Some(Race {
+            phase: self.group.phase,
+            needers: needer.scripts.clone(),
+            makers: maker.scripts.clone(),
+            needer: needer.name.clone(),
+            maker: maker.name.clone(),
+            thing,
+            need: need.label,
+            make: make.label,
+            related: [need.trail, make.trail].concat(),
+            assumptions: [needer, maker]
+                .iter()
+                .filter_map(|side| assumption(ordered, &side.scripts))
+                .collect(),
+            waiting,
+            has_depends_on: false,
+            is_spelled_out,
+            blocks,
+        })
+    }
+
+    fn slip(&self, poller: &Side, poll: &Action<Needing>) -> Option<Slip> {
+        let (ordered, sides) = (self.group.ordered, &self.group.sides);
+        let polled = &poll.item.name;
+        let letters = |path: &str| path.replace(|c: char| c.is_ascii_digit(), "");
+        let is_like = |make: &&Action<Making>| {
+            let written = &make.item.name;
+            make.how == Making::Writes
+                && ordered.plan.charge(1 + written.len() * polled.len() / 16).is_ok()
+                && letters(written) != letters(polled)
+                && (path::name(written) == path::name(polled)
+                    || strsim::osa_distance(written, polled) <= SLIP_DISTANCE)
+        };
+
+        // Whatever else names the path may make it, and whatever is polled for is spelled as meant.
+        let others = || sides.iter().filter(|side| side.name != poller.name);
+        let (writer, write) =
+            others().find_map(|side| Some((side, side.makes.iter().find(is_like)?)))?;
+        let mut needs = sides.iter().flat_map(|side| &side.needs);
+        ordered.plan.charge(sides.iter().map(|side| side.needs.len()).sum()).ok()?;
+        let is_explained = needs.any(|need| {
+            if need.how.is_poll() { need.item == write.item } else { need.item == poll.item }
+        });
+
+        (poll.item.kind == Kind::Path && !poll.is_foreign && !is_explained).then(|| Slip {
+            poller: poller.name.to_string(),
+            polled: poll.item.clone(),
+            poll: poller.evidence(ordered, poll, poll.in_words()),
+            write: writer.evidence(ordered, write, write.in_words()),
+        })
+    }
+}
+
+fn is_personal_script(needer: &Side, need: &Action<Needing>) -> bool {
+    key(&need.item) == (Kind::Path, PERSONAL_SCRIPT)
+        || (need.item.kind == Kind::Path
+            && need.how == Needing::Runs
+            && needer.is_module("coder/personalize"))
+}
