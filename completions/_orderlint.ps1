@@ -40,6 +40,8 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             [CompletionResult]::new('--diff', '--diff', [CompletionResultType]::ParameterName, 'Print the fixes as a diff and write nothing. Exit with 1 if there are any')
             [CompletionResult]::new('--unsafe-fixes', '--unsafe-fixes', [CompletionResultType]::ParameterName, 'Also take the fixes that need a review, such as those that write rules')
             [CompletionResult]::new('--fetch', '--fetch', [CompletionResultType]::ParameterName, 'First download the modules that the templates call, from the hosts that they name')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Say on standard error what was read, tried and given up on')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Say on standard error what was read, tried and given up on')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('-V', '-V ', [CompletionResultType]::ParameterName, 'Print version')
@@ -48,7 +50,8 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             [CompletionResult]::new('fetch', 'fetch', [CompletionResultType]::ParameterValue, 'Download the modules that templates call, so that later runs can check them offline')
             [CompletionResult]::new('compare', 'compare', [CompletionResultType]::ParameterValue, 'Show what a change does to the order')
             [CompletionResult]::new('graph', 'graph', [CompletionResultType]::ParameterValue, 'Show what waits for what in one start')
-            [CompletionResult]::new('why', 'why', [CompletionResultType]::ParameterValue, 'Show by which rules one script or module waits for another')
+            [CompletionResult]::new('why', 'why', [CompletionResultType]::ParameterValue, 'Show what a script waits for, or why it waits for another')
+            [CompletionResult]::new('timeline', 'timeline', [CompletionResultType]::ParameterValue, 'Show where a start that Coder recorded spent its time')
             [CompletionResult]::new('explain', 'explain', [CompletionResultType]::ParameterValue, 'Say what a code means and how to fix it, or list the codes')
             [CompletionResult]::new('lsp', 'lsp', [CompletionResultType]::ParameterValue, 'Run the language server for an editor')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a completion script for a shell')
@@ -66,6 +69,8 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             [CompletionResult]::new('--param', '--param', [CompletionResultType]::ParameterName, 'Set a coder_parameter by its `name`, and do not try others for it')
             [CompletionResult]::new('--module-path', '--module-path', [CompletionResultType]::ParameterName, 'Read the modules whose source starts with PREFIX from DIR')
             [CompletionResult]::new('--build', '--build', [CompletionResultType]::ParameterName, 'Look at one kind of build only')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Say on standard error what was read, tried and given up on')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Say on standard error what was read, tried and given up on')
             [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Print the findings and no closing line, and so nothing if all is well')
             [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Print the findings and no closing line, and so nothing if all is well')
             [CompletionResult]::new('--no-explore', '--no-explore', [CompletionResultType]::ParameterName, 'Check one build, and do not try other values')
@@ -75,8 +80,8 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             [CompletionResult]::new('--diff', '--diff', [CompletionResultType]::ParameterName, 'Print the fixes as a diff and write nothing. Exit with 1 if there are any')
             [CompletionResult]::new('--unsafe-fixes', '--unsafe-fixes', [CompletionResultType]::ParameterName, 'Also take the fixes that need a review, such as those that write rules')
             [CompletionResult]::new('--fetch', '--fetch', [CompletionResultType]::ParameterName, 'First download the modules that the templates call, from the hosts that they name')
-            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
-            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
         'orderlint;fetch' {
@@ -86,6 +91,8 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             [CompletionResult]::new('--param', '--param', [CompletionResultType]::ParameterName, 'Set a coder_parameter by its `name`, and do not try others for it')
             [CompletionResult]::new('--module-path', '--module-path', [CompletionResultType]::ParameterName, 'Read the modules whose source starts with PREFIX from DIR')
             [CompletionResult]::new('--build', '--build', [CompletionResultType]::ParameterName, 'Look at one kind of build only')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Say on standard error what was read, tried and given up on')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Say on standard error what was read, tried and given up on')
             [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Print only what fails')
             [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Print only what fails')
             [CompletionResult]::new('--fetch', '--fetch', [CompletionResultType]::ParameterName, 'First download the modules that the templates call, from the hosts that they name')
@@ -101,7 +108,9 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             [CompletionResult]::new('--param', '--param', [CompletionResultType]::ParameterName, 'Set a coder_parameter by its `name`, and do not try others for it')
             [CompletionResult]::new('--module-path', '--module-path', [CompletionResultType]::ParameterName, 'Read the modules whose source starts with PREFIX from DIR')
             [CompletionResult]::new('--build', '--build', [CompletionResultType]::ParameterName, 'Look at one kind of build only')
-            [CompletionResult]::new('--exit-code', '--exit-code', [CompletionResultType]::ParameterName, 'Exit with 1 if the order has changed')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Say on standard error what was read, tried and given up on')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Say on standard error what was read, tried and given up on')
+            [CompletionResult]::new('--exit-code', '--exit-code', [CompletionResultType]::ParameterName, 'Exit with 1 if the order has changed, or if files differ that could not be compared')
             [CompletionResult]::new('--fetch', '--fetch', [CompletionResultType]::ParameterName, 'First download the modules that the templates call, from the hosts that they name')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
@@ -110,13 +119,16 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
         'orderlint;graph' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour. `auto` follows the terminal and NO_COLOR')
             [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'How to show the graph')
-            [CompletionResult]::new('--fail', '--fail', [CompletionResultType]::ParameterName, 'Show what is skipped and what still runs if this script, block or module fails')
+            [CompletionResult]::new('--fail', '--fail', [CompletionResultType]::ParameterName, 'Show what is skipped and what still runs if this fails: a script''s address or display name, a block or a module')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable, and do not try others for it')
             [CompletionResult]::new('--var-file', '--var-file', [CompletionResultType]::ParameterName, 'Read variables from a tfvars, JSON or YAML file')
             [CompletionResult]::new('--param', '--param', [CompletionResultType]::ParameterName, 'Set a coder_parameter by its `name`, and do not try others for it')
             [CompletionResult]::new('--module-path', '--module-path', [CompletionResultType]::ParameterName, 'Read the modules whose source starts with PREFIX from DIR')
             [CompletionResult]::new('--build', '--build', [CompletionResultType]::ParameterName, 'Look at one kind of build only')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Say on standard error what was read, tried and given up on')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Say on standard error what was read, tried and given up on')
             [CompletionResult]::new('--advice', '--advice', [CompletionResultType]::ParameterName, 'Also draw the waits that scripts seem to lack')
+            [CompletionResult]::new('--inside', '--inside', [CompletionResultType]::ParameterName, 'Show each script of a downloaded module, and each dependency of a rule that selects a module')
             [CompletionResult]::new('--fetch', '--fetch', [CompletionResultType]::ParameterName, 'First download the modules that the templates call, from the hosts that they name')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
@@ -124,11 +136,29 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
         }
         'orderlint;why' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour. `auto` follows the terminal and NO_COLOR')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'How to show the answer')
             [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable, and do not try others for it')
             [CompletionResult]::new('--var-file', '--var-file', [CompletionResultType]::ParameterName, 'Read variables from a tfvars, JSON or YAML file')
             [CompletionResult]::new('--param', '--param', [CompletionResultType]::ParameterName, 'Set a coder_parameter by its `name`, and do not try others for it')
             [CompletionResult]::new('--module-path', '--module-path', [CompletionResultType]::ParameterName, 'Read the modules whose source starts with PREFIX from DIR')
             [CompletionResult]::new('--build', '--build', [CompletionResultType]::ParameterName, 'Look at one kind of build only')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Say on standard error what was read, tried and given up on')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Say on standard error what was read, tried and given up on')
+            [CompletionResult]::new('--fetch', '--fetch', [CompletionResultType]::ParameterName, 'First download the modules that the templates call, from the hosts that they name')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
+            break
+        }
+        'orderlint;timeline' {
+            [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour. `auto` follows the terminal and NO_COLOR')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'How to show the timeline')
+            [CompletionResult]::new('--var', '--var', [CompletionResultType]::ParameterName, 'Set a variable, and do not try others for it')
+            [CompletionResult]::new('--var-file', '--var-file', [CompletionResultType]::ParameterName, 'Read variables from a tfvars, JSON or YAML file')
+            [CompletionResult]::new('--param', '--param', [CompletionResultType]::ParameterName, 'Set a coder_parameter by its `name`, and do not try others for it')
+            [CompletionResult]::new('--module-path', '--module-path', [CompletionResultType]::ParameterName, 'Read the modules whose source starts with PREFIX from DIR')
+            [CompletionResult]::new('--build', '--build', [CompletionResultType]::ParameterName, 'Look at one kind of build only')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Say on standard error what was read, tried and given up on')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Say on standard error what was read, tried and given up on')
             [CompletionResult]::new('--fetch', '--fetch', [CompletionResultType]::ParameterName, 'First download the modules that the templates call, from the hosts that they name')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
@@ -136,12 +166,16 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
         }
         'orderlint;explain' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour. `auto` follows the terminal and NO_COLOR')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Say on standard error what was read, tried and given up on')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Say on standard error what was read, tried and given up on')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
         }
         'orderlint;lsp' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour. `auto` follows the terminal and NO_COLOR')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Say on standard error what was read, tried and given up on')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Say on standard error what was read, tried and given up on')
             [CompletionResult]::new('--stdio', '--stdio', [CompletionResultType]::ParameterName, 'Talk over standard input and output, which is the only way. Some editors always pass it')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
@@ -149,6 +183,8 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
         }
         'orderlint;completions' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour. `auto` follows the terminal and NO_COLOR')
+            [CompletionResult]::new('-v', '-v', [CompletionResultType]::ParameterName, 'Say on standard error what was read, tried and given up on')
+            [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Say on standard error what was read, tried and given up on')
             [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help')
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help')
             break
@@ -158,7 +194,8 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             [CompletionResult]::new('fetch', 'fetch', [CompletionResultType]::ParameterValue, 'Download the modules that templates call, so that later runs can check them offline')
             [CompletionResult]::new('compare', 'compare', [CompletionResultType]::ParameterValue, 'Show what a change does to the order')
             [CompletionResult]::new('graph', 'graph', [CompletionResultType]::ParameterValue, 'Show what waits for what in one start')
-            [CompletionResult]::new('why', 'why', [CompletionResultType]::ParameterValue, 'Show by which rules one script or module waits for another')
+            [CompletionResult]::new('why', 'why', [CompletionResultType]::ParameterValue, 'Show what a script waits for, or why it waits for another')
+            [CompletionResult]::new('timeline', 'timeline', [CompletionResultType]::ParameterValue, 'Show where a start that Coder recorded spent its time')
             [CompletionResult]::new('explain', 'explain', [CompletionResultType]::ParameterValue, 'Say what a code means and how to fix it, or list the codes')
             [CompletionResult]::new('lsp', 'lsp', [CompletionResultType]::ParameterValue, 'Run the language server for an editor')
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a completion script for a shell')
@@ -178,6 +215,9 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             break
         }
         'orderlint;help;why' {
+            break
+        }
+        'orderlint;help;timeline' {
             break
         }
         'orderlint;help;explain' {

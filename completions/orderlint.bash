@@ -40,6 +40,9 @@ _orderlint() {
             orderlint,lsp)
                 cmd="orderlint__subcmd__lsp"
                 ;;
+            orderlint,timeline)
+                cmd="orderlint__subcmd__timeline"
+                ;;
             orderlint,why)
                 cmd="orderlint__subcmd__why"
                 ;;
@@ -67,6 +70,9 @@ _orderlint() {
             orderlint__subcmd__help,lsp)
                 cmd="orderlint__subcmd__help__subcmd__lsp"
                 ;;
+            orderlint__subcmd__help,timeline)
+                cmd="orderlint__subcmd__help__subcmd__timeline"
+                ;;
             orderlint__subcmd__help,why)
                 cmd="orderlint__subcmd__help__subcmd__why"
                 ;;
@@ -77,7 +83,7 @@ _orderlint() {
 
     case "${cmd}" in
         orderlint)
-            opts="-q -h -V --format --quiet --no-explore --strict --allow --deny --advice --fix --diff --unsafe-fixes --stdin-filename --var --var-file --param --module-path --fetch --build --color --help --version check fetch compare graph why explain lsp completions help"
+            opts="-q -v -h -V --format --quiet --no-explore --strict --allow --deny --advice --fix --diff --unsafe-fixes --stdin-filename --var --var-file --param --module-path --fetch --build --color --verbose --help --version check fetch compare graph why timeline explain lsp completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -88,11 +94,11 @@ _orderlint() {
                     return 0
                     ;;
                 --allow)
-                    COMPREPLY=($(compgen -W "missing-rule missing-argument unknown-argument invalid-type empty-selector-list empty-selector invalid-requires invalid-phase unknown-at-plan invalid-selector unknown-selector unknown-instance unorderable-script phase-mismatch mixed-phase mixed-phase-module phase-filtered self-dependency conflicting-requires cycle too-many-dependencies unresolved-runtime cross-runtime syntax-error unreadable module-recursion invalid-expression provider-too-old invalid-script limit-exceeded draft-syntax invalid-state no-effect unused-ignore sync-deadlock sync-unknown-unit sync-never-completes sync-shared-unit sync-invalid-call sync-idle-want never-ends background-output poll-deadlock unchecked missing-order lock-contention prefer-rule no-timeout delays-login grace-period implicit-phase" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "missing-rule missing-argument unknown-argument invalid-type empty-selector-list empty-selector invalid-requires invalid-phase unknown-at-plan invalid-selector unknown-selector unknown-instance unorderable-script phase-mismatch mixed-phase mixed-phase-module phase-filtered self-dependency conflicting-requires cycle too-many-dependencies unresolved-runtime cross-runtime syntax-error unreadable module-recursion invalid-expression provider-too-old invalid-script invalid-name duplicate-name invalid-parameter unused-agent limit-exceeded draft-syntax invalid-state no-effect unused-ignore sync-deadlock sync-unknown-unit sync-never-completes sync-shared-unit sync-invalid-call sync-idle-want never-ends background-output script-syntax doubled-dollar poll-deadlock unchecked missing-order lock-contention prefer-rule no-timeout delays-login grace-period implicit-phase not-uploaded" -- "${cur}"))
                     return 0
                     ;;
                 --deny)
-                    COMPREPLY=($(compgen -W "missing-rule missing-argument unknown-argument invalid-type empty-selector-list empty-selector invalid-requires invalid-phase unknown-at-plan invalid-selector unknown-selector unknown-instance unorderable-script phase-mismatch mixed-phase mixed-phase-module phase-filtered self-dependency conflicting-requires cycle too-many-dependencies unresolved-runtime cross-runtime syntax-error unreadable module-recursion invalid-expression provider-too-old invalid-script limit-exceeded draft-syntax invalid-state no-effect unused-ignore sync-deadlock sync-unknown-unit sync-never-completes sync-shared-unit sync-invalid-call sync-idle-want never-ends background-output poll-deadlock unchecked missing-order lock-contention prefer-rule no-timeout delays-login grace-period implicit-phase" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "missing-rule missing-argument unknown-argument invalid-type empty-selector-list empty-selector invalid-requires invalid-phase unknown-at-plan invalid-selector unknown-selector unknown-instance unorderable-script phase-mismatch mixed-phase mixed-phase-module phase-filtered self-dependency conflicting-requires cycle too-many-dependencies unresolved-runtime cross-runtime syntax-error unreadable module-recursion invalid-expression provider-too-old invalid-script invalid-name duplicate-name invalid-parameter unused-agent limit-exceeded draft-syntax invalid-state no-effect unused-ignore sync-deadlock sync-unknown-unit sync-never-completes sync-shared-unit sync-invalid-call sync-idle-want never-ends background-output script-syntax doubled-dollar poll-deadlock unchecked missing-order lock-contention prefer-rule no-timeout delays-login grace-period implicit-phase not-uploaded" -- "${cur}"))
                     return 0
                     ;;
                 --stdin-filename)
@@ -153,7 +159,7 @@ _orderlint() {
             return 0
             ;;
         orderlint__subcmd__check)
-            opts="-q -h --color --format --quiet --no-explore --strict --allow --deny --advice --fix --diff --unsafe-fixes --stdin-filename --var --var-file --param --module-path --fetch --build --help"
+            opts="-v -q -h --color --verbose --format --quiet --no-explore --strict --allow --deny --advice --fix --diff --unsafe-fixes --stdin-filename --var --var-file --param --module-path --fetch --build --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -168,11 +174,11 @@ _orderlint() {
                     return 0
                     ;;
                 --allow)
-                    COMPREPLY=($(compgen -W "missing-rule missing-argument unknown-argument invalid-type empty-selector-list empty-selector invalid-requires invalid-phase unknown-at-plan invalid-selector unknown-selector unknown-instance unorderable-script phase-mismatch mixed-phase mixed-phase-module phase-filtered self-dependency conflicting-requires cycle too-many-dependencies unresolved-runtime cross-runtime syntax-error unreadable module-recursion invalid-expression provider-too-old invalid-script limit-exceeded draft-syntax invalid-state no-effect unused-ignore sync-deadlock sync-unknown-unit sync-never-completes sync-shared-unit sync-invalid-call sync-idle-want never-ends background-output poll-deadlock unchecked missing-order lock-contention prefer-rule no-timeout delays-login grace-period implicit-phase" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "missing-rule missing-argument unknown-argument invalid-type empty-selector-list empty-selector invalid-requires invalid-phase unknown-at-plan invalid-selector unknown-selector unknown-instance unorderable-script phase-mismatch mixed-phase mixed-phase-module phase-filtered self-dependency conflicting-requires cycle too-many-dependencies unresolved-runtime cross-runtime syntax-error unreadable module-recursion invalid-expression provider-too-old invalid-script invalid-name duplicate-name invalid-parameter unused-agent limit-exceeded draft-syntax invalid-state no-effect unused-ignore sync-deadlock sync-unknown-unit sync-never-completes sync-shared-unit sync-invalid-call sync-idle-want never-ends background-output script-syntax doubled-dollar poll-deadlock unchecked missing-order lock-contention prefer-rule no-timeout delays-login grace-period implicit-phase not-uploaded" -- "${cur}"))
                     return 0
                     ;;
                 --deny)
-                    COMPREPLY=($(compgen -W "missing-rule missing-argument unknown-argument invalid-type empty-selector-list empty-selector invalid-requires invalid-phase unknown-at-plan invalid-selector unknown-selector unknown-instance unorderable-script phase-mismatch mixed-phase mixed-phase-module phase-filtered self-dependency conflicting-requires cycle too-many-dependencies unresolved-runtime cross-runtime syntax-error unreadable module-recursion invalid-expression provider-too-old invalid-script limit-exceeded draft-syntax invalid-state no-effect unused-ignore sync-deadlock sync-unknown-unit sync-never-completes sync-shared-unit sync-invalid-call sync-idle-want never-ends background-output poll-deadlock unchecked missing-order lock-contention prefer-rule no-timeout delays-login grace-period implicit-phase" -- "${cur}"))
+                    COMPREPLY=($(compgen -W "missing-rule missing-argument unknown-argument invalid-type empty-selector-list empty-selector invalid-requires invalid-phase unknown-at-plan invalid-selector unknown-selector unknown-instance unorderable-script phase-mismatch mixed-phase mixed-phase-module phase-filtered self-dependency conflicting-requires cycle too-many-dependencies unresolved-runtime cross-runtime syntax-error unreadable module-recursion invalid-expression provider-too-old invalid-script invalid-name duplicate-name invalid-parameter unused-agent limit-exceeded draft-syntax invalid-state no-effect unused-ignore sync-deadlock sync-unknown-unit sync-never-completes sync-shared-unit sync-invalid-call sync-idle-want never-ends background-output script-syntax doubled-dollar poll-deadlock unchecked missing-order lock-contention prefer-rule no-timeout delays-login grace-period implicit-phase not-uploaded" -- "${cur}"))
                     return 0
                     ;;
                 --stdin-filename)
@@ -229,7 +235,7 @@ _orderlint() {
             return 0
             ;;
         orderlint__subcmd__compare)
-            opts="-h --color --format --exit-code --var --var-file --param --module-path --fetch --build --help"
+            opts="-v -h --color --verbose --format --exit-code --var --var-file --param --module-path --fetch --build --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -282,7 +288,7 @@ _orderlint() {
             return 0
             ;;
         orderlint__subcmd__completions)
-            opts="-h --color --help bash zsh fish powershell"
+            opts="-v -h --color --verbose --help bash zsh fish powershell"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -300,7 +306,7 @@ _orderlint() {
             return 0
             ;;
         orderlint__subcmd__explain)
-            opts="-h --color --help missing-rule missing-argument unknown-argument invalid-type empty-selector-list empty-selector invalid-requires invalid-phase unknown-at-plan invalid-selector unknown-selector unknown-instance unorderable-script phase-mismatch mixed-phase mixed-phase-module phase-filtered self-dependency conflicting-requires cycle too-many-dependencies unresolved-runtime cross-runtime syntax-error unreadable module-recursion invalid-expression provider-too-old invalid-script limit-exceeded draft-syntax invalid-state no-effect unused-ignore sync-deadlock sync-unknown-unit sync-never-completes sync-shared-unit sync-invalid-call sync-idle-want never-ends background-output poll-deadlock unchecked missing-order lock-contention prefer-rule no-timeout delays-login grace-period implicit-phase"
+            opts="-v -h --color --verbose --help missing-rule missing-argument unknown-argument invalid-type empty-selector-list empty-selector invalid-requires invalid-phase unknown-at-plan invalid-selector unknown-selector unknown-instance unorderable-script phase-mismatch mixed-phase mixed-phase-module phase-filtered self-dependency conflicting-requires cycle too-many-dependencies unresolved-runtime cross-runtime syntax-error unreadable module-recursion invalid-expression provider-too-old invalid-script invalid-name duplicate-name invalid-parameter unused-agent limit-exceeded draft-syntax invalid-state no-effect unused-ignore sync-deadlock sync-unknown-unit sync-never-completes sync-shared-unit sync-invalid-call sync-idle-want never-ends background-output script-syntax doubled-dollar poll-deadlock unchecked missing-order lock-contention prefer-rule no-timeout delays-login grace-period implicit-phase not-uploaded"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -318,7 +324,7 @@ _orderlint() {
             return 0
             ;;
         orderlint__subcmd__fetch)
-            opts="-q -h --color --quiet --var --var-file --param --module-path --build --fetch --help"
+            opts="-v -q -h --color --verbose --quiet --var --var-file --param --module-path --build --fetch --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -367,7 +373,7 @@ _orderlint() {
             return 0
             ;;
         orderlint__subcmd__graph)
-            opts="-h --color --format --fail --advice --var --var-file --param --module-path --fetch --build --help"
+            opts="-v -h --color --verbose --format --fail --advice --inside --var --var-file --param --module-path --fetch --build --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -424,7 +430,7 @@ _orderlint() {
             return 0
             ;;
         orderlint__subcmd__help)
-            opts="check fetch compare graph why explain lsp completions help"
+            opts="check fetch compare graph why timeline explain lsp completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -549,6 +555,20 @@ _orderlint() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        orderlint__subcmd__help__subcmd__timeline)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         orderlint__subcmd__help__subcmd__why)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -564,7 +584,7 @@ _orderlint() {
             return 0
             ;;
         orderlint__subcmd__lsp)
-            opts="-h --color --stdio --help"
+            opts="-v -h --color --verbose --stdio --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -581,8 +601,8 @@ _orderlint() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
-        orderlint__subcmd__why)
-            opts="-h --color --var --var-file --param --module-path --fetch --build --help"
+        orderlint__subcmd__timeline)
+            opts="-v -h --color --verbose --format --var --var-file --param --module-path --fetch --build --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -590,6 +610,63 @@ _orderlint() {
             case "${prev}" in
                 --color)
                     COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json svg" -- "${cur}"))
+                    return 0
+                    ;;
+                --var)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --var-file)
+                    local oldifs
+                    if [ -n "${IFS+x}" ]; then
+                        oldifs="$IFS"
+                    fi
+                    IFS=$'\n'
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    if [ -n "${oldifs+x}" ]; then
+                        IFS="$oldifs"
+                    fi
+                    if [[ "${BASH_VERSINFO[0]}" -ge 4 ]]; then
+                        compopt -o filenames
+                    fi
+                    return 0
+                    ;;
+                --param)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --module-path)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --build)
+                    COMPREPLY=($(compgen -W "start stop prebuild" -- "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        orderlint__subcmd__why)
+            opts="-v -h --color --verbose --format --var --var-file --param --module-path --fetch --build --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --color)
+                    COMPREPLY=($(compgen -W "auto always never" -- "${cur}"))
+                    return 0
+                    ;;
+                --format)
+                    COMPREPLY=($(compgen -W "text json" -- "${cur}"))
                     return 0
                     ;;
                 --var)

@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_orderlint_global_optspecs
-    string join \n format= q/quiet no-explore strict allow= deny= advice fix diff unsafe-fixes stdin-filename= var= var-file= param= module-path= fetch build= color= h/help V/version
+    string join \n format= q/quiet no-explore strict allow= deny= advice fix diff unsafe-fixes stdin-filename= var= var-file= param= module-path= fetch build= color= v/verbose h/help V/version
 end
 
 function __fish_orderlint_needs_command
@@ -59,6 +59,10 @@ module-recursion\t''
 invalid-expression\t''
 provider-too-old\t''
 invalid-script\t''
+invalid-name\t''
+duplicate-name\t''
+invalid-parameter\t''
+unused-agent\t''
 limit-exceeded\t''
 draft-syntax\t''
 invalid-state\t''
@@ -72,6 +76,8 @@ sync-invalid-call\t''
 sync-idle-want\t''
 never-ends\t''
 background-output\t''
+script-syntax\t''
+doubled-dollar\t''
 poll-deadlock\t''
 unchecked\t''
 missing-order\t''
@@ -80,7 +86,8 @@ prefer-rule\t''
 no-timeout\t''
 delays-login\t''
 grace-period\t''
-implicit-phase\t''"
+implicit-phase\t''
+not-uploaded\t''"
 complete -c orderlint -n "__fish_orderlint_needs_command" -l deny -d 'Make a code an error' -r -f -a "missing-rule\t''
 missing-argument\t''
 unknown-argument\t''
@@ -110,6 +117,10 @@ module-recursion\t''
 invalid-expression\t''
 provider-too-old\t''
 invalid-script\t''
+invalid-name\t''
+duplicate-name\t''
+invalid-parameter\t''
+unused-agent\t''
 limit-exceeded\t''
 draft-syntax\t''
 invalid-state\t''
@@ -123,6 +134,8 @@ sync-invalid-call\t''
 sync-idle-want\t''
 never-ends\t''
 background-output\t''
+script-syntax\t''
+doubled-dollar\t''
 poll-deadlock\t''
 unchecked\t''
 missing-order\t''
@@ -131,7 +144,8 @@ prefer-rule\t''
 no-timeout\t''
 delays-login\t''
 grace-period\t''
-implicit-phase\t''"
+implicit-phase\t''
+not-uploaded\t''"
 complete -c orderlint -n "__fish_orderlint_needs_command" -l stdin-filename -d 'Check the templates of FILE, reading its content from standard input. With --fix, print the fixed text' -r -F
 complete -c orderlint -n "__fish_orderlint_needs_command" -l var -d 'Set a variable, and do not try others for it' -r
 complete -c orderlint -n "__fish_orderlint_needs_command" -l var-file -d 'Read variables from a tfvars, JSON or YAML file' -r -F
@@ -151,13 +165,15 @@ complete -c orderlint -n "__fish_orderlint_needs_command" -l fix -d 'Make the sa
 complete -c orderlint -n "__fish_orderlint_needs_command" -l diff -d 'Print the fixes as a diff and write nothing. Exit with 1 if there are any'
 complete -c orderlint -n "__fish_orderlint_needs_command" -l unsafe-fixes -d 'Also take the fixes that need a review, such as those that write rules'
 complete -c orderlint -n "__fish_orderlint_needs_command" -l fetch -d 'First download the modules that the templates call, from the hosts that they name'
+complete -c orderlint -n "__fish_orderlint_needs_command" -s v -l verbose -d 'Say on standard error what was read, tried and given up on'
 complete -c orderlint -n "__fish_orderlint_needs_command" -s h -l help -d 'Print help'
 complete -c orderlint -n "__fish_orderlint_needs_command" -s V -l version -d 'Print version'
 complete -c orderlint -n "__fish_orderlint_needs_command" -a "check" -d 'Check templates (the default command)'
 complete -c orderlint -n "__fish_orderlint_needs_command" -a "fetch" -d 'Download the modules that templates call, so that later runs can check them offline'
 complete -c orderlint -n "__fish_orderlint_needs_command" -a "compare" -d 'Show what a change does to the order'
 complete -c orderlint -n "__fish_orderlint_needs_command" -a "graph" -d 'Show what waits for what in one start'
-complete -c orderlint -n "__fish_orderlint_needs_command" -a "why" -d 'Show by which rules one script or module waits for another'
+complete -c orderlint -n "__fish_orderlint_needs_command" -a "why" -d 'Show what a script waits for, or why it waits for another'
+complete -c orderlint -n "__fish_orderlint_needs_command" -a "timeline" -d 'Show where a start that Coder recorded spent its time'
 complete -c orderlint -n "__fish_orderlint_needs_command" -a "explain" -d 'Say what a code means and how to fix it, or list the codes'
 complete -c orderlint -n "__fish_orderlint_needs_command" -a "lsp" -d 'Run the language server for an editor'
 complete -c orderlint -n "__fish_orderlint_needs_command" -a "completions" -d 'Print a completion script for a shell'
@@ -200,6 +216,10 @@ module-recursion\t''
 invalid-expression\t''
 provider-too-old\t''
 invalid-script\t''
+invalid-name\t''
+duplicate-name\t''
+invalid-parameter\t''
+unused-agent\t''
 limit-exceeded\t''
 draft-syntax\t''
 invalid-state\t''
@@ -213,6 +233,8 @@ sync-invalid-call\t''
 sync-idle-want\t''
 never-ends\t''
 background-output\t''
+script-syntax\t''
+doubled-dollar\t''
 poll-deadlock\t''
 unchecked\t''
 missing-order\t''
@@ -221,7 +243,8 @@ prefer-rule\t''
 no-timeout\t''
 delays-login\t''
 grace-period\t''
-implicit-phase\t''"
+implicit-phase\t''
+not-uploaded\t''"
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l deny -d 'Make a code an error' -r -f -a "missing-rule\t''
 missing-argument\t''
 unknown-argument\t''
@@ -251,6 +274,10 @@ module-recursion\t''
 invalid-expression\t''
 provider-too-old\t''
 invalid-script\t''
+invalid-name\t''
+duplicate-name\t''
+invalid-parameter\t''
+unused-agent\t''
 limit-exceeded\t''
 draft-syntax\t''
 invalid-state\t''
@@ -264,6 +291,8 @@ sync-invalid-call\t''
 sync-idle-want\t''
 never-ends\t''
 background-output\t''
+script-syntax\t''
+doubled-dollar\t''
 poll-deadlock\t''
 unchecked\t''
 missing-order\t''
@@ -272,7 +301,8 @@ prefer-rule\t''
 no-timeout\t''
 delays-login\t''
 grace-period\t''
-implicit-phase\t''"
+implicit-phase\t''
+not-uploaded\t''"
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l stdin-filename -d 'Check the templates of FILE, reading its content from standard input. With --fix, print the fixed text' -r -F
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l var -d 'Set a variable, and do not try others for it' -r
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l var-file -d 'Read variables from a tfvars, JSON or YAML file' -r -F
@@ -281,6 +311,7 @@ complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l module-pat
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l build -d 'Look at one kind of build only' -r -f -a "start\t''
 stop\t''
 prebuild\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand check" -s v -l verbose -d 'Say on standard error what was read, tried and given up on'
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -s q -l quiet -d 'Print the findings and no closing line, and so nothing if all is well'
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l no-explore -d 'Check one build, and do not try other values'
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l strict -d 'Exit with 1 for warnings too'
@@ -289,7 +320,7 @@ complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l fix -d 'Ma
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l diff -d 'Print the fixes as a diff and write nothing. Exit with 1 if there are any'
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l unsafe-fixes -d 'Also take the fixes that need a review, such as those that write rules'
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l fetch -d 'First download the modules that the templates call, from the hosts that they name'
-complete -c orderlint -n "__fish_orderlint_using_subcommand check" -s h -l help -d 'Print help'
+complete -c orderlint -n "__fish_orderlint_using_subcommand check" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c orderlint -n "__fish_orderlint_using_subcommand fetch" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
 always\t''
 never\t''"
@@ -300,6 +331,7 @@ complete -c orderlint -n "__fish_orderlint_using_subcommand fetch" -l module-pat
 complete -c orderlint -n "__fish_orderlint_using_subcommand fetch" -l build -d 'Look at one kind of build only' -r -f -a "start\t''
 stop\t''
 prebuild\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand fetch" -s v -l verbose -d 'Say on standard error what was read, tried and given up on'
 complete -c orderlint -n "__fish_orderlint_using_subcommand fetch" -s q -l quiet -d 'Print only what fails'
 complete -c orderlint -n "__fish_orderlint_using_subcommand fetch" -l fetch -d 'First download the modules that the templates call, from the hosts that they name'
 complete -c orderlint -n "__fish_orderlint_using_subcommand fetch" -s h -l help -d 'Print help'
@@ -316,7 +348,8 @@ complete -c orderlint -n "__fish_orderlint_using_subcommand compare" -l module-p
 complete -c orderlint -n "__fish_orderlint_using_subcommand compare" -l build -d 'Look at one kind of build only' -r -f -a "start\t''
 stop\t''
 prebuild\t''"
-complete -c orderlint -n "__fish_orderlint_using_subcommand compare" -l exit-code -d 'Exit with 1 if the order has changed'
+complete -c orderlint -n "__fish_orderlint_using_subcommand compare" -s v -l verbose -d 'Say on standard error what was read, tried and given up on'
+complete -c orderlint -n "__fish_orderlint_using_subcommand compare" -l exit-code -d 'Exit with 1 if the order has changed, or if files differ that could not be compared'
 complete -c orderlint -n "__fish_orderlint_using_subcommand compare" -l fetch -d 'First download the modules that the templates call, from the hosts that they name'
 complete -c orderlint -n "__fish_orderlint_using_subcommand compare" -s h -l help -d 'Print help'
 complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
@@ -327,7 +360,7 @@ json\t''
 dot\t''
 mermaid\t''
 svg\t''"
-complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l fail -d 'Show what is skipped and what still runs if this script, block or module fails' -r
+complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l fail -d 'Show what is skipped and what still runs if this fails: a script\'s address or display name, a block or a module' -r
 complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l var -d 'Set a variable, and do not try others for it' -r
 complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l var-file -d 'Read variables from a tfvars, JSON or YAML file' -r -F
 complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l param -d 'Set a coder_parameter by its `name`, and do not try others for it' -r
@@ -335,12 +368,16 @@ complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l module-pat
 complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l build -d 'Look at one kind of build only' -r -f -a "start\t''
 stop\t''
 prebuild\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -s v -l verbose -d 'Say on standard error what was read, tried and given up on'
 complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l advice -d 'Also draw the waits that scripts seem to lack'
+complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l inside -d 'Show each script of a downloaded module, and each dependency of a rule that selects a module'
 complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -l fetch -d 'First download the modules that the templates call, from the hosts that they name'
 complete -c orderlint -n "__fish_orderlint_using_subcommand graph" -s h -l help -d 'Print help'
 complete -c orderlint -n "__fish_orderlint_using_subcommand why" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand why" -l format -d 'How to show the answer' -r -f -a "text\t''
+json\t''"
 complete -c orderlint -n "__fish_orderlint_using_subcommand why" -l var -d 'Set a variable, and do not try others for it' -r
 complete -c orderlint -n "__fish_orderlint_using_subcommand why" -l var-file -d 'Read variables from a tfvars, JSON or YAML file' -r -F
 complete -c orderlint -n "__fish_orderlint_using_subcommand why" -l param -d 'Set a coder_parameter by its `name`, and do not try others for it' -r
@@ -348,27 +385,48 @@ complete -c orderlint -n "__fish_orderlint_using_subcommand why" -l module-path 
 complete -c orderlint -n "__fish_orderlint_using_subcommand why" -l build -d 'Look at one kind of build only' -r -f -a "start\t''
 stop\t''
 prebuild\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand why" -s v -l verbose -d 'Say on standard error what was read, tried and given up on'
 complete -c orderlint -n "__fish_orderlint_using_subcommand why" -l fetch -d 'First download the modules that the templates call, from the hosts that they name'
 complete -c orderlint -n "__fish_orderlint_using_subcommand why" -s h -l help -d 'Print help'
+complete -c orderlint -n "__fish_orderlint_using_subcommand timeline" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
+always\t''
+never\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand timeline" -l format -d 'How to show the timeline' -r -f -a "text\t''
+json\t''
+svg\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand timeline" -l var -d 'Set a variable, and do not try others for it' -r
+complete -c orderlint -n "__fish_orderlint_using_subcommand timeline" -l var-file -d 'Read variables from a tfvars, JSON or YAML file' -r -F
+complete -c orderlint -n "__fish_orderlint_using_subcommand timeline" -l param -d 'Set a coder_parameter by its `name`, and do not try others for it' -r
+complete -c orderlint -n "__fish_orderlint_using_subcommand timeline" -l module-path -d 'Read the modules whose source starts with PREFIX from DIR' -r
+complete -c orderlint -n "__fish_orderlint_using_subcommand timeline" -l build -d 'Look at one kind of build only' -r -f -a "start\t''
+stop\t''
+prebuild\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand timeline" -s v -l verbose -d 'Say on standard error what was read, tried and given up on'
+complete -c orderlint -n "__fish_orderlint_using_subcommand timeline" -l fetch -d 'First download the modules that the templates call, from the hosts that they name'
+complete -c orderlint -n "__fish_orderlint_using_subcommand timeline" -s h -l help -d 'Print help'
 complete -c orderlint -n "__fish_orderlint_using_subcommand explain" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand explain" -s v -l verbose -d 'Say on standard error what was read, tried and given up on'
 complete -c orderlint -n "__fish_orderlint_using_subcommand explain" -s h -l help -d 'Print help'
 complete -c orderlint -n "__fish_orderlint_using_subcommand lsp" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand lsp" -s v -l verbose -d 'Say on standard error what was read, tried and given up on'
 complete -c orderlint -n "__fish_orderlint_using_subcommand lsp" -l stdio -d 'Talk over standard input and output, which is the only way. Some editors always pass it'
 complete -c orderlint -n "__fish_orderlint_using_subcommand lsp" -s h -l help -d 'Print help'
 complete -c orderlint -n "__fish_orderlint_using_subcommand completions" -l color -d 'When to use colour. `auto` follows the terminal and NO_COLOR' -r -f -a "auto\t''
 always\t''
 never\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand completions" -s v -l verbose -d 'Say on standard error what was read, tried and given up on'
 complete -c orderlint -n "__fish_orderlint_using_subcommand completions" -s h -l help -d 'Print help'
-complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check fetch compare graph why explain lsp completions help" -f -a "check" -d 'Check templates (the default command)'
-complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check fetch compare graph why explain lsp completions help" -f -a "fetch" -d 'Download the modules that templates call, so that later runs can check them offline'
-complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check fetch compare graph why explain lsp completions help" -f -a "compare" -d 'Show what a change does to the order'
-complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check fetch compare graph why explain lsp completions help" -f -a "graph" -d 'Show what waits for what in one start'
-complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check fetch compare graph why explain lsp completions help" -f -a "why" -d 'Show by which rules one script or module waits for another'
-complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check fetch compare graph why explain lsp completions help" -f -a "explain" -d 'Say what a code means and how to fix it, or list the codes'
-complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check fetch compare graph why explain lsp completions help" -f -a "lsp" -d 'Run the language server for an editor'
-complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check fetch compare graph why explain lsp completions help" -f -a "completions" -d 'Print a completion script for a shell'
-complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check fetch compare graph why explain lsp completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check fetch compare graph why timeline explain lsp completions help" -f -a "check" -d 'Check templates (the default command)'
+complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check fetch compare graph why timeline explain lsp completions help" -f -a "fetch" -d 'Download the modules that templates call, so that later runs can check them offline'
+complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check fetch compare graph why timeline explain lsp completions help" -f -a "compare" -d 'Show what a change does to the order'
+complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check fetch compare graph why timeline explain lsp completions help" -f -a "graph" -d 'Show what waits for what in one start'
+complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check fetch compare graph why timeline explain lsp completions help" -f -a "why" -d 'Show what a script waits for, or why it waits for another'
+complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check fetch compare graph why timeline explain lsp completions help" -f -a "timeline" -d 'Show where a start that Coder recorded spent its time'
+complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check fetch compare graph why timeline explain lsp completions help" -f -a "explain" -d 'Say what a code means and how to fix it, or list the codes'
+complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check fetch compare graph why timeline explain lsp completions help" -f -a "lsp" -d 'Run the language server for an editor'
+complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check fetch compare graph why timeline explain lsp completions help" -f -a "completions" -d 'Print a completion script for a shell'
+complete -c orderlint -n "__fish_orderlint_using_subcommand help; and not __fish_seen_subcommand_from check fetch compare graph why timeline explain lsp completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

@@ -1,5 +1,5 @@
-# A web application's workspace. Only what concerns its scripts is here: a real template also has the container or
-# machine that runs the agent.
+# A web application's workspace, whose scripts start and stop in order.
+# The machine that runs the agent is in workspace.tf.
 
 terraform {
   required_providers {

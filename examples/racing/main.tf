@@ -1,5 +1,5 @@
 # A template whose scripts race: all three start at once, and two of them need the work of another.
-# Only what concerns its scripts is here. A real template also has a machine that runs the agent.
+# The machine that runs the agent is in workspace.tf.
 
 terraform {
   required_providers {

@@ -1,4 +1,4 @@
-//! Whether the template can get a Coder provider that has `coder_script_order`.
+//! Which versions of the Coder provider a template can get.
 
 use super::Template;
 use crate::diagnostic::{Code, Diagnostic};
@@ -8,7 +8,7 @@ use crate::terraform::{Constraint, FileRole, Module, NodeId, Tree, Version, file
 
 pub const FIRST_WITH_RULES: Version = Version::new(2, 20, 0);
 
-/// What holds the provider at a version without rules.
+/// What holds the provider at an old version.
 pub enum Barrier<'t> {
     Pin { node: NodeId, constraint: &'t Expr },
     Lock { version: Version, span: Span },
@@ -42,25 +42,39 @@ pub fn check_provider_version(template: &Template, used: Span) -> Vec<Diagnostic
             if template.is_lone_module() { finding.at_most_warning() } else { finding }
         }
     };
-    barriers_to_rules(template).into_iter().map(report).collect()
+
+    // Where there is a pin, the lock file only follows from it.
+    let mut barriers = barriers_to_rules(template);
+    if barriers.len() > 1 {
+        barriers.retain(|barrier| matches!(barrier, Barrier::Pin { .. }));
+    }
+    barriers.into_iter().map(report).collect()
 }
 
-/// The pins, or else the lock file, which only follows from a pin.
 pub fn barriers_to_rules<'t>(template: &Template<'t>) -> Vec<Barrier<'t>> {
+    barriers(template, &FIRST_WITH_RULES)
+}
+
+/// Whether Coder would install the provider's version `first`, or a later one.
+pub fn installs_from(template: &Template, first: &Version) -> bool {
+    barriers(template, first).is_empty()
+}
+
+/// The pins, and then the lock file.
+fn barriers<'t>(template: &Template<'t>, first: &Version) -> Vec<Barrier<'t>> {
     let tree = template.tree();
     let mut barriers = Vec::new();
     for (node, module) in tree.modules() {
         for constraint in provider_constraints(module) {
             let parsed = constraint.as_str().and_then(Constraint::parse);
-            if parsed.is_some_and(|parsed| !parsed.allows_any_from(&FIRST_WITH_RULES)) {
+            if parsed.is_some_and(|parsed| !parsed.allows_any_from(first)) {
                 barriers.push(Barrier::Pin { node, constraint });
             }
         }
     }
 
-    if barriers.is_empty()
-        && let Some((version, span)) = locked_version(tree, template.context.reader)
-        && version < FIRST_WITH_RULES
+    if let Some((version, span)) = locked_version(tree, template.context.reader)
+        && version < *first
     {
         barriers.push(Barrier::Lock { version, span });
     }

@@ -50,7 +50,11 @@ codes! {
     ModuleRecursion, "module-recursion", Error, Evaluation;
     InvalidExpression, "invalid-expression", Error, Evaluation;
     ProviderTooOld, "provider-too-old", Error, Rules;
-    InvalidScript, "invalid-script", Error, Rules;
+    InvalidScript, "invalid-script", Error, Template;
+    InvalidName, "invalid-name", Error, Template;
+    DuplicateName, "duplicate-name", Error, Template;
+    InvalidParameter, "invalid-parameter", Error, Template;
+    UnusedAgent, "unused-agent", Error, Template;
     LimitExceeded, "limit-exceeded", Error, Reading;
     DraftSyntax, "draft-syntax", Error, Rules;
     InvalidState, "invalid-state", Error, Rules;
@@ -64,6 +68,8 @@ codes! {
     SyncIdleWant, "sync-idle-want", Warning, Sync;
     NeverEnds, "never-ends", Warning, Behaviour;
     BackgroundOutput, "background-output", Warning, Behaviour;
+    ScriptSyntax, "script-syntax", Warning, Behaviour;
+    DoubledDollar, "doubled-dollar", Warning, Behaviour;
     PollDeadlock, "poll-deadlock", Warning, Behaviour;
     Unchecked, "unchecked", Note, Doubt;
     MissingOrder, "missing-order", Advice, Behaviour;
@@ -73,6 +79,7 @@ codes! {
     DelaysLogin, "delays-login", Advice, Behaviour;
     GracePeriod, "grace-period", Advice, Behaviour;
     ImplicitPhase, "implicit-phase", Advice, Behaviour;
+    NotUploaded, "not-uploaded", Advice, Template;
 }
 
 struct Row {
@@ -102,6 +109,8 @@ enum Family {
     Evaluation,
     /// What the provider and Coder make of rules.
     Rules,
+    /// What the provider and Coder refuse in any template.
+    Template,
     /// The `coder exp sync` calls in scripts.
     Sync,
     /// What scripts do when they run.
@@ -156,7 +165,10 @@ impl Code {
 
     /// Whether its help may end in a rule to paste, on lines of its own.
     pub fn shows_a_rule(self) -> bool {
-        matches!(self, Self::MissingOrder | Self::LockContention | Self::PreferRule)
+        matches!(
+            self,
+            Self::MissingOrder | Self::LockContention | Self::PreferRule | Self::UnknownArgument
+        )
     }
 
     /// Whether a finding means that part of the template was not read at all.
@@ -171,7 +183,7 @@ impl Code {
 
     /// Whether its check may say nothing, not even `unchecked`, of a module that it cannot see.
     pub fn skips_opaque_modules(self) -> bool {
-        matches!(self.row().family, Family::Sync | Family::Behaviour)
+        matches!(self.row().family, Family::Template | Family::Sync | Family::Behaviour)
     }
 
     /// Whether an editor should offer to write an ignore comment for it.

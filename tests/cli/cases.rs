@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::support::{repository_root, run_in, text};
+use crate::support::{Output, repository_root, run_in, text};
 
 macro_rules! groups {
     ($($group:ident),*) => {$(
@@ -22,7 +22,12 @@ macro_rules! groups {
 }
 
 groups!(rules, files, expressions, explore, random, sync, agreement, remote, advice, draft);
-groups!(verdicts, races, rewrites);
+groups!(verdicts, races, rewrites, templates);
+
+/// Most cases are sketches, whose agents and names Coder would refuse. Only one that says `whole`
+/// is held to these codes.
+const WHOLE_TEMPLATE: [&str; 4] =
+    ["duplicate-name", "invalid-name", "invalid-parameter", "unused-agent"];
 
 fn check_group(group: &str) {
     let mut human = String::new();
@@ -36,7 +41,7 @@ fn check_group(group: &str) {
     for folder in cases {
         let case = Case::read(&folder);
         case.judge();
-        let output = run_in(&case.root, &[&["check"], &case.arguments()[..]].concat());
+        let output = case.run(&[&["check"], &case.arguments()[..]].concat());
         human += &format!("━━━ {}\n{}\n", case.name, output.stdout);
     }
     insta::assert_snapshot!(group, human);
@@ -74,8 +79,14 @@ impl Case {
         list(&self.expected["args"]).iter().map(text).collect()
     }
 
+    fn run(&self, arguments: &[&str]) -> Output {
+        let allowed = if self.expected["whole"] == true { &[][..] } else { &WHOLE_TEMPLATE };
+        let flags = allowed.iter().flat_map(|code| ["--allow", code]);
+        run_in(&self.root, &arguments.iter().copied().chain(flags).collect::<Vec<_>>())
+    }
+
     fn check(&self, arguments: &[&str]) -> Vec<Value> {
-        let output = run_in(&self.root, &[&["check", "--format", "json"], arguments].concat());
+        let output = self.run(&[&["check", "--format", "json"], arguments].concat());
         let found = output.diagnostics();
         assert_eq!(
             output.status,
@@ -135,8 +146,8 @@ impl Case {
             assert!(found.iter().all(|got| got["code"] != *code), "{name}: {code} is reported");
         }
         if self.expected["never_silent"] == true {
-            let speaks = |got: &Value| got["severity"] == "error" || got["code"] == "unchecked";
-            assert!(found.iter().any(speaks), "{name}: neither an error nor an `unchecked` note");
+            let speaks = |got: &Value| got["severity"] != "note" || got["code"] == "unchecked";
+            assert!(found.iter().any(speaks), "{name}: no error, warning or `unchecked` note");
         }
     }
 
@@ -179,7 +190,8 @@ impl Case {
             span["file"] == wanted["file"]
                 && (line(span, "start")..=line(span, "end")).contains(&wanted["line"].as_u64())
         };
-        (&got["code"], &got["severity"]) == (&wanted["code"], &wanted["severity"])
+        text(&wanted["code"]).split('|').any(|code| got["code"] == code)
+            && got["severity"] == wanted["severity"]
             && [got].into_iter().chain(list(&got["related"])).any(covers)
             && wanted["text"]
                 .as_str()

@@ -67,11 +67,13 @@ fn each_example_has_its_fault_alone_and_is_clean_once_corrected() {
         let (severity, flags) = match (text.code.as_str(), text.level.as_str()) {
             ("implicit-phase", _) => ("note", &["--advice", "--allow", "no-timeout"][..]),
             (_, "advice") => ("note", &["--advice"][..]),
+            ("unused-agent", _) => ("warning", &[][..]),
             ("invalid-state", level) => (level, &["--allow", "draft-syntax"][..]),
             (_, level) => (level, &[][..]),
         };
-        let [faulty, corrected] =
-            ['+', '-'].map(|dropped| text.example(dropped).check(flags).codes());
+        let [faulty, corrected] = ['+', '-'].map(|dropped| {
+            text.example(dropped).run(&[&["check", "--format", "json"], flags].concat()).codes()
+        });
         if faulty != [format!("{severity}[{}]", text.code)] || !corrected.is_empty() {
             wrong.push(format!("{}: {faulty:?}, and once corrected {corrected:?}", text.code));
         }
