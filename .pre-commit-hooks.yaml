@@ -1,12 +1,14 @@
 # Neither hook filters by file name, since a template may read any file.
-# pre-commit passes no deleted files, so `always_run` lets a commit of only deletions check every template.
+# pre-commit passes no deleted files, so `always_run` and `--with-deleted` let orderlint ask git for them.
 # `verbose` shows warnings and notes on a commit that passes, and `--quiet` keeps a clean one silent.
 # `check` and `--` keep a file called `graph` or `--fix` from being read as a command or an option.
 - id: orderlint
   name: orderlint
-  description: Checks the script ordering rules of Coder templates. Builds orderlint from source.
+  description: >-
+    Checks that Coder templates will push, that their scripts will run, and that any ordering rules hold.
+    Builds orderlint from source.
   language: rust
-  entry: orderlint check --quiet
+  entry: orderlint check --quiet --with-deleted
   args: ["--"]
   verbose: true
   always_run: true
@@ -16,9 +18,11 @@
 
 - id: orderlint-system
   name: orderlint
-  description: Checks the script ordering rules of Coder templates. Uses the orderlint on PATH.
+  description: >-
+    Checks that Coder templates will push, that their scripts will run, and that any ordering rules hold.
+    Uses the orderlint on PATH.
   language: system
-  entry: orderlint check --quiet
+  entry: orderlint check --quiet --with-deleted
   args: ["--"]
   verbose: true
   always_run: true

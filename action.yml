@@ -1,5 +1,5 @@
 name: orderlint
-description: Checks the script ordering rules of Coder templates, and annotates the faults.
+description: Checks that Coder templates will push and that their scripts will run in order, and annotates the faults.
 branding:
   icon: list
   color: purple
@@ -22,6 +22,11 @@ inputs:
       Set it to `true` to download the modules that the templates call, and to cache them between runs. This contacts
       whichever hosts the templates name.
     default: "false"
+  since:
+    description: >-
+      A git revision, such as the base commit of a pull request. Findings that it has too are left out of the
+      annotations and the status. The checkout must have that revision.
+    default: ""
   compare:
     description: >-
       A git revision, such as the base commit of a pull request. What has changed in the order since then goes into
@@ -89,6 +94,7 @@ runs:
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
         INPUT_FETCH: ${{ inputs.fetch }}
+        INPUT_SINCE: ${{ inputs.since }}
         INPUT_COMPARE: ${{ inputs.compare }}
         INPUT_COMPARE_ARGS: ${{ inputs.compare-args }}
         INPUT_BINARY: ${{ inputs.binary }}
@@ -114,10 +120,10 @@ runs:
         split "$fetch" "$INPUT_ARGS" -- "$INPUT_PATHS"
         if [[ -n $INPUT_SARIF_FILE ]]; then
           mkdir -p -- "$(dirname -- "$INPUT_SARIF_FILE")"
-          # The run below says the same, and gives the status.
+          # Code scanning would take a finding that is left out for fixed. The run below gives the status.
           "$orderlint" check --format sarif "${words[@]}" >"$INPUT_SARIF_FILE" 2>/dev/null || true
         fi
-        "$orderlint" check --format github "${words[@]}" || status=$?
+        "$orderlint" check --format github ${INPUT_SINCE:+"--since=$INPUT_SINCE"} "${words[@]}" || status=$?
 
         # A reviewer wants the comparison also when the check has failed.
         if [[ -n $INPUT_COMPARE ]]; then

@@ -8,6 +8,7 @@ mod ignore;
 mod merge;
 mod relocate;
 mod report;
+mod since;
 mod template;
 
 use std::collections::BTreeSet;
@@ -18,8 +19,11 @@ use rustc_hash::FxHashMap;
 
 pub use fix_subject::Subject;
 pub use fixed::{Applied, Change, Fixed, Version};
-pub use report::{Finding, Report};
+pub use ignore::narrow_ignores;
+pub use report::{Finding, Report, Unread};
+pub use since::Baseline;
 
+use crate::diagnostic::words::count;
 use crate::source::Span;
 use crate::workspace::{Configs, Selection, Settings, Workspace, idle_name_notices, in_parallel};
 use template::Checked;
@@ -33,6 +37,8 @@ impl Workspace {
     pub fn check_selection(&self, selection: Selection, settings: &Settings) -> Report {
         self.progress.templates_checked.store(0, Ordering::Relaxed);
         self.progress.templates.store(selection.templates.len(), Ordering::Relaxed);
+
+        log::debug!("the paths select up to {}", count(selection.templates.len(), "template"));
 
         let configs = Configs::new(self, settings);
         let outcomes = in_parallel(&selection.templates, |target| {
@@ -63,7 +69,7 @@ impl Workspace {
         for flag in flags_idle_everywhere(&checked) {
             report.notices.push(format!("{flag} names nothing in the templates that were checked"));
             // It may be a sensitive variable's name, misspelled.
-            report.sensitive_variables.extend(flag.strip_prefix("--var ").map(String::from));
+            report.secret_flags.extend(flag.starts_with("--var ").then_some(flag));
         }
         let idle_names = checked.iter().filter_map(|template| template.idle_names.as_ref());
         report.notices.extend(idle_name_notices(self, &selection, idle_names));
@@ -81,12 +87,16 @@ impl Workspace {
     fn add_to_report(&self, template: &Checked, report: &mut Report) {
         let summary = &mut report.summary;
         summary.templates += 1;
+        summary.scripts += template.scripts;
+        summary.catalogued_scripts += template.catalogued_scripts;
         summary.rules += template.rules;
         summary.unchecked_rules += template.unchecked_rules;
         summary.unordered_templates += usize::from(template.is_unordered);
+        summary.unadvised_templates += usize::from(template.is_unordered && template.lacks_advice);
         summary.unread_templates += usize::from(template.is_partly_unread);
 
-        report.sensitive_variables.extend(template.sensitive_variables.iter().cloned());
+        report.unread.extend(template.unread.iter().cloned());
+        report.secret_flags.extend(template.secret_flags.iter().cloned());
         for refusal in &template.forbidden_values {
             report.notices.push(format!("in {}, {refusal}", self.shown(&template.folder)));
         }

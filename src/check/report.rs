@@ -5,18 +5,21 @@ use std::path::PathBuf;
 
 use super::{Fixed, Subject};
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::source::Span;
 
 #[derive(Default)]
 pub struct Report {
     /// By file and position.
     pub findings: Vec<Finding>,
     pub summary: Summary,
+    /// The modules and scripts that could not be read, by template.
+    pub unread: Vec<Unread>,
     /// What was asked for and could not be done, such as checking a path that does not exist.
     pub failures: Vec<String>,
     /// What the user should hear of the run itself, such as a flag that nothing took.
     pub notices: Vec<String>,
-    /// The names of the variables whose values must not be printed.
-    pub sensitive_variables: BTreeSet<String>,
+    /// The flags, such as `--var token`, whose values must not be printed.
+    pub secret_flags: BTreeSet<String>,
     /// The templates that were checked.
     pub subjects: Vec<Subject>,
     /// Present if fixes were asked for. `findings` are then what remains.
@@ -28,18 +31,40 @@ pub struct Report {
 #[derive(Clone, Copy, Default)]
 pub struct Summary {
     pub templates: usize,
+    /// Scripts whose text was read.
+    pub scripts: usize,
+    /// Scripts that are known from the catalogue alone.
+    pub catalogued_scripts: usize,
     /// `rule` blocks, counted once for each template that has them.
     pub rules: usize,
     /// Those of `rules` that could not be checked in full.
     pub unchecked_rules: usize,
     /// Templates that have no rule, and scripts that may run at the same time.
     pub unordered_templates: usize,
+    /// Those of them that `--advice` would search for races, and this run did not.
+    pub unadvised_templates: usize,
     /// Templates with a file that could not be read, or past a limit.
     pub unread_templates: usize,
     /// Folders and file arguments that `.orderlint.toml` excludes.
     pub excluded_paths: usize,
     /// Findings that a comment silences, or that lie in an excluded file.
     pub ignored: usize,
+    /// Findings that `--since` leaves out.
+    pub old_findings: usize,
+}
+
+#[derive(Clone)]
+pub struct Unread {
+    /// A real path.
+    pub template: PathBuf,
+    pub address: String,
+    pub is_module: bool,
+    /// In the user's own file.
+    pub span: Span,
+    pub cause: String,
+    pub remedy: Option<String>,
+    /// `orderlint fetch` would bring it.
+    pub is_fetchable: bool,
 }
 
 impl Report {

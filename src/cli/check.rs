@@ -9,7 +9,7 @@ use super::explain::CodeParser;
 use super::fix::Fixing;
 use super::values::Values;
 use super::{Outcome, Session, Status, print, progress};
-use crate::check::Report;
+use crate::check::{Baseline, Report};
 use crate::diagnostic::{Code, Severity};
 use crate::report::summary::closing_line;
 use crate::report::text::Palette;
@@ -27,6 +27,12 @@ pub struct Arguments {
     /// Print the findings and no closing line, and so nothing if all is well
     #[arg(long, short)]
     quiet: bool,
+    /// Report only the findings that this git revision does not have
+    #[arg(long, value_name = "BASE")]
+    since: Option<String>,
+    /// Also check the templates that lose a file in the staged change, as a hook must
+    #[arg(long)]
+    with_deleted: bool,
     /// Check one build, and do not try other values
     #[arg(long)]
     no_explore: bool,
@@ -72,6 +78,18 @@ impl Format {
     }
 }
 
+impl Arguments {
+    fn settings(&self, workspace: &Workspace) -> Outcome<Settings> {
+        let (allowed, denied) = (self.allow.clone(), self.deny.clone());
+        Ok(Settings {
+            explores: !self.no_explore,
+            with_deleted: self.with_deleted,
+            levels: Levels { allowed, denied, advises: self.advice, ..Levels::default() },
+            ..self.values.settings(workspace)?
+        })
+    }
+}
+
 pub fn run(session: &mut Session, arguments: Arguments) -> Outcome<Status> {
     let report = check(session, &arguments).unwrap_or_else(|failure| Report {
         failures: vec![failure.to_string()],
@@ -113,14 +131,29 @@ fn check(session: &mut Session, arguments: &Arguments) -> Outcome<Report> {
     let input = arguments.fixing.read_input(session)?;
     arguments.values.fetch_if_asked(session, &paths);
 
-    let (allowed, denied) = (arguments.allow.clone(), arguments.deny.clone());
-    let levels = Levels { allowed, denied, advises: arguments.advice, ..Levels::default() };
+    let baseline = match &arguments.since {
+        Some(revision) => Some(baseline(&session.workspace, revision, arguments)?),
+        None => None,
+    };
     arguments.fixing.run(session, input, &|workspace| {
-        let values = arguments.values.settings(workspace)?;
-        let settings =
-            Settings { explores: !arguments.no_explore, levels: levels.clone(), ..values };
-        Ok(progress::showing(&workspace.progress, || workspace.check(&paths, &settings)))
+        let flags = arguments.settings(workspace)?;
+        Ok(progress::showing(&workspace.progress, || {
+            let selection = workspace.select(&paths, &flags);
+            let Some(baseline) = &baseline else {
+                return workspace.check_selection(selection, &flags);
+            };
+            let mut report = workspace.check_selection(selection.clone(), &flags);
+            baseline.drop_old(workspace, &selection, &mut report);
+            report
+        }))
     })
+}
+
+fn baseline(now: &Workspace, revision: &str, arguments: &Arguments) -> Outcome<Baseline> {
+    let workspace = now.at_revision(revision, &arguments.settings(now)?)?;
+    // A file of variables may have been broken then.
+    let flags = arguments.settings(&workspace).unwrap_or_default();
+    Ok(Baseline { workspace, flags: Settings { with_deleted: false, ..flags } })
 }
 
 fn write(
@@ -138,7 +171,7 @@ fn write(
 
     match format {
         Format::Human => {
-            let flags = arguments.values.repeated(&report.sensitive_variables);
+            let flags = arguments.values.repeated(&report.secret_flags);
             human::write(out, workspace, report, palette, &flags)?;
         }
         Format::Concise => concise::write_findings(out, workspace, report, palette)?,
@@ -150,7 +183,7 @@ fn write(
 
     if has_run && format.has_closing_line() && !arguments.quiet {
         let palette = if format == Format::Github { Palette::PLAIN } else { palette };
-        writeln!(out, "{}", closing_line(report, palette, arguments.advice))?;
+        writeln!(out, "{}", closing_line(report, palette, arguments.since.as_deref()))?;
     }
     Ok(())
 }

@@ -11,6 +11,7 @@ use clap::{Arg, Args, Command, ValueEnum, ValueHint};
 use super::{Session, fetch};
 use crate::diagnostic::BuildKind;
 use crate::diagnostic::words::flag_with_value;
+use crate::source::secrets::hide;
 use crate::source::{Area, ReadError};
 use crate::terraform::{Given, ModulePath};
 use crate::workspace::{Settings, SettingsError, Workspace};
@@ -100,22 +101,21 @@ impl Values {
     }
 
     /// These flags again, for a command that the user can run.
-    pub fn repeated(&self, sensitive: &BTreeSet<String>) -> Vec<String> {
+    pub fn repeated(&self, secret_flags: &BTreeSet<String>) -> Vec<String> {
         let mut words = Vec::new();
         let mut add = |flag: &str, value: String| words.extend(flag_with_value(flag, value));
 
         for file in &self.variable_files {
             add("--var-file", file.display().to_string());
         }
-        for (name, value) in &self.variables {
-            let value = if sensitive.contains(name) { "..." } else { value };
-            add("--var", format!("{name}={value}"));
-        }
-        for (name, value) in &self.parameters {
-            add("--param", format!("{name}={value}"));
+        for (flag, pairs) in [("--var", &self.variables), ("--param", &self.parameters)] {
+            for (name, value) in pairs {
+                let is_secret = secret_flags.contains(&format!("{flag} {name}"));
+                add(flag, format!("{name}={}", if is_secret { "...".into() } else { hide(value) }));
+            }
         }
         for (prefix, folder) in &self.module_paths {
-            add("--module-path", format!("{prefix}={folder}"));
+            add("--module-path", format!("{}={folder}", hide(prefix)));
         }
         if let Some(build) = self.build() {
             add("--build", build.name().into());

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::words;
+use crate::source::secrets::hide;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum BuildKind {
@@ -60,7 +61,7 @@ impl When {
         }
         for (flag, values) in [("--param", &self.parameters), ("--var", &self.variables)] {
             for (name, value) in values {
-                flags.extend(words::flag_with_value(flag, format!("{name}={value}")));
+                flags.extend(words::flag_with_value(flag, format!("{name}={}", hide(value))));
             }
         }
         flags

@@ -1,5 +1,7 @@
 //! Small pieces of English for messages.
 
+use crate::source::secrets;
+
 /// `a`, `a and b`, `a, b and c`.
 pub fn join(items: &[String], conjunction: &str) -> String {
     match items {
@@ -56,9 +58,16 @@ pub fn is_invisible(character: char) -> bool {
 
 /// Users' text, cut to a length that fits in a message.
 pub fn clip(text: &str) -> String {
-    match text.char_indices().nth(200) {
+    const CHARACTERS: usize = 200;
+    if text.len() <= CHARACTERS {
+        return text.to_owned();
+    }
+
+    // What is left of a secret that is cut in two would no longer be recognised.
+    let text = secrets::hide(&text[..text.floor_char_boundary(CHARACTERS * 8)]);
+    match text.char_indices().nth(CHARACTERS) {
         Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
+        None => text.into_owned(),
     }
 }
 

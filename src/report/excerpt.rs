@@ -144,8 +144,7 @@ impl<'a> Excerpts<'a> {
     /// Appends a part of the file, with no secret and no control character. Returns where each of
     /// its bytes, and its end, has come to be in `text`.
     fn copy_safely(&self, file: &SourceFile, part: &Range<usize>, text: &mut String) -> Vec<usize> {
-        let mut secrets = self.workspace.sources().concealed(file.id);
-        secrets.retain(|secret| secret.range().start < part.end && part.start < secret.range().end);
+        let secrets = self.workspace.sources().concealed_in(file.span(part.clone()));
 
         let mut offsets = Vec::with_capacity(part.len() + 1);
         for (index, character) in file.text[part.clone()].char_indices() {

@@ -1,5 +1,6 @@
 //! The JSON report. Its types are the public format: fields may be added, never changed.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
@@ -7,10 +8,10 @@ use serde::Serialize;
 
 use super::text::opens_command;
 use super::{Place, applicable_fix, has_unsafe_fix, safety_name};
-use crate::check::{Finding, Report};
+use crate::check::{self, Finding, Report};
 use crate::diagnostic::words::is_invisible;
 use crate::diagnostic::{self, BuildKind, Label, Severity};
-use crate::source::{self, Span};
+use crate::source::{self, Span, secrets};
 use crate::workspace::Workspace;
 
 pub(super) const VERSION: u32 = 1;
@@ -19,7 +20,19 @@ pub(super) const VERSION: u32 = 1;
 struct Document<'a> {
     version: u32,
     diagnostics: Vec<Diagnostic<'a>>,
+    unread: Vec<Unread<'a>>,
     summary: Summary,
+}
+
+#[derive(Serialize)]
+struct Unread<'a> {
+    kind: &'a str,
+    address: &'a str,
+    cause: &'a str,
+    remedy: Option<&'a str>,
+    template: String,
+    #[serde(flatten)]
+    location: Location,
 }
 
 #[derive(Serialize)]
@@ -98,6 +111,9 @@ struct Summary {
     excluded_paths: usize,
     fixed: usize,
     unordered_templates: usize,
+    scripts: usize,
+    catalogued_scripts: usize,
+    old_findings: usize,
 }
 
 pub fn write(out: &mut dyn Write, workspace: &Workspace, report: &Report) -> io::Result<()> {
@@ -112,10 +128,25 @@ pub fn write(out: &mut dyn Write, workspace: &Workspace, report: &Report) -> io:
         excluded_paths: report.summary.excluded_paths,
         fixed: report.fixed.as_ref().map_or(0, |fixed| fixed.applied.len()),
         unordered_templates: report.summary.unordered_templates,
+        scripts: report.summary.scripts + report.summary.catalogued_scripts,
+        catalogued_scripts: report.summary.catalogued_scripts,
+        old_findings: report.summary.old_findings,
     };
     let diagnostics =
         report.findings.iter().map(|finding| diagnostic(workspace, report, finding)).collect();
-    write_document(out, &Document { version: VERSION, diagnostics, summary })
+    let unread = report.unread.iter().map(|part| unread(workspace, part)).collect();
+    write_document(out, &Document { version: VERSION, diagnostics, unread, summary })
+}
+
+fn unread<'a>(workspace: &Workspace, part: &'a check::Unread) -> Unread<'a> {
+    Unread {
+        kind: if part.is_module { "module" } else { "script" },
+        address: &part.address,
+        cause: &part.cause,
+        remedy: part.remedy.as_deref(),
+        template: workspace.shown(&part.template),
+        location: location(workspace, part.span),
+    }
 }
 
 fn diagnostic<'a>(workspace: &Workspace, report: &Report, finding: &'a Finding) -> Diagnostic<'a> {
@@ -157,10 +188,10 @@ fn location(workspace: &Workspace, span: Span) -> Location {
     Location { file, start: position(start), end: position(end) }
 }
 
-/// Writes any JSON output. What JSON allows raw, and a terminal or a CI runner would act on, is
-/// escaped.
+/// Writes any JSON output, with its secrets hidden. What JSON allows raw, and a terminal or a CI
+/// runner would act on, is escaped.
 pub(super) fn write_document(out: &mut dyn Write, document: &impl Serialize) -> io::Result<()> {
-    let json = serde_json::to_string_pretty(document)?;
+    let json = without_secrets(&serde_json::to_string_pretty(document)?)?;
 
     let mut written = 0;
     for (at, character) in json.char_indices() {
@@ -170,4 +201,21 @@ pub(super) fn write_document(out: &mut dyn Write, document: &impl Serialize) -> 
         }
     }
     writeln!(out, "{}", &json[written..])
+}
+
+/// Each string is decoded first, so that no escape disguises a secret or is cut by its mask.
+fn without_secrets(mut json: &str) -> serde_json::Result<String> {
+    let mut hidden = String::with_capacity(json.len());
+    while let Some(start) = json.find('"') {
+        let mut strings = serde_json::Deserializer::from_str(&json[start..]).into_iter::<String>();
+        let text = strings.next().transpose()?.unwrap_or_default();
+        let end = start + strings.byte_offset();
+
+        match secrets::hide(&text) {
+            Cow::Borrowed(_) => hidden += &json[..end],
+            Cow::Owned(text) => hidden.extend([&json[..start], &serde_json::to_string(&text)?]),
+        }
+        json = &json[end..];
+    }
+    Ok(hidden + json)
 }

@@ -20,8 +20,8 @@ pub mod timeline;
 use std::path::{Path, PathBuf};
 
 use crate::check::Report;
-use crate::diagnostic::{Diagnostic, Fix, Safety};
-use crate::source::{Position, Span, relative};
+use crate::diagnostic::{Diagnostic, Edit, Fix, Safety};
+use crate::source::{Position, Span, relative, secrets};
 use crate::workspace::Workspace;
 
 /// Where a span is, as reports give it.
@@ -77,12 +77,14 @@ fn repository_root(workspace: &Workspace, file: &Path) -> PathBuf {
     workspace.directory.clone()
 }
 
-/// The fix for a format that programs apply unread.
+/// The fix for a format that programs apply unread. One that writes a secret, as by moving a
+/// script, can be neither shown nor masked.
 fn applicable_fix<'a>(report: &Report, diagnostic: &'a Diagnostic) -> Option<&'a Fix> {
     if has_unsafe_fix(diagnostic) && !report.takes_unsafe_fixes {
         return None;
     }
-    diagnostic.fix.as_ref()
+    let is_public = |edit: &Edit| secrets::hide(&edit.text) == edit.text;
+    diagnostic.fix.as_ref().filter(|fix| fix.edits.iter().all(is_public))
 }
 
 fn has_unsafe_fix(diagnostic: &Diagnostic) -> bool {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::fingerprint::Fingerprints;
 use super::json::write_document;
-use super::summary::shortfall;
+use super::summary::shortfalls;
 use super::text::{clean, help_lines};
 use super::{Place, applicable_fix, has_unsafe_fix, safety_name};
 use crate::check::Report;
@@ -80,13 +80,13 @@ fn rule(code: Code) -> Value {
 /// What was not checked, so that few results are not taken for a clean run.
 fn invocation(report: &Report) -> Value {
     let notification = |level, text| json!({"level": level, "message": {"text": literal(text)}});
-    let shortfall = shortfall(report);
+    let shortfalls: Vec<String> = shortfalls(report).collect();
 
     let mut notifications = Vec::new();
     for failure in &report.failures {
         notifications.push(notification("error", failure));
     }
-    for notice in report.notices.iter().chain(&shortfall) {
+    for notice in report.notices.iter().chain(&shortfalls) {
         notifications.push(notification("warning", notice));
     }
     json!({

@@ -1,16 +1,14 @@
 //! The closing line: what was checked, what was not, and what was found.
 
 use super::has_unsafe_fix;
-use super::text::Palette;
-use crate::check::Report;
+use super::text::{Palette, clean};
+use crate::check::{Report, Unread};
 use crate::diagnostic::Severity;
 use crate::diagnostic::words::{count, join};
 use crate::workspace::CONFIG_FILE;
 
-const SUGGESTION: &str = "use --advice to look for races";
-
-/// `has_advised` says that `--advice` was given, so that it need not be suggested.
-pub fn closing_line(report: &Report, palette: Palette, has_advised: bool) -> String {
+/// `since` is the revision whose findings were left out.
+pub fn closing_line(report: &Report, palette: Palette, since: Option<&str>) -> String {
     let summary = &report.summary;
     let excluded = format!("{CONFIG_FILE} excludes {}", count(summary.excluded_paths, "path"));
     if summary.templates == 0 && summary.excluded_paths > 0 {
@@ -19,19 +17,12 @@ pub fn closing_line(report: &Report, palette: Palette, has_advised: bool) -> Str
 
     let mut sentences = Vec::new();
     sentences.extend(fixes_made(report));
-    if summary.unordered_templates > 0 && summary.rules == 0 && report.findings.is_empty() {
-        sentences.push(nothing_to_check(report, has_advised));
-    } else {
-        sentences.push(verdict(report, palette));
-        if summary.unordered_templates > 0 && !has_advised {
-            sentences.push(format!(
-                "Scripts run together with no rule in {}, so there was nothing to check there: \
-                 {SUGGESTION}.",
-                count(summary.unordered_templates, "template")
-            ));
-        }
+    sentences.push(verdict(report, palette, since.is_some()));
+    if let Some(base) = since.filter(|_| summary.old_findings > 0) {
+        let old = count(summary.old_findings, "finding");
+        sentences.push(format!("Left out {old} that {} has too.", clean(base)));
     }
-    sentences.extend(shortfall(report));
+    sentences.extend(shortfalls(report));
     sentences.extend(fixes_on_offer(report));
     if summary.ignored > 0 {
         sentences.push(format!("{} ignored.", count(summary.ignored, "finding")));
@@ -39,53 +30,75 @@ pub fn closing_line(report: &Report, palette: Palette, has_advised: bool) -> Str
     if summary.excluded_paths > 0 {
         sentences.push(format!("Not checked: {excluded}."));
     }
+    sentences.extend(races_left(report));
     sentences.join(" ")
 }
 
-/// What could not be checked, if anything.
-pub(super) fn shortfall(report: &Report) -> Option<String> {
-    let mut skipped = Vec::new();
-    if report.summary.unchecked_rules > 0 {
-        skipped.push(count(report.summary.unchecked_rules, "rule"));
-    }
-    if report.summary.unread_templates > 0 {
-        skipped.push(count(report.summary.unread_templates, "template"));
-    }
-
-    if skipped.is_empty() {
-        return None;
-    }
-    Some(format!("{} could not be checked in full.", join(&skipped, "and")))
+/// Sentences on what could not be checked or read.
+pub(super) fn shortfalls(report: &Report) -> impl Iterator<Item = String> {
+    let summary = &report.summary;
+    let skipped =
+        counts([(summary.unchecked_rules, "rule"), (summary.unread_templates, "template")]);
+    let skipped = skipped.map(|skipped| format!("{skipped} could not be checked in full."));
+    skipped.into_iter().chain(unread(&report.unread))
 }
 
-fn verdict(report: &Report, palette: Palette) -> String {
+fn unread(unread: &[Unread]) -> Option<String> {
+    let modules = unread.iter().filter(|unread| unread.is_module).count();
+    let what = counts([(modules, "module"), (unread.len() - modules, "script")])?;
+
+    let fetchable = unread.iter().filter(|unread| unread.is_fetchable).count();
+    let remedy = match unread {
+        _ if fetchable == unread.len() => "run `orderlint fetch`".into(),
+        [Unread { address, cause, remedy, .. }] => {
+            let remedy = remedy.as_ref().map(|remedy| format!("; {remedy}")).unwrap_or_default();
+            clean(&format!("{address}, as {cause}{remedy}")).into_owned()
+        }
+        _ if fetchable == 0 => "--verbose says why, and what to do".into(),
+        _ => {
+            format!("run `orderlint fetch` for {fetchable} of them, and see --verbose for the rest")
+        }
+    };
+    Some(format!("{what} could not be read: {remedy}."))
+}
+
+/// Such as `2 modules and 1 script`, without what there is none of.
+fn counts(nouns: [(usize, &str); 2]) -> Option<String> {
+    let present = nouns.into_iter().filter(|(number, _)| *number > 0);
+    let counts: Vec<String> = present.map(|(number, noun)| count(number, noun)).collect();
+    (!counts.is_empty()).then(|| join(&counts, "and"))
+}
+
+fn verdict(report: &Report, palette: Palette, is_only_new: bool) -> String {
+    let new = if is_only_new { "new " } else { "" };
     let mut found = Vec::new();
     for severity in [Severity::Error, Severity::Warning, Severity::Note] {
         let number = report.count(severity);
         if number > 0 {
-            found.push(palette.severity(count(number, severity.name()), severity));
+            let noun = format!("{new}{}", severity.name());
+            found.push(palette.severity(count(number, &noun), severity));
         }
     }
+    let found =
+        if found.is_empty() { format!("no {new}problems found") } else { join(&found, "and") };
 
-    let found = if found.is_empty() { "no problems found".into() } else { join(&found, "and") };
-    let rules = count(report.summary.rules, "rule");
-    format!("Checked {rules} in {}: {found}.", count(report.summary.templates, "template"))
+    let summary = &report.summary;
+    let mut scripts = count(summary.scripts + summary.catalogued_scripts, "script");
+    if summary.catalogued_scripts > 0 {
+        scripts += &format!(" ({} from the catalogue)", summary.catalogued_scripts);
+    }
+    let rules = count(summary.rules, "rule");
+    format!("Checked {scripts} and {rules} in {}: {found}.", count(summary.templates, "template"))
 }
 
-/// "No problems found" would mislead where scripts may race and no rule speaks of them.
-fn nothing_to_check(report: &Report, has_advised: bool) -> String {
+fn races_left(report: &Report) -> Option<String> {
     let summary = &report.summary;
-    let templates = count(summary.templates, "template");
-    let opening = format!("Found no rule in {templates}, so there was nothing to check");
-    if has_advised {
-        return format!("{opening}, and there is no advice.");
-    }
-
-    if summary.unordered_templates == summary.templates {
-        return format!("{opening}. Scripts run together: {SUGGESTION}.");
-    }
-    let unordered = summary.unordered_templates;
-    format!("{opening}. Scripts run together in {unordered} of them: {SUGGESTION}.")
+    let place = match summary.unadvised_templates {
+        0 => return None,
+        all if all == summary.templates => String::new(),
+        some => format!(" in {}", count(some, "template")),
+    };
+    Some(format!("Scripts run together with no rule{place}: use --advice to look for races."))
 }
 
 /// What leads up to the verdict, which is about the files as fixed.

@@ -6,12 +6,20 @@ use owo_colors::{OwoColorize, Style};
 
 use crate::diagnostic::words::is_invisible;
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::source::secrets;
 
 const RULE_OPENING: &str = "rule {\n";
 
-/// Spells out control characters and the marks that hide or reorder text, and breaks up what a CI
-/// runner would take for a command. All text of users goes through here before it is shown.
+/// Hides secrets, spells out control characters and the marks that hide or reorder text, and breaks
+/// up what a CI runner would take for a command. All text of users goes through here to be shown.
 pub fn clean(text: &str) -> Cow<'_, str> {
+    match secrets::hide(text) {
+        Cow::Borrowed(text) => escaped(text),
+        Cow::Owned(hidden) => escaped(&hidden).into_owned().into(),
+    }
+}
+
+fn escaped(text: &str) -> Cow<'_, str> {
     if !text.contains(is_invisible) && !is_command(text) {
         return text.into();
     }
@@ -62,12 +70,12 @@ pub fn without_commands(text: &str) -> String {
     text.replace("##[", "##\\[")
 }
 
-/// A file's lines, with their tabs and line ends, and all else as `clean` has it.
+/// A file's lines, with their tabs and line ends, and no other control character.
 pub fn for_terminal(bytes: &[u8]) -> String {
     let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n");
     let stretch = |stretch: &str| {
         let body = stretch.trim_end_matches(['\t', '\n']);
-        clean(body).into_owned() + &stretch[body.len()..]
+        escaped(body).into_owned() + &stretch[body.len()..]
     };
     text.split_inclusive(['\t', '\n']).map(stretch).collect()
 }

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::{FileId, SourceFile, Span, lock};
+use super::{FileId, SourceFile, Span, lock, secrets};
 
 /// Ids depend on thread timing, so output is sorted by path instead.
 #[derive(Default)]
@@ -15,7 +15,22 @@ pub struct Sources(Mutex<Registry>);
 struct Registry {
     files: Vec<Arc<SourceFile>>,
     ids: FxHashMap<PathBuf, FileId>,
-    secrets: FxHashMap<FileId, FxHashSet<Span>>,
+    secrets: FxHashMap<FileId, Secrets>,
+}
+
+#[derive(Default)]
+struct Secrets {
+    claims: FxHashMap<Span, Claim>,
+    /// What is concealed, and the `secrets::revision` for which that holds.
+    concealed: Option<(Arc<[Span]>, usize)>,
+}
+
+/// What a template says of a value. Of several claims, the last in this list counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Claim {
+    Suspected,
+    Harmless,
+    Secret,
 }
 
 impl Sources {
@@ -28,6 +43,7 @@ impl Sources {
         let next = FileId(registry.files.len() as u32);
         file.id = *registry.ids.entry(path.to_owned()).or_insert(next);
         let file = Arc::new(file);
+        secrets::learn_from(&file);
 
         if file.id == next {
             registry.files.push(file.clone());
@@ -45,20 +61,72 @@ impl Sources {
         lock(&self.0).files[id.0 as usize].clone()
     }
 
+    /// A file as it was last read by its real path, without asking the disk.
+    pub fn last_read(&self, real: &Path) -> Option<Arc<SourceFile>> {
+        let registry = lock(&self.0);
+        Some(registry.files[registry.ids.get(real)?.0 as usize].clone())
+    }
+
     pub fn text(&self, span: Span) -> String {
         self.get(span.file).text.get(span.range()).unwrap_or_default().to_owned()
     }
 
-    /// Marks text that no excerpt may show.
+    /// Marks text that no output may show.
     pub fn conceal(&self, span: Span) {
-        lock(&self.0).secrets.entry(span.file).or_default().insert(span);
+        self.claim(span, Claim::Secret);
     }
 
-    /// The concealed parts of a file, by their start.
-    pub fn concealed(&self, file: FileId) -> Vec<Span> {
-        let mut spans: Vec<Span> =
-            lock(&self.0).secrets.get(&file).into_iter().flatten().copied().collect();
-        spans.sort_by_key(|span| (span.start, span.end));
+    /// Conceals a value unless a template that takes it calls [`Sources::clear`].
+    pub fn suspect(&self, span: Span) {
+        self.claim(span, Claim::Suspected);
+    }
+
+    pub fn clear(&self, span: Span) {
+        self.claim(span, Claim::Harmless);
+    }
+
+    fn claim(&self, span: Span, claim: Claim) {
+        let mut registry = lock(&self.0);
+        let secrets = registry.secrets.entry(span.file).or_default();
+        if secrets.claims.get(&span) < Some(&claim) {
+            secrets.claims.insert(span, claim);
+            secrets.concealed = None;
+        }
+    }
+
+    /// The parts of a file that no output may show, in order and apart.
+    pub fn concealed(&self, id: FileId) -> Vec<Span> {
+        self.all_concealed(id).to_vec()
+    }
+
+    /// Those of them that overlap a span.
+    pub fn concealed_in(&self, span: Span) -> Vec<Span> {
+        let all = self.all_concealed(span.file);
+        let later = &all[all.partition_point(|secret| secret.end <= span.start)..];
+        later.iter().copied().take_while(|secret| secret.start < span.end).collect()
+    }
+
+    /// Whether a span lies wholly in a secret.
+    pub fn is_concealed(&self, span: Span) -> bool {
+        let all = self.all_concealed(span.file);
+        let first = all.get(all.partition_point(|secret| secret.end < span.end));
+        first.is_some_and(|secret| secret.contains(span))
+    }
+
+    fn all_concealed(&self, id: FileId) -> Arc<[Span]> {
+        let (file, revision) = (self.get(id), secrets::revision());
+        let mut registry = lock(&self.0);
+        let known = registry.secrets.entry(id).or_default();
+        if let Some((spans, _)) = known.concealed.as_ref().filter(|(_, old)| *old == revision) {
+            return spans.clone();
+        }
+
+        let mut ranges = secrets::find(&file.text);
+        let claimed = known.claims.iter().filter(|(_, claim)| **claim != Claim::Harmless);
+        ranges.extend(claimed.map(|(span, _)| span.range()));
+        let spans: Arc<[Span]> =
+            secrets::merged(ranges).into_iter().map(|range| file.span(range)).collect();
+        known.concealed = Some((spans.clone(), revision));
         spans
     }
 

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{FileRole, Loader, Module, Tree, file_role, secrets};
+use super::secrets::{Feeders, is_named_secret};
+use super::{FileRole, Loader, Module, Tree, Variable, file_role};
 use crate::diagnostic::Diagnostic;
-use crate::source::{Entry, SourceFile, Sources};
+use crate::source::{Entry, SourceFile, Sources, secrets};
 use crate::syntax::{self, Expr, JsonKind, SyntaxError};
 
 #[derive(Clone, Debug)]
@@ -22,10 +23,11 @@ pub struct RootValues {
     /// A tfvars file could not be read, so any variable may have a value that we do not see.
     pub is_partial: bool,
     pub problems: Vec<Diagnostic>,
+    feeders: Feeders,
 }
 
 /// Whom some values are meant for. A name that their only template lacks may be a sensitive
-/// variable's, misspelled. Among many templates, it is likely another's to judge.
+/// variable's, misspelled. Among many templates, it is hidden unless another shows it harmless.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Audience {
     ThisTemplate,
@@ -38,13 +40,12 @@ impl RootValues {
     pub fn read(loader: &Loader, tree: &Tree, overriding: &[(String, Given)]) -> Self {
         let sources = &loader.reader.sources;
         let root = tree.root();
-        secrets::conceal_inputs(sources, tree);
 
         let mut entries: Vec<_> = root.root_files.iter().collect();
         entries.retain(|entry| file_role(&entry.name) == Some(FileRole::Values));
         entries.sort_by_key(|entry| entry.name.contains(".auto."));
 
-        let mut values = Self::default();
+        let mut values = Self { feeders: Feeders::conceal(sources, tree), ..Self::default() };
         for entry in entries {
             match read_own_file(loader, tree, entry) {
                 Ok(given) => values.add(sources, root, &given, Audience::ThisTemplate),
@@ -60,6 +61,21 @@ impl RootValues {
         values
     }
 
+    /// Whether a value for this name is, or may be, a secret.
+    pub fn is_secret_variable(&self, root: &Module, name: &str) -> bool {
+        let variable = root.variables.get(name);
+        let kind = variable.and_then(|variable| variable.block.body.value("type")?.as_reference());
+        let is_switch = kind.is_some_and(|kind| kind.root == "bool");
+
+        variable.is_some_and(Variable::is_sensitive)
+            || root.may_hide_secret(name)
+            || (!is_switch && (self.feeders.variables.contains(name) || is_named_secret(name)))
+    }
+
+    pub fn is_secret_parameter(&self, name: &str) -> bool {
+        self.feeders.parameters.contains(name) || is_named_secret(name)
+    }
+
     fn add(
         &mut self,
         sources: &Sources,
@@ -68,14 +84,22 @@ impl RootValues {
         audience: Audience,
     ) {
         for (name, value) in given {
-            let is_secret = match root.variables.get(name) {
-                Some(variable) => variable.is_sensitive(),
-                None => audience == Audience::ThisTemplate,
+            let is_declared = root.variables.contains_key(name);
+            let is_secret = self.is_secret_variable(root, name)
+                || (!is_declared && audience == Audience::ThisTemplate);
+            let text = match value {
+                Given::Text(text) => Some(text.as_str()),
+                Given::Expr(expr) => {
+                    match (is_secret, is_declared) {
+                        (true, _) => sources.conceal(expr.span),
+                        (false, false) => sources.suspect(expr.span),
+                        (false, true) => sources.clear(expr.span),
+                    }
+                    expr.as_str()
+                }
             };
-            if (is_secret || root.may_hide_secret(name))
-                && let Given::Expr(expr) = value
-            {
-                sources.conceal(expr.span);
+            if let Some(text) = text.filter(|_| is_secret) {
+                secrets::remember(text);
             }
             self.given.insert(name.clone(), value.clone());
         }
@@ -128,5 +152,5 @@ fn native_values(file: &SourceFile) -> Result<Vec<(String, Given)>, SyntaxError>
     }
 
     let arguments = body.attributes.into_iter();
-    Ok(arguments.map(|it| (it.name, Given::Expr(Arc::new(it.value)))).collect())
+    Ok(arguments.map(|argument| (argument.name, Given::Expr(Arc::new(argument.value)))).collect())
 }

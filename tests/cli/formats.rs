@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::support::{Output, Project, order, run_in, scripts, text};
+use crate::support::{Output, Project, order, run_in, script, scripts, text};
 
 const FORMATS: [&str; 3] = ["sarif", "github", "gitlab"];
 
@@ -43,7 +43,7 @@ fn a_clean_run_is_an_empty_report() {
     );
     assert_eq!(
         report(&project, "github").stdout,
-        "Checked 1 rule in 1 template: no problems found.\n"
+        "Checked 2 scripts and 1 rule in 1 template: no problems found.\n"
     );
     assert_eq!(report(&project, "gitlab").json(), json!([]));
     assert_eq!(FORMATS.map(|format| report(&project, format).status), [0; 3]);
@@ -94,7 +94,7 @@ fn github_gets_one_command_a_finding() {
     );
     assert_eq!(
         (output.status, &lines[1..]),
-        (1, &["Checked 1 rule in 1 template: 1 error. --fix can fix 1 finding."][..])
+        (1, &["Checked 2 scripts and 1 rule in 1 template: 1 error. --fix can fix 1 finding."][..])
     );
 }
 
@@ -281,4 +281,71 @@ fn an_unsafe_fix_is_announced_and_held_back_until_it_is_asked_for() {
     let human = project.run(&[]).stdout;
     assert_eq!(human.matches("unsafe fix: Write \"coder_script.install\"").count(), 1, "{human}");
     assert!(human.contains("--fix can fix 1 finding, and 1 more with --unsafe-fixes."), "{human}");
+}
+
+#[test]
+fn no_format_prints_a_templates_text_as_a_workflow_command() {
+    let marks = "##[error]a ##vso[task.complete]b ##teamcity[c]";
+    let main = scripts(&["a"]) + &order("o", r#"["coder_script.a"]"#, &format!("[\"{marks}\"]"));
+    let project = Project::empty().file(" ::warning::/main.tf", main);
+
+    for format in ["human", "concise", "json", "sarif", "github", "gitlab"] {
+        let output = project.run(&["--format", format, "--verbose", ".", "##[x]"]);
+        assert!(output.stdout.contains("task.complete"), "{}", output.stdout);
+        for line in output.stdout.lines().chain(output.stderr.lines()) {
+            assert!(
+                !["##[", "##vso[", "##teamcity["].iter().any(|mark| line.contains(mark)),
+                "{line}"
+            );
+            assert!(!line.trim_start().starts_with("::warning"), "{line}");
+        }
+    }
+    assert!(text(&project.check(&[]).diagnostics()[0]["message"]).contains("##[error]"));
+}
+
+fn racing() -> Project {
+    let clone = script("clone", "script = \"git clone https://example.com/a ~/a\"");
+    Project::with(scripts(&[]) + &clone + &script("build", "script = \"cd ~/a\""))
+}
+
+#[test]
+fn a_suggested_rule_has_real_line_breaks() {
+    let shown = |format| racing().run(&["--advice", "--format", format]);
+    let sarif = shown("sarif").json();
+    assert!(text(&sarif["runs"][0]["results"][0]["message"]["text"]).contains("rule {{\n"));
+    assert!(text(&shown("gitlab").json()[0]["description"]).contains("rule {\n"));
+    assert!(shown("github").stdout.contains("rule {%0A"));
+}
+
+#[test]
+fn the_sides_of_a_race_are_fields() {
+    let race = &racing().check(&["--advice"]).diagnostics()[0]["race"];
+    assert_eq!([&race["run"], &race["after"]], ["coder_script.build", "coder_script.clone"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_reproduce_line_works_for_any_value_and_folder() {
+    let cases = [("graph", "a b"), ("-x", "it's"), ("a\nb", "é\\n\\u001b\\\\"), ("##[x]", "##[y]")];
+    for (folder, value) in cases {
+        let parameter = format!(
+            "data \"coder_parameter\" \"p\" {{\nname = \"-p\"\ndefault = \"ok\"\n\
+             option {{\nname = \"a\"\nvalue = \"ok\"\n}}\n\
+             option {{\nname = \"b\"\nvalue = \"{value}\"\n}}\n}}\n"
+        );
+        let after = format!(
+            r#"[data.coder_parameter.p.value == "{value}" ? "coder_script.x" : "coder_script.b"]"#
+        );
+        let main = scripts(&["a", "b"]) + &parameter + &order("o", r#"["coder_script.a"]"#, &after);
+        let project = Project::empty().file(&format!("{folder}/main.tf"), main);
+
+        let shown = project.run(&[]).stdout;
+        let command = shown.lines().find_map(|line| line.strip_prefix("  reproduce: orderlint "));
+        let mut bash = std::process::Command::new("bash");
+        bash.current_dir(project.path(""))
+            .arg("-c")
+            .arg(format!("\"$0\" {}", command.expect(&shown)));
+        let again = crate::support::finish(bash.arg(env!("CARGO_BIN_EXE_orderlint")), b"");
+        assert!(again.stdout.contains("error[unknown-selector]"), "{shown}{}", again.stderr);
+    }
 }

@@ -102,6 +102,10 @@ fn every_comment_style_works_and_strings_are_no_comments() {
     for other in [
         "locals {\n  a = <<EOT\n# orderlint: ignore[unknown-selector]\nEOT\n}\n",
         "locals { a = \"# orderlint: ignore[unknown-selector]\" }\n",
+    ] {
+        assert_eq!(codes(other), [UNUSED, TYPO], "{other}");
+    }
+    for other in [
         "# orderlint checks the rules below\n# orderlint: see the wiki\n# orderlint ignores this\n",
         "# a = 1 # orderlint: ignore[unknown-selector]\n",
     ] {
@@ -140,7 +144,7 @@ fn each_code_is_judged_alone_and_the_closing_line_counts() {
     let output = project("cycle, unknown-selector, unused-ignore").run(&["--strict"]);
     assert_eq!(
         output.stdout,
-        "Checked 1 rule in 1 template: no problems found. 1 finding ignored.\n"
+        "Checked 1 script and 1 rule in 1 template: no problems found. 1 finding ignored.\n"
     );
     assert_eq!(output.status, 0);
 }
@@ -268,4 +272,35 @@ fn a_sync_warning_is_silenced_at_the_script_argument_or_its_resource() {
             "{source} at {place}"
         );
     }
+}
+
+const WANTS: &str = "@1\n# Another comment.\ncoder exp sync want me \\\n  nobody @2\n@3\n\
+                     coder exp sync start me @4\ncoder exp sync complete me\n@5\n";
+
+#[test]
+fn a_comment_in_a_heredoc_covers_its_command_or_the_next() {
+    let text = script("s", &format!("script = <<-EOT\n{WANTS}EOT"));
+    assert_eq!(working_places("sync-unknown-unit", &text), [1, 2]);
+}
+
+#[test]
+fn a_comment_works_in_a_script_file() {
+    let main = scripts(&[]) + &script("s", "script = file(\"${path.module}/run.sh\")");
+    for (place, expected) in [(1, &[][..]), (3, &["warning[sync-unknown-unit]", UNUSED])] {
+        let text = with_comment_at(WANTS, place, "# orderlint: ignore[sync-unknown-unit]");
+        assert_eq!(Project::with(&main).file("run.sh", text).check(&[]).codes(), expected);
+    }
+}
+
+#[test]
+fn a_word_narrows_a_comment_to_one_finding() {
+    let found = |entry: &str| {
+        let after = format!(r#"["coder_script.x", "coder_script.y"] # orderlint: ignore[{entry}]"#);
+        Project::with(scripts(&["a"]) + &order("o", A, &after)).check(&[])
+    };
+    assert!(found("unknown-selector").codes().is_empty());
+    assert_eq!(found("unknown-selector(coder_script)").codes(), [TYPO, TYPO, UNUSED]);
+
+    let left = found("unknown-selector(coder_script.x)").diagnostics();
+    assert!(left.len() == 1 && text(&left[0]["message"]).contains("coder_script.y"), "{left:?}");
 }

@@ -20,7 +20,7 @@ undo() {
   git reset --quiet --hard
 }
 script() {
-  printf 'resource "coder_script" "%s" {\n  agent_id = %s\n  run_on_start = true\n}\n' "$1" "${2:-coder_agent.main.id}"
+  printf 'resource "coder_script" "%s" {\n  agent_id = %s\n  script = "true"\n  run_on_start = true\n}\n' "$1" "${2:-coder_agent.main.id}"
 }
 order() {
   printf 'data "coder_script_order" "o" {\n  rule {\n    run = %s\n    after = %s\n  }\n}\n' "$1" "$2"
@@ -72,19 +72,15 @@ PATH=$scratch/bin:$PATH
 configure orderlint-system
 shows_only_findings
 
-echo '# That hook runs a program that is older than --quiet'
-mkdir "$scratch/older"
-cat >"$scratch/older/orderlint" <<END
+# From here on the program is never quiet, since its closing line says what was checked.
+mkdir "$scratch/talking"
+cat >"$scratch/talking/orderlint" <<END
 #!/usr/bin/env bash
-for argument; do [[ \$argument != --quiet && \$argument != -q ]] || exit 2; done
-exec env -u PRE_COMMIT "$ORDERLINT" "\$@"
+for argument; do [[ \$argument == --quiet ]] || kept+=("\$argument"); done
+exec "$ORDERLINT" "\${kept[@]}"
 END
-chmod +x "$scratch/older/orderlint"
-echo '# changed' >>web/main.tf
-PATH=$scratch/older:$PATH expect 0 'no problems found' commit
-
-# From here on the older program is used, since its closing line says what was checked.
-PATH=$scratch/older:$PATH
+chmod +x "$scratch/talking/orderlint"
+PATH=$scratch/talking:$PATH
 
 echo '# Each kind of file checks the templates that it affects, once'
 sed -i 's/run_on_start/run_on_stop/' shared/tools/main.tf
@@ -103,6 +99,9 @@ echo 'nonsense = true' >.orderlint.toml
 expect 1 nonsense commit && undo
 git rm --quiet api/clone.tf
 expect 1 'error[unknown-selector]' commit && undo
+git rm --quiet api/clone.tf
+echo '# changed' >>web/main.tf
+expect 1 'api/order.tf' commit && undo
 
 echo '# A fault elsewhere blocks nothing, and a file name is no command or option'
 echo coder_script.gone >shared/first.txt
@@ -112,12 +111,22 @@ for name in graph --deny -x.txt 'notes é.md'; do
   expect 0 Passed commit
 done
 
-echo '# The options in the docs'
+echo '# With --since, an old finding goes through and a new one does not'
 PATH=${PATH#*:}
-configure orderlint-system 2
-echo more >>graph
-expect 1 'error[unknown-selector]' commit && undo
+echo '# changed' >>api/main.tf
+expect 1 coder_script.gone commit && undo
 configure orderlint-system 3
+echo '# changed' >>api/main.tf
+expect 0 Passed commit
+git mv api service
+expect 0 Passed commit
+order '["module.tools"]' '["coder_script.lost"]' | sed 's/"o"/"new"/' >service/new.tf
+expect 1 coder_script.lost commit
+[[ $output != *coder_script.gone* ]] || fail "the old finding was shown: $output"
+undo
+
+echo '# The options in the docs'
+configure orderlint-system 2
 echo 'first = "coder_script.checkuot"' >web/terraform.tfvars
 echo more >>./--deny
 expect 1 'files were modified by this hook' commit
@@ -125,10 +134,7 @@ expect 0 Passed commit
 grep -q 'coder_script.checkout' web/terraform.tfvars
 
 echo "# A user's own arguments leave the hook that builds from source quiet"
-configure orderlint 3
+configure orderlint 2
 echo '# changed' >>web/main.tf
 expect 0 Passed commit
 [[ $output != *Checked* ]] || fail "the hook printed a closing line: $output"
-configure orderlint 4
-echo '# changed' >>web/main.tf
-expect 0 Passed commit

@@ -5,15 +5,13 @@ source "$(dirname "$0")/support.bash"
 snapshot source
 echo '# The files are valid'
 # As a local action, actionlint compares the examples' inputs with action.yml.
-for number in 1 2 3; do
+for number in 1 2; do
   example ci.md $number | sed 's|OWNER/orderlint@REVISION|./|' >source/.github/workflows/example-$number.yml
 done
 (cd source && expect 0 '' actionlint)
 expect 0 ok check-jsonschema --builtin-schema vendor.github-actions source/action.yml
-for number in 4 5; do
-  example ci.md $number >gitlab-ci.yml
-  expect 0 ok check-jsonschema --builtin-schema vendor.gitlab-ci gitlab-ci.yml
-done
+example ci.md 3 >gitlab-ci.yml
+expect 0 ok check-jsonschema --builtin-schema vendor.gitlab-ci gitlab-ci.yml
 
 action() {
   python3 "$root/tests/e2e/run_action.py" "$scratch/source" "$scratch/runner" "$@"
@@ -47,6 +45,13 @@ expect 0 templates/new cat "$scratch/runner/summary"
 expect 0 'no problems' action "$installed" compare=HEAD paths=templates/new
 expect 1 'no problems' action "$installed" compare=HEAD paths=templates/new compare-args=--exit-code
 expect 2 'no-such-revision' action "$installed" compare=no-such-revision
+
+echo '# Old findings are left out, except from the SARIF report'
+expect 0 'no new problems' action "$installed" since=HEAD sarif-file=all.sarif
+expect 0 cycle jq '.runs[0].results[].ruleId' all.sarif
+cp -r 'templates/not good' templates/worse
+expect 1 'file=templates/worse/main.tf' action "$installed" since=HEAD
+[[ $output != *'not good'* ]] || fail "an old finding was annotated: $output"
 
 echo '# Modules are fetched only on request, and the cache is saved only if it has changed'
 mkdir "$scratch/module"

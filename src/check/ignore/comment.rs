@@ -2,19 +2,69 @@
 
 use std::ops::Range;
 
+use indexmap::IndexSet;
+
 use crate::diagnostic::{Code, Diagnostic, nearest};
 use crate::source::{SourceFile, Span};
 
-const NAME: &str = "orderlint";
+pub const NAME: &str = "orderlint";
 const FORM: &str = "write `# orderlint: ignore[CODE, ...] reason`";
 /// What other linters call it.
 const SYNONYMS: [&str; 6] = ["ignore", "disable", "allow", "skip", "noqa", "nolint"];
 
 #[derive(Default)]
 pub struct Wording {
-    /// Each with the place of its name.
-    pub codes: Vec<(Code, Span)>,
+    pub entries: Vec<Entry>,
     pub mistakes: Vec<Diagnostic>,
+}
+
+/// One item of the list: `code`, or `code(word)`.
+pub struct Entry {
+    pub code: Code,
+    /// It then silences only the findings whose message has this word.
+    pub word: Option<String>,
+    pub span: Span,
+}
+
+impl Entry {
+    pub fn fits(&self, finding: &Diagnostic) -> bool {
+        self.word.as_ref().is_none_or(|word| words_of(finding).any(|own| own == word))
+    }
+}
+
+/// The entries that silence a finding and perhaps no other of its code, the likeliest first.
+pub fn narrow_ignores(finding: &Diagnostic) -> Vec<String> {
+    let mut words: Vec<&str> = words_of(finding).collect::<IndexSet<_>>().into_iter().collect();
+    let is_name = |word: &str| {
+        word.contains(['.', '/', '_'])
+            || ['"', '`'].iter().any(|quote| finding.message.contains(&format!("{quote}{word}")))
+    };
+    words.sort_by_cached_key(|word| !is_name(word));
+    words.iter().map(|word| format!("{}({word})", finding.code)).collect()
+}
+
+fn words_of(finding: &Diagnostic) -> impl Iterator<Item = &str> {
+    let is_in_word = |character: char| character.is_alphanumeric() || "_-./~".contains(character);
+    let words = finding.message.split(move |character| !is_in_word(character));
+    words.map(|word| word.trim_end_matches('.')).filter(|word| !word.is_empty())
+}
+
+/// The complaint about a directive in a string, where it is no comment.
+pub fn in_string(file: &SourceFile, string: Span) -> Option<Wording> {
+    let text = &file.text[string.range()];
+    let (at, _) = text.match_indices(NAME).next()?;
+    list_of_codes(&text[at + NAME.len()..])?;
+
+    let start = string.range().start + at;
+    let span = file.span(start..start + text[at..].find(']')? + 1);
+    let message = "this is in a quoted string, not in a comment, so it silences nothing";
+    let help = if file.has_extension("json") {
+        "JSON has no comments; use `levels` or `exclude` in .orderlint.toml"
+    } else {
+        "put the comment on the line above the argument"
+    };
+    let mistake = Diagnostic::new(Code::UnusedIgnore, span, message).help(help);
+    Some(Wording { entries: Vec::new(), mistakes: vec![mistake] })
 }
 
 /// `None` for a comment that is not addressed to us.
@@ -32,7 +82,7 @@ pub fn read(file: &SourceFile, comment: Span) -> Option<Wording> {
     let span_of = |part: &str| file.span(range_in(&file.text, part));
     let mistake = |message: &str| {
         let mistake = Diagnostic::new(Code::UnusedIgnore, span_of(text.trim_end()), message);
-        Some(Wording { codes: Vec::new(), mistakes: vec![mistake.help(FORM)] })
+        Some(Wording { entries: Vec::new(), mistakes: vec![mistake.help(FORM)] })
     };
     let list = match list_of_codes(rest) {
         Some(list) if name == NAME => list,
@@ -44,9 +94,11 @@ pub fn read(file: &SourceFile, comment: Span) -> Option<Wording> {
 
     let mut wording = Wording::default();
     let names = list.split(|c: char| c == ',' || c.is_whitespace());
-    for name in names.filter(|name| !name.is_empty()) {
+    for entry in names.filter(|entry| !entry.is_empty()) {
+        let narrowed = entry.strip_suffix(')').and_then(|entry| entry.split_once('('));
+        let (name, word) = narrowed.map_or((entry, None), |(name, word)| (name, Some(word.into())));
         match name.parse::<Code>() {
-            Ok(code) => wording.codes.push((code, span_of(name))),
+            Ok(code) => wording.entries.push(Entry { code, word, span: span_of(entry) }),
             Err(error) => {
                 let unknown = Diagnostic::new(Code::UnusedIgnore, span_of(name), error.to_string());
                 wording.mistakes.push(unknown);
@@ -54,7 +106,7 @@ pub fn read(file: &SourceFile, comment: Span) -> Option<Wording> {
         }
     }
 
-    if wording.codes.is_empty() && wording.mistakes.is_empty() {
+    if wording.entries.is_empty() && wording.mistakes.is_empty() {
         return mistake("this comment names no code, so it silences nothing");
     }
     Some(wording)

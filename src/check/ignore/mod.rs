@@ -3,6 +3,7 @@
 mod collect;
 mod comment;
 mod coverage;
+mod script;
 mod unfindable;
 
 use std::cell::LazyCell;
@@ -16,6 +17,8 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{FileId, Span};
 use crate::workspace::Settings;
 use collect::{Ignore, Standing};
+use comment::Entry;
+pub use comment::narrow_ignores;
 use unfindable::Unfindable;
 
 /// A template's findings, at their levels and with its comments applied.
@@ -36,7 +39,7 @@ pub(super) fn sift(
     has_all_callers: impl Fn(&Path) -> bool,
 ) -> Sifted {
     let template = build.template;
-    let ignores = collect::ignores(template.tree(), template.sources(), &found, has_all_callers);
+    let ignores = collect::ignores(template, &found, has_all_callers);
     let silencing = Silencing::new(&ignores, &found);
 
     let mut sifted = Sifted::default();
@@ -44,7 +47,7 @@ pub(super) fn sift(
     let unfindable = LazyCell::new(|| Unfindable::new(build, settings, &found));
     for ignore in ignores.iter().filter(|ignore| ignore.standing != Standing::Remote) {
         complaints.extend(ignore.wording.mistakes.iter().cloned());
-        for &(code, name) in &ignore.wording.codes {
+        for entry @ &Entry { code, span: name, .. } in &ignore.wording.entries {
             let may_be_needed = silencing.used.contains(&name)
                 || code == Code::UnusedIgnore
                 || ignore.standing == Standing::Shared
@@ -52,7 +55,7 @@ pub(super) fn sift(
             if may_be_needed {
                 sifted.needed.push(name);
             } else {
-                complaints.push(unused(code, name));
+                complaints.push(unused(entry));
             }
         }
     }
@@ -72,9 +75,10 @@ pub(super) fn sift(
     sifted
 }
 
-fn unused(code: Code, name: Span) -> Diagnostic {
-    let message = format!("there is no `{code}` finding here for this comment to silence");
-    Diagnostic::new(Code::UnusedIgnore, name, message)
+fn unused(Entry { code, word, span }: &Entry) -> Diagnostic {
+    let about = word.as_ref().map(|word| format!(" about `{word}`")).unwrap_or_default();
+    let message = format!("there is no `{code}` finding{about} here for this comment to silence");
+    Diagnostic::new(Code::UnusedIgnore, *span, message)
         .help("remove it, or move it to the line of the finding or above the finding's block")
 }
 
@@ -94,7 +98,7 @@ impl Silencing {
         let places = LazyCell::new(|| Places::of(found));
         for ignore in ignores {
             let Span { file, start, end } = ignore.comment;
-            for &(code, name) in &ignore.wording.codes {
+            for entry @ &Entry { code, span: name, .. } in &ignore.wording.entries {
                 let mut covered: Vec<usize> = places.within(code, file, start..end).collect();
                 covered.extend(places.within(code, file, ignore.reach.clone()));
 
@@ -104,7 +108,7 @@ impl Silencing {
                     covered.extend(on_header.filter(|&index| found[index].identity().1 == header));
                 }
 
-                for index in covered {
+                for index in covered.into_iter().filter(|&index| entry.fits(&found[index])) {
                     silencing.is_silenced[index] = true;
                     silencing.used.insert(name);
                 }
@@ -123,8 +127,11 @@ impl Places {
         let mut places = Vec::new();
         for (index, finding) in found.iter().enumerate() {
             let suggests = finding.code == Code::UnknownSelector;
-            let involved = finding.related.iter().filter(|it| !(suggests && it.is_declaration));
-            for span in involved.map(|it| it.span).chain([finding.span]).chain(finding.subject) {
+            let involved =
+                finding.related.iter().filter(|label| !(suggests && label.is_declaration));
+            for span in
+                involved.map(|label| label.span).chain([finding.span]).chain(finding.subject)
+            {
                 places.push(((finding.code, span.file, span.start), index));
             }
         }

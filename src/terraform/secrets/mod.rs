@@ -1,13 +1,16 @@
-//! Finds the text that is, or may be meant as, the value of a sensitive variable, so that no
-//! excerpt or message shows it.
+//! Finds the text that is, or may be meant as, the value of a sensitive variable or input, so that
+//! no output shows it.
+
+mod feeders;
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::Tree;
-use super::module::{TOP_LEVEL_KINDS, is_sensitive};
-use crate::source::{SourceFile, Sources};
+pub use feeders::Feeders;
+
+use super::module::{CALL_ARGUMENTS, TOP_LEVEL_KINDS, is_sensitive};
+use crate::source::{SourceFile, Sources, secrets};
 use crate::syntax::{Block, Broken, Document, is_name_character};
 
 /// What a variable's block may hold besides its value. Anything else may be a misspelled `default`.
@@ -42,31 +45,37 @@ pub(super) fn conceal_defaults(sources: &Sources, files: &mut [(Arc<SourceFile>,
             conceal_block(sources, block);
         }
 
+        let named_secret = variables(document)
+            .filter(|block| block.labels.last().is_some_and(|name| is_named_secret(name)));
+        for default in named_secret.filter_map(|block| block.body.value("default")) {
+            if default.as_str().is_some() {
+                sources.conceal(default.span);
+            }
+        }
+
         for part in &mut document.broken {
             // Without a header there is no telling whose default this is.
             let is_anyones = part.remains.is_none()
                 && !sensitive.is_empty()
                 && file.text[part.span.range()].contains("default");
-            if is_anyones || says_sensitive(file, part) || is_named(variable_name(part)) {
-                conceal_lines(sources, file, part);
-                part.error = part.error.clone().discreet();
+            let name = variable_name(part);
+            let is_secret = is_named(name) || name.is_some_and(|name| is_named_secret(name));
+            if is_anyones || is_secret || says_sensitive(file, part) {
+                conceal_lines(sources, file, part, &NO_SECRETS);
+            } else if part.remains.as_ref().is_some_and(|block| block.kind == "module") {
+                // The module of a broken call is not read, so any input may be sensitive.
+                conceal_lines(sources, file, part, CALL_ARGUMENTS);
+            } else {
+                continue;
             }
+            part.error = part.error.clone().discreet();
         }
     }
 }
 
-/// Conceals what module calls write out for the sensitive variables of their modules.
-pub(super) fn conceal_inputs(sources: &Sources, tree: &Tree) {
-    for (id, module) in tree.modules() {
-        let Some((_, call)) = &tree.node(id).caller else { continue };
-        for variable in module.variables.values().filter(|variable| variable.is_sensitive()) {
-            if let Some(value) = call.value(&variable.name)
-                && value.is_written_out()
-            {
-                sources.conceal(value.span);
-            }
-        }
-    }
+/// A lone `key` is mostly a map's.
+pub(super) fn is_named_secret(name: &str) -> bool {
+    name != "key" && secrets::is_secret_name(name)
 }
 
 fn variables(document: &Document) -> impl Iterator<Item = &Block> {
@@ -100,31 +109,29 @@ fn conceal_block(sources: &Sources, block: &Block) {
 }
 
 /// Nothing tells where a miswritten value ends, so all is concealed that is not plainly something
-/// else: the header, and lines such as `type = string`.
-fn conceal_lines(sources: &Sources, file: &SourceFile, part: &Broken) {
+/// else: the header, the names of arguments, and the lines that set one of `harmless`.
+fn conceal_lines(sources: &Sources, file: &SourceFile, part: &Broken, harmless: &[&str]) {
     let header_end = part.remains.as_ref().map_or(part.span.start, |block| block.header.end);
     let end = part.span.range().end;
 
     let mut at = header_end as usize;
-    let mut secret_start = None;
     for line in file.text[at..end].split_inclusive('\n') {
         let code = line.trim_start();
-        let (word, rest) = code.split_at(code.find(|it| !is_name_character(it)).unwrap_or(0));
-        let is_open = matches!(code.trim_end(), "" | "{" | "}")
-            || (NO_SECRETS.contains(&word)
-                && rest.trim_start().starts_with(['=', '{'])
-                && !rest.contains("default"));
+        let (word, rest) = code.split_at(code.find(|next| !is_name_character(next)).unwrap_or(0));
+        let is_harmless = harmless.contains(&word)
+            && rest.trim_start().starts_with(['=', '{'])
+            && !rest.contains("default");
 
-        if !is_open {
-            let shown = if word == "default" { rest } else { code };
-            secret_start.get_or_insert(at + line.len() - shown.len());
-        } else if let Some(start) = secret_start.take() {
-            sources.conceal(file.span(start..at));
+        // In a variable's block, what looks like another argument may be a part of the default.
+        let is_argument = word == "default" || harmless == CALL_ARGUMENTS;
+        let value = rest.trim_start().strip_prefix('=').filter(|_| is_argument);
+        let secret = value.map_or(code, str::trim_start);
+
+        if !is_harmless && !matches!(code.trim_end(), "" | "{" | "}") {
+            let start = at + line.len() - secret.len();
+            sources
+                .conceal(file.span(start..start + secret.trim_end().trim_end_matches(',').len()));
         }
         at += line.len();
-    }
-
-    if let Some(start) = secret_start {
-        sources.conceal(file.span(start..end));
     }
 }
