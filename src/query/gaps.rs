@@ -6,7 +6,7 @@ use crate::order::MOST_DEPENDENCIES;
 use crate::order::plan::Plan;
 
 /// `sites` are those that the plan was made of.
-pub(super) fn of_plan(plan: &Plan, sites: &[Site]) -> Vec<Gap> {
+pub(super) fn of_plan<'s>(plan: &Plan, sites: impl IntoIterator<Item = &'s Site>) -> Vec<Gap> {
     let mut gaps = Vec::new();
 
     for failure in plan.script_failures.iter().map(|failure| failure.diagnostic()) {
@@ -15,7 +15,7 @@ pub(super) fn of_plan(plan: &Plan, sites: &[Site]) -> Vec<Gap> {
 
     let refuses =
         |fault: &Diagnostic| fault.severity == Severity::Error && fault.code != Code::LimitExceeded;
-    for (site, rule) in sites.iter().zip(&plan.rules).filter(|(_, rule)| rule.is_partial) {
+    for (site, rule) in sites.into_iter().zip(&plan.rules).filter(|(_, rule)| rule.is_partial) {
         let is_refused = rule.found.faults.iter().any(refuses);
         let state = if is_refused { "refused" } else { "not fully known" };
         let message = format!("this rule is {state}, so its dependencies may be missing");
