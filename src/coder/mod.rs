@@ -6,7 +6,6 @@ mod input;
 mod preset;
 mod provider;
 mod provider_version;
-mod refused_script;
 pub mod resources;
 mod rule;
 mod schema;
@@ -19,7 +18,6 @@ pub use preset::Preset;
 pub use provider_version::{
     Barrier, FIRST_WITH_RULES, barriers_to_rules, check_provider_version, provider_constraints,
 };
-pub use refused_script::{Refusal, RefusedScript, may_be_refused};
 pub use rule::{Requires, Rule, Side, Site, Stated, Written, refuse_drafts, sites, unchecked};
 pub use script::{Phase, Runtime, SCRIPT, Script, Selection, Standing};
 pub use together::has_scripts_together;

@@ -160,27 +160,26 @@ impl Build<'_> {
     }
 
     fn collect_inside(&self, instance: &Rc<Instance>, selection: &mut Selection) {
-        let module = match &self.template.tree().node(instance.node).content {
-            Content::Loaded(module) => module,
-            Content::Opaque(opaque) => {
-                return selection.scripts.extend(self.stand_in(instance, opaque.clone()));
-            }
-        };
-
-        for declaration in module.declarations.values() {
+        let module = self.template.tree().node(instance.node).module();
+        for declaration in module.iter().flat_map(|module| module.declarations.values()) {
             if declaration.is(Mode::Resource, SCRIPT) || declaration.mode == Mode::Module {
                 self.collect(instance, declaration, selection);
             }
         }
-        if module.is_partial {
-            let opaque = Opaque { reason: "one of its files cannot be read".into(), remedy: None };
-            selection.scripts.extend(self.stand_in(instance, opaque));
-        }
+        selection.scripts.extend(self.stand_in(instance));
     }
 
-    /// For the scripts of a module instance that we cannot see. The root module has none.
-    fn stand_in(&self, instance: &Rc<Instance>, opaque: Opaque) -> Option<Rc<Script>> {
+    /// For the scripts of a module instance that we cannot see, if it may have any. The root module
+    /// has no stand-in.
+    pub fn stand_in(&self, instance: &Rc<Instance>) -> Option<Rc<Script>> {
         let call = instance.declaration.as_ref()?;
+        let opaque = match &self.template.tree().node(instance.node).content {
+            Content::Opaque(opaque) => opaque.clone(),
+            Content::Loaded(module) if module.is_partial => {
+                Opaque { reason: "one of its files cannot be read".into(), remedy: None }
+            }
+            Content::Loaded(_) => return None,
+        };
 
         // By convention a module's scripts run on the agent that it is given.
         let agent_id = self.evaluator.argument(instance, "agent_id");
@@ -217,7 +216,7 @@ impl Build<'_> {
 
             let mut unknowns = flags.iter().filter_map(Value::as_unknown);
             let is_late =
-                !runs_on.contains(&Some(true)) && unknowns.clone().all(|it| it.is_after_apply);
+                !runs_on.contains(&Some(true)) && unknowns.clone().all(|flag| flag.is_after_apply);
             let unknown = unknowns.next().cloned();
 
             Ok(Rc::new(Script {

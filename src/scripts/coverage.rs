@@ -2,13 +2,20 @@
 
 use std::rc::Rc;
 
-use super::{Library, Script};
+use super::sync::is_given_an_agent;
+use super::{Form, Script, Slot};
 use crate::coder::Build;
 use crate::diagnostic::Gap;
+use crate::eval::Failure;
 use crate::shell::{Certainty, Reason};
 use crate::source::Span;
 
-/// The scripts of a template, over all the starts that were checked.
+const SMALLER: &str = "this is a limit of orderlint; split the script into smaller ones";
+const ONLY_SHELL: &str = "only scripts for sh, bash and their kin are read";
+const PLAINER: &str = "if `bash -n` accepts it, try a plainer form";
+const WRITE_OUT: &str = "write the commands in the template, and put in only values";
+
+/// The scripts of a template. Each block counts as in the first start that has it.
 #[derive(Clone, Default)]
 pub struct Coverage {
     pub read: usize,
@@ -28,32 +35,58 @@ pub struct Unread {
     pub gap: Gap,
 }
 
-#[derive(Clone)]
-pub enum Extent {
-    Read,
-    Catalogued,
-    Unread(Box<Unread>),
-}
+impl Coverage {
+    pub fn is_empty(&self) -> bool {
+        self.read + self.catalogued + self.unread.len() == 0
+    }
 
-impl Library {
-    /// Notes that the checks have been through a script. If it is unread in one start, it stays so.
-    pub fn record(&self, address: &Rc<str>, extent: Extent) {
-        let mut extents = self.extents.borrow_mut();
-        if !matches!(extents.get(address), Some(Extent::Unread(_))) {
-            extents.insert(address.clone(), extent);
+    pub fn append(&mut self, other: Self) {
+        self.read += other.read;
+        self.catalogued += other.catalogued;
+        self.unread.extend(other.unread);
+    }
+
+    pub fn add(&mut self, build: &Build, script: &Script) {
+        let tree = build.template.tree();
+        let is_counted = match script.form {
+            // A template without an agent may have it in that very module.
+            Form::Opaque(_) => {
+                build.template.is_lone_module() || is_given_an_agent(build, &script.instance)
+            }
+            Form::Resource => true,
+            // A module on disk has its hooks in the text of its scripts.
+            Form::Hook if !script.is_known_hook(tree) => false,
+            Form::Hook | Form::Agent => !script.is_empty(build),
+        };
+
+        if !is_counted {
+            return;
+        }
+        if script.is_catalogued(tree) {
+            self.catalogued += 1;
+            return;
+        }
+        match script.unread(build) {
+            Some(unread) => self.unread.push(unread),
+            None => self.read += 1,
         }
     }
 
-    pub fn coverage(&self) -> Coverage {
-        let mut coverage = Coverage::default();
-        for extent in self.extents.borrow().values() {
-            match extent {
-                Extent::Read => coverage.read += 1,
-                Extent::Catalogued => coverage.catalogued += 1,
-                Extent::Unread(unread) => coverage.unread.push(Unread::clone(unread)),
-            }
-        }
-        coverage
+    /// For a slot whose instances cannot be told. The check of expressions reports any but a limit.
+    pub fn add_failure(&mut self, slot: &Slot, failure: &Failure) {
+        let cause = failure.diagnostic();
+        let remedy = failure.is_limit().then_some(SMALLER);
+        let address = slot.declaration.address.as_str().into();
+        let unread = Unread::new(address, cause.span, &cause.message, remedy);
+        self.unread.push(Unread { is_module: slot.is_input(), ..unread });
+    }
+}
+
+impl Unread {
+    fn new(address: Rc<str>, span: Span, cause: &str, remedy: Option<&str>) -> Self {
+        let message = format!("what {address} does is not checked: {cause}");
+        let gap = Gap { remedy: remedy.map(String::from), ..Gap::new(span, message) };
+        Self { address, is_module: false, cause: cause.into(), gap }
     }
 }
 
@@ -63,25 +96,13 @@ impl Script {
         self.unread(build).map(|unread| unread.gap)
     }
 
-    pub fn extent(&self, build: &Build) -> Extent {
-        if self.is_catalogued(build.template.tree()) {
-            return Extent::Catalogued;
-        }
-        self.unread(build).map_or(Extent::Read, |unread| Extent::Unread(unread.into()))
-    }
-
     fn unread(&self, build: &Build) -> Option<Unread> {
-        let because = |span: Span, cause: &str, remedy: Option<&str>| {
-            let message = format!("what {} does is not checked: {cause}", self.address);
-            let caller = self.instance.parent.as_ref();
-            let calls = caller.map(|caller| build.template.tree().call_labels(caller.node));
-            let gap = Gap { remedy: remedy.map(String::from), ..Gap::new(span, message) };
-            Some(Unread {
-                address: self.address.clone(),
-                is_module: self.is_opaque(),
-                cause: cause.into(),
-                gap: gap.labels(calls.into_iter().flatten()),
-            })
+        let because = |span, cause: &str, remedy: Option<&str>| {
+            let Unread { address, cause, gap, .. } =
+                Unread::new(self.address.clone(), span, cause, remedy);
+            let caller = self.instance.parent.as_ref()?;
+            let gap = gap.labels(build.template.tree().call_labels(caller.node));
+            Some(Unread { address, is_module: self.is_opaque(), cause, gap })
         };
 
         if let Some(opaque) = self.resource.as_ref().and_then(|script| script.opaque.as_ref()) {
@@ -92,7 +113,7 @@ impl Script {
             Err(limit) => return because(self.span(), &limit.diagnostic().message, Some(SMALLER)),
         };
 
-        if let Some(unknown) = &text.unknown {
+        if let Some(unknown) = text.unknown.as_ref().filter(|_| text.is_blank()) {
             if unknown.cause.is_reported {
                 return because(text.argument, "its text cannot be evaluated", None);
             }
@@ -103,29 +124,18 @@ impl Script {
             return because(text.argument, "it runs on Windows", Some(ONLY_SHELL));
         }
 
-        // Text that is only stored need not be shell at all.
-        let unread = &text.shell.script().unread;
-        let first = unread.iter().find(|part| {
-            part.reason == Reason::Limit
-                || (part.certainty == Certainty::Sure && part.reason == Reason::Syntax)
-                || (part.text.at.start == 0 && part.reason == Reason::OtherLanguage)
-        })?;
-        let (cause, remedy) = explain(first.reason);
+        // What a script only stores, or hands to another interpreter, need not be shell at all.
+        let (cause, remedy) =
+            text.shell.script().unread.iter().find_map(|part| match part.reason {
+                Reason::Limit => Some(("it is too large or too deeply nested", SMALLER)),
+                Reason::Syntax if part.certainty != Certainty::Possible => {
+                    Some(("part of it cannot be read as shell", PLAINER))
+                }
+                Reason::OtherLanguage if part.text.at.start == 0 => {
+                    Some(("it is not a shell script", ONLY_SHELL))
+                }
+                _ => None,
+            })?;
         because(text.argument, cause, Some(remedy))
-    }
-}
-
-const SMALLER: &str = "this is a limit of orderlint; split the script into smaller ones";
-const ONLY_SHELL: &str = "only scripts for sh, bash and their kin are read";
-const WRITE_OUT: &str = "write the commands in the template, and put in only values";
-
-/// Why the shell reader left some text out, and what to do about it.
-fn explain(reason: Reason) -> (&'static str, &'static str) {
-    match reason {
-        Reason::Syntax => {
-            ("part of it cannot be read as shell", "if `bash -n` accepts it, try a plainer form")
-        }
-        Reason::OtherLanguage => ("it is not a shell script", ONLY_SHELL),
-        Reason::Limit => ("it is too large or too deeply nested", SMALLER),
     }
 }

@@ -9,6 +9,7 @@ use crate::eval::{Failure, Instance, Outcome, Value};
 use crate::terraform::{CALL_ARGUMENTS, Declaration, Mode, NodeId, Tree};
 
 const AGENT: &str = "coder_agent";
+const SOURCE: &str = "source";
 /// The arguments that hold an agent's own scripts, in the order of the phases.
 const AGENT_SCRIPTS: [&str; 2] = ["startup_script", "shutdown_script"];
 
@@ -25,28 +26,34 @@ pub struct Listing {
     pub failures: Vec<Failure>,
 }
 
-/// An argument that holds a script, as it is written. It has a script for each instance.
+/// A script as it is written, which has one [`Script`] for each instance of its block.
 #[derive(Clone)]
 pub struct Slot {
     pub node: NodeId,
     pub declaration: Arc<Declaration>,
+    /// For the call of a module that cannot be seen, or only in part, its `source`.
     pub argument: String,
 }
 
 /// Whether a module runs this input as a script. Only its name can tell, as that of
 /// `post_install_script` does.
 pub fn is_hook(input: &str) -> bool {
-    input.ends_with("script")
+    input == "script" || input.ends_with("_script")
 }
 
-/// Every argument of a template that holds a script or a hook. It evaluates nothing.
+/// Every place of a template that has a script or a hook, or may hide one. It evaluates nothing.
 pub fn slots(tree: &Tree) -> Vec<Slot> {
     let mut slots = slots_and_inputs(tree);
-    slots.retain(|slot| !slot.is_input() || is_hook(&slot.argument));
+    slots.retain(|slot| !slot.is_input() || slot.is_hook());
+
+    let hidden = tree.nodes().filter(|(_, node)| node.module().is_none_or(|seen| seen.is_partial));
+    for (node, declaration) in hidden.filter_map(|(_, node)| node.caller.clone()) {
+        slots.push(Slot { node, declaration, argument: SOURCE.into() });
+    }
     slots
 }
 
-/// The same, with the other inputs of modules, which may become part of a script.
+/// The arguments that hold scripts, and all inputs of modules, which may become part of one.
 pub(super) fn slots_and_inputs(tree: &Tree) -> Vec<Slot> {
     let mut slots = Vec::new();
     for (node, module) in tree.modules() {
@@ -72,6 +79,10 @@ impl Slot {
     pub fn is_input(&self) -> bool {
         self.declaration.mode == Mode::Module
     }
+
+    pub fn is_hook(&self) -> bool {
+        self.is_input() && is_hook(&self.argument)
+    }
 }
 
 impl Inventory<'_> {
@@ -81,14 +92,9 @@ impl Inventory<'_> {
         let mut all: Vec<_> =
             selection.scripts.iter().map(|script| self.resource(script)).collect();
 
-        // Coder makes no script of an empty argument.
-        let is_empty = |text: Value| text.is_null() || text.as_str() == Some("");
         for agent in self.build.instances_of(Mode::Resource, AGENT) {
-            for (phase, argument) in Phase::BOTH.into_iter().zip(AGENT_SCRIPTS) {
-                if !self.build.evaluator.argument(&agent, argument).is_ok_and(is_empty) {
-                    all.push(self.agents_own(&agent, phase));
-                }
-            }
+            let own = Phase::BOTH.map(|phase| self.agents_own(&agent, phase));
+            all.extend(own.into_iter().filter(|script| !script.is_empty(self.build)));
         }
         Listing { all, failures: selection.failures }
     }
@@ -98,7 +104,10 @@ impl Inventory<'_> {
         let mut scripts = Vec::new();
         for module in self.build.module_instances(slot.node)?.iter() {
             for instance in &self.build.evaluator.expand(module, &slot.declaration)?.instances {
-                scripts.push(self.script_in(instance, &slot.argument)?);
+                scripts.extend(match &*slot.argument {
+                    SOURCE => self.build.stand_in(instance).map(|unseen| self.resource(&unseen)),
+                    argument => Some(self.script_in(instance, argument)?),
+                });
             }
         }
         Ok(scripts)

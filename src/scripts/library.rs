@@ -1,16 +1,14 @@
 //! What all builds of a template share. Most scripts are the same in every build.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::Inventory;
 use super::calls::Verb;
-use super::coverage::Extent;
 use super::sync::Traced;
 use super::text::ShellText;
+use super::{Coverage, Inventory};
 use crate::coder::{Build, Template};
 use crate::shell::Session;
 
@@ -19,8 +17,7 @@ pub struct Library {
     pub(super) session: Rc<Session>,
     texts: RefCell<FxHashSet<Rc<ShellText>>>,
     pub(super) traced: OnceCell<Traced>,
-    /// How much of each script was read, by its address.
-    pub(super) extents: RefCell<BTreeMap<Rc<str>, Extent>>,
+    coverage: RefCell<Coverage>,
 }
 
 impl Library {
@@ -30,6 +27,18 @@ impl Library {
 
     pub fn inventory<'b>(self: &'b Rc<Self>, build: &'b Build<'b>) -> Inventory<'b> {
         Inventory { build, library: self }
+    }
+
+    /// Notes that the checks have been through some scripts.
+    pub fn cover(&self, coverage: Coverage) {
+        for unread in &coverage.unread {
+            log::debug!("{} is not read: {}", unread.address, unread.cause);
+        }
+        self.coverage.borrow_mut().append(coverage);
+    }
+
+    pub fn coverage(&self) -> Coverage {
+        self.coverage.borrow().clone()
     }
 
     /// Whether a script that has been read so far waits for a unit.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{Inventory, Library, ScriptText};
+use super::{Inventory, Library, ScriptText, is_hook};
 use crate::coder::{self, Build, Phase, Runtime};
 use crate::eval::{Instance, Kind, Memo, Outcome, Type, Value};
 use crate::source::Span;
@@ -159,6 +159,21 @@ impl Script {
         written_in.is_some_and(|module| tree.node(module.node).provenance.is_catalogued)
     }
 
+    /// Whether it is a hook that the catalogue knows its module to run.
+    pub fn is_known_hook(&self, tree: &Tree) -> bool {
+        let callee = tree.node(self.instance.node);
+        self.form == Form::Hook
+            && is_hook(&self.argument)
+            && callee.provenance.is_catalogued
+            && callee.module().is_some_and(|module| module.variables.contains_key(&self.argument))
+    }
+
+    /// Whether it is given no text. Coder then makes no script of an agent's argument.
+    pub fn is_empty(&self, build: &Build) -> bool {
+        let text = build.evaluator.argument(&self.instance, &self.argument);
+        text.is_ok_and(|text| text.is_null() || text.as_str() == Some(""))
+    }
+
     /// The hooks that its owner is given.
     pub fn hooks(&self, build: &Build) -> Vec<Rc<Script>> {
         let owner = self.owner(build.template.tree());
@@ -212,17 +227,28 @@ impl Script {
         }
     }
 
-    /// The scripts of a Windows agent are PowerShell, which only looks like shell.
-    pub fn is_on_windows(&self, build: &Build) -> bool {
-        self.system(build).is_some_and(|system| system.as_str() == Some("windows"))
+    /// Where it is said to block the login.
+    pub fn login_argument(&self) -> Option<Span> {
+        let body = self.instance.body()?;
+        let names = ["start_blocks_login", "startup_script_behavior", "login_before_ready"];
+        names.iter().find_map(|name| Some(body.attribute(name)?.name_span))
     }
 
-    /// The `os` of its agent, if the template has that agent.
-    pub fn system(&self, build: &Build) -> Option<Value> {
-        match self.agent_instance() {
-            Some(agent) => build.evaluator.argument(agent, "os").ok(),
-            None => self.runtime_instance.as_ref().map(|_| String::from("linux").into()),
-        }
+    /// The scripts of a Windows agent are PowerShell, which only looks like shell.
+    pub fn is_on_windows(&self, build: &Build) -> bool {
+        let system = self.agent_instance().map(|agent| build.evaluator.argument(agent, "os"));
+        system.is_some_and(|system| system.is_ok_and(|name| name.as_str() == Some("windows")))
+    }
+
+    /// Whether its text is surely meant for a Unix system. In a lone module, and for an input whose
+    /// use we do not know, only a shebang shows that.
+    pub fn is_surely_shell(&self, build: &Build, text: &ScriptText) -> bool {
+        let is_run_by_agent = self.form != Form::Hook || self.is_known_hook(build.template.tree());
+        let has_shebang = text
+            .strings()
+            .take(1)
+            .any(|text| text.trim_start_matches('\u{feff}').trim_start().starts_with("#!"));
+        (has_shebang || (is_run_by_agent && self.runtime.is_some())) && !self.is_on_windows(build)
     }
 
     /// An argument of its own block, or null. `None` if we do not know it, or must not tell.

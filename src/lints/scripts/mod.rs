@@ -1,14 +1,28 @@
-//! Scripts that start badly.
+//! Scripts that start badly. Every script of every template is read for these.
 
-pub(super) mod awaited;
-mod background_output;
-mod never_ends;
+mod driver;
+mod lifetime;
+mod subject;
+mod text;
 
 use super::{Lint, sync};
-use crate::diagnostic::Code;
+use crate::diagnostic::{Code, Diagnostic};
+use subject::Subject;
+
+const CHECKS: &[fn(&Subject) -> Option<Diagnostic>] =
+    &[text::carriage_returns, lifetime::never_ends, lifetime::background_output];
 
 pub(super) const LINTS: &[Lint] = &[
     Lint { codes: sync::CODES, check: sync::check_sync },
-    Lint { codes: &[Code::NeverEnds], check: never_ends::check },
-    Lint { codes: &[Code::BackgroundOutput], check: background_output::check },
+    // It also counts the scripts, which every report says.
+    Lint { codes: CODES, check: driver::check },
+    Lint { codes: &[Code::MissingOrder, Code::LockContention], check: driver::unread },
+];
+
+const CODES: &[Code] = &[
+    Code::ScriptSyntax,
+    Code::DoubledDollar,
+    Code::NeverEnds,
+    Code::BackgroundOutput,
+    Code::Unchecked,
 ];

@@ -4,11 +4,10 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::starts::explore_starts;
 use super::{Missing, Verdict};
-use crate::coder::Site;
+use crate::coder::{Build, Site};
 use crate::diagnostic::{Diagnostic, Found, Gap};
-use crate::explore::{Depth, Trial};
+use crate::explore::{Builds, Effort, Trial};
 use crate::lints::{Analysis, Survey};
 use crate::order::{Link, Member};
 use crate::scripts::sync::Participant;
@@ -17,26 +16,33 @@ use crate::source::Span;
 pub fn check_sync(survey: &Survey) -> Found {
     let explorer = survey.explorer;
     let mut found = Found::default();
-    let blocks = explorer.template.sync_blocks();
+    let blocks = explorer.scripts.sync_blocks(explorer.template);
     let Some(&first_block) = blocks.first() else { return found };
 
     let sites = rules_between(&blocks, survey.rules);
-    // A module has many switches, and the templates that call it are checked with their own values.
-    let depth = if explorer.template.is_lone_module() { Depth::OneVariable } else { Depth::All };
-    let explored = explore_starts(explorer, depth, |build| super::check(build, &sites));
-    let trials = &explored.trials;
+    let question = |build: &Build| super::check(explorer.scripts.inventory(build), &sites);
 
-    if explored.cut_after.is_some() && trials.iter().any(|trial| trial.answer.has_calls) {
-        let message = "sync units depend on too many values, so they are checked only in the \
-                       starts nearest the default";
-        found.gaps.push(Gap::new(first_block, message).remedy("fix some values with --param"));
-    } else if let Some(text) = text_whose_units_vary(trials) {
-        found.gaps.extend(explorer.gaps(&explored, text.text.argument, &text.address));
-    }
+    // A module has many switches, and the templates that call it are checked with their own values.
+    let trials = &if explorer.template.is_lone_module() {
+        vec![Rc::new(explorer.ask(explorer.base_when.clone(), question))]
+    } else {
+        let explored = explorer.search(Builds::Running, Effort::Thorough, question);
+        let has_calls = explored.trials.iter().any(|trial| trial.answer.has_calls);
+
+        if explored.cut_after.is_some() && has_calls {
+            let message = "sync units depend on too many values, so they are checked only in the \
+                           starts nearest the default";
+            found.gaps.push(Gap::new(first_block, message).remedy("fix some values with --param"));
+        } else if let Some(text) = text_whose_units_vary(&explored.trials) {
+            found.gaps.extend(explorer.gaps(&explored, text.text.argument, &text.address));
+        }
+        explored.trials
+    };
 
     for trial in trials {
         let mut own = trial.answer.found.clone();
-        own.faults.extend(trial.answer.missing.iter().filter_map(|it| judge(it, trial, trials)));
+        own.faults
+            .extend(trial.answer.missing.iter().filter_map(|unit| judge(unit, trial, trials)));
 
         // What it does not know, the trials that follow from it do.
         if explorer.is_provisional(trial) {

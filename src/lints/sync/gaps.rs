@@ -5,7 +5,7 @@ use crate::diagnostic::Gap;
 use crate::scripts::sync::{Participant, Participants, Unreadable};
 
 pub fn notes(build: &Build, participants: &Participants) -> Vec<Gap> {
-    let mut gaps: Vec<Gap> = participants.all.iter().filter_map(|it| note(build, it)).collect();
+    let mut gaps: Vec<Gap> = participants.all.iter().filter_map(|text| note(build, text)).collect();
 
     for failure in &participants.failures {
         let cause = failure.diagnostic();

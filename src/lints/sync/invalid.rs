@@ -6,7 +6,7 @@ use crate::scripts::sync::{InvalidCall, Participant, Refusal, Verb};
 
 pub fn check(scene: &Scene) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
-    for by in scene.units.participants.iter().filter(|it| it.is_script()) {
+    for by in scene.units.participants.iter().filter(|text| text.is_script()) {
         findings.extend(by.calls.invalid.iter().map(|call| finding(scene, by, call)));
     }
     findings

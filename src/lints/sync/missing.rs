@@ -1,8 +1,11 @@
 //! Wanted units that nothing provides, or that nothing completes.
 
 use super::{Scene, Verdict, as_argument, assuming, quoted};
+use crate::coder::Phase;
 use crate::diagnostic::{Code, Diagnostic, Gap, Label, Near, nearest, words};
-use crate::scripts::sync::{LostTrap, Name, Use, Verb, may_reach};
+use crate::scripts::sync::{LostTrap, Name, Participant, Use, Verb, may_reach};
+use crate::terraform::references::{Follow, Walk};
+use crate::terraform::{Content, Declaration, Opaque, Tree};
 
 /// After looking through this many calls for nearest names, we suggest no more.
 const MOST_COMPARISONS: usize = 50_000;
@@ -36,18 +39,19 @@ impl<'a> Wanted<'a> {
     fn check(self, verdict: &mut Verdict, comparisons_left: &mut usize) {
         let Verdict { found, missing, .. } = verdict;
         let Some(unit) = self.name.known() else {
-            return found.gaps.push(self.gap("whose name is not known"));
+            return found.gaps.push(self.unknown_name());
         };
 
         let units = &self.scene.units;
         let is_named = |used: &Use| used.call.unit.known().is_some();
-        let completion = self.calls(Verb::Complete, unit).find(|it| units.is_registered(*it, unit));
-        if completion.is_some_and(|it| is_named(&it)) {
+        let completion =
+            self.calls(Verb::Complete, unit).find(|used| units.is_registered(*used, unit));
+        if completion.is_some_and(|used| is_named(&used)) {
             return;
         }
 
         let start = self.calls(Verb::Start, unit).next();
-        if let Some(vague) = completion.or(start).filter(|it| !is_named(it)) {
+        if let Some(vague) = completion.or(start).filter(|used| !is_named(used)) {
             let what = format!("a call of {} whose unit is not known", vague.by.address);
             let gap = self.gap(&format!("which only {what} could complete"));
             return found.gaps.push(gap.related(self.scene.unit_span(vague), "this may be it"));
@@ -79,7 +83,10 @@ impl<'a> Wanted<'a> {
     /// The calls that may be about the unit, and that the `want` would notice.
     fn calls(self, verb: Verb, unit: &'a str) -> impl Iterator<Item = Use<'a>> {
         let Self { scene, want, .. } = self;
-        scene.units.matching(verb, unit).filter(move |it| may_reach(it.by, want.by, want.phase()))
+        scene
+            .units
+            .matching(verb, unit)
+            .filter(move |used| may_reach(used.by, want.by, want.phase()))
     }
 
     fn message(self, which: &str) -> String {
@@ -91,13 +98,30 @@ impl<'a> Wanted<'a> {
             .labels(self.scene.context(self.want, self.name))
     }
 
+    /// The note for a name that is not known, with the cause where we can tell it.
+    fn unknown_name(self) -> Gap {
+        let gap = self.gap("whose name is not known");
+        let by = self.want.by;
+        if let Some((call, module)) = opaque_source(self.scene.build.template.tree(), by) {
+            let message = format!(
+                "{}: {} cannot be seen, since {}",
+                gap.message, call.address, module.reason
+            );
+            let gap = gap.related(call.block.header, "the name may come from this module");
+            return Gap { message, remedy: module.remedy.clone(), ..gap };
+        }
+
+        let remedy = by.text.unknown.as_ref().and_then(|unknown| unknown.cause.remedy.as_deref());
+        gap.remedy(remedy.unwrap_or("write the name out in the script"))
+    }
+
     /// `None` if another finding already says that `hidden` cannot be read.
     fn unseen(self, hidden: Gap, is_started: bool) -> Option<Gap> {
         let verb = if is_started { "complete" } else { "provide" };
         let gap = self.gap(&format!("which only {} could {verb}", hidden.message));
         let is_elsewhere = hidden.span != self.want.by.text.argument;
         let place = is_elsewhere.then(|| Label::new(hidden.span, "its sync calls cannot be seen"));
-        Some(gap.labels(place).remedy(hidden.remedy?))
+        Some(gap.labels(hidden.related.into_iter().chain(place)).remedy(hidden.remedy?))
     }
 
     fn finding(self, code: Code, which: &str) -> Diagnostic {
@@ -141,7 +165,7 @@ impl<'a> Wanted<'a> {
             .about(span)
             .related(span, label)
             .labels(culprit.by.trail(self.scene.build.template, culprit.call));
-        assuming(finding, [self.want, culprit].iter().filter_map(|it| it.by.assumed.as_ref()))
+        assuming(finding, [self.want, culprit].iter().filter_map(|used| used.by.assumed.as_ref()))
     }
 
     fn nearest(self, unit: &str, comparisons_left: &mut usize) -> Option<Near> {
@@ -158,7 +182,10 @@ impl<'a> Wanted<'a> {
 
         let compared: Vec<Use> = self.scene.units.uses().take(*comparisons_left).collect();
         *comparisons_left -= compared.len();
-        nearest(unit, compared.into_iter().filter(is_offered).filter_map(|it| it.call.unit.known()))
+        nearest(
+            unit,
+            compared.into_iter().filter(is_offered).filter_map(|used| used.call.unit.known()),
+        )
     }
 
     fn unknown(self, unit: &'a str, near: Option<Near>) -> Diagnostic {
@@ -169,7 +196,7 @@ impl<'a> Wanted<'a> {
 
         let out_of_reach = [Verb::Start, Verb::Complete]
             .iter()
-            .find_map(|&it| scene.units.named(it, unit).first());
+            .find_map(|&verb| scene.units.named(verb, unit).first());
         let help = if let Some(&other) = out_of_reach {
             finding =
                 finding.related(scene.unit_span(other), format!("{} has it", other.by.address));
@@ -177,10 +204,18 @@ impl<'a> Wanted<'a> {
                 Some(there) if there != agent => {
                     format!("it is on {there}, and agents do not share units")
                 }
-                _ => "it exists only once the workspace stops".into(),
+                _ if other.by.runs_in(Phase::Stop) => {
+                    "it exists only once the workspace stops".into()
+                }
+                _ => "only cron runs that script; set its `run_on_start`, or do not want the unit"
+                    .into(),
             }
         } else if let Some(near) = near {
             format!("did you mean {}?", words::quote(&near.name))
+        } else if scene.unseen().releases(want.by).next().is_some() {
+            "provide the unit, or do not want it; if a newer release of a module has it, run \
+             `orderlint fetch`"
+                .into()
         } else {
             "its `coder exp sync start` would wait until it times out; provide the unit, or do not \
              want it"
@@ -194,4 +229,18 @@ impl<'a> Wanted<'a> {
         }
         assuming(finding.help(help), scene.unseen().releases(want.by))
     }
+}
+
+/// The first module that cannot be seen and whose output may be part of a text.
+fn opaque_source<'t>(tree: &'t Tree, by: &Participant) -> Option<(&'t Declaration, &'t Opaque)> {
+    let node = by.instance.parent.as_ref()?.node;
+    let block =
+        tree.node(node).module()?.declarations.get(&by.instance.declaration.as_ref()?.address)?;
+
+    let mut walk = Walk::new(tree, Follow::Values);
+    walk.add(node, block.value(&by.argument)?);
+    walk.find_map(|used| match &tree.node(used.callee(tree)?).content {
+        Content::Opaque(module) => Some((&**used.declaration()?, module)),
+        Content::Loaded(_) => None,
+    })
 }

@@ -22,6 +22,7 @@ pub use prefer_rule::check as prefer_rule;
 use crate::coder::{Build, Phase, Site};
 use crate::diagnostic::{Code, Diagnostic, Found, Gap, Label, words};
 use crate::order::plan::Plan;
+use crate::scripts::Inventory;
 use crate::scripts::sync::{Name, Participant, Units, Unseen, Use, Verb};
 use crate::source::Span;
 use missing::Missing;
@@ -50,14 +51,17 @@ struct Verdict {
 /// The calls of one build.
 struct Scene<'a> {
     build: &'a Build<'a>,
+    inventory: Inventory<'a>,
     units: Units<'a>,
     unseen: OnceCell<Unseen>,
 }
 
 /// `sites` are the rules that could close a cycle together with units.
-fn check(build: &Build, sites: &[&Site]) -> Verdict {
-    let participants = build.participants();
-    let scene = Scene { build, units: Units::new(&participants.all), unseen: OnceCell::new() };
+fn check(inventory: Inventory, sites: &[&Site]) -> Verdict {
+    let build = inventory.build;
+    let participants = inventory.participants();
+    let scene =
+        Scene { build, inventory, units: Units::new(&participants.all), unseen: OnceCell::new() };
 
     let mut verdict = Verdict { participants: participants.all.clone(), ..Verdict::default() };
     verdict.found.gaps = gaps::notes(build, &participants);
@@ -83,7 +87,7 @@ fn check(build: &Build, sites: &[&Site]) -> Verdict {
     }
 
     if Phase::BOTH.into_iter().any(|phase| scene.units.waits(phase).next().is_some()) {
-        let plan = Plan::between(build, sites.iter().copied());
+        let plan = Plan::between(inventory, sites.iter().copied());
         verdict.found.faults.extend(deadlock::check(&scene, &plan));
     }
     verdict
@@ -92,7 +96,7 @@ fn check(build: &Build, sites: &[&Site]) -> Verdict {
 impl Scene<'_> {
     /// It evaluates every script, so it is asked for only once a call seems to be missing.
     fn unseen(&self) -> &Unseen {
-        self.unseen.get_or_init(|| self.build.unseen(self.units.participants))
+        self.unseen.get_or_init(|| self.inventory.unseen(self.units.participants))
     }
 
     /// Something unseen whose calls `participant` may notice in `phase`.
@@ -138,7 +142,8 @@ fn assuming(
     finding: Diagnostic,
     assumptions: impl IntoIterator<Item = impl ToString>,
 ) -> Diagnostic {
-    let assumptions: BTreeSet<String> = assumptions.into_iter().map(|it| it.to_string()).collect();
+    let assumptions: BTreeSet<String> =
+        assumptions.into_iter().map(|release| release.to_string()).collect();
     if assumptions.is_empty() {
         return finding;
     }

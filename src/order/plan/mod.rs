@@ -30,7 +30,7 @@ pub use stall::{Stall, Stuck};
 pub use units::SyncWait;
 pub use waves::waves;
 
-use super::{Link, Resolved, resolve};
+use super::{Link, Member, Resolved, resolve};
 use crate::coder::{Build, Phase, Site};
 use crate::eval::Failure;
 use crate::scripts::sync::Participant;
@@ -66,6 +66,8 @@ pub struct Plan {
     /// For each phase.
     moments: [Moments; 2],
     blocks: OnceCell<blocks::Blocks>,
+    /// For each script, the links that wait for it, each with its place on their `after` side.
+    awaited: OnceCell<Vec<Vec<(usize, usize)>>>,
     /// The work that questions have cost so far.
     steps: Cell<usize>,
 }
@@ -145,6 +147,7 @@ impl Plan {
             library: inventory.library.clone(),
             moments,
             blocks: OnceCell::new(),
+            awaited: OnceCell::new(),
             steps: Cell::new(0),
         }
     }
@@ -157,6 +160,24 @@ impl Plan {
     /// The index of a script of the build that this plan is of.
     pub fn index_of(&self, script: &crate::coder::Script) -> Option<usize> {
         self.indexes.by_instance.get(&script.instance.id).copied()
+    }
+
+    /// The links that wait for a script, each with the script as it selects it.
+    pub fn waits_for(&self, script: usize) -> impl Iterator<Item = (&Link, &Member)> {
+        let awaited = self.awaited.get_or_init(|| {
+            let mut awaited = vec![Vec::new(); self.scripts.len()];
+            for (link, sides) in self.links.iter().enumerate() {
+                for (place, member) in sides.after.iter().enumerate() {
+                    if let Some(script) = self.index_of(&member.script) {
+                        awaited[script].push((link, place));
+                    }
+                }
+            }
+            awaited
+        });
+
+        let places = awaited[script].iter();
+        places.map(|&(link, place)| (&*self.links[link], &self.links[link].after[place]))
     }
 
     /// The parts of a script's address.

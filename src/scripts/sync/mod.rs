@@ -13,3 +13,4 @@ pub use participant::{Participant, Participants, Role};
 pub(super) use trace::Traced;
 pub use units::{Units, Use, Wait, may_reach};
 pub use unseen::Unseen;
+pub(super) use unseen::is_given_an_agent;

@@ -120,9 +120,11 @@ impl Inventory<'_> {
 
     fn search_slot(self, traced: &TracedSlot, found: &mut Vec<Rc<Participant>>) -> Outcome<()> {
         for script in self.scripts_at(&traced.slot)? {
-            // A known hook is evaluated all the same, so that what it reads is explored.
+            // A known hook is read as part of the script that runs it. It is evaluated all the
+            // same, so that what it reads is explored.
+            let is_known_hook = script.is_known_hook(self.build.template.tree());
             let texts = script.texts(self.build)?;
-            for text in texts.into_iter().filter(|_| !traced.is_known_hook) {
+            for text in texts.into_iter().filter(|_| !is_known_hook) {
                 let calls = text.shell.calls().clone();
                 self.build.evaluator.charge(4 * calls.names(), text.argument)?;
 

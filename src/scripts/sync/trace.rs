@@ -8,12 +8,12 @@ use rustc_hash::FxHashSet;
 
 use super::mentions_sync;
 use crate::coder::{SCRIPT, Template};
+use crate::scripts::Slot;
 use crate::scripts::inventory::slots_and_inputs;
-use crate::scripts::{Slot, is_hook};
 use crate::source::{ReadError, SourceFile, Span, relative};
 use crate::syntax::{Body, Call, Expr, ExprKind, Part, Reference};
 use crate::terraform::references::{self, Target};
-use crate::terraform::{Declaration, Given, Mode, NodeId, Tree};
+use crate::terraform::{Given, Mode, NodeId, Tree};
 
 /// Where text that mentions sync can get to.
 pub struct Traced {
@@ -27,8 +27,6 @@ pub(super) struct TracedSlot {
     pub mentions_sync: bool,
     /// Such text may reach it as Base64.
     pub is_encoded: bool,
-    /// It is a hook of a catalogued module, so it is read as part of the script that runs it.
-    pub is_known_hook: bool,
 }
 
 impl Traced {
@@ -43,17 +41,10 @@ impl Traced {
             });
             let mentions = written.map(|value| tracer.trace(slot.node, value)).unwrap_or_default();
 
-            if mentions.any() || !slot.is_input() || is_hook(&slot.argument) {
+            if mentions.any() || !slot.is_input() || slot.is_hook() {
                 slots.push(TracedSlot {
                     mentions_sync: mentions.any(),
                     is_encoded: mentions.encoded,
-                    is_known_hook: slot.is_input()
-                        && is_known_hook(
-                            template.tree(),
-                            slot.node,
-                            &slot.declaration,
-                            &slot.argument,
-                        ),
                     slot,
                 });
             }
@@ -66,16 +57,6 @@ impl Traced {
     pub(super) fn elsewhere(&self, template: &Template) -> Option<Span> {
         *self.elsewhere.get_or_init(|| elsewhere(template))
     }
-}
-
-/// The catalogue lists an input whose name ends in `script` only if a script runs it.
-fn is_known_hook(tree: &Tree, caller: NodeId, call: &Declaration, input: &str) -> bool {
-    let Some(callee) = tree.node(caller).child(&call.name).map(|id| tree.node(id)) else {
-        return false;
-    };
-    callee.provenance.is_catalogued
-        && is_hook(input)
-        && callee.module().is_some_and(|module| module.variables.contains_key(input))
 }
 
 /// An argument of a resource that is no script, and that is given sync calls.

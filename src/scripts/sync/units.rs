@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::{Call, Certainty, Name, Participant, Verb};
 use crate::coder::Phase;
 use crate::scripts::Form;
+use crate::shell::Construct;
 
 /// A call, with the text that makes it.
 #[derive(Clone, Copy)]
@@ -56,10 +57,19 @@ impl Use<'_> {
     /// Whether it may be made before `other`, where that would notice it.
     pub fn may_precede(&self, other: &Use) -> bool {
         let is_placed = |used: &Use| used.call.certainty != Certainty::Possible;
-        if self.id.0 == other.id.0 {
-            return self.id < other.id || !is_placed(self) || !is_placed(other);
+        if self.id.0 != other.id.0 {
+            return may_reach(self.by, other.by, other.phase());
         }
-        may_reach(self.by, other.by, other.phase())
+        self.id < other.id || !is_placed(self) || !is_placed(other) || other.may_lag_behind(self)
+    }
+
+    /// Whether it is in a background job that does not have `later`, a call of the same text.
+    fn may_lag_behind(&self, later: &Use) -> bool {
+        let script = self.by.text.shell.script();
+        script.enclosing(&script.commands[self.call.command]).any(|scope| {
+            matches!(scope.construct, Construct::Background)
+                && !scope.commands.contains(&later.call.command)
+        })
     }
 }
 
@@ -70,11 +80,11 @@ impl Wait<'_> {
 }
 
 /// Whether `waiter` may notice, in `phase`, what `provider` does. Units last from an agent's start
-/// to its stop.
+/// to its stop, and no start can count on a script that only cron runs.
 pub fn may_reach(provider: &Participant, waiter: &Participant, phase: Phase) -> bool {
     let is_elsewhere =
         provider.runtime.is_some() && waiter.runtime.is_some() && provider.agent != waiter.agent;
-    let is_too_late = phase == Phase::Start && provider.runs_on == [Some(false), Some(true)];
+    let is_too_late = phase == Phase::Start && !provider.may_run_in(Phase::Start);
     !is_elsewhere && !is_too_late
 }
 

@@ -118,7 +118,10 @@ impl Unseen {
 
         if let Some(module) = self.opaque.iter().find(|other| may_share_agent(other, participant)) {
             let opaque = module.resource.as_ref()?.opaque.as_ref()?;
-            let gap = Gap::new(module.header(), &*module.address);
+            let gap = Gap::new(module.header(), &*module.address).related(
+                module.header(),
+                format!("its sync calls cannot be seen: {}", opaque.reason),
+            );
             return Some(Gap { remedy: opaque.remedy.clone(), ..gap });
         }
 

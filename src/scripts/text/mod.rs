@@ -28,7 +28,7 @@ pub struct ScriptText {
     pub argument: Span,
     /// What the shell makes of it. Equal texts share this, in all builds.
     pub shell: Rc<ShellText>,
-    /// Why none of it is known, if none is.
+    /// One of the values that its holes stand for.
     pub unknown: Option<Rc<Unknown>>,
     /// The module in which the argument is written.
     node: NodeId,
@@ -66,11 +66,10 @@ impl Script {
 
             let session = self.library.session.clone();
             let shell = ShellText::new(parts.clone(), self.is_on_windows(build), session);
-            let is_blank = parts.len() == 1 && parts[0].text.string.trim().is_empty();
             texts.push(ScriptText {
                 argument: expr.span,
                 shell: self.library.share(shell),
-                unknown: string.as_unknown().filter(|_| is_blank).cloned(),
+                unknown: string.as_unknown().cloned(),
                 node: self.instance.parent.as_ref().map_or(Tree::ROOT, |module| module.node),
                 parts,
             });
@@ -112,6 +111,11 @@ impl ScriptText {
     /// What is known of the text, and of each that it carries. Nothing is parsed for this.
     pub fn strings(&self) -> impl Iterator<Item = &str> {
         self.parts.iter().map(|part| part.text.string.as_str())
+    }
+
+    /// Whether none of it is known, white space aside.
+    pub fn is_blank(&self) -> bool {
+        self.strings().all(|text| text.trim().is_empty())
     }
 
     /// Whether some of it is unknown.

@@ -98,15 +98,13 @@ pub(super) fn secret_stretches(sources: &Sources, value: &Value, text: &Text) ->
     if !value.is_secret {
         return Vec::new();
     }
-    let is_concealed = |mark: &Mark| {
-        sources.concealed(mark.span.file).iter().any(|secret| secret.contains(mark.span))
-    };
 
     // A secret that is put into a text gets no mark. A text that is a secret as a whole keeps its
     // marks.
     let mut stretches = Vec::new();
     let mut end = 0;
-    for mark in text.marks.iter().filter(|mark| text.has_secret && !is_concealed(mark)) {
+    for mark in text.marks.iter().filter(|mark| text.has_secret && !sources.is_concealed(mark.span))
+    {
         stretches.push(end..mark.range.start);
         end = mark.range.end;
     }

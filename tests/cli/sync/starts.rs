@@ -98,7 +98,7 @@ fn a_template_file_counts_as_sync_text_only_if_it_may_read_some() {
 }
 
 #[test]
-fn a_lone_module_is_tried_with_one_variable_changed_and_a_template_with_several() {
+fn a_lone_module_is_checked_with_its_defaults_and_a_template_with_other_values() {
     let with = |agent: &str, condition: &str| {
         let switch = |name| format!("variable \"{name}\" {{\ntype = bool\ndefault = false\n}}\n");
         let text = format!("%{{ if {condition} }}\nSYNC start\n%{{ endif }}");
@@ -107,7 +107,7 @@ fn a_lone_module_is_tried_with_one_variable_changed_and_a_template_with_several(
         Project::with(blocks.concat()).check(&[]).codes()
     };
 
-    assert_eq!(with("", "var.a || var.b"), [INVALID]);
-    assert_eq!(with("", "var.a && var.b"), NONE);
+    assert_eq!(with("", "!var.a"), [INVALID]);
+    assert_eq!(with("", "var.a"), NONE);
     assert_eq!(with(AGENT, "var.a && var.b"), [INVALID]);
 }

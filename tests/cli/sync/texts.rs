@@ -44,8 +44,9 @@ fn a_call_in_a_file_is_shown_there_and_labels_the_argument() {
             &script("b", &format!("script = {read}")),
         ];
         let project = project(&blocks).file("run é.sh", &saved);
-        let found = only(&project, UNKNOWN);
-        assert_eq!(underlined(&project, &found), "run é.sh: clnoe");
+        let [line_ends, found] = &project.check(&[]).diagnostics()[..] else { panic!("{read}") };
+        assert_eq!(underlined(&project, line_ends), "run é.sh: #!/bin/sh");
+        assert_eq!(underlined(&project, found), "run é.sh: clnoe");
         assert_eq!(underlined(&project, &found["related"][0]), format!("main.tf: {read}"));
     }
 }

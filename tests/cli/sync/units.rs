@@ -67,7 +67,7 @@ fn what_might_provide_a_unit_makes_the_warning_a_note() {
     };
     assert_eq!(beside(&module("main")), [UNCHECKED]);
     assert_eq!(beside(&running("a", name, "")), [UNCHECKED]);
-    assert_eq!(beside(&script("a", "script = file(\"absent.sh\")")), [UNCHECKED]);
+    assert_eq!(beside(&script("a", "script = file(\"absent.sh\")")), ["error[invalid-expression]"]);
     assert_eq!(beside(&running("a", &lines(name, ""), "")), [UNCHECKED]);
 
     let counted = running("a", &lines("clone", ""), &format!("count = length(\"{name}\")"));
@@ -197,4 +197,30 @@ fn the_closing_line_counts_wanted_units_as_something_to_check() {
         output.json()["summary"]["unordered_templates"].clone()
     };
     assert_eq!([unordered(""), unordered("a")], [1, 0]);
+}
+
+#[test]
+fn no_start_can_count_on_a_script_that_only_cron_runs() {
+    let cron = running("a", &lines("a", ""), "run_on_start = false\ncron = \"0 0 * * * *\"");
+    let found = only(&project(&[&cron, &unit("b", "a")]), UNKNOWN);
+    assert!(text(&found["help"]).starts_with("only cron runs"));
+}
+
+#[test]
+fn a_job_that_is_written_first_may_complete_a_unit_that_is_started_later() {
+    let provider = |lines: &str| codes(&[&running("a", lines, ""), &unit("b", "a")]);
+    assert_eq!(provider("(sleep 1; SYNC complete a) >/dev/null 2>&1 &\nSYNC start a"), NONE);
+    assert_eq!(provider("(SYNC complete a; SYNC start a) >/dev/null 2>&1 &"), [NEVER]);
+}
+
+#[test]
+fn a_name_from_a_release_that_the_catalogue_lacks_says_so() {
+    let module = "module \"m\" {\nsource = \"registry.coder.com/coder/git-clone/coder\"\n\
+                  version = \"99.0.0\"\nagent_id = coder_agent.main.id\n}\n";
+    let wanted = "${join(\" \", module.m.scripts)}";
+    let greeting = running("c", "echo ${data.coder_workspace_owner.me.name}", "");
+    let found = only(&project(&[OWNER, module, &greeting, &unit("b", wanted)]), UNCHECKED);
+
+    assert!(text(&found["message"]).contains("has no git-clone 99.0.0"), "{found}");
+    assert!(text(&found["help"]).contains("orderlint fetch"), "{found}");
 }
