@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use super::size::{self, TooLarge};
-use super::{Detail, Facts, Graph, Phase, Script, Step, gaps, suspected, sync};
+use super::{Detail, Facts, Graph, Phase, Step, gaps, suspected, sync};
 use crate::check::Report;
 use crate::coder::{self, Build, Input, SCRIPT};
 use crate::diagnostic::{BuildKind, Code, Gap, words};
 use crate::explore::Explorer;
 use crate::limits;
-use crate::lints::{self, Race};
 use crate::order::plan::{Ordered, Plan};
+use crate::races::{self, Images, Race};
 use crate::source::Span;
 use crate::terraform::{Key, Mode, Owners, Tree};
 use crate::workspace::{Selection, Settings, SettingsError, Target, Workspace, is_module_file};
@@ -116,10 +116,9 @@ pub fn graph_and<T>(
     let mut graph = graph?;
 
     // These come after the question, since a parameter that only names a script changes no order.
-    graph.facts = graph.plan.scripts.iter().map(|script| builder.facts(script)).collect();
-    for wait in graph.plan.sync_waits.iter().filter(|wait| wait.phase == Phase::Start) {
-        graph.facts[wait.script].waits_for_a_unit = true;
-    }
+    let sites = coder::sites(&tree, workspace.sources());
+    let ordered = Ordered { build: &explorer.base, tree: &tree, sites: &sites, plan: &graph.plan };
+    graph.facts = builder.facts(&ordered);
     for reading in &readings {
         if let Input::Parameter(name) = &reading.input {
             graph.values.insert(name.clone(), reading.value.clone());
@@ -191,16 +190,34 @@ impl Builder<'_, '_> {
         })
     }
 
-    fn facts(&mut self, script: &Script) -> Facts {
-        let build = &*self.explorer.base;
-        let call = build.template.tree().node(script.instance.node).provenance.remote_call;
-        Facts {
-            display_name: script.display_name(build),
-            timeout: script.timeout(build),
-            blocks_login: script.blocks_login(build),
-            waits_for_a_unit: false,
-            span: call.unwrap_or(script.span()),
+    fn facts(&mut self, ordered: &Ordered) -> Vec<Facts> {
+        let Ordered { build, tree, plan, .. } = *ordered;
+
+        let mut facts = Vec::new();
+        for (index, script) in plan.scripts.iter().enumerate() {
+            let effects = (self.races == Races::Find).then(|| races::effects_of(ordered, index));
+            let (mut makes, mut needs) =
+                effects.map(|found| (found.makes, found.needs)).unwrap_or_default();
+            let made = makes.iter_mut().map(|(.., span)| span);
+            for span in made.chain(needs.iter_mut().map(|(.., span)| span)) {
+                *span = self.remote_call(*span).unwrap_or(*span);
+            }
+
+            let call = tree.node(script.instance.node).provenance.remote_call;
+            facts.push(Facts {
+                display_name: script.display_name(build),
+                timeout: script.timeout(build),
+                blocks_login: script.blocks_login(build),
+                waits_for_a_unit: false,
+                span: call.unwrap_or(script.span()),
+                makes,
+                needs,
+            });
         }
+        for wait in plan.sync_waits.iter().filter(|wait| wait.phase == Phase::Start) {
+            facts[wait.script].waits_for_a_unit = true;
+        }
+        facts
     }
 
     /// The races, and what may hide others.
@@ -210,7 +227,7 @@ impl Builder<'_, '_> {
             return Default::default();
         }
 
-        let mut found = lints::races(ordered);
+        let mut found = races::find(ordered, &Images::default());
         if suspected::pairs(&found.all) > limits::GRAPH_EDGES {
             let message = format!("more than {} pairs of scripts race", limits::GRAPH_EDGES);
             return (Vec::new(), vec![Gap::new(found.all[0].need.span, message)]);

@@ -26,13 +26,14 @@ pub use find::Named;
 pub use prerequisites::Prerequisites;
 pub use stage::{Detail, Item, Stage, Wait};
 pub use suspected::Suspected;
-pub use why::{Answer, Pairs, Remedy};
+pub use why::{Answer, Pairs};
 
 pub use crate::coder::{Phase, Requires};
 use crate::diagnostic::Gap;
-pub use crate::lints::Race;
+use crate::effects::{self, Making, Needing};
 use crate::order::plan::Plan;
 pub use crate::order::plan::{Edge, Form, Means, Obstacle, Script, Step};
+pub use crate::races::Race;
 use crate::source::Span;
 
 /// The plan of one build, with all that showing it takes.
@@ -76,6 +77,9 @@ pub struct Facts {
     pub waits_for_a_unit: bool,
     /// Where the user wrote it, or called the downloaded module that has it.
     pub span: Span,
+    /// Both are empty unless races were asked for.
+    pub makes: Vec<(effects::Item, Making, Span)>,
+    pub needs: Vec<(effects::Item, Needing, Span)>,
 }
 
 /// One end of a wait, as a rule names it. Each is an index into the plan.
@@ -121,8 +125,9 @@ impl Graph {
         self.facts[script].blocks_login == Some(true)
     }
 
-    pub fn polls(&self, _script: usize) -> bool {
-        false
+    /// It is known only if races were asked for.
+    pub fn polls(&self, script: usize) -> bool {
+        self.facts[script].needs.iter().any(|(_, how, _)| how.is_poll())
     }
 
     /// Whether an edge is written in a downloaded module.

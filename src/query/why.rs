@@ -10,8 +10,6 @@ use crate::order::plan::{Follow, Obstacle, Precision, Proposal, Reach, TooMuchWo
 /// How many pairs of one kind are kept as examples.
 const EXAMPLES: usize = 5;
 
-pub type Remedy = Result<Proposal, Obstacle>;
-
 /// How the scripts of two sides stand to each other in one phase.
 pub struct Answer<'g> {
     pub phase: Phase,
@@ -25,7 +23,7 @@ pub struct Answer<'g> {
     pub evidence: Vec<&'g Suspected>,
     /// The evidence is all that `after` needs what `run` makes, so `remedy` has them swapped.
     pub is_reversed: bool,
-    pub remedy: Option<Remedy>,
+    pub remedy: Option<Result<Proposal, Obstacle>>,
     /// The scripts of both sides and all that they wait for, where an unseen wait would matter.
     pub involved: Vec<usize>,
 }

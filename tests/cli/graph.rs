@@ -224,7 +224,7 @@ fn whatever_hides_edges_is_told() {
         .file(".orderlint.toml", "[levels]\nself-dependency = \"allow\"");
     let unknown = Project::with(base.clone() + &order("o", "[\"coder_script.a\"]", "var.unset"));
     let invalid = Project::with(base + &script("c", "count = 1 + \"x\""));
-    for (project, status) in [(unread, 1), (refused, 1), (allowed, 0), (unknown, 0), (invalid, 0)] {
+    for (project, status) in [(unread, 1), (refused, 1), (allowed, 0), (unknown, 0), (invalid, 1)] {
         let output = project.run(&["graph"]);
         assert_eq!(output.status, status, "{}", output.stderr);
         assert_has(&output.stdout, "coder_script.b");

@@ -138,7 +138,10 @@ fn the_critical_path_is_of_that_start_and_the_prediction_of_todays_rules() {
 
     let removed = Project::with(scripts);
     assert_eq!(agent(&removed, &rows)["predicted"]["login"], 5.0);
-    assert_has(&timeline(&removed, &rows, &[]).stdout, "began 10.0 s later than the rules now ask");
+    assert_has(
+        &timeline(&removed, &rows, &[]).stdout,
+        "after a pause of 10.0 s that no wait here explains",
+    );
 }
 
 #[test]

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::fate_name;
+use crate::effects::Item;
 use crate::query;
 use crate::query::{Edge, Facts, Form, Graph, Means, Phase, Races, Suspected};
 use crate::report::Place;
@@ -45,6 +46,19 @@ struct Script<'a> {
     assumed: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     unknown: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    makes: Option<Vec<Effect<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    needs: Option<Vec<Effect<'a>>>,
+}
+
+#[derive(Serialize)]
+struct Effect<'a> {
+    kind: &'a str,
+    name: &'a str,
+    how: &'a str,
+    file: String,
+    line: usize,
 }
 
 #[derive(Serialize)]
@@ -116,7 +130,7 @@ pub fn write(
     let mut document = Document { version: VERSION, ..Document::default() };
 
     for (script, facts) in graph.plan.scripts.iter().zip(&graph.facts) {
-        document.add_script(workspace, script, facts);
+        document.add_script(workspace, script, facts, races);
     }
     for edge in &graph.edges {
         document.add_edge(graph, edge);
@@ -166,7 +180,13 @@ impl<'a> SuspectedWait<'a> {
 }
 
 impl<'a> Document<'a> {
-    fn add_script(&mut self, workspace: &Workspace, script: &'a query::Script, facts: &'a Facts) {
+    fn add_script(
+        &mut self,
+        workspace: &Workspace,
+        script: &'a query::Script,
+        facts: &'a Facts,
+        races: Races,
+    ) {
         let (address, runtime) = (&*script.address, script.runtime.as_deref());
         let list = match &script.form {
             Form::Agent => &mut self.agent_scripts,
@@ -184,6 +204,13 @@ impl<'a> Document<'a> {
                 .map(Phase::name)
                 .collect()
         };
+        let effect = |item: &'a Item, how, span| {
+            let Place { file, start, .. } = Place::of(workspace, span);
+            Effect { kind: item.kind.word(), name: &item.name, how, file, line: start.line }
+        };
+        let makes = facts.makes.iter().map(|(item, how, span)| effect(item, how.word(), *span));
+        let needs = facts.needs.iter().map(|(item, how, span)| effect(item, how.word(), *span));
+
         let place = Place::of(workspace, facts.span);
         list.push(Script {
             address,
@@ -197,6 +224,8 @@ impl<'a> Document<'a> {
             possible_phases: phases(None),
             assumed: script.assumed(),
             unknown: script.doubt(),
+            makes: (races == Races::Find).then(|| makes.collect()),
+            needs: (races == Races::Find).then(|| needs.collect()),
         });
     }
 

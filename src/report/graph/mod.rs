@@ -42,7 +42,9 @@ pub(super) fn requirement(wait: &Means) -> String {
     match wait {
         Means::Rule(Some(requires)) => requires.name().into(),
         Means::Rule(None) => "success or completion".into(),
-        Means::Sync { unit, .. } => format!("sync unit {}", words::quote(&words::clip(unit))),
+        Means::Sync { unit, .. } => {
+            format!("sync unit {}", words::clip(&clean(&words::quote(unit))))
+        }
     }
 }
 

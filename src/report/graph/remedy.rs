@@ -3,25 +3,19 @@
 use super::address;
 use crate::diagnostic::words;
 use crate::order::plan::Proposal;
-use crate::query::{Form, Graph, Obstacle, Phase, Remedy};
+use crate::query::{Answer, Form, Graph, Obstacle, Phase, Requires};
 use crate::report::text::clean;
-use crate::rewrite::Refusal;
+use crate::rewrite::{self, Refusal};
 use crate::workspace::Workspace;
 
 /// The rule and what to know of it, as paragraphs.
-pub fn describe(
-    workspace: &Workspace,
-    graph: &Graph,
-    remedy: &Remedy,
-    phase: Phase,
-) -> Vec<String> {
-    let rule = match remedy {
-        Ok(rule) => rule,
-        Err(obstacle) => {
-            return vec![format!(
-                "There is no rule to add, because {}.",
-                explain(graph, obstacle, phase)
-            )];
+pub fn describe(workspace: &Workspace, graph: &Graph, answer: &Answer) -> Vec<String> {
+    let rule = match &answer.remedy {
+        None => return Vec::new(),
+        Some(Ok(rule)) => rule,
+        Some(Err(obstacle)) => {
+            let reason = explain(graph, obstacle, answer.phase);
+            return vec![format!("There is no rule to add, because {reason}.")];
         }
     };
 
@@ -34,7 +28,7 @@ pub fn describe(
 
     let mut paragraphs = vec![
         format!("To order them, add this rule to a `data \"coder_script_order\"` block in {home}:"),
-        rule_text(rule),
+        rule_text(rule, answer),
     ];
     if !rule.also_selected.is_empty() {
         let others =
@@ -49,24 +43,11 @@ pub fn describe(
     paragraphs
 }
 
-pub fn rule_text(rule: &Proposal) -> String {
-    let mut arguments = vec![("run", list(&rule.run)), ("after", list(&rule.after))];
-    if rule.needs_completion {
-        arguments.push(("requires", words::quote("completion")));
-    }
-    if rule.selects_module {
-        arguments.push(("phase", words::quote(rule.phase.name())));
-    }
-    let width = arguments.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
-    let arguments: String =
-        arguments.iter().map(|(name, value)| format!("    {name:width$} = {value}\n")).collect();
-
-    format!("  rule {{\n{arguments}  }}")
-}
-
-fn list(selectors: &[String]) -> String {
-    let quoted: Vec<String> = selectors.iter().map(|selector| words::quote(selector)).collect();
-    format!("[{}]", quoted.join(", "))
+/// Scripts that race both run today, so the rule that ends their race must skip neither.
+pub fn rule_text(rule: &Proposal, answer: &Answer) -> String {
+    let requires =
+        if answer.evidence.is_empty() { Requires::Success } else { Requires::Completion };
+    rewrite::rule_text(rule, requires)
 }
 
 /// Why no rule can be written, as a clause.

@@ -51,7 +51,10 @@ impl View<'_> {
                 "It counts a rule that may not hold, for",
             ),
             (&is_unit_later, "It may be too low, since a rule now delays a sync unit of"),
-            (&began_early, "That start did not yet have a rule that now holds back"),
+            (
+                &began_early,
+                "A rule that is new, or that a Coder before 2.39 ignored, now holds back",
+            ),
         ];
 
         let mut caveats = Vec::new();

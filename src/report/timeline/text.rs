@@ -73,10 +73,10 @@ fn critical_path(view: &View, agent: &Agent) -> Vec<String> {
                 }
             });
         }
-        // Coder starts a script at once, so a long pause is a wait that the template no longer has.
+        // Coder starts a script at once, so a long pause is a wait that is gone or not matched.
         if row.start - released > SECOND {
             let pause = length(row.start - released);
-            notes.push(format!("began {pause} later than the rules now ask"));
+            notes.push(format!("after a pause of {pause} that no wait here explains"));
         }
 
         let notes =

@@ -25,6 +25,25 @@ fn a_suspected_wait_is_a_field_of_its_own_and_no_dependency() {
 }
 
 #[test]
+fn advice_adds_what_each_script_makes_and_needs() {
+    let project = racing();
+    assert_eq!(graph_json(&project, &[])["scripts"][0].get("needs"), None);
+
+    let scripts = &graph_json(&project, &["--advice"])["scripts"];
+    let made =
+        json!({"kind": "path", "name": "~/shop", "how": "clones", "file": "main.tf", "line": 9});
+    assert!(column(&scripts[0], "needs", "name").contains(&"~/shop"));
+    assert_eq!(scripts[1]["makes"][0], made);
+    assert_eq!((&scripts[2]["makes"], &scripts[2]["needs"]), (&json!([]), &json!([])));
+}
+
+#[test]
+fn one_side_has_its_races_as_fields() {
+    let races = &racing().run(&["why", "build", "--format", "json"]).json()["answers"][0];
+    assert_eq!(column(races, "races", "after"), ["coder_script.clone"]);
+}
+
+#[test]
 fn every_format_sets_a_suspected_wait_apart() {
     let project = racing();
     let marks = [
@@ -55,7 +74,8 @@ fn why_shows_both_lines_and_offers_the_rule_that_the_evidence_asks_for() {
         let answer = project.run(&["why", run, after]).stdout;
         assert_has(&answer, "main.tf:14  coder_script.build");
         assert_has(&answer, "main.tf:9   coder_script.clone");
-        assert_has(&answer, "run   = [\"coder_script.build\"]");
+        assert_has(&answer, "run      = [\"coder_script.build\"]");
+        assert_has(&answer, "requires = \"completion\"");
     }
     assert!(!project.run(&["why", "other", "clone"]).stdout.contains("main.tf:"));
 }

@@ -43,3 +43,17 @@ fn the_records_text_stays_text() {
         assert!(!all.contains(['\u{1b}', '\u{202e}']) && !all.contains("##["), "{all}");
     }
 }
+
+#[test]
+fn a_display_name_that_is_a_secret_is_not_shown() {
+    let secret = "variable \"name\" {\n  sensitive = true\n  default = \"hunter2-hunter2\"\n}\n";
+    let project = Project::with(template("a") + secret + &script("b", "display_name = var.name"));
+    let rows = record([ok("a", 0, 1), ok("hunter2-hunter2", 0, 2)]);
+
+    for format in ["text", "json", "svg"] {
+        let output = timeline(&project, &rows, &["--format", format]);
+        let all = output.stdout + &output.stderr;
+        assert_has(&all, "has a display name that is not known");
+        assert!(!all.contains("hunter2"), "{all}");
+    }
+}

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::{Question, single};
-use crate::query::{self, Edge, Fate, Graph, Means, Named, Prerequisites, Remedy, Suspected};
+use crate::query::{self, Edge, Fate, Graph, Means, Named, Prerequisites, Suspected};
 use crate::report::Place;
 use crate::report::graph::json::SuspectedWait;
 use crate::report::graph::{fate_name, remedy};
@@ -155,12 +155,12 @@ impl<'a> Writer<'a> {
     }
 
     fn two_sided(self, answer: &'a query::Answer) -> TwoSided<'a> {
-        let remedy: Option<&Remedy> = answer.remedy.as_ref();
+        let remedy = answer.remedy.as_ref();
         let rule = remedy.and_then(|remedy| remedy.as_ref().ok()).map(|rule| Rule {
             module: &self.graph.plan.modules[rule.module].address,
             run: &rule.run,
             after: &rule.after,
-            text: remedy::rule_text(rule),
+            text: remedy::rule_text(rule, answer),
         });
         let obstacle = remedy.and_then(|remedy| remedy.as_ref().err());
 

@@ -87,9 +87,7 @@ impl Question<'_> {
         }
 
         paragraphs.extend(self.evidence(answer));
-        if let Some(remedy) = &answer.remedy {
-            paragraphs.extend(remedy::describe(self.workspace, self.graph, remedy, answer.phase));
-        }
+        paragraphs.extend(remedy::describe(self.workspace, self.graph, answer));
         paragraphs
     }
 
