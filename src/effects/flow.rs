@@ -1,9 +1,8 @@
 //! How each command of a script is run: in the background, under a time limit, or as a poll.
 
-use super::arguments::{Invocation, has_any, spell};
-use super::known::Role;
-use super::server_table;
-use crate::shell::{Certainty, Command, Construct, Guard, Loop, LoopKind, Script};
+use super::arguments::Invocation;
+use super::server::stops_others;
+use crate::shell::{Certainty, Command, Construct, Guard, Loop, LoopKind, QUESTIONS, Script};
 
 /// The reader goes through a loop twice, so a way out is listed a few times. Among this many, a
 /// second way out would show.
@@ -33,8 +32,6 @@ pub struct Step<'s> {
 #[derive(Clone, Copy, Default)]
 pub struct Setting {
     pub is_background: bool,
-    /// `timeout` ends it, or so may a command that it is piped into. Or it may be detached.
-    pub may_be_ended: bool,
     /// The innermost loop, by the index of its scope.
     pub in_loop: Option<usize>,
     /// It is a part of what that loop tests.
@@ -80,7 +77,6 @@ impl<'s> Flow<'s> {
     /// Whether nothing ends the loop at this scope.
     pub fn is_endless(&self, scope: usize) -> bool {
         self.loop_at(scope).is_some_and(|found| found.is_endless && !found.can_be_left)
-            && self.ways_out_of(scope).all(|step| step.is_jump())
     }
 
     fn ways_out_of(&self, scope: usize) -> impl Iterator<Item = &Step<'s>> {
@@ -96,13 +92,9 @@ impl<'s> Flow<'s> {
             let mut setting = scope.parent.map(|parent| self.settings[parent]).unwrap_or_default();
             match scope.construct {
                 Construct::Background => setting.is_background = true,
-                Construct::Substitution => setting.may_be_ended = true,
-                Construct::Stage { is_last: false } => {
-                    setting.may_be_ended |= !self.is_only_logged(scope.commands.end);
-                }
                 Construct::Shell { by } => {
                     self.steps[by].is_shell = true;
-                    setting.add_wrappers(self.steps[by].command);
+                    setting.is_background |= self.steps[by].command.is_background;
                 }
                 Construct::Loop(_) => {
                     setting.in_loop = Some(index);
@@ -117,7 +109,7 @@ impl<'s> Flow<'s> {
         let mut sleeps = vec![false; self.settings.len()];
         for step in &mut self.steps {
             step.setting = step.command.scope.map(|scope| self.settings[scope]).unwrap_or_default();
-            step.setting.add_wrappers(step.command);
+            step.setting.is_background = step.command.is_background;
             if let Some(scope) = step.setting.in_loop {
                 sleeps[scope] |= step.invocation.program == "sleep";
             }
@@ -125,15 +117,6 @@ impl<'s> Flow<'s> {
         for step in &mut self.steps {
             step.setting.is_repeated_slowly = step.setting.in_loop.is_some_and(|it| sleeps[it]);
         }
-    }
-
-    /// Whether the step that follows a stage of a pipeline is its last, and reads all its input.
-    fn is_only_logged(&self, next: usize) -> bool {
-        let Some(step) = self.steps.get(next) else { return false };
-        let scope = self.script.enclosing(step.command).next();
-
-        step.invocation.is_one_of(server_table::LOGGERS)
-            && scope.is_some_and(|it| matches!(it.construct, Construct::Stage { is_last: true }))
     }
 
     /// `until TEST; do ...` and `while ! TEST; do ...`.
@@ -216,20 +199,6 @@ impl<'s> Flow<'s> {
     }
 }
 
-impl Setting {
-    fn add_wrappers(&mut self, command: &Command) {
-        if command.wrappers.is_empty() {
-            return;
-        }
-
-        let words: Vec<String> = command.wrappers.iter().map(spell).collect();
-        let is_setsid = command.is_wrapped_by("setsid");
-        self.may_be_ended |= command.is_wrapped_by("timeout");
-        self.is_background |= (is_setsid && has_any(&words, "-f --fork"))
-            || (command.is_wrapped_by("sudo") && has_any(&words, "-b --background"));
-    }
-}
-
 impl Step<'_> {
     pub fn is_sure(&self) -> bool {
         self.command.certainty == Certainty::Sure
@@ -242,12 +211,7 @@ impl Step<'_> {
 
     /// Whether the script surely gets here, and then waits for as long as it takes.
     pub fn surely_blocks(&self) -> bool {
-        self.is_sure() && !self.setting.is_background && !self.setting.may_be_ended
-    }
-
-    pub fn is_kill(&self) -> bool {
-        self.invocation.is_one_of("kill pkill killall")
-            && !self.invocation.words.contains(&"-0".into())
+        self.is_sure() && !self.command.is_background && !self.command.may_be_ended
     }
 
     /// Whether the template leaves open what stands here.
@@ -260,16 +224,15 @@ impl Step<'_> {
     }
 
     fn may_end_a_loop(&self) -> bool {
-        let is_question = self.invocation.role() == Some(Role::Tests)
-            || self.invocation.is_one_of(server_table::QUESTIONS);
-        let is_assertion = self.command.stops_on_failure && is_question;
+        let is_assertion = self.command.stops_on_failure && self.invocation.is_one_of(QUESTIONS);
         let is_replaced = !self.command.words.is_empty() && self.command.is_wrapped_by("exec");
 
-        self.is_jump()
-            || self.is_kill()
-            || self.may_be_anything()
-            || self.invocation.is_one_of("source . eval")
-            || is_assertion
-            || is_replaced
+        self.command.blocked_by.is_none()
+            && (self.is_jump()
+                || stops_others(self.command)
+                || self.may_be_anything()
+                || self.invocation.is_one_of("source . eval")
+                || is_assertion
+                || is_replaced)
     }
 }

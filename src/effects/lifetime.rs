@@ -4,30 +4,16 @@
 
 use std::ops::Range;
 
-use super::arguments::has_any;
 use super::flow::{Flow, Step};
-use super::server::{Stay, may_stay, stay};
+use super::server::{Stay, may_stay, stay, stays, stops_others};
 use super::server_table;
-use crate::shell::{Certainty, Construct, Sink};
+use crate::shell::flags::Flags;
+pub use crate::shell::{Cause, Endless};
+use crate::shell::{Certainty, Construct, LOGGERS, Reason};
 
-/// Coder gives a script's output this long to close once the script has ended.
+/// Coder gives a script's output this long to close once the script has ended. See `cmd.WaitDelay`
+/// in <https://github.com/coder/coder/blob/main/agent/agentscripts/agentscripts.go>.
 const OUTPUT_GRACE_SECONDS: f64 = 10.0;
-
-#[derive(Debug)]
-pub struct Endless {
-    pub cause: Cause,
-    pub at: Range<usize>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cause {
-    Server,
-    /// A command such as `sleep infinity` or `tail -f`.
-    Idles,
-    Loop,
-    /// `wait`, for a job that is one of the others.
-    WaitsForJob,
-}
 
 /// A job that outlives its script.
 #[derive(Debug)]
@@ -39,130 +25,75 @@ pub struct Job {
 }
 
 pub fn endless(flow: &Flow) -> Option<Endless> {
-    if has_unread_commands(flow) {
-        return None;
-    }
-
-    let mut has_endless_job = false;
-    let mut jobs = 0;
-    let mut last_loop = None;
-    for step in flow.steps.iter().filter(|step| step.may_run()) {
-        let setting = step.setting;
-
-        // What we cannot see may exit, and a job that kills may be there to end the script.
-        if step.may_be_anything() || (step.is_kill() && (setting.is_background || jobs > 0)) {
-            return None;
-        }
-
-        let mut found = None;
-        if setting.in_loop != last_loop {
-            found = endless_loop(flow, step);
-            last_loop = setting.in_loop;
-        }
-        let found = found.or_else(|| endless_command(flow, step));
-
-        if setting.is_background {
-            has_endless_job |= found.is_some() && step.is_sure() && !setting.may_be_ended;
-            jobs += usize::from(!step.is_shell && !is_brief(step));
-            continue;
-        }
-        if !step.surely_blocks() {
-            continue;
-        }
-
-        if found.is_some() {
-            return found;
-        }
-        if has_endless_job && waits_for_every_job(step, jobs) {
-            return Some(Endless { cause: Cause::WaitsForJob, at: step.command.at.clone() });
-        }
-        if !step.command.words.is_empty() && !step.is_shell && step.command.is_wrapped_by("exec") {
-            return None;
-        }
-    }
-    None
+    flow.script.endless.clone()
 }
 
 /// A program that stays in the foreground if a condition holds, or that usually does.
 pub fn likely_stay(flow: &Flow) -> Option<String> {
-    let stays = |step: &&Step| {
-        let setting = step.setting;
+    let is_likely = |step: &&Step| {
+        let command = step.command;
         step.may_run()
-            && !setting.is_background
-            && !setting.may_be_ended
+            && !command.is_background
+            && !command.may_be_ended
             && may_stay(&step.invocation)
     };
-    flow.steps.iter().find(stays).map(|step| step.invocation.program.clone())
+    flow.steps.iter().find(is_likely).map(|step| step.invocation.program.clone())
 }
 
 pub fn held_output(flow: &Flow) -> Option<Job> {
-    if has_unread_commands(flow) {
+    let mut unread = flow.script.unread.iter();
+    if unread.any(|text| text.certainty != Certainty::Possible || text.reason == Reason::Limit) {
         return None;
     }
 
     // A script may wait for its jobs or end them, so only those after the last such command count.
-    let may_collect = |step: &Step| {
-        let is_waited = step.invocation.program == "wait" && !step.setting.is_background;
-        let is_stopped = has_any(&step.invocation.words, server_table::STOP_ARGUMENTS);
-        is_waited || is_stopped || step.is_kill() || step.may_be_anything()
-    };
     let first = flow.steps.iter().rposition(may_collect).map_or(0, |last| last + 1);
 
-    let holder = flow.steps[first..].iter().find(|step| holds_output(flow, step))?;
-    let is_endless = matches!(stay(&holder.invocation), Stay::Forever(_));
-    Some(Job { at: holder.command.at.clone(), is_endless })
+    let jobs = (first..flow.steps.len()).filter_map(|index| holding_job(flow, index));
+    jobs.min_by_key(|job| !job.is_endless)
 }
 
-fn has_unread_commands(flow: &Flow) -> bool {
-    flow.script.unread.iter().any(|unread| unread.certainty != Certainty::Possible)
-}
-
-/// The loop around a step, if nothing ends it.
-fn endless_loop(flow: &Flow, step: &Step) -> Option<Endless> {
-    let scope = step.setting.in_loop?;
-    if !flow.is_endless(scope) || flow.settings[scope].may_be_ended {
-        return None;
-    }
-    Some(Endless { cause: Cause::Loop, at: flow.loop_at(scope)?.at.clone() })
-}
-
-fn endless_command(flow: &Flow, step: &Step) -> Option<Endless> {
-    // At the end of a pipeline a command may end with its input, and `setsid` may fork.
-    let scope = flow.script.enclosing(step.command).next();
-    let is_fed = scope.is_some_and(|it| matches!(it.construct, Construct::Stage { is_last: true }));
-    if is_fed || step.command.is_wrapped_by("setsid") {
-        return None;
-    }
-
-    match stay(&step.invocation) {
-        Stay::Forever(cause) => Some(Endless { cause, at: step.command.at.clone() }),
-        Stay::Ends | Stay::Unknown => None,
-    }
-}
-
-/// `wait`, or `wait $!` after a single job.
-fn waits_for_every_job(step: &Step, jobs: usize) -> bool {
-    let words = &step.invocation.words;
-    step.invocation.program == "wait"
-        && (words.is_empty() || (jobs == 1 && words.iter().all(|word| !word.starts_with('-'))))
-}
-
-fn holds_output(flow: &Flow, step: &Step) -> bool {
+fn may_collect(step: &Step) -> bool {
     let command = step.command;
-    let is_inherited = |sink: &Sink| matches!(sink, Sink::Inherited);
-    if !step.setting.is_background || command.words.is_empty() || step.is_shell {
-        return false;
+    let is_followed = command.is_followed || command.blocked_by.is_some();
+    let program = step.invocation.program.as_str();
+
+    // `while kill -0 $pid; do sleep 1; done` waits as well as `wait` does.
+    let is_polled = step.setting.in_loop.is_some() && server_table::WATCHERS.contains(&program);
+    let is_waited = (program == "wait" || is_polled) && !command.is_background;
+    let is_unseen = step.may_be_anything() || program == "eval";
+    !is_followed && (is_waited || is_unseen || stops_others(command))
+}
+
+fn holding_job(flow: &Flow, index: usize) -> Option<Job> {
+    let step = &flow.steps[index];
+    let command = step.command;
+    if !command.is_background || !command.holds_output || command.words.is_empty() || step.is_shell
+    {
+        return None;
     }
-    if !is_inherited(&command.stdout) && !is_inherited(&command.stderr) {
-        return false;
-    }
-    if command.is_wrapped_by("timeout") || !(step.is_sure() || starts_unless_running(flow, step)) {
-        return false;
+    if !(step.is_sure() || starts_unless_running(flow, step)) || is_timed(flow, step) {
+        return None;
     }
 
-    let repeats = |scope| flow.loop_at(scope).is_some_and(|it| it.is_endless && !it.can_be_left);
-    let is_job_loop = |scope: usize| flow.settings[scope].is_background && repeats(scope);
-    step.setting.in_loop.is_some_and(is_job_loop) || !is_brief(step) || logs_a_job(flow, step)
+    // The `tee` of `server 2>&1 | tee log &` lasts as long as the server.
+    let work = feeder(flow, index).unwrap_or(step);
+    let is_in_endless_loop = step.setting.in_loop.is_some_and(|scope| {
+        flow.settings[scope].is_background && flow.is_endless(scope) && !command.may_be_ended
+    });
+
+    let may_be_ended = work.command.may_be_ended && !work.command.is_wrapped_by("setsid");
+    let is_endless = is_in_endless_loop || (stays(work.command).is_some() && !may_be_ended);
+    let lasts = is_endless || !(may_be_ended || is_brief(work));
+    lasts.then(|| Job { at: command.at.clone(), is_endless })
+}
+
+fn is_timed(flow: &Flow, step: &Step) -> bool {
+    let is_timed_shell = |construct: &Construct| match construct {
+        Construct::Shell { by } => flow.script.commands[*by].is_wrapped_by("timeout"),
+        _ => false,
+    };
+    step.command.is_wrapped_by("timeout") || flow.script.is_within(step.command, is_timed_shell)
 }
 
 /// `pgrep server || server &`, which does start it in a new workspace.
@@ -170,33 +101,56 @@ fn starts_unless_running(flow: &Flow, step: &Step) -> bool {
     let mut guards = flow.script.guards(step.command).peekable();
     step.may_run()
         && guards.peek().is_some()
-        && guards
-            .all(|(test, succeeded)| !succeeded && ["pgrep", "pidof"].contains(&&*test.program()))
+        && guards.all(|(test, succeeded)| {
+            !succeeded
+                && test.certainty == Certainty::Sure
+                && ["pgrep", "pidof"].contains(&&*test.program())
+        })
 }
 
-/// The `tee` of `server 2>&1 | tee log &`, which lasts as long as the server.
-fn logs_a_job(flow: &Flow, step: &Step) -> bool {
-    let Some(scope) = flow.script.enclosing(step.command).next() else { return false };
-    let feeder = scope.commands.start.checked_sub(1).map(|index| &flow.steps[index]);
+/// The command whose output a step only logs.
+fn feeder<'f>(flow: &'f Flow, index: usize) -> Option<&'f Step<'f>> {
+    let step = &flow.steps[index];
+    let scope = flow.script.enclosing(step.command).next()?;
+    let is_logger = matches!(scope.construct, Construct::Stage { is_last: true })
+        && step.invocation.is_one_of(LOGGERS);
 
-    matches!(scope.construct, Construct::Stage { is_last: true })
-        && step.invocation.is_one_of(server_table::LOGGERS)
-        && feeder.is_some_and(|feeder| !is_brief(feeder))
+    let feeder = flow.steps.get(scope.commands.start.checked_sub(1)?)?;
+    (is_logger && feeder.command.certainty == step.command.certainty).then_some(feeder)
 }
 
 fn is_brief(step: &Step) -> bool {
     let invocation = &step.invocation;
+    let is_short = |time: &str| {
+        time.trim_end_matches('s').parse().is_ok_and(|seconds: f64| seconds <= OUTPUT_GRACE_SECONDS)
+    };
+
     match stay(invocation) {
         Stay::Forever(_) => false,
         Stay::Ends => true,
         Stay::Unknown if invocation.program == "sleep" => {
-            let time = invocation.words.first().map_or("", |time| time.trim_end_matches('s'));
-            let is_long = time.parse().is_ok_and(|seconds: f64| seconds > OUTPUT_GRACE_SECONDS);
-            !is_long && !time.ends_with(['m', 'h', 'd'])
+            let is_known = step.command.arguments().iter().all(|time| time.is_known());
+            !is_known || invocation.words.iter().all(|time| is_short(time))
         }
         Stay::Unknown => {
-            invocation.is_one_of(server_table::BRIEF_PROGRAMS)
-                || has_any(&invocation.words, "--daemon --daemonize --detach")
+            let limits = server_table::TIME_LIMITS
+                .iter()
+                .find(|(program, _)| *program == invocation.program);
+            let is_limited = limits.is_some_and(|(_, names)| {
+                let flags = Flags::parse(&invocation.words, |flag| {
+                    names.split(' ').any(|name| name == flag)
+                });
+                flags.value(names).is_some_and(is_short)
+            });
+
+            // What only the running script knows may be anything, and so may be brief.
+            is_limited
+                || step.command.words[0].pieces().iter().all(String::is_empty)
+                || invocation.is_one_of(server_table::BRIEF_PROGRAMS)
+                || invocation
+                    .words
+                    .iter()
+                    .any(|word| server_table::DETACHING_FLAGS.contains(&word.as_str()))
         }
     }
 }

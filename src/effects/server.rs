@@ -1,8 +1,13 @@
 //! Whether a command is one of those that stay in the foreground.
 
-use super::arguments::{Invocation, UNKNOWN, has_any, is_listed};
-use super::lifetime::Cause;
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
+use super::arguments::{Invocation, UNKNOWN, has_any};
 use super::server_table::{self, Server};
+use crate::shell::flags::is_listed;
+use crate::shell::{Cause, Command, Word};
 
 pub enum Stay {
     Forever(Cause),
@@ -11,11 +16,46 @@ pub enum Stay {
     Unknown,
 }
 
-pub fn stay(invocation: &Invocation) -> Stay {
-    let words = all_words(invocation);
-    let words = without_launcher(&words);
+/// The first words of all rows. Nearly every command ends here.
+static PROGRAMS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
+    let rows = server_table::SERVERS.iter().map(|server| server.words);
+    let others = server_table::LAUNCHERS.iter().chain(server_table::LIKELY_SERVERS).copied();
+    rows.chain(others)
+        .flat_map(|words| words.split(' ').next().unwrap_or(words).split('|'))
+        .collect()
+});
 
-    let Some((server, arguments)) = find(words) else { return Stay::Unknown };
+/// Why a command never ends, if it is a known server or only idles.
+pub fn stays(command: &Command) -> Option<Cause> {
+    let program = command.program();
+    if !PROGRAMS.contains(program.as_str()) && !program.starts_with("python") {
+        return None;
+    }
+    match stay(&Invocation::of(command)) {
+        Stay::Forever(cause) => Some(cause),
+        Stay::Ends | Stay::Unknown => None,
+    }
+}
+
+/// Whether a command may end a server or a job.
+pub fn stops_others(command: &Command) -> bool {
+    let is_stop = |word: &Word| server_table::STOP_ARGUMENTS.iter().any(|stop| word.is(stop));
+    let is_kill = |first: &Word| ["kill", "pkill", "killall"].iter().any(|kill| first.is(kill));
+
+    let Some((first, arguments)) = command.words.split_first() else { return false };
+    match is_kill(first) {
+        true => !arguments.iter().any(|word| word.is("-0")),
+        false => arguments.iter().any(is_stop) && !first.is("echo"),
+    }
+}
+
+pub fn stay(invocation: &Invocation) -> Stay {
+    if !PROGRAMS.contains(invocation.program.as_str()) {
+        return Stay::Unknown;
+    }
+    let words = all_words(invocation);
+    let Some((server, arguments)) = find(without_launcher(&words)) else { return Stay::Unknown };
+
     let is_help = arguments.iter().any(|word| is_listed(server_table::HELP_ARGUMENTS, word))
         || arguments.last().is_some_and(|word| word == "-h");
     if is_help || has_any(arguments, server.unless) {
@@ -30,15 +70,16 @@ pub fn stay(invocation: &Invocation) -> Stay {
 
 /// Whether it is a server, or a command that usually starts one.
 pub fn may_stay(invocation: &Invocation) -> bool {
+    if !PROGRAMS.contains(invocation.program.as_str()) {
+        return false;
+    }
     let words = all_words(invocation);
     matches!(stay(invocation), Stay::Forever(_))
         || server_table::LIKELY_SERVERS.iter().any(|start| after(&words, start).is_some())
 }
 
 fn all_words(invocation: &Invocation) -> Vec<String> {
-    let mut words = vec![invocation.program.clone()];
-    words.extend(invocation.words.iter().cloned());
-    words
+    [&invocation.program].into_iter().chain(&invocation.words).cloned().collect()
 }
 
 /// The row of a server, and the arguments after the row's own words.
@@ -77,14 +118,14 @@ fn after<'w>(mut words: &'w [String], start: &str) -> Option<&'w [String]> {
     Some(words)
 }
 
-/// Whether an unknown argument stands where it is not the value of a flag.
+/// Whether an unknown argument stands where it is not known to be the value of a flag.
 fn may_hide_a_flag(arguments: &[String]) -> bool {
     let mut is_value = false;
     for word in arguments {
         if !is_value && word.starts_with([UNKNOWN, '$']) {
             return true;
         }
-        is_value = word.starts_with('-') && !word.contains('=');
+        is_value = is_listed(server_table::VALUE_FLAGS, word);
     }
     false
 }

@@ -75,17 +75,23 @@ pub const LIKELY_SERVERS: &[&str] = &[
     "mvn|mvnw spring-boot:run",
     "gradle|gradlew bootRun",
 ];
-/// To fail is an answer of these, so under `set -e` they are a way out of a loop.
-pub const QUESTIONS: &str = "false read grep pgrep pidof let";
 /// A command with one of these may end a server that the script has started.
-pub const STOP_ARGUMENTS: &str = "stop shutdown SHUTDOWN quit --shutdown";
+pub const STOP_ARGUMENTS: [&str; 5] = ["stop", "shutdown", "SHUTDOWN", "quit", "--shutdown"];
 /// With one of these, any server only prints something.
 pub const HELP_ARGUMENTS: &str = "--help --version help version";
 /// Commands that run the program that follows them.
 pub const LAUNCHERS: &[&str] = &["npx", "bunx", "uvx", "bundle exec", "uv run", "poetry run"];
-/// The last stages of a pipeline that read for as long as there is input.
-pub const LOGGERS: &str = "tee cat logger ts";
+/// The flags of servers that take a value, so that an unknown word after one hides no other flag.
+pub const VALUE_FLAGS: &str = "-p --port -P -b --bind --bind-addr --host -H --ip --address --listen \
+    --auth --app-name --cert --cert-key --user-data-dir --extensions-dir --proxy-domain --socket \
+    --dir --root -r --notebook-dir -w --workers --password --requirepass --data-root --state";
+/// A loop around one of these may be waiting for a job.
+pub const WATCHERS: [&str; 7] = ["kill", "ps", "pgrep", "pidof", "jobs", "lsof", "fuser"];
+/// The flags that give a program's longest time, in seconds.
+pub const TIME_LIMITS: &[(&str, &str)] = &[("curl", "-m --max-time"), ("nc", "-w"), ("ping", "-w")];
+pub const DETACHING_FLAGS: [&str; 3] = ["--daemon", "--daemonize", "--detach"];
 /// These end at once, or hand their work to a process that has other output.
 pub const BRIEF_PROGRAMS: &str = ": [ [[ test true false echo printf cd exit return export set \
     command which date mkdir touch rm mv cp ln chmod chown cat tee grep sed kill pkill disown \
-    source . tmux screen service systemctl pm2 vncserver";
+    source . eval trap wait break continue shift unset read pgrep pidof ls id dirname basename \
+    base64 tr head wc pwd whoami hostname uname umask type tmux screen service systemctl pm2 vncserver";

@@ -1,253 +1,280 @@
-//! The builtins that change the shell: its flow, its traps, its options and its variables.
+//! The builtins that change the shell: its flow, its options, its folder and its variables.
+//! <https://www.gnu.org/software/bash/manual/html_node/Shell-Builtin-Commands.html>
+
+use std::ops::Range;
+use std::rc::Rc;
 
 use super::expand::split;
-use super::reader::{Jump, Reader};
-use super::source::Byte;
-use super::variables::Element;
-use super::{Certainty, Construct, LostTrap, Word};
+use super::flags::Flags;
+use super::paths::{Answer, Jump, Outcome};
+use super::reader::Reader;
+use super::source::{Byte, Kind};
+use super::{Blocked, Word};
 
-/// The letters of the flags of `read` and `mapfile` that take a value, other than `read -a`.
-const VALUE_FLAGS: [char; 8] = ['d', 'i', 'n', 'N', 'p', 'u', 'O', 'C'];
+/// The flags of `set`, and of a shell, that take a value.
+pub const SET_VALUE_FLAGS: &str = "-o +o -O +O --rcfile --init-file";
 
 impl Reader<'_> {
-    /// Whether the command succeeds, or `None` if it is none of these builtins.
-    pub fn builtin(
-        &mut self,
-        name: &str,
-        arguments: &[Word],
-        index: usize,
-    ) -> Option<Option<bool>> {
-        let at = self.script.commands[index].at.start;
-        match name {
-            ":" | "true" => {}
-            "trap" => self.trap(arguments),
-            "set" => self.set(arguments),
+    /// `None` if the command is none of these builtins.
+    pub fn builtin(&mut self, name: &str, arguments: &[Word], index: usize) -> Option<Outcome> {
+        let at = &self.script.commands[index].at.clone();
+        let answer = match name {
+            ":" | "true" => Answer::Yes,
+            "exit" | "return" => return Some(self.exit_or_return(name, arguments.first(), at)),
+            "break" | "continue" => {
+                return Some(self.break_or_continue(name, arguments.first(), at));
+            }
+            "wait" => return Some(self.wait(arguments, at)),
+            "eval" => return Some(self.eval(arguments, index)),
+            "source" | "." => return Some(self.source(name, arguments, index)),
             "shift" => self.shift(arguments),
-            "cd" | "pushd" => self.enter(arguments, at),
-            "popd" => self.forget("PWD", at),
-            "read" => return Some(self.read_line(arguments, at)),
-            "mapfile" | "readarray" => self.read_lines(arguments, at),
+            "read" => self.read_line(arguments),
             "getopts" | "let" => {
                 self.forget_named(arguments);
-                return Some(None);
+                Answer::Unknown
             }
-            "printf" if arguments.first().is_some_and(|flag| flag.is("-v")) => {
-                self.forget_named(&arguments[1..arguments.len().min(2)]);
+            // The parser knows these, unless an expansion or `command` hides them.
+            "export" | "declare" | "typeset" | "local" | "readonly" => {
+                self.forget_named(arguments);
+                Answer::Assumed
             }
-            "exit" | "return" | "break" | "continue" => {
-                self.jump(name, arguments.first(), index);
-                return Some(None);
+            "trap" | "set" => {
+                if name == "set" {
+                    self.set(arguments)
+                } else {
+                    self.trap(arguments)
+                }
+                Answer::Yes
             }
-            _ => return None,
-        }
-        Some(Some(true))
-    }
-
-    fn trap(&mut self, arguments: &[Word]) {
-        let skipped = usize::from(arguments.first().is_some_and(|first| first.is("--")));
-        let Some((action, signals)) = arguments[skipped..].split_first() else { return };
-        if action.is("-p") || action.is("-l") {
-            return self.print(&[Byte::unknown(action.at.start)]);
-        }
-
-        let is_exit = |signal: &Word| signal.is("0") || signal.text().eq_ignore_ascii_case("exit");
-        let is_for_exit = signals.iter().any(is_exit) || (signals.is_empty() && is_exit(action));
-        if !is_for_exit {
-            return self.run_possibly(Construct::Trap { is_exit: false }, &action.bytes);
-        }
-
-        // A shell has one `EXIT` trap, so a later one replaces it.
-        let certainty = self.certainty();
-        if certainty == Certainty::Sure {
-            self.lose_traps(LostTrap::Replaced);
-        }
-        if !signals.is_empty() && !action.is("-") {
-            self.process.traps.push((action.clone(), certainty));
-        }
-    }
-
-    pub fn lose_traps(&mut self, why: LostTrap) {
-        let lost = self.process.traps.drain(..).map(|(text, _)| (text, why));
-        self.script.lost_traps.extend(lost);
-    }
-
-    pub fn run_exit_traps(&mut self) {
-        for (trap, certainty) in std::mem::take(&mut self.process.traps) {
-            self.within(Construct::Trap { is_exit: true }, |reader| {
-                reader.branch(certainty, Vec::new(), |reader| reader.run_text(&trap.bytes))
-            });
-        }
-    }
-
-    fn jump(&mut self, name: &str, argument: Option<&Word>, index: usize) {
-        let number = argument.and_then(|word| word.text().parse::<usize>().ok());
-        let jump = match name {
-            "exit" => Jump::Exit,
-            "return" => Jump::Return,
-            "break" => Jump::Break,
-            _ => Jump::Continue,
+            _ => {
+                match name {
+                    "cd" | "pushd" => return Some(self.enter(name, arguments, at)),
+                    "popd" => self.forget("PWD"),
+                    "unset" => self.unset(arguments),
+                    "disown" => self.state().endless_jobs.clear(),
+                    "mapfile" | "readarray" => self.read_lines(arguments),
+                    "printf" if arguments.first().is_some_and(|flag| flag.is("-v")) => {
+                        self.forget_named(&arguments[1..arguments.len().min(2)]);
+                    }
+                    _ => return None,
+                }
+                self.usual_answer(name)
+            }
         };
-        match jump {
-            Jump::Exit | Jump::Return => self.leave_loops(jump, usize::MAX),
-            Jump::Break => self.leave_loops(jump, number.unwrap_or(1)),
-            Jump::Continue => self.leave_loops(jump, number.unwrap_or(1).saturating_sub(1)),
-        }
-        if jump == Jump::Return && self.certainty() != Certainty::Possible {
-            self.returns += 1;
-        }
+        Some(self.answer(answer, at))
+    }
 
-        // A way out for failures leaves the ordinary way as sure as it was.
-        let is_failure = matches!(jump, Jump::Exit | Jump::Return)
-            && number.map_or_else(|| self.follows_failure(index), |status| status > 0);
-        let rest = match self.branch_certainty() {
-            Certainty::Sure if self.certainty() == Certainty::Possible => return,
-            Certainty::Sure => Certainty::Possible,
-            Certainty::Conditional if !is_failure => Certainty::Conditional,
-            _ => return,
+    fn exit_or_return(&mut self, name: &str, status: Option<&Word>, at: &Range<usize>) -> Outcome {
+        let succeeds = match status.map(|word| (&word.bytes[..], word.short_text().parse::<i64>()))
+        {
+            None => self.path.status,
+            Some(([Byte { kind: Kind::Failure, .. }], _)) => Some(false),
+            Some((_, number)) => number.ok().map(|number| number % 256 == 0),
         };
 
-        // The traps that are set now may be replaced before the script ends in another way.
-        if jump == Jump::Exit && rest == Certainty::Conditional {
-            for (trap, _) in self.process.traps.clone() {
-                self.run_possibly(Construct::Trap { is_exit: true }, &trap.bytes);
-            }
+        // Outside a function, bash only complains of a `return`, and dash exits.
+        let is_return = name == "return";
+        if is_return && self.running.is_empty() && !self.context.is_in_function {
+            self.may_exit();
+            return self.answer(Answer::No, at);
         }
-        let goes_on = &mut self.process.goes_on[jump as usize];
-        *goes_on = rest.max(*goes_on);
+
+        let jump = if is_return { Jump::Return } else { Jump::Exit };
+        self.leave_loops(jump(succeeds == Some(true)), usize::MAX);
+
+        let answer = succeeds.map_or(Answer::Unknown, |succeeds| Some(succeeds).into());
+        let failure = self.answer(answer, at).failure;
+        let success = self.leave(Blocked::Jump, at);
+        self.path = failure.blocked(Blocked::Jump, at);
+        if succeeds == Some(true) {
+            self.path = success.blocked(Blocked::Jump, at);
+        }
+
+        self.jump(jump(true), success);
+        match is_return && self.context.is_in_function {
+            true if self.context.return_is_fatal => self.drop_path(failure),
+            true => self.jump(jump(false), failure),
+            false => self.exit(failure, false),
+        }
+        self.succeed()
     }
 
-    /// Whether a command is the `exit` of `make || exit`, which passes on the failure.
-    fn follows_failure(&self, index: usize) -> bool {
-        let mut guards = self.script.guards(&self.script.commands[index]);
-        guards.next().is_some_and(|(test, succeeded)| {
-            !succeeded && !matches!(test.program().as_str(), "[" | "[[" | "test")
-        })
+    fn break_or_continue(
+        &mut self,
+        name: &str,
+        count: Option<&Word>,
+        at: &Range<usize>,
+    ) -> Outcome {
+        let loops = self.context.loops;
+        let count = count.map_or(Some(1), |count| count.short_text().parse::<usize>().ok());
+        let Some(count) = count.filter(|count| *count > 0 && loops > 0) else {
+            // Shells differ in what it leaves, in a function or a subshell of the loop.
+            self.leave_loops(Jump::Exit(true), usize::MAX);
+            return self.run_anything(at);
+        };
+
+        let is_break = name == "break";
+        let depth = loops + 1 - count.min(loops);
+        let jump = if is_break { Jump::Break(depth) } else { Jump::Continue(depth) };
+        self.leave_loops(jump, count.min(loops) - usize::from(!is_break));
+
+        self.path.status = Some(true);
+        let path = self.leave(Blocked::Jump, at);
+        self.jump(jump, path);
+        self.succeed()
     }
 
     pub fn set(&mut self, arguments: &[Word]) {
-        let mut rest = arguments;
-        while let Some((word, later)) = rest.split_first() {
-            let is_on = word.starts_with("-");
-            if word.is("--") || !(is_on || word.starts_with("+")) {
-                let values = if word.is("--") { later } else { rest };
-                let is_certain = self.branches.len() <= self.process.branches_at_call;
-                self.process.arguments = if is_certain { Some(values.into()) } else { None };
-                self.assignments += 1;
-                return;
-            }
-            rest = later;
+        let texts = texts(arguments);
+        let flags = Flags::leading(&texts, SET_VALUE_FLAGS);
+        self.set_options(&flags);
 
-            let letters = word.text();
-            let mut option = String::new();
-            if letters.ends_with('o')
-                && let Some((name, later)) = rest.split_first()
-            {
-                option = name.text();
-                rest = later;
-            }
-            if self.certainty() == Certainty::Possible || letters.starts_with("--") {
-                continue;
-            }
-            if letters.contains('e') || option == "errexit" {
-                self.process.exits_on_error = is_on;
-            }
-            if option == "pipefail" {
-                self.process.pipes_fail = is_on;
-            }
+        let first = flags.first_operand().unwrap_or(arguments.len());
+        let has_dashes = first > 0 && texts[first - 1] == "--";
+        if first < arguments.len() || has_dashes {
+            self.state().arguments = Some(arguments[first..].into());
+        }
+        if !has_dashes && arguments.get(first).is_some_and(|word| !word.is_known()) {
+            self.state().options.errexit = None;
+            self.state().arguments = None;
         }
     }
 
-    fn shift(&mut self, arguments: &[Word]) {
-        let count = arguments.first().map_or(Some(1), |count| count.text().parse().ok());
-        let Some((old, count)) = self.process.arguments.take().zip(count) else { return };
-
-        // Like an assignment, it makes a later round of a loop differ from the first.
-        self.assignments += 1;
-        let is_certain = self.branches.len() <= self.process.branches_at_call;
-        if self.spend(old.len()) && is_certain && old.iter().take(count).all(Word::is_one_field) {
-            self.process.arguments = old.get(count..).map(Into::into);
+    pub fn set_options(&mut self, flags: &Flags) {
+        for flag in &flags.all {
+            let options = &mut self.state().options;
+            let option = match (flag.name.get(1..), flag.value) {
+                (Some("e"), _) | (Some("o"), Some("errexit")) => &mut options.errexit,
+                (Some("a"), _) | (Some("o"), Some("allexport")) => &mut options.allexport,
+                (Some("o"), Some("pipefail")) => &mut options.pipefail,
+                _ => continue,
+            };
+            *option = Some(flag.name.starts_with('-'));
         }
     }
 
-    fn enter(&mut self, arguments: &[Word], at: usize) {
-        let target = arguments.iter().find(|word| word.is("-") || !word.starts_with("-"));
-        let path: Element = match (target, self.directory(at)) {
-            (None, _) => self.elements("HOME", at).concat().into(),
-            (Some(target), _) if target.is("-") => [Byte::unknown(at)].into(),
-            (Some(target), Some(current)) if is_relative(target) => {
-                self.spend_on_bytes(current.bytes.len());
-                [&current.bytes, &[Byte::plain(b'/', at)][..], &target.bytes].concat().into()
-            }
-            (Some(target), _) => target.bytes.clone(),
+    fn shift(&mut self, arguments: &[Word]) -> Answer {
+        let count = arguments.first().map_or(Some(1), |count| count.short_text().parse().ok());
+        let Some((old, count)) = self.state().arguments.take().zip(count) else {
+            return Answer::Unknown;
         };
-        self.assign("PWD", vec![path], false);
+        if !self.spend(old.len()) || !old.iter().take(count).all(|word| word.is_one_field) {
+            return Answer::Unknown;
+        }
+
+        let rest = old.get(count..).map(Rc::from);
+        let answer = if rest.is_some() { Answer::Yes } else { Answer::No };
+        self.state().arguments = rest.or(Some(old));
+        answer
+    }
+
+    /// Where it fails, the rest of the script is in no folder that its author meant. So it counts
+    /// as done on both paths.
+    fn enter(&mut self, name: &str, arguments: &[Word], at: &Range<usize>) -> Outcome {
+        let target = arguments.iter().find(|word| word.is("-") || !word.starts_with("-"));
+        let path = match target {
+            None => self.scalar("HOME", at.start),
+            Some(target) if target.is("-") => vec![Byte::unknown(at.start)],
+            Some(target) => self.path_from_here(target),
+        };
+        self.assign(&"PWD".into(), vec![Word::new(path, at.start..at.start)]);
+        self.answer(self.usual_answer(name), at)
+    }
+
+    fn unset(&mut self, arguments: &[Word]) {
+        let texts = texts(arguments);
+        let flags = Flags::leading(&texts, "");
+
+        for (index, name) in &flags.operands {
+            let is_function = !flags.has("-v") && self.path.state.functions.contains_key(*name);
+            if flags.has("-f") || (is_function && !self.path.state.variables.contains_key(*name)) {
+                self.spend(self.path.state.functions.len() / 8);
+                Rc::make_mut(&mut self.state().functions).remove(*name);
+            } else if arguments[*index].is_known() && !name.contains('[') {
+                self.unset_variable(&(*name).into());
+            } else {
+                self.forget_named(&arguments[*index..=*index]);
+            }
+        }
     }
 
     /// `read`. It succeeds if it gets a whole line.
-    fn read_line(&mut self, arguments: &[Word], at: usize) -> Option<bool> {
-        let (letters, names) = options(arguments);
-        let is_followed = letters.chars().all(|letter| matches!(letter, 'r' | 'a'));
+    fn read_line(&mut self, arguments: &[Word]) -> Answer {
+        let texts = texts(arguments);
+        let flags = Flags::leading(&texts, "-a -d -i -n -N -p -t -u");
+        let array = flags.value("-a");
+        let names: Vec<&str> = flags.operands.iter().map(|(_, name)| *name).chain(array).collect();
+
+        let is_followed = flags.all.iter().all(|flag| flag.name == "-r" || flag.name == "-a");
         let line = if is_followed { self.take_line() } else { None };
+        let line = line.filter(|line| flags.has("-r") || !line.iter().any(|byte| byte.is(b'\\')));
         let (Some(mut line), Some(separators)) = (line, self.separators()) else {
-            self.forget_named(names);
-            self.forget("REPLY", at);
-            return None;
+            self.state().input = None;
+            names.iter().chain(&["REPLY"]).for_each(|name| self.forget(name));
+            return Answer::Unknown;
         };
 
         let is_known = line.iter().all(|byte| byte.is_known());
         let is_whole = line.pop_if(|last| last.is(b'\n')).is_some();
-        let mut fields: Vec<Element> =
-            split(&line, &separators).into_iter().map(Into::into).collect();
-        match names {
-            [name] if letters.contains('a') => self.assign(&name.text(), fields, false),
-            _ if is_known && fields.len() <= names.len() => {
-                fields.resize(names.len(), [].into());
+        let mut fields: Vec<Word> =
+            split(&line, &separators).iter().map(|field| Word::of(field)).collect();
+        match array {
+            Some(array) => {
+                fields.iter_mut().for_each(|field| field.is_one_field = field.is_known());
+                self.assign(&array.into(), fields);
+            }
+            None if is_known && !names.is_empty() && fields.len() <= names.len() => {
+                fields.resize(names.len(), Word::of(&[]));
                 for (name, field) in names.iter().zip(fields) {
-                    self.assign(&name.text(), vec![field], false);
+                    self.assign(&(*name).into(), vec![field]);
                 }
             }
-            [name] if is_known => self.assign(&name.text(), vec![line.into()], false),
-            _ => {
-                self.forget_named(names);
-                self.forget("REPLY", at);
+            None if is_known && names.len() == 1 => {
+                let is_blank = |byte: &&Byte| {
+                    byte.value.is_ascii_whitespace() && separators.contains(&byte.value)
+                };
+                line.truncate(line.len() - line.iter().rev().take_while(is_blank).count());
+                let value = Word::of(&line[line.iter().take_while(is_blank).count()..]);
+                self.assign(&names[0].into(), vec![value]);
             }
+            None => names.iter().chain(&["REPLY"]).for_each(|name| self.forget(name)),
         }
-        if is_known { Some(is_whole) } else { None }
+        if is_known { Some(is_whole).into() } else { Answer::Unknown }
     }
 
     /// `mapfile -t`.
-    fn read_lines(&mut self, arguments: &[Word], at: usize) {
-        let (letters, names) = options(arguments);
-        let name = names.first().map_or_else(|| "MAPFILE".into(), Word::text);
-        let text = if letters == "t" { self.take_input() } else { None };
-        let Some(text) = text else { return self.forget(&name, at) };
+    fn read_lines(&mut self, arguments: &[Word]) {
+        let texts = texts(arguments);
+        let flags = Flags::leading(&texts, "-d -n -O -s -u -C -c");
+        let name = flags.operands.first().map_or("MAPFILE", |(_, name)| name);
 
-        let mut lines: Vec<Element> = text.split(|byte| byte.is(b'\n')).map(Into::into).collect();
-        lines.pop_if(|last| last.is_empty());
-        self.assign(&name, lines, false);
+        let is_followed = matches!(&flags.all[..], [only] if only.name == "-t");
+        let Some(text) = self.take_input().filter(|_| is_followed) else {
+            return self.forget(name);
+        };
+
+        let line = |line: &[Byte]| Word {
+            is_one_field: line.iter().all(|byte| byte.is_known()),
+            ..Word::of(line)
+        };
+        let mut lines: Vec<Word> = text.split(|byte| byte.is(b'\n')).map(line).collect();
+        lines.pop_if(|last| last.is(""));
+        self.assign(&name.into(), lines);
     }
 
-    fn forget_named(&mut self, words: &[Word]) {
+    /// Forgets each variable that the words may name.
+    pub fn forget_named(&mut self, words: &[Word]) {
         for word in words {
-            let text = word.text();
-            let name = text.split(|c: char| !c.is_alphanumeric() && c != '_').next();
-            self.forget(name.unwrap_or_default(), word.at.start);
+            if !word.bytes.first().is_none_or(|first| first.is_known()) {
+                return self.forget_variables(&["HOME", "PWD", "IFS"]);
+            }
+            let text = word.short_text();
+            let names = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+            names.filter(|name| !name.is_empty()).for_each(|name| self.forget(name));
         }
     }
 }
 
-fn is_relative(path: &Word) -> bool {
-    path.bytes.first().is_some_and(|first| first.is_known() && !b"/~".contains(&first.value))
-}
-
-/// The letters of the flags of `read` or `mapfile`, and the names that follow them.
-fn options(mut words: &[Word]) -> (String, &[Word]) {
-    let mut letters = String::new();
-    while let Some((flag, rest)) = words.split_first()
-        && flag.starts_with("-")
-    {
-        letters += &flag.text()[1..];
-        words = if letters.ends_with(VALUE_FLAGS) { rest.get(1..).unwrap_or(rest) } else { rest };
-    }
-    (letters, words)
+pub fn texts(words: &[Word]) -> Vec<String> {
+    words.iter().map(Word::short_text).collect()
 }

@@ -1,96 +1,170 @@
-//! One command: its words, its redirections, and what running it does to the shell.
+//! One command: its words, its redirections, and what runs for it.
 
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::reader::{Jump, Reader};
-use super::source::Byte;
-use super::status::{Status, succeeds};
-use super::syntax::Simple;
-use super::wrappers::wrapper_words;
-use super::{Certainty, Command, Construct, LostTrap, Redirection, Sink, Word};
+use super::flags::is_listed;
+use super::paths::{Answer, Jump, Outcome, Reach};
+use super::programs::{CONSUMING, QUESTIONS, SUCCEEDING, USUALLY_SUCCEEDING};
+use super::reader::{Context, Reader};
+use super::source::{Byte, Kind};
+use super::syntax::{Part, Simple, Statement};
+use super::wrappers::{Wrapping, wrapping};
+use super::{Blocked, Command, Construct, Guard, LostTrap, Redirection, Word};
+
+/// A simple command once its words are expanded.
+struct Expanded {
+    words: Vec<Word>,
+    wrappers: Vec<Word>,
+    wrapping: Wrapping,
+    has_empty_expansion: bool,
+    at: Range<usize>,
+}
 
 impl Reader<'_> {
-    pub fn command(&mut self, command: &Simple) -> Status {
-        let (mut words, has_empty_expansion) = self.words_of(command);
-        let wrappers: Vec<Word> = words.drain(..wrapper_words(&words)).collect();
-        let is_exec = wrappers.first().is_some_and(|first| first.is("exec"));
-        let is_replaced = is_exec && words.first().is_some_and(Word::is_known);
-        let keeps_sinks = is_exec && words.is_empty();
+    /// <https://www.gnu.org/software/bash/manual/html_node/Simple-Command-Expansion.html>
+    pub fn command(&mut self, command: &Simple) -> Outcome {
+        let substitutions = self.substitutions;
+        let expanded = self.expand_command(command);
+        let is_exec = expanded.wrapping.is_exec;
 
-        let outer_sinks = self.process.sinks.clone();
-        let opened = self.open(&command.redirects);
-        let hidden = self.process.hidden.len();
-        command.assignments.iter().for_each(|assignment| self.assignment(assignment));
+        if expanded.words.is_empty() && expanded.wrappers.is_empty() {
+            command.assignments.iter().for_each(|assignment| self.assignment(assignment));
+            return self.with_redirects(&command.redirects, |reader, files| {
+                reader.note_redirections(files, &command.at);
+                let answer = if reader.substitutions > substitutions {
+                    Answer::Unknown
+                } else {
+                    Answer::Yes
+                };
+                reader.answer(answer, &command.at)
+            });
+        }
+        if expanded.words.is_empty() && is_exec {
+            let opened = self.open(&command.redirects);
+            if let Some(text) = opened.input {
+                self.state().input = Some((text.into(), 0));
+            }
+            self.record(expanded, opened.files);
+            return self.succeed();
+        }
 
-        let function = words.first().map(Word::text).filter(|it| self.functions.contains_key(it));
-        let status = match function {
-            Some(name) if wrappers.is_empty() => {
-                if !opened.files.is_empty() {
-                    self.record(Vec::new(), Vec::new(), opened.files, command.at.clone());
-                }
-                let arguments = Some(words[1..].into());
-                self.with_input(opened.input, |reader| reader.call_function(&name, arguments))
-            }
-            _ => {
-                let index = self.record(words.clone(), wrappers, opened.files, command.at.clone());
-                self.script.commands[index].has_empty_expansion = has_empty_expansion;
-                let succeeds = self.with_input(opened.input, |it| it.execute(&words, index));
-                Status::of_command(index, succeeds)
-            }
+        let context = Context {
+            is_held: self.context.is_held || (self.is_held() && !is_exec),
+            ..self.context
         };
+        let mut outcome = self.with(context, |reader| {
+            reader.with_redirects(&command.redirects, |reader, files| {
+                reader.with_assignments(&command.assignments, |reader| {
+                    reader.resolve(expanded, files)
+                })
+            })
+        });
 
-        if !command.assignments.is_empty() {
-            self.unhide(hidden);
+        if is_exec {
+            self.leave_loops(Jump::Exit(true), usize::MAX);
+            self.change_both(&mut outcome, |state| state.exit_traps.clear());
+            let success = self.leave(Blocked::Jump, &command.at);
+            self.jump(Jump::Exit(true), success);
+            self.jump(Jump::Exit(false), outcome.failure);
+            return self.succeed();
         }
-        if !keeps_sinks || self.certainty() == Certainty::Possible {
-            self.process.sinks = outer_sinks;
-        }
-        if is_replaced && self.certainty() == Certainty::Sure {
-            self.lose_traps(LostTrap::Exec);
-        }
-        status
+        outcome
     }
 
-    /// The expanded words of a command, and whether an expansion among them came to nothing.
-    fn words_of(&mut self, command: &Simple) -> (Vec<Word>, bool) {
+    fn expand_command(&mut self, command: &Simple) -> Expanded {
         let mut words = Vec::with_capacity(command.words.len());
         let mut has_empty_expansion = false;
 
-        for written in &command.words {
+        for (index, written) in command.words.iter().enumerate() {
             let first = words.len();
-            if command.is_unsplit {
-                words.push(Word::new(self.unsplit(written), written.at.clone()));
-            } else {
-                words.extend(self.fields(std::slice::from_ref(written)));
+            match command.is_unsplit {
+                true if index == 3 => {
+                    words.push(Word::new(self.pattern(written), written.at.clone()))
+                }
+                true => words.push(Word::new(self.unsplit(written), written.at.clone())),
+                false => self.add_fields(written, &mut words),
             }
             has_empty_expansion |=
                 !written.is_literal() && words[first..].iter().all(|word| word.is(""));
         }
-        (words, has_empty_expansion)
+
+        // `$SUDO` is `sudo` or nothing, whichever the script has found that it needs.
+        let is_sudo = command.words.first().is_some_and(|first| match &first.parts[..] {
+            [Part::Variable(variable)] => variable.name.to_lowercase().contains("sudo"),
+            _ => false,
+        });
+        let skipped = usize::from(is_sudo && words.len() > 1 && !words[0].is_known());
+
+        let wrapping = wrapping(&words[skipped..]);
+        let wrappers = words.drain(..skipped + wrapping.words).collect();
+        Expanded { words, wrappers, wrapping, has_empty_expansion, at: command.at.clone() }
+    }
+
+    /// Runs the function that a command names, or else its builtin or program.
+    fn resolve(&mut self, command: Expanded, files: Vec<Redirection>) -> Outcome {
+        let functions = &self.path.state.functions;
+        let name =
+            command.words.first().filter(|_| command.wrappers.is_empty() && !functions.is_empty());
+        let function = name.and_then(|name| functions.get_key_value(name.short_text().as_str()));
+        let Some((name, bodies)) =
+            function.map(|(name, found)| (name.clone(), found.bodies.clone()))
+        else {
+            return self.execute(command, files);
+        };
+
+        self.note_redirections(files, &command.at);
+        self.idle_functions.remove(&name);
+        self.either(&bodies, |reader, body| match body {
+            Some(body) => reader.call(&name, body, Some(command.words[1..].into())),
+            None => {
+                let (words, wrappers, at) = (command.words.clone(), Vec::new(), command.at.clone());
+                reader.execute(Expanded { words, wrappers, at, ..command }, Vec::new())
+            }
+        })
+    }
+
+    /// Redirections that belong to no program make a command without words.
+    pub fn note_redirections(&mut self, files: Vec<Redirection>, at: &Range<usize>) {
+        if !files.is_empty() {
+            let (words, wrappers, wrapping) = Default::default();
+            self.record(
+                Expanded { words, wrappers, wrapping, has_empty_expansion: false, at: at.clone() },
+                files,
+            );
+        }
     }
 
     /// Adds a command to the script, and returns its index.
-    pub fn record(
-        &mut self,
-        words: Vec<Word>,
-        wrappers: Vec<Word>,
-        redirections: Vec<Redirection>,
-        at: Range<usize>,
-    ) -> usize {
-        let [stdout, stderr] = self.process.sinks.clone();
+    fn record(&mut self, command: Expanded, redirections: Vec<Redirection>) -> usize {
+        let Expanded { words, wrappers, wrapping, has_empty_expansion, at } = command;
+
+        // Whoever reads the script spells each word at least once.
+        let sizes =
+            words.iter().chain(&wrappers).map(|word| word.size().min(crate::limits::WORD_BYTES));
+        self.spend_on_bytes(64 + sizes.sum::<usize>() / 4);
+
+        let state = &self.path.state;
         let command = Command {
             words,
             wrappers,
             redirections,
-            stdout,
-            stderr,
+            stdout: state.descriptors[1].sink.clone(),
             directory: self.directory(at.start),
             certainty: self.certainty(),
-            stops_on_failure: self.process.exits_on_error && !self.process.is_tested,
-            is_strict: self.process.exits_on_error,
+            blocked_by: if let Reach::Blocked(blocker) = &self.path.reach {
+                Some(blocker.clone())
+            } else {
+                None
+            },
+            bypass: self.bypass(),
+            is_background: self.context.is_background || wrapping.detaches,
+            may_be_ended: self.context.may_be_ended || wrapping.may_end,
+            holds_output: self.context.is_held || state.holds_output(),
+            stops_on_failure: self.stops_on_failure(),
+            is_strict: state.options.errexit == Some(true) && !self.context.is_list_tested,
             is_followed: false,
-            has_empty_expansion: false,
+            has_empty_expansion,
             at,
             scope: self.scope,
         };
@@ -98,71 +172,176 @@ impl Reader<'_> {
         self.script.commands.len() - 1
     }
 
-    /// Returns whether the command succeeds.
-    fn execute(&mut self, words: &[Word], index: usize) -> Option<bool> {
-        let (first, arguments) = words.split_first()?;
+    fn execute(&mut self, command: Expanded, files: Vec<Redirection>) -> Outcome {
+        let (words, wrapping) = (command.words.clone(), command.wrapping);
+        let index = self.record(command, files);
+        if wrapping.is_exec {
+            self.lose_traps(LostTrap::Exec);
+        }
+
+        let mut outcome = self.perform(&words, wrapping, index);
+        if self.context.is_tested {
+            outcome.implies =
+                [false, true].map(|succeeded| vec![Guard { command: index, succeeded }]);
+        }
+        outcome
+    }
+
+    fn perform(&mut self, words: &[Word], wrapping: Wrapping, index: usize) -> Outcome {
+        let at = self.script.commands[index].at.clone();
+        let Some((first, arguments)) = words.split_first() else {
+            return self.answer(Answer::Unknown, &at);
+        };
+
         if (self.assumptions.succeeds)(words) {
-            return Some(true);
+            self.note_passed(index);
+            return self.answer(Answer::Assumed, &at);
+        }
+        if first.may_be_any_command() && !wrapping.is_external {
+            return self.run_anything(&at);
         }
 
         let program = first.program();
-        if let Some(succeeds) = self.builtin(&program, arguments, index) {
-            return succeeds;
+        if !wrapping.is_external
+            && let Some(outcome) = self.builtin(&program, arguments, index)
+        {
+            return outcome;
         }
-        if let Some(succeeds) = self.nested(&program, words, index) {
-            return succeeds;
+        if let Some(outcome) = self.nested(&program, words, wrapping, index) {
+            return outcome;
         }
 
-        let is_shown = matches!(self.process.sinks[0], Sink::Inherited);
-        match self.output(&program, arguments, first.at.start) {
-            Some(text) => self.print(&text),
-            None if is_shown && program == "printf" => {}
-            None => {
-                self.print(&[Byte::unknown(first.at.start)]);
-                arguments.iter().for_each(|argument| self.hand_over(&argument.bytes));
-            }
+        // What only the running script knows may be the name of a builtin, or of a function.
+        if let [Byte { kind: Kind::Unknown, .. }] = &first.bytes[..]
+            && !wrapping.is_external
+        {
+            self.may_exit();
         }
-        succeeds(&program, arguments, &self.assumptions)
+
+        self.follow_output(&program, arguments, at.start);
+        self.follow_files(&program, arguments);
+        if self.path.state.input.is_some() && is_listed(CONSUMING, &program) {
+            self.state().input = None;
+        }
+        self.follow_lifetime(index);
+
+        let answer = self.answer_of(&program, arguments);
+        self.answer(
+            if wrapping.may_end && answer != Answer::No { Answer::Unknown } else { answer },
+            &at,
+        )
+    }
+
+    fn follow_lifetime(&mut self, index: usize) {
+        let command = &self.script.commands[index];
+        let at = command.at.clone();
+
+        if (self.assumptions.stops_others)(command) {
+            self.has_stopping_job |= command.is_background && !self.path.is_blocked();
+            self.state().endless_jobs.clear();
+            self.leave_loops(Jump::Exit(true), usize::MAX);
+        } else if !command.may_be_ended
+            && !self.has_stopping_job
+            && command.is_background == self.context.is_background
+            && let Some(cause) = (self.assumptions.stays)(command)
+        {
+            self.stay(cause, &at);
+        }
+    }
+
+    fn answer_of(&self, program: &str, arguments: &[Word]) -> Answer {
+        match program {
+            "true" => Answer::Yes,
+            "false" => Answer::No,
+            "[" | "[[" | "test" => self.test(program, arguments).into(),
+            "command" | "which" | "type" | "hash"
+                if arguments.last().is_some_and(|name| {
+                    self.assumptions.programs.iter().any(|known| name.is(known))
+                }) =>
+            {
+                Answer::Assumed
+            }
+            // Without `-p`, its failure is how scripts find a lock taken.
+            "mkdir" if !arguments.iter().any(|word| word.is("-p")) => Answer::Unknown,
+            _ => self.usual_answer(program),
+        }
+    }
+
+    pub fn usual_answer(&self, program: &str) -> Answer {
+        let is_usual = is_listed(USUALLY_SUCCEEDING, program) && !self.context.is_handled;
+        match program {
+            _ if is_usual || is_listed(SUCCEEDING, program) => Answer::Assumed,
+            _ if is_listed(QUESTIONS, program) => Answer::Open,
+            _ => Answer::Unknown,
+        }
+    }
+
+    /// Whether the last of the commands from this index on is one whose failure is an answer.
+    pub fn is_question(&self, first: usize) -> bool {
+        let is_heeded = self.path.state.options.errexit != Some(false) && !self.context.is_tested;
+        let last = self.script.commands[first..].last().filter(|_| is_heeded);
+        last.is_some_and(|command| is_listed(QUESTIONS, &command.program()))
+    }
+
+    fn note_passed(&mut self, index: usize) {
+        self.spend(self.path.state.passed.len() / 32);
+        let key = passing_key(&self.script.commands[index]);
+        Rc::make_mut(&mut self.state().passed).push(key.into());
     }
 
     /// Without `arguments`, they are unknown.
-    pub fn call_function(&mut self, name: &str, arguments: Option<Rc<[Word]>>) -> Status {
-        let Some(body) = self.functions.get(name).cloned() else { return Status::unknown() };
-        self.called.insert(name.into());
-
-        // A function that calls itself is read once more, with unknown arguments.
+    /// <https://www.gnu.org/software/bash/manual/html_node/Shell-Functions.html>
+    pub fn call(
+        &mut self,
+        name: &Rc<str>,
+        body: &Statement,
+        arguments: Option<Rc<[Word]>>,
+    ) -> Outcome {
+        // A function that calls itself is read once more, with unknown arguments and variables.
         let arguments = match self.running.iter().filter(|running| *running == name).count() {
             0 => arguments,
             1 => None,
-            _ => return Status::unknown(),
+            _ => return self.run_anything(&(0..0)),
         };
+        let outer = std::mem::replace(&mut self.state().arguments, arguments);
 
-        let outer_arguments = std::mem::replace(&mut self.process.arguments, arguments);
-        let branches = std::mem::replace(&mut self.process.branches_at_call, self.branches.len());
-        let hidden = self.process.hidden.len();
-        self.running.push(name.into());
-
-        let status = self.returning(Construct::Function, |reader| reader.run(&body));
-
+        self.running.push(name.clone());
+        let context = Context { loops: 0, may_exec: false, ..self.context };
+        let outcome = self.with_locals(|reader| {
+            let run = |reader: &mut Self| {
+                reader.returning(Construct::Function, context, |reader| reader.run(body))
+            };
+            reader.undoing(run, |state| state.arguments = outer.clone())
+        });
         self.running.pop();
-        self.unhide(hidden);
-        self.process.arguments = outer_arguments;
-        self.process.branches_at_call = branches;
-        status
+        outcome
     }
 
     /// Runs something that a `return` ends.
-    pub fn returning(&mut self, it: Construct, run: impl FnOnce(&mut Self) -> Status) -> Status {
-        let before = self.process.goes_on[Jump::Return as usize];
-        let returns = self.returns;
+    pub fn returning(
+        &mut self,
+        construct: Construct,
+        context: Context,
+        run: impl FnOnce(&mut Self) -> Outcome,
+    ) -> Outcome {
+        let return_is_fatal = self.is_failure_fatal();
+        let context = Context { return_is_fatal, is_in_function: true, is_last: true, ..context };
 
-        let status = self.within(it, run);
-
-        self.process.goes_on[Jump::Return as usize] = before;
-        if std::mem::replace(&mut self.returns, returns) > returns {
-            Status::unknown()
-        } else {
-            status
-        }
+        self.catching(|reader| {
+            let mut outcome = reader.with(context, |reader| reader.within(construct, run));
+            if let Some(returned) = reader.catch(Jump::Return(true)) {
+                reader.join(returned);
+                outcome.implies = Default::default();
+            }
+            if let Some(returned) = reader.catch(Jump::Return(false)) {
+                outcome = reader.joined(outcome.failure, returned).into();
+            }
+            outcome
+        })
     }
+}
+
+/// Equal for commands that do the same.
+pub fn passing_key(command: &Command) -> String {
+    command.arguments().iter().map(Word::short_text).collect::<Vec<_>>().join(" ")
 }

@@ -1,24 +1,37 @@
-//! The expansion of written words into a command's fields.
+//! The expansion of written words into a command's fields:
+//! <https://www.gnu.org/software/bash/manual/html_node/Shell-Expansions.html>.
 
 use std::ops::Range;
 
+use super::Word;
 use super::pattern::{is_empty, replace, trim};
 use super::reader::Reader;
-use super::source::{Byte, Kind, made_up};
-use super::syntax::{Expansion, Operation, Part, Statement, Subscript, Written};
-use super::variables::Element;
-use super::{Construct, Word};
+use super::source::{Byte, Kind, made_up, with_patterns};
+use super::syntax::{Arithmetic, Expansion, Operation, Part, Subscript, Written};
+use crate::limits;
 
-/// The fields of one word, while it is being expanded.
+/// What a word is expanded for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mode {
+    Fields,
+    /// One field, as in an assignment.
+    Text,
+    /// One field, in which the wildcards of values outside quotes count.
+    Pattern,
+}
+
+/// The fields of one word, while it is being expanded. Each comes with whether it is surely one.
 #[derive(Default)]
 struct Fields {
-    closed: Vec<Vec<Byte>>,
-    open: Option<Vec<Byte>>,
+    closed: Vec<(Vec<Byte>, bool)>,
+    open: Option<(Vec<Byte>, bool)>,
 }
 
 impl Fields {
-    fn add(&mut self, bytes: &[Byte]) {
-        self.open.get_or_insert_default().extend(bytes);
+    fn add(&mut self, bytes: &[Byte], is_one_field: bool) {
+        let (field, is_one) = self.open.get_or_insert((Vec::new(), true));
+        field.extend(bytes);
+        *is_one &= is_one_field;
     }
 
     fn close(&mut self) {
@@ -30,193 +43,316 @@ impl Fields {
         let mut follows_blank = false;
         for byte in bytes {
             if !separators.iter().any(|separator| byte.is(*separator)) {
-                self.add(&[*byte]);
+                self.add(&[*byte], stays_in_its_field(*byte));
                 follows_blank = false;
             } else if byte.value.is_ascii_whitespace() {
                 follows_blank |= self.open.is_some();
                 self.close();
             } else if !std::mem::take(&mut follows_blank) {
-                self.add(&[]);
+                self.add(&[], true);
                 self.close();
             }
         }
     }
 
-    fn finish(mut self) -> Vec<Vec<Byte>> {
+    fn finish(mut self) -> impl Iterator<Item = (Vec<Byte>, bool)> {
         self.close();
-        self.closed
+        self.closed.into_iter()
     }
+}
+
+/// Outside quotes, what is unknown may be any number of fields. We take the home folder to be one.
+fn stays_in_its_field(byte: Byte) -> bool {
+    byte.is_known()
+        || matches!(byte.kind, Kind::Encoded | Kind::Failure)
+        || b"~!".contains(&byte.value)
 }
 
 /// Splits a text as the shell does at the characters of `IFS`.
 pub fn split(bytes: &[Byte], separators: &[u8]) -> Vec<Vec<Byte>> {
     let mut fields = Fields::default();
     fields.add_split(bytes, separators);
-    fields.finish()
+    fields.finish().map(|(field, _)| field).collect()
 }
 
 impl Reader<'_> {
     /// The value of a word where the shell does not split it.
     pub fn unsplit(&mut self, word: &Written) -> Vec<Byte> {
+        self.joined_fields(word, Mode::Text)
+    }
+
+    pub fn one_field(&mut self, word: &Written) -> Word {
+        match &word.parts[..] {
+            [Part::Text { bytes, .. }] => Word::new(bytes.clone(), word.at.clone()),
+            _ => Word::new(self.unsplit(word), word.at.clone()),
+        }
+    }
+
+    pub fn pattern(&mut self, word: &Written) -> Vec<Byte> {
+        self.joined_fields(word, Mode::Pattern)
+    }
+
+    fn joined_fields(&mut self, word: &Written, mode: Mode) -> Vec<Byte> {
         let mut fields = Fields::default();
-        self.expand(word, false, &mut fields);
-        fields.finish().join(&Byte::plain(b' ', word.at.start))
+        self.expand(&word.parts, &word.at, mode, &mut fields);
+
+        let mut all = fields.finish().map(|(field, _)| field);
+        let mut text = all.next().unwrap_or_default();
+        all.for_each(|field| text.extend([Byte::plain(b' ', word.at.start)].iter().chain(&field)));
+        text
     }
 
     pub fn fields(&mut self, words: &[Written]) -> Vec<Word> {
         let mut all = Vec::with_capacity(words.len());
-        for word in words {
-            let mut fields = Fields::default();
-            self.expand(word, true, &mut fields);
-            all.extend(fields.finish().into_iter().map(|bytes| Word::new(bytes, word.at.clone())));
-        }
-        self.spend(all.len());
+        words.iter().for_each(|word| self.add_fields(word, &mut all));
         all
     }
 
-    fn expand(&mut self, word: &Written, splits: bool, fields: &mut Fields) {
-        let unknown = [Byte::unknown(word.at.start)];
-        for part in &word.parts {
+    pub fn add_fields(&mut self, word: &Written, all: &mut Vec<Word>) {
+        if let [Part::Text { bytes, is_quoted }] = &word.parts[..] {
+            self.spend(1 + bytes.len() / 64);
+            let is_one_field = *is_quoted || is_one_written_field(bytes);
+            return all.push(Word { is_one_field, ..Word::new(bytes.clone(), word.at.clone()) });
+        }
+
+        let mut fields = Fields::default();
+        self.expand(&word.parts, &word.at, Mode::Fields, &mut fields);
+        for (bytes, is_one_field) in fields.finish() {
+            self.spend(1);
+            all.push(Word { is_one_field, ..Word::new(bytes, word.at.clone()) });
+        }
+    }
+
+    fn expand(&mut self, parts: &[Part], at: &Range<usize>, mode: Mode, fields: &mut Fields) {
+        let unknown = [Byte::unknown(at.start)];
+        for part in parts {
             match part {
-                _ if self.steps_left == 0 => return fields.add(&unknown),
-                Part::Text(text) => {
-                    self.spend_on_bytes(text.len());
-                    fields.add(text);
+                _ if !self.spend(1) => return fields.add(&unknown, false),
+                Part::Text { bytes, is_quoted } => {
+                    self.spend_on_bytes(bytes.len());
+                    fields.add(bytes, *is_quoted || is_one_written_field(bytes));
                 }
-                Part::Variable(expansion) => self.variable(expansion, &word.at, splits, fields),
+                Part::Variable(expansion) => self.variable(expansion, at, mode, fields),
                 Part::Output { statement, is_quoted } => {
-                    let mut output = self.output_of(statement);
+                    let mut output = self.substitute(statement);
                     while output.pop_if(|last| last.is(b'\n')).is_some() {}
-                    self.add(&output, splits && !is_quoted, fields);
+                    self.add(&output, mode, *is_quoted, fields);
                 }
-                Part::Process(statement) => {
-                    let output = self.output_of(statement);
-                    self.add_pipe_file(&unknown, output);
-                    fields.add(&unknown);
+                Part::Process { statement, is_input } => {
+                    fields.add(&self.substitute_process(statement, *is_input, at), true);
                 }
-                Part::Assigns(names) => {
-                    names.iter().for_each(|name| self.forget(name, word.at.start));
-                    fields.add(&unknown);
+                Part::Arithmetic(arithmetic) => {
+                    self.arithmetic(arithmetic);
+                    fields.add(&unknown, true);
                 }
-                Part::Unknown => fields.add(&unknown),
+                Part::Unknown { is_quoted } => fields.add(&unknown, *is_quoted),
             }
         }
     }
 
-    fn output_of(&mut self, statement: &Statement) -> Vec<Byte> {
-        self.capture(Construct::Substitution, |reader| reader.run(statement))
+    pub fn arithmetic(&mut self, arithmetic: &Arithmetic) {
+        stacker::maybe_grow(256 << 10, 1 << 20, || self.fields(&arithmetic.words));
+        for name in &arithmetic.assigns {
+            if self.spend(1) {
+                self.forget(name);
+            }
+        }
     }
 
-    fn add(&mut self, value: &[Byte], splits: bool, fields: &mut Fields) {
-        if !splits {
-            return fields.add(value);
+    /// Adds the value of an expansion.
+    fn add(&mut self, value: &[Byte], mode: Mode, is_quoted: bool, fields: &mut Fields) {
+        if !self.spend_on_bytes(value.len()) {
+            return;
         }
+        if is_quoted || mode == Mode::Text {
+            // A wildcard in a value stands for whichever name it has matched.
+            return match value
+                .iter()
+                .find(|byte| mode == Mode::Pattern && byte.kind == Kind::Pattern)
+            {
+                Some(wildcard) => fields.add(&[Byte::unknown(wildcard.at as usize)], true),
+                None => fields.add(value, true),
+            };
+        }
+
+        let marked = with_patterns(value, false);
         match (self.separators(), value.first()) {
-            (Some(separators), _) => fields.add_split(value, &separators),
-            (None, Some(first)) => fields.add(&[Byte::unknown(first.at as usize)]),
+            _ if mode == Mode::Pattern => fields.add(&marked, true),
+            (Some(separators), _) => fields.add_split(&marked, &separators),
+            (None, Some(first)) => fields.add(&[Byte::unknown(first.at as usize)], false),
             (None, None) => {}
         }
     }
 
-    fn variable(&mut self, it: &Expansion, at: &Range<usize>, splits: bool, fields: &mut Fields) {
-        let unknown = || -> Element { [Byte::unknown(at.start)].into() };
-        let splits_here = splits && !it.is_quoted;
+    fn variable(
+        &mut self,
+        expansion: &Expansion,
+        at: &Range<usize>,
+        mode: Mode,
+        fields: &mut Fields,
+    ) {
+        let Expansion { name, subscript, operation, is_quoted } = expansion;
+        let unknown = || vec![Word::unknown(at.clone())];
 
-        let mut values = self.elements(&it.name, at.start);
-        if let Subscript::One(index) = it.subscript {
-            let is_placed = values.iter().take(index).all(|value| is_empty(value).is_some());
-            values = if is_placed {
-                Vec::from_iter(values.get(index).cloned())
-            } else {
-                vec![unknown()]
-            };
+        let mut values = self.elements(name, at.start);
+        if let Subscript::One(index) = *subscript {
+            let is_placed = values.iter().take(index).all(|value| value.is_one_field);
+            values = if is_placed { Vec::from_iter(values.get(index).cloned()) } else { unknown() };
         }
 
-        let values = match &it.operation {
+        let values = match operation {
             Operation::None => Some(values),
-            Operation::Length => length(&values, it.subscript, at.start).map(|it| vec![it]),
-            Operation::Default { word, has_colon } => match is_set(&values, *has_colon) {
+            Operation::Length => length(&values, *subscript, at).map(|length| vec![length]),
+            Operation::Default { word, has_colon, assigns } => match is_set(&values, *has_colon) {
                 Some(true) => Some(values),
-                Some(false) => return self.operand(word, it.is_quoted, splits, fields),
-                None => None,
+                Some(false) if *assigns => {
+                    let value = vec![self.one_field(word)];
+                    self.assign(name, value.clone());
+                    Some(value)
+                }
+                Some(false) => return self.operand(word, *is_quoted, mode, fields),
+                None => {
+                    self.perhaps_expand(word);
+                    if *assigns {
+                        self.forget(name);
+                    }
+                    None
+                }
             },
             Operation::Alternative { word, has_colon } => match is_set(&values, *has_colon) {
-                Some(true) => return self.operand(word, it.is_quoted, splits, fields),
+                Some(true) => return self.operand(word, *is_quoted, mode, fields),
                 Some(false) => Some(Vec::new()),
-                None => None,
+                None => {
+                    self.perhaps_expand(word);
+                    None
+                }
             },
             Operation::Trim { pattern, is_suffix, is_longest } => {
-                let pattern = self.unsplit(pattern);
-                self.edit(&values, |value| trim(value, &pattern, *is_suffix, *is_longest))
+                let pattern = self.pattern(pattern);
+                let is_literal = pattern.iter().all(|byte| byte.is_known());
+                let cost = |length: usize| {
+                    if is_literal { length } else { length * length * pattern.len() / 32 }
+                };
+                self.edit(&values, cost, |value| trim(value, &pattern, *is_suffix, *is_longest))
             }
-            Operation::Replace { pattern, with, mode } => {
-                let (pattern, with) = (self.unsplit(pattern), self.unsplit(with));
-                self.edit(&values, |value| replace(value, &pattern, &with, *mode))
+            Operation::Replace { pattern, with, place } => {
+                let (pattern, with) = (self.pattern(pattern), self.unsplit(with));
+                let is_literal = pattern.iter().all(|byte| byte.is_known());
+                let tries = |length: usize| if is_literal { 1 } else { length };
+                let cost =
+                    |length: usize| length * (pattern.len() * tries(length) / 4 + with.len() + 1);
+                self.edit(&values, cost, |value| replace(value, &pattern, &with, *place))
             }
         };
-        let values = values.unwrap_or_else(|| vec![unknown()]);
+        self.add_elements(&values.unwrap_or_else(unknown), expansion, at, mode, fields);
+    }
 
-        if it.subscript != Subscript::Each && !splits_here {
-            let separator = self.separators().map_or(Some(Byte::unknown(at.start)), |all| {
-                all.first().map(|first| Byte::plain(*first, at.start))
-            });
-            return fields.add(&values.join(separator.as_slice()));
+    fn add_elements(
+        &mut self,
+        values: &[Word],
+        of: &Expansion,
+        at: &Range<usize>,
+        mode: Mode,
+        fields: &mut Fields,
+    ) {
+        let are_fields = of.subscript == Subscript::Each || (mode == Mode::Fields && !of.is_quoted);
+        if !are_fields {
+            fields.add(&[], true);
         }
+
         for (index, value) in values.iter().enumerate() {
-            if index > 0 {
+            if index > 0 && are_fields {
                 fields.close();
+            } else if index > 0 {
+                let first = self
+                    .separators()
+                    .map(|all| all.first().map(|first| Byte::plain(*first, at.start)));
+                fields.add(first.unwrap_or(Some(Byte::unknown(at.start))).as_slice(), true);
             }
-            self.add(value, splits_here, fields);
+
+            self.add(&value.bytes, mode, of.is_quoted, fields);
+
+            // A variable of the environment may be unset, and then has no element.
+            let is_inherited =
+                values.len() == 1 && !of.name.starts_with('@') && is_empty(&value.bytes).is_none();
+            if (!value.is_one_field || is_inherited) && of.subscript == Subscript::Each {
+                fields.add(&[], false);
+            }
         }
     }
 
     /// The word of `${name:-word}` or `${name:+word}`.
-    fn operand(&mut self, word: &Written, is_quoted: bool, splits: bool, fields: &mut Fields) {
-        match &word.parts[..] {
-            [] if is_quoted => fields.add(&[]),
-            [Part::Text(text)] => self.add(text, splits && !is_quoted, fields),
-            _ => stacker::maybe_grow(256 << 10, 1 << 20, || self.expand(word, splits, fields)),
+    fn operand(&mut self, word: &Written, is_quoted: bool, mode: Mode, fields: &mut Fields) {
+        if is_quoted {
+            fields.add(&[], true);
+        }
+        for part in &word.parts {
+            match part {
+                Part::Text { bytes, is_quoted: false } => self.add(bytes, mode, is_quoted, fields),
+                _ => stacker::maybe_grow(256 << 10, 1 << 20, || {
+                    self.expand(std::slice::from_ref(part), &word.at, mode, fields);
+                }),
+            }
         }
     }
 
-    /// Changes each value. `None` if one of the results is not known.
+    /// Runs the substitutions of a word that the shell may or may not expand.
+    fn perhaps_expand(&mut self, word: &Written) {
+        if !word.is_literal() {
+            let skipping = self.split(None);
+            stacker::maybe_grow(256 << 10, 1 << 20, || self.unsplit(word));
+            self.join(skipping);
+        }
+    }
+
+    /// Changes each value. `None` if one of the results is not known, or costs too much.
     fn edit(
         &mut self,
-        values: &[Element],
+        values: &[Word],
+        cost: impl Fn(usize) -> usize,
         change: impl Fn(&[Byte]) -> Option<Vec<Byte>>,
-    ) -> Option<Vec<Element>> {
+    ) -> Option<Vec<Word>> {
         let mut changed = Vec::new();
         for value in values {
-            // A search may try each stretch of the value.
-            if !self.spend(1 + value.len()) {
+            if value.size() > limits::WORD_BYTES || !self.spend_on_bytes(cost(value.size())) {
                 return None;
             }
-            let new = change(value)?;
-            self.spend_on_bytes(new.len());
-            changed.push(new.into());
+            changed.push(Word { bytes: change(&value.bytes)?.into(), ..value.clone() });
         }
         Some(changed)
     }
 }
 
+/// Unknown text of the template is taken to be a part of the word that it stands in.
+fn is_one_written_field(bytes: &[Byte]) -> bool {
+    let is_hole = !bytes.is_empty() && bytes.iter().all(|byte| byte.is_hole());
+    !is_hole && bytes.iter().all(|byte| byte.kind != Kind::Pattern)
+}
+
 /// With a colon, an empty value counts as none.
-fn is_set(values: &[Element], has_colon: bool) -> Option<bool> {
+fn is_set(values: &[Word], has_colon: bool) -> Option<bool> {
     match values {
         [] => Some(false),
-        [only] => is_empty(only).map(|is_empty| !(is_empty && has_colon)),
-        _ => Some(true),
+        [only] => is_empty(&only.bytes).map(|is_empty| !(is_empty && has_colon)),
+        _ => values.iter().any(|value| is_empty(&value.bytes) == Some(false)).then_some(true),
     }
 }
 
-fn length(values: &[Element], subscript: Subscript, at: usize) -> Option<Element> {
-    let bytes = values.concat();
+fn length(values: &[Word], subscript: Subscript, at: &Range<usize>) -> Option<Word> {
+    let is_counted = |value: &Word| {
+        value.size() <= limits::WORD_BYTES
+            && value.bytes.iter().all(|byte| byte.is_known() && byte.value.is_ascii())
+    };
     let count = match subscript {
-        Subscript::One(_) if bytes.iter().all(|it| it.is_known() && it.value.is_ascii()) => {
-            bytes.len()
-        }
+        Subscript::One(_) if values.iter().all(is_counted) => values.iter().map(Word::size).sum(),
         Subscript::One(_) => return None,
-        _ if values.iter().all(|value| is_empty(value).is_some()) => values.len(),
+        // A variable of the environment may be unset.
+        _ if values.iter().all(|value| value.is_one_field)
+            && (values.len() != 1 || is_empty(&values[0].bytes).is_some()) =>
+        {
+            values.len()
+        }
         _ => return None,
     };
-    Some(made_up(&count.to_string(), Kind::Plain, at).into())
+    Some(Word::new(made_up(&count.to_string(), Kind::Plain, at.start), at.clone()))
 }

@@ -3,32 +3,60 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
+use super::flags::is_listed;
+use super::programs::{SETTING_PRINTERS, SILENT};
 use super::reader::Reader;
 use super::source::{Byte, Kind, made_up, spell, with_escapes};
-use super::{Access, Word};
+use super::{Access, Dialect, Sink, Word};
 
 impl Reader<'_> {
+    /// Prints what a program prints.
+    pub fn follow_output(&mut self, program: &str, arguments: &[Word], at: usize) {
+        let output = &self.path.state.descriptors[1];
+        let is_shown = matches!(output.sink, Sink::Inherited);
+        let is_unseen = output.file.is_none() && (is_shown || !self.is_of_interest);
+        if is_listed(SILENT, program) || (is_unseen && is_listed("echo printf", program)) {
+            return;
+        }
+
+        if !self.spend_on_bytes(arguments.iter().map(Word::size).sum()) {
+            return;
+        }
+        if let Some(text) = self.output(program, arguments, at) {
+            return self.print(&text);
+        }
+        self.print(&[Byte::unknown(at)]);
+        arguments.iter().for_each(|argument| self.hand_over(&argument.bytes));
+    }
+
     /// `None` for another program, or a use that we do not follow. `at` is where the command is.
-    pub fn output(&mut self, program: &str, arguments: &[Word], at: usize) -> Option<Vec<Byte>> {
+    fn output(&mut self, program: &str, arguments: &[Word], at: usize) -> Option<Vec<Byte>> {
         let line_break = Byte::plain(b'\n', at);
         let (flags, operands): (Vec<&Word>, Vec<&Word>) =
             arguments.iter().partition(|word| word.starts_with("-"));
 
         match (program, &flags[..], &operands[..]) {
-            ("echo", ..) => Some(echo(arguments, at)),
+            ("echo", ..) => Some(echo(arguments, self.context.dialect, at)),
+            _ if is_listed(SETTING_PRINTERS, program) => {
+                Some([&made_up("PATH=", Kind::Plain, at)[..], &[Byte::unknown(at)]].concat())
+            }
             ("printf", ..) => self.printf(arguments),
             ("cat", [], []) => self.take_input(),
             ("cat", [], [name]) => self.file(name),
             ("tee", ..) => {
                 let text = self.take_input()?;
-                let access = if flags.is_empty() { Access::Write } else { Access::Append };
+                let access = if !flags.iter().any(|flag| flag.is("-a") || flag.is("--append")) {
+                    Access::Write
+                } else {
+                    Access::Append
+                };
                 for name in operands {
-                    let sink = self.open_for_writing(name, access, false);
-                    self.write(&sink, &text);
+                    let file = self.open_for_writing(name, access);
+                    self.write(&file, &text);
                 }
                 Some(text)
             }
-            ("base64", [flag], []) if ["-d", "-D", "--decode"].iter().any(|it| flag.is(it)) => {
+            ("base64", [flag], []) if ["-d", "-D", "--decode"].iter().any(|name| flag.is(name)) => {
                 let text = self.take_input()?;
                 Some(self.decode(&text).unwrap_or_else(|| vec![Byte::unknown(at)]))
             }
@@ -52,9 +80,17 @@ impl Reader<'_> {
                 }
                 Some([name, &[line_break]].concat())
             }
-            ("pwd", [], []) => {
-                Some([&self.elements("PWD", at).concat(), &[line_break][..]].concat())
+            ("dirname", [], [path]) if !path.bytes.last()?.is(b'/') => {
+                let slash = path.bytes.iter().rposition(|byte| byte.is(b'/'))?;
+                let is_named = path.bytes[slash..].iter().all(|byte| byte.is_known());
+                is_named.then(|| [&path.bytes[..slash.max(1)], &[line_break]].concat())
             }
+            ("realpath", _, [path])
+                if path.starts_with("/") || path.bytes.first()?.value == b'~' =>
+            {
+                Some([&path.bytes[..], &[line_break]].concat())
+            }
+            ("pwd", [], []) => Some([&self.scalar("PWD", at)[..], &[line_break]].concat()),
             _ => None,
         }
     }
@@ -79,10 +115,9 @@ impl Reader<'_> {
                 }
                 match rest.next()?.value {
                     b'%' => text.push(byte),
-                    b's' => text.extend(values.next().iter().flat_map(|it| it.bytes.iter())),
-                    b'b' => {
-                        text.extend(values.next().iter().flat_map(|it| with_escapes(&it.bytes)))
-                    }
+                    b's' => text.extend(values.next().iter().flat_map(|value| value.bytes.iter())),
+                    b'b' => text
+                        .extend(values.next().iter().flat_map(|value| with_escapes(&value.bytes))),
                     _ => return None,
                 }
             }
@@ -115,13 +150,15 @@ impl Reader<'_> {
     }
 }
 
-fn echo(arguments: &[Word], at: usize) -> Vec<Byte> {
-    let is_flag = |word: &&Word| ["-n", "-e", "-E", "-ne", "-en"].iter().any(|flag| word.is(flag));
+/// dash's `echo` always reads escapes, and has no flag to say so.
+fn echo(arguments: &[Word], dialect: Dialect, at: usize) -> Vec<Byte> {
+    let flags = if dialect == Dialect::Dash { "-n" } else { "-n -e -E -ne -en" };
+    let is_flag = |word: &&Word| word.size() <= 3 && is_listed(flags, &word.text());
     let (flags, words) = arguments.split_at(arguments.iter().take_while(is_flag).count());
     let has = |letter: u8| flags.iter().any(|flag| flag.bytes.iter().any(|byte| byte.is(letter)));
 
     let mut text = joined(words);
-    if has(b'e') {
+    if has(b'e') || dialect == Dialect::Dash {
         text = with_escapes(&text);
     }
     if !has(b'n') {

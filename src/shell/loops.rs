@@ -1,111 +1,187 @@
-//! Loops. One over known values is followed round by round. Any other is read twice at most: in
-//! the second round whatever the first assigned is unknown, so that it stands for all later ones.
+//! Loops. One over known values is followed round by round. Any other is followed for one round,
+//! and then with less and less known, until that round stands for all later ones.
 
 use std::ops::Range;
+use std::rc::Rc;
 
-use super::reader::{Jump, Reader};
+use super::flags::is_listed;
+use super::paths::{Answer, Jump, Outcome, Path};
+use super::reader::{Context, Reader};
 use super::syntax::{Statement, Written};
-use super::{Certainty, Construct, Loop, LoopKind, Word};
+use super::{Blocked, Cause, Construct, Guard, Loop, LoopKind, Word};
+
+/// Values can pass from variable to variable for this many rounds before all are forgotten.
+const MOST_WIDENINGS: usize = 3;
 
 impl Reader<'_> {
-    pub fn for_each(&mut self, at: &Range<usize>, name: &str, words: &[Written], body: &Statement) {
-        // Without `in`, it goes through the arguments.
-        let values = match &self.process.arguments {
-            _ if !words.is_empty() => self.fields(words),
-            Some(arguments) => arguments.to_vec(),
-            None => vec![Word::unknown(at.clone())],
+    pub fn for_each(
+        &mut self,
+        keyword: &Range<usize>,
+        name: &Rc<str>,
+        words: Option<&[Written]>,
+        body: &Statement,
+    ) -> Outcome {
+        let values = match (words, &self.path.state.arguments) {
+            (Some(words), _) => self.fields(words),
+            (None, Some(arguments)) => arguments.to_vec(),
+            (None, None) => vec![Word::unknown(keyword.clone())],
         };
 
-        self.in_loop(at, LoopKind::For, |reader| {
+        self.in_loop(keyword, LoopKind::For, |reader| {
+            reader.path.status = Some(true);
             if values.is_empty() {
-                reader.branch(Certainty::Possible, Vec::new(), |reader| {
-                    reader.forget(name, at.start);
-                    reader.round(body);
-                });
+                let rest = reader.leave(Blocked::Test, keyword);
+                reader.forget(name);
+                reader.round(Vec::new(), body);
+                reader.path = rest;
             }
+
             for value in &values {
-                reader.assign(name, vec![value.bytes.clone()], false);
-                if value.is_one_field() {
-                    reader.round(body);
+                let element = Word { is_one_field: true, ..value.clone() };
+                if value.is_one_field {
+                    reader.assign(name, vec![element]);
+                    reader.round(Vec::new(), body);
                     continue;
                 }
-                let assigned = reader.assignments;
-                reader.branch(Certainty::Conditional, Vec::new(), |reader| reader.round(body));
-                if reader.assignments > assigned {
-                    reader.branch(Certainty::Possible, Vec::new(), |reader| reader.round(body));
-                }
+
+                let end = reader.rounds(|reader| {
+                    let end = reader.split(None);
+                    reader.assign(name, vec![element.clone()]);
+                    reader.round(Vec::new(), body);
+                    end
+                });
+                let again = std::mem::replace(&mut reader.path, end);
+                reader.drop_path(again);
             }
-            false
-        });
+        })
     }
 
     /// `while`, `until` and `for ((...))`.
     pub fn repeat(
         &mut self,
-        at: &Range<usize>,
+        keyword: &Range<usize>,
         kind: LoopKind,
         test: &Statement,
         body: &Statement,
-    ) {
-        let goes_on = kind != LoopKind::Until;
-        let check = |reader: &mut Self| reader.tested(Construct::LoopCondition, |it| it.run(test));
-
-        self.in_loop(at, kind, |reader| {
-            // A loop that reads known lines has a round for each.
-            let mut status = loop {
-                let lines = reader.streams.lines_read;
-                let status = check(reader);
-                let has_read = reader.streams.lines_read > lines;
-                if !has_read || status.succeeds.is_none() || reader.steps_left == 0 {
-                    break status;
+    ) -> Outcome {
+        let scope = self.script.scopes.len();
+        self.in_loop(keyword, kind, |reader| {
+            let end = reader.rounds(|reader| {
+                let construct = if reader.context.is_later_round {
+                    Construct::Condition
+                } else {
+                    Construct::LoopCondition
+                };
+                let mut outcome = reader.with(reader.context.tested(true), |reader| {
+                    reader.within(construct, |reader| reader.run(test))
+                });
+                if kind == LoopKind::Until {
+                    outcome = reader.negate(outcome);
                 }
-                if status.succeeds != Some(goes_on) {
-                    return false;
-                }
-                reader.branch(Certainty::Sure, status.guards(goes_on), |it| it.round(body));
-            };
 
-            let assigned = reader.assignments;
-            let certainty = status.certainty_of(goes_on);
-            reader.within(Construct::Branch(status.guards(goes_on)), |reader| {
-                reader.apart(certainty, |reader| reader.round(body));
+                let [_, guards] = outcome.implies;
+                reader.round(guards, body);
+                Path { status: None, ..outcome.failure }
             });
 
-            if reader.assignments > assigned {
-                reader.branch(Certainty::Possible, Vec::new(), |reader| {
-                    status = reader.tested(Construct::Condition, |reader| reader.run(test));
-                    reader.round(body);
-                });
+            let is_endless = !end.is_live() && reader.path.is_live();
+            let Construct::Loop(found) = &mut reader.script.scopes[scope].construct else { return };
+            found.is_endless = is_endless;
+
+            if is_endless && !found.can_be_left {
+                reader.stay(Cause::Loop, keyword);
             }
-            status.succeeds == Some(goes_on)
-        });
+            let again = reader.leave(Blocked::Jump, keyword);
+            reader.drop_path(again);
+
+            // That `while sleep 1` may fail does not make what follows it possible.
+            if !is_endless {
+                reader.path = end;
+            }
+        })
     }
 
-    /// `run` returns whether the loop is endless.
-    fn in_loop(&mut self, at: &Range<usize>, kind: LoopKind, run: impl FnOnce(&mut Self) -> bool) {
-        let index = self.script.scopes.len();
-        let outer = self.process.goes_on[Jump::Break as usize];
+    /// `round` tests whether to go on, runs the body, and returns the path on which the loop is
+    /// over. Returns all those paths. The current one is then that which would go round again.
+    fn rounds(&mut self, mut round: impl FnMut(&mut Self) -> Path) -> Path {
+        let mut end = self.path.blocked(Blocked::Test, &(0..0));
+        let mut start = self.path.state.clone();
 
-        let new = Loop { kind, at: at.clone(), is_endless: false, can_be_left: false };
-        let is_endless = self.within(Construct::Loop(new), run);
+        // Each known line or argument that is used up has a round of its own.
+        loop {
+            let over = round(self);
+            let is_decided = over.is_blocked();
+            end = self.joined(over, end);
 
-        self.process.goes_on[Jump::Break as usize] = outer;
-        if let Construct::Loop(found) = &mut self.script.scopes[index].construct {
-            found.is_endless = is_endless;
+            let state = &self.path.state;
+            let has_read =
+                matches!((&state.input, &start.input), (Some(now), Some(then)) if now.1 > then.1);
+            let has_shifted = matches!((&state.arguments, &start.arguments), (Some(now), Some(then)) if now.len() < then.len());
+            if !is_decided || !(has_read || has_shifted) || self.path.is_blocked() {
+                break;
+            }
+            start = state.clone();
+        }
+
+        let mut widenings = 0;
+        while !self.path.is_blocked()
+            && self.spend(1 + start.size() / 4)
+            && !Rc::ptr_eq(&start, &self.path.state)
+            && Rc::make_mut(&mut start).join(&self.path.state)
+        {
+            self.path.state = start;
+            self.path.status = None;
+            widenings += 1;
+            if widenings == MOST_WIDENINGS {
+                self.forget_variables(&["HOME"]);
+            }
+            start = self.path.state.clone();
+
+            let context = Context { is_later_round: true, ..self.context };
+            let over = self
+                .with(context, |reader| reader.within(Construct::Branch(Vec::new()), &mut round));
+            end = self.joined(end, over);
+        }
+        end
+    }
+
+    fn round(&mut self, guards: Vec<Guard>, body: &Statement) {
+        let outcome = self.branch(guards, body);
+        self.join(outcome.failure);
+        if let Some(continued) = self.catch(Jump::Continue(self.context.loops)) {
+            self.join(continued);
         }
     }
 
-    fn round(&mut self, body: &Statement) {
-        let outer = self.process.goes_on[Jump::Continue as usize];
-        self.run(body);
-        self.process.goes_on[Jump::Continue as usize] = outer;
+    /// `run` leaves the path on which the loop has ended by itself as the current one.
+    fn in_loop(
+        &mut self,
+        keyword: &Range<usize>,
+        kind: LoopKind,
+        run: impl FnOnce(&mut Self),
+    ) -> Outcome {
+        let loops = self.context.loops + 1;
+        let context = Context { loops, is_handled: false, ..self.context.before_others() };
+        let new = Loop { kind, at: keyword.clone(), is_endless: false, can_be_left: false };
+
+        self.catching(|reader| {
+            reader.with(context, |reader| reader.within(Construct::Loop(new), run));
+            if let Some(broken) = reader.catch(Jump::Break(loops)) {
+                reader.join(broken);
+            }
+        });
+
+        // Its status is that of the last command in its body.
+        let answer = if self.path.status == Some(true) { Answer::Yes } else { Answer::Unknown };
+        self.answer(answer, keyword)
     }
 
     /// Notes that a jump leads out of the loops around it, of which it leaves `count` at most.
     pub fn leave_loops(&mut self, jump: Jump, mut count: usize) {
-        let mut next = self.scope;
+        let mut next = self.scope.filter(|_| !self.path.is_blocked());
         while let Some(index) = next
             && count > 0
+            && self.spend(1)
         {
             let scope = &mut self.script.scopes[index];
             match &mut scope.construct {
@@ -113,8 +189,14 @@ impl Reader<'_> {
                     found.can_be_left = true;
                     count -= 1;
                 }
-                Construct::Function if jump == Jump::Exit => {}
+                Construct::Function if matches!(jump, Jump::Exit(_)) => {}
                 Construct::Branch(_) | Construct::Condition | Construct::LoopCondition => {}
+                // `eval` and `source` run in the loop's own shell.
+                Construct::Shell { by }
+                    if is_listed("eval source .", &self.script.commands[*by].program()) => {}
+                // Under `set -e`, the failure of another process ends this one too.
+                Construct::Shell { .. } | Construct::Subshell | Construct::Stage { .. }
+                    if jump == Jump::Exit(false) && self.context.exit_is_fatal => {}
                 _ => return,
             }
             next = scope.parent;

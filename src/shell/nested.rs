@@ -1,19 +1,32 @@
-//! Text that is run as a script: the source itself, and what it gives to `eval`, to another shell,
-//! or to a program that may run it.
+//! Text that is run as a script: the source itself, and what it gives to `eval`, `source` or
+//! another shell.
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
+use super::builtins::{SET_VALUE_FLAGS, texts};
+use super::command::passing_key;
 use super::filters::joined;
-use super::reader::Reader;
-use super::source::{Byte, Kind, spell};
-use super::status::Status;
-use super::syntax::{Statement, parse};
-use super::{Certainty, Construct, Reason, Word, after_word};
+use super::flags::{Flags, is_listed};
+use super::paths::{Answer, Jump, Outcome};
+use super::programs::{SETTING_FILES, SHELL_STARTERS, TOOL_PROFILES, dialect_of};
+use super::reader::{Context, Reader};
+use super::source::{Byte, Kind, made_up};
+use super::state::{Options, Variable};
+use super::wrappers::Wrapping;
+use super::{Construct, Dialect, Reason, SyntaxError, Word, syntax};
 use crate::limits;
 
-const SHELLS: [&str; 7] = ["sh", "bash", "dash", "ash", "ksh", "zsh", "busybox"];
-/// Other programs that give the value of their `-c` to a shell.
-const SHELL_STARTERS: [&str; 4] = ["su", "runuser", "flock", "sg"];
+/// What a new shell is started with.
+struct Launch {
+    text: Vec<Byte>,
+    /// `None` if the text's first line says which.
+    dialect: Option<Dialect>,
+    /// The shell's own arguments, which start with its flags.
+    flags: Vec<String>,
+    arguments: Option<Rc<[Word]>>,
+}
 
 impl Reader<'_> {
     pub fn read_script(&mut self) {
@@ -22,257 +35,321 @@ impl Reader<'_> {
             return self.meet_limit();
         }
         let Some(script) = texts.first() else { return };
+        self.is_of_interest = texts.iter().any(|text| self.is_worth_reading(text));
+        self.script.dialect = interpreter(script).map_or(Dialect::Other, |(dialect, _)| dialect);
 
-        self.run_file(script);
-        self.process.goes_on.fill(Certainty::Sure);
-        self.read_idle_functions(&spell(script));
-        self.run_exit_traps();
-        self.hand_over_files();
+        let outcome = self.run_file(script);
+        let last_state = self.path.state.clone();
+        self.context.dialect = self.script.dialect;
+        let outcome = self.end_process(outcome);
+        self.join(outcome.failure);
 
-        // It may be decoded and run in a way that we do not follow.
-        for (index, text) in texts.iter().enumerate().skip(1) {
-            if !self.is_decoded[index] {
-                self.hand_over(text);
-                self.hand_over_files();
-            }
+        let is_whole = self.steps_left > 0;
+        if is_whole && !self.path.is_live() {
+            self.script.endless = self.stay.take();
         }
+        if let Some(stayed) = self.catch(Jump::Stay) {
+            self.join(stayed);
+        }
+
+        // No test passes a command by if an equal one runs in its place.
+        let passed: FxHashSet<&str> = self.path.state.passed.iter().map(|key| &**key).collect();
+        for command in &mut self.script.commands {
+            if command.bypass.is_some()
+                && !passed.is_empty()
+                && passed.contains(&*passing_key(command))
+            {
+                command.bypass = None;
+            }
+            command.blocked_by.take_if(|_| !is_whole);
+        }
+
+        self.read_what_was_not_run(last_state);
     }
 
-    /// A function that is named somewhere may be called in a way that we do not follow.
-    fn read_idle_functions(&mut self, text: &str) {
-        let mut idle: Vec<String> = self.functions.keys().cloned().collect();
-        idle.retain(|name| !name.is_empty() && !self.called.contains(name));
-        idle.sort();
-
-        for name in idle {
-            if !self.spend(self.process.traps.len() + text.len() / 256) {
-                return;
-            }
-            let is_trap = self.process.traps.iter().any(|(trap, _)| trap.text().contains(&name));
-            if !is_trap && after_word(text, &name).nth(1).is_some() {
-                self.possibly(Construct::Subshell, |reader| reader.call_function(&name, None));
-            }
+    /// Runs text in the current shell.
+    pub fn run_text(&mut self, text: &[Byte]) -> Outcome {
+        let at = Word::of(&text[..text.len().min(1)]).at;
+        if !text.is_empty() && text.iter().all(|byte| !byte.is_known() && !byte.is_hole()) {
+            return self.run_anything(&at);
         }
-    }
 
-    /// Runs text in the current shell, as `eval` does.
-    pub fn run_text(&mut self, text: &[Byte]) -> Status {
-        if text.iter().all(|byte| !byte.is_known() && byte.kind != Kind::Hole) {
-            return Status::unknown();
-        }
-        let Some(program) = self.parsed(text) else {
+        let is_affordable = self.spend(syntax::cost(text));
+        let parsed = if is_affordable { syntax::parse(text, self.context.dialect) } else { None };
+        let Some(parsed) = parsed else {
             self.meet_limit();
-            return Status::unknown();
+            return self.succeed();
         };
-        self.run(&program)
+
+        // In text that a script has put together, the dollars were meant for whoever it is for.
+        let is_written = self.is_written(text);
+        if is_written {
+            let dollars = &mut self.script.doubled_dollars;
+            dollars.extend(parsed.doubled_dollars);
+            dollars.sort_unstable();
+            dollars.dedup();
+        }
+        self.with(Context { is_written, ..self.context }, |reader| reader.run(&parsed.program))
     }
 
-    fn parsed(&mut self, text: &[Byte]) -> Option<Rc<Statement>> {
-        let known = self.session.parsed.borrow().get(text).cloned();
-        if known.is_some() {
-            self.spend_on_bytes(text.len());
-            return known;
-        }
+    /// Whether a text is one of the source's own, perhaps with a line break more or less.
+    fn is_written(&self, text: &[Byte]) -> bool {
+        let is_same =
+            |own: &Vec<Byte>| own.first() == text.first() && own.len().abs_diff(text.len()) <= 2;
+        self.source.texts().iter().any(is_same) && self.context.stored_length.is_none()
+    }
 
-        let program = Rc::new(parse(text, &mut self.steps_left)?);
-        self.session.parsed.borrow_mut().insert(text.into(), program.clone());
-        Some(program)
+    pub fn note_syntax_error(&mut self, error: &SyntaxError) {
+        if self.context.is_written && self.path.is_live() {
+            self.script.syntax_error.get_or_insert_with(|| error.clone());
+        }
     }
 
     /// Runs text as its first line says.
-    fn run_file(&mut self, text: &[Byte]) -> Status {
-        let start = text.iter().take_while(|byte| byte.value.is_ascii_whitespace()).count();
-        let line = text[start..].split(|byte| byte.is(b'\n')).next().unwrap_or_default();
-        let [hash, bang, interpreter @ ..] = line else { return self.run_text(text) };
-        if !hash.is(b'#') || !bang.is(b'!') {
-            return self.run_text(text);
-        }
-
-        let words: Vec<Word> = interpreter.split(|byte| byte.is(b' ')).map(Word::of).collect();
-        let Some(shell) = words.iter().position(|word| SHELLS.contains(&word.program().trim()))
-        else {
+    fn run_file(&mut self, text: &[Byte]) -> Outcome {
+        let Some((dialect, flags)) = interpreter(text) else {
             self.leave_unread(Reason::OtherLanguage, Word::of(text));
-            return Status::unknown();
+            return self.answer(Answer::Unknown, &(0..0));
         };
-        self.set(leading_flags(&words[shell + 1..]));
-        self.run_text(text)
+        self.set_options(&Flags::leading(&flags, SET_VALUE_FLAGS));
+        self.with(Context { dialect, ..self.context }, |reader| reader.run_text(text))
     }
 
-    /// Whether the command succeeds, or `None` if it runs no text that we have.
-    pub fn nested(&mut self, program: &str, words: &[Word], by: usize) -> Option<Option<bool>> {
-        let (first, arguments) = words.split_first()?;
-        let unread = self.script.unread.len();
-        let status = match program {
-            "eval" => self.within(Construct::Shell { by }, |it| it.run_text(&joined(arguments))),
-            "source" | "." => {
-                let text = self.file_to_run(arguments.first()?)?;
-                self.returning(Construct::Shell { by }, |reader| reader.run_text(&text))
-            }
-            _ if SHELLS.contains(&program) || SHELL_STARTERS.contains(&program) => {
-                let (text, given) = self.text_for_shell(program, arguments)?;
-                if self.skips(&text, arguments) {
-                    return None;
-                }
-                self.new_shell(by, given, |reader| {
-                    reader.set(leading_flags(arguments));
-                    reader.run_text(&text)
-                })
-            }
-            _ => {
-                // A bare name is looked up in `PATH`, and is no file of this folder.
-                if first.is_known() && !first.text().contains('/') {
-                    return None;
-                }
-                let text = self.file_to_run(first)?;
-                if self.skips(&text, arguments) {
-                    return None;
-                }
-                self.new_shell(by, Some(arguments), |reader| reader.run_file(&text))
-            }
+    pub fn eval(&mut self, arguments: &[Word], by: usize) -> Outcome {
+        self.spend_on_bytes(arguments.iter().map(Word::size).sum());
+        self.following(by, |reader| {
+            reader.within(Construct::Shell { by }, |reader| reader.run_text(&joined(arguments)))
+        })
+    }
+
+    pub fn source(&mut self, builtin: &str, arguments: &[Word], by: usize) -> Outcome {
+        let at = self.script.commands[by].at.clone();
+        let Some((name, given)) = arguments.split_first() else {
+            return self.answer(Answer::No, &at);
         };
+
+        let Some(text) = self.file_to_run(name) else {
+            let name = name.short_text();
+            let ends_in = |list: &str| list.split_ascii_whitespace().any(|end| name.ends_with(end));
+            if !ends_in(TOOL_PROFILES) && !ends_in(SETTING_FILES) {
+                return self.run_anything(&at);
+            }
+            if !ends_in(TOOL_PROFILES) {
+                self.forget_variables(&["HOME", "PWD", "IFS"]);
+            }
+            return self.answer(Answer::Unknown, &at);
+        };
+
+        // dash has no `source`, and gives a sourced file no arguments, but another `sh` may.
+        let is_doubtful = self.context.dialect == Dialect::Dash && builtin == "source";
+        let skipping = is_doubtful.then(|| self.split(None));
+        if !given.is_empty() {
+            self.state().arguments = (self.context.dialect != Dialect::Dash).then(|| given.into());
+        }
+
+        let context = Context { may_exec: false, ..self.context };
+        let mut outcome = self.following(by, |reader| {
+            reader.returning(Construct::Shell { by }, context, |reader| reader.run_text(&text))
+        });
+        if !given.is_empty() {
+            self.change_both(&mut outcome, |state| state.arguments = None);
+        }
+        if let Some(mut skipping) = skipping {
+            skipping.status = Some(false);
+            outcome = self.joined(outcome.failure, skipping).into();
+        }
+        outcome
+    }
+
+    /// Notes whether all that a command does is to run the commands that follow it.
+    fn following(&mut self, by: usize, run: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+        let unread = self.script.unread.len();
+        let outcome = run(self);
 
         let script = &mut self.script;
         script.commands[by].is_followed =
             script.unread.len() == unread && script.commands.len() > by + 1;
-        Some(status.succeeds)
+        outcome
     }
 
-    /// Whether to leave out what another shell runs. A module's script is often a few lines around
-    /// a long one, in which there is nothing of interest.
-    fn skips(&mut self, text: &[Byte], arguments: &[Word]) -> bool {
-        // Functions, stored text and standard input could bring something of interest into it.
-        if self.assumptions.follows_all
-            || !self.functions.is_empty()
-            || self.has_stored_text
-            || self.streams.has_input()
-        {
-            return false;
-        }
-
-        let files = self.unrun.values().flatten().map(Vec::as_slice);
-        let words = arguments.iter().map(|word| &*word.bytes);
-        let mut within_reach: Vec<&[Byte]> = files.chain(words).chain([text]).collect();
-        if within_reach.iter().copied().flatten().any(|byte| byte.kind == Kind::Encoded) {
-            within_reach.extend(self.source.texts()[1..].iter().map(Vec::as_slice));
-        }
-
-        let size = within_reach.iter().map(|text| text.len()).sum();
-        let is_of_interest = self.assumptions.is_of_interest;
-        let is_skipped = !within_reach.iter().any(|text| is_of_interest(&spell(text)));
-
-        self.spend_on_bytes(size);
-        self.script.is_abridged |= is_skipped;
-        is_skipped
-    }
-
-    /// What `bash -c`, `sh FILE` or a shell with a heredoc runs, and its arguments.
-    fn text_for_shell<'w>(
+    /// `None` if the command starts no shell on text that we have.
+    pub fn nested(
         &mut self,
         program: &str,
-        arguments: &'w [Word],
-    ) -> Option<(Vec<Byte>, Option<&'w [Word]>)> {
-        let is_shell = SHELLS.contains(&program);
-        let flags = if is_shell { leading_flags(arguments) } else { arguments };
-        let is_c = |flag: &Word| {
-            flag.starts_with("-") && !flag.starts_with("--") && flag.text().contains('c')
+        words: &[Word],
+        mut wrapping: Wrapping,
+        by: usize,
+    ) -> Option<Outcome> {
+        let (first, arguments) = words.split_first()?;
+        let mut launch = match dialect_of(program) {
+            Some(dialect) => self.launch_of_shell(dialect, arguments)?,
+            None if is_listed(SHELL_STARTERS, program) => {
+                launch_of_starter(program, arguments, &mut wrapping)?
+            }
+            // A bare name is looked up in `PATH`, and is no file of this folder.
+            None if first.is_known() && first.size() == program.len() => return None,
+            None => Launch {
+                text: self.file_to_run(first)?,
+                dialect: None,
+                flags: Vec::new(),
+                arguments: Some(arguments.into()),
+            },
+        };
+        if launch.text.iter().all(|byte| !byte.is_known() && !byte.is_hole()) {
+            return None;
+        }
+
+        let context = Context {
+            is_tested: false,
+            is_handled: false,
+            // A shell that reads a file does not know that a command is its last.
+            may_exec: launch.flags.iter().any(|flag| flag.ends_with('c')),
+            may_be_ended: self.context.may_be_ended || wrapping.may_end,
+            ..self.child_context()
+        };
+        let context = Context {
+            exit_is_fatal: context.exit_is_fatal
+                || (wrapping.is_exec && self.context.exit_is_fatal),
+            ..context
         };
 
-        if let Some(flag) = flags.iter().position(is_c) {
-            let at = if is_shell { flags.len() } else { flag + 1 };
-            return Some((arguments.get(at)?.bytes.to_vec(), arguments.get(at + 2..)));
-        }
-        match arguments[flags.len()..].split_first() {
-            // With `-n`, a shell only checks the syntax.
-            _ if !is_shell || flags.iter().any(|flag| flag.is("-n")) => None,
-            Some((name, given)) if !flags.iter().any(|flag| flag.is("-s")) => {
-                Some((self.file_to_run(name)?, Some(given)))
+        let running = std::mem::take(&mut self.running);
+        let mut run = |reader: &mut Self, context: Context| {
+            reader.fork(Construct::Shell { by }, context, |reader| {
+                reader.start_shell(launch.arguments.take(), wrapping, by);
+                reader.set_options(&Flags::leading(&launch.flags, SET_VALUE_FLAGS));
+                if reader.script.commands[by].is_wrapped_by("timeout") {
+                    let killed = reader.split(None);
+                    reader.exit(killed, false);
+                }
+                match launch.dialect {
+                    Some(dialect) => reader.with(Context { dialect, ..reader.context }, |reader| {
+                        reader.run_text(&launch.text)
+                    }),
+                    None => reader.run_file(&launch.text),
+                }
+            })
+        };
+
+        let outcome = self.following(by, |reader| {
+            if !wrapping.detaches {
+                return run(reader, context);
             }
-            _ => Some((self.take_input()?, None)),
-        }
-    }
-
-    fn new_shell(
-        &mut self,
-        by: usize,
-        arguments: Option<&[Word]>,
-        run: impl FnOnce(&mut Self) -> Status,
-    ) -> Status {
-        self.fork(Construct::Shell { by }, |reader| {
-            let process = &mut reader.process;
-            process.arguments = arguments.map(Rc::from);
-            process.branches_at_call = reader.branches.len();
-            process.exits_on_error = false;
-            process.pipes_fail = false;
-            process.is_tested = false;
-            if process.variables.contains_key("IFS") {
-                reader.assign("IFS", Vec::new(), false);
-            }
-            run(reader)
-        })
-    }
-
-    /// Text that is stored, or given to a program that we do not know, may be run now or later.
-    pub fn hand_over(&mut self, text: &[Byte]) {
-        if !text.iter().any(|byte| byte.value.is_ascii_whitespace()) {
-            return;
-        }
-        let spelled = spell(text);
-        let is_open = text.iter().any(|byte| byte.kind == Kind::Hole) && has_line_of_holes(text);
-        let is_of_interest = (self.assumptions.is_of_interest)(&spelled);
-
-        // Reading an assignment hands its value over again, which must get shorter each time.
-        if (is_open || is_of_interest) && text.len() < self.handed_over {
-            self.has_stored_text = true;
-            let outer = std::mem::replace(&mut self.handed_over, text.len());
-            let text = with_line_breaks(text);
-            self.run_possibly(Construct::Stored(Word::of(&text)), &text);
-            self.handed_over = outer;
-        }
-    }
-
-    /// Reads text that something else may run.
-    pub fn run_possibly(&mut self, construct: Construct, text: &[Byte]) {
-        self.possibly(construct, |reader| reader.run_text(text));
-    }
-
-    fn possibly(&mut self, construct: Construct, run: impl FnOnce(&mut Self) -> Status) {
-        self.branch(Certainty::Possible, Vec::new(), |reader| {
-            reader.detached(|reader| reader.fork(construct, run));
+            reader.in_background(context, |reader| run(reader, reader.context));
+            reader.succeed()
         });
+        self.running = running;
+        Some(outcome)
     }
-}
 
-/// The flags of a shell, which come before its script.
-fn leading_flags(words: &[Word]) -> &[Word] {
-    let mut count = 0;
-    while let Some(word) = words.get(count)
-        && (word.starts_with("-") || word.starts_with("+"))
-        && !word.is("--")
-    {
-        let takes_value = !word.starts_with("--") && word.text().ends_with('o');
-        count += 1 + usize::from(takes_value);
+    /// What `bash -c`, `sh FILE` or a shell with a heredoc runs.
+    /// <https://www.gnu.org/software/bash/manual/html_node/Invoking-Bash.html>
+    fn launch_of_shell(&mut self, dialect: Dialect, arguments: &[Word]) -> Option<Launch> {
+        let mut words = texts(arguments);
+        let flags = Flags::leading(&words, SET_VALUE_FLAGS);
+        let first = flags.first_operand().unwrap_or(arguments.len());
+
+        let (text, given) = match &arguments[first..] {
+            // With `-n`, a shell only checks the syntax.
+            _ if flags.has("-n --version --help") => return None,
+            [text, given @ ..] if flags.has("-c") => {
+                (text.bytes.to_vec(), given.get(1..).unwrap_or_default())
+            }
+            [name, given @ ..] if !flags.has("-s") && !name.is("-") => {
+                (self.file_to_run(name)?, given)
+            }
+            given => (self.take_input()?, given),
+        };
+        self.spend_on_bytes(text.len());
+
+        words.truncate(first);
+        Some(Launch { text, dialect: Some(dialect), flags: words, arguments: Some(given.into()) })
     }
-    &words[..count.min(words.len())]
-}
 
-/// Whether a text of several lines has one that is unknown as a whole, and so may be a command.
-fn has_line_of_holes(text: &[Byte]) -> bool {
-    let is_hole = |line: &[Byte]| {
-        let mut visible = line.iter().filter(|byte| !byte.value.is_ascii_whitespace());
-        visible.next().is_some_and(|first| first.kind == Kind::Hole) && visible.next().is_none()
-    };
-    let lines = || text.split(|byte| byte.is(b'\n')).filter(|line| !line.is_empty());
-    lines().nth(1).is_some() && lines().any(is_hole)
-}
+    /// A new shell has only what is exported to it.
+    fn start_shell(&mut self, arguments: Option<Rc<[Word]>>, wrapping: Wrapping, by: usize) {
+        self.spend(self.path.state.size() / 2);
+        self.path.status = Some(true);
 
-/// Reads `\n` as `printf` does, and keeps every byte in its place.
-fn with_line_breaks(text: &[Byte]) -> Vec<Byte> {
-    let mut text = text.to_vec();
-    for at in 1..text.len() {
-        if text[at - 1].is(b'\\') && text[at].is(b'n') {
-            text[at - 1].value = b' ';
-            text[at].value = b'\n';
+        let state = self.state();
+        state.arguments = arguments;
+        state.options = Options::default();
+        state.last_job = None;
+        state.has_other_environment |= wrapping.changes_environment;
+        Rc::make_mut(&mut state.functions)
+            .retain(|_, function| function.is_exported && !wrapping.changes_environment);
+
+        let variables = Rc::make_mut(&mut state.variables);
+        variables.retain(|name, variable| {
+            let is_passed = variable.is_exported
+                && !wrapping.changes_environment
+                && variable.elements.len() <= 1;
+            *variable = Variable {
+                is_read_only: false,
+                is_converted: false,
+                hidden: None,
+                ..variable.clone()
+            };
+            &**name == "PWD" || (is_passed && &**name != "IFS")
+        });
+
+        let at = self.script.commands[by].at.clone();
+        if wrapping.is_root {
+            self.assign(
+                &"HOME".into(),
+                vec![Word::new(made_up("/root", Kind::Plain, at.start), at.clone())],
+            );
+        }
+        if wrapping.changes_folder {
+            self.forget("PWD");
+        }
+
+        // `env NAME=value` and `sudo NAME=value`.
+        for word in self.script.commands[by].wrappers.clone() {
+            let Some(equals) = word.bytes.iter().position(|byte| byte.is(b'=')) else { continue };
+            let name = Word::of(&word.bytes[..equals]).short_text();
+            if !name.starts_with('-') {
+                self.export(&name.into(), word.after(equals + 1));
+            }
         }
     }
-    text
+}
+
+/// `su USER -c TEXT` and its kin.
+fn launch_of_starter(program: &str, arguments: &[Word], wrapping: &mut Wrapping) -> Option<Launch> {
+    let words = texts(arguments);
+    let flags = Flags::parse(&words, |flag| is_listed("-c --command -s --shell -u -g -w -E", flag));
+    let command = flags.named("-c --command").next().filter(|flag| flag.last_index > flag.index)?;
+
+    if program != "flock" {
+        let mut operands = flags.operands.iter().map(|(_, operand)| *operand);
+        let user = flags.value("-u").or(operands.clone().find(|operand| *operand != "-"));
+        wrapping.changes_environment = true;
+        wrapping.changes_folder |=
+            flags.has("-l --login") || operands.any(|operand| operand == "-");
+        wrapping.is_root = program != "sg" && user.is_none_or(|user| user == "root");
+    }
+    let text = arguments[command.last_index].bytes.to_vec();
+    Some(Launch {
+        text,
+        dialect: Some(Dialect::Other),
+        flags: vec!["-c".into()],
+        arguments: Some([].into()),
+    })
+}
+
+/// The shell that a text's first line asks for, with its flags. `None` for another language.
+fn interpreter(text: &[Byte]) -> Option<(Dialect, Vec<String>)> {
+    // Coder trims a script before it looks for this line.
+    let start = text.iter().take_while(|byte| byte.value.is_ascii_whitespace()).count();
+    let line = text[start..].split(|byte| byte.is(b'\n')).next().unwrap_or_default();
+    let [Byte { value: b'#', .. }, Byte { value: b'!', .. }, line @ ..] = line else {
+        return Some((Dialect::Bash, Vec::new()));
+    };
+
+    let words = line.split(|byte| byte.value.is_ascii_whitespace()).filter(|word| !word.is_empty());
+    let words: Vec<Word> = words.take(16).map(Word::of).collect();
+    let mut shells =
+        words.iter().enumerate().filter_map(|(at, word)| Some((at, dialect_of(&word.program())?)));
+    shells.next().map(|(at, dialect)| (dialect, texts(&words[at + 1..])))
 }

@@ -1,9 +1,8 @@
-//! The shell's patterns, as `case`, `[[` and `${name#pattern}` use them.
+//! The shell's patterns, as `case`, `[[` and `${name#pattern}` use them:
+//! <https://www.gnu.org/software/bash/manual/html_node/Pattern-Matching.html>.
 
 use super::source::{Byte, Kind};
-
-/// Longer texts are not searched, since each of their stretches would be tried.
-const SEARCHED_BYTES: usize = 512;
+use super::syntax::Place;
 
 /// Whether a pattern matches all of a text, if that is known.
 pub fn matches(pattern: &[Byte], text: &[Byte]) -> Option<bool> {
@@ -13,14 +12,15 @@ pub fn matches(pattern: &[Byte], text: &[Byte]) -> Option<bool> {
     if pattern.is_empty() {
         return is_empty(text);
     }
-    let is_decided = is_followed(pattern) && text.iter().all(|byte| byte.is_known());
+    let is_decided = is_followed(pattern, text) && text.iter().all(|byte| byte.is_known());
     if is_decided { Some(glob(pattern, text)) } else { None }
 }
 
 /// Whether a text is empty, if that is known.
 pub fn is_empty(text: &[Byte]) -> Option<bool> {
-    let is_something =
-        |byte: &Byte| byte.is_known() || byte.kind == Kind::Encoded || byte.value == b'~';
+    let is_something = |byte: &Byte| {
+        byte.is_known() || matches!(byte.kind, Kind::Encoded | Kind::Failure) || byte.value == b'~'
+    };
     if text.iter().any(is_something) {
         return Some(false);
     }
@@ -38,21 +38,20 @@ pub fn trim(
     Some(if is_suffix { &text[..text.len() - length] } else { &text[length..] }.to_vec())
 }
 
-/// `${text/pattern/with}` and its kin. `mode` is what follows the first slash.
-pub fn replace(
-    text: &[Byte],
-    pattern: &[Byte],
-    with: &[Byte],
-    mode: Option<u8>,
-) -> Option<Vec<Byte>> {
-    if let Some(anchor @ (b'#' | b'%')) = mode {
-        return Some(match matched_end(text, pattern, anchor == b'%', true)? {
+/// `${text/pattern/with}` and its kin.
+pub fn replace(text: &[Byte], pattern: &[Byte], with: &[Byte], place: Place) -> Option<Vec<Byte>> {
+    // Since bash 5.2, `&` stands for what was matched.
+    if with.iter().any(|byte| byte.is(b'&')) {
+        return None;
+    }
+    if let Place::Start | Place::End = place {
+        return Some(match matched_end(text, pattern, place == Place::End, true)? {
             None => text.to_vec(),
-            Some(length) if anchor == b'#' => [with, &text[length..]].concat(),
+            Some(length) if place == Place::Start => [with, &text[length..]].concat(),
             Some(length) => [&text[..text.len() - length], with].concat(),
         });
     }
-    if pattern.is_empty() || !is_literal(pattern) || with.len() > SEARCHED_BYTES {
+    if pattern.is_empty() || !is_literal(pattern) {
         return None;
     }
 
@@ -67,12 +66,9 @@ pub fn replace(
         }
         replaced.extend(with);
         rest = &rest[pattern.len()..];
-        if mode.is_none() || replaced.len() > text.len() + SEARCHED_BYTES * 8 {
+        if place == Place::First {
             break;
         }
-    }
-    if mode.is_some() && !rest.is_empty() {
-        return None;
     }
     Some([&replaced, rest].concat())
 }
@@ -98,7 +94,7 @@ fn matched_end(
     }
 
     let is_known = text.iter().all(|byte| byte.is_known());
-    if !is_known || !is_followed(pattern) || text.len() > SEARCHED_BYTES {
+    if !is_known || !is_followed(pattern, text) {
         return None;
     }
     let mut lengths = (0..=text.len()).filter(|length| glob(pattern, end(*length)));
@@ -110,16 +106,45 @@ fn is_star(byte: Byte) -> bool {
 }
 
 fn is_literal(pattern: &[Byte]) -> bool {
-    is_followed(pattern) && pattern.iter().all(|byte| byte.is_known())
+    pattern.iter().all(|byte| byte.is_known())
 }
 
-/// We follow no classes, groups or braces. A plain `*` may come from a variable, and be a pattern.
-fn is_followed(pattern: &[Byte]) -> bool {
+/// We follow no groups and no named classes, and we count bytes where the shell counts characters.
+fn is_followed(pattern: &[Byte], text: &[Byte]) -> bool {
     let is_simple = |byte: &Byte| match byte.kind {
-        Kind::Pattern => b"*?".contains(&byte.value),
-        _ => byte.is_known() && !b"*?[(|".contains(&byte.value),
+        Kind::Pattern => byte.value != b'(',
+        _ => byte.is_known() && !byte.is(b'\\'),
     };
-    pattern.len() <= SEARCHED_BYTES / 8 && pattern.iter().all(is_simple)
+    let has_named_class = pattern.windows(2).any(|pair| pair[0].value == b'[' && pair[1].is(b':'));
+    let counts = |byte: &Byte| byte.kind == Kind::Pattern && b"?[".contains(&byte.value);
+    let is_ascii = text.iter().all(|byte| byte.value.is_ascii());
+
+    pattern.iter().all(is_simple) && !has_named_class && (is_ascii || !pattern.iter().any(counts))
+}
+
+/// If the start of a pattern matches one byte, how long that start is.
+fn matched_byte(pattern: &[Byte], value: u8) -> Option<usize> {
+    let is_special = |byte: &Byte, value: u8| byte.kind == Kind::Pattern && byte.value == value;
+    let (first, rest) = pattern.split_first()?;
+
+    let is_negated = rest.first().is_some_and(|next| next.is(b'!') || next.is(b'^'));
+    let class = &rest[usize::from(is_negated)..];
+    if is_special(first, b'[')
+        && let Some(before) = class.iter().skip(1).position(|byte| is_special(byte, b']'))
+    {
+        let mut members = &class[..=before];
+        let mut is_member = false;
+        while let [low, later @ ..] = members {
+            let (high, later) = match later {
+                [dash, high, later @ ..] if dash.is(b'-') => (high, later),
+                _ => (low, later),
+            };
+            is_member |= (low.value..=high.value).contains(&value);
+            members = later;
+        }
+        return (is_member != is_negated).then_some(3 + usize::from(is_negated) + before);
+    }
+    (is_special(first, b'?') || first.value == value).then_some(1)
 }
 
 /// On a mismatch, the last star takes one more byte. No earlier star ever needs to.
@@ -132,8 +157,10 @@ fn glob(pattern: &[Byte], text: &[Byte]) -> bool {
                 in_pattern += 1;
                 last_star = Some((in_pattern, in_text));
             }
-            Some(byte) if byte.kind == Kind::Pattern || text[in_text].is(byte.value) => {
-                in_pattern += 1;
+            _ if text[in_text].is_known()
+                && let Some(length) = matched_byte(&pattern[in_pattern..], text[in_text].value) =>
+            {
+                in_pattern += length;
                 in_text += 1;
             }
             _ => {

@@ -1,18 +1,14 @@
-//! The state of the shell that we imitate, and the scopes that reading enters and leaves.
+//! The interpreter's own data: where it is in the script, what it has found, and its budget.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
+use super::paths::{Jump, Path, Reach, Split};
 use super::source::Byte;
-use super::status::Status;
-use super::streams::{FileKey, Streams};
+use super::state::{Descriptor, FileKey, State};
 use super::syntax::Statement;
-use super::variables::Variable;
 use super::{
-    Assumptions, Certainty, Construct, Guard, Reason, Scope, Script, Session, Sink, Source, Unread,
-    Word,
+    Assumptions, Construct, Dialect, Endless, Reason, Scope, Script, Sink, Source, Unread, Word,
 };
 
 /// Copying this many bytes is one step.
@@ -21,114 +17,124 @@ const BYTES_A_STEP: usize = 16;
 pub struct Reader<'s> {
     pub source: &'s Source,
     pub assumptions: Assumptions,
-    pub session: &'s Session,
     pub script: Script,
     pub steps_left: usize,
-    pub process: Process,
-    pub streams: Streams,
-    /// What was written to each file, unless it was then run.
+
+    pub path: Path,
+    /// The live paths, oldest first.
+    pub live: Vec<Split>,
+    /// The paths that wait for the end of a loop, a function or a process.
+    pub jumps: Vec<(Jump, Path)>,
+    pub context: Context,
+    pub scope: Option<usize>,
+    /// The first thing at which a path of this process stays.
+    pub stay: Option<Endless>,
+    /// A job may end other programs, so none is sure to stay.
+    pub has_stopping_job: bool,
+    /// The names of the running functions, and for each call the variables that it has hidden.
+    pub running: Vec<Rc<str>>,
+    pub locals: Vec<Vec<Rc<str>>>,
+    /// How many commands have been substituted, and how often known input has been read.
+    pub substitutions: usize,
+    pub inputs_read: usize,
+
+    /// Whether the source has anything for which text that we do not see run is worth reading.
+    pub is_of_interest: bool,
+    /// The functions that have not been called.
+    pub idle_functions: BTreeMap<Rc<str>, Rc<Statement>>,
+    /// What was written to each file or pipe, unless it was then run or passed on.
     pub unrun: BTreeMap<FileKey, Vec<Vec<Byte>>>,
-    pub functions: FxHashMap<String, Rc<Statement>>,
-    /// The functions that were called, and those that are running now.
-    pub called: FxHashSet<String>,
-    pub running: Vec<String>,
     /// For each text of the source, whether the script decodes it.
     pub is_decoded: Vec<bool>,
-    /// The length of the stored text that is being read.
-    pub handed_over: usize,
-    /// Some stored text has been read.
-    pub has_stored_text: bool,
-    /// The branches that we are in, outermost first.
-    pub branches: Vec<Branch>,
-    /// How many variables have been assigned so far.
-    pub assignments: usize,
-    /// How many `return`s the running function has.
-    pub returns: usize,
-    pub scope: Option<usize>,
-    pub depth: usize,
+
+    pub no_state: Rc<State>,
+    numbers: usize,
     is_cut_short: bool,
 }
 
-/// What is assigned or written inside a branch is unknown outside it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Branch {
-    scope: usize,
-    certainty: Certainty,
-}
-
-/// What a subshell starts with a copy of.
-#[derive(Clone)]
-pub struct Process {
-    pub variables: Rc<FxHashMap<String, Variable>>,
-    pub arguments: Option<Rc<[Word]>>,
-    /// How many branches were open when the arguments were given. A change inside another one
-    /// leaves them unknown.
-    pub branches_at_call: usize,
-    /// The values that the running function's `local`s hide.
-    pub hidden: Vec<(String, Option<Variable>)>,
-    /// The `EXIT` traps that may be set.
-    pub traps: Vec<(Word, Certainty)>,
-    /// How sure we are to get past every `exit`, `return`, `break` and `continue` so far.
-    pub goes_on: [Certainty; 4],
-    /// Standard output and standard error.
-    pub sinks: [Sink; 2],
-    /// `set -e`
-    pub exits_on_error: bool,
-    /// `set -o pipefail`
-    pub pipes_fail: bool,
-    /// The status of what runs now is tested or dropped, so `set -e` does not apply.
+/// What the constructs around a statement mean for it.
+#[derive(Clone, Copy, Default)]
+pub struct Context {
+    pub dialect: Dialect,
+    /// It is in one of the source's own texts, and not in one that the script has put together.
+    pub is_written: bool,
+    /// Its status is tested, so `set -e` does not apply.
     pub is_tested: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Jump {
-    Exit,
-    Return,
-    Break,
-    Continue,
+    /// So is that of the whole list that it stands in, as in a function that is a condition.
+    pub is_list_tested: bool,
+    /// The author has written what happens if it fails.
+    pub is_handled: bool,
+    /// Its status becomes that of its function or process.
+    pub is_last: bool,
+    /// The shell may replace itself by it, and so not be there while it runs.
+    pub may_exec: bool,
+    /// The script fails if its process does, and if its function does.
+    pub exit_is_fatal: bool,
+    pub return_is_fatal: bool,
+    pub is_background: bool,
+    pub may_be_ended: bool,
+    /// A shell of its job waits for it, and has the script's output open.
+    pub is_held: bool,
+    pub is_later_round: bool,
+    pub is_in_function: bool,
+    /// How many loops a `break` can leave.
+    pub loops: usize,
+    pub depth: usize,
+    /// The rank of the path on which its process started.
+    pub least_rank: u8,
+    /// The length of the stored text that it is in.
+    pub stored_length: Option<usize>,
 }
 
 impl<'s> Reader<'s> {
-    pub fn new(
-        source: &'s Source,
-        assumptions: Assumptions,
-        session: &'s Session,
-        steps_left: usize,
-    ) -> Self {
-        let process = Process {
-            variables: Rc::default(),
-            arguments: None,
-            branches_at_call: 0,
-            hidden: Vec::new(),
-            traps: Vec::new(),
-            goes_on: [Certainty::Sure; 4],
-            sinks: [Sink::Inherited, Sink::Inherited],
-            exits_on_error: false,
-            pipes_fail: false,
-            is_tested: false,
+    pub fn new(source: &'s Source, assumptions: Assumptions, steps_left: usize) -> Self {
+        let mut state = State::default();
+        let inherited = Descriptor { sink: Sink::Inherited, file: None, holds_output: true };
+        Rc::make_mut(&mut state.descriptors)[1..=2].fill(inherited);
+
+        let no_state = Rc::new(state.clone());
+        let path = Path { state: Rc::new(state), reach: Reach::Live(0), status: Some(true) };
+        let context = Context {
+            exit_is_fatal: true,
+            is_last: true,
+            least_rank: path.rank(),
+            ..Context::default()
         };
         Self {
             source,
             assumptions,
-            session,
             script: Script::default(),
             steps_left,
-            process,
-            streams: Streams::default(),
-            unrun: BTreeMap::new(),
-            functions: FxHashMap::default(),
-            called: FxHashSet::default(),
-            running: Vec::new(),
-            is_decoded: vec![false; source.texts().len()],
-            handed_over: usize::MAX,
-            has_stored_text: false,
-            branches: Vec::new(),
-            assignments: 0,
-            returns: 0,
+            path,
+            live: vec![Split::FIRST],
+            jumps: Vec::new(),
+            context,
             scope: None,
-            depth: 0,
+            stay: None,
+            has_stopping_job: false,
+            running: Vec::new(),
+            locals: Vec::new(),
+            substitutions: 0,
+            inputs_read: 0,
+            is_of_interest: false,
+            idle_functions: BTreeMap::new(),
+            unrun: BTreeMap::new(),
+            is_decoded: vec![false; source.texts().len()],
+            no_state,
+            numbers: 0,
             is_cut_short: false,
         }
+    }
+
+    /// The current state, to change it.
+    pub fn state(&mut self) -> &mut State {
+        Rc::make_mut(&mut self.path.state)
+    }
+
+    /// A number that is greater than any before it.
+    pub fn next_number(&mut self) -> usize {
+        self.numbers += 1;
+        self.numbers
     }
 
     pub fn leave_unread(&mut self, reason: Reason, text: Word) {
@@ -136,13 +142,15 @@ impl<'s> Reader<'s> {
         self.script.unread.push(Unread { reason, text, certainty });
     }
 
+    /// What was not read may do anything, so nothing is sure or blocked from here on.
     pub fn meet_limit(&mut self) {
         if !std::mem::replace(&mut self.is_cut_short, true) {
             self.leave_unread(Reason::Limit, Word::of(&[]));
         }
+        self.steps_left = 0;
     }
 
-    /// False once the budget is spent.
+    /// False once the budget is spent. Work is charged before it is done.
     pub fn spend(&mut self, steps: usize) -> bool {
         self.steps_left = self.steps_left.saturating_sub(steps);
         if self.steps_left == 0 {
@@ -155,17 +163,12 @@ impl<'s> Reader<'s> {
         self.spend(1 + count / BYTES_A_STEP)
     }
 
-    pub fn certainty(&self) -> Certainty {
-        self.process.goes_on.into_iter().fold(self.branch_certainty(), Certainty::max)
-    }
-
-    pub fn branch_certainty(&self) -> Certainty {
-        self.branches.last().map_or(Certainty::Sure, |branch| branch.certainty)
-    }
-
-    /// Whether we are still inside the branch in which something was assigned or written.
-    pub fn is_inside(&self, branch: Option<Branch>) -> bool {
-        branch.is_none_or(|branch| self.branches.contains(&branch))
+    /// Runs something in another context.
+    pub fn with<T>(&mut self, context: Context, run: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.context, context);
+        let result = run(self);
+        self.context = outer;
+        result
     }
 
     pub fn within<T>(&mut self, construct: Construct, run: impl FnOnce(&mut Self) -> T) -> T {
@@ -181,57 +184,28 @@ impl<'s> Reader<'s> {
         result
     }
 
-    /// Runs what a test leads to. Where the test is decided, its effects last.
-    pub fn branch<T>(
-        &mut self,
-        certainty: Certainty,
-        guards: Vec<Guard>,
-        run: impl FnOnce(&mut Self) -> T,
-    ) -> T {
-        if certainty == Certainty::Sure && guards.is_empty() {
-            return run(self);
-        }
-        self.spend(guards.len());
-        self.within(Construct::Branch(guards), |reader| {
-            if certainty == Certainty::Sure { run(reader) } else { reader.apart(certainty, run) }
-        })
+    /// Whether a failure of the statement that runs now ends its shell.
+    pub fn stops_on_failure(&self) -> bool {
+        self.path.state.options.errexit == Some(true) && !self.context.is_tested
     }
 
-    /// Runs the rest of the current scope so that what it assigns is unknown afterwards.
-    pub fn apart<T>(&mut self, certainty: Certainty, run: impl FnOnce(&mut Self) -> T) -> T {
-        let certainty = certainty.max(self.branch_certainty());
-        self.branches.push(Branch { scope: self.scope.unwrap_or_default(), certainty });
-        let result = run(self);
-        self.branches.pop();
-        result
+    /// Whether the script fails if the statement that runs now does.
+    pub fn is_failure_fatal(&self) -> bool {
+        let Context { is_last, is_tested, is_in_function, exit_is_fatal, return_is_fatal, .. } =
+            self.context;
+        let is_passed_on = if is_in_function { return_is_fatal } else { exit_is_fatal };
+        (self.stops_on_failure() && exit_is_fatal) || (is_last && !is_tested && is_passed_on)
+    }
+}
+
+impl Context {
+    /// For a statement after which its shell goes on.
+    pub fn before_others(self) -> Self {
+        Self { is_last: false, may_exec: false, ..self }
     }
 
-    /// Runs something whose status is tested.
-    pub fn tested(
-        &mut self,
-        construct: Construct,
-        run: impl FnOnce(&mut Self) -> Status,
-    ) -> Status {
-        let outer = std::mem::replace(&mut self.process.is_tested, true);
-        let status = self.within(construct, run);
-        self.process.is_tested = outer;
-        status
-    }
-
-    /// Runs something in a process of its own, and then that process's `EXIT` traps.
-    pub fn fork(&mut self, construct: Construct, run: impl FnOnce(&mut Self) -> Status) -> Status {
-        self.within(construct, |reader| {
-            let traps = std::mem::take(&mut reader.process.traps);
-            let hidden = std::mem::take(&mut reader.process.hidden);
-            let outer = reader.process.clone();
-
-            let status = run(reader);
-            let has_jumped = reader.process.goes_on != outer.goes_on;
-            reader.process.goes_on = outer.goes_on;
-            reader.run_exit_traps();
-
-            reader.process = Process { traps, hidden, ..outer };
-            if has_jumped { Status::unknown() } else { status }
-        })
+    /// For a statement whose status decides what runs next.
+    pub fn tested(self, is_handled: bool) -> Self {
+        Self { is_tested: true, is_handled: self.is_handled || is_handled, ..self.before_others() }
     }
 }

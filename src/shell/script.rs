@@ -13,8 +13,68 @@ pub struct Script {
     pub unread: Vec<Unread>,
     /// The text of each `EXIT` trap that was set and surely does not run.
     pub lost_traps: Vec<(Word, LostTrap)>,
-    /// What another shell runs was left out, since it is of no interest.
-    pub is_abridged: bool,
+    /// The shell that its first line asks for.
+    pub dialect: Dialect,
+    /// What that shell surely refuses, if the script gets that far.
+    pub syntax_error: Option<SyntaxError>,
+    /// Where the shell takes the first dollar of `$$NAME` or `$$(` for its process id.
+    pub doubled_dollars: Vec<usize>,
+    /// Why it never ends, unless it fails.
+    pub endless: Option<Endless>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Dialect {
+    /// Also a script that names no shell.
+    #[default]
+    Bash,
+    /// `sh`, which is dash on Debian and Ubuntu.
+    Dash,
+    /// Another shell of the family, such as zsh. It is read as bash, and nothing proves it wrong.
+    Other,
+}
+
+#[derive(Clone, Debug)]
+pub struct SyntaxError {
+    pub at: Range<usize>,
+    pub message: String,
+    pub dialect: Dialect,
+}
+
+#[derive(Clone, Debug)]
+pub struct Endless {
+    pub cause: Cause,
+    pub at: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    Server,
+    /// A command such as `sleep infinity` or `tail -f`.
+    Idles,
+    Loop,
+    /// `wait`, for a job that is one of the others.
+    WaitsForJob,
+}
+
+/// Why no run gets to a command.
+#[derive(Clone, Debug)]
+pub struct Blocker {
+    pub cause: Blocked,
+    pub at: Range<usize>,
+}
+
+/// Where several apply, the last of these explains most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Blocked {
+    /// A test of known values leads past it.
+    Test,
+    /// An `exit`, `return` or the like comes first.
+    Jump,
+    /// It is in a trap for a signal that ends the workspace.
+    Signal,
+    /// A server or an endless loop comes first.
+    Stay,
 }
 
 #[derive(Debug)]
@@ -28,13 +88,23 @@ pub struct Command {
     pub redirections: Vec<Redirection>,
     /// Where its output goes, given its own redirections and all that are in force around it.
     pub stdout: Sink,
-    pub stderr: Sink,
     /// Where `cd` has led. It is relative if the script has not left its first folder for good.
     pub directory: Option<Word>,
     pub certainty: Certainty,
+    /// Present if no run gets here. Its certainty is then `Possible`.
+    pub blocked_by: Option<Blocker>,
+    /// A test of the workspace's state, such as `[ -d repo ]`, by which a run can miss it.
+    pub bypass: Option<Range<usize>>,
+    /// The script does not wait for it.
+    pub is_background: bool,
+    /// `timeout` may end it, or a command that it is piped into.
+    pub may_be_ended: bool,
+    /// While it runs, the script's standard output or error is open in it, or in a shell of its
+    /// job that waits for it.
+    pub holds_output: bool,
     /// `set -e` is in force and nothing tests its status, so its failure ends its shell.
     pub stops_on_failure: bool,
-    /// `set -e` is in force, whether or not its own status is tested.
+    /// `set -e` applies to the statements around it, whether or not its own status is tested.
     pub is_strict: bool,
     /// All that it does is run text whose commands follow it here.
     pub is_followed: bool,
@@ -48,12 +118,12 @@ pub struct Command {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Certainty {
-    /// It runs whenever the script gets that far without failing.
+    /// It runs in every run that does not fail.
     Sure,
     /// It depends on something that only the running script knows.
     Conditional,
-    /// We do not see it run: it is in a branch that is not taken, in text that is only stored, or
-    /// in a later round of a loop. It proves nothing.
+    /// We do not see it run: it is blocked, in text that is only stored, in a later round of a
+    /// loop, or where something has failed that we take to succeed. It proves nothing.
     Possible,
 }
 
@@ -79,7 +149,6 @@ pub enum Sink {
     /// A file, or a device such as `/dev/null`.
     File(Word),
     Closed,
-    /// Another descriptor than the first three.
     Unknown,
 }
 

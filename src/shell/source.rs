@@ -23,9 +23,11 @@ pub(super) enum Kind {
     Encoded,
     /// Stands for a value that only the running shell knows.
     Unknown,
+    /// Stands for an exit status that is not 0.
+    Failure,
     /// Part of `~` or of `${NAME}`, which stand for a variable of the environment.
     Environment,
-    /// A `*`, `?` or brace outside quotes.
+    /// A wildcard, bracket or brace outside quotes.
     Pattern,
 }
 
@@ -37,6 +39,8 @@ pub struct Source {
     /// The offsets of the `Encoded` bytes, each with the index of the text that it stands for.
     encoded: Vec<(u32, usize)>,
     next_start: usize,
+    /// What is known of the environment that the script starts in.
+    variables: Vec<(String, String)>,
 }
 
 /// A part of a text that is not what it seems.
@@ -44,6 +48,8 @@ pub struct Source {
 pub enum Stretch {
     /// Unknown text stands at this offset.
     Hole(usize),
+    /// The value of this variable of the environment stands at this offset.
+    Named(usize, &'static str),
     /// The text with this index stands here, as Base64.
     Encoded(Range<usize>, usize),
 }
@@ -51,7 +57,7 @@ pub enum Stretch {
 impl Stretch {
     pub fn range(&self) -> Range<usize> {
         match self {
-            Self::Hole(at) => *at..*at,
+            Self::Hole(at) | Self::Named(at, _) => *at..*at,
             Self::Encoded(range, _) => range.clone(),
         }
     }
@@ -75,17 +81,30 @@ impl Byte {
         matches!(self.kind, Kind::Plain | Kind::Secret)
     }
 
+    pub fn is_hole(self) -> bool {
+        self.kind == Kind::Hole
+    }
+
+    /// Whether it stands for the same text, wherever that is written.
+    pub fn equals(self, other: Self) -> bool {
+        let is_spelled =
+            matches!(self.kind, Kind::Plain | Kind::Secret | Kind::Environment | Kind::Pattern);
+        self.value == other.value && self.kind == other.kind && (is_spelled || self.at == other.at)
+    }
+
+    pub fn without_pattern(self) -> Self {
+        if self.kind == Kind::Pattern { Self { kind: Kind::Plain, ..self } } else { self }
+    }
+
     pub fn is(self, value: u8) -> bool {
         self.value == value && self.is_known()
     }
 }
 
 impl Source {
-    /// The offset at which a text starts, if the one before it ends at `end`. It is a round number,
-    /// so that a text keeps its places, and need not be parsed again, when another changes a
-    /// little.
+    /// The offset at which a text starts, if the one before it ends at `end`.
     pub fn start_after(end: usize) -> usize {
-        (end + 1).next_multiple_of(1 << 12)
+        end + 1
     }
 
     /// Adds a text. The first is the script itself, and starts at 0.
@@ -98,19 +117,25 @@ impl Source {
         let mut copied = text.len() - text.trim_start_matches('\u{feff}').len();
         for stretch in stretches {
             let range = stretch.range();
-            let kind = match stretch {
-                Stretch::Hole(_) => Kind::Hole,
-                Stretch::Encoded(_, index) => {
-                    self.encoded.push(((base + range.start) as u32, *index));
-                    Kind::Encoded
-                }
-            };
             copy(text, copied..range.start, secrets, base, &mut bytes);
-            bytes.push(Byte::of_kind(kind, base + range.start));
+
+            let at = base + range.start;
+            match stretch {
+                Stretch::Hole(_) => bytes.push(Byte::of_kind(Kind::Hole, at)),
+                Stretch::Named(_, name) => bytes.extend(environment(name, at)),
+                Stretch::Encoded(_, index) => {
+                    self.encoded.push((at as u32, *index));
+                    bytes.push(Byte::of_kind(Kind::Encoded, at));
+                }
+            }
             copied = copied.max(range.end);
         }
         copy(text, copied..text.len(), secrets, base, &mut bytes);
 
+        // Whether carriage returns are a fault is for the caller to say.
+        if text.contains('\r') && bytes.len() <= limits::SCRIPT_BYTES {
+            bytes.retain(|byte| !byte.is(b'\r'));
+        }
         self.texts.push(bytes);
     }
 
@@ -124,6 +149,41 @@ impl Source {
         let mut source = Self::default();
         source.push(&text.replace('§', ""), &holes, &[]);
         source
+    }
+
+    /// Says what a variable of the environment holds. `$NAME` and `${NAME}` in the value stand for
+    /// other variables, as they do for <https://pkg.go.dev/os#ExpandEnv>.
+    pub fn set_variable(&mut self, name: &str, value: &str) {
+        if value.len() <= limits::WORD_BYTES {
+            self.variables.push((name.into(), value.into()));
+        }
+    }
+
+    pub(super) fn has_variable(&self, name: &str) -> bool {
+        self.variables.iter().any(|(known, _)| known == name)
+    }
+
+    /// `at` is where it is used.
+    pub(super) fn variable(&self, name: &str, at: usize) -> Option<Vec<Byte>> {
+        let (_, value) = self.variables.iter().rfind(|(known, _)| known == name)?;
+        let mut pieces = value.split('$');
+
+        let mut bytes = made_up(pieces.next()?, Kind::Plain, at);
+        for piece in pieces {
+            let (other, rest) = match piece.strip_prefix('{') {
+                Some(inside) => inside.split_once('}')?,
+                None => piece.split_at(
+                    piece
+                        .find(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+                        .unwrap_or(piece.len()),
+                ),
+            };
+            if other.is_empty() {
+                return None;
+            }
+            bytes.extend(environment(other, at).into_iter().chain(made_up(rest, Kind::Plain, at)));
+        }
+        Some(bytes)
     }
 
     pub(super) fn texts(&self) -> &[Vec<Byte>] {
@@ -140,7 +200,6 @@ impl Source {
     }
 }
 
-/// Copies a range of a text without its carriage returns.
 fn copy(
     text: &str,
     range: Range<usize>,
@@ -148,26 +207,25 @@ fn copy(
     base: usize,
     to: &mut Vec<Byte>,
 ) {
-    for at in range {
-        // One byte past the limit is enough to refuse the text.
-        if to.len() > limits::SCRIPT_BYTES {
-            return;
-        }
-        let value = text.as_bytes()[at];
-        if value == b'\r' {
-            continue;
-        }
-        let secret = secrets.get(secrets.partition_point(|secret| secret.end <= at));
-        let is_secret = secret.is_some_and(|secret| secret.contains(&at));
-        let kind = if is_secret { Kind::Secret } else { Kind::Plain };
-        to.push(Byte { value, kind, at: (base + at) as u32 });
+    // One byte past the limit is enough to refuse the text.
+    let room = (limits::SCRIPT_BYTES + 1).saturating_sub(to.len());
+    let values = text.as_bytes().get(range.clone()).unwrap_or_default().iter().take(room);
+    let first = to.len();
+    to.extend(values.zip(base + range.start..).map(|(value, at)| Byte::plain(*value, at)));
+
+    let later = &secrets[secrets.partition_point(|secret| secret.end <= range.start)..];
+    for secret in later.iter().take_while(|secret| secret.start < range.end) {
+        let inside = to[first..].iter_mut().take(secret.end - range.start);
+        inside
+            .skip(secret.start.saturating_sub(range.start))
+            .for_each(|byte| byte.kind = Kind::Secret);
     }
 }
 
 /// The bytes as text. What is not known becomes U+FFFD.
 pub(super) fn spell(bytes: &[Byte]) -> String {
     let value = |byte: &Byte| match byte.kind {
-        Kind::Hole | Kind::Encoded | Kind::Unknown => 0xFF,
+        Kind::Hole | Kind::Encoded | Kind::Unknown | Kind::Failure => 0xFF,
         _ => byte.value,
     };
     match String::from_utf8(bytes.iter().map(value).collect()) {
@@ -187,6 +245,39 @@ pub(super) fn place(bytes: &[Byte]) -> Range<usize> {
 /// Text that is written nowhere, and is put down to the offset `at`.
 pub(super) fn made_up(text: &str, kind: Kind, at: usize) -> Vec<Byte> {
     text.bytes().map(|value| Byte { value, kind, at: at as u32 }).collect()
+}
+
+/// What stands for a variable of the environment.
+pub(super) fn environment(name: &str, at: usize) -> Vec<Byte> {
+    let spelling = if name == "HOME" { "~".into() } else { format!("${{{name}}}") };
+    made_up(&spelling, Kind::Environment, at)
+}
+
+/// Marks the wildcards of text outside quotes. Braces expand only where they `are_written`.
+pub(super) fn with_patterns(bytes: &[Byte], are_written: bool) -> Vec<Byte> {
+    let has = |value: u8| bytes.iter().any(|byte| byte.is(value));
+    let has_class = has(b'[') && has(b']') && bytes.len() > 2;
+    let has_braces = are_written && !(bytes.len() == 2 && has(b'{') && has(b'}'));
+
+    let mark = |byte: &Byte| {
+        let is_special = match byte.value {
+            b'*' | b'?' => true,
+            b'[' | b']' => has_class,
+            b'{' | b'}' => has_braces,
+            b'(' => are_written,
+            _ => false,
+        };
+        if is_special && byte.kind == Kind::Plain {
+            Byte { kind: Kind::Pattern, ..*byte }
+        } else {
+            *byte
+        }
+    };
+    bytes.iter().map(mark).collect()
+}
+
+pub(super) fn are_equal(first: &[Byte], second: &[Byte]) -> bool {
+    first.len() == second.len() && first.iter().zip(second).all(|(a, b)| a.equals(*b))
 }
 
 /// Reads backslashes as `printf` and `$'...'` do. A rare escape gives an unknown byte.

@@ -1,42 +1,16 @@
-//! Redirections, and the text that flows through pipes and into files.
+//! Redirections, and the text that flows through pipes and substitutions.
 
 use std::ops::Range;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
-use super::reader::{Branch, Reader};
-use super::source::{Byte, Kind};
-use super::status::Status;
-use super::syntax::{Part, Redirect, Statement};
-use super::{Access, Construct, Redirection, Sink, Word};
-
-pub type FileKey = Vec<(u8, u32)>;
-
-#[derive(Default)]
-pub struct Streams {
-    input: Option<Input>,
-    /// What has been printed into each pipe or substitution that is open, innermost last.
-    pipes: Vec<Content>,
-    /// What the script has written, by the name that it used.
-    files: FxHashMap<FileKey, Content>,
-    /// How many times `read` has been given known text.
-    pub lines_read: usize,
-}
-
-/// Standard input, where it is text that the script made.
-struct Input {
-    text: Rc<[Byte]>,
-    /// Where the part starts that has not been read.
-    position: usize,
-    branch: Option<Branch>,
-}
-
-struct Content {
-    text: Vec<Byte>,
-    /// The branch in which it was opened. What a deeper one adds may or may not be there.
-    branch: Option<Branch>,
-}
+use super::flags::is_listed;
+use super::paths::Outcome;
+use super::programs::LOGGERS;
+use super::reader::{Context, Reader};
+use super::source::Byte;
+use super::state::{DESCRIPTORS, Descriptor, FileKey};
+use super::syntax::{Part, Redirect, Statement, Written};
+use super::{Access, Construct, Dialect, Redirection, Sink, Word};
 
 /// What a command's redirections come to.
 #[derive(Default)]
@@ -45,229 +19,268 @@ pub struct Opened {
     pub input: Option<Vec<Byte>>,
 }
 
-/// Equal names are one file. Unknown values are equal if they come from one place, and holes are
-/// taken to be equal.
-fn key(name: &[Byte]) -> FileKey {
-    let name = match name {
-        [dot, slash, rest @ ..] if dot.is(b'.') && slash.is(b'/') => rest,
-        _ => name,
-    };
-    let identity = |byte: &Byte| if byte.kind == Kind::Unknown { byte.at + 1 } else { 0 };
-    name.iter().map(|byte| (byte.value, identity(byte))).collect()
-}
-
-impl Streams {
-    pub fn has_input(&self) -> bool {
-        self.input.is_some()
-    }
-}
-
 impl Reader<'_> {
-    /// Applies redirections to the process. The caller brings back its sinks.
+    /// Runs something under redirections, and gives it the files that they open.
+    pub fn with_redirects(
+        &mut self,
+        redirects: &[Redirect],
+        run: impl FnOnce(&mut Self, Vec<Redirection>) -> Outcome,
+    ) -> Outcome {
+        if redirects.is_empty() {
+            return run(self, Vec::new());
+        }
+
+        let outer = self.path.state.descriptors.clone();
+        let Opened { files, input } = self.open(redirects);
+        let inner = self.path.state.descriptors.clone();
+
+        // What `exec` changes meanwhile lasts, unless it is one of these.
+        let is_changed = |index: &usize| {
+            let (before, after) = (&outer[*index], &inner[*index]);
+            before.file != after.file || before.holds_output != after.holds_output
+        };
+        let changed: Vec<usize> = (0..DESCRIPTORS).filter(is_changed).collect();
+        self.undoing(
+            |reader| reader.with_input(input, |reader| run(reader, files)),
+            |state| match Rc::ptr_eq(&state.descriptors, &inner) {
+                true => state.descriptors = outer.clone(),
+                false => {
+                    for index in &changed {
+                        Rc::make_mut(&mut state.descriptors)[*index] = outer[*index].clone();
+                    }
+                }
+            },
+        )
+    }
+
+    /// A group, a loop or the like, with its redirections.
+    pub fn redirected(
+        &mut self,
+        inner: &Statement,
+        all: &[Redirect],
+        at: &Range<usize>,
+    ) -> Outcome {
+        self.with_redirects(all, |reader, files| {
+            reader.note_redirections(files, at);
+            reader.run(inner)
+        })
+    }
+
+    /// Applies redirections to the shell. We take them to succeed.
     pub fn open(&mut self, redirects: &[Redirect]) -> Opened {
         let mut opened = Opened::default();
         for redirect in redirects {
+            self.spend(2);
             match redirect {
                 Redirect::Input(text) => opened.input = Some(self.unsplit(text)),
-                Redirect::Copy { descriptor, from } => {
-                    let sink = match from {
-                        None => Sink::Closed,
-                        Some(from @ (1 | 2)) => self.process.sinks[usize::from(from - 1)].clone(),
-                        Some(_) => Sink::Unknown,
-                    };
-                    self.set_sinks(&[*descriptor], &sink);
+                Redirect::File { access, descriptor, target } => {
+                    self.open_file(*access, *descriptor, target, &mut opened);
                 }
-                Redirect::File { access, descriptors, target: written } => {
-                    let target = Word::new(self.unsplit(written), written.at.clone());
-                    if *access != Access::Read {
-                        let is_process = matches!(written.parts[..], [Part::Process(_)]);
-                        let sink = self.open_for_writing(&target, *access, is_process);
-                        self.set_sinks(descriptors, &sink);
-                    } else if descriptors.contains(&0) {
-                        let unknown = || vec![Byte::unknown(target.at.start)];
-                        opened.input = Some(self.file(&target).unwrap_or_else(unknown));
+                Redirect::Copy { descriptor, from: written } => {
+                    let from = self.one_field(written);
+                    let copy = match from.short_text().parse::<usize>() {
+                        Ok(from) => self.path.state.descriptors[from.min(DESCRIPTORS - 1)].clone(),
+                        Err(_) if from.is("-") => {
+                            Descriptor { sink: Sink::Closed, ..Descriptor::default() }
+                        }
+                        Err(_) if *descriptor != 1 => Descriptor::default(),
+                        // For bash, `>&FILE` is `&>FILE`.
+                        Err(_) => {
+                            let both = if from.is_known() {
+                                self.open_for_writing(&from, Access::Write)
+                            } else {
+                                Descriptor::default()
+                            };
+                            self.set_descriptor(2, both.clone());
+                            opened.files.extend(
+                                from.is_known()
+                                    .then_some(Redirection { kind: Access::Write, target: from }),
+                            );
+                            both
+                        }
+                    };
+                    if *descriptor == 0 {
+                        opened.input = Some(vec![Byte::unknown(written.at.start)]);
                     }
-                    opened.files.push(Redirection { kind: *access, target });
+                    self.set_descriptor(*descriptor, copy);
                 }
             }
         }
         opened
     }
 
-    pub fn open_for_writing(&mut self, name: &Word, access: Access, is_process: bool) -> Sink {
-        if is_process {
-            return Sink::Pipe;
-        }
-        if let Some(index) = ["/dev/stdout", "/dev/stderr"].iter().position(|it| name.is(it)) {
-            return self.process.sinks[index].clone();
-        }
+    fn open_file(
+        &mut self,
+        access: Access,
+        descriptor: usize,
+        written: &Written,
+        opened: &mut Opened,
+    ) {
+        let first = self.script.commands.len();
+        let target = self.one_field(written);
 
-        // A file that is only added to has a start that we do not know.
-        if access == Access::Write && !name.starts_with("/dev/") {
-            let content = Content { text: Vec::new(), branch: self.branches.last().copied() };
-            self.streams.files.insert(key(&name.bytes), content);
-        }
-        Sink::File(name.clone())
-    }
-
-    fn set_sinks(&mut self, descriptors: &[u8], sink: &Sink) {
-        for descriptor in descriptors {
-            if let 1 | 2 = descriptor {
-                self.process.sinks[usize::from(descriptor - 1)] = sink.clone();
+        let new = match (access, &written.parts[..]) {
+            (Access::Read, _) => Descriptor::default(),
+            // The `tee` of `> >(tee log)` keeps the output open for as long as it has input.
+            (_, [Part::Process { .. }]) => {
+                let last = self.script.commands[first..].last();
+                let holds_output = last
+                    .is_some_and(|last| last.holds_output && is_listed(LOGGERS, &last.program()));
+                Descriptor { sink: Sink::Pipe, file: None, holds_output }
             }
+            _ => self.open_for_writing(&target, access),
+        };
+        self.set_descriptor(descriptor, new);
+
+        if access == Access::Read && descriptor == 0 {
+            let unknown = || vec![Byte::unknown(target.at.start)];
+            opened.input = Some(self.file(&target).unwrap_or_else(unknown));
         }
+        opened.files.push(Redirection { kind: access, target });
     }
 
-    /// A group, a loop or the like, with its redirections.
-    pub fn redirected(&mut self, inner: &Statement, all: &[Redirect], at: &Range<usize>) -> Status {
-        let outer = self.process.sinks.clone();
-        let opened = self.open(all);
-        if !opened.files.is_empty() {
-            self.record(Vec::new(), Vec::new(), opened.files, at.clone());
-        }
-
-        let status = self.with_input(opened.input, |reader| reader.run(inner));
-        self.process.sinks = outer;
-        status
+    fn set_descriptor(&mut self, number: usize, descriptor: Descriptor) {
+        Rc::make_mut(&mut self.state().descriptors)[number.min(DESCRIPTORS - 1)] = descriptor;
     }
 
-    /// The text of a file that the script has written.
-    pub fn file(&mut self, name: &Word) -> Option<Vec<Byte>> {
-        let content = self.streams.files.get(&key(&name.bytes))?;
-        if !self.is_inside(content.branch) {
-            return None;
-        }
-        let text = content.text.clone();
-        if self.spend_on_bytes(text.len()) { Some(text) } else { None }
-    }
-
-    /// Notes what the file that stands for a `<(...)` holds.
-    pub fn add_pipe_file(&mut self, name: &[Byte], text: Vec<Byte>) {
-        let content = Content { text, branch: self.branches.last().copied() };
-        self.streams.files.insert(key(name), content);
-    }
-
-    /// Runs something in a process of its own, and returns what it prints.
+    /// Runs a statement in a process of its own, and puts what it prints into `text`.
     pub fn capture(
         &mut self,
+        text: &mut Vec<Byte>,
         construct: Construct,
-        run: impl FnOnce(&mut Self) -> Status,
-    ) -> Vec<Byte> {
-        self.streams
-            .pipes
-            .push(Content { text: Vec::new(), branch: self.branches.last().copied() });
-        self.fork(construct, |reader| {
-            reader.process.sinks[0] = Sink::Pipe;
-            run(reader)
+        context: Context,
+        inner: &Statement,
+    ) -> Outcome {
+        let first = self.script.commands.len();
+        let pipe: FileKey = format!("|{}", self.next_number()).into();
+        let is_substitution = matches!(construct, Construct::Substitution);
+
+        let mut outcome = self.fork(construct, context, |reader| {
+            reader.set_file(&pipe, Some(Rc::default()));
+            reader.set_descriptor(
+                1,
+                Descriptor { sink: Sink::Pipe, file: Some(pipe.clone()), holds_output: false },
+            );
+
+            // Whether `$(...)` inherits `set -e` depends on the shell and its options.
+            if is_substitution && reader.path.state.options.errexit == Some(true) {
+                reader.state().options.errexit = None;
+            }
+            reader.run(inner)
         });
-        self.streams.pipes.pop().map(|pipe| pipe.text).unwrap_or_default()
+
+        // Only what it prints on every path is known.
+        let ends = [&self.path, &outcome.failure];
+        let best = ends.iter().map(|end| end.rank()).max();
+        let mut printed = ends
+            .iter()
+            .filter(|end| Some(end.rank()) == best)
+            .map(|end| end.state.files.get(&pipe));
+        let known = printed
+            .next()
+            .flatten()
+            .filter(|first| printed.all(|other| other == Some(*first)))
+            .cloned();
+
+        match known.filter(|known| self.spend_on_bytes(known.len())) {
+            Some(known) => {
+                self.unrun.remove(&pipe);
+                text.extend(known.iter());
+            }
+            None => text.push(Byte::unknown(
+                self.script.commands.get(first).map_or(0, |first| first.at.start),
+            )),
+        }
+        self.change_both(&mut outcome, |state| _ = Rc::make_mut(&mut state.files).remove(&pipe));
+        outcome
     }
 
-    /// Runs something that has no part in the present streams and files.
-    pub fn detached(&mut self, run: impl FnOnce(&mut Self) -> Status) {
-        let streams = std::mem::take(&mut self.streams);
-        let sinks = std::mem::replace(&mut self.process.sinks, [Sink::Inherited, Sink::Inherited]);
-        run(self);
-        self.streams = streams;
-        self.process.sinks = sinks;
+    /// `$(...)`
+    pub fn substitute(&mut self, inner: &Statement) -> Vec<Byte> {
+        self.substitutions += 1;
+        let status = self.path.status;
+
+        // Its reader may stop reading, and its status is mostly dropped.
+        let is_held =
+            self.context.is_held || (self.context.is_background && self.path.state.holds_output());
+        let context = Context {
+            exit_is_fatal: false,
+            may_be_ended: true,
+            is_handled: false,
+            is_held,
+            ..self.child_context()
+        };
+
+        let mut text = Vec::new();
+        let outcome = self.capture(&mut text, Construct::Substitution, context, inner);
+        self.join(outcome.failure);
+        self.path.status = status.filter(|_| self.context.dialect != Dialect::Bash);
+        text
+    }
+
+    /// `<(...)` or `>(...)`. Returns the name of the file that stands for it.
+    pub fn substitute_process(
+        &mut self,
+        inner: &Statement,
+        is_input: bool,
+        at: &Range<usize>,
+    ) -> Vec<Byte> {
+        let name = Word::new([Byte::unknown(at.start)], at.clone());
+        if is_input {
+            let text = self.substitute(inner);
+            let key = self.file_key(&name);
+            self.set_file(&key, Some(Rc::new(text)));
+        } else {
+            let context =
+                Context { exit_is_fatal: false, may_be_ended: true, ..self.child_context() };
+            let outcome = self.fork(Construct::Substitution, context, |reader| reader.run(inner));
+            self.join(outcome.failure);
+        }
+        name.bytes.to_vec()
     }
 
     pub fn print(&mut self, text: &[Byte]) {
-        self.write(&self.process.sinks[0].clone(), text);
-    }
-
-    pub fn write(&mut self, sink: &Sink, text: &[Byte]) {
-        let Some(first) = text.first() else { return };
-        let here = self.branches.last().copied();
-        let content = match sink {
-            Sink::Pipe => self.streams.pipes.last_mut(),
-            Sink::File(name) if !name.starts_with("/dev/") => {
-                self.streams.files.get_mut(&key(&name.bytes))
-            }
-            _ => return,
-        };
-
-        let mut is_followed = false;
-        match content {
-            Some(content) if content.branch == here => {
-                content.text.extend(text);
-                is_followed = matches!(sink, Sink::Pipe);
-            }
-            Some(content) => content.text.push(Byte::unknown(first.at as usize)),
-            None => {}
-        }
-        if !self.spend_on_bytes(text.len()) || is_followed {
-            return;
-        }
-        match sink {
-            Sink::File(name) => self.unrun.entry(key(&name.bytes)).or_default().push(text.into()),
-            _ => self.hand_over(text),
-        }
-    }
-
-    /// The text of a file that the script has written, and now runs.
-    pub fn file_to_run(&mut self, name: &Word) -> Option<Vec<Byte>> {
-        let text = self.file(name)?;
-        if let Some(written) = self.unrun.get_mut(&key(&name.bytes)) {
-            written.pop_if(|last| *last == text);
-        }
-        Some(text)
-    }
-
-    /// What was written to a file that we did not see run may be run by something else.
-    pub fn hand_over_files(&mut self) {
-        while self.steps_left > 0 && !self.unrun.is_empty() {
-            for text in std::mem::take(&mut self.unrun).into_values().flatten() {
-                self.hand_over(&text);
-            }
-        }
+        let output = self.path.state.descriptors[1].clone();
+        self.write(&output, text);
     }
 
     /// Runs something with text as its standard input. Without any, it keeps the present one.
-    pub fn with_input<T>(
+    pub fn with_input(
         &mut self,
         text: Option<Vec<Byte>>,
-        run: impl FnOnce(&mut Self) -> T,
-    ) -> T {
-        let Some(text) = text else { return run(self) };
-        let input = Input { text: text.into(), position: 0, branch: self.branches.last().copied() };
-        let outer = self.streams.input.replace(input);
+        run: impl FnOnce(&mut Self) -> Outcome,
+    ) -> Outcome {
+        let Some(text) = text.map(Rc::<[Byte]>::from) else { return run(self) };
+        let outer = self.state().input.replace((text.clone(), 0));
+        let (inputs_read, before) = (self.inputs_read, self.path.doubted());
 
-        let result = run(self);
+        let outcome = self.undoing(run, |state| state.input = outer.clone());
 
         // No command that we know has read it, so any of the others may have run it.
-        if let Some(input) = std::mem::replace(&mut self.streams.input, outer)
-            && input.position == 0
-        {
-            self.hand_over(&input.text);
+        if self.inputs_read == inputs_read {
+            self.hand_over_on(&before, &text);
         }
-        result
+        outcome
     }
 
     /// The rest of standard input, if it is text that the script made.
     pub fn take_input(&mut self) -> Option<Vec<Byte>> {
-        let input = self.streams.input.as_mut()?;
-        let rest = input.text[input.position..].to_vec();
-        input.position = input.text.len();
-        if self.spend_on_bytes(rest.len()) { Some(rest) } else { None }
+        let (text, position) = self.path.state.input.clone()?;
+        self.inputs_read += 1;
+        self.state().input = Some((text.clone(), text.len()));
+        self.spend_on_bytes(text.len() - position).then(|| text[position..].to_vec())
     }
 
     /// The next line of standard input, with its line break if it has one.
     pub fn take_line(&mut self) -> Option<Vec<Byte>> {
-        let here = self.branches.last().copied();
-        let input = self.streams.input.as_mut().filter(|input| input.branch == here)?;
-        let rest = &input.text[input.position..];
-        let end = rest.iter().position(|byte| byte.is(b'\n')).map_or(rest.len(), |at| at + 1);
-        let line = rest[..end].to_vec();
+        let (text, position) = self.path.state.input.clone()?;
+        let rest = &text[position..];
+        let line = rest.split_inclusive(|byte| byte.is(b'\n')).next().unwrap_or_default();
+        self.inputs_read += 1;
 
-        input.position += end;
-        if line.iter().all(|byte| byte.is_known()) {
-            self.streams.lines_read += 1;
-        } else {
-            // What is unknown may be any number of lines.
-            input.text = [Byte::unknown(line[0].at as usize)].into();
-            input.position = 0;
-        }
-        Some(line)
+        // What is unknown may be any number of lines.
+        let is_known = line.iter().all(|byte| byte.is_known());
+        self.state().input = is_known.then(|| (text.clone(), position + line.len()));
+        self.spend_on_bytes(line.len()).then(|| line.to_vec())
     }
 }

@@ -32,7 +32,7 @@ fn output_goes_where_the_redirections_around_it_say() {
     let second = find(&script, "second");
 
     assert!(matches!(find(&script, "first").stdout, Sink::Inherited));
-    assert!(matches!(&second.stderr, Sink::File(name) if name.is("log")));
+    assert!(matches!(&second.stdout, Sink::File(name) if name.is("log")) && !second.holds_output);
     assert!(script.is_within(second, |it| matches!(it, Construct::Background)));
     assert!(matches!(find(&script, "third").stdout, Sink::Pipe));
     assert!(matches!(&find(&script, "fourth").stdout, Sink::File(name) if name.is("/dev/null")));

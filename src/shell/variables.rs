@@ -1,116 +1,292 @@
-//! Variables and arrays, as far as their values are constant.
+//! Variables and arrays, with their attributes and scopes.
 
 use std::rc::Rc;
 
 use super::Word;
-use super::reader::{Branch, Reader};
-use super::source::{Byte, Kind, made_up};
-use super::syntax::{Assigned, Assignment};
+use super::flags::is_listed;
+use super::paths::{Answer, Outcome};
+use super::programs::CHANGING_VARIABLES;
+use super::reader::Reader;
+use super::source::{Byte, Kind, environment, made_up};
+use super::state::{State, Variable};
+use super::syntax::{Assigned, Assignment, Declaration};
 
-/// One element of an array, or all of a plain variable.
-pub type Element = Rc<[Byte]>;
-
-#[derive(Clone)]
-pub struct Variable {
-    /// There are none if it is unset.
-    elements: Rc<[Element]>,
-    /// Outside the branch that assigned it, the value is unknown.
-    branch: Option<Branch>,
-}
+/// Every environment has these, so an assignment changes them for other programs too.
+const ALWAYS_EXPORTED: &str = "HOME PATH PWD";
 
 impl Reader<'_> {
     pub fn assignment(&mut self, assignment: &Assignment) {
-        let Assignment { name, appends, is_local, at, .. } = assignment;
-        let mut elements = Vec::new();
-        if *appends {
-            elements = self.elements(name, at.start);
-        }
+        let value = self.assigned(assignment);
+        self.store(&assignment.name, value);
+    }
 
-        match &assignment.value {
-            Assigned::Scalar(word) => {
-                let value = self.unsplit(word);
-                // A whole command in a variable may be run where we no longer know the variable.
-                self.hand_over(&value);
-                match elements.first_mut() {
-                    Some(first) => *first = [first, &value[..]].concat().into(),
-                    None => elements.push(value.into()),
-                }
+    /// The elements that an assignment gives, and whether any others may follow.
+    fn assigned(&mut self, assignment: &Assignment) -> Option<(Vec<Word>, bool)> {
+        let Assignment { name, value, appends, at } = assignment;
+        let new = match value {
+            Assigned::Nothing => return None,
+            Assigned::Scalar(word) => vec![self.one_field(word)],
+            Assigned::Array(words) => self.fields(words),
+            Assigned::Elements(words) => {
+                self.fields(words);
+                return Some((Vec::new(), true));
             }
-            Assigned::Array(words) => {
-                elements.extend(self.fields(words).into_iter().map(|field| field.bytes));
+        };
+
+        // A whole command in a variable may be run where we no longer know the variable.
+        if let (Assigned::Scalar(_), [value]) = (value, &new[..]) {
+            self.hand_over(&value.bytes);
+        }
+
+        // A plain assignment changes only the first element of an array.
+        let old = self.path.state.variables.get(name);
+        let is_array = old.is_some_and(|old| old.elements.len() > 1);
+        let is_scalar = matches!(value, Assigned::Scalar(_));
+        if !(*appends || is_scalar && is_array) {
+            return Some((new, false));
+        }
+
+        let mut elements = self.elements(name, at.start);
+        match (elements.first_mut(), &new[..]) {
+            (Some(first), [new]) if is_scalar && *appends => {
+                self.spend_on_bytes(first.size() + new.size());
+                *first = Word::new([&first.bytes[..], &new.bytes].concat(), at.clone());
+            }
+            (Some(first), [new]) if is_scalar => *first = new.clone(),
+            _ => elements.extend(new),
+        }
+        Some((elements, false))
+    }
+
+    pub fn assign(&mut self, name: &Rc<str>, elements: Vec<Word>) {
+        self.store(name, Some((elements, false)));
+    }
+
+    pub fn export(&mut self, name: &Rc<str>, value: Word) {
+        self.assign(name, vec![value]);
+        self.variable_mut(name).is_exported = true;
+    }
+
+    pub fn forget(&mut self, name: &str) {
+        self.store(&name.into(), Some((Vec::new(), true)));
+    }
+
+    fn store(&mut self, name: &Rc<str>, value: Option<(Vec<Word>, bool)>) {
+        let Some((elements, is_open)) = value else { return };
+        let exports_all = self.path.state.options.allexport == Some(true);
+        self.spend(elements.len() / 4);
+
+        let variable = self.variable_mut(name);
+        variable.is_exported |= exports_all;
+        if variable.is_converted {
+            (variable.elements, variable.is_open) = (Rc::default(), true);
+        } else if !variable.is_read_only {
+            (variable.elements, variable.is_open) = (elements.into(), is_open);
+        }
+    }
+
+    fn variable_mut(&mut self, name: &Rc<str>) -> &mut Variable {
+        let state = &self.path.state;
+        let is_shared = Rc::strong_count(state) > 1 || Rc::strong_count(&state.variables) > 1;
+        self.spend(name.len() / 16 + if is_shared { 1 + state.variables.len() / 4 } else { 1 });
+
+        let is_exported = !self.path.state.variables.contains_key(name)
+            && (is_listed(ALWAYS_EXPORTED, name) || self.source.has_variable(name));
+        let variables = Rc::make_mut(&mut self.state().variables);
+        variables
+            .entry(name.clone())
+            .or_insert_with(|| Variable { is_exported, ..Variable::unknown() })
+    }
+
+    pub fn unset_variable(&mut self, name: &Rc<str>) {
+        // Unsetting a caller's local brings back what that hides.
+        let is_local = self.variable_mut(name).hidden.is_some();
+        self.store(name, Some((Vec::new(), is_local)));
+        self.variable_mut(name).is_exported = false;
+    }
+
+    /// Something that we do not see may have assigned any variable but these.
+    pub fn forget_variables(&mut self, kept: &[&str]) {
+        self.spend(self.path.state.variables.len() / 2);
+        if !kept.contains(&"PWD") {
+            self.forget("PWD");
+        }
+
+        let state = self.state();
+        state.has_other_environment = true;
+        for (name, variable) in Rc::make_mut(&mut state.variables) {
+            if !variable.is_read_only && !kept.contains(&&**name) {
+                (variable.elements, variable.is_open) = (Rc::default(), true);
             }
         }
-        self.assign(name, elements, *is_local);
     }
 
-    pub fn assign(&mut self, name: &str, elements: Vec<Element>, is_local: bool) {
-        if Rc::strong_count(&self.process.variables) > 1 {
-            self.spend(self.process.variables.len());
+    /// `export`, `local`, `declare` and `readonly`.
+    /// <https://www.gnu.org/software/bash/manual/html_node/Bash-Builtins.html>
+    pub fn declare(&mut self, declaration: &Declaration) -> Outcome {
+        let builtin = &*declaration.builtin;
+        let (flags, others): (Vec<Word>, Vec<Word>) = self
+            .fields(&declaration.words)
+            .into_iter()
+            .partition(|word| word.starts_with("-") || word.starts_with("+"));
+        let letters: String = flags.iter().map(Word::short_text).collect();
+        self.forget_named(&others);
+
+        if letters.contains(['f', 'F', 'p']) {
+            let names = declaration.assignments.iter().map(|assignment| &assignment.name);
+            for name in names.filter(|_| builtin == "export" || letters.contains('x')) {
+                self.spend(self.path.state.functions.len() / 8);
+                let function = Rc::make_mut(&mut self.state().functions).get_mut(name);
+                function.into_iter().for_each(|function| function.is_exported = true);
+            }
+            self.print(&[Byte::unknown(flags[0].at.start)]);
+            return self.answer(Answer::Unknown, &flags[0].at);
         }
-        self.assignments += 1;
 
-        let variable =
-            Variable { elements: elements.into(), branch: self.branches.last().copied() };
-        let old = Rc::make_mut(&mut self.process.variables).insert(name.into(), variable);
-        if is_local {
-            self.process.hidden.push((name.into(), old));
+        // All values are expanded before any is assigned.
+        let values: Vec<_> = declaration.assignments.iter().map(|one| self.assigned(one)).collect();
+        let is_local = !is_listed("export readonly", builtin) && !letters.contains('g');
+        let is_unexported =
+            letters.contains("+x") || (builtin == "export" && letters.contains('n'));
+        self.state().has_aliased_variables |= letters.contains('n') && builtin != "export";
+
+        for (Assignment { name, at, .. }, value) in declaration.assignments.iter().zip(values) {
+            if is_local && !self.running.is_empty() {
+                self.hide(name);
+            } else if value.is_none() && !self.path.state.variables.contains_key(name) {
+                let inherited = self.elements(name, at.start);
+                self.assign(name, inherited);
+            }
+
+            self.variable_mut(name).is_converted |= letters.contains(['i', 'l', 'u', 'A']);
+            self.store(name, value);
+
+            let variable = self.variable_mut(name);
+            variable.is_exported |= builtin == "export" || letters.contains('x');
+            variable.is_exported &= !is_unexported;
+            variable.is_read_only |= builtin == "readonly" || letters.contains('r');
         }
+        self.answer(Answer::Assumed, &(0..0))
     }
 
-    pub fn forget(&mut self, name: &str, at: usize) {
-        self.assign(name, vec![[Byte::unknown(at)].into()], false);
-    }
-
-    /// Brings back the values that were hidden since there were `count` of them.
-    pub fn unhide(&mut self, count: usize) {
-        let count = count.min(self.process.hidden.len());
-        for (name, old) in self.process.hidden.split_off(count).into_iter().rev() {
-            let variables = Rc::make_mut(&mut self.process.variables);
-            match old {
-                Some(old) => variables.insert(name, old),
-                None => variables.remove(&name),
-            };
+    /// Makes a variable local to the innermost call. Shells differ in what it then holds.
+    fn hide(&mut self, name: &Rc<str>) {
+        let call = self.locals.len();
+        let old = self.path.state.variables.get(name).cloned();
+        if old.as_ref().and_then(|old| old.hidden.as_ref()).is_some_and(|hidden| hidden.0 == call) {
+            return;
         }
+
+        self.locals.last_mut().into_iter().for_each(|names| names.push(name.clone()));
+        let variable = self.variable_mut(name);
+        let (is_exported, hidden) = (variable.is_exported, Some(Rc::new((call, old))));
+        *variable = Variable { is_exported, hidden, ..Variable::unknown() };
     }
 
-    /// The value of a variable. `at` is where it is used.
-    pub fn elements(&mut self, name: &str, at: usize) -> Vec<Element> {
-        let elements = self.lookup(name, at).unwrap_or_else(|| vec![[Byte::unknown(at)].into()]);
-        self.spend_on_bytes(elements.iter().map(|element| 16 + element.len()).sum());
+    /// Runs a call, after which the variables that it has hidden come back.
+    pub fn with_locals(&mut self, run: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+        self.locals.push(Vec::new());
+        let call = self.locals.len();
+
+        self.catching(|reader| {
+            let mut outcome = run(reader);
+            let names = reader.locals.pop().unwrap_or_default();
+            if names.is_empty() || !reader.spend(names.len() * (2 + reader.jumps.len())) {
+                return outcome;
+            }
+
+            let reveal =
+                |state: &mut State| names.iter().for_each(|name| reveal(state, name, call));
+            reader.change_both(&mut outcome, reveal);
+            for (_, path) in &mut reader.jumps {
+                reveal(Rc::make_mut(&mut path.state));
+            }
+            outcome
+        })
+    }
+
+    /// `NAME=value command`
+    pub fn with_assignments(
+        &mut self,
+        all: &[Assignment],
+        run: impl FnOnce(&mut Self) -> Outcome,
+    ) -> Outcome {
+        if all.is_empty() {
+            return run(self);
+        }
+        self.with_locals(|reader| {
+            for assignment in all {
+                let value = reader.assigned(assignment);
+                reader.hide(&assignment.name);
+                reader.store(&assignment.name, value);
+                reader.variable_mut(&assignment.name).is_exported = true;
+            }
+            run(reader)
+        })
+    }
+
+    /// The elements of a variable, of which one may stand for any number. `at` is where it is used.
+    pub fn elements(&mut self, name: &str, at: usize) -> Vec<Word> {
+        let unknown = || Word::unknown(at..at);
+        let state = &self.path.state;
+        if !name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') {
+            let elements = self.special(name, at).unwrap_or_else(|| vec![unknown()]);
+            self.spend(elements.len());
+            return elements;
+        }
+
+        let is_aliased = state.has_aliased_variables && name != "HOME";
+        let Some(variable) = state.variables.get(name).filter(|_| !is_aliased) else {
+            let known = self
+                .source
+                .variable(name, at)
+                .filter(|_| !state.has_other_environment && !is_aliased);
+            return vec![match known {
+                Some(value) => Word::new(value, at..at),
+                None if is_aliased || is_listed(CHANGING_VARIABLES, name) => unknown(),
+                None => Word::new(environment(name, at), at..at),
+            }];
+        };
+        if is_listed(CHANGING_VARIABLES, name) {
+            return vec![unknown()];
+        }
+
+        let mut elements = variable.elements.to_vec();
+        if variable.is_open {
+            // From now on it is at least equal to itself, so that it can name one file twice.
+            elements.push(unknown());
+            let variable = self.variable_mut(&name.into());
+            (variable.elements, variable.is_open) = (elements[..].into(), false);
+        }
+        self.spend(elements.len());
         elements
     }
 
-    fn lookup(&self, name: &str, at: usize) -> Option<Vec<Element>> {
-        if !name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') {
-            return self.special(name, at);
-        }
-        match self.process.variables.get(name) {
-            Some(variable) => {
-                if self.is_inside(variable.branch) {
-                    Some(variable.elements.to_vec())
-                } else {
-                    None
-                }
-            }
-            None if name == "HOME" => Some(vec![made_up("~", Kind::Environment, at).into()]),
-            None => Some(vec![made_up(&format!("${{{name}}}"), Kind::Environment, at).into()]),
-        }
+    pub fn scalar(&mut self, name: &str, at: usize) -> Vec<Byte> {
+        let elements = self.elements(name, at);
+        let first = elements.first().filter(|first| self.spend_on_bytes(first.size()));
+        first.map(|first| first.bytes.to_vec()).unwrap_or_default()
     }
 
-    /// `$1`, `$@` and `$#`.
-    fn special(&self, name: &str, at: usize) -> Option<Vec<Element>> {
-        let arguments = self.process.arguments.as_ref()?;
-        let are_counted = |arguments: &[Word]| arguments.iter().all(Word::is_one_field);
+    /// <https://www.gnu.org/software/bash/manual/html_node/Special-Parameters.html>
+    fn special(&self, name: &str, at: usize) -> Option<Vec<Word>> {
+        let word = |bytes: Vec<Byte>| Some(vec![Word::new(bytes, at..at)]);
+        let arguments = || self.path.state.arguments.as_deref();
+        let are_counted = |arguments: &[Word]| arguments.iter().all(|word| word.is_one_field);
+
         match name {
-            "@" | "*" => Some(arguments.iter().map(|word| word.bytes.clone()).collect()),
-            "#" if are_counted(arguments) => {
-                Some(vec![made_up(&arguments.len().to_string(), Kind::Plain, at).into()])
+            "?" if self.path.status? => word(made_up("0", Kind::Plain, at)),
+            "?" => word(vec![Byte::of_kind(Kind::Failure, at)]),
+            "!" => word(vec![Byte { value: b'!', ..Byte::unknown(self.path.state.last_job?) }]),
+            "$" => word(environment("$", at)),
+            "@" | "*" => Some(arguments()?.to_vec()),
+            "#" if are_counted(arguments()?) => {
+                word(made_up(&arguments()?.len().to_string(), Kind::Plain, at))
             }
             _ => {
                 let index = name.parse::<usize>().ok()?.checked_sub(1)?;
-                let (before, rest) = arguments.split_at(index.min(arguments.len()));
-                let value = rest.first().map(|word| word.bytes.clone());
-                if are_counted(before) { Some(Vec::from_iter(value)) } else { None }
+                let (before, rest) = arguments()?.split_at(index.min(arguments()?.len()));
+                are_counted(before).then(|| Vec::from_iter(rest.first().cloned()))
             }
         }
     }
@@ -118,26 +294,33 @@ impl Reader<'_> {
     /// The characters that `IFS` splits at, if they are known.
     pub fn separators(&self) -> Option<Vec<u8>> {
         let usual = || Some(b" \t\n".to_vec());
-        let Some(variable) = self.process.variables.get("IFS") else { return usual() };
-        let Some(value) = variable.elements.first() else { return usual() };
+        let Some(variable) = self.path.state.variables.get("IFS") else { return usual() };
+        let Some(value) = variable.elements.first() else {
+            return if variable.is_open { None } else { usual() };
+        };
 
         // `IFS=$old` brings back what the script started with.
-        if !value.is_empty() && value.iter().all(|byte| byte.kind == Kind::Environment) {
+        if value.size() > 0 && value.bytes.iter().all(|byte| byte.kind == Kind::Environment) {
             return usual();
         }
-        let is_known = self.is_inside(variable.branch) && value.iter().all(|it| it.is_known());
-        if !is_known {
-            return None;
-        }
-        Some(value.iter().take(32).map(|byte| byte.value).collect())
+        (value.size() <= 32 && value.is_known())
+            .then(|| value.bytes.iter().map(|byte| byte.value).collect())
     }
 
     /// Where `cd` has led, if anywhere.
     pub fn directory(&self, at: usize) -> Option<Word> {
-        let variable = self.process.variables.get("PWD")?;
-        Some(match variable.elements.first() {
-            Some(path) if self.is_inside(variable.branch) => Word::new(path.clone(), at..at),
-            _ => Word::unknown(at..at),
-        })
+        let variable = self.path.state.variables.get("PWD")?;
+        Some(variable.elements.first().cloned().unwrap_or_else(|| Word::unknown(at..at)))
     }
+}
+
+fn reveal(state: &mut State, name: &Rc<str>, call: usize) {
+    let hidden = state.variables.get(name).and_then(|variable| variable.hidden.clone());
+    let Some((_, old)) = hidden.as_deref().filter(|hidden| hidden.0 == call) else { return };
+
+    let variables = Rc::make_mut(&mut state.variables);
+    match old {
+        Some(old) => variables.insert(name.clone(), old.clone()),
+        None => variables.remove(name),
+    };
 }

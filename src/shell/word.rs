@@ -4,19 +4,21 @@ use std::fmt;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::pattern::is_empty;
 use super::source::{Byte, Kind, place, spell};
+use crate::limits;
 
 #[derive(Clone)]
 pub struct Word {
     pub(super) bytes: Rc<[Byte]>,
     /// Where it is written, with its quotes. The fields that one word is split into share this.
     pub at: Range<usize>,
+    /// It is surely one argument. A pattern, or what is unknown outside quotes, may be any number.
+    pub is_one_field: bool,
 }
 
 impl Word {
     pub(super) fn new(bytes: impl Into<Rc<[Byte]>>, at: Range<usize>) -> Self {
-        Self { bytes: bytes.into(), at }
+        Self { bytes: bytes.into(), at, is_one_field: true }
     }
 
     /// Text that is no word of a command, at the place of its own bytes.
@@ -24,13 +26,9 @@ impl Word {
         Self::new(bytes, place(bytes))
     }
 
+    /// Any number of arguments.
     pub fn unknown(at: Range<usize>) -> Self {
-        Self::new([Byte::unknown(at.start)], at)
-    }
-
-    /// Whether it is surely one field. What is unknown as a whole, or a pattern, may be any number.
-    pub(super) fn is_one_field(&self) -> bool {
-        is_empty(&self.bytes).is_some() && self.bytes.iter().all(|byte| byte.kind != Kind::Pattern)
+        Self { is_one_field: false, ..Self::new([Byte::unknown(at.start)], at) }
     }
 
     /// Its text, with `~` for the home folder, `${NAME}` for another variable of the environment,
@@ -68,7 +66,7 @@ impl Word {
 
     /// Whether some of it is missing from the source.
     pub fn has_hole(&self) -> bool {
-        self.bytes.iter().any(|byte| byte.kind == Kind::Hole)
+        self.bytes.iter().any(|byte| byte.is_hole())
     }
 
     /// What follows its last slash.
@@ -76,12 +74,17 @@ impl Word {
         spell(self.last_segment())
     }
 
+    pub fn is_program(&self, name: &str) -> bool {
+        let segment = self.last_segment();
+        segment.len() == name.len()
+            && segment.iter().zip(name.bytes()).all(|(byte, value)| byte.is(value))
+    }
+
     /// Whether, as the first word of a command, it may stand for any commands at all. `tool-§`
     /// does not, where `§` is a hole.
     pub fn may_be_any_command(&self) -> bool {
         let name = self.last_segment();
-        name.first().is_some_and(|byte| !byte.is_known())
-            && name.iter().any(|byte| byte.kind == Kind::Hole)
+        name.first().is_some_and(|byte| !byte.is_known()) && name.iter().any(|byte| byte.is_hole())
     }
 
     /// Its known stretches. Unknown text stands between each two.
@@ -101,6 +104,20 @@ impl Word {
     /// Where its text comes from, which for a variable is the assignment.
     pub fn origin(&self) -> Range<usize> {
         if self.bytes.is_empty() { self.at.clone() } else { place(&self.bytes) }
+    }
+
+    /// Its text, if that is short and may be printed, and else U+FFFD.
+    pub fn short_text(&self) -> String {
+        if self.size() > limits::WORD_BYTES || self.is_secret() {
+            '\u{fffd}'.into()
+        } else {
+            self.text()
+        }
+    }
+
+    /// What is left without its first bytes.
+    pub(super) fn after(&self, count: usize) -> Self {
+        Self { bytes: self.bytes.get(count..).unwrap_or_default().into(), ..self.clone() }
     }
 
     fn last_segment(&self) -> &[Byte] {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::diagnostic::words;
-use crate::shell::{Certainty, LostTrap, Word};
+use crate::shell::{Blocker, Certainty, LostTrap, Word};
 
 #[derive(Debug, Default)]
 pub struct Calls {
@@ -17,8 +17,6 @@ pub struct Calls {
     pub ends_after: Option<usize>,
     /// Some of the text is unknown or unread, and may make any call.
     pub is_open: bool,
-    /// Some of the text names no call and was left out. `Template::is_open` looks at that too.
-    pub is_abridged: bool,
     /// Text that mentions sync and could not be read.
     pub gap: Option<Unreadable>,
     /// Why an `EXIT` trap that was set does not run.
@@ -47,6 +45,10 @@ pub struct Call {
     pub after: Option<usize>,
     /// A call that is only possible may provide a unit, and proves nothing.
     pub certainty: Certainty,
+    /// Present if no run gets to it.
+    pub blocked_by: Option<Blocker>,
+    /// A test of the workspace's state by which a run can miss it, and every call like it.
+    pub bypass: Option<Range<usize>>,
     /// An `EXIT` trap makes it, so it is made even if the script fails.
     pub is_trapped: bool,
     /// A failure can end the script without this call. For a trap, that is one before it is set.
@@ -71,6 +73,8 @@ pub enum Refusal {
     /// The verb is given this many units.
     UnitCount(Verb, usize),
     EmptyName(Verb),
+    /// A `--timeout` that is no number with a unit.
+    BadDuration,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

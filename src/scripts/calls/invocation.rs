@@ -3,25 +3,15 @@
 use super::{Refusal, Verb};
 use crate::diagnostic::nearest;
 use crate::shell::Word;
+use crate::shell::flags::{Flags, is_listed};
 
 const VERBS: [&str; 6] = ["want", "start", "complete", "ping", "status", "list"];
 
-/// The flags of `coder` that take a value, which may be the next word.
-const VALUE_FLAGS: [&str; 13] = [
-    "--timeout",
-    "--socket-path",
-    "--output",
-    "-o",
-    "--url",
-    "--token",
-    "--header",
-    "--header-command",
-    "--global-config",
-    "--flight-recorder-size",
-    "--client-tls-ca-file",
-    "--client-tls-cert-file",
-    "--client-tls-key-file",
-];
+/// The flags of `coder` that take a value, which may be the next word. See `cli/sync_*.go` and
+/// `cli/root.go` in <https://github.com/coder/coder>.
+const VALUE_FLAGS: &str = "--timeout --socket-path --output -o --url --token --header \
+    --header-command --global-config --flight-recorder-size --client-tls-ca-file \
+    --client-tls-cert-file --client-tls-key-file";
 /// Its other flags. Releases add more of these kinds, so only their beginnings are listed.
 const SWITCH_PREFIXES: [&str; 8] =
     ["-v", "--verbose", "--no-", "--disable-", "--force-", "--allow-", "--use-", "--debug-"];
@@ -45,14 +35,8 @@ pub struct Arguments<'w> {
     pub refusal: Option<(Refusal, &'w Word)>,
 }
 
-#[derive(Default)]
-struct Line<'w> {
-    operands: Vec<&'w Word>,
-    flags: Vec<&'w Word>,
-}
-
 pub fn is_coder(word: &Word) -> bool {
-    matches!(word.program().as_str(), "coder" | "coder.exe")
+    word.is_program("coder") || word.is_program("coder.exe")
 }
 
 /// `None` if the words are no use of `coder exp sync`.
@@ -64,7 +48,11 @@ pub fn invocation(words: &[Word]) -> Option<Invocation<'_>> {
         return None;
     }
 
-    let Line { operands, flags } = split_flags(&words[unknown + usize::from(names_coder)..]);
+    let words = &words[unknown + usize::from(names_coder)..];
+    let texts: Vec<String> = words.iter().map(Word::text).collect();
+    let flags = Flags::parse(&texts, |flag| is_listed(VALUE_FLAGS, flag));
+    let operands: Vec<&Word> = flags.operands.iter().map(|(index, _)| &words[*index]).collect();
+
     let exp = operands.windows(2).position(|pair| pair[0].is("exp") && pair[1].is("sync"));
     let (rest, is_doubtful) = match exp {
         // Unknown words before it may be flags.
@@ -82,13 +70,15 @@ pub fn invocation(words: &[Word]) -> Option<Invocation<'_>> {
         return Some(Invocation::Query(Vec::new()));
     };
     let Some(written) = word.known() else { return Some(Invocation::Unknown) };
-    let asks_for_help = flags.iter().any(|flag| flag.is("-h") || flag.is("--help"));
+    let asks_for_help = flags.has("-h --help");
     if asks_for_help || (verb(word).is_none() && VERBS.contains(&written.as_str())) {
         return Some(Invocation::Query(names.into()));
     }
 
     let (verb, refusal) = match verb(word) {
-        Some(verb) => (verb, refusal(verb, word, names, &flags)),
+        Some(verb) => {
+            (verb, refused_flag(verb, words, &flags).or_else(|| refused_names(verb, word, names)))
+        }
         None => {
             let near = nearest(&written, VERBS).map(|near| near.name);
             let meant = VERBS.into_iter().find(|verb| near.as_deref() == Some(verb));
@@ -113,34 +103,41 @@ fn verb(word: &Word) -> Option<Verb> {
     Verb::parse(&word.text())
 }
 
-fn split_flags(words: &[Word]) -> Line<'_> {
-    let mut line = Line::default();
-    let mut rest = words.iter();
-    while let Some(word) = rest.next() {
-        if word.is("--") {
-            line.operands.extend(rest.by_ref());
-        } else if word.starts_with("-") {
-            line.flags.push(word);
-            if VALUE_FLAGS.iter().any(|flag| word.is(flag)) {
-                rest.next();
+fn refused_flag<'w>(verb: Verb, words: &'w [Word], flags: &Flags) -> Option<(Refusal, &'w Word)> {
+    for flag in flags.all.iter().filter(|flag| !flag.name.contains(['\u{fffd}', '$'])) {
+        let (name, last_word) = (flag.name.as_str(), &words[flag.last_index]);
+        let is_known = match name {
+            "--timeout" => verb == Verb::Start,
+            _ => {
+                is_listed(VALUE_FLAGS, name)
+                    || SWITCH_PREFIXES.iter().any(|start| name.starts_with(start))
             }
-        } else {
-            line.operands.push(word);
+        };
+        if !is_known {
+            return Some((Refusal::UnknownFlag(verb), &words[flag.index]));
+        }
+        if name == "--timeout" && last_word.is_known() && !flag.value.is_some_and(is_duration) {
+            return Some((Refusal::BadDuration, last_word));
         }
     }
-    line
+    None
 }
 
-fn refusal<'w>(
+/// As <https://pkg.go.dev/time#ParseDuration> reads one. Coder's CLI also knows days and weeks.
+fn is_duration(text: &str) -> bool {
+    let is_digit = |c: char| c.is_ascii_digit() || c == '.';
+    let text = text.trim_start_matches(['+', '-']);
+    let mut units = text.split(is_digit).filter(|unit| !unit.is_empty());
+
+    let ends_in_unit = text.starts_with(is_digit) && !text.ends_with(is_digit);
+    text == "0" || (ends_in_unit && units.all(|unit| is_listed("ns us µs μs ms s m h d w", unit)))
+}
+
+fn refused_names<'w>(
     verb: Verb,
     verb_word: &'w Word,
     names: &[&'w Word],
-    flags: &[&'w Word],
 ) -> Option<(Refusal, &'w Word)> {
-    if let Some(flag) = flags.iter().find(|flag| is_unknown_flag(verb, flag)) {
-        return Some((Refusal::UnknownFlag(verb), flag));
-    }
-
     // An unknown word may be a flag, or any number of names.
     if !names.iter().all(|name| name.is_known()) {
         return None;
@@ -151,18 +148,4 @@ fn refusal<'w>(
         (Verb::Start | Verb::Complete, [_, second, ..]) => Some((count, second)),
         _ => Some((Refusal::EmptyName(verb), names.iter().find(|name| name.is(""))?)),
     }
-}
-
-fn is_unknown_flag(verb: Verb, flag: &Word) -> bool {
-    let pieces = flag.pieces();
-    let name = match pieces[0].split_once('=') {
-        Some((name, _)) => name,
-        None if flag.is_known() => &pieces[0],
-        None => return false,
-    };
-
-    if name == "--timeout" {
-        return verb != Verb::Start;
-    }
-    !VALUE_FLAGS.contains(&name) && !SWITCH_PREFIXES.iter().any(|it| name.starts_with(it))
 }

@@ -8,6 +8,7 @@ use super::failures::Failures;
 use super::invocation::{Arguments, Invocation, invocation, is_coder};
 use super::mention::{mentions_sync, names_a_call};
 use super::{Call, Calls, InvalidCall, Name, Refusal, Unreadable, Verb};
+use crate::effects::server;
 use crate::shell::{Assumptions, Certainty, Command, Construct, Reason, Script, Word};
 
 /// An agent puts `coder` on the `PATH` of its scripts, and a sync call that fails is our subject.
@@ -15,7 +16,8 @@ pub const ASSUMPTIONS: Assumptions = Assumptions {
     programs: &["coder"],
     succeeds: |words| invocation(words).is_some(),
     is_of_interest: mentions_sync,
-    follows_all: true,
+    stays: server::stays,
+    stops_others: server::stops_others,
 };
 
 pub fn calls_in(script: &Script) -> Calls {
@@ -29,7 +31,6 @@ pub fn calls_in(script: &Script) -> Calls {
     let lost = script.lost_traps.iter().rfind(|(trap, _)| !trap.is(""));
     Calls {
         ends_after: reading.last_start(script.commands.len()),
-        is_abridged: script.is_abridged,
         lost_trap: lost.map(|(_, why)| *why),
         ..reading.calls
     }
@@ -72,7 +73,9 @@ impl<'s> Reading<'s> {
                 }
                 Some(found) => (found, Certainty::Possible),
                 None => {
-                    self.calls.is_open |= may_hide_calls(command) && !self.is_copy(command);
+                    self.calls.is_open |= may_hide_calls(command)
+                        && command.blocked_by.is_none()
+                        && !self.is_copy(command);
                     return;
                 }
             },
@@ -132,6 +135,8 @@ impl<'s> Reading<'s> {
                 command: index,
                 after,
                 certainty,
+                blocked_by: command.blocked_by.clone(),
+                bypass: command.bypass.clone(),
                 is_trapped,
                 can_be_missed,
             });

@@ -133,7 +133,7 @@ fn an_exit_trap_runs_last() {
         ),
         ("(trap 'SYNC complete a' EXIT); SYNC start b", "complete a, start b"),
         ("trap 'SYNC complete a' EXIT; trap 'rm x' EXIT", ""),
-        ("trap 'SYNC complete a' EXIT; if x; then trap 'rm x' EXIT; fi", "complete a"),
+        ("trap 'SYNC complete a' EXIT; if x; then trap 'rm x' EXIT; fi", "?complete a"),
         ("trap 'SYNC complete a' ERR", "~complete a"),
     ]);
 }

@@ -5,7 +5,7 @@
 //! otherwise notice another status, `true` takes their place.
 
 mod lines;
-mod nodes;
+mod statements;
 mod walk;
 
 use std::ops::Range;
@@ -49,7 +49,8 @@ pub fn cuts(source: &Source, removal: &Removal) -> Option<Vec<Cut>> {
 
     for text in source.texts() {
         let has = |offset: usize| index_of(text, offset).is_some();
-        let targets: Vec<&Target> = removal.commands.iter().filter(|it| has(it.word)).collect();
+        let targets: Vec<&Target> =
+            removal.commands.iter().filter(|target| has(target.word)).collect();
         let mut cuts = if targets.is_empty() { Vec::new() } else { command_cuts(text, &targets)? };
 
         for word in removal.words.iter().filter(|word| has(word.start)) {
@@ -62,7 +63,7 @@ pub fn cuts(source: &Source, removal: &Removal) -> Option<Vec<Cut>> {
 
     let is_cut = |offset: usize| all.iter().any(|cut| cut.range.contains(&offset));
     let starts = removal.words.iter().map(|word| word.start);
-    let is_whole = removal.commands.iter().map(|it| it.word).chain(starts).all(is_cut);
+    let is_whole = removal.commands.iter().map(|target| target.word).chain(starts).all(is_cut);
     if is_whole { Some(all) } else { None }
 }
 
@@ -71,12 +72,13 @@ fn command_cuts(text: &[Byte], targets: &[&Target]) -> Option<Vec<Cut>> {
     // The functions that go with their calls, and those that something else still names.
     let mut removed = FxHashSet::default();
     let mut named = FxHashSet::default();
+    let script = spell(text);
 
     for _ in 0..MOST_ROUNDS {
-        let mut walk = Walk::new(text, targets, &removed);
+        let mut walk = Walk::new(text, &script, targets, &removed);
         walk.script()?;
         let emptied: Vec<String> =
-            walk.emptied.drain(..).filter(|it| !named.contains(it)).collect();
+            walk.emptied.drain(..).filter(|name| !named.contains(name)).collect();
         let cuts = walk.into_cuts();
 
         if !emptied.is_empty() {
@@ -85,9 +87,10 @@ fn command_cuts(text: &[Byte], targets: &[&Target]) -> Option<Vec<Cut>> {
         }
 
         let result = apply(text, &cuts);
-        let strays: Vec<String> = removed.iter().filter(|it| names(&result, it)).cloned().collect();
+        let strays: Vec<String> =
+            removed.iter().filter(|name| names(&result, name)).cloned().collect();
         if strays.is_empty() {
-            return nodes::parse(&result).map(|_| cuts);
+            return statements::parse(&result).map(|_| cuts);
         }
         named.extend(strays);
         removed.clear();
@@ -124,7 +127,7 @@ fn index_of(text: &[Byte], offset: usize) -> Option<usize> {
 /// inside, unless the cut ends a line.
 fn offsets(text: &[Byte], range: &Range<usize>) -> Option<Range<usize>> {
     let (first, last) = (text.get(range.start)?, text.get(range.end.checked_sub(1)?)?);
-    let precedes_hole = text.get(range.end).is_some_and(|next| next.kind == Kind::Hole);
+    let precedes_hole = text.get(range.end).is_some_and(|next| !next.is_known());
     if !first.is_known() || last.kind == Kind::Encoded || (precedes_hole && !last.is(b'\n')) {
         return None;
     }

@@ -1,15 +1,14 @@
-//! The part of the shell's syntax that decides which commands run, and with which words.
+//! Shell text as one typed tree, which serves both reading and editing.
+//!
+//! shuck parses the text. Its tree covers four shells and has loose spans, so it is lowered to a
+//! small one whose bytes keep their places.
 
-mod lower;
-mod lower_command;
-mod lower_expansion;
-mod lower_word;
+mod command;
+mod expansion;
 mod parse;
+mod statement;
 mod tree;
+mod word;
 
-pub use lower::{children, field};
-pub use parse::{parse, syntax_tree};
-pub use tree::{
-    Assigned, Assignment, Expansion, Operation, Part, Redirect, Simple, Statement, Subscript,
-    Written,
-};
+pub use parse::{Parsed, cost, parse};
+pub use tree::*;

@@ -1,55 +1,225 @@
-//! Runs the parser within a budget.
+//! Runs the parser, and decides whether what it refuses is a fault of the script.
 
-use std::cell::Cell;
-use std::ops::ControlFlow;
+use std::ops::Range;
 
-use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
+use shuck_ast::Span;
+use shuck_parser::parser::{Parser, ShellDialect, ShellProfile};
 
-use super::lower::Lowering;
-use super::tree::Statement;
-use crate::shell::source::Byte;
+use super::tree::{Form, Statement};
+use crate::limits;
+use crate::shell::source::{Byte, Kind, place};
+use crate::shell::{Dialect, SyntaxError};
 
-/// The parser gets the text in pieces of this size, so that we can count how often it reads each.
-const CHUNK: usize = 64;
-/// It reports progress once in this many operations.
-const OPERATIONS: usize = 100;
-/// An operation of its error recovery costs about this many ordinary ones.
-const RECOVERY_COST: usize = 4;
-const SETUP_STEPS: usize = 20;
+/// The parser may use 1.5 MiB of stack before it gives up.
+const PARSER_STACK: usize = 1792 << 10;
+/// The parser's limits have no error type of their own, only these words in their messages.
+const LIMIT_WORDS: [&str; 3] = ["too deep", "too long", "fuel"];
 
-/// `None` if the text takes more steps than are left, or is nested too deeply.
-pub fn parse(source: &[Byte], steps_left: &mut usize) -> Option<Statement> {
-    Lowering::program(source, syntax_tree(source, steps_left)?.root_node())
+pub struct Parsed {
+    pub program: Statement,
+    /// The spans of its comments.
+    pub comments: Vec<Range<usize>>,
+    /// The offsets of each `$$NAME` and `$$(` that the shell expands.
+    pub doubled_dollars: Vec<usize>,
 }
 
-/// The parser's own tree. Its offsets are indexes in `source`.
-pub fn syntax_tree(source: &[Byte], steps_left: &mut usize) -> Option<Tree> {
-    let text: Vec<u8> = source.iter().map(|byte| for_parser(*byte)).chain([b'\n']).collect();
-
-    let left = Cell::new(steps_left.saturating_sub(SETUP_STEPS));
-    let spend = |steps: usize| {
-        left.set(left.get().saturating_sub(steps));
-        left.get() > 0
-    };
-    let mut chunk = |at: usize, _| {
-        if spend(1) { text.get(at..text.len().min(at + CHUNK)).unwrap_or(&[]) } else { &[] }
-    };
-    let mut progress = |state: &ParseState| {
-        let cost = if state.has_error() { RECOVERY_COST } else { 1 };
-        if spend(OPERATIONS * cost) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-    };
-
-    let mut parser = Parser::new();
-    parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
-    let options = ParseOptions::new().progress_callback(&mut progress);
-    let tree = parser.parse_with_options(&mut chunk, None, Some(options));
-
-    *steps_left = left.get();
-    if *steps_left == 0 { None } else { tree }
+/// Turns the parser's tree into ours.
+pub(super) struct Lowering<'t> {
+    pub bytes: &'t [Byte],
+    /// What the parser was given, with one character for each of `bytes`.
+    pub text: &'t str,
+    pub dialect: Dialect,
+    pub depth: usize,
+    pub comments: Vec<Range<usize>>,
+    pub doubled_dollars: Vec<usize>,
+    /// The first fault that the parser let through and the shell does not.
+    pub fault: Option<(Range<usize>, String)>,
+    pub is_too_deep: bool,
 }
 
-/// All that is special to a shell is ASCII, and the grammar's scanner is not safe with every other
-/// character. What is not known is a letter too.
-fn for_parser(byte: Byte) -> u8 {
-    if byte.is_known() && byte.value.is_ascii() && byte.value != 0 { byte.value } else { b'x' }
+/// The steps that parsing takes. The parser reads a nested expansion once for each level.
+pub fn cost(bytes: &[Byte]) -> usize {
+    let (mut depth, mut reads) = (0_usize, 0_usize);
+    for byte in bytes {
+        match byte.value {
+            b'(' | b'{' => depth += 1,
+            b')' | b'}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        reads += 16 + depth;
+    }
+    20 + reads / 128
+}
+
+/// `None` if the text is nested too deeply.
+pub fn parse(bytes: &[Byte], dialect: Dialect) -> Option<Parsed> {
+    parse_at_depth(bytes, dialect, 0)
+}
+
+pub(super) fn parse_at_depth(bytes: &[Byte], dialect: Dialect, depth: usize) -> Option<Parsed> {
+    stacker::maybe_grow(PARSER_STACK, 2 * PARSER_STACK, || {
+        let text = for_parser(bytes);
+
+        // shuck's POSIX mode refuses what dash only fails to find, such as `[[`. So dash's own
+        // refusals are found while lowering.
+        let profile = ShellProfile::native(ShellDialect::Bash);
+        let fuel = 1000 + 4 * text.len();
+        let result =
+            Parser::with_limits_and_profile(&text, limits::SHELL_NESTING, fuel, profile).parse();
+
+        let mut messages = result.diagnostics.iter().map(|found| found.message.as_str());
+        if messages.any(|message| LIMIT_WORDS.iter().any(|words| message.contains(words))) {
+            return None;
+        }
+
+        let mut lowering = Lowering {
+            bytes,
+            text: &text,
+            dialect,
+            depth,
+            comments: Vec::new(),
+            doubled_dollars: Vec::new(),
+            fault: None,
+            is_too_deep: false,
+        };
+        let mut statements = lowering.statements(&result.file.body);
+
+        let refusal = result.diagnostics.first();
+        let refusal = refusal.map(|found| (lowering.span(found.span), found.message.clone()));
+        let faults = refusal.into_iter().chain(lowering.fault.take());
+        if let Some((span, message)) = faults.min_by_key(|(span, _)| span.start) {
+            lowering.end_at_fault(&mut statements, span, &message);
+        }
+
+        let program = Statement { form: Form::Sequence(statements), span: 0..bytes.len() };
+        let Lowering { comments, doubled_dollars, is_too_deep, .. } = lowering;
+        if is_too_deep { None } else { Some(Parsed { program, comments, doubled_dollars }) }
+    })
+}
+
+/// All that is special to a shell is ASCII. What is not known is a letter, so that it is a word or
+/// a part of one. So is the first dollar of `$$NAME`, which makes the parser tell us whether the
+/// shell would expand the rest.
+fn for_parser(bytes: &[Byte]) -> String {
+    let character = |(index, byte): (usize, &Byte)| match byte.value {
+        _ if !byte.is_known() && byte.kind != Kind::Pattern => 'x',
+        0 | 0x80.. => '.',
+        b'$' if is_doubled_dollar(bytes, index) => '.',
+        value => char::from(value),
+    };
+    bytes.iter().enumerate().map(character).collect()
+}
+
+/// `$$_log` and `$$$NAME` are how people do use the process id.
+pub(super) fn is_doubled_dollar(bytes: &[Byte], index: usize) -> bool {
+    let (before, rest) = bytes.split_at(index.min(bytes.len()));
+    let [first, second, next, ..] = rest else { return false };
+
+    first.is(b'$')
+        && second.is(b'$')
+        && (next.is(b'(') || next.is(b'{') || (next.is_known() && next.value.is_ascii_alphabetic()))
+        && !before.last().is_some_and(|last| last.is(b'\\') || last.is(b'$'))
+}
+
+impl Lowering<'_> {
+    pub fn span(&self, span: Span) -> Range<usize> {
+        let end = span.end.offset().min(self.bytes.len());
+        span.start.offset().min(end)..end
+    }
+
+    pub fn slice(&self, span: &Range<usize>) -> &[Byte] {
+        self.bytes.get(span.clone()).unwrap_or_default()
+    }
+
+    pub fn written(&self, span: &Range<usize>) -> &str {
+        self.text.get(span.clone()).unwrap_or_default()
+    }
+
+    /// The place of a span in the source.
+    pub fn at(&self, span: &Range<usize>) -> Range<usize> {
+        match self.slice(span) {
+            [] => {
+                let near = self.bytes.get(span.start).or(self.bytes.last());
+                near.map_or(0..0, |near| near.at as usize..near.at as usize)
+            }
+            bytes => place(bytes),
+        }
+    }
+
+    pub fn refuse(&mut self, span: Range<usize>, message: impl Into<String>) {
+        if self.fault.as_ref().is_none_or(|(first, _)| span.start < first.start) {
+            self.fault = Some((span, message.into()));
+        }
+    }
+
+    /// Notes syntax that bash has and dash refuses.
+    pub fn needs_bash(&mut self, span: Range<usize>, what: &str) {
+        if self.dialect == Dialect::Dash {
+            self.refuse(span, format!("dash has no {what}"));
+        }
+    }
+
+    /// A shell runs its script line by line, up to the first line that it cannot parse.
+    fn end_at_fault(&self, statements: &mut Vec<Statement>, span: Range<usize>, message: &str) {
+        let line_start = self.text[..span.start].rfind('\n').map_or(0, |at| at + 1);
+        statements.retain(|statement| statement.span.end <= line_start);
+
+        let start = statements.last().map_or(0, |last| last.span.end);
+        let unread = &self.bytes[start..];
+        let error = self.is_proven(&span).then(|| {
+            // Where the text ends too early, the place to look is where the statement starts.
+            let is_unclosed =
+                message.starts_with("expected '") && span.end >= self.text.trim_end().len();
+            let first = self.skip_blanks(start);
+            let first_line = self.text[first..].find('\n').map_or(self.text.len(), |at| first + at);
+            let span = if is_unclosed || span.is_empty() { first..first_line } else { span };
+
+            let message = message.trim_start_matches("syntax error: ").into();
+            SyntaxError { at: self.at(&span), message, dialect: self.dialect }
+        });
+
+        let form = Form::Unreadable(unread.into(), error);
+        statements.push(Statement { form, span: start..self.bytes.len() });
+    }
+
+    /// Unknown text can bring a keyword where a command may start, and a quote anywhere.
+    fn is_proven(&self, fault: &Range<usize>) -> bool {
+        let lines = self.bytes.split_inclusive(|byte| byte.is(b'\n'));
+        let mut line_start = 0;
+        for line in lines {
+            let is_at_fault = line_start <= fault.end && fault.start < line_start + line.len();
+            line_start += line.len();
+
+            let mut before = b';';
+            for byte in line.iter().filter(|byte| !byte.value.is_ascii_whitespace()) {
+                if byte.is_hole() && (is_at_fault || b";&|".contains(&before)) {
+                    return false;
+                }
+                before = byte.value;
+            }
+        }
+        self.dialect != Dialect::Other
+    }
+
+    /// The next index that is in no blank, separator or comment.
+    pub fn skip_blanks(&self, from: usize) -> usize {
+        let mut rest = self.text.get(from..).unwrap_or_default();
+        loop {
+            rest = rest.trim_start_matches([' ', '\t', '\n', ';', '&']);
+            let Some(comment) = rest.strip_prefix('#') else { return self.text.len() - rest.len() };
+            rest = comment.split_once('\n').map_or("", |(_, later)| later);
+        }
+    }
+
+    /// Runs one more level of lowering, unless that is too deep.
+    pub fn deeper<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if self.depth >= limits::SHELL_NESTING {
+            self.is_too_deep = true;
+            return None;
+        }
+        self.depth += 1;
+        let lowered = stacker::maybe_grow(256 << 10, 1 << 20, || lower(self));
+        self.depth -= 1;
+        Some(lowered)
+    }
 }

@@ -1,14 +1,24 @@
 //! Statements and words, as they are written.
+//!
+//! A `span` is a range of indexes in the text that was parsed. An `at` is a range of offsets in the
+//! [`crate::shell::Source`], which differs for text that a script has put together itself.
 
 use std::ops::Range;
 use std::rc::Rc;
 
 use crate::shell::source::Byte;
-use crate::shell::{Access, LoopKind};
+use crate::shell::{Access, LoopKind, SyntaxError};
 
-pub enum Statement {
+pub struct Statement {
+    pub form: Form,
+    /// Without the `;` or `&` that ends it.
+    pub span: Range<usize>,
+}
+
+pub enum Form {
     Command(Simple),
-    Assignment(Assignment),
+    /// `export`, `local` and their kin.
+    Declaration(Declaration),
     Sequence(Vec<Statement>),
     /// `{ ...; }`
     Group(Box<Statement>),
@@ -16,49 +26,50 @@ pub enum Statement {
     Background(Box<Statement>),
     Pipeline(Vec<Statement>),
     /// `second` runs if `first` succeeds (`&&`), or if it fails (`||`).
-    Either {
+    AndOr {
         first: Box<Statement>,
         is_and: bool,
         second: Box<Statement>,
     },
     Not(Box<Statement>),
-    /// Conditions with their bodies. An `else` has an empty condition.
-    If(Vec<(Statement, Statement)>),
-    /// Each arm has its patterns. One without any may always be taken.
+    /// `[[ ... ]]`, as a list of `[[` commands with one test each.
+    Test(Box<Statement>),
+    /// Conditions with their bodies, and the `else`.
+    If(Vec<(Statement, Statement)>, Option<Box<Statement>>),
     Case {
-        subject: Vec<Written>,
-        arms: Vec<(Vec<Written>, Statement)>,
+        subject: Written,
+        arms: Vec<Arm>,
     },
+    /// Without `values`, it goes through the arguments.
     For {
-        at: Range<usize>,
-        name: String,
-        values: Vec<Written>,
+        keyword: Range<usize>,
+        name: Rc<str>,
+        values: Option<Vec<Written>>,
         body: Box<Statement>,
     },
     /// `while`, `until` and `for ((...))`.
     Loop {
-        at: Range<usize>,
+        keyword: Range<usize>,
         kind: LoopKind,
         condition: Box<Statement>,
         body: Box<Statement>,
     },
-    Function(String, Rc<Statement>),
+    Function(Rc<str>, Rc<Statement>),
     /// A compound statement with its redirections.
     Redirected {
         inner: Box<Statement>,
         redirects: Vec<Redirect>,
         at: Range<usize>,
     },
-    /// Words that are expanded and not run.
-    Words(Vec<Written>),
-    /// Arithmetic, which may change the variables that it names.
-    Arithmetic(Vec<String>),
-    Unreadable(Vec<Byte>),
+    /// `((...))`
+    Arithmetic(Arithmetic),
+    /// What the parser refuses, and all that follows it, with the error if that is the shell's too.
+    Unreadable(Vec<Byte>, Option<SyntaxError>),
 }
 
 #[derive(Default)]
 pub struct Simple {
-    /// Those that hold for this command alone.
+    /// With words, they hold for this command alone.
     pub assignments: Vec<Assignment>,
     pub words: Vec<Written>,
     pub redirects: Vec<Redirect>,
@@ -67,24 +78,47 @@ pub struct Simple {
     pub at: Range<usize>,
 }
 
+pub struct Declaration {
+    pub builtin: Rc<str>,
+    /// Its flags, and the operands that are known only when they are expanded.
+    pub words: Vec<Written>,
+    pub assignments: Vec<Assignment>,
+}
+
+pub struct Arm {
+    pub patterns: Vec<Written>,
+    pub body: Statement,
+    /// It ends in `;&` or `;;&`, so later arms may run too.
+    pub goes_on: bool,
+}
+
 pub struct Assignment {
-    pub name: String,
+    pub name: Rc<str>,
     pub value: Assigned,
     pub appends: bool,
-    pub is_local: bool,
     pub at: Range<usize>,
 }
 
 pub enum Assigned {
+    /// A name that is only declared.
+    Nothing,
     Scalar(Written),
     Array(Vec<Written>),
+    /// Elements with subscripts, which we do not follow. The words are expanded all the same.
+    Elements(Vec<Written>),
 }
 
 pub enum Redirect {
-    /// `descriptors` are those among the first three that it changes.
-    File { access: Access, descriptors: &'static [u8], target: Written },
-    /// `2>&1`. Without a source, the descriptor is closed.
-    Copy { descriptor: u8, from: Option<u8> },
+    File {
+        access: Access,
+        descriptor: usize,
+        target: Written,
+    },
+    /// `2>&1`, `>&-`, or bash's `>&FILE`.
+    Copy {
+        descriptor: usize,
+        from: Written,
+    },
     /// A heredoc or a here-string.
     Input(Written),
 }
@@ -96,7 +130,11 @@ pub struct Written {
 }
 
 pub enum Part {
-    Text(Vec<Byte>),
+    /// Without its quotes and escapes.
+    Text {
+        bytes: Rc<[Byte]>,
+        is_quoted: bool,
+    },
     Variable(Box<Expansion>),
     /// `$(...)`
     Output {
@@ -104,14 +142,28 @@ pub enum Part {
         is_quoted: bool,
     },
     /// `<(...)` or `>(...)`
-    Process(Statement),
-    /// `$((n += 1))` or `${name:=word}`, which is unknown and may change these variables.
-    Assigns(Vec<String>),
-    Unknown,
+    Process {
+        statement: Statement,
+        is_input: bool,
+    },
+    Arithmetic(Arithmetic),
+    Unknown {
+        is_quoted: bool,
+    },
+}
+
+#[derive(Default)]
+pub struct Arithmetic {
+    /// The variables that it may change.
+    pub assigns: Vec<Rc<str>>,
+    /// The expansions in it.
+    pub words: Vec<Written>,
+    /// Whether it is other than 0, if it is a plain number.
+    pub is_true: Option<bool>,
 }
 
 pub struct Expansion {
-    pub name: String,
+    pub name: Rc<str>,
     pub subscript: Subscript,
     pub operation: Operation,
     pub is_quoted: bool,
@@ -127,14 +179,16 @@ pub enum Subscript {
     Joined,
 }
 
+/// <https://www.gnu.org/software/bash/manual/html_node/Shell-Parameter-Expansion.html>
 pub enum Operation {
     None,
     /// `${#name}`
     Length,
-    /// `${name:-word}`. Without the colon, an empty value counts as one.
+    /// `${name:-word}` and `${name:=word}`. Without the colon, an empty value counts as one.
     Default {
         word: Written,
         has_colon: bool,
+        assigns: bool,
     },
     /// `${name:+word}`
     Alternative {
@@ -147,41 +201,55 @@ pub enum Operation {
         is_suffix: bool,
         is_longest: bool,
     },
-    /// `${name/pattern/with}`. `mode` is the `/`, `#` or `%` that may follow the first slash.
+    /// `${name/pattern/with}`
     Replace {
         pattern: Written,
         with: Written,
-        mode: Option<u8>,
+        place: Place,
     },
 }
 
-impl Statement {
-    pub fn nothing() -> Self {
-        Self::Sequence(Vec::new())
-    }
+/// Which matches of a pattern are replaced.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    First,
+    All,
+    Start,
+    End,
+}
 
-    /// The statement that a redirection after this one belongs to.
-    pub fn last(&mut self) -> &mut Statement {
-        if matches!(self, Self::Sequence(all) | Self::Pipeline(all) if all.is_empty()) {
-            return self;
+impl Statement {
+    /// The statements of a sequence, or else itself.
+    pub fn listed(&self) -> &[Statement] {
+        match &self.form {
+            Form::Sequence(all) => all,
+            _ => std::slice::from_ref(self),
         }
-        match self {
-            Self::Sequence(all) | Self::Pipeline(all) => {
-                let last = all.len() - 1;
-                all[last].last()
-            }
-            Self::Either { second: last, .. } | Self::Not(last) => last.last(),
-            whole => whole,
-        }
+    }
+}
+
+impl Simple {
+    /// Its first word, if that needs no expansion.
+    pub fn name(&self) -> Option<String> {
+        self.words.first()?.literal()
     }
 }
 
 impl Written {
-    pub fn unknown(at: Range<usize>) -> Self {
-        Self { parts: vec![Part::Unknown], at }
+    pub fn text(bytes: impl Into<Rc<[Byte]>>, at: Range<usize>) -> Self {
+        Self { parts: vec![Part::Text { bytes: bytes.into(), is_quoted: false }], at }
     }
 
     pub fn is_literal(&self) -> bool {
-        self.parts.iter().all(|part| matches!(part, Part::Text(_)))
+        self.parts.iter().all(|part| matches!(part, Part::Text { .. }))
+    }
+
+    pub fn literal(&self) -> Option<String> {
+        let mut text = String::new();
+        for part in &self.parts {
+            let Part::Text { bytes, .. } = part else { return None };
+            text += &crate::shell::source::spell(bytes);
+        }
+        Some(text)
     }
 }
