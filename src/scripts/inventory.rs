@@ -139,7 +139,7 @@ impl Inventory<'_> {
 
     fn script_in(self, instance: &Rc<Instance>, argument: &str) -> Outcome<Rc<Script>> {
         Ok(match &instance.declaration {
-            Some(block) if block.is(Mode::Resource, SCRIPT) => {
+            Some(block) if block.is(Mode::Resource, SCRIPT) && argument == "script" => {
                 self.resource(&self.build.script(instance, block)?)
             }
             Some(block) if block.is(Mode::Resource, AGENT) => {
