@@ -1,4 +1,4 @@
-"""Times orderlint beside tflint and terraform fmt, and prints Markdown tables."""
+"""Times orderlint beside tflint, ShellCheck and terraform fmt, and prints Markdown tables."""
 
 import argparse
 import os
@@ -40,7 +40,7 @@ def main() -> None:
         template = next((t for t in templates if t.name == arguments.template), templates[0])
 
         if "real" in parts:
-            real.run(repository, template)
+            real.run(repository, template, scratch)
         if "editor" in parts:
             editor.run(repository, template, scratch)
         if "scaling" in parts:

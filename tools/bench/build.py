@@ -1,6 +1,5 @@
 """The build that the hook and `cargo install` make, from clean."""
 
-import os
 import resource
 import subprocess
 import time
@@ -12,21 +11,15 @@ ROOT = Path(__file__).resolve().parents[2]
 
 
 def run(scratch: Path) -> None:
-    archive = scratch / "first.tar"
-    commit = os.environ["BASELINE_COMMIT"]
-    subprocess.run(
-        ["git", "archive", "--prefix=first/", "-o", archive, commit], cwd=ROOT, check=True
-    )
-    subprocess.run(["tar", "-xf", archive], cwd=scratch, check=True)
+    subprocess.run(["cargo", "fetch", "--quiet", "--locked"], cwd=ROOT, check=True)
 
-    heading("`cargo build --release`", "Time", "Processor time")
-    for name, source in (("orderlint", ROOT), ("The first release", scratch / "first")):
-        subprocess.run(["cargo", "fetch", "--quiet", "--locked"], cwd=source, check=True)
+    start, used = time.perf_counter(), processor_seconds()
+    command = ["cargo", "build", "--release", "--quiet", "--locked"]
+    subprocess.run([*command, f"--target-dir={scratch / 'target'}"], cwd=ROOT, check=True)
 
-        start, used = time.perf_counter(), processor_seconds()
-        command = ["cargo", "build", "--release", "--quiet", "--locked"]
-        subprocess.run([*command, f"--target-dir={scratch / name}"], cwd=source, check=True)
-        row(name, f"{time.perf_counter() - start:.0f} s", f"{processor_seconds() - used:.0f} s")
+    heading("Work", "Time", "Processor time")
+    times = (time.perf_counter() - start, processor_seconds() - used)
+    row("`cargo build --release`", *(f"{seconds:.0f} s" for seconds in times))
 
 
 def processor_seconds() -> float:

@@ -15,6 +15,7 @@ from .table import heading, row
 
 EDITS = 400
 OPENINGS = 9
+KEYSTROKES = 40
 TEMPLATES = 2000
 SELECTOR = '["coder_script.bench_first"]'
 
@@ -87,11 +88,46 @@ def opening(repository: Path) -> float:
         return time.perf_counter() - start
 
 
+def in_large_template(folder: Path) -> tuple[float, float, float]:
+    """Seconds for one edit, for a burst of edits, and for renaming a script."""
+    path = folder / "main.tf"
+    text = path.read_text()
+
+    def edit(versions: range) -> float:
+        start = time.perf_counter()
+        for version in versions:
+            change = {
+                "textDocument": {"uri": path.as_uri(), "version": version},
+                "contentChanges": [
+                    {"text": text.replace('script.step_9"', f'script.t{version}_"')}
+                ],
+            }
+            send(requests, "textDocument/didChange", change)
+        wait_for(replies, f"t{versions[-1]}_")
+        return time.perf_counter() - start
+
+    with server(folder) as (requests, replies):
+        open_file(requests, path, text)
+        one = median(edit(range(version, version + 1)) for version in range(1, 6))
+        burst = edit(range(10, 10 + KEYSTROKES))
+
+        # The label of the first script.
+        place = {"textDocument": {"uri": path.as_uri()}, "position": {"line": 1, "character": 27}}
+        start = time.perf_counter()
+        send(requests, "textDocument/rename", place | {"newName": "renamed"}, id=2)
+        wait_for(replies, "renamed")
+        return one, burst, time.perf_counter() - start
+
+
 def run(repository: Path, template: Path, scratch: Path) -> None:
     times = latencies(repository, template)
     picked = (times[len(times) // 2], times[len(times) * 95 // 100], times[-1])
     heading("Edit to diagnostics", "Median", "95%", "Slowest")
     row(f"{len(times)} edits of `{template.name}`", *(f"{t * 1000:.1f} ms" for t in picked))
+
+    measured = in_large_template(inputs.write(scratch / "long", inputs.chain(1000)))
+    heading("Work", "One edit", f"{KEYSTROKES} queued edits", "Rename")
+    row("A template of 1,000 scripts", *(f"{seconds * 1000:.0f} ms" for seconds in measured))
 
     large = inputs.write(scratch / "large", inputs.templates(TEMPLATES))
     opened = median(opening(large) for _ in range(OPENINGS))

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -33,6 +34,12 @@ def write(folder: Path, files: Files) -> Path:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
     return folder
+
+
+def commit(folder: Path) -> None:
+    git = ["git", "-c", "user.name=bench", "-c", "user.email=bench@example.com"]
+    for command in (["init", "--quiet"], ["add", "."], ["commit", "--quiet", "--message=all"]):
+        subprocess.run([*git, *command], cwd=folder, check=True)
 
 
 def with_rules(repository: Path, copy: Path) -> list[Path]:
@@ -79,6 +86,31 @@ def racing(size: int) -> Files:
         text += script(f"clone_{n}", text=f"git clone https://example.com/{n}.git ~/code-{n}")
         text += script(f"build_{n}", text=f"cd ~/code-{n} && make")
     return {"main.tf": text}
+
+
+def optional(size: int) -> Files:
+    """Each script has a checkbox of its own."""
+    text = AGENT
+    for n in range(size):
+        text += f'data "coder_parameter" "box_{n}" {{\n  name    = "box_{n}"\n'
+        text += '  type    = "bool"\n  default = true\n}\n'
+        count = f"count = data.coder_parameter.box_{n}.value ? 1 : 0"
+        text += script(f"tool_{n}", count, text=f"git clone https://example.com/{n}.git ~/{n}")
+    return {"main.tf": text}
+
+
+def recorded(size: int) -> Files:
+    """A chain, and Coder's record of a start in which each script took a second."""
+
+    def moment(second: int) -> str:
+        return f"2026-01-01T{second // 3600:02}:{second // 60 % 60:02}:{second % 60:02}Z"
+
+    same = {"workspace_agent_name": "main", "stage": "start", "exit_code": 0, "status": "ok"}
+    rows = [
+        same | {"display_name": f"step_{n}", "started_at": moment(n), "ended_at": moment(n + 1)}
+        for n in range(size)
+    ]
+    return chain(size) | {"timings.json": json.dumps({"agent_script_timings": rows})}
 
 
 def sync_chain(size: int) -> Files:

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ORDERLINT = str(Path(os.environ["ORDERLINT"]).resolve())
-BASELINE = str(Path(os.environ["BASELINE"]).resolve())
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,12 @@ class Cost:
 
 def measure(folder: Path, command: list[str], runs: int, prepare: str = "") -> Cost:
     with tempfile.NamedTemporaryFile() as results:
-        options = ["--shell=none", "--ignore-failure", "--style=none", "--warmup=1"]
+        options = [
+            "--shell=none",
+            "--ignore-failure",
+            "--style=none",
+            f"--warmup={min(runs - 1, 1)}",
+        ]
         options += [f"--runs={runs}", f"--export-json={results.name}"]
         if prepare:
             options.append(f"--prepare={prepare}")
@@ -75,6 +79,8 @@ def verdict(folder: Path, arguments: Sequence[str] = ()) -> Verdict:
     if "changes" in report:
         counts = f"changes: {len(report['changes']):,}, not compared: {len(report['gaps']):,}"
         return Verdict(summary=counts)
+    if "agents" in report:
+        return Verdict(summary=f"scripts: {len(report['agents'][0]['scripts']):,}")
     if "scripts" in report:
         return Verdict(summary=f"dependencies: {len(report['dependencies']):,}")
 

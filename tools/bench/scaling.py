@@ -35,6 +35,10 @@ WORK = [
     Work("templates", 200, inputs.templates),
     Work("edges", 10_000, inputs.edges),
     Work("scripts that race", 500, inputs.racing, "--advice"),
+    Work("optional scripts", 10, inputs.optional, "--advice"),
+    Work("scripts in a chain", 500, inputs.chain, "graph"),
+    Work("recorded scripts", 500, inputs.recorded, "timeline timings.json"),
+    Work("templates", 50, inputs.templates, "--since HEAD"),
     Work("templates with a typo", 200, with_typos, "--fix"),
     Work("scripts, a tenth of their waits lost", 500, inputs.revisions, "compare old new"),
     Work("templates that changed", 200, inputs.changed_templates, "compare old new"),
@@ -46,6 +50,9 @@ def run(scratch: Path) -> None:
     for index, work in enumerate(WORK):
         sizes = (work.size, work.size * 10)
         folders = [inputs.write(scratch / f"{index}-{size}", work.make(size)) for size in sizes]
+        if "--since" in work.arguments:
+            for folder in folders:
+                inputs.commit(folder)
         small, large = (cost(folder, work.arguments.split()) for folder in folders)
 
         name = f"{work.size:,} {work.name}" + (f", `{work.arguments}`" if work.arguments else "")
