@@ -115,6 +115,7 @@ impl Evaluator<'_> {
     ) -> Outcome {
         let [then, otherwise] = branches.map(|branch| Failure::recover(self.eval(scope, branch)));
         let (Ok(then), Ok(otherwise)) = (then?, otherwise?) else {
+            self.note_possible_failure();
             return Ok(condition.derived().into());
         };
 

@@ -17,6 +17,7 @@ pub struct Context<'t> {
     pub reader: &'t Reader,
     /// By the path as an expression spells it.
     real_paths: RefCell<FxHashMap<PathBuf, Result<PathBuf, ReadError>>>,
+    ignored: RefCell<FxHashMap<PathBuf, bool>>,
     /// By real path.
     files: RefCell<FxHashMap<PathBuf, Result<Arc<SourceFile>, ReadError>>>,
     templates: RefCell<FxHashMap<FileId, Result<Rc<Expr>, SyntaxError>>>,
@@ -28,6 +29,7 @@ impl<'t> Context<'t> {
         Self {
             tree,
             reader,
+            ignored: RefCell::default(),
             files: RefCell::default(),
             templates: RefCell::default(),
             real_paths: RefCell::default(),
@@ -59,6 +61,13 @@ impl<'t> Context<'t> {
     pub(super) fn resolve(&self, path: &Path) -> Result<PathBuf, ReadError> {
         let resolve = || self.reader.resolve(&self.tree.root().folder.join(path), &self.tree.area);
         self.real_paths.borrow_mut().entry(path.to_owned()).or_insert_with(resolve).clone()
+    }
+
+    /// Whether git ignores something that an expression names.
+    pub(super) fn is_ignored(&self, path: &Path) -> bool {
+        let ask = |path: &PathBuf| self.reader.is_ignored_by_git(path, &self.tree.area);
+        let path = normalize(&self.tree.root().folder.join(path));
+        *self.ignored.borrow_mut().entry(path).or_insert_with_key(ask)
     }
 
     pub fn file(&self, path: &Path) -> Result<Arc<SourceFile>, ReadError> {

@@ -1,4 +1,6 @@
 //! Terraform's conversions.
+//!
+//! <https://developer.hashicorp.com/terraform/language/expressions/type-constraints#conversion-of-complex-types>
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -53,6 +55,13 @@ impl Evaluator<'_> {
     }
 }
 
+/// Terraform converts a null by its type, so that `try(tolist(var.object), [])` is `[]`.
+fn never_converts(given: &Type, wanted: &Type) -> bool {
+    let shape = |kind: &Type| (kind.is_sequence(), kind.is_mapping());
+    matches!((given, wanted), (Type::Number, Type::Bool) | (Type::Bool, Type::Number))
+        || (!given.is_open() && !wanted.is_open() && shape(given) != shape(wanted))
+}
+
 struct Converter {
     /// The unknown whose type is to blame wherever `Type::Unknown` is wanted.
     doubt: Option<Rc<Unknown>>,
@@ -66,6 +75,10 @@ impl Converter {
             | (Kind::Instance(_), Type::Unknown)
             | (Kind::Number(_), Type::Number)
             | (Kind::Bool(_), Type::Bool) => return Ok(value.clone()),
+            (Kind::Null, _) if never_converts(&value.type_of(), wanted) => {
+                let found = format!("a null that is declared as {}", value.type_of().name());
+                return Err(Mismatch::Kind { expected: wanted.name(), found });
+            }
             (Kind::Null, _) => Value::null().declared_as(|| filled(wanted, &value.type_of())),
             (Kind::Unknown(unknown), _) => self.unknown(unknown, wanted)?,
             (_, Type::Unknown) => self.to_unknown_type(value)?,

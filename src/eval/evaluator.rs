@@ -74,6 +74,11 @@ impl<'t> Evaluator<'t> {
         }
     }
 
+    /// Whether it sees only what `terraform validate` sees.
+    pub fn is_validating(&self) -> bool {
+        self.provider.is_none()
+    }
+
     /// Evaluates a whole argument. Like Terraform, it checks references even in branches that are
     /// not taken.
     pub fn evaluate(&self, scope: &Scope, expr: &Expr) -> Outcome {

@@ -97,7 +97,7 @@ impl Evaluator<'_> {
             Keys::Known(keys) => (keys, None),
             Keys::Unknown(unknown) => {
                 let is_known_at_plan = unknown.cause.is_known_at_plan
-                    && !reads.has_unplanned
+                    && !reads.may_fail
                     && module.condition.as_ref().is_none_or(|outer| outer.is_known_at_plan);
                 let condition = Condition { unknown, span, is_known_at_plan };
                 (vec![(Key::Unknown, None)], Some(Rc::new(condition)))

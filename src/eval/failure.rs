@@ -12,6 +12,16 @@ pub struct Failure {
     diagnostic: Rc<Diagnostic>,
     /// `try` and `can` recover from it, and it does not count in a branch that is not taken.
     pub is_catchable: bool,
+    pub blame: Blame,
+}
+
+/// What a failure is due to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Blame {
+    Expression,
+    MissingFile,
+    /// A module's `validation` refuses an input that has more values than can be tried.
+    OpenInput,
 }
 
 impl Failure {
@@ -21,12 +31,12 @@ impl Failure {
     }
 
     pub fn catchable(diagnostic: Diagnostic) -> Self {
-        Self { diagnostic: Rc::new(diagnostic), is_catchable: true }
+        Self { diagnostic: Rc::new(diagnostic), is_catchable: true, blame: Blame::Expression }
     }
 
     /// A fault that Terraform finds before it evaluates anything.
     pub fn fatal(diagnostic: Diagnostic) -> Self {
-        Self { diagnostic: Rc::new(diagnostic), is_catchable: false }
+        Self::catchable(diagnostic).into_fatal()
     }
 
     pub fn limit(span: Span, message: String) -> Self {
@@ -37,6 +47,10 @@ impl Failure {
     /// The same fault, in a place where nothing can recover from it.
     pub fn into_fatal(self) -> Self {
         Self { is_catchable: false, ..self }
+    }
+
+    pub fn blaming(self, blame: Blame) -> Self {
+        Self { blame, ..self }
     }
 
     /// About the bytes of its words.

@@ -25,8 +25,8 @@ pub struct InputId(pub u32);
 pub struct Reads {
     ids: Option<Rc<Vec<InputId>>>,
     pub(super) has_ephemeral: bool,
-    /// It read an attribute that Terraform may not have when it plans.
-    pub(super) has_unplanned: bool,
+    /// An unknown in it may fail the plan: Terraform may not have it yet, or it hides a failure.
+    pub(super) may_fail: bool,
 }
 
 impl Reads {
@@ -42,7 +42,7 @@ impl Reads {
 
     fn extend(&mut self, other: &Reads) {
         self.has_ephemeral |= other.has_ephemeral;
-        self.has_unplanned |= other.has_unplanned;
+        self.may_fail |= other.may_fail;
         if self.ids.is_none() {
             self.ids.clone_from(&other.ids);
             return;
@@ -97,6 +97,10 @@ impl<K: Clone + Eq + Hash, T: Clone> Memo<K, T> {
 }
 
 impl Evaluator<'_> {
+    pub(super) fn note_possible_failure(&self) {
+        self.reads.borrow_mut().may_fail = true;
+    }
+
     /// Makes what an earlier answer read count as read again.
     pub fn recall(&self, reads: &Reads) {
         self.reads.borrow_mut().extend(reads);

@@ -35,7 +35,7 @@ pub use constant::constant;
 pub use context::Context;
 pub use evaluator::{Evaluator, Provider};
 pub use expand::{Expansion, Repetition};
-pub use failure::{Failure, Outcome};
+pub use failure::{Blame, Failure, Outcome};
 pub use functions::{GoRegex, decode_yaml, to_json};
 pub use instance::{Condition, Instance};
 pub use memo::{InputId, Memo, Reads};

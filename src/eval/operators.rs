@@ -85,6 +85,9 @@ impl Evaluator<'_> {
             }
         }
 
+        if unknown.is_some() && failure.is_some() {
+            self.note_possible_failure();
+        }
         match (unknown, failure) {
             (Some(unknown), _) => Ok(Truth::undecided(unknown.opaque(), None).into()),
             (None, Some(failure)) => Err(failure),

@@ -102,7 +102,7 @@ impl Evaluator<'_> {
                     false => self.resource_attribute(instance, name, span)?,
                 };
                 if value.as_unknown().is_some_and(|unknown| !unknown.cause.is_known_at_plan) {
-                    self.reads.borrow_mut().has_unplanned = true;
+                    self.note_possible_failure();
                 }
                 Ok(value)
             }

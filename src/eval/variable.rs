@@ -1,10 +1,12 @@
 //! Input variables: where their values come from, their types and their validation.
+//!
+//! <https://developer.hashicorp.com/terraform/language/values/variables>
 
 use std::rc::Rc;
 
 use super::equality::Truth;
 use super::value::Fields;
-use super::{Cause, Evaluator, Failure, Instance, Outcome, Scope, Type, Value};
+use super::{Blame, Cause, Evaluator, Failure, Instance, Outcome, Scope, Type, Value};
 use crate::diagnostic::{Code, Diagnostic, words};
 use crate::syntax::{self, Block, Expr, Placement, Reference, Step};
 use crate::terraform::{Declaration, Given, Variable};
@@ -41,9 +43,10 @@ impl Evaluator<'_> {
     fn input(&self, module: &Rc<Instance>, call: &Declaration, variable: &Variable) -> Outcome {
         self.pay_for_source(variable.block.span)?;
         let given = match call.value(&variable.name) {
-            Some(expr) if expr.is_written_out() => {
-                Some(self.argument(module, &variable.name).map_err(|it| discreet(variable, it))?)
-            }
+            Some(expr) if expr.is_written_out() => Some(
+                self.argument(module, &variable.name)
+                    .map_err(|failure| discreet(variable, failure))?,
+            ),
             Some(_) => Some(self.argument(module, &variable.name)?),
             None => None,
         };
@@ -108,7 +111,8 @@ impl Evaluator<'_> {
         if let Some(text) = validation.body.value("error_message").and_then(Expr::as_str) {
             diagnostic = diagnostic.help(format!("the module says: {}", words::clip(text.trim())));
         }
-        Err(Failure::fatal(diagnostic))
+        let blame = if value.has_input() { Blame::OpenInput } else { Blame::Expression };
+        Err(Failure::fatal(diagnostic).blaming(blame))
     }
 
     pub fn variable_type(&self, variable: &Variable) -> Option<Type> {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::search::{Builds, Depth, Effort, Search};
 use super::{Explored, Trial};
 use crate::coder::{Asked, Build, Guards, Input, Preset, Template};
-use crate::diagnostic::{BuildKind, When};
+use crate::diagnostic::{BuildKind, When, words};
 use crate::limits;
 use crate::scripts::Library;
 
@@ -68,7 +68,10 @@ impl<'t> Explorer<'t> {
             return self.base.clone();
         }
 
-        let new = || Rc::new(Build::new(self.template, when.clone()));
+        let new = || {
+            log::debug!("trying the build {}", when.in_words());
+            Rc::new(Build::new(self.template, when.clone()))
+        };
         if self.spent.get() >= KEPT_STEPS {
             return new();
         }
@@ -159,6 +162,15 @@ impl<'t> Explorer<'t> {
         let ask = |when| self.ask(when, &question);
         let mut explored = Search::new(&[self], effort, &ask).every_kind(builds);
         explored.retain_possible(builds == Builds::All);
+        if explored.cut_after.is_some() {
+            let inputs =
+                explored.trials[0].readings.iter().filter(|reading| reading.input.is_varied());
+            let names = words::count(inputs.count(), "input");
+            log::debug!(
+                "tried a sample of {} builds for a check that reads {names}",
+                explored.trials.len()
+            );
+        }
         explored
     }
 
@@ -169,10 +181,6 @@ impl<'t> Explorer<'t> {
         let mut explored = Search::new(&[self], Effort::Exhaustive, &ask).run(first);
         explored.retain_possible(true);
         explored
-    }
-
-    pub fn explore_all<T>(&self, question: impl Fn(&Build) -> T) -> Explored<T> {
-        self.explore(Rc::new(self.ask(self.base_when.clone(), &question)), question)
     }
 
     pub fn explore_at_most<T>(

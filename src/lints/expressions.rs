@@ -2,12 +2,13 @@
 //! of modules that have one, in every template.
 
 use std::cell::Cell;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Survey;
 use crate::coder::{Build, SCRIPT};
 use crate::diagnostic::{Code, Diagnostic, Found, Label, Severity};
-use crate::eval::{Failure, Instance, Scope};
+use crate::eval::{Blame, Failure, Instance, Scope};
 use crate::explore::{Builds, Explorer};
 use crate::syntax::{Body, Expr, ExprKind, Part, StepKind};
 use crate::terraform::{Declaration, Mode, NodeId, Tree, nested_kind};
@@ -50,7 +51,7 @@ fn is_ours(tree: &Tree, node: NodeId, block: &Declaration) -> bool {
 fn check_block(explorer: &Explorer, node: NodeId, block: &Arc<Declaration>) -> Vec<Diagnostic> {
     let has_sure_instance = Cell::new(false);
     let found = explorer.check(Builds::All, |build| {
-        let reader = Reader::read(build, node, block, false);
+        let reader = Reader::read(explorer, build, node, block);
         has_sure_instance.set(has_sure_instance.get() || reader.has_sure_instance);
         reader.faults.into()
     });
@@ -59,7 +60,7 @@ fn check_block(explorer: &Explorer, node: NodeId, block: &Arc<Declaration>) -> V
 
     // What fails with every input unknown is an error even where the block has no instance.
     if !has_sure_instance.get() || faults.iter().any(|fault| fault.severity != Severity::Error) {
-        faults.extend(Reader::read(explorer.validation(), node, block, true).faults);
+        faults.extend(Reader::read(explorer, explorer.validation(), node, block).faults);
     }
     faults
 }
@@ -76,7 +77,7 @@ struct Reader<'a> {
     build: &'a Build<'a>,
     node: NodeId,
     block: &'a Declaration,
-    is_validation: bool,
+    is_default: bool,
     has_sure_instance: bool,
     is_over_budget: bool,
     faults: Vec<Diagnostic>,
@@ -84,16 +85,16 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn read(
+        explorer: &Explorer,
         build: &'a Build,
         node: NodeId,
         block: &'a Arc<Declaration>,
-        is_validation: bool,
     ) -> Self {
         let mut reader = Self {
             build,
             node,
             block,
-            is_validation,
+            is_default: Rc::ptr_eq(&build.evaluator.root, &explorer.base.evaluator.root),
             has_sure_instance: false,
             is_over_budget: false,
             faults: Vec::new(),
@@ -210,7 +211,19 @@ impl<'a> Reader<'a> {
         }
 
         let mut fault = failure.diagnostic();
-        if fault.code != Code::InvalidExpression
+        let is_excused = match failure.blame {
+            Blame::Expression => false,
+            // To refuse what a user mistypes is what the validation is for.
+            Blame::OpenInput => !self.is_default,
+            // Any other path starts in the folder of the template that calls the module.
+            Blame::MissingFile => {
+                let template = self.build.template;
+                template.is_lone_module()
+                    && !template.sources().text(fault.span).contains("path.module")
+            }
+        };
+        if is_excused
+            || fault.code != Code::InvalidExpression
             || self.faults.iter().any(|known| known.identity() == fault.identity())
         {
             return;
@@ -220,7 +233,9 @@ impl<'a> Reader<'a> {
         {
             fault = fault.related(argument.span, "needed here");
         }
-        if let Some(condition) = instance.condition.as_ref().filter(|_| !self.is_validation) {
+        if let Some(condition) =
+            instance.condition.as_ref().filter(|_| !self.build.evaluator.is_validating())
+        {
             let label =
                 Label::new(condition.span, format!("unknown: {}", condition.unknown.cause.reason));
             fault = fault.assuming(&format!("that {} exists", self.block.address)).labels([label]);

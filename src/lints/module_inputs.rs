@@ -2,14 +2,13 @@
 //! reads it.
 
 use std::collections::BTreeSet;
-use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
 use super::Survey;
 use crate::coder::Build;
 use crate::diagnostic::{Code, Diagnostic, Found, Label, nearest, words};
-use crate::explore::{Depth, Explorer};
+use crate::explore::{Builds, Explorer};
 use crate::limits;
 use crate::source::Span;
 use crate::syntax::Attribute;
@@ -30,7 +29,7 @@ pub fn check(survey: &Survey) -> Found {
         }
 
         let given: FxHashSet<&str> =
-            call.block.body.attributes.iter().map(|it| &*it.name).collect();
+            call.block.body.attributes.iter().map(|argument| &*argument.name).collect();
         let mut own = unknown_inputs(call, module);
         for variable in module.variables.values() {
             if given.contains(variable.name.as_str()) {
@@ -109,20 +108,15 @@ fn missing_input(call: &Declaration, module: &Module, variable: &Variable) -> Op
 /// The values of one input that its type or its validation refuses, in the builds that are tried.
 fn refused_values(explorer: &Explorer, node: NodeId, variable: &Variable) -> Vec<Diagnostic> {
     let body = &variable.block.body;
-    let is_validated = body.blocks_of("validation").next().is_some();
-    let is_constrained = is_validated || body.value("type").is_some();
+    let is_constrained =
+        body.blocks_of("validation").next().is_some() || body.value("type").is_some();
     if !is_constrained || explorer.is_spent() {
         return Vec::new();
     }
 
-    let question = |build: &Build| refusal(build, node, variable);
-    let first = Rc::new(explorer.ask(explorer.base_when.clone(), question));
-    let trials = if is_validated {
-        explorer.explore_at_most(limits::INPUT_BUILDS, Depth::All, first, question).trials
-    } else {
-        vec![first]
-    };
-    trials.iter().filter_map(|trial| explorer.attribute(trial, trial.answer.clone()?)).collect()
+    explorer
+        .check(Builds::All, |build| Vec::from_iter(refusal(build, node, variable)).into())
+        .faults
 }
 
 /// A fault in computing the value is not the module's, and no rule depends on it. Only the module's

@@ -1,6 +1,6 @@
 //! What a check is given: a template, its resolved rules, and the plans of its builds.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::hash::Hash;
 use std::rc::Rc;
 
@@ -16,8 +16,6 @@ use crate::order::plan::{Ordered, Plan};
 pub struct Survey<'a, 't> {
     pub explorer: &'a Explorer<'t>,
     pub rules: &'a Analysis,
-    /// The checks of awaited scripts share this answer.
-    pub(super) are_awaited_harmless: OnceCell<bool>,
     /// Checks share the plans of the builds that the explorer keeps. A build is known by its root
     /// module's instance, which its plan keeps alive.
     plans: RefCell<FxHashMap<*const Instance, (Rc<Plan>, Reads)>>,
@@ -32,7 +30,7 @@ pub struct Answers<T> {
 
 impl<'a, 't> Survey<'a, 't> {
     pub fn new(explorer: &'a Explorer<'t>, rules: &'a Analysis) -> Self {
-        Self { explorer, rules, are_awaited_harmless: OnceCell::new(), plans: RefCell::default() }
+        Self { explorer, rules, plans: RefCell::default() }
     }
 
     /// Runs a check on the plan of each build that can change its answer. A plan reads what decides
@@ -63,10 +61,6 @@ impl<'a, 't> Survey<'a, 't> {
             }
         }
         all
-    }
-
-    pub fn nearby<T>(&self, question: impl Fn(&Ordered) -> T) -> Answers<T> {
-        self.plans(question, |_| Vec::<()>::new())
     }
 
     /// Asks a question of one build's plan, which is made once. Fails if the build is too large.

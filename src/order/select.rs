@@ -55,7 +55,9 @@ impl<'a> Selecting<'a> {
 
         let nothing_yet = Selected {
             span: self.written.span,
-            name: self.literal_of(&selector.name_range),
+            name: self
+                .literal_of(&selector.name_range)
+                .filter(|name| !self.written.span.contains(*name)),
             declaration: declaration.clone(),
             key: selector.key.clone(),
             scripts: Vec::new(),

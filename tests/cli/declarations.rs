@@ -90,10 +90,10 @@ fn a_second_declaration_is_refused_if_ordering_reads_the_name() {
     ] {
         let twice = scripts(&["a", "b"]) + declaration + declaration;
         let read = Project::with(twice.clone() + &after(selectors));
-        assert_eq!(read.check(&[]).codes(), [INVALID], "{selectors}");
+        assert_eq!(read.check(&["--allow", "unused-agent"]).codes(), [INVALID], "{selectors}");
 
         let unread = Project::with(twice + &after(r#"["coder_script.b"]"#));
-        assert_eq!(unread.check(&[]).codes(), NONE, "{selectors}");
+        assert_eq!(unread.check(&["--allow", "unused-agent"]).codes(), NONE, "{selectors}");
     }
 
     for again in [AGENT.to_owned(), script("b", ""), after(r#"["coder_script.b"]"#)] {
@@ -163,6 +163,8 @@ fn a_selected_module_refuses_a_missing_or_unfit_input_that_no_rule_reads() {
     );
     assert_eq!(
         calling("port = file(\"made-later\")", "variable \"port\" {\ntype = number\n}")
+            .git("")
+            .file(".gitignore", "made-later\n")
             .check(&[])
             .codes(),
         NONE

@@ -25,7 +25,6 @@ fn a_variable_without_a_type_is_text() {
         ("default = 2", r#"var.v == "2" && var.v > 1"#),
         (r#"default = ["a", 1]"#, r#"var.v == "[\"a\",1]""#),
         (r#"default = { b = null, a = true }"#, r#"var.v == "{\"a\":true,\"b\":null}""#),
-        ("default = null", "var.v == null"),
         ("type = bool\ndefault = true", "var.v == true"),
         ("type = any\ndefault = [1]", "var.v[0] == 1"),
     ];
@@ -112,7 +111,7 @@ fn rules_meet_in_the_import() {
     let edges = edge_if(r#"local.p == """#, "a", "b") + &edge_if(r#"local.q == """#, "b", "a");
     let project =
         Project::with(parameter("p", "") + &parameter("q", "") + &scripts(&["a", "b"]) + &edges);
-    assert_eq!(found(&project, &[]), error_when(json!({ "p": "", "q": "" })));
+    assert_eq!(found(&project, &["--allow", "no-effect"]), error_when(json!({ "p": "", "q": "" })));
 }
 
 #[test]

@@ -1,7 +1,10 @@
 //! Which starts are tried, and what a finding says of them.
 
+mod failures;
+mod sample;
 mod settled;
 mod validations;
+mod variables;
 
 use serde_json::{Value, json};
 
@@ -46,8 +49,9 @@ pub fn edge_if(condition: &str, run: &str, after: &str) -> String {
 
 /// The severity and `when` of each finding.
 pub fn found(project: &Project, arguments: &[&str]) -> Value {
+    // The parameters of these tests are sketches, which the provider might refuse.
     project
-        .check(arguments)
+        .check(&[arguments, &["--allow", "invalid-parameter"]].concat())
         .diagnostics()
         .iter()
         .map(|found| json!([found["severity"], found["when"]]))
@@ -68,7 +72,8 @@ fn a_finding_says_when_and_how_to_see_it_again() {
     let human = project.run(&[]).stdout;
     assert!(
         human.contains("when docker = false and gpu = true")
-            && human.contains("orderlint --no-explore --param docker=false --param gpu=true ."),
+            && human
+                .contains("orderlint check --no-explore --param docker=false --param gpu=true ."),
         "{human}"
     );
     assert_eq!(found(&project, &["--no-explore"]), json!([]));
@@ -249,12 +254,6 @@ fn starts_that_cannot_be_tried_get_a_note() {
     };
     assert_eq!(codes("data.coder_workspace.me.is_prebuild", &preset("var.n")), ["note[unchecked]"]);
     assert!(codes("data.coder_workspace.me.is_prebuild", &preset("0")).is_empty());
-
-    let guarded = "variable \"url\" {\ndefault = \"\"\n}\n".to_owned()
-        + &edge_if("var.url != \"\"", "a", "b");
-    let project = Project::with(scripts(&["a", "b"]) + &guarded);
-    assert_eq!(project.check(&[]).codes(), ["note[unchecked]"]);
-    assert!(project.check(&["--var", "url="]).codes().is_empty());
 }
 
 #[test]

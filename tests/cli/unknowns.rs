@@ -4,13 +4,16 @@ use crate::support::{Project, order, script, scripts};
 
 const UNKNOWNS: &str = "data \"external\" \"x\" {}\nresource \"terraform_data\" \"t\" {\ninput = coder_agent.main.id\n}\nlocals {\nx = data.external.x.result\n}\n";
 
+/// These templates run their agents on nothing.
+const SKETCH: &[&str] = &["--allow", "unused-agent"];
+
 fn codes(more: &str, after: &str) -> Vec<String> {
     Project::with(format!(
         "{UNKNOWNS}{}{more}{}",
         scripts(&["a", "b"]),
         order("o", r#"["coder_script.a"]"#, after)
     ))
-    .check(&[])
+    .check(SKETCH)
     .codes()
 }
 
@@ -82,7 +85,8 @@ fn an_agent_is_followed_through_what_settles_after_apply() {
 
 #[test]
 fn a_fault_that_ordering_does_not_need_is_not_ours() {
-    assert_eq!(codes(&script("c", "count = local.nothing"), r#"["coder_script.b"]"#), [""; 0]);
+    let other = "resource \"docker_volume\" \"home\" {\ncount = local.nothing\n}\n";
+    assert_eq!(codes(other, r#"["coder_script.b"]"#), [""; 0]);
     assert_eq!(
         codes("", r#"[true ? "coder_script.b" : local.nothing]"#),
         ["error[invalid-expression]"]
@@ -120,7 +124,7 @@ fn an_id_from_a_module_is_the_rules_fault() {
         "m/main.tf",
         scripts(&["inner"]) + "output \"id\" {\nvalue = coder_script.inner.id\n}\n",
     );
-    let found = &project.check(&[]).diagnostics()[0];
+    let found = &project.check(&["--allow", "duplicate-name"]).diagnostics()[0];
     assert!(
         found["file"] == "main.tf" && found["help"].to_string().contains("module.m"),
         "{found}"
@@ -244,7 +248,7 @@ locals {{ id = coder_agent.main.id }}
         )
         .file("empty/main.tf", "variable \"v\" { default = 1 }\n")
         .file("full/main.tf", "resource \"terraform_data\" \"t\" {}\noutput \"o\" { value = 1 }\n")
-        .check(&[])
+        .check(SKETCH)
         .codes()
 }
 

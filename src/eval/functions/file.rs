@@ -1,4 +1,6 @@
 //! Functions that read files, from the template's folder and only inside the readable area.
+//!
+//! <https://developer.hashicorp.com/terraform/language/functions/templatefile>
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
@@ -13,7 +15,7 @@ use super::gives::{BOOL, SET_OF_STRINGS, STRING, UNKNOWN};
 use super::{Arguments, Effort, Estimate, Function, Needs, Returned, Stop, function};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::eval::value::weight_of_text;
-use crate::eval::{Cause, Failure, Scope, Text, Value};
+use crate::eval::{Blame, Cause, Failure, Scope, Text, Value};
 use crate::limits;
 use crate::source::{ReadError, SourceFile, normalize};
 use crate::syntax::{self, Expr, Placement, SyntaxError};
@@ -104,10 +106,23 @@ pub(super) fn unread(arguments: &Arguments, error: &ReadError) -> Stop {
     let path = arguments[0].describe();
     let reason = format!("{path} is not read: {error}");
     match error {
-        ReadError::Missing => Stop::invalid(format!("there is no file {path}")),
+        ReadError::Missing => missing(arguments),
         ReadError::TooLarge => Failure::limit(arguments.span, reason).into(),
         _ => Stop::Unknown(Cause::at(arguments.span, reason).into()),
     }
+}
+
+/// A file that git ignores is likely made by a build step before the template is pushed.
+fn missing(arguments: &Arguments) -> Stop {
+    let (path, span) = (arguments[0].describe(), arguments.span);
+    if arguments.evaluator.context.is_ignored(Path::new(&*arguments[0].text_or_empty())) {
+        let reason = format!("{path} is missing, and git ignores it");
+        let remedy = Some("make the file before the check".into());
+        return Stop::Unknown(Cause { remedy, ..Cause::at(span, reason) }.into());
+    }
+
+    let message = format!("`{}` fails: there is no file {path}", arguments.name);
+    Failure::invalid(span, message).blaming(Blame::MissingFile).into()
 }
 
 fn read(arguments: &Arguments) -> Returned<Arc<SourceFile>> {

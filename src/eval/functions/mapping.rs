@@ -91,6 +91,10 @@ fn merged(maps: &[Value]) -> Type {
 }
 
 fn merge(arguments: &Arguments) -> Returned {
+    for null in arguments.values.iter().filter(|map| map.is_null()) {
+        null.convert(&Type::map(Type::Any))?;
+    }
+
     let mut fields = Fields::new();
     for index in (0..arguments.values.len()).filter(|&index| !arguments[index].is_null()) {
         let map = arguments.opened(index)?;

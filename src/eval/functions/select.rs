@@ -141,6 +141,10 @@ fn coalesce(arguments: &Arguments) -> Returned {
 }
 
 fn coalescelist(arguments: &Arguments) -> Returned {
+    for null in arguments.values.iter().filter(|list| list.is_null()) {
+        null.convert(&Type::list(Type::Any))?;
+    }
+
     let lists = || arguments.values.iter().filter(|list| !list.is_null());
     // Terraform refuses an argument that is no list, even one that it does not need.
     for list in lists() {

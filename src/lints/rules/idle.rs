@@ -4,12 +4,11 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::Run;
-use crate::coder::{Input, Site};
+use crate::coder::{Input, Site, Template};
 use crate::diagnostic::{Code, Diagnostic, Label};
 use crate::explore::Explored;
 use crate::order::{Effect, Resolved};
 use crate::source::Span;
-use crate::terraform::Tree;
 
 impl Run<'_, '_> {
     /// A rule is idle only if we have seen every start, in every module that has it, and none gives
@@ -53,23 +52,32 @@ impl Run<'_, '_> {
                 _ if self.analysis.effective.contains(&header) => {}
                 Effect::Idle(finding) => self.findings.add(*finding),
                 Effect::Absent => {
-                    self.findings.add(never_exists(sites[&header], explorer.template.tree()))
+                    self.findings.add(never_exists(sites[&header], explorer.template))
                 }
             }
         }
     }
 }
 
-fn never_exists(site: &Site, tree: &Tree) -> Diagnostic {
-    let calls = tree.calls_to(site.node);
+fn never_exists(site: &Site, template: &Template) -> Diagnostic {
+    let calls = template.tree().calls_to(site.node);
     let blocks = calls.iter().map(|call| &call.block).chain([&site.declaration.block]);
-    let repetitions = blocks
+    let repetitions: Vec<Span> = blocks
         .chain(site.block())
-        .filter_map(|block| block.body.value("count").or(block.body.value("for_each")));
+        .filter_map(|block| Some(block.body.value("count").or(block.body.value("for_each"))?.span))
+        .collect();
 
-    let help = "remove the rule, or correct its condition; a parameter's value is text, so compare \
-                it with `\"true\"` and not with `true`";
+    let compares_with_a_bool = repetitions.iter().any(|&span| {
+        let written = template.sources().text(span);
+        [".value == true", ".value == false"].iter().any(|slip| written.contains(slip))
+    });
+    let help = match compares_with_a_bool {
+        true => {
+            "a parameter's value is text, which equals no bool; put `true` or `false` in quotes"
+        }
+        false => "correct its condition, or remove the rule",
+    };
     Diagnostic::new(Code::NoEffect, site.header(), "this rule exists in no start")
-        .labels(repetitions.map(|expr| Label::new(expr.span, "this decides whether it exists")))
+        .labels(repetitions.into_iter().map(|span| Label::new(span, "it depends on this")))
         .help(help)
 }

@@ -59,3 +59,18 @@ variable "secret" {
   default   = "hush"
   sensitive = true
 }
+
+variable "no_object" {
+  type    = object({ on = optional(bool) })
+  default = null
+}
+
+variable "no_map" {
+  type    = map(string)
+  default = null
+}
+
+variable "no_number" {
+  type    = number
+  default = null
+}

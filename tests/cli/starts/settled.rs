@@ -3,10 +3,10 @@
 use serde_json::json;
 
 use super::{broken_if, edge_if, error_when, found, options, parameter};
-use crate::support::{Project, order, script, scripts};
+use crate::support::{AGENT, Project, order, script, scripts};
 
 const TEXT: &str = "default = \"base\"";
-const URL: &str = "default = \"\"\nvalidation { regex = \"^(https://.+|git@[a-z]{3,}:.+)?$\" }";
+const URL: &str = "default = \"\"\nvalidation {\nregex = \"^(https://.+|git@[a-z]{3,}:.+)?$\"\nerror = \"No.\"\n}";
 const NUMBER: &str = "type = \"number\"\ndefault = 2";
 const LIST: &str = "type = \"list(string)\"\ndefault = \"[]\"";
 
@@ -28,6 +28,14 @@ fn spelled(condition: &str) -> String {
 fn codes(definition: &str, condition: &str) -> Vec<String> {
     let rule = edge_if(&spelled(condition), "a", "b");
     Project::with(parameter("p", definition) + &scripts(&["a", "b"]) + &rule).check(&[]).codes()
+}
+
+/// The codes for two opposite rules, which `condition` keeps from ever meeting.
+fn codes_of_opposites(definition: &str, condition: &str) -> Vec<String> {
+    let condition = spelled(condition);
+    let rules = edge_if(&condition, "a", "b") + &edge_if(&format!("!({condition})"), "b", "a");
+    let main = parameter("p", definition) + &scripts(&["a", "b"]) + &rules;
+    Project::with(main).check(&["--allow", "no-effect"]).codes()
 }
 
 /// The codes for a sound rule that waits for a script with the argument `repetition`.
@@ -56,7 +64,7 @@ fn the_common_forms_are_complete_and_quiet() {
         (TEXT, r#"{ on = P != "", path = "/home/${P}/${split("/", P)[0]}" }.on"#),
         (URL, r#"P != """#),
         (URL, r#"startswith(P, "git@")"#),
-        ("default = \"s\"\nvalidation { regex = \"^(s|m|xl)$\" }", r#"length("${P}!") > 2"#),
+        ("default = \"s\"\nvalidation {\nregex = \"^(s|m|xl)$\"\nerror = \"No.\"\n}", r#"length("${P}!") > 2"#),
         (NUMBER, "P > 4 && tonumber(P) != 9"),
         (&bounded(1, 64), "P % 16 == 0"),
         (LIST, r#"length(L) > 0 && !contains(L, "x")"#),
@@ -68,7 +76,7 @@ fn the_common_forms_are_complete_and_quiet() {
     ];
 
     for (definition, condition) in cases {
-        assert_eq!(codes(definition, condition), [""; 0], "{condition}");
+        assert_eq!(codes_of_opposites(definition, condition), [""; 0], "{condition}");
     }
 }
 
@@ -121,11 +129,34 @@ fn what_the_tried_values_do_not_settle_gets_a_note() {
     ];
 
     for (definition, condition) in cases {
-        assert_eq!(codes(definition, condition), ["note[unchecked]"], "{condition}");
+        assert_eq!(codes(definition, condition), [""; 0], "{condition}");
+        let codes = codes_of_opposites(definition, condition);
+        assert!(codes.contains(&"note[unchecked]".into()), "{condition}: {codes:?}");
     }
-    for (definition, repetition) in
-        [(NUMBER, "count = P"), (TEXT, r#"for_each = toset(split(",", P))"#)]
-    {
+}
+
+#[test]
+fn a_rule_that_holds_for_any_number_of_instances_gets_no_note() {
+    let cases = [
+        (TEXT, r#"for_each = toset(split(",", P))"#),
+        (LIST, "for_each = { for url in L : basename(url) => url }"),
+        (NUMBER, "count = P * 1024 < 8192 ? 1 : 0"),
+    ];
+    for (definition, repetition) in cases {
+        assert_eq!(codes_with_instances(definition, repetition), [""; 0], "{repetition}");
+    }
+}
+
+#[test]
+fn a_count_that_an_untried_value_may_break_gets_a_note() {
+    let at_least_zero = format!("{NUMBER}\nvalidation {{ min = 0 }}");
+    let cases = [
+        (NUMBER, "count = P"),
+        (&at_least_zero, "count = 500 - P"),
+        (&at_least_zero, "count = P * 2 > 99 ? [1][3] : 1"),
+        (&at_least_zero, "count = [true, false][floor(P / 50)] ? 1 : 0"),
+    ];
+    for (definition, repetition) in cases {
         assert_eq!(
             codes_with_instances(definition, repetition),
             ["note[unchecked]"],
@@ -135,8 +166,42 @@ fn what_the_tried_values_do_not_settle_gets_a_note() {
 }
 
 #[test]
+fn unknown_counts_get_a_note_where_they_could_close_a_cycle_or_fail_the_plan() {
+    let owner = "data \"coder_workspace_owner\" \"me\" {}\n";
+    let member_of = |group: &str| {
+        format!("count = contains(data.coder_workspace_owner.me.groups, {group}) ? 1 : 0")
+    };
+    let codes = |group: &str, rules: &str| {
+        let main =
+            [AGENT, owner, &script("a", &member_of("\"a\"")), &script("b", &member_of(group)), rules];
+        Project::with(main.concat()).check(&[]).codes()
+    };
+
+    let rule = edge_if("true", "a", "b");
+    assert_eq!(codes("\"b\"", &rule), [""; 0]);
+    assert_eq!(codes("\"b\"", &(edge_if("true", "b", "a") + &rule)), ["note[unchecked]"; 2]);
+    assert_eq!(codes("coder_agent.main.id", &rule), ["note[unchecked]"]);
+}
+
+#[test]
+fn the_elements_of_a_list_of_repositories_look_like_repositories() {
+    let selector = r#"[for url in L : "coder_script.b[\"${basename(url)}\"]"]"#;
+    let rule = order(
+        "o",
+        r#"["coder_script.a"]"#,
+        &format!("concat([\"coder_script.c\"], {})", spelled(selector)),
+    );
+    let main = parameter("p", LIST)
+        + &scripts(&["a", "c"])
+        + &script("b", &spelled("for_each = toset(L)"));
+
+    let errors = found(&Project::with(main + &rule), &["--allow", "unchecked"]);
+    assert_eq!(errors, error_when(json!({ "p": r#"["https://github.com/example/api.git"]"# })));
+}
+
+#[test]
 fn the_note_names_the_parameter_and_its_use_and_goes_once_that_is_fixed() {
-    let rules = edge_if("local.big", "a", "b") + &edge_if("local.big", "b", "c");
+    let rules = edge_if("local.big", "a", "b") + &edge_if("!local.big", "b", "a");
     let big = "locals {\nbig = local.p * 2 > 9\n}\n";
     let project = Project::with(parameter("p", NUMBER) + big + &scripts(&["a", "b", "c"]) + &rules);
 
@@ -183,9 +248,9 @@ fn a_variable_is_a_known_value_and_another_parameter_is_not() {
     assert_eq!(found(&project, &[]), error_when(json!({ "p": "17" })));
 
     let both = parameter("p", NUMBER) + &parameter("q", NUMBER);
-    let project =
-        Project::with(both + &scripts(&["a", "b"]) + &edge_if("local.p > local.q", "a", "b"));
-    assert_eq!(project.check(&[]).codes(), ["note[unchecked]"]);
+    let rules = edge_if("local.p > local.q", "a", "b") + &edge_if("local.p < local.q", "b", "a");
+    let codes = Project::with(both + &scripts(&["a", "b"]) + &rules).check(&[]).codes();
+    assert!(!codes.is_empty() && codes.iter().all(|code| code == "note[unchecked]"), "{codes:?}");
 }
 
 #[test]
