@@ -127,7 +127,7 @@ impl<'a> Reader<'a> {
 
             let (outcome, reads) =
                 evaluator.tracked(|| evaluator.argument(instance, &attribute.name));
-            if self.depends_on_values(&attribute.value) {
+            if outcome.is_err() || self.depends_on_values(&attribute.value) {
                 evaluator.recall(&reads);
             }
             if let Err(failure) = outcome {

@@ -173,6 +173,7 @@ resource "coder_agent" "other" {
 resource "coder_env" "e" { value = 1 }
 data "coder_parameter" "p" { mutable = "true" }
 resource "docker_container" "c" {
+  env    = [coder_agent.main.token, coder_agent.other.token]
   name   = "box"
   memory = "512"
   labels = { a = 1 }

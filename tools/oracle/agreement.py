@@ -10,6 +10,10 @@ from .conformance import Json, Wrong, codes
 
 # The import only plans, so it never meets these.
 AFTER_APPLY = {"cross-runtime", "unresolved-runtime", "invalid-script"}
+# The oracle has no model of these checks.
+UNMODELLED = ["duplicate-name", "invalid-name", "invalid-parameter", "unused-agent"]
+ALLOWED = [word for code in UNMODELLED for word in ("--allow", code)]
+STALLS = {"sync-deadlock", "sync-never-completes", "sync-unknown-unit"}
 
 
 @dataclass
@@ -19,11 +23,14 @@ class Comparison:
     refused: int
     # The default start passes, so Coder's import would let the template's fault through.
     has_hidden_fault: bool
+    has_expression_fault: bool = False
+    # A wanted sync unit is never completed in some build.
+    stalls: bool = False
     has_error: bool = False
     has_note: bool = False
     # An error on a build that Terraform accepts, or that no user can ask for.
     false_error: str | None = None
-    # A build fails, and the report has neither an error nor an `unchecked` note.
+    # A build fails or stalls, and the report has neither that finding nor an `unchecked` note.
     is_silent: bool = False
     # Another difference that no note excuses: a code, a script or a wait.
     difference: str | None = None
@@ -32,12 +39,20 @@ class Comparison:
         if self.false_error:
             return f"false error: {self.false_error}"
         if self.is_silent:
-            return "silent: a build fails, and the report is clean"
+            return "silent: a build fails or stalls, and the report is clean"
         return self.difference
 
 
 def has_note(found: list[Json]) -> bool:
     return "unchecked" in codes(found, "note")
+
+
+def has_stall(found: list[Json]) -> bool:
+    return not STALLS.isdisjoint(codes(found, "warning"))
+
+
+def stalls(build: Json) -> bool:
+    return "sync-stall" in build.get("warnings", [])
 
 
 def false_witness(case: Path, found: list[Json], first: list[str]) -> str | None:
@@ -51,17 +66,19 @@ def false_witness(case: Path, found: list[Json], first: list[str]) -> str | None
     return None
 
 
-def is_about_a_stopped_script(build: Json) -> bool:
-    """In a stop build, orderlint checks only the rules."""
+def is_created_at_stop(build: Json) -> bool:
+    """The oracle's stop build starts from nothing, so it creates scripts that a real one keeps."""
     return "stop" in build["args"] and "invalid-script" in build["errors"]
 
 
 def compare_build(binary: str, case: Path, build: Json, result: Comparison) -> None:
-    found = conformance.check(binary, case, ["--no-explore", *build["args"]])
+    found = conformance.check(binary, case, ["--no-explore", *ALLOWED, *build["args"]])
     if codes(found, "error") and not build["errors"]:
         result.false_error = f"{codes(found, 'error')} in {build['args']}"
-    elif not has_note(found) and not is_about_a_stopped_script(build):
+    elif not has_note(found) and not is_created_at_stop(build):
         conformance.compare_build(binary, case, build, found)
+        if not build["errors"] and has_stall(found) != stalls(build):
+            raise Wrong(f"build {build['args']}: {codes(found, 'warning')}, stalls: {stalls(build)}")
 
 
 def compare(binary: str, case: Path) -> Comparison:
@@ -73,11 +90,16 @@ def compare(binary: str, case: Path) -> Comparison:
     ]
     refused = sum(map(bool, faults))
     result = Comparison(case, len(builds), refused, refused > 0 and not faults[0])
+    result.has_expression_fault = any(
+        code == "invalid-expression" or code.startswith("terraform: ") for code in set().union(*faults)
+    )
 
     try:
-        found = conformance.check(binary, case, [])
+        found = conformance.check(binary, case, ALLOWED)
         result.has_error, result.has_note = bool(codes(found, "error")), has_note(found)
-        result.is_silent = refused > 0 and not result.has_error and not result.has_note
+        result.stalls = any(stalls(b) for b in builds if b["args"] not in expected["imports"])
+        is_missed = refused > 0 or (result.stalls and not has_stall(found))
+        result.is_silent = is_missed and not result.has_error and not result.has_note
         # An error without `when` is in every start, so also in one that gives all required values.
         result.false_error = false_witness(case, found, builds[len(expected["imports"])]["args"])
 
@@ -85,7 +107,7 @@ def compare(binary: str, case: Path) -> Comparison:
             compare_build(binary, case, build, result)
         if refused and not result.has_note:
             conformance.same_verdict("check", codes(found, "error"), set().union(*faults))
-        conformance.reproduce(binary, case, [], found)
+        conformance.reproduce(binary, case, ALLOWED, found)
     except Wrong as wrong:
         result.difference = str(wrong)
     return result
@@ -100,6 +122,8 @@ def summary(results: list[Comparison]) -> list[str]:
         f"{sum(r.refused for r in results)} refused",
         f"{len(faulty)} templates have a fault, {sum(r.has_hidden_fault for r in faulty)} of them "
         f"only outside the default start; {sum(r.has_error for r in faulty)} get an error",
+        f"{sum(r.has_expression_fault for r in results)} have an expression that Terraform fails "
+        f"on, and {sum(r.stalls for r in results)} a sync unit that stalls",
         f"{noted} get an `unchecked` note ({noted / max(len(results), 1):.1%}), "
         f"{sum(r.has_note for r in sound)} of them without a known fault",
         f"{sum(bool(r.false_error) for r in results)} false errors, "

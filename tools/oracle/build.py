@@ -11,14 +11,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from . import configuration, outcome, terraform
+from . import configuration, outcome, terraform, units
 from .provider import Provider, serve
 from .rules import Verdict, judge
 
 Json = dict[str, Any]
 
 # Raise this when a change to this file, outcome.py or the provider makes cached answers stale.
-REVISION = 2
+REVISION = 3
 PROVIDER_CODE = re.compile(r"([a-z]+(?:-[a-z]+)+):")
 TERRAFORM_CODES = {
     "Insufficient rule blocks": "missing-rule",
@@ -93,7 +93,8 @@ class Template:
         provider = Provider(kind, parameters, configuration.all_text(self.scratch / "template"))
         server, attach = serve(provider, self.scratch / "socket")
         try:
-            options = [*variables, *self.as_coder_passes(attach, tuple(variables))]
+            options = [*configuration.emptied_lists(self.work), *variables]
+            options += self.as_coder_passes(attach, tuple(variables))
             options += ["-json", "-input=false", "-lock=false"]
             events = self.step(attach, "apply", "-auto-approve", *options)
             if kind == "stop":
@@ -112,7 +113,10 @@ class Template:
                 outcome.drop_unplanned_phases(scripts, plan)
 
             declared = configuration.declared(self.work)
-            return {"errors": [], "scripts": scripts, "rules": rules, "declared": declared}
+            texts = outcome.instances(state, "coder_script")
+            calls = {place["address"]: units.calls(values["script"]) for place, values in texts}
+            found = {"scripts": scripts, "rules": rules, "stalls": units.stalls(calls)}
+            return {"errors": [], "declared": declared, **found}
         finally:
             server.stop(0).wait()
 

@@ -54,3 +54,10 @@ def untyped_variables(root: Path) -> list[str]:
     blocks = VARIABLE.findall(native_text(root))
     typed = {name for name, body in blocks if TYPE.search(body)}
     return sorted({name for name, _ in blocks} - typed)
+
+
+def emptied_lists(root: Path) -> list[str]:
+    """Coder's CLI sends an empty list in an HCL tfvars file as null."""
+    texts = [path.read_text(encoding="utf-8-sig") for path in root.glob("terraform.tfvars")]
+    names = re.findall(r"^([\w-]+) *= *\[\]$", "\n".join(texts), re.MULTILINE)
+    return [f"-var={name}=null" for name in names]

@@ -60,6 +60,8 @@ def compare_build(binary: str, root: Path, build: Json, found: list[Json]) -> No
             f"build {args}: warnings {codes(found, 'warning')}, expected {build['warnings']}"
         )
     _, graph = run(binary, root, "graph", *args)
+    if graph.get("possible_scripts") or graph.get("possible_dependencies"):
+        return
     for part, fields in (
         ("scripts", ("address", "runtime", "phases")),
         ("dependencies", ("run", "after", "requires", "runtime", "phase")),

@@ -151,6 +151,8 @@ def judge(outcome: Json) -> Verdict:
         graphlib.TopologicalSorter(waits).prepare()
     except graphlib.CycleError:
         verdict.errors.append("cycle")
+    if outcome["stalls"]:
+        verdict.warnings.append("sync-stall")
     verdict.dependencies = [found[pair] for pair in sorted(found)]
     verdict.errors = sorted(set(verdict.errors))
     verdict.warnings = sorted(set(verdict.warnings))

@@ -146,9 +146,7 @@ fn a_validation_that_refuses_mistyped_text_does_its_job() {
 fn a_for_each_is_refused_where_terraform_marks_it_sensitive() {
     let codes = |keys: &str| {
         let inputs = "variable \"key\" {\ndefault = \"\"\nsensitive = true\n}\nlocals {\non = var.key != \"\"\n}\n";
-        template(inputs.to_owned() + &script("a", &format!("for_each = {keys}")))
-            .check(&[])
-            .codes()
+        template(inputs.to_owned() + &script("a", &format!("for_each = {keys}"))).check(&[]).codes()
     };
     for keys in [
         r#"local.on ? toset(["a"]) : toset([])"#,

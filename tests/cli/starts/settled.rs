@@ -64,7 +64,10 @@ fn the_common_forms_are_complete_and_quiet() {
         (TEXT, r#"{ on = P != "", path = "/home/${P}/${split("/", P)[0]}" }.on"#),
         (URL, r#"P != """#),
         (URL, r#"startswith(P, "git@")"#),
-        ("default = \"s\"\nvalidation {\nregex = \"^(s|m|xl)$\"\nerror = \"No.\"\n}", r#"length("${P}!") > 2"#),
+        (
+            "default = \"s\"\nvalidation {\nregex = \"^(s|m|xl)$\"\nerror = \"No.\"\n}",
+            r#"length("${P}!") > 2"#,
+        ),
         (NUMBER, "P > 4 && tonumber(P) != 9"),
         (&bounded(1, 64), "P % 16 == 0"),
         (LIST, r#"length(L) > 0 && !contains(L, "x")"#),
@@ -172,8 +175,13 @@ fn unknown_counts_get_a_note_where_they_could_close_a_cycle_or_fail_the_plan() {
         format!("count = contains(data.coder_workspace_owner.me.groups, {group}) ? 1 : 0")
     };
     let codes = |group: &str, rules: &str| {
-        let main =
-            [AGENT, owner, &script("a", &member_of("\"a\"")), &script("b", &member_of(group)), rules];
+        let main = [
+            AGENT,
+            owner,
+            &script("a", &member_of("\"a\"")),
+            &script("b", &member_of(group)),
+            rules,
+        ];
         Project::with(main.concat()).check(&[]).codes()
     };
 

@@ -10,6 +10,7 @@ from .parameters import Input
 from .quirks import QUIRKS
 from .rules import Node, RuleWriter
 from .runtimes import write_runtimes
+from .texts import TextWriter
 
 KEY_SETS = [
     'toset(["api", "web"])',
@@ -43,6 +44,7 @@ class ModuleWriter:
         self.conditions: list[str] = []
         self.key_sets = list(KEY_SETS)
         self.runtimes = [["var.agent_id"]]
+        self.nodes: list[Node] = []
 
     def write(self, own: Input | None = None) -> set[str]:
         """Returns the phases of the scripts in this module and below. `own` is declared here."""
@@ -52,10 +54,18 @@ class ModuleWriter:
         else:
             self.declare_root()
         calls = dice.choice([[0, 0, 1, 1, 2], [0, 0, 0, 1], [0]][self.depth])
-        nodes = [self.call(f"m{i}") for i in range(calls)]
+        nodes = self.nodes
+        for index in range(calls):
+            nodes.append(self.call(f"m{index}"))
         outputs = [f"{node.address}.active" for node in nodes if not node.repetition]
         scripts = dice.randint(1, 2) if self.depth else dice.randint(2, 3) + len(self.runtimes)
-        nodes += [self.script(f"s{i}") for i in range(scripts)]
+        for index in range(scripts):
+            nodes.append(self.script(f"s{index}"))
+
+        agent = self.runtimes[0][0]
+        if not self.depth:
+            self.blocks += self.texts().other_resources(agent, '"more"')
+            self.blocks += self.texts().sync_scripts(agent) if dice.chance(0.3) else []
         dice.shuffle(nodes)
         rules = RuleWriter(dice, nodes, self.conditions + outputs * 2)
         self.blocks += rules.data_sources(dice.randint(1, 2) if self.depth else dice.randint(3, 5))
@@ -84,6 +94,7 @@ class ModuleWriter:
         tier = {"condition": 'var.tier != "gold"', "error_message": '"No gold."'}
         self.blocks += [
             Block("variable tier", {"default": '"free"'}, [Block("validation", tier)]),
+            Block("variable hook", {"default": '""'}),
             Block("variable agent_id", {"type": "string"}),
             Block("variable enabled", {"type": "bool", "default": "true"}),
             Block("variable options", {"type": options, "default": "{}"}),
@@ -91,6 +102,9 @@ class ModuleWriter:
             Block("output active", {"value": self.dice.choice((own or self).conditions)}),
             Block("output selector", {"value": f'"module.{self.folder.name}"'}),
         ]
+
+    def texts(self) -> TextWriter:
+        return TextWriter(self.dice, self.folder, self.conditions, self.nodes)
 
     def condition(self) -> str:
         return self.dice.choice(self.conditions)
@@ -123,6 +137,8 @@ class ModuleWriter:
         phase, other = ("stop", "start") if dice.chance(0.2) else ("start", "stop")
         node.phases = {phase}
         arguments |= {"display_name": f'"{name}"', "script": '"true"'}
+        if dice.chance(0.35):
+            arguments["script"] = self.texts().expression(name)
         arguments[f"run_on_{phase}"] = dice.choice(["true", "true", "local.on"])
         if dice.fault(0.6):
             condition = self.condition()
@@ -133,6 +149,8 @@ class ModuleWriter:
             arguments[f"run_on_{phase}"] = 'coder_agent.main.id != ""'
         if dice.chance(0.1):
             arguments["timeout"] = f"{self.condition()} ? 60 : {0 if dice.fault(5) else 1}"
+        elif node.repetition == "count" and dice.chance(0.3):
+            arguments["timeout"] = f"{[60, 90] if dice.fault(8) else [60] * 9}[count.index % 9]"
         if dice.chance(0.15) and (phase == "start" or dice.fault(8)):
             arguments["start_blocks_login"] = dice.choice(["true", self.condition()])
 
@@ -151,6 +169,8 @@ class ModuleWriter:
         node.phases = child.write(self.inputs.for_module() if may_ask else None)
         extra = [{}, {"enabled": self.condition()}, {"options": '{ mode = "b" }'}]
         arguments |= {"source": f'"./{name}"'} | dice.choice(extra)
+        if dice.chance(0.25):
+            arguments["hook"] = self.texts().expression(name)
         if not self.depth:
             self.vary_call(name, arguments)
         self.blocks.append(Block(f"module {name}", arguments))

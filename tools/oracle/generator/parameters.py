@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from .dice import Dice
 from .hcl import Block
+from .rules import precondition
 
 Choice = dict[str, str]
 
@@ -159,6 +160,28 @@ def free_list(dice: Dice) -> Input:
     )
 
 
+def repositories(dice: Dice) -> Input:
+    """A free list of URLs, whose keys are the URLs or their last parts."""
+    v, one = "jsondecode(data.coder_parameter.urls.value)", '["https://example.com/acme/api.git"]'
+    default = dice.choice(["[]", one])
+    names = f'{{ for url in {v} : trimsuffix(basename(url), ".git") => url }}'
+    return Input(
+        [parameter("urls", default, type="list(string)")],
+        settings("urls", default, ["[]", one]),
+        [f"length({v}) > 0", f"length({v}) == 0"],
+        key_sets=[f"toset({v})", names],
+    )
+
+
+def conditioned(dice: Dice) -> Input:
+    """A checkbox with a precondition, which Terraform reads late if that leads to a resource."""
+    made = checkbox(dice, "vpn")
+    subject = "local.system" if dice.fault(6) else "local.on"
+    made.blocks[0].blocks.append(precondition(f'{subject} != "plan9"'))
+    made.blocks.append(Block("locals", {"system": "coder_agent.main.os"}))
+    return made
+
+
 def open_number(dice: Dice) -> Input:
     """A number without an upper bound, which is compared with 8 in plain and in hidden ways."""
     v = "data.coder_parameter.cpu.value"
@@ -234,6 +257,8 @@ KINDS: list[Callable[[Dice], Input]] = [
     required,
     validated_text,
     free_list,
+    repositories,
+    conditioned,
     open_number,
     parsed_text,
     ordered_select,

@@ -32,14 +32,43 @@ def untyped_variable(dice: Dice, folder: Path) -> Quirk:
                 '["a"]',
                 ["length(var.loose) == 1", "can(var.loose[0])", "can(jsondecode(var.loose))"],
             ),
-            ("null", ["var.loose == null", 'var.loose == ""']),
         ]
     )
     if default in ("2", '["a"]') and dice.chance(0.3):
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / "terraform.tfvars").write_text(f"loose = {default}\n")
+        with (folder / "terraform.tfvars").open("a") as values:
+            values.write(f"loose = {default}\n")
         default = '"none"'
     return Quirk([Block("variable loose", {"default": default})], conditions)
+
+
+def optional_setting(dice: Dice, _: Path) -> Quirk:
+    """A variable whose default is what it is compared with."""
+    variable = Block("variable proxy", {"type": "string", "default": dice.choice(['""', '"a"'])})
+    return Quirk([variable], ['var.proxy != ""', 'var.proxy == "a"', "length(var.proxy) > 0"])
+
+
+def list_variable(dice: Dice, folder: Path) -> Quirk:
+    default = dice.choice(["[]", '["api"]'])
+    if dice.fault(4):
+        folder.mkdir(parents=True, exist_ok=True)
+        with (folder / "terraform.tfvars").open("a") as values:
+            values.write("tools = []\n")
+    variable = Block("variable tools", {"type": "list(string)", "default": default})
+    return Quirk([variable], ["length(var.tools) > 0", 'contains(var.tools, "api")'])
+
+
+def sensitive_variable(dice: Dice, _: Path) -> Quirk:
+    variable = Block("variable key", {"type": "string", "default": '"k"', "sensitive": "true"})
+    is_set = 'var.key != ""' if dice.fault(8) else 'nonsensitive(var.key != "")'
+    key_sets = [f'{is_set} ? toset(["api", "web"]) : toset([])', "{ api = var.key, web = 1 }"]
+    return Quirk([variable], ['nonsensitive(var.key == "")'], key_sets)
+
+
+def owners_groups(_dice: Dice, _folder: Path) -> Quirk:
+    """A test that differs from one workspace to the next."""
+    groups = "data.coder_workspace_owner.user.groups"
+    return Quirk([Block("data coder_workspace_owner user")], [f'!contains({groups}, "guests")'])
 
 
 def untaken_branch(_dice: Dice, _folder: Path) -> Quirk:
@@ -131,6 +160,10 @@ def known_at_plan(_dice: Dice, _folder: Path) -> Quirk:
 QUIRKS: list[Callable[[Dice, Path], Quirk]] = [
     typed_variable,
     untyped_variable,
+    optional_setting,
+    list_variable,
+    sensitive_variable,
+    owners_groups,
     untaken_branch,
     converted_argument,
     typed_output,

@@ -127,6 +127,9 @@ class RuleWriter:
             if dice.chance(0.02):
                 source.arguments["depends_on"] = f"[{dice.choice(self.nodes).address}]"
             is_plain = not source.arguments and all(rule.header == "rule" for rule in group)
+            if dice.chance(0.06):
+                holds = self.condition() if dice.fault(6) else f"{self.condition()} || true"
+                source.blocks, is_plain = [*group, precondition(holds)], False
             sources.append(in_check(source) if is_plain and dice.chance(0.05) else source)
         return sources
 
@@ -154,6 +157,11 @@ class RuleWriter:
         return dice.choice(
             [[self.plain_source("", first)], [*twice, self.plain_source("twice", "local.first")]]
         )
+
+
+def precondition(condition: str) -> Block:
+    check = Block("precondition", {"condition": condition, "error_message": '"No."'})
+    return Block("lifecycle", {}, [check])
 
 
 def in_check(source: Block) -> Block:

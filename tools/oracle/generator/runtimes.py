@@ -11,8 +11,9 @@ AGENT = {"os": '"linux"', "arch": '"amd64"'}
 
 def write_runtimes(dice: Dice, folder: Path) -> tuple[list[Block], list[list[str]]]:
     """Returns the root module's blocks, and for each runtime the ways to spell its id."""
+    home = '"${HOME}/src"' if dice.fault(0.3) else '"$${HOME}/src"'
     blocks = [
-        Block("resource coder_agent main", dict(AGENT)),
+        Block("resource coder_agent main", AGENT | {"dir": home}),
         Block("locals", {"agent_id": "coder_agent.main.id"}),
     ]
     spellings = [["coder_agent.main.id", "local.agent_id"]]
@@ -23,7 +24,7 @@ def write_runtimes(dice: Dice, folder: Path) -> tuple[list[Block], list[list[str
             spellings.append(["coder_agent.other[0].id", "one(coder_agent.other[*].id)"])
             tokens.append("coder_agent.other[0].token")
         case "keyed":
-            keys = {"for_each": 'toset(["a", "b"])'}
+            keys = {"for_each": 'toset(["a"])'}
             blocks.append(Block("resource coder_agent pool", keys | AGENT))
             spellings.append(['coder_agent.pool["a"].id', "values(coder_agent.pool)[0].id"])
             tokens.append("values(coder_agent.pool)[*].token")
