@@ -44,10 +44,9 @@ fn is_editable(sources: &Sources, data_folder: &Path, span: Span) -> bool {
     // download the user's.
     let holds_downloads =
         |folder: &Path| folder.ends_with(".terraform") || folder.ends_with(data_folder);
-    let overlaps = |secret: &Span| secret.start < span.end && span.start < secret.end;
 
     !file.real.ancestors().any(holds_downloads)
-        && !sources.concealed(span.file).iter().any(overlaps)
+        && !sources.is_concealed(span)
         && !file.invalid.iter().any(|at| span.range().contains(at))
 }
 

@@ -3,11 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashSet;
+
 use crate::check::Subject;
+use crate::source::git;
 use crate::workspace::{Configs, Levels, Selection, Settings, Workspace, in_parallel};
 
 /// For a file that has hard links, the real paths of all its other names.
 pub(super) type OtherNames = BTreeMap<PathBuf, Vec<PathBuf>>;
+
+/// The folders that each repository tracks, by its root.
+type Tracked = BTreeMap<PathBuf, FxHashSet<PathBuf>>;
 
 #[derive(Default)]
 pub(super) struct Readers {
@@ -22,8 +28,11 @@ pub(super) fn beyond(
     checked: &[Subject],
     edited: &BTreeSet<(PathBuf, &Path)>,
 ) -> Readers {
-    let tops: BTreeSet<PathBuf> =
-        edited.iter().filter_map(|(file, template)| top(workspace, file, template)).collect();
+    let mut tracked = Tracked::new();
+    let tops: BTreeSet<PathBuf> = edited
+        .iter()
+        .filter_map(|(file, template)| top(workspace, file, template, &mut tracked))
+        .collect();
     let Some(first) = checked.first().filter(|_| !tops.is_empty()) else {
         return Readers::default();
     };
@@ -52,10 +61,25 @@ pub(super) fn beyond(
 }
 
 /// The folder under which other readers of a file are looked for.
-fn top(workspace: &Workspace, file: &Path, template: &Path) -> Option<PathBuf> {
+fn top(
+    workspace: &Workspace,
+    file: &Path,
+    template: &Path,
+    tracked: &mut Tracked,
+) -> Option<PathBuf> {
+    // A repository far above, such as a home folder's, may have nothing to do with the file.
+    let mut has_file = |root: &PathBuf| {
+        let Ok(inner) = file.strip_prefix(root) else { return false };
+        if root.starts_with(&workspace.directory) || file.parent() == Some(root) {
+            return true;
+        }
+        let folders = tracked.entry(root.clone()).or_insert_with(|| git::tracked_folders(root));
+        inner.iter().next().is_some_and(|outermost| folders.contains(&root.join(outermost)))
+    };
+
     // The template may be in a submodule of the repository that the user works in.
     let repositories = [&workspace.directory, template].map(|folder| workspace.repository(folder));
-    let holders = repositories.into_iter().flatten().filter(|root| file.starts_with(root));
+    let holders = repositories.into_iter().flatten().filter(|root| has_file(root));
 
     // Without a repository the working directory may be vast, so there must be a sign of sharing.
     let is_shared = !file.starts_with(template) && file.starts_with(&workspace.directory);

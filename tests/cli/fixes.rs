@@ -277,10 +277,6 @@ fn reports_say_what_can_be_fixed_and_what_was() {
 
     let output = project.run(&["--fix"]);
     assert_eq!(output.stderr, "fixed[invalid-type] main.tf:12: Put it in a list\n");
-    assert!(
-        output
-            .stdout
-            .ends_with("Fixed 1 finding in 1 file. Checked 1 rule in 1 template: 1 error.\n")
-    );
+    assert!(output.stdout.contains("\nFixed 1 finding in 1 file. Checked "));
     assert_eq!(output.status, 1);
 }

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use crate::compare::revisions::commit;
 use crate::support::{AGENT, Project, order, run_in, script, scripts, text};
 
 const EVERY_FIX: [&str; 3] = ["--advice", "--fix", "--unsafe-fixes"];
@@ -27,10 +28,9 @@ fn call(back: bool) -> String {
 fn no_fix_of_a_module_breaks_another_caller_whichever_paths_are_given() {
     for wrong in ["clnoe", "clone2"] {
         let project = Project::empty()
-            .git(".")
             .file("shared/main.tf", with_slip(wrong))
-            .file("a/main.tf", call(false))
-            .file("b/main.tf", call(true));
+            .file("a/main.tf", call(false));
+        let project = commit(project).file("b/main.tf", call(true));
 
         for (folder, path) in [("", "a"), ("", "a/main.tf"), ("a", ".")] {
             let arguments = ["--fix", "--unsafe-fixes", "--format=json", path];
@@ -84,4 +84,18 @@ fn sync_calls_stay_in_a_script_that_another_template_runs() {
     fs::remove_dir_all(project.path("b")).unwrap();
     project.run(&EVERY_FIX);
     assert_eq!(read(&project, "a/install.sh"), "npm ci\n");
+}
+
+#[test]
+fn a_repository_that_only_lies_above_the_work_is_not_searched() {
+    let project = commit(Project::empty().file(".profile", ""))
+        .file(
+            "scratch/main.tf",
+            scripts(&["build", "clone"])
+                + &order("o", r#"["coder_script.build"]"#, r#"["coder_script.clnoe"]"#),
+        )
+        .file("elsewhere/.hidden/main.tf", "");
+
+    let output = run_in(&project.path("scratch"), &["--fix", "--verbose"]);
+    assert!(output.status == 0 && !output.stderr.contains("elsewhere"), "{}", output.stderr);
 }
