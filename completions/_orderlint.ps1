@@ -22,6 +22,7 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
     $completions = @(switch ($command) {
         'orderlint' {
             [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'How to print the report')
+            [CompletionResult]::new('--since', '--since', [CompletionResultType]::ParameterName, 'Report only the findings that this git revision does not have')
             [CompletionResult]::new('--allow', '--allow', [CompletionResultType]::ParameterName, 'Hide a code')
             [CompletionResult]::new('--deny', '--deny', [CompletionResultType]::ParameterName, 'Make a code an error')
             [CompletionResult]::new('--stdin-filename', '--stdin-filename', [CompletionResultType]::ParameterName, 'Check the templates of FILE, reading its content from standard input. With --fix, print the fixed text')
@@ -33,6 +34,7 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour. `auto` follows the terminal and NO_COLOR')
             [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Print the findings and no closing line, and so nothing if all is well')
             [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Print the findings and no closing line, and so nothing if all is well')
+            [CompletionResult]::new('--with-deleted', '--with-deleted', [CompletionResultType]::ParameterName, 'Also check the templates that lose a file in the staged change, as a hook must')
             [CompletionResult]::new('--no-explore', '--no-explore', [CompletionResultType]::ParameterName, 'Check one build, and do not try other values')
             [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit with 1 for warnings too')
             [CompletionResult]::new('--advice', '--advice', [CompletionResultType]::ParameterName, 'Also look for scripts that race, or that could start or stop badly')
@@ -61,6 +63,7 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
         'orderlint;check' {
             [CompletionResult]::new('--color', '--color', [CompletionResultType]::ParameterName, 'When to use colour. `auto` follows the terminal and NO_COLOR')
             [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'How to print the report')
+            [CompletionResult]::new('--since', '--since', [CompletionResultType]::ParameterName, 'Report only the findings that this git revision does not have')
             [CompletionResult]::new('--allow', '--allow', [CompletionResultType]::ParameterName, 'Hide a code')
             [CompletionResult]::new('--deny', '--deny', [CompletionResultType]::ParameterName, 'Make a code an error')
             [CompletionResult]::new('--stdin-filename', '--stdin-filename', [CompletionResultType]::ParameterName, 'Check the templates of FILE, reading its content from standard input. With --fix, print the fixed text')
@@ -73,6 +76,7 @@ Register-ArgumentCompleter -Native -CommandName 'orderlint' -ScriptBlock {
             [CompletionResult]::new('--verbose', '--verbose', [CompletionResultType]::ParameterName, 'Say on standard error what was read, tried and given up on')
             [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'Print the findings and no closing line, and so nothing if all is well')
             [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'Print the findings and no closing line, and so nothing if all is well')
+            [CompletionResult]::new('--with-deleted', '--with-deleted', [CompletionResultType]::ParameterName, 'Also check the templates that lose a file in the staged change, as a hook must')
             [CompletionResult]::new('--no-explore', '--no-explore', [CompletionResultType]::ParameterName, 'Check one build, and do not try other values')
             [CompletionResult]::new('--strict', '--strict', [CompletionResultType]::ParameterName, 'Exit with 1 for warnings too')
             [CompletionResult]::new('--advice', '--advice', [CompletionResultType]::ParameterName, 'Also look for scripts that race, or that could start or stop badly')

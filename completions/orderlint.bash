@@ -83,7 +83,7 @@ _orderlint() {
 
     case "${cmd}" in
         orderlint)
-            opts="-q -v -h -V --format --quiet --no-explore --strict --allow --deny --advice --fix --diff --unsafe-fixes --stdin-filename --var --var-file --param --module-path --fetch --build --color --verbose --help --version check fetch compare graph why timeline explain lsp completions help"
+            opts="-q -v -h -V --format --quiet --since --with-deleted --no-explore --strict --allow --deny --advice --fix --diff --unsafe-fixes --stdin-filename --var --var-file --param --module-path --fetch --build --color --verbose --help --version check fetch compare graph why timeline explain lsp completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -91,6 +91,10 @@ _orderlint() {
             case "${prev}" in
                 --format)
                     COMPREPLY=($(compgen -W "human concise json sarif github gitlab" -- "${cur}"))
+                    return 0
+                    ;;
+                --since)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --allow)
@@ -159,7 +163,7 @@ _orderlint() {
             return 0
             ;;
         orderlint__subcmd__check)
-            opts="-v -q -h --color --verbose --format --quiet --no-explore --strict --allow --deny --advice --fix --diff --unsafe-fixes --stdin-filename --var --var-file --param --module-path --fetch --build --help"
+            opts="-v -q -h --color --verbose --format --quiet --since --with-deleted --no-explore --strict --allow --deny --advice --fix --diff --unsafe-fixes --stdin-filename --var --var-file --param --module-path --fetch --build --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -171,6 +175,10 @@ _orderlint() {
                     ;;
                 --format)
                     COMPREPLY=($(compgen -W "human concise json sarif github gitlab" -- "${cur}"))
+                    return 0
+                    ;;
+                --since)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --allow)

@@ -1,6 +1,6 @@
 # Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
 function __fish_orderlint_global_optspecs
-    string join \n format= q/quiet no-explore strict allow= deny= advice fix diff unsafe-fixes stdin-filename= var= var-file= param= module-path= fetch build= color= v/verbose h/help V/version
+    string join \n format= q/quiet since= with-deleted no-explore strict allow= deny= advice fix diff unsafe-fixes stdin-filename= var= var-file= param= module-path= fetch build= color= v/verbose h/help V/version
 end
 
 function __fish_orderlint_needs_command
@@ -30,6 +30,7 @@ json\t''
 sarif\t''
 github\t''
 gitlab\t''"
+complete -c orderlint -n "__fish_orderlint_needs_command" -l since -d 'Report only the findings that this git revision does not have' -r
 complete -c orderlint -n "__fish_orderlint_needs_command" -l allow -d 'Hide a code' -r -f -a "missing-rule\t''
 missing-argument\t''
 unknown-argument\t''
@@ -158,6 +159,7 @@ complete -c orderlint -n "__fish_orderlint_needs_command" -l color -d 'When to u
 always\t''
 never\t''"
 complete -c orderlint -n "__fish_orderlint_needs_command" -s q -l quiet -d 'Print the findings and no closing line, and so nothing if all is well'
+complete -c orderlint -n "__fish_orderlint_needs_command" -l with-deleted -d 'Also check the templates that lose a file in the staged change, as a hook must'
 complete -c orderlint -n "__fish_orderlint_needs_command" -l no-explore -d 'Check one build, and do not try other values'
 complete -c orderlint -n "__fish_orderlint_needs_command" -l strict -d 'Exit with 1 for warnings too'
 complete -c orderlint -n "__fish_orderlint_needs_command" -l advice -d 'Also look for scripts that race, or that could start or stop badly'
@@ -187,6 +189,7 @@ json\t''
 sarif\t''
 github\t''
 gitlab\t''"
+complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l since -d 'Report only the findings that this git revision does not have' -r
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l allow -d 'Hide a code' -r -f -a "missing-rule\t''
 missing-argument\t''
 unknown-argument\t''
@@ -313,6 +316,7 @@ stop\t''
 prebuild\t''"
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -s v -l verbose -d 'Say on standard error what was read, tried and given up on'
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -s q -l quiet -d 'Print the findings and no closing line, and so nothing if all is well'
+complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l with-deleted -d 'Also check the templates that lose a file in the staged change, as a hook must'
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l no-explore -d 'Check one build, and do not try other values'
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l strict -d 'Exit with 1 for warnings too'
 complete -c orderlint -n "__fish_orderlint_using_subcommand check" -l advice -d 'Also look for scripts that race, or that could start or stop badly'

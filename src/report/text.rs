@@ -65,11 +65,6 @@ pub fn help_lines(diagnostic: &Diagnostic) -> Option<Vec<Cow<'_, str>>> {
     Some(vec![clean(help)])
 }
 
-/// `clean` does this too.
-pub fn without_commands(text: &str) -> String {
-    text.replace("##[", "##\\[")
-}
-
 /// A file's lines, with their tabs and line ends, and no other control character.
 pub fn for_terminal(bytes: &[u8]) -> String {
     let text = String::from_utf8_lossy(bytes).replace("\r\n", "\n");

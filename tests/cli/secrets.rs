@@ -282,3 +282,15 @@ fn a_fix_that_moves_a_secret_is_made_exactly_and_never_printed() {
     let fixed = std::fs::read_to_string(project.path("main.tf")).unwrap();
     assert!(fixed.contains("export TOKEN=hunter2\n") && !fixed.contains("  startup_script"));
 }
+
+#[test]
+fn a_value_in_another_broken_block_is_not_shown() {
+    let env = "resource \"coder_env\" \"e\" {\nname = \"TOKEN\"\nvalue = \"hunter2\",\n}\n";
+    assert_kept(&Project::with(env), &[], env);
+
+    let json = r#"{"module": {"m": {"source": "./m", "license": "hunter2",,}}}"#;
+    assert_kept(&Project::empty().file("main.tf.json", json), &[], json);
+
+    let misspelled = call("./m", "license = \"hunter2\"").replace("module", "modul");
+    assert_not_in_diff(Project::empty(), &misspelled);
+}

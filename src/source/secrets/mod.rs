@@ -119,7 +119,7 @@ impl Known {
     /// A plain word is left out, since it would be hidden in every sentence that has it.
     fn add_value(&mut self, value: &str) {
         let value = value.trim();
-        if patterns::is_distinctive(value) && !self.names.contains(value) {
+        if patterns::is_distinctive(value) && !is_path(value) && !self.names.contains(value) {
             self.values.insert(value[..value.floor_char_boundary(LONGEST_VALUE)].into());
         }
     }

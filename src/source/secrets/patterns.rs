@@ -20,8 +20,10 @@ const SECRET_WORDS: &[&str] = &[
 /// These count only as a name's last word, and have other meanings too.
 const AMBIGUOUS_WORDS: &[&str] = &["key", "pass", "pwd", "pat", "sig", "signature"];
 /// A name that ends in one of these only says something about a secret.
-const HARMLESS_WORDS: &[&str] =
-    &["file", "path", "dir", "url", "name", "id", "type", "length", "stdin", "helper", "script"];
+const HARMLESS_WORDS: &[&str] = &[
+    "file", "path", "dir", "url", "name", "id", "type", "length", "stdin", "helper", "store",
+    "script",
+];
 /// What stands where a value would, and is none.
 const KEYWORDS: &[&str] =
     &["true", "false", "null", "string", "number", "bool", "any", "VALUE", "..."];
@@ -69,6 +71,10 @@ pub fn is_path(value: &str) -> bool {
 /// Whether a value is unlike the words and names that stand in any text.
 pub fn is_distinctive(value: &str) -> bool {
     let is_plain = |byte: u8| byte.is_ascii_lowercase() || b"-_./ ".contains(&byte);
+    let is_in_constant = |byte: u8| byte.is_ascii_uppercase() || byte == b'_';
+    if value.contains('_') && value.bytes().all(is_in_constant) {
+        return false;
+    }
     (value.len() >= 6 && !value.bytes().skip(1).all(is_plain))
         || (value.len() >= 12 && value.bytes().all(|byte| byte.is_ascii_alphabetic()))
 }
@@ -88,6 +94,7 @@ fn secret_at<'t>(before: &str, word: &'t str, rest: &'t str, after: &'t str) -> 
     let next = after.strip_prefix(' ').map(skip_blanks);
     match (word, next) {
         ("-----BEGIN", _) => private_key(rest),
+        ("sensitive", _) if after.starts_with("(\"") => literal(&after[1..]),
         ("Bearer", Some(next)) => literal(next).filter(|value| is_distinctive(value)),
         ("-u" | "--user", Some(next)) => {
             let (_, password) = split_name(next.trim_start_matches(['"', '\'']));
@@ -190,12 +197,14 @@ fn literal(text: &str) -> Option<&str> {
         let default = split_name(expansion).1.strip_prefix(":-")?;
         return if default.starts_with('$') { None } else { literal(default) };
     }
-    let is_computed = match quote {
+    let is_other = match quote {
+        // The quote closes another string, as in `grep "TOKEN=" file`.
+        Some(_) if body.starts_with(' ') => true,
         Some("'") => false,
         Some(_) => body.starts_with(['$', '`']) || body.starts_with("%{"),
         None => body.starts_with(['$', '`', '<', '>', '[', '{', '(']),
     };
-    if is_computed || is_path(body) {
+    if is_other || is_path(body) {
         return None;
     }
 

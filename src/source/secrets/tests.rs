@@ -18,6 +18,7 @@ fn a_literal_that_is_given_to_a_secret_name_is_hidden() {
         "db:\n  password: @\n",
         "echo \"${TOKEN:-@}\"",
         "TOKEN=\"$${1:-@}\"",
+        "a = sensitive(\"@\")",
         "login --token @ --quiet",
         "login --client-secret=@",
         "curl -H \"Authorization: Basic @\" x",
@@ -55,6 +56,7 @@ fn what_only_speaks_of_a_secret_is_shown() {
         "after = [var.on ? \"token\" : \"coder_script.b\"]",
         "https://example.com:8080/@me/a ssh://git@example.com https://me:${var.a}@example.com",
         "Token: refresh",
+        "grep \"API_KEY=\" ~/.bashrc",
         "cannot read the key: it is a folder; pass --var token=VALUE",
         "docker run -u 1000:1000 --password-stdin image",
     ] {

@@ -89,7 +89,12 @@ impl<'t> Tracer<'t> {
 
     /// Providers take a variable as `name` and `value`, or many as a map called `env`.
     fn add_environment(&mut self, node: NodeId, body: &'t Body, is_variable: bool) {
-        let is_secret = |name: &Expr| name.as_str().is_none_or(secrets::is_secret_name);
+        let is_secret = |name: &Expr| match &name.kind {
+            ExprKind::Template(parts) => {
+                matches!(parts.last(), Some(Part::Text(end, _)) if secrets::is_secret_name(end))
+            }
+            _ => name.as_str().is_some_and(secrets::is_secret_name),
+        };
         if is_variable && body.value("name").is_some_and(is_secret) {
             self.pending.extend(body.value("value").map(|value| (node, value)));
         }

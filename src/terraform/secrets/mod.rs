@@ -53,24 +53,48 @@ pub(super) fn conceal_defaults(sources: &Sources, files: &mut [(Arc<SourceFile>,
             }
         }
 
-        for part in &mut document.broken {
-            // Without a header there is no telling whose default this is.
-            let is_anyones = part.remains.is_none()
-                && !sensitive.is_empty()
-                && file.text[part.span.range()].contains("default");
-            let name = variable_name(part);
-            let is_secret = is_named(name) || name.is_some_and(|name| is_named_secret(name));
-            if is_anyones || is_secret || says_sensitive(file, part) {
-                conceal_lines(sources, file, part, &NO_SECRETS);
-            } else if part.remains.as_ref().is_some_and(|block| block.kind == "module") {
-                // The module of a broken call is not read, so any input may be sensitive.
-                conceal_lines(sources, file, part, CALL_ARGUMENTS);
-            } else {
-                continue;
+        // A misspelled `module` has no module to say which inputs are sensitive.
+        let strays = variables(document).filter(|block| block.body.value("source").is_some());
+        for argument in strays.flat_map(|block| &block.body.attributes) {
+            if !CALL_ARGUMENTS.contains(&argument.name.as_str()) {
+                sources.conceal(argument.value.span);
             }
-            part.error = part.error.clone().discreet();
+        }
+
+        for part in &mut document.broken {
+            if conceal_broken(sources, file, part, &sensitive) {
+                part.error = part.error.clone().discreet();
+            }
         }
     }
+}
+
+/// Returns whether the part may hold a secret.
+fn conceal_broken(
+    sources: &Sources,
+    file: &SourceFile,
+    part: &Broken,
+    sensitive: &FxHashSet<String>,
+) -> bool {
+    let text = &file.text[part.span.range()];
+    let is_secret = |name: &String| sensitive.contains(name) || is_named_secret(name);
+
+    let harmless: &[&str] = match &part.remains {
+        _ if says_sensitive(file, part) || variable_name(part).is_some_and(is_secret) => {
+            &NO_SECRETS
+        }
+        // Without a header there is no telling whose default this is.
+        None if !sensitive.is_empty() && text.contains("default") => &NO_SECRETS,
+        // The module of a broken call is not read, so any input may be sensitive.
+        Some(block) if block.kind == "module" => CALL_ARGUMENTS,
+        None if file.has_extension("json") && text.contains("\"module\"") => &[],
+        Some(block) if block.labels.first().is_some_and(|kind| kind == "coder_env") => {
+            &["agent_id", "name", "count", "for_each"]
+        }
+        _ => return false,
+    };
+    conceal_lines(sources, file, part, harmless);
+    true
 }
 
 /// A lone `key` is mostly a map's.
@@ -123,7 +147,7 @@ fn conceal_lines(sources: &Sources, file: &SourceFile, part: &Broken, harmless: 
             && !rest.contains("default");
 
         // In a variable's block, what looks like another argument may be a part of the default.
-        let is_argument = word == "default" || harmless == CALL_ARGUMENTS;
+        let is_argument = word == "default" || harmless != NO_SECRETS;
         let value = rest.trim_start().strip_prefix('=').filter(|_| is_argument);
         let secret = value.map_or(code, str::trim_start);
 
