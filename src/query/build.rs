@@ -14,7 +14,7 @@ use crate::explore::Explorer;
 use crate::limits;
 use crate::order::plan::{Ordered, Plan};
 use crate::races::{self, Images, Race};
-use crate::source::Span;
+use crate::source::{Span, secrets};
 use crate::terraform::{Key, Mode, Owners, Tree};
 use crate::workspace::{Selection, Settings, SettingsError, Target, Workspace, is_module_file};
 
@@ -201,6 +201,12 @@ impl Builder<'_, '_> {
             let made = makes.iter_mut().map(|(.., span)| span);
             for span in made.chain(needs.iter_mut().map(|(.., span)| span)) {
                 *span = self.remote_call(*span).unwrap_or(*span);
+            }
+
+            // A record of a start spells out a display name that we must not tell.
+            let name = build.evaluator.argument(&script.instance, "display_name").ok();
+            if let Some(name) = name.filter(|name| name.is_secret).and_then(|name| name.to_text()) {
+                secrets::remember(&name);
             }
 
             let call = tree.node(script.instance.node).provenance.remote_call;
