@@ -331,6 +331,9 @@ fn has_text(module: &Module, expr: &Expr, depth: usize) -> bool {
         ExprKind::Conditional(operands) => operands[1..].iter().all(inner),
         ExprKind::Call(call) => match call.name.as_str() {
             "file" | "templatefile" | "coalesce" => true,
+            "join" => {
+                matches!(&call.arguments[..], [_, Expr { kind: ExprKind::Tuple(items), .. }] if items.iter().any(inner))
+            }
             "replace" | "trimspace" | "chomp" => call.arguments.first().is_some_and(inner),
             _ => false,
         },

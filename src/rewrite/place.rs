@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::NewRule;
 use super::home::{Home, ORDER, can_be_followed, last_rule, name_for, unused_name};
 use super::layout::{Style, insert_after};
@@ -12,6 +14,9 @@ use crate::diagnostic::Edit;
 use crate::source::Sources;
 use crate::syntax::Block;
 use crate::terraform::Declaration;
+
+/// It counts only on the first line of a file.
+const TFLINT_FILE_COMMENT: &str = "# tflint-ignore-file:";
 
 pub(super) fn edits(sources: &Sources, home: &Home, rules: &[NewRule]) -> Vec<Edit> {
     let mut edits = Vec::new();
@@ -27,6 +32,10 @@ pub(super) fn edits(sources: &Sources, home: &Home, rules: &[NewRule]) -> Vec<Ed
             None => edits.extend(new_block(sources, home, phase, &rules)),
         }
     }
+
+    // Both phases may ask for the same comment.
+    let mut seen = FxHashSet::default();
+    edits.retain(|edit| seen.insert(edit.clone()));
     edits
 }
 
@@ -58,15 +67,27 @@ fn join_block(sources: &Sources, order: &Block, rules: &[&NewRule]) -> Vec<Edit>
     edits
 }
 
-fn new_block(sources: &Sources, home: &Home, phase: Phase, rules: &[&NewRule]) -> Option<Edit> {
-    let above = &last_named(sources, home, rules).or(home.last.as_ref())?.block;
+fn new_block(sources: &Sources, home: &Home, phase: Phase, rules: &[&NewRule]) -> Vec<Edit> {
+    let Some(above) = last_named(sources, home, rules).or(home.last.as_ref()) else {
+        return Vec::new();
+    };
+    let above = &above.block;
     let file = sources.get(above.span.file);
     let style = Style::of(&file, above);
 
     let name = unused_name(&home.module, &format!("data.{ORDER}"), name_for(phase));
     let blocks: Vec<String> =
         rules.iter().map(|rule| rule.comment(&style) + &rule.text(&style)).collect();
-    Some(insert_after(&file, above.span, &data_source(&style, home, &name, &blocks)))
+    let mut edits =
+        vec![insert_after(&file, above.span, &data_source(&style, home, &name, &blocks))];
+
+    // tflint loses track of the block's own comment once it has removed a declaration above it.
+    if home.is_linted && !file.text.contains(TFLINT_FILE_COMMENT) {
+        let start = file.text.len() - file.text.trim_start_matches('\u{feff}').len();
+        let text = style.line(0, &format!("{TFLINT_FILE_COMMENT} terraform_unused_declarations"));
+        edits.push(Edit { span: file.span(start..start), text });
+    }
+    edits
 }
 
 /// The last of the blocks that the rules name, so that a reader has met them all.

@@ -6,6 +6,7 @@ use crate::support::{AGENT, Project, order, script, scripts, text};
 
 const STOPS: &str = "run_on_stop = true";
 const USES_REPO: &str = "script = \"cd ${module.repo.dir}\"";
+const USES_INPUT: &str = "script = coalesce(var.input, \"true\")";
 const SWITCH: &str =
     "data \"coder_parameter\" \"on\" {\n  name = \"on\"\n  type = \"bool\"\n  default = false\n}\n";
 const IF_ON: &str = "count = data.coder_parameter.on.value ? 1 : 0";
@@ -92,15 +93,16 @@ fn take_advice(project: Project) -> String {
 fn the_printed_rule_is_valid_and_has_a_phase_where_it_needs_one() {
     let build = script("build", USES_REPO);
     assert!(!take_advice(with_repo(&build, &[""])).contains("phase"));
-    assert!(take_advice(with_repo(&build, &["", STOPS])).contains("phase = \"start\""));
+    assert!(take_advice(with_repo(&build, &["", STOPS])).contains("phase    = \"start\""));
     let at_stop = script("save", &format!("{STOPS}\n{USES_REPO}"));
-    assert!(take_advice(with_repo(&at_stop, &["", STOPS])).contains("phase = \"stop\""));
+    assert!(take_advice(with_repo(&at_stop, &["", STOPS])).contains("phase    = \"stop\""));
     let modules = call("ide", "./repo", "input = module.repo.dir");
-    assert_eq!(take_advice(with_repo(&modules, &["", STOPS])).matches("rule {").count(), 1);
+    assert_eq!(take_advice(with_repo(&modules, &[USES_INPUT, STOPS])).matches("rule {").count(), 1);
+    assert!(advice(&with_repo(&modules, &[""]), "missing-order").is_empty());
     // The stop script exists only for another value.
     let sometimes =
         with_repo(&build, &["", &format!("{STOPS}\n{IF_ON}")]).file("repo/on.tf", SWITCH);
-    assert!(take_advice(sometimes).contains("phase = \"start\""));
+    assert!(take_advice(sometimes).contains("phase    = \"start\""));
     let taken = script("other", "")
         + &order("build_after_repo", "[\"coder_script.other\"]", "[\"module.repo\"]");
     assert!(take_advice(with_repo(&(build + &taken), &[""])).contains("build_after_repo_2"));
@@ -110,7 +112,7 @@ fn the_printed_rule_is_valid_and_has_a_phase_where_it_needs_one() {
 fn the_rule_can_be_pasted_from_the_terminal() {
     let output = with_repo(&script("build", USES_REPO), &[""]).run(&["--advice"]).stdout;
     assert!(
-        output.contains("\n      rule {\n        run   = [\"coder_script.build\"]\n"),
+        output.contains("\n      rule {\n        run      = [\"coder_script.build\"]\n"),
         "{output}"
     );
 }
@@ -131,7 +133,7 @@ fn a_reliance_is_seen_through_locals_and_reported_once() {
     );
     assert!(
         take_advice(using("script = local.both"))
-            .contains("after = [\"module.repo\", \"module.more\"]")
+            .contains("after    = [\"module.repo\", \"module.more\"]")
     );
 }
 
@@ -139,7 +141,7 @@ fn a_reliance_is_seen_through_locals_and_reported_once() {
 fn modules_that_feed_each_other_are_not_advised_into_a_cycle() {
     let main =
         call("a", "./repo", "input = module.b.dir") + &call("b", "./repo", "input = module.a.dir");
-    assert_eq!(take_advice(with_repo(&main, &[""])).matches("rule {").count(), 1);
+    assert_eq!(take_advice(with_repo(&main, &[USES_INPUT])).matches("rule {").count(), 1);
 }
 
 #[test]
@@ -252,14 +254,14 @@ fn downloaded(main: &str, extras: &[&str], code: &str) -> Vec<Value> {
 fn advice_on_a_downloaded_module_names_what_the_user_can_change() {
     let main = script("build", "start_blocks_login = true") + &rule("build", "module.repo");
     for (extras, code, help) in [
-        (&["", ""][..], "no-timeout", "the module has no input for one"),
-        (&["timeout = var.input"], "no-timeout", "set `input` in this call"),
+        (&["timeout = var.input"][..], "no-timeout", "set `input` in this call"),
         (&["", ""], "delays-login", "ignore[delays-login]"),
         (&["start_blocks_login = var.input"], "delays-login", "say so with `input` in module.repo"),
     ] {
         let found = downloaded(&main, extras, code);
         assert!(found.len() == 1 && text(&found[0]["help"]).contains(help), "{found:#?}");
     }
+    assert!(downloaded(&main, &["", ""], "no-timeout").is_empty());
 }
 
 #[test]
@@ -369,7 +371,7 @@ fn the_phase_of_floating_modules_is_added_by_a_fix() {
     assert_eq!(advice(&project, "implicit-phase").len(), 1);
     project.run(&["--advice", "--fix"]);
     assert!(
-        std::fs::read_to_string(project.path("main.tf")).unwrap().contains("phase = \"start\"")
+        std::fs::read_to_string(project.path("main.tf")).unwrap().contains("phase    = \"start\"")
     );
 }
 
@@ -397,7 +399,7 @@ fn a_rule_of_modules_needs_a_phase_only_if_a_version_floats() {
         assert_eq!(count(source, extra, &rules), expected, "{source} {extra}");
     }
     assert_eq!(count(registry, "", &rule("module.ide", "a")), 0);
-    assert_eq!(count(registry, "", &rules.replace("  }", "phase = \"start\"\n}")), 0);
+    assert_eq!(count(registry, "", &rules.replace("  }", "phase    = \"start\"\n}")), 0);
     let installed =
         downloaded(&(call("ide", "../acme/repo", "") + &rules), &[""], "implicit-phase");
     assert_eq!(installed[0]["help"], "add `phase = \"start\"`");

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod grace;
+mod images;
 mod lifetime;
 mod locks;
 mod modules;

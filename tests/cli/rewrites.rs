@@ -31,8 +31,9 @@ const RULE: &str = r#"
 data "coder_script_order" "startup" {
   # coder_script.build needs ~/shop, which coder_script.clone makes.
   rule {
-    run   = ["coder_script.build"]
-    after = ["coder_script.clone"]
+    run      = ["coder_script.build"]
+    after    = ["coder_script.clone"]
+    requires = "completion"
   }
 }
 "#;

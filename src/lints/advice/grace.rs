@@ -166,7 +166,7 @@ fn selector_between(ordered: &Ordered, run: &Script, after: &Script) -> Option<S
 
         if link.run.iter().any(|member| member.script.instance.id == run.instance.id)
             && let Some(member) =
-                link.after.iter().find(|it| it.script.instance.id == after.instance.id)
+                link.after.iter().find(|member| member.script.instance.id == after.instance.id)
         {
             return Some(member.selector);
         }

@@ -21,14 +21,15 @@ fn fragile_rules(ordered: &Ordered) -> Vec<Diagnostic> {
 
     let mut findings = Vec::new();
     for (site, resolved) in ordered.sites.iter().zip(&ordered.plan.rules) {
-        let is_broken = resolved.found.faults.iter().any(|it| it.code == Code::MixedPhaseModule);
+        let is_broken =
+            resolved.found.faults.iter().any(|fault| fault.code == Code::MixedPhaseModule);
         if is_broken || site.is_draft || ordered.is_remote(site.node) {
             continue;
         }
 
         let modules = selected_children(ordered, site);
         let calls: Vec<NodeId> =
-            modules.iter().filter_map(|it| floating.get(it).copied()).collect();
+            modules.iter().filter_map(|name| floating.get(name).copied()).collect();
         if !calls.is_empty() {
             findings.extend(finding(ordered, site, resolved, &calls));
         }
@@ -63,7 +64,7 @@ fn finding(
         finding = finding.related(span, "this version floats");
     }
 
-    let is_known = link.run.iter().chain(&link.after).any(|it| it.script.phase().is_some());
+    let is_known = link.run.iter().chain(&link.after).any(|member| member.script.phase().is_some());
     if !is_known || resolved.links.iter().any(|other| other.phase != link.phase) {
         return Some(finding.help("add `phase = \"start\"` or `phase = \"stop\"`"));
     }

@@ -23,12 +23,12 @@ pub fn call_span(sources: &Sources, by: &Participant, call: &Call) -> Span {
 /// The edits that remove from one text all that is not `needed`. `None` if it cannot be edited.
 pub fn removal(template: &Template, by: &Participant, needed: &Needed) -> Option<Vec<Edit>> {
     let sources = template.sources();
-    let script = by.text.read(template);
+    let script = by.text.shell.script();
 
     let mut removal = Removal::default();
     for call in &by.calls.all {
         if !needed.has(call_span(sources, by, call)) {
-            if has_other_uses(&script, by, call) {
+            if has_other_uses(script, by, call) {
                 return None;
             }
             let is_strict = script.commands[call.command].is_strict;
@@ -43,7 +43,7 @@ pub fn removal(template: &Template, by: &Participant, needed: &Needed) -> Option
     }
 
     let mut edits = Vec::new();
-    for cut in shell::cuts(&by.text.source(), &removal)? {
+    for cut in shell::cuts(&by.text.shell.source(), &removal)? {
         let span = by.text.exact_span(sources, &cut.range)?;
         let file = sources.get(span.file);
         if !is_editable(&file.real) {
@@ -70,9 +70,9 @@ fn has_other_uses(script: &Script, by: &Participant, call: &Call) -> bool {
         return true;
     }
 
-    let runs = script.commands.iter().enumerate().filter(|(_, it)| it.at == command.at);
+    let runs = script.commands.iter().enumerate().filter(|(_, run)| run.at == command.at);
     let mut indexes = runs.map(|(index, _)| index);
-    indexes.any(|index| by.calls.all.binary_search_by_key(&index, |it| it.command).is_err())
+    indexes.any(|index| by.calls.all.binary_search_by_key(&index, |call| call.command).is_err())
 }
 
 /// The names that go from a `want` that stays. `None` unless each is a word of its own, and one
@@ -102,7 +102,7 @@ fn replaced_words(
 
 /// JSON has escapes of its own, and a file of values is not part of the template.
 fn is_editable(file: &Path) -> bool {
-    !file
-        .extension()
-        .is_some_and(|it| ["json", "tfvars", "yaml", "yml"].iter().any(|end| it == *end))
+    !file.extension().is_some_and(|extension| {
+        ["json", "tfvars", "yaml", "yml"].iter().any(|end| extension == *end)
+    })
 }

@@ -66,7 +66,8 @@ impl<'a> Needed<'a> {
                 }
                 _ => {
                     self.calls.insert(call_span(sources, by, call));
-                    mentions.extend(wanted.into_iter().chain([&call.unit]).map(|it| (&**by, it)));
+                    mentions
+                        .extend(wanted.into_iter().chain([&call.unit]).map(|unit| (&**by, unit)));
                 }
             }
         }
@@ -83,7 +84,7 @@ impl<'a> Needed<'a> {
             let is_shared = others.any(|other| other.id.0 != owner && is_beside(other.by));
 
             let spans: Vec<Span> =
-                uses.iter().map(|it| call_span(sources, it.by, it.call)).collect();
+                uses.iter().map(|used| call_span(sources, used.by, used.call)).collect();
             if is_mentioned || is_shared || !spans.iter().all(|span| self.is_inside(*span)) {
                 self.calls.extend(spans);
             } else {

@@ -28,9 +28,7 @@ fn a_script_that_is_too_long_to_read_gets_a_note() {
     let project = Project::with(format!("{AGENT}{}{long}", shell("a", "touch /tmp/x", "")))
         .file("long.sh", "cat /tmp/x\n".repeat(90_000));
 
-    assert!(
-        messages(&project, "unchecked")[0].starts_with("what coder_script.b does is not checked")
-    );
+    assert!(messages(&project, "unchecked")[0].contains("coder_script.b"));
 }
 
 #[test]

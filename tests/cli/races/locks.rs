@@ -5,6 +5,7 @@ use crate::support::{AGENT, Project};
 
 const CODE: &str = "lock-contention";
 const APT: &str = "sudo apt-get install -y xterm";
+const PATIENT: &str = "sudo apt-get -o DPkg::Lock::Timeout=300 update";
 
 #[test]
 fn two_scripts_that_take_one_lock_are_both_shown() {
@@ -28,6 +29,9 @@ fn a_lock_is_taken_however_the_command_is_written() {
         (APT, "command -v jq || sudo /usr/bin/apt-get install jq"),
         (APT, "get() { sudo apt-get install -y \"$@\"; }; get jq"),
         (APT, "sudo sh -c 'apt-get install -y jq' &"),
+        (APT, "curl -fsSL https://get.docker.com | sh"),
+        (APT, "npx playwright install --with-deps"),
+        (PATIENT, PATIENT),
         ("apk add xterm", "doas apk add --no-cache jq"),
         ("pacman -Syu --noconfirm", "pacman -S jq"),
         (
@@ -52,6 +56,8 @@ fn a_script_that_waits_or_takes_no_lock_is_left_alone() {
         "apt list --installed; dpkg -s jq; apt-get install --dry-run jq",
         "echo sudo apt-get install jq",
         "apk add jq",
+        "command -v curl || sudo apt-get install -y curl",
+        "curl -fsSL https://code-server.dev/install.sh | sh -s -- --prefix=/tmp/ide",
         "pip install jq",
     ];
     assert_each(&cases, |b| findings(&pair(APT, b, ""), CODE).is_empty());

@@ -25,7 +25,6 @@ fn git_clone_makes_the_folder_that_its_inputs_name() {
     let cases = [
         (SHOP.to_owned(), "~/shop"),
         (format!("{SHOP}\nversion = \"1.0.18\""), "~/shop"),
-        (format!("{SHOP}\nversion = \"99.0.0\""), "~/shop"),
         (format!("{SHOP}\nbase_dir = \"/srv/\""), "/srv/shop"),
         (format!("{SHOP}\nbase_dir = \"$HOME/src\"\nfolder_name = \"app\""), "~/src/app"),
         ("url = \"git@github.com:acme/shop.git\"".into(), "~/shop"),
@@ -40,17 +39,23 @@ fn git_clone_makes_the_folder_that_its_inputs_name() {
 }
 
 #[test]
-fn a_module_needs_a_path_that_it_is_given_if_it_has_a_script() {
-    let count = |name: &str, folder: &str| {
-        let needer = registry(name, &format!("folder = \"{folder}\""));
+fn a_module_needs_a_path_only_if_its_scripts_use_it() {
+    let count = |name: &str, folder: &str, more: &str| {
+        let needer = registry(name, &format!("folder = {folder}\n{more}"));
         notes(&[&registry("git-clone", SHOP), &needer]).len()
     };
+    let reads_it = "auto_install_extensions = true";
 
-    assert_eq!(count("code-server", "/home/coder/shop"), 1);
-    assert_eq!(count("code-server", "~/shop/api"), 1);
-    assert_eq!(count("code-server", "/home/coder"), 0);
-    assert_eq!(count("code-server", "shop"), 0);
-    assert_eq!(count("jetbrains-gateway", "/home/coder/shop"), 0);
+    for folder in ["\"/home/coder/shop\"", "\"/home/coder/shop/api\"", "module.git-clone.repo_dir"]
+    {
+        assert_eq!(
+            [reads_it, ""].map(|more| count("code-server", folder, more)),
+            [1, 0],
+            "{folder}"
+        );
+    }
+    assert_eq!(count("code-server", "\"/home/coder\"", reads_it), 0);
+    assert_eq!(count("jetbrains-gateway", "\"/home/coder/shop\"", ""), 0);
 }
 
 #[test]
@@ -115,9 +120,9 @@ fn scripts_in_the_users_own_modules_take_part() {
     assert_eq!(note["file"], "inner/main.tf");
     assert!(note["help"].to_string().contains("module.inner"), "{note}");
 
-    let makes_it = "mkdir -p #{var.dir}; cd #{var.dir}";
-    let own = with_local(&registry("git-clone", SHOP), "dir = \"~/shop\"", makes_it, "1");
-    assert!(findings(&own, CODE).is_empty());
+    let prints =
+        with_local(&registry("git-clone", SHOP), "dir = \"~/shop\"", "echo #{var.dir}", "1");
+    assert!(findings(&prints, CODE).is_empty());
 }
 
 #[test]

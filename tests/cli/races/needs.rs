@@ -64,6 +64,12 @@ fn downloads_archives_and_redirections_make_paths() {
         ("date >> /tmp/ready", "/tmp/ready"),
         ("echo x | sudo tee /etc/app.conf >/dev/null", "/etc/app.conf"),
         ("cat > ~/.npmrc <<END\nx\nEND", "~/.npmrc"),
+        ("mv /tmp/incoming ~/app", "~/app"),
+        ("cp -r /opt/seed/. ~/app", "~/app"),
+        ("cp -a /opt/app /srv/", "/srv/app"),
+        ("rsync -a /opt/seed/ ~/app", "~/app"),
+        ("python3 -m venv ~/env", "~/env"),
+        ("curl -fsSL https://bun.sh/install | bash", "~/.bun"),
         ("{ echo a; echo b; } > $DATA/list", "${DATA}/list"),
     ];
     assert_each(&cases, |(maker, path)| races(maker, &format!("ls {path}"), path));
@@ -96,6 +102,9 @@ fn a_path_is_needed_however_it_is_given() {
         "version=$(cat ~/shop/VERSION)",
         "ROOT=$HOME/shop\nmain() { cd \"$ROOT\" || exit 1; }\nmain \"$@\"",
         "mkdir -p ~/logs; cd ~/shop",
+        "mkdir -p ~/shop; cd ~/shop",
+        "[ -d ~/shop ] || mkdir ~/shop",
+        "mkdir -p ~/shop/logs",
         "cd ~/shop; mkdir -p build; cd build",
         "cd ~/shop; python3 -m venv .venv; . .venv/bin/activate",
         "docker run -v ~/shop:/app image",
@@ -139,8 +148,8 @@ fn to_name_a_path_is_not_to_need_it() {
 #[test]
 fn a_script_that_makes_a_thing_does_not_need_another_for_it() {
     let cases = [
-        (CLONE, "mkdir -p ~/shop; cd ~/shop"),
-        (CLONE, "mkdir -p ~/shop/logs; ls ~/shop"),
+        ("tar xf /tmp/x.tar -C ~/shop", "mkdir -p ~/shop; cd ~/shop"),
+        (CLONE, "mkdir -p ~/shop"),
         (CLONE, "[ -d ~/shop ] || git clone https://example.com/shop.git; cd ~/shop"),
         (CLONE, "if [ ! -d ~/shop ]; then ./restore.sh; fi; cd ~/shop"),
         ("touch /tmp/log", "date > /tmp/log; cat /tmp/log"),
@@ -159,6 +168,9 @@ fn shared_places_and_mere_folders_are_no_evidence() {
         ("echo x >> ~/.bashrc", ". ~/.bashrc"),
         ("echo x | sudo tee -a /etc/app.conf", "cat /etc/app.conf"),
         ("tar xf /tmp/sdk.tar -C /tmp", "cat /tmp/other"),
+        ("cp -rT /etc/skel /srv/home", "ls /srv/home"),
+        ("touch $CODER_SCRIPT_DATA_DIR/x", "cat $CODER_SCRIPT_DATA_DIR/x"),
+        ("ln -s /usr/bin/jq ~/.local/bin/jq", "jq . x"),
         ("tar xf /tmp/sdk.tar", "ls ~/other"),
         ("tar czf /tmp/x.tgz -C ~/shop .", "cd ~/shop"),
         ("curl -s https://example.com/a.env", "cat a.env"),
@@ -195,6 +207,10 @@ fn packages_and_files_in_a_bin_folder_make_programs() {
         ("go install github.com/go-delve/delve/cmd/dlv@latest", "dlv"),
         ("go install github.com/mikefarah/yq/v4@latest", "yq"),
         ("sudo curl -Lo /usr/local/bin/kind https://example.com/k", "kind"),
+        ("curl -Lo $CODER_SCRIPT_BIN_DIR/kind https://example.com/k", "kind"),
+        (". ~/.nvm/nvm.sh; nvm install 22", "npm"),
+        ("mise use -g node@22", "node"),
+        ("corepack enable", "pnpm"),
         ("sudo mv /tmp/kind /usr/local/bin", "kind"),
         ("install -m 0755 kind-linux ~/.local/bin/kind", "kind"),
         ("ln -sf /opt/kind/run ~/bin/kind", "kind"),
@@ -215,10 +231,117 @@ fn a_program_is_needed_however_it_is_run() {
         "/usr/bin/jq . x",
         "TOOL=jq; \"$TOOL\" . x",
         "if command -v jq >/dev/null; then jq . x; fi",
-        "command -v jq || { echo missing; exit 1; }; jq . x",
+        "command -v jq || { echo missing; exit 1; }",
         "until command -v jq; do sleep 1; done",
         "while ! which jq >/dev/null 2>&1; do sleep 1; done",
         "until [ -x \"$(command -v jq)\" ]; do sleep 1; done",
     ];
     assert_each(&needers, |needer| races(INSTALL, needer, "jq"));
+}
+
+/// The one note about `b`, from the thing on.
+fn needed(a: &str, b: &str) -> String {
+    let found = messages(&pair(a, b, ""), "missing-order");
+    found.concat().trim_start_matches("coder_script.b needs ").replace("coder_script.", "")
+}
+
+#[test]
+fn servers_are_needed_by_polls_and_by_their_clients() {
+    const POLLING: &str = "and waits for it by polling";
+    let until = |test: &str| format!("until {test}; do sleep 1; done");
+    let cases = [
+        (
+            "./api --port 8100 >log 2>&1 &",
+            until("curl -f localhost:8100/up"),
+            "port 8100, which a opens",
+            POLLING,
+        ),
+        (
+            "./api --bind 0.0.0.0:8100 &",
+            until("nc -z 127.0.0.1 8100"),
+            "port 8100, which a opens",
+            POLLING,
+        ),
+        (
+            "docker run -d -p 81:80 web",
+            until("(: </dev/tcp/localhost/81)"),
+            "port 81, which a opens",
+            POLLING,
+        ),
+        (
+            "nohup Xvfb :1 >log 2>&1 &",
+            until("pgrep -x Xvfb"),
+            "the process `Xvfb`, which a starts",
+            POLLING,
+        ),
+        (
+            "sudo service postgresql start",
+            until("pg_isready"),
+            "the process `postgres`, which a starts",
+            POLLING,
+        ),
+        (
+            "sudo dockerd >log 2>&1 &",
+            until("[ -S /var/run/docker.sock ]"),
+            "`/var/run/docker.sock`, which a makes",
+            POLLING,
+        ),
+        (
+            "sudo systemctl start docker",
+            "sleep 10; docker compose up -d".into(),
+            "the process `dockerd`, which a starts",
+            "and waits for it only by sleeping",
+        ),
+    ];
+    assert_each(&cases, |(a, b, thing, how)| needed(a, b) == format!("{thing}, {how}"));
+
+    let others = [
+        ("./api --port 8100 &", until("curl -f localhost:8200")),
+        ("./api --port 8100 &", until("curl -f example.com:8100")),
+        ("./api --port 8100 &", "while curl -f localhost:8100; do sleep 1; done".into()),
+        ("./client --port 8100", until("curl -f localhost:8100")),
+        ("Xvfb :1 &", "pgrep Xvfb".into()),
+        ("sudo service docker start", "docker --version".into()),
+        ("sudo service postgresql start", "psql -h db.example.com".into()),
+        ("sudo dockerd &", format!("sudo dockerd & {}", until("docker info"))),
+    ];
+    assert_each(&others, |(a, b)| is_quiet(a, b));
+}
+
+#[test]
+fn a_clone_over_ssh_needs_the_hosts_key() {
+    const SCAN: &str = "ssh-keyscan -t rsa example.com >> ~/.ssh/known_hosts";
+    const CLONE: &str = "git clone git@example.com:acme/shop.git";
+
+    assert!(needed(SCAN, CLONE).starts_with("the host key of `example.com`"));
+    assert!(needed(SCAN, "git clone ssh://git@example.com:22/shop").starts_with("the host key"));
+    assert!(needed("echo 'Host *' >> ~/.ssh/config", CLONE).starts_with("SSH's settings"));
+
+    let others = [
+        "git clone https://example.com/shop.git".to_owned(),
+        "git clone git@example.org:shop.git".to_owned(),
+        format!("{SCAN}; {CLONE}"),
+        format!("git config --global core.sshCommand 'ssh -o StrictHostKeyChecking=no'; {CLONE}"),
+    ];
+    assert_each(&others, |b| is_quiet(SCAN, b));
+}
+
+#[test]
+fn a_program_needs_the_settings_that_it_reads_when_it_starts() {
+    assert!(races("echo registry=x > ~/.npmrc", "npm ci", "~/.npmrc"));
+    assert!(is_quiet("echo registry=x > ~/.npmrc", "npm --version"));
+}
+
+#[test]
+fn a_poll_for_a_misspelled_marker_gets_a_note() {
+    let poll = |path: &str| format!("until [ -e {path} ]; do sleep 1; done");
+
+    for written in ["/tmp/base_done", "~/base.done"] {
+        assert_eq!(
+            needed(&format!("touch {written}"), &poll("/tmp/base.done")),
+            "b polls without end for `/tmp/base.done`, which no script makes"
+        );
+    }
+    assert!(is_quiet("touch /tmp/step1", &poll("/tmp/step2")));
+    assert!(is_quiet("touch /tmp/base_done; ./x --marker /tmp/base.done", &poll("/tmp/base.done")));
 }

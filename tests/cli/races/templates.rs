@@ -33,7 +33,7 @@ fn the_note_shows_both_lines_and_the_rule_however_the_file_is_saved() {
         );
         assert_eq!(line(&project, note), ENTER);
         assert_eq!(line(&project, &note["related"][0]), CLONE);
-        assert!(text(&note["help"]).contains("after = [\"coder_script.a\"]"), "{note}");
+        assert!(text(&note["help"]).contains("after    = [\"coder_script.a\"]"), "{note}");
     }
 }
 

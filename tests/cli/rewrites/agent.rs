@@ -14,8 +14,9 @@ const RULE: &str = r#"«→
 data "coder_script_order" "startup" {
   # coder_script.build needs ~/shop, which the startup script makes.
   rule {
-    run   = ["coder_script.build"]
-    after = ["coder_script.startup"]
+    run      = ["coder_script.build"]
+    after    = ["coder_script.startup"]
+    requires = "completion"
   }
 }
 »"#;
@@ -169,7 +170,6 @@ fn a_script_that_cannot_move_is_left() {
         (Project::with(plain.clone() + output), "something refers to"),
         (Project::with(&plain).file("override.tf", overriding), "override file"),
         (Project::with(one_line), "lines of their own"),
-        (Project::with(with_agent("  startup_script = true ? \"CLONES\" : null\n")), "may be null"),
         (
             Project::with(with_agent(
                 "  startup_script = \"CLONES\"\n  startup_script_timeout = 9\n",
@@ -178,5 +178,23 @@ fn a_script_that_cannot_move_is_left() {
         ),
     ] {
         assert_refuses(&project, reason);
+    }
+}
+
+#[test]
+fn text_that_may_be_empty_does_not_become_a_login_shell() {
+    for (value, moved) in [
+        ("true ? \"CLONES\" : null", "coalesce(true ? \"CLONES\" : null, \"exit 0\")"),
+        (
+            "false ? \"\" : <<-EOT\n    CLONES\n  EOT",
+            "coalesce(false ? \"\" : <<-EOT\n    CLONES\n  EOT\n  , \"exit 0\")",
+        ),
+        ("true ? \"CLONES\" : \"true\"", "true ? \"CLONES\" : \"true\""),
+    ] {
+        let text = fixed(&with_agent(&format!("  startup_script = {value}\n")));
+        assert!(
+            text.contains(&format!("script = {}\n", moved.replace("CLONES", CLONES))),
+            "{text}"
+        );
     }
 }

@@ -25,11 +25,11 @@ fn the_page_goes_from_the_racing_example_to_an_ordered_one() {
             commands += 1;
         } else if language != "hcl" {
             for line in content.lines().map(str::trim_end) {
-                assert!(printed.lines().any(|it| it.trim_end() == line), "{line}\n\n{printed}");
+                assert!(printed.lines().any(|own| own.trim_end() == line), "{line}\n\n{printed}");
             }
         }
     }
 
-    assert_eq!(commands, 4);
+    assert_eq!(commands, 3);
     assert_eq!(project.check(&["--advice", "--allow", "no-timeout"]).codes(), [""; 0]);
 }

@@ -1,6 +1,6 @@
 //! The provider's version, which has to allow rules.
 
-use super::{RULE, assert_refuses, fix, racing, read};
+use super::{CLONES, ENTERS, RULE, assert_refuses, fix, racing, read, script};
 use crate::support::Project;
 
 fn versions(constraint: &str) -> String {
@@ -30,7 +30,7 @@ fn the_lower_bound_is_raised_and_the_others_are_kept() {
     ] {
         let project = with_constraint(before).file(".terraform.lock.hcl", lock("2.20.1"));
 
-        fix(&project);
+        assert_eq!(fix(&project).stderr.contains("must now be 2.20.0"), before != after);
         assert_eq!(read(&project, "versions.tf"), versions(after));
         assert_eq!(read(&project, "main.tf"), racing() + RULE);
     }
@@ -39,11 +39,15 @@ fn the_lower_bound_is_raised_and_the_others_are_kept() {
 #[test]
 fn a_pin_or_a_lock_file_forbids_rules_and_the_help_says_what_to_change() {
     for pin in ["2.5.0", "~> 2.5.0", "~> 1.0", ">= 2.0, < 2.20"] {
-        assert_refuses(&with_constraint(pin), &format!("\"{pin}\" in versions.tf:3"));
+        assert_refuses(&with_constraint(pin), &format!("versions.tf:3 holds it to \"{pin}\""));
     }
 
     let locked = with_constraint(">= 2.5.0").file(".terraform.lock.hcl", lock("2.13.1"));
     assert_refuses(&locked, "terraform init -upgrade");
+
+    let both = with_constraint("2.13.1").file(".terraform.lock.hcl", lock("2.13.1"));
+    assert_refuses(&both, "versions.tf:3");
+    assert_refuses(&both, "terraform init -upgrade");
 
     let in_a_module = Project::with(racing() + "module \"m\" {\n  source = \"./m\"\n}\n")
         .file("m/main.tf", versions("2.5.0"));
@@ -78,5 +82,17 @@ fn a_change_to_two_files_is_not_made_if_one_is_read_only() {
         );
         assert_eq!(read(&project, "main.tf"), racing());
         assert_eq!(read(&project, "versions.tf"), versions(">= 2.5.0"));
+    }
+}
+
+#[test]
+fn no_rule_is_printed_that_names_a_script_which_does_not_exist() {
+    let agent =
+        format!("resource \"coder_agent\" \"main\" {{\n  startup_script = \"{CLONES}\"\n}}\n");
+    for constraint in ["2.5.0", ">= 2.5.0"] {
+        let project = Project::with(agent.clone() + &script("build", ENTERS))
+            .file("versions.tf", versions(constraint));
+        let help = project.check(&["--advice"]).diagnostics()[0]["help"].to_string();
+        assert!(!help.contains("coder_script.startup") && !help.contains("rule {"), "{help}");
     }
 }

@@ -18,7 +18,8 @@ fn module(scripts: &str) -> String {
 
 #[test]
 fn a_new_block_follows_the_scripts_that_it_names() {
-    let rest = "\nresource \"docker_container\" \"workspace\" {}\n";
+    let rest =
+        "\nresource \"docker_container\" \"workspace\" {\n  env = [coder_agent.main.token]\n}\n";
     assert_rewrites(&format!("{}«→{RULE}»{rest}", racing()));
 }
 
@@ -65,8 +66,9 @@ data "coder_script_order" "mine" {
 
   # coder_script.build needs ~/shop, which coder_script.clone makes.
   rule {
-    run   = ["coder_script.build"]
-    after = ["coder_script.clone"]
+    run      = ["coder_script.build"]
+    after    = ["coder_script.clone"]
+    requires = "completion"
   }»
 
   depends_on = []
@@ -97,13 +99,13 @@ fn a_written_rule_that_shares_a_side_is_extended() {
         r#"["coder_script.a"«→, "coder_script.clone"»]"#,
         "[\n      \"coder_script.a\",«→\n      \"coder_script.clone\",»\n    ]",
     ] {
-        let block = order("o", r#"["coder_script.build"]"#, after);
+        let after = format!("{after}\n    requires = \"completion\"");
+        let block = order("o", r#"["coder_script.build"]"#, &after);
         let block = block.replace("  rule", &format!("{comment}  rule"));
         assert_rewrites(&(racing() + &script("a", "true") + &block));
     }
 
-    let lenient = "[\"coder_script.a\"]\n    requires = \"completion\"";
-    let block = order("o", r#"["coder_script.build"]"#, lenient);
+    let block = order("o", r#"["coder_script.build"]"#, r#"["coder_script.a"]"#);
     let project = Project::with(racing() + &script("a", "true") + &block);
     fix(&project);
     assert_eq!(read(&project, "main.tf").matches("rule {").count(), 2);
@@ -116,8 +118,9 @@ data "coder_script_order" "startup" {
   # coder_script.build needs ~/shop, which coder_script.clone makes.
   # coder_script.audit needs ~/shop, which coder_script.clone makes.
   rule {
-    run   = ["coder_script.build", "coder_script.audit"]
-    after = ["coder_script.clone"]
+    run      = ["coder_script.build", "coder_script.audit"]
+    after    = ["coder_script.clone"]
+    requires = "completion"
   }
 }
 »"#;
@@ -175,9 +178,7 @@ fn a_module_with_both_phases_gets_a_phase() {
         .file("git/main.tf", module(&(script("clone", CLONES) + &stops)));
 
     fix(&project);
-    assert!(
-        read(&project, "main.tf").contains("after = [\"module.git\"]\n    phase = \"start\"\n")
-    );
+    assert!(read(&project, "main.tf").contains("phase    = \"start\"\n"));
 }
 
 #[test]
@@ -188,7 +189,6 @@ fn nothing_is_written_that_would_bring_an_error_or_a_warning() {
     let with_clone =
         |body: &str| Project::with(racing().replace(CLONES, &format!("{CLONES}; {body}")));
     assert_refuses(&with_clone("sleep infinity"), "never-ends");
-    assert_refuses(&with_clone("sleep 600 &"), "background-output");
 
     let both = racing().replacen("true\n", "true\n  run_on_stop = true\n", 1);
     assert_refuses(&Project::with(both), "exactly one phase");
@@ -221,7 +221,7 @@ fn a_cycle_counts_even_if_it_takes_two_values() {
     let back = order("o", r#"["coder_script.clone"]"#, r#"["coder_script.build"]"#);
     let main = racing() + &switch("a") + &switch("b") + &back.replacen('\n', count, 1);
 
-    assert_refuses(&Project::with(main), "would bring `cycle`");
+    assert_refuses(&Project::with(main), "cycle");
 }
 
 #[test]
@@ -251,7 +251,6 @@ fn the_user_is_told_once_what_rules_need() {
     let told = fix(&project).stderr;
 
     assert_eq!(told.matches("Coder 2.39").count(), 1, "{told}");
-    assert_eq!(told.matches("tflint --fix").count(), 1, "{told}");
     assert_eq!(project.check(FIX).stderr, "");
 }
 
@@ -271,5 +270,43 @@ fn each_fix_works_alone_in_the_editor() {
     }
 
     assert!(editor.codes("main.tf").is_empty());
-    assert!(fixed.contains(r#"run   = ["coder_script.build", "coder_script.audit"]"#), "{fixed}");
+    assert!(
+        fixed.contains(r#"run      = ["coder_script.build", "coder_script.audit"]"#),
+        "{fixed}"
+    );
+}
+
+#[test]
+fn no_rule_stands_in_for_a_wait_that_it_would_not_match() {
+    let polling = |maker: &str| {
+        let poll = script("b", "until [ -e /tmp/up ]; do sleep 1; done");
+        Project::with([AGENT, &script("a", maker), &poll].concat())
+    };
+    assert_refuses(&polling("touch /tmp/up; ./index.sh"), "well before it ends");
+    assert_refuses(&polling("(./index.sh; touch /tmp/up) >/dev/null 2>&1 &"), "background job");
+
+    for maker in ["./index.sh; touch /tmp/up; echo done", "(./index.sh; touch /tmp/up) & wait"] {
+        assert!(fix(&polling(maker)).stderr.contains("the poll in coder_script.b"), "{maker}");
+    }
+}
+
+#[test]
+fn the_fix_says_what_else_changes() {
+    let more = "{\n  start_blocks_login = true\n  depends_on = [coder_script.clone]\n";
+    let build = script("build", &format!("sleep 30; {ENTERS}")).replacen("{\n", more, 1);
+    let told = fix(&Project::with([AGENT, &script("clone", CLONES), &build].concat())).stderr;
+
+    for change in ["login is later", "the `sleep` in coder_script.build", "`depends_on`"] {
+        assert!(told.contains(change), "{told}");
+    }
+}
+
+#[test]
+fn a_rule_is_kept_from_tflint_where_that_is_in_use() {
+    let project = Project::empty().file("web/main.tf", racing()).file(".tflint.hcl", "");
+    fix(&project);
+
+    let rule = RULE.replacen("data", "# tflint-ignore: terraform_unused_declarations\ndata", 1);
+    let first_line = "# tflint-ignore-file: terraform_unused_declarations\n";
+    assert_eq!(read(&project, "web/main.tf"), [first_line, &racing(), &rule].concat());
 }

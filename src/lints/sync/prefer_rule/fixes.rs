@@ -20,7 +20,7 @@ pub fn add(template: &Template, writer: &mut Writer, builds: &Builds, candidates
     let group_of = groups(template, builds, candidates, &edits);
 
     let mut members: IndexMap<usize, Vec<&mut Candidate>> = IndexMap::new();
-    for candidate in candidates.values_mut().filter(|it| it.is_replaced()) {
+    for candidate in candidates.values_mut().filter(|candidate| candidate.is_replaced()) {
         members.entry(group_of[&candidate.texts[0]]).or_default().push(candidate);
     }
 
@@ -32,7 +32,8 @@ pub fn add(template: &Template, writer: &mut Writer, builds: &Builds, candidates
             continue;
         };
 
-        let rules: Vec<NewRule> = members.iter().flat_map(|it| it.rules.iter().cloned()).collect();
+        let rules: Vec<NewRule> =
+            members.iter().flat_map(|member| member.rules.iter().cloned()).collect();
         let title = if rules.is_empty() {
             "Remove the sync calls"
         } else {
@@ -55,8 +56,13 @@ fn settle(template: &Template, builds: &Builds, candidates: &mut Candidates) -> 
         }
 
         for text in failed.into_iter().filter(|text| !keeps_units.insert(*text)) {
-            let is_waiter = |it: &&mut Candidate| it.texts.iter().step_by(2).any(|it| *it == text);
-            candidates.values_mut().filter(is_waiter).for_each(|it| it.leave(Reason::Uneditable));
+            let is_waiter = |candidate: &&mut Candidate| {
+                candidate.texts.iter().step_by(2).any(|own| *own == text)
+            };
+            candidates
+                .values_mut()
+                .filter(is_waiter)
+                .for_each(|waiter| waiter.leave(Reason::Uneditable));
         }
     }
 
@@ -113,9 +119,9 @@ fn groups(
 ) -> FxHashMap<TextId, usize> {
     let mut sets = UnionFind::new(edits.len());
 
-    for candidate in candidates.values().filter(|it| it.is_replaced()) {
+    for candidate in candidates.values().filter(|candidate| candidate.is_replaced()) {
         let texts: Vec<usize> =
-            candidate.texts.iter().filter_map(|it| edits.get_index_of(it)).collect();
+            candidate.texts.iter().filter_map(|text| edits.get_index_of(text)).collect();
         for pair in texts.windows(2) {
             sets.union(pair[0], pair[1]);
         }

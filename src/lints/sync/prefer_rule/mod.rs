@@ -13,14 +13,14 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::starts::explore_starts;
 use crate::coder::{Build, Site};
 use crate::diagnostic::{Code, Diagnostic, Fix, Found, Gap, Label, When};
-use crate::explore::{Depth, Trial};
+use crate::explore::{Builds as Kinds, Effort, Trial};
 use crate::limits;
 use crate::lints::Survey;
 use crate::order::plan::Plan;
 use crate::rewrite::{NewRule, Refusal, TextId, Writer};
+use crate::scripts::Inventory;
 use crate::scripts::sync::Unseen;
 use crate::source::Span;
 
@@ -91,9 +91,13 @@ enum Reason {
 pub fn check(survey: &Survey) -> Found {
     let explorer = survey.explorer;
     let template = explorer.template;
-    let Some(&first_block) = template.sync_blocks().first() else { return Found::default() };
+    let Some(&first_block) = explorer.scripts.sync_blocks(template).first() else {
+        return Found::default();
+    };
 
-    let starts = explore_starts(explorer, Depth::All, |build| snapshot(build, &survey.rules.sites));
+    let snapshot = |build: &Build| snapshot(explorer.scripts.inventory(build), &survey.rules.sites);
+    let starts = explorer.search(Kinds::Running, Effort::Thorough, snapshot);
+    let is_cut_short = starts.cut_after.is_some();
     let mut builds = starts.trials;
     builds.retain(|trial| !explorer.is_provisional(trial));
 
@@ -107,7 +111,7 @@ pub fn check(survey: &Survey) -> Found {
 
     let mut candidates = waits::candidates(template, &builds);
     let reads_inputs = builds.iter().any(|trial| !trial.readings.is_empty());
-    if starts.cut_after.is_some() || (reads_inputs && !explorer.explores) {
+    if is_cut_short || (reads_inputs && !explorer.explores) {
         candidates.values_mut().for_each(|candidate| candidate.leave(Reason::Untried));
     }
 
@@ -123,11 +127,11 @@ pub fn check(survey: &Survey) -> Found {
     found
 }
 
-fn snapshot(build: &Build, sites: &[Site]) -> Snapshot {
+fn snapshot(inventory: Inventory, sites: &[Site]) -> Snapshot {
     // Only the inputs of the texts with calls are varied, though a plan reads every script.
-    let participants = build.participants();
-    let (plan, _) = build.evaluator.tracked(|| Plan::of(build, sites));
-    Snapshot { plan, unseen: build.unseen(&participants.all) }
+    let participants = inventory.participants();
+    let (plan, _) = inventory.build.evaluator.tracked(|| Plan::of(inventory, sites));
+    Snapshot { plan, unseen: inventory.unseen(&participants.all) }
 }
 
 impl Candidate {

@@ -57,7 +57,8 @@ pub fn add(template: &Template, writer: &mut Writer, builds: &Builds, candidates
     let plans: Vec<Indexed> = builds.iter().map(|build| Indexed::new(&build.answer.plan)).collect();
     let mut known: FxHashMap<Pair, Result<Placed, Reason>> = FxHashMap::default();
 
-    for (&span, candidate) in candidates.iter_mut().filter(|(_, it)| it.is_replaced()) {
+    for (&span, candidate) in candidates.iter_mut().filter(|(_, candidate)| candidate.is_replaced())
+    {
         for pair in candidate.pairs.clone() {
             match known.entry(pair).or_insert_with_key(|pair| rule_for(writer, &plans, pair)) {
                 Err(reason) => candidate.leave(reason.clone()),
@@ -116,7 +117,8 @@ fn comment(proposal: &Proposal, pair: &Pair) -> String {
 
 fn waits_of(proposal: &Proposal) -> impl Iterator<Item = Wait> {
     proposal.sides.iter().flat_map(move |[run, after]| {
-        run.iter().flat_map(move |&run| after.iter().map(move |&it| (proposal.phase, run, it)))
+        run.iter()
+            .flat_map(move |&run| after.iter().map(move |&after| (proposal.phase, run, after)))
     })
 }
 
@@ -150,11 +152,12 @@ impl<'p> Indexed<'p> {
             self.draft.propose(pair.phase, run, after, Precision::Blocks).map_err(refusal)?;
 
         // A selector takes every instance, and every script of a module.
-        for (phase, run, after) in waits_of(&proposal).filter(|it| !self.by_units.contains(it)) {
+        for (phase, run, after) in waits_of(&proposal).filter(|wait| !self.by_units.contains(wait))
+        {
             let reach = self.plan.prerequisites(phase, &[run], Follow::Sure);
             if !reach.map_err(|error| refusal(error.into()))?.has(after) {
                 let [run, after] =
-                    [run, after].map(|it| words::clip(&self.plan.scripts[it].address));
+                    [run, after].map(|script| words::clip(&self.plan.scripts[script].address));
                 return Err(Reason::Wider(run, after));
             }
         }

@@ -7,10 +7,10 @@ use super::{Builds, Candidate, Candidates, Reason, Snapshot};
 use crate::coder::{Requires, Template};
 use crate::diagnostic::{Label, When, words};
 use crate::lints::sync::quoted;
-use crate::order::plan::{CallId, Plan, SyncWait};
+use crate::order::plan::{CallId, Form, Plan, SyncWait};
 use crate::rewrite::text_id;
 use crate::scripts::sync::{
-    Call, Certainty, Completion, Participant, Role, Units, Verb, completion, is_work,
+    Call, Certainty, Completion, Participant, Units, Verb, completion, is_work,
 };
 use crate::shell::Construct;
 use crate::source::Span;
@@ -82,7 +82,7 @@ fn other_uses(
     let mut spans = Vec::new();
     for want in Units::new(&plan.participants).wants() {
         let others =
-            want.call.wanted.iter().filter(|it| !understood.contains(&(want.id, &it.pieces)));
+            want.call.wanted.iter().filter(|unit| !understood.contains(&(want.id, &unit.pieces)));
         spans.extend(others.map(|name| want.by.name_span(template.sources(), want.call, name)));
     }
     spans
@@ -134,7 +134,7 @@ impl<'a> Waiting<'a> {
         }
 
         let (waiter, start) = self.call(self.wait.start);
-        let script = waiter.text.read(self.template);
+        let script = waiter.text.shell.script();
         candidate.works_first |= script.commands[..start.command].iter().any(is_work);
     }
 
@@ -144,17 +144,17 @@ impl<'a> Waiting<'a> {
         if self.wait.want.0 != self.wait.start.0 {
             return Err(Reason::Apart);
         }
-        check_script(self.template, waiter)?;
+        check_script(waiter)?;
 
         let address = || words::clip(&waiter.address);
         if want.certainty != Certainty::Sure || start.certainty != Certainty::Sure {
             return Err(Reason::Conditional(address()));
         }
 
-        let script = waiter.text.read(self.template);
-        if script
-            .is_within(&script.commands[start.command], |it| matches!(it, Construct::Background))
-        {
+        let script = waiter.text.shell.script();
+        if script.is_within(&script.commands[start.command], |around| {
+            matches!(around, Construct::Background)
+        }) {
             return Err(Reason::WaitsInBackground(address()));
         }
 
@@ -169,7 +169,7 @@ impl<'a> Waiting<'a> {
     /// What a rule must require of the provider.
     fn requirement(&self, candidate: &mut Candidate) -> Result<Requires, Reason> {
         let (provider, complete) = self.call(self.complete);
-        check_script(self.template, provider)?;
+        check_script(provider)?;
 
         let is_another = |(_, other): (usize, CallId)| other != self.complete;
         if !self.plan.is_placed(self.wait) || self.plan.completions(self.wait).any(is_another) {
@@ -177,7 +177,7 @@ impl<'a> Waiting<'a> {
         }
 
         let address = words::clip(&provider.address);
-        match completion(&provider.text, &provider.text.read(self.template), complete) {
+        match completion(&provider.text, provider.text.shell.script(), complete) {
             Completion::Always => Ok(Requires::Completion),
             Completion::OnSuccess => Ok(Requires::Success),
             Completion::InBackground => Err(Reason::CompletedInBackground(address)),
@@ -193,12 +193,12 @@ impl<'a> Waiting<'a> {
     }
 }
 
-fn check_script(template: &Template, script: &Participant) -> Result<(), Reason> {
+fn check_script(script: &Participant) -> Result<(), Reason> {
     let address = || words::clip(&script.address);
-    if script.role != Role::Script {
+    if script.form != Form::Resource {
         return Err(Reason::AgentScript(address()));
     }
-    if template.is_open(&script.text) {
+    if script.calls.is_open {
         return Err(Reason::Open(address()));
     }
     Ok(())
