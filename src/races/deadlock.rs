@@ -74,10 +74,13 @@ fn only_maker_behind<'g>(
         let make = side.makes.iter().filter(makes_it).min_by_key(|make| !is_evidence(make));
 
         if side.name == poller.name {
-            // A command that it gives the item before it polls, as in `--pid-file`, may make it.
-            let first_need = side.needs.iter().find(|need| need.item == *item);
+            // What it runs before it polls may make the item, and so may a command that it gives that.
+            let may_make_it = |need: &Action<Needing>| {
+                matches!(need.how, Needing::Runs | Needing::Tries) || need.item == *item
+            };
+            let is_poll = |need: &&Action<Needing>| need.item == *item && need.how.is_poll();
             if make.is_some()
-                || first_need.is_some_and(|need| matches!(need.how, Needing::Uses | Needing::Tests))
+                || side.needs.iter().take_while(|need| !is_poll(need)).any(may_make_it)
             {
                 return None;
             }

@@ -55,7 +55,10 @@ fn fix(project: &Project) -> Output {
 /// `main` has `«before→after»` where it is to change.
 #[track_caller]
 fn assert_rewrites(main: &str) {
-    let project = Project::with(version(main, 0));
+    let mut project = Project::with(version(main, 0));
+    if main.contains('\r') {
+        project = project.file(".orderlint.toml", "[levels]\nscript-syntax = \"allow\"\n");
+    }
     fix(&project);
     assert_eq!(read(&project, "main.tf"), version(main, 1));
 }

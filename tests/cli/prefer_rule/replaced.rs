@@ -89,7 +89,8 @@ fn script_files_are_edited_as_they_were_saved() {
                 "\u{feff}#!/bin/sh\r\ntrap 'SYNC complete a' 0\r\n\tSYNC start \\\r\n a\r\nmake",
             ),
         )
-        .file("b.tftpl", spelled(template));
+        .file("b.tftpl", spelled(template))
+        .file(".orderlint.toml", "[levels]\nscript-syntax = \"allow\"\n");
 
     fix(&project);
     assert_eq!(rules(&project), ["b a completion"]);

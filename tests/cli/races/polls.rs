@@ -42,6 +42,7 @@ fn a_poll_that_can_end_is_no_deadlock() {
         "if [ -n \"$WAIT\" ]; then until [ -e /tmp/ready ]; do sleep 1; done; fi",
         "until [ -e /tmp/ready ]; do make && touch /tmp/ready; done",
         "./serve --pid-file /tmp/ready >/dev/null 2>&1 &\nuntil [ -e /tmp/ready ]; do sleep 1; done",
+        "./serve >/dev/null 2>&1 &\nuntil [ -e /tmp/ready ]; do sleep 1; done",
         "until [ -e /tmp/other ]; do sleep 1; done",
     ];
     assert_each(&pollers, |poller| behind(TOUCH, poller, "").is_empty());
