@@ -12,7 +12,7 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashSet;
 
 pub use code::{Code, Level};
-pub use fix::{Edit, Fix, Intent, Rewrite, Safety, Touches, WantedRule};
+pub use fix::*;
 pub use gap::{Found, Gap};
 pub use nearest::{NameIndex, Near, nearest};
 pub use when::{BuildKind, When};
