@@ -150,7 +150,8 @@ class ModuleWriter:
         if dice.chance(0.1):
             arguments["timeout"] = f"{self.condition()} ? 60 : {0 if dice.fault(5) else 1}"
         elif node.repetition == "count" and dice.chance(0.3):
-            arguments["timeout"] = f"{[60, 90] if dice.fault(8) else [60] * 9}[count.index % 9]"
+            listed = "[60, 90][count.index]" if dice.fault(8) else "element([60, 90], count.index)"
+            arguments["timeout"] = listed
         if dice.chance(0.15) and (phase == "start" or dice.fault(8)):
             arguments["start_blocks_login"] = dice.choice(["true", self.condition()])
 

@@ -43,7 +43,7 @@ class TextWriter:
             f'{condition} ? "x" : file("${{path.module}}/absent.sh")',
             f'"echo ${{regex("^a", {condition} ? "a" : "b")}}"',
         ]
-        return dice.choice(failing if dice.fault(2) else sound)
+        return dice.choice(failing if dice.fault(5) else sound)
 
     def reference(self, node: Node) -> str:
         """An attribute of something that may have no instance."""
@@ -62,7 +62,7 @@ class TextWriter:
         dice = self.dice
         sound = ["echo $${HOME}", "echo $${ROWS:-100}", "%{ if ON }echo ${PORT}%{ endif }"]
         failing = ["cd ${HOME}", "echo ${ROWS:-100}", "%{ if ON }echo ${PORT.a}%{ endif }"]
-        line = dice.choice(failing if dice.fault(3) else sound)
+        line = dice.choice(failing if dice.fault(6) else sound)
 
         self.folder.mkdir(parents=True, exist_ok=True)
         (self.folder / f"{name}.sh").write_text(f"#!/bin/bash\n{line}\n")
