@@ -1,4 +1,6 @@
 //! Presets: named sets of parameter values, some of which keep prebuilt workspaces.
+//!
+//! <https://github.com/coder/terraform-provider-coder/blob/main/provider/workspace_preset.go>
 
 use std::collections::BTreeMap;
 

@@ -1,4 +1,6 @@
 //! What the Coder provider computes in one build.
+//!
+//! <https://github.com/coder/terraform-provider-coder/blob/main/provider/workspace.go>
 
 use std::rc::Rc;
 

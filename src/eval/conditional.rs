@@ -1,5 +1,7 @@
 //! Conditionals. The result has a type that both branches convert to, so the one not taken matters
 //! too.
+//!
+//! <https://developer.hashicorp.com/terraform/language/expressions/conditionals>
 
 use super::budget::Effort;
 use super::equality::{Truth, equals};

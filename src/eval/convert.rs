@@ -143,7 +143,8 @@ impl Converter {
         items: impl Iterator<Item = &'a Value>,
         element: &Type,
     ) -> Converted<Vec<Value>> {
-        let items: Vec<_> = items.map(|it| self.convert(it, element)).collect::<Converted<_>>()?;
+        let items: Vec<_> =
+            items.map(|item| self.convert(item, element)).collect::<Converted<_>>()?;
         if items.len() < 2 || !element.has(|kind| *kind == Type::Any) {
             return Ok(items);
         }
@@ -200,7 +201,8 @@ impl Converter {
         let mut converted = Unknown::clone(unknown).of_type(kind);
         converted.unconverted = None;
         converted.is_original &= had.is_open();
-        converted.settles_to = converted.settles_to.and_then(|it| self.convert(&it, wanted).ok());
+        converted.settles_to =
+            converted.settles_to.and_then(|settled| self.convert(&settled, wanted).ok());
         // The type of a tuple or an object tells Terraform how many elements the result has.
         if matches!(had, Type::Tuple(_) | Type::Object(_) | Type::Unknown) && !wanted.is_primitive()
         {

@@ -1,4 +1,6 @@
 //! Nested blocks, of which a `dynamic` one stands for many.
+//!
+//! <https://developer.hashicorp.com/terraform/language/expressions/dynamic-blocks>
 
 use std::rc::Rc;
 

@@ -1,4 +1,6 @@
 //! `for`, and the walk over a collection that it shares with templates and `dynamic` blocks.
+//!
+//! <https://developer.hashicorp.com/terraform/language/expressions/for>
 
 use std::collections::BTreeMap;
 use std::rc::Rc;

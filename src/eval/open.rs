@@ -61,7 +61,7 @@ impl<'t> Evaluator<'t> {
             let wanted = match (wanted, place) {
                 (Type::Tuple(elements), Place::Index(index)) => elements.get(index),
                 (Type::Object(attributes), Place::Key(key)) => {
-                    attributes.get(key).map(|it| &it.kind)
+                    attributes.get(key).map(|attribute| &attribute.kind)
                 }
                 _ => wanted.element(),
             };

@@ -1,4 +1,6 @@
 //! Arithmetic, comparison and logic.
+//!
+//! <https://developer.hashicorp.com/terraform/language/expressions/operators>
 
 use super::budget::Effort;
 use super::equality::{Truth, equals};

@@ -1,4 +1,6 @@
 //! What the names in an expression refer to.
+//!
+//! <https://developer.hashicorp.com/terraform/language/expressions/references>
 
 use std::rc::Rc;
 use std::sync::Arc;

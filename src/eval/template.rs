@@ -1,4 +1,6 @@
 //! String templates. An unknown part leaves a hole, and the text around it stays known.
+//!
+//! <https://developer.hashicorp.com/terraform/language/expressions/strings#string-templates>
 
 use super::budget::Effort;
 use super::equality::Truth;

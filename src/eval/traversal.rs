@@ -1,4 +1,6 @@
 //! Attributes, indexes and splats.
+//!
+//! <https://developer.hashicorp.com/terraform/language/expressions/splat>
 
 use super::budget::{Effort, text_steps};
 use super::value::Fields;

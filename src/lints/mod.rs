@@ -17,7 +17,6 @@ mod template;
 
 pub use driver::run;
 pub use findings::Findings;
-pub use races::{Race, Thing, races};
 pub use rules::{Analysis, analyse};
 pub use survey::Survey;
 

@@ -43,5 +43,8 @@ fn varying(rules: &Analysis) -> impl Iterator<Item = &Site> {
             known.extend(Phase::BOTH);
         }
     }
-    rules.sites.iter().filter(move |site| phases.get(&site.header()).is_some_and(|it| it.len() > 1))
+    rules
+        .sites
+        .iter()
+        .filter(move |site| phases.get(&site.header()).is_some_and(|seen| seen.len() > 1))
 }

@@ -18,11 +18,11 @@ use crate::terraform::Tree;
 
 /// A longer cycle is shortened in the message. Its labels still show every edge.
 const NAMED_SCRIPTS: usize = 20;
-/// How many unknown conditions in one tangle are each tried as the one that holds.
+/// How many unknown conditions in one group are each tried as the one that holds.
 const TRIED_CONDITIONS: usize = 16;
 
-/// Rules whose scripts all wait for each other, directly or not.
-pub struct Knot {
+/// A strongly connected component: rules whose scripts all wait for each other, directly or not.
+pub struct Component {
     pub finding: Diagnostic,
     /// The headers of all its rules, not only those of the cycle that the finding shows.
     pub rules: Vec<Span>,
@@ -30,21 +30,22 @@ pub struct Knot {
 
 /// Groups of links, by index, that would make cycles if they all existed together, counting no
 /// script that is less sure than `standing`.
-pub fn tangles(links: &[&Link], standing: Standing) -> Vec<Vec<usize>> {
-    let knots = moments_of(links).knots(|reason| is_as_sure(links, reason, standing));
-    knots.iter().map(links_in).collect()
+pub fn cyclic_groups(links: &[&Link], standing: Standing) -> Vec<Vec<usize>> {
+    let components = moments_of(links).knots(|reason| is_as_sure(links, reason, standing));
+    components.iter().map(links_in).collect()
 }
 
-/// The knots among the links of one build.
-pub fn cycles(tree: &Tree, links: &[&Link]) -> Vec<Knot> {
-    let tangles = moments_of(links).knots(|_| true);
-    let knots = tangles.iter().flat_map(|tangle| surest_knots(links, tangle));
-    knots.filter_map(|knot| describe(tree, links, &knot)).collect()
+/// The components among the links of one build.
+pub fn cycles(tree: &Tree, links: &[&Link]) -> Vec<Component> {
+    let groups = moments_of(links).knots(|_| true);
+    let components = groups.iter().flat_map(|group| surest_components(links, group));
+    components.filter_map(|component| describe(tree, links, &component)).collect()
 }
 
 /// The `cycle` of scripts as one line, which ends where it began.
 pub fn in_a_ring(cycle: &[&str]) -> String {
-    let mut names: Vec<String> = cycle.iter().take(NAMED_SCRIPTS).map(|&it| it.into()).collect();
+    let mut names: Vec<String> =
+        cycle.iter().take(NAMED_SCRIPTS).map(|&name| name.into()).collect();
     if cycle.len() > NAMED_SCRIPTS {
         names.push(format!("{} more", cycle.len() - NAMED_SCRIPTS));
     }
@@ -84,9 +85,9 @@ fn conditions<'l>(links: &[&'l Link], reason: Reason) -> impl Iterator<Item = &'
     parts.flat_map(|(link, member)| link.condition.iter().chain(&member.script.instance.condition))
 }
 
-fn links_in(knot: &Moments) -> Vec<usize> {
+fn links_in(component: &Moments) -> Vec<usize> {
     let mut indexes = Vec::new();
-    for reason in knot.reasons() {
+    for reason in component.reasons() {
         if let Reason::Held { link, .. } = reason
             && indexes.last() != Some(&link)
         {
@@ -96,18 +97,18 @@ fn links_in(knot: &Moments) -> Vec<usize> {
     indexes
 }
 
-/// The knots inside a tangle that need the least to be taken on trust.
-fn surest_knots(links: &[&Link], tangle: &Moments) -> Vec<Moments> {
+/// The components inside a group that need the least to be taken on trust.
+fn surest_components(links: &[&Link], group: &Moments) -> Vec<Moments> {
     for standing in [Standing::Proven, Standing::Assumed] {
-        let knots = tangle.knots(|reason| is_as_sure(links, reason, standing));
-        if !knots.is_empty() {
-            return knots;
+        let components = group.knots(|reason| is_as_sure(links, reason, standing));
+        if !components.is_empty() {
+            return components;
         }
     }
 
     // Two conditions may exclude each other, so a cycle may rest on one at most.
     let mut tried: Vec<&Rc<Condition>> = Vec::new();
-    for condition in tangle.reasons().flat_map(|reason| conditions(links, reason)) {
+    for condition in group.reasons().flat_map(|reason| conditions(links, reason)) {
         if tried.len() == TRIED_CONDITIONS {
             break;
         }
@@ -116,17 +117,17 @@ fn surest_knots(links: &[&Link], tangle: &Moments) -> Vec<Moments> {
         }
         tried.push(condition);
 
-        let knots =
-            tangle.knots(|reason| conditions(links, reason).all(|it| Rc::ptr_eq(it, condition)));
-        if !knots.is_empty() {
-            return knots;
+        let components =
+            group.knots(|reason| conditions(links, reason).all(|own| Rc::ptr_eq(own, condition)));
+        if !components.is_empty() {
+            return components;
         }
     }
     Vec::new()
 }
 
-fn describe(tree: &Tree, links: &[&Link], knot: &Moments) -> Option<Knot> {
-    let cycle = knot.shortest_cycle(|moment| matches!(moment, Moment::Rule(_)));
+fn describe(tree: &Tree, links: &[&Link], component: &Moments) -> Option<Component> {
+    let cycle = component.shortest_cycle(|moment| matches!(moment, Moment::Rule(_)));
     let awaited: Vec<(&Link, &Member)> = cycle
         .into_iter()
         .filter(|reason| matches!(reason, Reason::Awaited { .. }))
@@ -160,7 +161,8 @@ fn describe(tree: &Tree, links: &[&Link], knot: &Moments) -> Option<Knot> {
     let finding =
         on_evidence(finding, tree, conditions, awaited.iter().map(|(_, one)| &*one.script))?;
 
-    let mut rules: Vec<Span> = links_in(knot).into_iter().map(|it| links[it].header).collect();
+    let mut rules: Vec<Span> =
+        links_in(component).into_iter().map(|link| links[link].header).collect();
     rules.dedup();
-    Some(Knot { finding, rules })
+    Some(Component { finding, rules })
 }

@@ -23,11 +23,12 @@ pub(super) fn explain(
     };
 
     let span = selected.first().map_or(context.rule.header, |first| first.span);
-    let mut finding = Diagnostic::new(Code::NoEffect, span, message(|it| it.in_full.clone()))
-        .about(context.rule.header)
-        .label(format!("`{side}` selects nothing"))
-        .help("remove the rule, or select what does have a script");
-    finding.headline = Some(message(|it| it.short.clone()));
+    let mut finding =
+        Diagnostic::new(Code::NoEffect, span, message(|reason| reason.in_full.clone()))
+            .about(context.rule.header)
+            .label(format!("`{side}` selects nothing"))
+            .help("remove the rule, or select what does have a script");
+    finding.headline = Some(message(|reason| reason.short.clone()));
 
     let mut labels = Vec::new();
     for (one, reason) in selected.iter().zip(&reasons) {

@@ -19,7 +19,7 @@ mod shortest;
 mod size;
 
 pub use conflict::{conflicts, contested_edges};
-pub use cycle::{Knot, cycles, in_a_ring, tangles};
+pub use cycle::{Component, cycles, cyclic_groups, in_a_ring};
 pub use link::{Link, Member};
 pub use resolve::{Effect, Resolved, provider_findings, resolve};
 pub use selector::Selector;

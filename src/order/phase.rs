@@ -1,4 +1,6 @@
 //! Which phase a rule orders.
+//!
+//! <https://github.com/coder/coder/tree/main/provisioner/terraform/scriptorder>
 
 use std::rc::Rc;
 

@@ -1,4 +1,6 @@
 //! The syntax of a selector: an HCL traversal of one of three forms.
+//!
+//! <https://github.com/coder/coder/tree/main/provisioner/terraform/scriptorder/selector.go>
 
 use std::ops::Range;
 

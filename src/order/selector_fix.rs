@@ -70,7 +70,7 @@ fn locate(sources: &Sources, stretch: &Mark, leading: &str, wrong: &str) -> Opti
 
     // A value that was computed, and not written as a string, only happens to have the name in its
     // source.
-    let is_yaml = file.path.extension().is_some_and(|it| it == "yaml" || it == "yml");
+    let is_yaml = file.path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml");
     if stretch.is_inserted && !source.starts_with('"') && !is_yaml {
         return None;
     }

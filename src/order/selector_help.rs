@@ -96,7 +96,7 @@ fn for_several(text: &str) -> Option<String> {
     }
 
     let selectors: Vec<String> =
-        text.split(',').map(str::trim).filter(|it| !it.is_empty()).map(words::quote).collect();
+        text.split(',').map(str::trim).filter(|part| !part.is_empty()).map(words::quote).collect();
     if selectors.len() < 2 {
         return None;
     }

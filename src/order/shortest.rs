@@ -15,7 +15,7 @@ pub fn shortest_cycle<N, E>(
     graph: &DiGraph<N, E>,
     starts: impl IntoIterator<Item = NodeIndex>,
 ) -> Vec<EdgeIndex> {
-    let mut search = Search::new(graph);
+    let mut search = BreadthFirst::new(graph);
     let mut best = Vec::new();
 
     for start in starts {
@@ -37,7 +37,7 @@ pub fn shortest_cycle<N, E>(
 }
 
 /// Breadth-first searches of a graph that loses nodes between them. The lists are by node.
-struct Search<'g, N, E> {
+struct BreadthFirst<'g, N, E> {
     graph: &'g DiGraph<N, E>,
     is_removed: Vec<bool>,
     /// How many edges come from, and go to, nodes that are not removed.
@@ -48,7 +48,7 @@ struct Search<'g, N, E> {
     visits: usize,
 }
 
-impl<'g, N, E> Search<'g, N, E> {
+impl<'g, N, E> BreadthFirst<'g, N, E> {
     fn new(graph: &'g DiGraph<N, E>) -> Self {
         let degrees = |direction| -> Vec<usize> {
             graph.node_indices().map(|node| graph.edges_directed(node, direction).count()).collect()

@@ -1,4 +1,6 @@
 //! Strict JSON with spans, and its strings read as HCL.
+//!
+//! <https://developer.hashicorp.com/terraform/language/syntax/json>
 
 use std::borrow::Cow;
 use std::ops::Range;

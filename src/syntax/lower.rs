@@ -228,7 +228,7 @@ impl Lowering<'_> {
 
         let key = each.key_expr.as_ref().map(|key| self.expr(key)).transpose()?;
         let value = self.expr(&each.value_expr)?;
-        let condition = each.cond.as_ref().map(|it| self.expr(&it.expr)).transpose()?;
+        let condition = each.cond.as_ref().map(|clause| self.expr(&clause.expr)).transpose()?;
         Ok(For { head, key, value, groups: each.grouping, condition })
     }
 

@@ -219,11 +219,11 @@ impl Masking<'_, '_> {
 
         match kind {
             Name => {
-                let next = after.find(|it| it.kind != LineEnd || !self.skips_line_ends());
+                let next = after.find(|token| token.kind != LineEnd || !self.skips_line_ends());
                 !next.is_some_and(|next| matches!(next.kind, Mark(b'(') | Colons))
             }
             Mark(b'{') => {
-                let first = after.find(|it| it.kind != LineEnd);
+                let first = after.find(|token| token.kind != LineEnd);
                 first.is_none_or(|first| first.text(self.cursor.text) != "for")
             }
             Mark(_) | End => false,

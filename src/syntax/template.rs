@@ -1,4 +1,6 @@
 //! Strings, heredocs and template files: text with interpolations and nested directives.
+//!
+//! <https://github.com/hashicorp/hcl/blob/main/hclsyntax/spec.md#templates>
 
 use std::borrow::Cow;
 use std::ops::Range;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::hints::{Hint, Search};
+use super::hints::{Hint, Position};
 use super::parameter::{Kind, Parameter};
 use super::public_text;
 use super::usage::{Effect, Trace, Usage, View, is_collection};
@@ -18,9 +18,9 @@ impl Usage<'_> {
             ("lower" | "upper" | "trimspace" | "chomp", [text]) => {
                 self.as_text(text).map(|trace| Effect::Marked(trace.seen_as(View::Folded)))
             }
-            ("startswith", [text, wanted]) => self.search(Search::Prefix, text, wanted),
-            ("endswith", [text, wanted]) => self.search(Search::Suffix, text, wanted),
-            ("strcontains", [text, wanted]) => self.search(Search::Anywhere, text, wanted),
+            ("startswith", [text, wanted]) => self.search(Position::Prefix, text, wanted),
+            ("endswith", [text, wanted]) => self.search(Position::Suffix, text, wanted),
+            ("strcontains", [text, wanted]) => self.search(Position::Anywhere, text, wanted),
             ("regex", [pattern, text]) => self.regex(pattern, text),
             ("can", [value]) => {
                 let sources = self.sources_where(&[value], |trace| trace.view == View::Computed);
@@ -81,7 +81,7 @@ impl Usage<'_> {
         if trace.view == View::Items { None } else { Some(Effect::Marked(trace)) }
     }
 
-    fn search(&self, search: Search, text: &Value, wanted: &Value) -> Option<Effect> {
+    fn search(&self, search: Position, text: &Value, wanted: &Value) -> Option<Effect> {
         if wanted.has_input() {
             return None;
         }
@@ -89,7 +89,7 @@ impl Usage<'_> {
 
         // A multi-select's text has an option's name whatever the order.
         let trace = self.feed.trace(text)?;
-        let is_one_option = search == Search::Anywhere && !wanted.contains([',', '[', ']']);
+        let is_one_option = search == Position::Anywhere && !wanted.contains([',', '[', ']']);
         if is_one_option && trace.view == View::Whole && self.is_all_subsets(&trace) {
             return Some(Effect::Settled);
         }

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use bigdecimal::RoundingMode;
 
-use super::hints::{Search, Tests};
+use super::hints::{Position, Tests};
 use super::parameter::{Coverage, Kind, Parameter};
 use super::{Domain, Reading, Reason};
 use crate::diagnostic::{Code, Diagnostic};
@@ -184,7 +184,7 @@ fn texts(parameter: &Parameter, tests: &Tests) -> Vec<String> {
 
     for (search, text) in &tests.searches {
         let longer =
-            if *search == Search::Suffix { format!("x{text}") } else { format!("{text}x") };
+            if *search == Position::Suffix { format!("x{text}") } else { format!("{text}x") };
         values.extend([text.clone(), longer]);
     }
     for regex in tests.regexes.values() {
@@ -253,7 +253,7 @@ fn text_doubt(parameter: &Parameter, tests: &Tests) -> Option<Reason> {
         let are_all =
             |kind| tests.searches.iter().filter(|search| search.0 == kind).count() == count;
         let seen: BTreeSet<_> = others.iter().map(|text| outcomes(tests, text)).collect();
-        (is_free && (are_all(Search::Prefix) || are_all(Search::Suffix)))
+        (is_free && (are_all(Position::Prefix) || are_all(Position::Suffix)))
             || seen.len().ilog2() as usize == count
     } else {
         is_free && count == 0

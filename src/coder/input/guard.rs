@@ -58,7 +58,7 @@ impl<'t> Guards<'t> {
         let concerned: BTreeSet<usize> =
             changed.filter_map(|input| self.readers.get(&input)).flatten().copied().collect();
 
-        concerned.into_iter().map(|index| self.all[index].refuses(build)).find(|it| it.answer)
+        concerned.into_iter().map(|index| self.all[index].refuses(build)).find(|asked| asked.answer)
     }
 }
 
@@ -74,8 +74,9 @@ fn declared<'t>(template: &Template<'t>) -> Vec<Guard<'t>> {
 
     for variable in template.tree().root().variables.values() {
         let validations = variable.block.body.blocks_of("validation");
-        guards
-            .extend(validations.filter_map(|it| it.body.value("condition")).map(Guard::Condition));
+        guards.extend(
+            validations.filter_map(|block| block.body.value("condition")).map(Guard::Condition),
+        );
     }
     guards
 }
@@ -92,7 +93,10 @@ impl Guard<'_> {
             }
         });
 
-        asked.answer |= asked.readings.iter().any(|it| it.is_forbidden && !it.has_unknown_values());
+        asked.answer |= asked
+            .readings
+            .iter()
+            .any(|reading| reading.is_forbidden && !reading.has_unknown_values());
         asked
     }
 }
@@ -102,7 +106,7 @@ fn is_false(build: &Build, condition: &Expr) -> bool {
     let evaluator = &build.evaluator;
     match evaluator.evaluate(&Scope::inside(&evaluator.root), condition) {
         Ok(value) => {
-            value.convert(&Type::Bool).is_ok_and(|it| matches!(it.kind, Kind::Bool(false)))
+            value.convert(&Type::Bool).is_ok_and(|truth| matches!(truth.kind, Kind::Bool(false)))
         }
         Err(failure) => !failure.is_limit(),
     }

@@ -28,7 +28,7 @@ pub(super) enum Hint {
     Member(String),
     /// The length of a text or a list is compared with this.
     Length(usize),
-    Search(Search, String),
+    Search(Position, String),
     Regex(String),
     /// It is tested after its case or its outer spaces were changed.
     Folded,
@@ -45,7 +45,7 @@ pub(super) enum Hint {
 
 /// Where in a text another is looked for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Search {
+pub(super) enum Position {
     Prefix,
     Suffix,
     Anywhere,
@@ -58,7 +58,7 @@ pub(super) struct Tests {
     pub numbers: BTreeSet<Number>,
     pub members: BTreeSet<String>,
     pub lengths: BTreeSet<usize>,
-    pub searches: BTreeSet<(Search, String)>,
+    pub searches: BTreeSet<(Position, String)>,
     pub regexes: BTreeMap<String, Rc<Pattern>>,
     pub presets: BTreeSet<String>,
     pub is_folded: bool,
@@ -128,7 +128,7 @@ impl Tests {
     }
 }
 
-impl Search {
+impl Position {
     pub fn finds(self, wanted: &str, text: &str) -> bool {
         match self {
             Self::Prefix => text.starts_with(wanted),

@@ -1,4 +1,6 @@
 //! A `coder_parameter`, and which values a user can choose for it.
+//!
+//! <https://github.com/coder/terraform-provider-coder/blob/main/provider/parameter.go>
 
 use std::ops::RangeInclusive;
 use std::rc::Rc;
@@ -159,7 +161,7 @@ impl Parameter {
     pub fn forbids_all(&self) -> bool {
         let has_no_number = self.range(i64::MAX).is_some_and(|range| range.is_empty());
         let has_no_text =
-            self.regex.as_ref().is_some_and(|it| it.is_finite && it.samples.is_empty());
+            self.regex.as_ref().is_some_and(|regex| regex.is_finite && regex.samples.is_empty());
         !self.is_partly_unknown() && (has_no_number || has_no_text)
     }
 
@@ -180,7 +182,7 @@ impl Parameter {
     fn offers(&self, value: &str) -> bool {
         if self.is_multi_select() {
             return parse_list(value)
-                .is_some_and(|list| list.iter().all(|it| self.options.contains(it)));
+                .is_some_and(|list| list.iter().all(|item| self.options.contains(item)));
         }
         !self.has_options() || self.options.iter().any(|option| option == value)
     }

@@ -77,7 +77,8 @@ fn characters(class: &Class) -> Vec<char> {
     let Class::Unicode(class) = class else { return Vec::new() };
     let ranges = class.ranges();
 
-    let has = |plain: &char| ranges.iter().any(|it| (it.start()..=it.end()).contains(plain));
+    let has =
+        |plain: &char| ranges.iter().any(|range| (range.start()..=range.end()).contains(plain));
     let mut characters: Vec<char> = PLAIN_CHARACTERS.chars().filter(has).collect();
     characters.extend(ranges.iter().flat_map(|range| [range.start(), range.end()]).take(2));
     characters.dedup();

@@ -84,7 +84,7 @@ pub(super) fn check_source(site: &Site) -> Vec<Diagnostic> {
 pub(super) fn require_a_rule(build: &Build, site: &Site, source: &Instance) -> Option<Diagnostic> {
     let block = &site.declaration.block;
     let rules: Vec<&Block> =
-        block.body.blocks.iter().filter(|it| nested_kind(it) == "rule").collect();
+        block.body.blocks.iter().filter(|nested| nested_kind(nested) == "rule").collect();
 
     // A misspelled or misplaced rule is reported as that.
     let is_meant = |stray: &Stray| {

@@ -26,7 +26,7 @@ pub fn sites(tree: &Tree, sources: &Sources) -> Vec<Site> {
     let mut orders = Vec::new();
     for (node, module) in tree.modules() {
         let all = module.declarations.values().chain(&module.strays);
-        orders.extend(all.filter(|it| it.kind == ORDER).map(|order| (node, order)));
+        orders.extend(all.filter(|block| block.kind == ORDER).map(|order| (node, order)));
     }
     orders.sort_by_cached_key(|(_, order)| sources.order(order.block.header));
 

@@ -1,4 +1,6 @@
 //! `try` and `can`. Terraform answers either only when the whole value is known.
+//!
+//! <https://developer.hashicorp.com/terraform/language/functions/try>
 
 use crate::diagnostic::Diagnostic;
 use crate::eval::equality::Truth;

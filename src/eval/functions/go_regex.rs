@@ -143,9 +143,10 @@ impl Translator<'_> {
 
     /// After a `{`, which starts a counted repeat or stands for itself.
     fn brace(&mut self) -> Option<()> {
-        let length = self.rest.find(|it: char| !it.is_ascii_digit() && it != ',').unwrap_or(0);
+        let length =
+            self.rest.find(|sign: char| !sign.is_ascii_digit() && sign != ',').unwrap_or(0);
         let (counts, after) = self.rest.split_at(length);
-        if !counts.starts_with(|it: char| it.is_ascii_digit()) || !after.starts_with('}') {
+        if !counts.starts_with(|sign: char| sign.is_ascii_digit()) || !after.starts_with('}') {
             self.written.push_str(r"\{");
             self.add_atom(1);
             return Some(());
@@ -212,7 +213,8 @@ impl Translator<'_> {
         let mut follows_class = false;
         loop {
             let next = self.take()?;
-            let starts_class = next == '\\' && self.rest.starts_with(|it| perl_class(it).is_some());
+            let starts_class =
+                next == '\\' && self.rest.starts_with(|letter| perl_class(letter).is_some());
             match next {
                 ']' if !is_first => break,
                 '\\' => size += self.escape(true)? - 1,

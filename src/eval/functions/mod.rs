@@ -3,6 +3,8 @@
 //! A function is a row in the table of its family. It need not know of the budget: a call is paid
 //! for by the weight of its arguments before it runs. One whose work or result can outgrow its
 //! arguments gives an estimate in its row.
+//!
+//! <https://developer.hashicorp.com/terraform/language/functions>
 
 mod arguments;
 mod attempt;

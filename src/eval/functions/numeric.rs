@@ -101,7 +101,8 @@ fn bounds(values: &[Value]) -> Returned<[Number; 3]> {
 /// Each element is rounded and compared, which takes long if a bound is no small whole number.
 fn rounded_steps(values: &[Value]) -> Estimate {
     let Ok(bounds) = bounds(values) else { return Estimate::default() };
-    let [start, end, step] = bounds.each_ref().map(|it| it.decimal().to_f64().unwrap_or(f64::NAN));
+    let [start, end, step] =
+        bounds.each_ref().map(|bound| bound.decimal().to_f64().unwrap_or(f64::NAN));
 
     // A step that is lost in rounding leads nowhere, and runs into the limit.
     let is_moving = start + step != start;

@@ -66,7 +66,7 @@ impl Value {
     /// Notes that this value is `plain` as Base64.
     pub fn encoding(self, plain: &Value) -> Self {
         let (Kind::String(inner) | Kind::Partial(inner, _)) = &plain.kind else { return self };
-        let depth = inner.encoded.iter().map(|it| it.depth + 1).max().unwrap_or(0);
+        let depth = inner.encoded.iter().map(|stretch| stretch.depth + 1).max().unwrap_or(0);
         if inner.string.is_empty() || depth >= MOST_ENCODINGS {
             return self;
         }
@@ -146,10 +146,13 @@ impl Text {
                 is_inserted: mark.is_inserted,
             })
         };
-        let is_kept = |it: &&Encoded| kept.start <= it.range.start && it.range.end <= kept.end;
+        let is_kept =
+            |stretch: &&Encoded| kept.start <= stretch.range.start && stretch.range.end <= kept.end;
         let encoded = self.encoded.iter().filter(is_kept);
         Text {
-            encoded: encoded.map(|it| it.moved_to(it.range.start - kept.start)).collect(),
+            encoded: encoded
+                .map(|stretch| stretch.moved_to(stretch.range.start - kept.start))
+                .collect(),
             string: self.string[kept.clone()].into(),
             marks: self.marks.iter().filter_map(clip).collect(),
             holes: self.holes.iter().map(|hole| hole - kept.start).collect(),
@@ -196,7 +199,9 @@ impl Text {
         let value = value.of_any_type();
         if let Kind::String(text) | Kind::Partial(text, _) = &value.kind {
             let shift = self.string.len();
-            self.encoded.extend(text.encoded.iter().map(|it| it.moved_to(it.range.start + shift)));
+            self.encoded.extend(
+                text.encoded.iter().map(|stretch| stretch.moved_to(stretch.range.start + shift)),
+            );
         }
         match &value.kind {
             Kind::String(text) if text.marks.is_empty() || value.is_secret => {

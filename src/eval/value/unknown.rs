@@ -173,7 +173,7 @@ impl Unknown {
     /// Notes that it contains the strings among `items`.
     pub fn with_members<'a>(self, items: impl IntoIterator<Item = &'a Value>) -> Self {
         let strings: Vec<_> =
-            items.into_iter().filter(|it| it.as_str().is_some()).cloned().collect();
+            items.into_iter().filter(|item| item.as_str().is_some()).cloned().collect();
         if strings.is_empty() {
             return self;
         }

@@ -30,7 +30,7 @@ impl Run<'_, '_> {
     pub(super) fn check_import(&mut self, explored: &[Explored<Resolved>]) {
         let mut when = self.explorer.base_when.clone();
         let trials = explored.iter().flat_map(|all| &all.trials);
-        for reading in trials.flat_map(|trial| &trial.readings).filter(|it| it.is_import_only) {
+        for reading in trials.flat_map(|trial| &trial.readings).filter(|read| read.is_import_only) {
             reading.input.choose_in(&mut when, String::new());
         }
 
@@ -76,7 +76,7 @@ impl Run<'_, '_> {
             if matches!(trial.answer.effect, Effect::Orders) && when.build == BuildKind::Prebuild {
                 self.analysis.effective.insert(site.header());
             }
-            for finding in findings_of(trial).filter_map(|it| explorer.attribute(trial, it)) {
+            for finding in findings_of(trial).filter_map(|found| explorer.attribute(trial, found)) {
                 if !self.findings.has(&finding) {
                     self.add(site, shrunk(finding));
                 }
@@ -98,11 +98,12 @@ impl Run<'_, '_> {
         let is_error = |finding: &Diagnostic| finding.severity == Severity::Error;
         if when.build == BuildKind::Stop {
             let faults =
-                sites.iter().flat_map(|it| order::provider_findings(&build, it, false).faults);
+                sites.iter().flat_map(|site| order::provider_findings(&build, site, false).faults);
             return self.findings.extend(faults.filter(is_error));
         }
 
-        let resolve = |site| explorer.ask_in(&build, when.clone(), |it| order::resolve(it, site));
+        let resolve =
+            |site| explorer.ask_in(&build, when.clone(), |build| order::resolve(build, site));
         let trials: Vec<_> = sites.iter().map(resolve).collect();
         self.findings.extend(trials.iter().flat_map(findings_of).filter(is_error));
         self.graph.add_errors(explorer, sites, &trials.iter().collect::<Vec<_>>());

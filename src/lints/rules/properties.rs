@@ -242,7 +242,10 @@ fn compare_with_brute_force(model: &Model) {
         assert!(model.allows(&start), "{found:?} is in a start that is ruled out");
 
         let again = folder.errors(Some(&start));
-        assert!(again.iter().any(|it| it.code == found.code), "{found:?} is not in its own start");
+        assert!(
+            again.iter().any(|other| other.code == found.code),
+            "{found:?} is not in its own start"
+        );
     }
 }
 

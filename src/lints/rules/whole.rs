@@ -1,22 +1,24 @@
 //! The checks that need several rules of one start together.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashSet;
 
 use super::findings_of;
 use crate::coder::Site;
 use crate::diagnostic::{Diagnostic, Severity, When};
 use crate::explore::{Explorer, Trial};
-use crate::order::{self, Knot, Link, Resolved};
+use crate::order::{self, Component, Link, Resolved};
 use crate::source::Span;
 
 /// The faults between rules, from all the starts that have been looked at.
 #[derive(Default)]
 pub(super) struct GraphFindings {
-    knots: Vec<Knot>,
+    components: Vec<Component>,
     pub others: Vec<Diagnostic>,
-    /// The rules of the knots that are errors.
+    /// The rules of the components that are errors.
     in_errors: FxHashSet<Span>,
-    /// The rules of all knots.
+    /// The rules of all components.
     in_any: FxHashSet<Span>,
 }
 
@@ -69,8 +71,9 @@ impl GraphFindings {
 
         let is_error = |finding: &Diagnostic| finding.severity == Severity::Error;
         self.others.extend(own.others.into_iter().filter(is_error));
-        for knot in own.knots.into_iter().filter(|knot| is_error(&knot.finding)) {
-            self.keep(knot);
+        for component in own.components.into_iter().filter(|component| is_error(&component.finding))
+        {
+            self.keep(component);
         }
     }
 
@@ -99,7 +102,7 @@ impl GraphFindings {
     ) {
         let tree = explorer.template.tree();
         let links: Vec<&Link> =
-            trials.iter().flat_map(|it| &it.answer.links).map(|it| &**it).collect();
+            trials.iter().flat_map(|trial| &trial.answer.links).map(Rc::as_ref).collect();
 
         // What rests on the unknown value of a parameter is settled by the starts that give it one.
         let provisional = trials.iter().filter(|trial| explorer.is_provisional(trial));
@@ -112,36 +115,36 @@ impl GraphFindings {
             }
         }
 
-        // Knots of one start are distinct even if they share a rule, so they are compared with
+        // Components of one start are distinct even if they share a rule, so they are compared with
         // those of earlier starts only.
         let mut new = Vec::new();
-        for mut knot in order::cycles(tree, &links) {
-            let is_proven = knot.finding.severity == Severity::Error;
-            if !is_proven && knot.rules.iter().any(|rule| doubtful.contains(rule)) {
+        for mut component in order::cycles(tree, &links) {
+            let is_proven = component.finding.severity == Severity::Error;
+            if !is_proven && component.rules.iter().any(|rule| doubtful.contains(rule)) {
                 continue;
             }
 
-            knot.finding = on_defaults(explorer, trials, knot.finding);
-            let is_error =
-                knot.finding.severity == Severity::Error && trials[0].when.variables.is_empty();
-            if !knot.rules.iter().any(|rule| self.has_rule(rule, is_error)) {
-                new.push(Knot { finding: attribute(knot.finding), ..knot });
+            component.finding = on_defaults(explorer, trials, component.finding);
+            let is_error = component.finding.severity == Severity::Error
+                && trials[0].when.variables.is_empty();
+            if !component.rules.iter().any(|rule| self.has_rule(rule, is_error)) {
+                new.push(Component { finding: attribute(component.finding), ..component });
             }
         }
-        for knot in new {
-            self.keep(knot);
+        for component in new {
+            self.keep(component);
         }
     }
 
-    fn keep(&mut self, knot: Knot) {
-        if knot.finding.severity == Severity::Error {
-            self.in_errors.extend(&knot.rules);
+    fn keep(&mut self, component: Component) {
+        if component.finding.severity == Severity::Error {
+            self.in_errors.extend(&component.rules);
         }
-        self.in_any.extend(&knot.rules);
-        self.knots.push(knot);
+        self.in_any.extend(&component.rules);
+        self.components.push(component);
     }
 
-    /// Whether the rule is part of a knot that is already reported, and as an error if `as_error`.
+    /// Whether the rule is part of a component that is already reported, and as an error if `as_error`.
     pub fn has_rule(&self, header: &Span, as_error: bool) -> bool {
         let rules = if as_error { &self.in_errors } else { &self.in_any };
         rules.contains(header)
@@ -149,12 +152,12 @@ impl GraphFindings {
 
     pub fn into_diagnostics(self) -> Vec<Diagnostic> {
         // An error takes the place of a warning about the same rules.
-        let is_shown = |knot: &Knot| {
-            knot.finding.severity == Severity::Error
-                || !knot.rules.iter().any(|rule| self.in_errors.contains(rule))
+        let is_shown = |component: &Component| {
+            component.finding.severity == Severity::Error
+                || !component.rules.iter().any(|rule| self.in_errors.contains(rule))
         };
-        let knots = self.knots.into_iter().filter(is_shown);
-        knots.map(|knot| knot.finding).chain(self.others).collect()
+        let components = self.components.into_iter().filter(is_shown);
+        components.map(|component| component.finding).chain(self.others).collect()
     }
 }
 

@@ -44,7 +44,8 @@ pub fn lift(body: &mut Body, mode: Mode) -> Result<(), Diagnostic> {
     }
 
     let (own, lifted) = body.attributes.split_at(outer);
-    let own: FxHashMap<_, _> = own.iter().map(|it| (&it.name, it.name_span)).collect();
+    let own: FxHashMap<_, _> =
+        own.iter().map(|argument| (&argument.name, argument.name_span)).collect();
     for argument in lifted {
         if let Some(&first) = own.get(&argument.name) {
             let message = format!("`{}` is set twice in this block", words::clip(&argument.name));

@@ -1,4 +1,6 @@
 //! What the files of one folder declare, with override files applied.
+//!
+//! <https://developer.hashicorp.com/terraform/language/files/override>
 
 mod declare;
 mod escaping;

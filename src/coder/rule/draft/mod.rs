@@ -25,10 +25,12 @@ pub(super) fn has_draft_rules(declaration: &Declaration) -> bool {
     }
 
     let has = |name| rules(declaration).any(|rule| rule.body.value(name).is_some());
-    let sides = rules(declaration).flat_map(|rule| ["run", "after"].map(|it| rule.body.value(it)));
+    let sides =
+        rules(declaration).flat_map(|rule| ["run", "after"].map(|side| rule.body.value(side)));
     let listed: Vec<&Expr> = sides.flatten().flat_map(items).collect();
 
-    let looks_like_the_draft = has("state") || listed.iter().any(|it| selector_for(it).is_some());
+    let looks_like_the_draft =
+        has("state") || listed.iter().any(|item| selector_for(item).is_some());
     let looks_current =
         has("requires") || has("phase") || listed.iter().any(|item| item.as_str().is_some());
     looks_like_the_draft || !looks_current

@@ -19,7 +19,7 @@ pub fn refuse_drafts(tree: &Tree, sources: &Sources) -> Vec<Diagnostic> {
     for (node, module) in tree.modules() {
         let strays = module.strays.iter().filter(|stray| stray.kind == ORDER);
         let drafts: Vec<&Declaration> =
-            module.of_kind(Mode::Resource, ORDER).chain(strays).map(|it| &**it).collect();
+            module.of_kind(Mode::Resource, ORDER).chain(strays).map(|block| &**block).collect();
         if drafts.is_empty() {
             continue;
         }

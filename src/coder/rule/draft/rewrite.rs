@@ -62,7 +62,8 @@ impl Rewriter<'_> {
 
         // It may be a misspelled `state`.
         let is_known = |name: &str| matches!(name, "run" | "after" | "state" | "phase" | REQUIRES);
-        if let Some(stray) = rule.body.attributes.iter().find(|it| !is_known(&it.name)) {
+        if let Some(stray) = rule.body.attributes.iter().find(|argument| !is_known(&argument.name))
+        {
             return Err(Reason::UnknownArgument.at(stray.name_span));
         }
 

@@ -7,7 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::{Choices, Fact, Search, links_of};
+use super::{Choices, Fact, Overlay, links_of};
 use crate::diagnostic::When;
 use crate::{limits, order};
 
@@ -35,7 +35,7 @@ struct Contest<'f> {
     claimants: Rc<BTreeSet<usize>>,
 }
 
-impl Search<'_, '_> {
+impl Overlay<'_, '_> {
     pub(super) fn conflicts(&mut self, facts: &[Fact]) {
         let Some(contests) = contests(facts) else { return self.give_up(facts, 0) };
 
@@ -71,7 +71,7 @@ impl Search<'_, '_> {
         // The default start has been checked.
         let explorer = self.explorer;
         let best = std::mem::take(&mut witnesses.best);
-        let unchecked = best.into_iter().filter(|(_, it)| it.when != explorer.base_when);
+        let unchecked = best.into_iter().filter(|(_, choices)| choices.when != explorer.base_when);
 
         for (sites, witness) in unchecked.take(limits::STARTS) {
             if self.confirm(&witness.claimants, &witness.when) {

@@ -38,7 +38,7 @@ struct Choices<'a> {
     when: When,
 }
 
-struct Search<'a, 't> {
+struct Overlay<'a, 't> {
     explorer: &'a Explorer<'t>,
     sites: &'a [Site],
     graph: &'a mut GraphFindings,
@@ -65,16 +65,16 @@ pub(super) fn search(
     }
 
     // Cycles that are errors come first, so that no warning about the same rules hides one.
-    let mut search = Search { explorer, sites, graph, work: 0, given_up: Vec::new() };
+    let mut overlay = Overlay { explorer, sites, graph, work: 0, given_up: Vec::new() };
     let users = facts.iter().copied().filter(|fact| fact.trial.is_a_users());
-    search.cycles(users.collect(), Standing::Proven);
+    overlay.cycles(users.collect(), Standing::Proven);
     if facts.iter().any(Fact::has_an_assumption) {
-        search.cycles(facts.clone(), Standing::Assumed);
+        overlay.cycles(facts.clone(), Standing::Assumed);
     }
 
-    search.conflicts(&facts);
-    search.size(&facts);
-    search.given_up
+    overlay.conflicts(&facts);
+    overlay.size(&facts);
+    overlay.given_up
 }
 
 impl<'a> Fact<'a> {
@@ -84,7 +84,10 @@ impl<'a> Fact<'a> {
 
     fn has_an_assumption(&self) -> bool {
         let is_assumed = |link: &Link| {
-            link.run.iter().chain(&link.after).any(|it| link.standing(it) == Standing::Assumed)
+            link.run
+                .iter()
+                .chain(&link.after)
+                .any(|member| link.standing(member) == Standing::Assumed)
         };
         !self.trial.is_a_users() || self.links().any(is_assumed)
     }
@@ -123,7 +126,7 @@ impl<'a> Choices<'a> {
     }
 }
 
-impl Search<'_, '_> {
+impl Overlay<'_, '_> {
     /// Notes that only the starts with up to `covered` chosen values were searched for these facts.
     fn give_up(&mut self, facts: &[Fact], covered: usize) {
         let sites: BTreeSet<usize> = facts.iter().map(|fact| fact.site).collect();
@@ -149,7 +152,8 @@ impl Search<'_, '_> {
 
             let possible: Vec<_> = trials.iter().filter(|trial| !trial.is_forbidden()).collect();
             if !possible.is_empty() {
-                self.graph.add_edges(explorer, &possible, |it| explorer.happens(when, it));
+                self.graph
+                    .add_edges(explorer, &possible, |finding| explorer.happens(when, finding));
             }
         }
         allowed.contains(when)
@@ -171,7 +175,8 @@ impl Search<'_, '_> {
             }
         }
 
-        let is_known = self.graph.others.iter().any(|it| it.code == Code::TooManyDependencies);
+        let is_known =
+            self.graph.others.iter().any(|finding| finding.code == Code::TooManyDependencies);
         if total <= MOST_DEPENDENCIES || is_known {
             return;
         }
