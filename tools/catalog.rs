@@ -62,12 +62,15 @@ fn run(arguments: &Arguments) -> io::Result<ExitCode> {
             let totals = catalog::verify(fs::read_to_string(path)?.leak(), &clones)?;
             totals.maybe.iter().for_each(|call| println!("maybe: {call}"));
             totals.wrong.iter().for_each(|call| println!("wrong: {call}"));
+            totals.other_effects.iter().for_each(|call| println!("other effects: {call}"));
             let (maybe, wrong) = (totals.maybe.len(), totals.wrong.len());
             let same = totals.calls - totals.refused - maybe - wrong;
             println!(
                 "{} releases, {} calls: {same} the same, {maybe} maybe, {wrong} wrong, {} refused by the real module",
                 totals.releases, totals.calls, totals.refused
             );
+            let agreeing = totals.effect_calls - totals.other_effects.len();
+            println!("{agreeing} of {} ordinary calls have the same effects", totals.effect_calls);
             Ok(ExitCode::from(u8::from(wrong > 0)))
         }
     }

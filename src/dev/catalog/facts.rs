@@ -1,6 +1,7 @@
 //! The lines of the catalogue for one release.
 
 use super::decision::Decision;
+use super::effects::{Lines, Subject};
 use super::hooks::{self, Steps};
 use super::symbolic::{Symbolic, Terms};
 use super::term::{Term, bare_word};
@@ -16,6 +17,7 @@ pub type Wrapped<'a> = &'a dyn Fn(&str, &Constraint) -> Option<Vec<String>>;
 pub(super) fn of_module(
     symbolic: &Symbolic,
     steps: &Steps,
+    effects: &Lines,
     wrapped: Wrapped,
 ) -> Result<Vec<String>, LeftOut> {
     let module = symbolic.module;
@@ -28,11 +30,11 @@ pub(super) fn of_module(
     let mut wrapped_outputs = Vec::new();
     for declaration in module.declarations.values() {
         match (declaration.mode, declaration.kind.as_str()) {
-            (Mode::Resource, SCRIPT) => lines.extend(script(symbolic, declaration, steps)),
+            (Mode::Resource, SCRIPT) => lines.extend(script(symbolic, declaration, steps, effects)),
             (Mode::Resource, "coder_app") => lines.extend(named(symbolic, declaration, "slug")),
             (Mode::Data, "coder_parameter") => lines.extend(named(symbolic, declaration, "name")),
             (Mode::Module, _) => {
-                lines.extend(call(symbolic, declaration, wrapped, &mut wrapped_outputs))
+                lines.extend(call(symbolic, declaration, effects, wrapped, &mut wrapped_outputs))
             }
             (_, kind @ ("coder_script_order" | "coder_agent" | "coder_devcontainer")) => {
                 return Err(LeftOut::Unstatable(kind.into()));
@@ -43,6 +45,13 @@ pub(super) fn of_module(
 
     let outputs = outputs(symbolic, &lines, &wrapped_outputs);
     lines.extend(outputs);
+    for (subject, values) in effects {
+        if let (Subject::Output(name), false) = (subject, values.is_empty()) {
+            lines.push(format!("output {name}"));
+            lines.extend(values.iter().map(|line| format!("  {line}")));
+        }
+    }
+
     let is_stated = |input: &&Variable| input.is_sensitive() || uses(&lines, &input.name) > 0;
     let inputs = module.variables.values().filter(is_stated);
     let inputs: Vec<String> = inputs.map(|variable| input(symbolic, variable, &lines)).collect();
@@ -65,6 +74,7 @@ fn is_only_a_switch(lines: &[String], input: &str) -> bool {
         format!(" {input} is not null"),
         format!("runs {{{input}}}"),
         format!("may-run {{{input}}}"),
+        format!("hook {{{input}}}"),
     ];
     let uses = uses(lines, input);
     uses > 0 && uses == occurrences(lines, &harmless)
@@ -146,7 +156,12 @@ fn named(symbolic: &Symbolic, declaration: &Declaration, argument: &str) -> Vec<
     block(symbolic, declaration, "", valued("named", &symbolic.terms(name, None), false))
 }
 
-fn script(symbolic: &Symbolic, script: &Declaration, steps: &Steps) -> Vec<String> {
+fn script(
+    symbolic: &Symbolic,
+    script: &Declaration,
+    steps: &Steps,
+    effects: &Lines,
+) -> Vec<String> {
     let mut details = Vec::new();
     let values = [("agent_id", "agent"), ("display_name", "named"), ("timeout", "timeout")];
     for (argument, statement) in values {
@@ -169,12 +184,15 @@ fn script(symbolic: &Symbolic, script: &Declaration, steps: &Steps) -> Vec<Strin
     let calls = script.value("script").map(|text| units::of_script(symbolic, text));
     let steps = steps.get(&script.name).map(Vec::as_slice);
     details.extend(hooks::interleave(calls.unwrap_or_default(), steps.unwrap_or_default()));
+    details
+        .extend(effects.get(&Subject::Script(script.name.clone())).into_iter().flatten().cloned());
     block(symbolic, script, "", details)
 }
 
 fn call(
     symbolic: &Symbolic,
     call: &Declaration,
+    effects: &Lines,
     wrapped: Wrapped,
     outputs: &mut Vec<String>,
 ) -> Vec<String> {
@@ -193,6 +211,10 @@ fn call(
     for (input, expr) in named("input ").filter_map(|input| Some((input, call.value(input)?))) {
         let terms = symbolic.terms(expr, None);
         details.extend(valued(&format!("pass {input}"), &terms, is_only_a_switch(&facts, input)));
+
+        let hook = Subject::Hook { call: call.name.clone(), input: input.into() };
+        let lines = effects.get(&hook).into_iter().flatten();
+        details.extend(lines.map(|line| format!("in {input} {line}")));
     }
 
     let arguments = &call.block.body.attributes;

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use crate::coder::{Build, SCRIPT};
 use crate::scripts::sync::{self, Call, Verb};
+use crate::scripts::{Library, is_hook};
 use crate::shell::{Certainty, Command, Construct, Script};
 use crate::terraform::{Given, Mode, Module, Tree};
 
@@ -26,21 +27,21 @@ pub struct Step {
 
 /// The values that the experiment gives to a module.
 pub fn markers(module: &Module) -> Vec<(String, Given)> {
-    let hooks = module.variables.keys().filter(|name| name.ends_with("script"));
+    let hooks = module.variables.keys().filter(|name| is_hook(name));
     let marker = |name: &String| format!("#!/bin/sh\ncoder exp sync start {UNIT_PREFIX}{name}\n");
     hooks.map(|name| (name.clone(), Given::Text(marker(name)))).collect()
 }
 
 /// `build` has the module as its template, with [`markers`] as its values.
 pub fn steps(build: &Build) -> Steps {
-    let mut steps = Steps::new();
+    let (library, mut steps) = (Library::of(build.template), Steps::new());
     for instance in build.instances_of(Mode::Resource, SCRIPT) {
-        let texts = build.texts(&instance, "script").unwrap_or_default();
+        let texts = library.inventory(build).texts(&instance, "script").unwrap_or_default();
         let (Some(text), Some(block)) = (texts.first(), &instance.declaration) else { continue };
 
         if instance.node == Tree::ROOT && text.strings().any(sync::mentions_sync) {
-            let script = text.read_whole(build.template);
-            steps.insert(block.name.clone(), of_script(&script, &sync::calls_in(&script).all));
+            let script = text.shell.script();
+            steps.insert(block.name.clone(), of_script(script, &text.shell.calls().all));
         }
     }
     steps

@@ -3,11 +3,14 @@
 
 mod clones;
 mod decision;
+mod effects;
 mod facts;
 mod functions;
 mod hooks;
+mod inputs;
 mod observe;
 mod probes;
+mod ranges;
 mod symbolic;
 mod term;
 #[cfg(test)]
@@ -47,6 +50,7 @@ pub fn build(clones: &Clones) -> Built {
         releases: &clones.releases,
         loader: Loader::default(),
         facts: RefCell::default(),
+        texts: effects::Texts::default(),
     };
     let mut built = Built {
         text: format!("{HEADING}date {}\n", clones.date),
@@ -64,12 +68,10 @@ pub fn build(clones: &Clones) -> Built {
         }
 
         if !releases.is_empty() {
-            built.text += &format!("\nmodule {name}\n");
-        }
-        for alike in releases.chunk_by(|a, b| a.1 == b.1) {
-            let versions: Vec<&str> = alike.iter().map(|(version, _)| version.as_str()).collect();
-            built.text += &format!("  release {}\n", versions.join(" "));
-            built.text.extend(alike[0].1.iter().map(|line| format!("    {line}\n")));
+            let versions: Vec<&str> =
+                releases.iter().map(|(version, _)| version.as_str()).collect();
+            built.text += &format!("\nmodule {name} {}\n", versions.join(" "));
+            built.text.extend(ranges::merge(&releases).iter().map(|line| format!("  {line}\n")));
         }
         built.releases += releases.len();
     }
@@ -99,6 +101,7 @@ struct Builder<'a> {
     releases: &'a Releases,
     loader: Loader,
     facts: RefCell<BTreeMap<PathBuf, Facts>>,
+    texts: effects::Texts,
 }
 
 impl Builder<'_> {
@@ -128,9 +131,10 @@ impl Builder<'_> {
         let steps = with_template(&self.loader, folder, &no_catalog, &markers, |template| {
             hooks::steps(&Build::new(template, When::default()))
         });
+        let effects = effects::of_module(&Loader::default(), folder, &self.texts);
         let facts = with_template(&self.loader, folder, &no_catalog, &[], |template| {
             let build = Build::new(template, When::default());
-            facts::of_module(&symbolic::Symbolic::new(&build), &steps, &wrapped)
+            facts::of_module(&symbolic::Symbolic::new(&build), &steps, &effects, &wrapped)
         });
 
         self.facts.borrow_mut().insert(folder.into(), facts.clone());

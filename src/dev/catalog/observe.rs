@@ -1,14 +1,16 @@
 //! All that the catalogue claims to know of one module call, read in the way that a check reads it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use super::effects::{filled_in, of_concern};
+use super::inputs::MARK;
 use crate::coder::{Build, Runtime, Script, Template};
 use crate::diagnostic::When;
 use crate::eval::{Instance, Outcome, Value};
-use crate::modules::catalog::UNSTATED_SCRIPT;
-use crate::scripts::ScriptText;
+use crate::modules::catalog::{EFFECTS, UNSTATED_SCRIPT};
 use crate::scripts::sync::{ASSUMPTIONS, Call, Certainty, calls_in, mentions_sync};
+use crate::scripts::{Library, ScriptText};
 use crate::shell::{self, Session};
 use crate::terraform::Mode;
 
@@ -48,10 +50,30 @@ pub fn observe<'t>(
     names(&build, &instances.instances[0], &mut found);
     for name in outputs {
         let value = evaluator.output(&instances.instances[0], name, call.block.header);
-        let units = read(value, |value| joined(value.as_items()?.iter().map(Value::to_text)));
+        let units = read(value, |value| match value.as_items() {
+            Some(items) => joined(items.iter().map(Value::to_text)),
+            None => value.to_text(),
+        });
         found.insert(format!("output {name}"), units);
     }
     Ok(found)
+}
+
+/// What the scripts of a call make and need together. `None` if one of them fails.
+pub fn effects<'t>(template: &'t Template<'t>, call: &str) -> Option<BTreeSet<String>> {
+    let (build, library) =
+        (Build::new(template, filled_in(template.tree())), Library::of(template));
+    let selection = build.select(&build.evaluator.root, &template.tree().root().declarations[call]);
+
+    let mut texts = Vec::new();
+    for script in selection.scripts.iter().filter(|script| script.opaque.is_none()) {
+        let is_catalogued = template.tree().node(script.instance.node).provenance.is_catalogued;
+        let argument = if is_catalogued { EFFECTS } else { "script" };
+        build.evaluator.argument(&script.instance, argument).ok()?;
+        texts.extend(library.inventory(&build).texts(&script.instance, argument).ok()?);
+    }
+    let statements = of_concern(&texts).into_iter().map(|words| words.join(" "));
+    selection.failures.is_empty().then(|| statements.filter(|line| !line.contains(MARK)).collect())
 }
 
 /// The slug of each app and the name of each parameter, at any depth.
@@ -122,7 +144,7 @@ fn sync_calls(build: &Build, script: &Script) -> Option<String> {
 
     let module = build.template.tree().node(instance.node).module()?;
     let has_facts = module.folder.is_relative();
-    match build.texts(instance, "script").ok()?.first() {
+    match Library::of(build.template).inventory(build).texts(instance, "script").ok()?.first() {
         // Real text has holes for such things as a workspace's name. In facts, they stand for
         // calls.
         Some(text) if has_facts && text.has_holes() => None,
@@ -133,7 +155,7 @@ fn sync_calls(build: &Build, script: &Script) -> Option<String> {
 
 fn describe_calls(text: &ScriptText) -> Option<String> {
     // One template has thousands of probes, which must not share a budget.
-    let calls = calls_in(&shell::read(&text.source(), ASSUMPTIONS, &Session::default())).all;
+    let calls = calls_in(&shell::read(&text.shell.source(), ASSUMPTIONS, &Session::default())).all;
 
     let describe = |call: &Call| {
         let Call { certainty, verb, is_trapped, .. } = call;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::inputs::{Form, Input};
 use crate::diagnostic::words::quote;
 use crate::eval::{Evaluator, Type};
 use crate::terraform::Module;
@@ -51,6 +52,44 @@ pub fn of_module(evaluator: &Evaluator, module: &Module, stated: &[&str]) -> Vec
     probes.sort();
     probes.dedup();
     probes
+}
+
+/// The calls whose effects are compared, with values such as people write: the defaults, each of the
+/// `stated` inputs changed, and each two that follow one another.
+pub fn ordinary(evaluator: &Evaluator, module: &Module, stated: &[&str]) -> Vec<Probe> {
+    let mut base = Probe::new();
+    let mut changes = Vec::new();
+    for (name, variable) in &module.variables {
+        let input = Input::new(evaluator, variable, 0);
+        let value = match input.as_ref().map(|input| input.form) {
+            _ if name == "agent_id" => "coder_agent.main.id".into(),
+            Some(Form::Path) => quote(&format!("/home/coder/work/{name}")),
+            Some(Form::Url) => quote("https://example.com/acme/tool.git"),
+            Some(Form::Word) => quote(&name.replace('_', "-")),
+            Some(Form::Number) => "8123".into(),
+            Some(Form::Hook) => quote("#!/bin/sh\nmkdir -p /opt/hook"),
+            Some(Form::Choice) | None => {
+                let last = input.as_ref().and_then(|input| input.states.last()?.value.clone());
+                match (evaluator.variable_type(variable).unwrap_or(Type::Any), last) {
+                    (Type::Bool | Type::String, Some(last)) => quote(&last),
+                    (kind, _) => typical(&kind),
+                }
+            }
+        };
+
+        if variable.block.body.value("default").is_none() || name == "agent_id" {
+            base.insert(name.clone(), value);
+        } else if stated.contains(&name.as_str())
+            && input.is_some_and(|input| input.form != Form::Hook)
+        {
+            changes.push((name, value));
+        }
+    }
+
+    let changed = |changes: &[(&String, String)]| {
+        changes.iter().fold(base.clone(), |probe, (name, value)| with(&probe, name, value))
+    };
+    [&[][..]].into_iter().chain(changes.windows(1)).chain(changes.windows(2)).map(changed).collect()
 }
 
 fn with(probe: &Probe, name: &str, value: &str) -> Probe {

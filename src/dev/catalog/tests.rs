@@ -81,7 +81,8 @@ fn variable(name: &str, kind: &str, default: &str) -> String {
 
 #[track_caller]
 fn assert_has(text: &str, lines: &[&str]) {
-    let facts: Vec<&str> = text.lines().map(str::trim).collect();
+    let facts: Vec<&str> =
+        text.lines().filter_map(|line| line.trim().split(" # ").next()).collect();
     assert!(facts.windows(lines.len()).any(|window| window == lines), "no {lines:?} in\n{text}");
 }
 
@@ -186,7 +187,7 @@ fn the_repositories_share_one_list_without_what_is_in_doubt() {
     let lost = new.git(&["rev-parse", "release/coder/a/v1.0.3:registry/coder/modules/a/main.tf"]);
     fs::remove_file(new.0.path().join(".git/objects").join(&lost[..2]).join(&lost[2..])).unwrap();
     let built = build(&[&new, &old]);
-    assert_has(&built.text, &["module coder/a", "release 1.0.0 1.0.1 1.0.10"]);
+    assert_has(&built.text, &["module coder/a 1.0.0 1.0.1 1.0.10"]);
     assert_eq!(built.left_out.len(), 3);
     assert_eq!(built.left_out[0], "coder/a 1.0.2: its tags disagree");
     assert!(built.left_out[1].ends_with("the clone lacks main.tf"), "{}", built.left_out[1]);

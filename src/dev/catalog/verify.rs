@@ -7,7 +7,7 @@ use std::{fs, io};
 use rayon::prelude::*;
 
 use super::clones::{Clones, Releases};
-use super::observe::{FAILS, Observations, observe};
+use super::observe::{FAILS, Observations, effects, observe};
 use super::probes::{self, Probe};
 use super::with_template;
 use crate::coder::Build;
@@ -29,6 +29,10 @@ pub struct Totals {
     /// The calls about which the catalogue knows less than the source does.
     pub maybe: Vec<String>,
     pub wrong: Vec<String>,
+    /// The calls whose effects were compared.
+    pub effect_calls: usize,
+    /// Those of them where the two sides differ, with the statements that only one has.
+    pub other_effects: Vec<String>,
 }
 
 /// The modules themselves, in place of facts about them.
@@ -70,6 +74,8 @@ pub fn verify(catalogue: &'static str, clones: &Clones) -> io::Result<Totals> {
             refused: all.refused + one.refused,
             maybe: [all.maybe, one.maybe].concat(),
             wrong: [all.wrong, one.wrong].concat(),
+            effect_calls: all.effect_calls + one.effect_calls,
+            other_effects: [all.other_effects, one.other_effects].concat(),
         })
     })
 }
@@ -98,9 +104,10 @@ fn module(
             if !seen.insert((folder, facts.clone())) {
                 continue;
             }
-            let probes = with_template(&loader, folder, &catalog, &[], |template| {
+            let [probes, ordinary] = with_template(&loader, folder, &catalog, &[], |template| {
                 let build = Build::new(template, When::default());
-                probes::of_module(&build.evaluator, template.tree().root(), &stated)
+                [probes::of_module, probes::ordinary]
+                    .map(|probes| probes(&build.evaluator, template.tree().root(), &stated))
             });
 
             let caller = scratch.join(format!("caller-{}", totals.calls));
@@ -118,6 +125,23 @@ fn module(
             });
             for ((probe, real), catalogued) in probes.iter().zip(real).zip(catalogued) {
                 totals.judge(|| format!("{name} {version} with {probe:?}"), real, catalogued);
+            }
+
+            // Each has a template of its own, and so a whole budget for reading scripts.
+            for probe in ordinary {
+                fs::write(
+                    caller.join("main.tf"),
+                    template(name, version, std::slice::from_ref(&probe)),
+                )?;
+                let loader = Loader::default();
+                let real = RealSources { releases, loader: &loader, pinned: (name, folder) };
+                let sides =
+                    [&real as &dyn ModuleProvider, &BuiltIn::new(catalogue)].map(|catalog| {
+                        with_template(&loader, &caller, catalog, &[], |template| {
+                            effects(template, "module.m0")
+                        })
+                    });
+                totals.judge_effects(format!("{name} {version} with {probe:?}"), sides);
             }
         }
     }
@@ -143,6 +167,15 @@ fn template(name: &str, version: &Version, probes: &[Probe]) -> String {
 }
 
 impl Totals {
+    fn judge_effects(&mut self, call: String, [real, catalogued]: [Option<BTreeSet<String>>; 2]) {
+        let (Some(real), catalogued) = (real, catalogued.unwrap_or_default()) else { return };
+        self.effect_calls += 1;
+        if real != catalogued {
+            let (lacked, added) = (&real - &catalogued, &catalogued - &real);
+            self.other_effects.push(format!("{call}: lacks {lacked:?}, adds {added:?}"));
+        }
+    }
+
     fn judge(
         &mut self,
         call: impl Fn() -> String,

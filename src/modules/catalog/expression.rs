@@ -62,10 +62,19 @@ impl Expressions {
         Some(match state {
             "empty" => format!("{not}try(length({subject}) == 0, {})", self.unknown),
             "null" => format!("{not}orderlint::is_null({subject})"),
+            "blank" => format!("{not}(orderlint::is_null({subject}) ? true : {subject} == \"\")"),
+            "ssh" => format!("{not}{}", any_of("startswith", &subject, &["git@", "ssh://"])),
+            "a-page" => format!("{not}{}", any_of("strcontains", &subject, &["/tree/", "?", "#"])),
             "wordlike" => format!("{not}can(regex(\"^[A-Za-z0-9]\", {subject}))"),
             _ => format!("{not}({subject} == {})", self.value(state)?),
         })
     }
+}
+
+fn any_of(function: &str, subject: &str, texts: &[&str]) -> String {
+    let tests: Vec<_> =
+        texts.iter().map(|text| format!("{function}({subject}, \"{text}\")")).collect();
+    format!("(orderlint::is_null({subject}) ? false : {})", tests.join(" || "))
 }
 
 /// Text with each `{slot}` as an interpolation.
@@ -79,8 +88,8 @@ pub(super) fn text(written: &str) -> Option<String> {
     Some(text)
 }
 
-/// `input`, `input/-2` (a segment of a path, from its end), `call.output` or `call.output/0` (an
-/// element).
+/// `input`, `input/-2` (a segment of a path, from its end), `input/repository` (the name in a git
+/// address), `call.output` or `call.output/0` (an element).
 fn slot(inside: &str) -> Option<String> {
     let (name, index) = match inside.split_once('/') {
         Some((name, index)) => (name, Some(index)),
@@ -89,6 +98,12 @@ fn slot(inside: &str) -> Option<String> {
 
     Some(match (name.contains('.'), index) {
         (false, None) => format!("var.{name}"),
+        (false, Some("repository")) => {
+            let before = |text, end| format!("split(\"{end}\", {text})[0]");
+            let address =
+                ["?", "#", "/-/tree/", "/tree/"].into_iter().fold(format!("var.{name}"), before);
+            format!("replace(basename({address}), \".git\", \"\")")
+        }
         (false, Some(index)) => {
             let from_end = index.strip_prefix('-')?.parse::<usize>().ok()?.checked_sub(1)?;
             format!("reverse(split(\"/\", var.{name}))[{from_end}]")

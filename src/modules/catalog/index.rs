@@ -1,16 +1,16 @@
 //! Finds one module's releases in the catalogue's text, without reading the rest.
 
-use std::rc::Rc;
-
 use crate::terraform::Version;
 
 #[derive(Clone, Copy)]
 pub(super) struct Index(pub &'static str);
 
+/// All that the catalogue says of one module.
+#[derive(Default)]
 pub(super) struct Entry {
-    pub version: Version,
-    /// The lines under its `release` line, without their indentation.
-    pub facts: Rc<[&'static str]>,
+    pub versions: Vec<Version>,
+    /// Without their indentation.
+    lines: Vec<&'static str>,
 }
 
 impl Index {
@@ -18,40 +18,43 @@ impl Index {
         self.0.lines().find_map(|line| line.strip_prefix("date ")).unwrap_or_default()
     }
 
-    pub fn entries(self, name: &str) -> Vec<Entry> {
-        let heading = format!("\nmodule {name}");
-        let found = memchr::memmem::find_iter(self.0.as_bytes(), &heading);
-        let mut sections = found.map(|at| &self.0[at + heading.len()..]);
-        let section = sections.find(|rest| rest.starts_with(['\r', '\n'])).unwrap_or_default();
+    pub fn entry(self, name: &str) -> Entry {
+        let heading = format!("\nmodule {name} ");
+        let Some(start) = memchr::memmem::find(self.0.as_bytes(), heading.as_bytes()) else {
+            return Entry::default();
+        };
 
-        let lines: Vec<&str> = section
-            .lines()
-            .skip(1)
-            .take_while(|line| line.starts_with(' '))
-            .map(str::trim)
-            .collect();
+        let mut lines = self.0[start + heading.len()..].lines();
+        let versions = lines.next().unwrap_or_default().split(' ').filter_map(Version::parse);
+        let lines = lines.take_while(|line| line.starts_with(' ')).map(str::trim);
+        Entry { versions: versions.collect(), lines: lines.collect() }
+    }
+}
 
-        let mut entries = Vec::new();
-        for group in lines.chunk_by(|_, next| !next.starts_with("release ")) {
-            let facts: Rc<[&str]> = group[1..].into();
-            let versions = group[0].split(' ').skip(1).filter_map(Version::parse);
-            entries.extend(versions.map(|version| Entry { version, facts: facts.clone() }));
-        }
-        entries
+impl Entry {
+    /// The facts of one release. A line that ends in `# FIRST..LAST` holds only for those, and
+    /// either end may be left open.
+    pub fn facts(&self, version: &Version) -> Vec<&'static str> {
+        let fact = |line: &&'static str| {
+            let Some((fact, range)) = line.rsplit_once(" # ") else { return Some(*line) };
+            let (first, last) = range.split_once("..")?;
+            let holds = Version::parse(first).is_none_or(|first| first <= *version)
+                && Version::parse(last).is_none_or(|last| *version <= last);
+            holds.then_some(fact)
+        };
+        self.lines.iter().filter_map(fact).collect()
     }
 }
 
 #[test]
-fn a_name_is_not_taken_for_a_longer_one() {
+fn a_release_has_the_facts_whose_range_it_is_in() {
     let index = Index(
-        "date 1\r\n\r\nmodule a/b-c\r\n  release 9.0.0\r\n\r\n\
-         module a/b\r\n  release 1.0.0 1.1.0\r\n    x\r\n  release 2.0.0\r\n",
+        "date 1\r\n\r\nmodule a/b-c 9.0.0\r\n  w\r\n\r\n\
+         module a/b 1.0.0 1.9.0 1.10.0\r\n  x # ..1.9.0\r\n    y\r\n  z # 1.9.0..\r\n",
     );
-    let found: Vec<_> = index
-        .entries("a/b")
-        .iter()
-        .map(|entry| format!("{} {:?}", entry.version, entry.facts))
-        .collect();
-    assert_eq!(found, ["1.0.0 [\"x\"]", "1.1.0 [\"x\"]", "2.0.0 []"]);
-    assert!(index.entries("a").is_empty());
+    let entry = index.entry("a/b");
+    let facts: Vec<_> =
+        entry.versions.iter().map(|version| entry.facts(version).concat()).collect();
+    assert_eq!(facts, ["xy", "xyz", "yz"]);
+    assert!(index.entry("a").versions.is_empty());
 }

@@ -15,6 +15,7 @@ use std::sync::{Arc, Mutex};
 use rustc_hash::FxHashMap;
 
 pub use address::module_name;
+pub use render::EFFECTS;
 #[cfg(feature = "dev")]
 pub use render::UNSTATED_SCRIPT;
 
@@ -68,12 +69,10 @@ impl BuiltIn {
         constraint: &Constraint,
     ) -> Result<Release, Lack> {
         let short = name.strip_prefix("coder/").unwrap_or(name);
-        let entries = self.index.entries(name);
-        let versions = || entries.iter().map(|entry| &entry.version);
-        let newest = versions().max().ok_or_else(|| Lack::Module(name.into()))?;
+        let entry = self.index.entry(name);
+        let newest = entry.versions.iter().max().ok_or_else(|| Lack::Module(name.into()))?;
 
-        let version = constraint.newest_of(versions());
-        let Some(entry) = entries.iter().find(|entry| Some(&entry.version) == version) else {
+        let Some(version) = constraint.newest_of(&entry.versions) else {
             let wanted = constraint.exact().map_or_else(|| "that fits".into(), ToString::to_string);
             return Err(Lack::Release {
                 wanted: format!("{short} {wanted}"),
@@ -81,10 +80,10 @@ impl BuiltIn {
             });
         };
 
-        let title = format!("{short} {}", entry.version);
+        let title = format!("{short} {version}");
         let module = lock(&self.modules)
             .entry(title.clone())
-            .or_insert_with(|| build(sources, &title, &entry.facts).map(Arc::new))
+            .or_insert_with(|| build(sources, &title, &entry.facts(version)).map(Arc::new))
             .clone();
         match module {
             Some(module) => Ok(Release { module, title, origin: Origin::Catalogued }),
@@ -128,9 +127,9 @@ fn build(sources: &Sources, title: &str, facts: &[&str]) -> Option<Module> {
 fn every_entry_becomes_a_module() {
     let (catalog, sources) = (BuiltIn::default(), Sources::default());
     let mut releases = 0;
-    for name in FACTS.lines().filter_map(|line| line.strip_prefix("module ")) {
-        for entry in catalog.index.entries(name) {
-            let exactly = Constraint::parse(&entry.version.to_string()).unwrap();
+    for name in FACTS.lines().filter_map(|line| line.strip_prefix("module ")?.split(' ').next()) {
+        for version in catalog.index.entry(name).versions {
+            let exactly = Constraint::parse(&version.to_string()).unwrap();
             let release = catalog.release(&sources, name, &exactly).unwrap();
             for call in release.module.calls() {
                 let text = |name| call.value(name).and_then(|expr| expr.as_str());

@@ -1,11 +1,15 @@
 //! The facts of one release as the smallest Terraform module that has them.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::expression::{Expressions, text};
 
 /// The argument by which a wrapped module is given script text that may make any sync call.
 pub const UNSTATED_SCRIPT: &str = "unstated_script";
+
+/// The argument of a catalogued `coder_script` that lists texts with its effects. They stand apart
+/// from its `script`, so that only the search for races evaluates the inputs that they rest on.
+pub const EFFECTS: &str = "effects";
 
 /// One line: `KIND WORD... [if CONDITION]`.
 struct Fact<'a> {
@@ -23,6 +27,10 @@ struct Assignment<'a> {
     fact: &'a Fact<'a>,
 }
 
+/// Shell text, by its condition. One that is unknown then hides only its own effects.
+#[derive(Default)]
+struct Effects(IndexMap<Option<String>, String>);
+
 struct Renderer {
     expressions: Expressions,
 }
@@ -36,6 +44,15 @@ pub(super) fn module(title: &str, lines: &[&str]) -> Option<String> {
     let mut module = String::new();
     if lines.iter().any(|line| line.contains(" workspace.")) {
         module += "data \"coder_workspace\" \"me\" {}\n";
+    }
+
+    // A module that wraps this one says what the text does that it gives to a hook.
+    let hooks = facts.iter().filter(|fact| matches!(fact.kind, "runs" | "may-run"));
+    for hook in hooks.filter_map(Fact::first_word).collect::<IndexSet<_>>() {
+        module += &format!(
+            "variable \"{}_{EFFECTS}\" {{ default = null }}\n",
+            hook.trim_matches(['{', '}'])
+        );
     }
 
     let is_head = |fact: &Fact| {
@@ -65,7 +82,25 @@ fn escape_quoted_spaces(line: &str) -> String {
     stretches.collect::<Vec<_>>().join("\"")
 }
 
-impl Fact<'_> {
+impl Effects {
+    fn add(&mut self, fact: &Fact, line: String) {
+        *self.0.entry(fact.condition.clone()).or_default() += &(line + "\\n");
+    }
+
+    fn elements(&self) -> String {
+        let element = |(condition, text): (&Option<String>, &String)| match condition {
+            Some(condition) => format!("{condition} ? \"{text}\" : null,"),
+            None => format!("\"{text}\","),
+        };
+        self.0.iter().map(element).collect()
+    }
+}
+
+impl<'a> Fact<'a> {
+    fn first_word(&self) -> Option<&'a str> {
+        self.words.first().copied()
+    }
+
     fn holds(&self) -> &str {
         self.condition.as_deref().unwrap_or("true")
     }
@@ -130,9 +165,15 @@ impl Renderer {
         let (name, mut body) = self.instances(head)?;
         let mut script = String::new();
         let mut assignments = Vec::new();
+        let mut effects = Effects::default();
+        let mut given_effects = String::new();
 
         for fact in details {
+            if let ("runs" | "may-run", [hook, ..]) = (fact.kind, &fact.words[..]) {
+                given_effects += &format!("var.{}_{EFFECTS},", hook.trim_matches(['{', '}']));
+            }
             match (fact.kind, &fact.words[..]) {
+                ("effect" | "hook", words) => effects.add(fact, self.effect(fact.kind, words)?),
                 ("phase", [phase @ ("start" | "stop")]) => {
                     body += &format!("run_on_{phase} = {}\n", fact.holds())
                 }
@@ -158,6 +199,7 @@ impl Renderer {
         }
 
         body += &self.arguments(&assignments)?;
+        body += &format!("{EFFECTS} = [{}{given_effects}]\n", effects.elements());
         Some(format!("resource \"coder_script\" \"{name}\" {{\n{body}script = \"{script}\"\n}}\n"))
     }
 
@@ -190,10 +232,38 @@ impl Renderer {
         })
     }
 
-    /// Runs an input as a file, so that its first line counts, and in a folder that is not known.
+    /// A line that the reader of effects takes for a statement, or one that runs a hook in its
+    /// folder.
+    fn effect(&self, kind: &str, words: &[&str]) -> Option<String> {
+        // `$(NAME)` is a variable of the environment.
+        let quoted = |word: &&str| match word.split_once("$(") {
+            Some((before, rest)) => {
+                let (name, after) = rest.split_once(')')?;
+                Some(format!("'{}$${{{name}}}{}'", text(before)?, text(after)?))
+            }
+            None => Some(format!("'{}'", text(word)?)),
+        };
+        Some(match (kind, words) {
+            ("hook", [hook, "."]) => self.run(hook)?,
+            ("hook", [hook, folder]) => format!("(cd {}; {})", quoted(folder)?, self.run(hook)?),
+            _ => format!(
+                ": effect {}",
+                words.iter().map(quoted).collect::<Option<Vec<_>>>()?.join(" ")
+            ),
+        })
+    }
+
+    /// Runs an input as a file, so that its first line counts.
+    fn run(&self, hook: &str) -> Option<String> {
+        Some(format!(
+            "<(echo '${{orderlint::hook({})}}' | base64 -d)",
+            self.expressions.value(hook)?
+        ))
+    }
+
+    /// Its folder is a matter of effects, and is not known here.
     fn hook(&self, words: &[&str]) -> Option<String> {
-        let encoded = format!("${{orderlint::hook({})}}", self.expressions.value(words.first()?)?);
-        let run = format!("(cd $FOLDER; <(echo '{encoded}' | base64 -d))");
+        let run = format!("(cd $FOLDER; {})", self.run(words.first()?)?);
         match words[1..] {
             [] => Some(run),
             ["detached"] => Some(format!("{{ {run} >/dev/null 2>&1 & }}")),
@@ -213,15 +283,24 @@ impl Renderer {
         };
 
         let mut assignments = Vec::new();
+        let mut effects: IndexMap<&str, Effects> = IndexMap::new();
         for fact in details {
-            assignments.push(match (fact.kind, &fact.words[..]) {
-                ("pass", [name, value]) => Assignment { name, value, fact },
-                ("sync", ["?"]) => Assignment { name: UNSTATED_SCRIPT, value: "?", fact },
+            match (fact.kind, &fact.words[..]) {
+                ("pass", [name, value]) => assignments.push(Assignment { name, value, fact }),
+                ("sync", ["?"]) => {
+                    assignments.push(Assignment { name: UNSTATED_SCRIPT, value: "?", fact })
+                }
+                ("in", [hook, kind, words @ ..]) => {
+                    effects.entry(hook).or_default().add(fact, self.effect(kind, words)?)
+                }
                 _ => return None,
-            });
+            }
         }
 
         body += &self.arguments(&assignments)?;
+        for (hook, effects) in effects {
+            body += &format!("{hook}_{EFFECTS} = [{}]\n", effects.elements());
+        }
         Some(format!("module \"{name}\" {{\n{body}}}\n"))
     }
 
@@ -238,11 +317,14 @@ impl Renderer {
             })
         };
 
-        let lists: Vec<String> = details.iter().map(list).collect::<Option<_>>()?;
-        Some(format!(
-            "output \"{}\" {{\nvalue = concat({})\n}}\n",
-            head.words.first()?,
-            lists.join(", ")
-        ))
+        let value = if details.first()?.kind == "value" {
+            let assignment =
+                |fact| Some(Assignment { name: "value", value: Fact::first_word(fact)?, fact });
+            self.arguments(&details.iter().map(assignment).collect::<Option<Vec<_>>>()?)?
+        } else {
+            let lists: Vec<String> = details.iter().map(list).collect::<Option<_>>()?;
+            format!("value = concat({})\n", lists.join(", "))
+        };
+        Some(format!("output \"{}\" {{\n{value}}}\n", head.words.first()?))
     }
 }
