@@ -1,6 +1,6 @@
-//! Reads tar and zip archives into memory. Nothing here touches the disk.
+//! Reads tar and zip archives. No name in one reaches the disk here.
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Read, Seek};
 
 use flate2::bufread::MultiGzDecoder;
 use tar::EntryType;
@@ -20,39 +20,63 @@ enum OuterLinks {
     Skip,
 }
 
-pub fn unpack(bytes: &[u8], format: ArchiveFormat) -> Result<Contents, PackageError> {
+pub fn unpack(
+    file: impl Read + Seek,
+    format: ArchiveFormat,
+    mut contents: Contents,
+) -> Result<Contents, PackageError> {
+    let file = BufReader::new(file);
     match format {
-        ArchiveFormat::TarGz => read_tar_gz(bytes),
-        ArchiveFormat::Zip => read_zip(bytes),
+        ArchiveFormat::TarGz => read_tar_gz(file, &mut contents)?,
+        ArchiveFormat::Zip => read_zip(file, &mut contents)?,
     }
+    contents.finish()
 }
 
-/// The tar that git has made of a commit. A repository holds more than its modules, so a link out
-/// of it is only left out.
-pub fn unpack_commit(tar: &[u8]) -> Result<Contents, PackageError> {
-    read_tar(tar, OuterLinks::Skip)
+/// Adds the tar that git has made of a commit. A repository holds more than its modules, so a link
+/// out of it is only left out.
+pub fn add_commit(tar: impl Read, contents: &mut Contents) -> Result<(), PackageError> {
+    read_tar(BufReader::new(tar), OuterLinks::Skip, contents)
 }
 
-fn read_tar_gz(bytes: &[u8]) -> Result<Contents, PackageError> {
+pub fn is_gzip(stream: &mut impl BufRead) -> io::Result<bool> {
+    Ok(stream.fill_buf()?.first() == Some(&0x1F))
+}
+
+fn read_tar_gz(mut file: impl BufRead, contents: &mut Contents) -> Result<(), PackageError> {
+    // Some servers call the archive's own compression its `Content-Encoding`, so it arrives undone.
+    if !is_gzip(&mut file).map_err(|_| DAMAGED_TAR)? {
+        let is_tar = file.fill_buf().is_ok_and(|start| start.get(257..262) == Some(b"ustar"));
+        return if is_tar {
+            read_tar(file, OuterLinks::Refuse, contents)
+        } else {
+            Err(DAMAGED_TAR)
+        };
+    }
+
     // Headers and padding are bounded too, since a long name is read whole.
-    let mut stream = MultiGzDecoder::new(bytes).take(limits::PACKAGE_BYTES);
-    let contents = read_tar(&mut stream, OuterLinks::Refuse);
+    let mut stream = MultiGzDecoder::new(file).take(limits::PACKAGE_BYTES);
+    let read = read_tar(&mut stream, OuterLinks::Refuse, contents);
 
     // The checksum comes after the last entry. Some tools pad the file with zeros after that.
-    let ending = contents.and_then(|contents| match io::copy(&mut stream, &mut io::sink()) {
-        Ok(_) => Ok(contents),
-        Err(_) if is_padding(stream.get_ref().get_ref()) => Ok(contents),
+    let ending = read.and_then(|()| match io::copy(&mut stream, &mut io::sink()) {
+        Ok(_) => Ok(()),
+        Err(_) if is_padding(stream.get_mut().get_mut()) => Ok(()),
         Err(_) => Err(DAMAGED_TAR),
     });
     if stream.limit() == 0 { Err(PackageError::TooLarge) } else { ending }
 }
 
-fn is_padding(rest: &[u8]) -> bool {
-    !rest.is_empty() && rest.iter().all(|&byte| byte == 0)
+fn is_padding(rest: &mut impl BufRead) -> bool {
+    let mut bytes = rest.bytes().peekable();
+    bytes.peek().is_some() && bytes.all(|byte| matches!(byte, Ok(0)))
 }
 
-fn read_tar(stream: impl Read, outer_links: OuterLinks) -> Result<Contents, PackageError> {
-    let mut contents = Contents::default();
+fn read_tar(
+    stream: impl Read,
+    outer_links: OuterLinks,
+    contents: &mut Contents,
+) -> Result<(), PackageError> {
     let mut archive = tar::Archive::new(stream);
     for entry in archive.entries().map_err(|_| DAMAGED_TAR)? {
         let entry = entry.map_err(|_| DAMAGED_TAR)?;
@@ -77,14 +101,13 @@ fn read_tar(stream: impl Read, outer_links: OuterLinks) -> Result<Contents, Pack
             added => added?,
         }
     }
-    contents.finish()
+    Ok(())
 }
 
-fn read_zip(bytes: &[u8]) -> Result<Contents, PackageError> {
+fn read_zip(file: impl Read + Seek, contents: &mut Contents) -> Result<(), PackageError> {
     const LONGEST_TARGET: u64 = 4096;
 
-    let mut contents = Contents::default();
-    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(|_| DAMAGED_ZIP)?;
+    let mut archive = zip::ZipArchive::new(file).map_err(|_| DAMAGED_ZIP)?;
     for index in 0..archive.len() {
         let entry = archive.by_index(index).map_err(|_| DAMAGED_ZIP)?;
         let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
@@ -98,5 +121,5 @@ fn read_zip(bytes: &[u8]) -> Result<Contents, PackageError> {
             contents.add_file(&name, entry, &DAMAGED_ZIP)?;
         }
     }
-    contents.finish()
+    Ok(())
 }

@@ -1,19 +1,23 @@
-//! The files of a package, held in memory until all of them are known to be in order.
+//! The files of a package, set aside until all of them are known to be in order.
 //!
 //! No link ever reaches the disk: it becomes a copy of what it leads to. So a name that stays
 //! inside the package as text stays inside it on disk too.
 
 use std::collections::BTreeMap;
-use std::io::Read;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::Range;
+
+use tempfile::SpooledTempFile;
 
 use super::error::PackageError;
 use crate::diagnostic::words::quote;
 use crate::limits;
 
-#[derive(Default)]
 pub struct Contents {
+    /// The bytes of all files, one after another.
+    spool: SpooledTempFile,
     /// By their paths from the top, with `/` and without `.` or `..`.
-    files: BTreeMap<String, Vec<u8>>,
+    files: BTreeMap<String, Range<u64>>,
     /// The path that each link leads to.
     links: BTreeMap<String, String>,
     entries: usize,
@@ -28,8 +32,20 @@ pub enum Link {
 }
 
 impl Contents {
-    pub fn files(&self) -> impl Iterator<Item = (&str, &[u8])> {
-        self.files.iter().map(|(name, bytes)| (name.as_str(), bytes.as_slice()))
+    pub fn new(spool: SpooledTempFile) -> Self {
+        Self { spool, files: BTreeMap::new(), links: BTreeMap::new(), entries: 0, bytes: 0 }
+    }
+
+    /// Hands each file to `take`, in the order of their paths.
+    pub fn drain(
+        mut self,
+        mut take: impl FnMut(&str, &mut dyn Read) -> io::Result<()>,
+    ) -> io::Result<()> {
+        for (name, place) in &self.files {
+            self.spool.seek(SeekFrom::Start(place.start))?;
+            take(name, &mut self.spool.by_ref().take(place.end - place.start))?;
+        }
+        Ok(())
     }
 
     /// An entry that leaves nothing behind, such as a folder or a device, is checked all the same.
@@ -47,13 +63,18 @@ impl Contents {
         let path = self.admit(name)?;
 
         // The size that an archive states is not to be trusted.
-        let mut bytes = Vec::new();
         let room = limits::PACKAGE_BYTES - self.bytes;
-        file.take(room + 1).read_to_end(&mut bytes).map_err(|_| damaged.clone())?;
-        self.charge(bytes.len())?;
+        let copied = self.spool.stream_position().and_then(|start| {
+            Ok(start..start + io::copy(&mut file.take(room + 1), &mut self.spool)?)
+        });
+        let place = copied.map_err(|error| match error.kind() {
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => PackageError::NoRoom,
+            _ => damaged.clone(),
+        })?;
+        self.charge(place.end - place.start)?;
 
         if !path.is_empty() {
-            self.files.insert(path, bytes);
+            self.files.insert(path, place);
         }
         Ok(())
     }
@@ -88,7 +109,8 @@ impl Contents {
     /// Copies a file, or all files under a folder.
     fn copy(&mut self, from: &str, to: &str) -> Result<(), PackageError> {
         let folder = format!("{from}/");
-        let below = self.files.range(folder.clone()..).take_while(|it| it.0.starts_with(&folder));
+        let below =
+            self.files.range(folder.clone()..).take_while(|(name, _)| name.starts_with(&folder));
         let originals = self.files.get_key_value(from).into_iter().chain(below);
         let originals: Vec<String> = originals.map(|(name, _)| name.clone()).collect();
 
@@ -96,8 +118,9 @@ impl Contents {
             let name = format!("{to}{}", &original[from.len()..]);
             if !self.files.contains_key(&name) {
                 let path = self.admit(&name)?;
-                self.charge(self.files[&original].len())?;
-                self.files.insert(path, self.files[&original].clone());
+                let place = self.files[&original].clone();
+                self.charge(place.end - place.start)?;
+                self.files.insert(path, place);
             }
         }
         Ok(())
@@ -109,7 +132,7 @@ impl Contents {
         if self.entries > limits::PACKAGE_ENTRIES {
             return Err(PackageError::TooManyEntries);
         }
-        self.charge(name.len())?;
+        self.charge(name.len() as u64)?;
 
         let path = inside("", name).ok_or_else(|| PackageError::Outside(quote(name)))?;
         if path.matches('/').count() > limits::PACKAGE_DEPTH {
@@ -118,8 +141,8 @@ impl Contents {
         Ok(path)
     }
 
-    fn charge(&mut self, bytes: usize) -> Result<(), PackageError> {
-        self.bytes += bytes as u64;
+    fn charge(&mut self, bytes: u64) -> Result<(), PackageError> {
+        self.bytes += bytes;
         if self.bytes > limits::PACKAGE_BYTES {
             return Err(PackageError::TooLarge);
         }

@@ -1,5 +1,8 @@
 //! Brings one module into the cache, from wherever its source leads.
 
+use std::fs::File;
+use std::io::{self, Seek};
+
 use sha2::Digest;
 
 use super::cli_config::CliConfig;
@@ -12,6 +15,7 @@ use super::wanted::Wanted;
 use super::{archive, git, reply};
 use crate::limits;
 use crate::modules::Cache;
+use crate::modules::cache::hash_stream;
 use crate::terraform::{Package, RegistryAddress, RemoteSource, SourceError, Version};
 
 pub struct Downloader<'a> {
@@ -32,6 +36,8 @@ pub struct Download {
     /// Where in it the module is, according to the hosts that led to it.
     pub folder: String,
     pub commit: Option<String>,
+    /// Git has said that the `ref` is a tag or a commit, and no branch.
+    pub is_pinned: Option<bool>,
 }
 
 impl<'a> Downloader<'a> {
@@ -80,21 +86,25 @@ impl<'a> Downloader<'a> {
         let RemoteSource { package, folder } = self.follow_redirections(source)?;
         match package {
             Package::Git { url, reference } => {
-                let (tar, commit) =
-                    git::export(&url, reference.as_deref(), store, self.client.silence)?;
-                let contents =
-                    archive::unpack_commit(&tar).map_err(|error| Fault::Refused(error).at(&url))?;
-                Ok(Download { contents, folder, commit: Some(commit) })
+                let download =
+                    git::download(&url, reference.as_deref(), store, self.client.silence)?;
+                Ok(Download { folder, ..download })
             }
             Package::Archive { url, format, checksum } => {
-                let reply = self.client.get(&url, Purpose::Archive)?;
-                if checksum.is_some_and(|checksum| !has_checksum(&reply.body, &checksum)) {
+                let mut file = store.scratch_file()?;
+                let reply = self.client.get(&url, Purpose::Archive(&file))?;
+
+                let unwritable = |error| store.unwritable(error);
+                if let Some(checksum) = checksum
+                    && !has_checksum(&file, &checksum).map_err(unwritable)?
+                {
                     return Err(Fault::WrongChecksum.at(&reply.url));
                 }
 
-                let contents = archive::unpack(&reply.body, format)
+                file.rewind().map_err(unwritable)?;
+                let contents = archive::unpack(file, format, store.empty_package())
                     .map_err(|error| Fault::Refused(error).at(&reply.url))?;
-                Ok(Download { contents, folder, commit: None })
+                Ok(Download { contents, folder, commit: None, is_pinned: None })
             }
             Package::Redirection { url } => Err(Fault::TooManyRedirects.at(&url)),
             Package::Registry(_) => Err(Error::Source(SourceError::RegistryAgain)),
@@ -111,7 +121,8 @@ impl<'a> Downloader<'a> {
 
             let location = page.location.or_else(|| reply::location_in_page(&page.body));
             let location = location.ok_or_else(|| Fault::NoLocation.at(&page.url))?;
-            let next = reply::source_at(&page.url, &location).map_err(|it| it.at(&page.url))?;
+            let next =
+                reply::source_at(&page.url, &location).map_err(|fault| fault.at(&page.url))?;
 
             let folder = format!("{}/{}", next.folder, source.folder);
             source =
@@ -122,15 +133,20 @@ impl<'a> Downloader<'a> {
 }
 
 /// `checksum` is hexadecimal, perhaps after the name of its algorithm, which its length tells too.
-fn has_checksum(bytes: &[u8], checksum: &str) -> bool {
-    let expected = checksum.rsplit(':').next().unwrap_or(checksum);
-    let digest = match expected.len() {
-        32 => md5::Md5::digest(bytes).to_vec(),
-        40 => sha1::Sha1::digest(bytes).to_vec(),
-        64 => sha2::Sha256::digest(bytes).to_vec(),
-        _ => sha2::Sha512::digest(bytes).to_vec(),
-    };
+fn has_checksum(mut file: &File, checksum: &str) -> io::Result<bool> {
+    fn digest<D: Digest>(file: &File) -> io::Result<String> {
+        let mut hasher = D::new();
+        hash_stream(&mut hasher, file)?;
+        Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
+    }
 
-    let found: String = digest.iter().map(|byte| format!("{byte:02x}")).collect();
-    found.eq_ignore_ascii_case(expected)
+    let expected = checksum.rsplit(':').next().unwrap_or(checksum);
+    file.rewind()?;
+    let found = match expected.len() {
+        32 => digest::<md5::Md5>(file),
+        40 => digest::<sha1::Sha1>(file),
+        64 => digest::<sha2::Sha256>(file),
+        _ => digest::<sha2::Sha512>(file),
+    };
+    Ok(found?.eq_ignore_ascii_case(expected))
 }

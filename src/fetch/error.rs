@@ -51,7 +51,7 @@ pub enum Fault {
     Unreachable(String),
     #[error("cannot be reached through the proxy in {variable}: {cause}")]
     Proxy { variable: &'static str, cause: String },
-    #[error("is not trusted: {0}; SSL_CERT_FILE can name the certificates to trust")]
+    #[error("is not trusted: {0}")]
     Untrusted(String),
     #[error("timed out: it sent nothing for {0} s")]
     Silent(u64),
@@ -106,6 +106,12 @@ pub enum PackageError {
     TooManyEntries,
     #[error("its folders are nested more than {} deep", limits::PACKAGE_DEPTH)]
     TooDeep,
+    #[error("it has more than {} submodules", limits::SUBMODULES)]
+    TooManySubmodules,
+    #[error("its submodule {0} has no git URL")]
+    BadSubmodule(String),
+    #[error("the disk has no room for it")]
+    NoRoom,
     #[error("it is not a whole {0} archive")]
     Damaged(&'static str),
 }

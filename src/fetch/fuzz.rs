@@ -1,5 +1,6 @@
 //! Entry points for the fuzzers. They open no connection and touch no file.
 
+use std::io::Cursor;
 use std::path::{Component, Path};
 
 use super::contents::Contents;
@@ -8,14 +9,21 @@ use crate::terraform::{ArchiveFormat, Package};
 
 /// Reads any bytes as each kind of archive, in memory. Panics if a file would leave its folder.
 pub fn archives(bytes: &[u8]) {
+    let empty = || Contents::new(tempfile::spooled_tempfile(usize::MAX));
+    let mut commit = empty();
     let unpacked = [
-        archive::unpack(bytes, ArchiveFormat::TarGz),
-        archive::unpack(bytes, ArchiveFormat::Zip),
-        archive::unpack_commit(bytes),
+        archive::unpack(Cursor::new(bytes), ArchiveFormat::TarGz, empty()),
+        archive::unpack(Cursor::new(bytes), ArchiveFormat::Zip, empty()),
+        archive::add_commit(bytes, &mut commit).and_then(|()| commit.finish()),
     ];
-    for (name, _) in unpacked.iter().flatten().flat_map(Contents::files) {
-        let is_inside = Path::new(name).components().all(|it| matches!(it, Component::Normal(_)));
-        assert!(is_inside && !name.is_empty(), "{name:?}");
+
+    for contents in unpacked.into_iter().flatten() {
+        _ = contents.drain(|name, _| {
+            let mut parts = Path::new(name).components();
+            assert!(parts.all(|part| matches!(part, Component::Normal(_))), "{name:?}");
+            assert!(!name.is_empty());
+            Ok(())
+        });
     }
 }
 
@@ -35,7 +43,10 @@ pub fn replies(bytes: &[u8]) {
             assert!(source.folder.split('/').all(|part| part != ".."), "{location:?}");
             if let Package::Git { url, reference } = &source.package {
                 assert!(!url.starts_with('-') && !url.starts_with("ext::"), "{url:?}");
-                assert!(!reference.as_ref().is_some_and(|it| it.starts_with('-')), "{location:?}");
+                assert!(
+                    !reference.as_ref().is_some_and(|name| name.starts_with('-')),
+                    "{location:?}"
+                );
             }
         }
     }

@@ -1,19 +1,22 @@
 //! One GET, with its redirects, retries, limits and credentials.
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
+use std::fs::File;
+use std::io::{self, BufReader, ErrorKind, Read, Seek, Write};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use std::{env, thread};
 
+use flate2::bufread::MultiGzDecoder;
+use percent_encoding::percent_decode_str;
 use ureq::http::{Response, StatusCode, Uri};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Body, Timeout};
 
 use super::cli_config::CliConfig;
 use super::error::{Error, Fault, Hint, cause};
-use super::netrc::Netrc;
-use super::{proxy, reply};
+use super::netrc::{Netrc, basic_authorization};
+use super::{archive, proxy, reply};
 use crate::limits;
 use crate::source::lock;
 
@@ -36,7 +39,8 @@ pub enum Purpose<'a> {
     /// Terraform, so that a template cannot aim one at a URL of its choice.
     Registry(&'a str),
     Page,
-    Archive,
+    /// The body goes to this file, and not into the reply.
+    Archive(&'a File),
 }
 
 pub struct Reply {
@@ -66,7 +70,8 @@ struct Destination {
 impl Client {
     pub fn new(config: CliConfig) -> Self {
         let system = rustls_native_certs::load_native_certs().certs;
-        let roots: Vec<_> = system.iter().map(|it| Certificate::from_der(it).to_owned()).collect();
+        let roots: Vec<_> =
+            system.iter().map(|der| Certificate::from_der(der).to_owned()).collect();
 
         // ring lacks post-quantum key exchange. The alternative takes far longer to build, and the
         // commit hook builds from source.
@@ -77,7 +82,8 @@ impl Client {
             .root_certs(RootCerts::new_with_certs(&roots))
             .build();
 
-        let seconds = env::var("TF_REGISTRY_CLIENT_TIMEOUT").ok().and_then(|it| it.parse().ok());
+        let seconds =
+            env::var("TF_REGISTRY_CLIENT_TIMEOUT").ok().and_then(|text| text.parse().ok());
         let silence = match seconds {
             Some(0) | None => limits::FETCH_SILENCE,
             Some(seconds) => Duration::from_secs(seconds).min(limits::FETCH_TIME),
@@ -117,17 +123,19 @@ impl Client {
         let destination = Destination::of(&uri).ok_or(Fault::BadUrl)?;
         let proxy = proxy::variable_for(&uri);
 
-        let mut request = self.agent(proxy)?.get(uri);
-        let authorization = self.authorization(&destination, purpose);
+        log::debug!("asking {} for {}", destination.host, uri.path());
+
+        // Coder's registry serves a module only to a client that accepts gzip.
+        let mut request = self.agent(proxy)?.get(&uri).header("Accept-Encoding", "gzip");
+        let authorization = match purpose {
+            Purpose::Registry(_) => self.authorization(&destination, purpose).or(login_in(&uri)),
+            _ => login_in(&uri).or(self.authorization(&destination, purpose)),
+        };
         if let Some(authorization) = &authorization {
             request = request.header("Authorization", authorization);
         }
 
-        let most = match purpose {
-            Purpose::Archive => limits::ARCHIVE_BYTES,
-            Purpose::Registry(_) | Purpose::Page => limits::REPLY_BYTES,
-        };
-        let step = request.call().and_then(|response| read(response, url, most));
+        let step = request.call().and_then(|response| read(response, url, purpose));
         match step {
             Ok(step) => Ok(step),
             Err(ureq::Error::StatusCode(status)) => {
@@ -173,7 +181,7 @@ impl Client {
                 Hint::WithheldToken(host.into())
             }
             Purpose::Registry(host) => Hint::NoToken(host.into()),
-            Purpose::Page | Purpose::Archive => Hint::Netrc,
+            Purpose::Page | Purpose::Archive(_) => Hint::Netrc,
         }
     }
 
@@ -217,6 +225,7 @@ impl Client {
                     | ErrorKind::ConnectionReset
                     | ErrorKind::ConnectionAborted
                     | ErrorKind::BrokenPipe => Fault::Cut,
+                    ErrorKind::InvalidInput => Fault::Unexpected("whole gzip data"),
                     _ => Fault::Unreachable(cause(error)),
                 }
             }
@@ -225,7 +234,7 @@ impl Client {
     }
 }
 
-fn read(mut response: Response<Body>, url: &str, most: u64) -> Result<Step, ureq::Error> {
+fn read(mut response: Response<Body>, url: &str, purpose: Purpose) -> Result<Step, ureq::Error> {
     let status = response.status();
     let header = |name: &str| {
         let value = String::from_utf8_lossy(response.headers().get(name)?.as_bytes());
@@ -244,23 +253,69 @@ fn read(mut response: Response<Body>, url: &str, most: u64) -> Result<Step, ureq
     if !status.is_success() {
         return Err(ureq::Error::StatusCode(status.as_u16()));
     }
-    if response.body().content_length().is_some_and(|length| length > most) {
-        return Err(ureq::Error::BodyExceedsLimit(most));
-    }
 
     let location = header("X-Terraform-Get");
-    let body = response.body_mut().with_config().limit(most).read_to_vec()?;
+    let is_encoded =
+        header("Content-Encoding").is_some_and(|name| name.to_lowercase().ends_with("gzip"));
+
+    let mut body = Vec::new();
+    if let Purpose::Archive(mut file) = purpose {
+        // An earlier attempt may have left a part.
+        file.set_len(0)?;
+        file.rewind()?;
+        copy_body(response.body_mut(), is_encoded, limits::ARCHIVE_BYTES, &mut file)?;
+    } else {
+        copy_body(response.body_mut(), is_encoded, limits::REPLY_BYTES, &mut body)?;
+    }
     Ok(Step::Done(Reply { url: url.into(), location, body }))
 }
 
-fn tls_fault(error: &rustls::Error) -> Fault {
-    match error {
-        rustls::Error::InvalidCertificate(rustls::CertificateError::UnknownIssuer) => {
-            Fault::Untrusted("its certificate has an unknown issuer".into())
-        }
-        rustls::Error::InvalidCertificate(_) => Fault::Untrusted(error.to_string()),
-        _ => Fault::Unreachable(format!("TLS failed: {error}")),
+/// `most` bounds what is sent, and what that comes to when it is decoded.
+fn copy_body(
+    body: &mut Body,
+    is_encoded: bool,
+    most: u64,
+    sink: &mut dyn Write,
+) -> Result<(), ureq::Error> {
+    if body.content_length().is_some_and(|length| length > most) {
+        return Err(ureq::Error::BodyExceedsLimit(most));
     }
+
+    let mut sent = BufReader::new(body.with_config().limit(most).reader());
+    let copied = if is_encoded && archive::is_gzip(&mut sent)? {
+        io::copy(&mut MultiGzDecoder::new(sent).take(most + 1), sink)?
+    } else {
+        io::copy(&mut sent, sink)?
+    };
+    if copied > most { Err(ureq::Error::BodyExceedsLimit(most)) } else { Ok(()) }
+}
+
+/// ureq would send the user and the password of a URL as they are written, with their escapes.
+fn login_in(uri: &Uri) -> Option<String> {
+    let (login, _) = uri.authority()?.as_str().rsplit_once('@')?;
+    let (name, password) = login.split_once(':').unwrap_or((login, ""));
+    let [name, password] =
+        [name, password].map(|part| percent_decode_str(part).decode_utf8_lossy());
+    Some(basic_authorization(&name, &password))
+}
+
+fn tls_fault(error: &rustls::Error) -> Fault {
+    let rustls::Error::InvalidCertificate(problem) = error else {
+        return Fault::Unreachable(format!("TLS failed: {error}"));
+    };
+
+    Fault::Untrusted(match problem {
+        rustls::CertificateError::UnknownIssuer => {
+            "its certificate has an unknown issuer; SSL_CERT_FILE can name the certificates to trust".into()
+        }
+        // `openssl req -x509` makes such a certificate, and rustls has no name of its own for this.
+        rustls::CertificateError::Other(other) if format!("{other:?}").contains("CaUsedAsEndEntity") => {
+            "its certificate is marked as an authority's, which is refused for a server even if it is \
+             trusted; make it again with `basicConstraints=CA:FALSE`, and name it in SSL_CERT_FILE"
+                .into()
+        }
+        _ => error.to_string(),
+    })
 }
 
 impl Destination {

@@ -29,10 +29,15 @@ impl Netrc {
 
     pub fn authorization(&self, host: &str) -> Option<String> {
         let Login { name, password } = self.0.get(host)?;
-        let encoded =
-            base64::engine::general_purpose::STANDARD.encode(format!("{name}:{password}"));
-        Some(format!("Basic {encoded}"))
+        Some(basic_authorization(name, password))
     }
+}
+
+pub fn basic_authorization(name: &str, password: &str) -> String {
+    format!(
+        "Basic {}",
+        base64::engine::general_purpose::STANDARD.encode(format!("{name}:{password}"))
+    )
 }
 
 pub fn parse(text: &str) -> Netrc {

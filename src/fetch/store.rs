@@ -3,15 +3,18 @@
 //! Everything is written under `partial` and then renamed. Nothing waits for the disk: what a
 //! power cut damages fails its seal, and is fetched again.
 
+use std::fs::File;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 use std::{fs, io, process};
 
 use tempfile::TempDir;
 
+use super::contents::Contents;
 use super::download::Download;
 use super::error::{Error, cause};
-use crate::modules::cache::{Layout, Record, digest, seal_of};
+use crate::limits;
+use crate::modules::cache::{Digest, Layout, Record, seal_of};
 use crate::terraform::{Package, Version};
 
 /// No run that is still alive has left a partial download alone for this long.
@@ -31,6 +34,15 @@ impl<'a> Store<'a> {
     /// A folder on the cache's own file system, which is removed when it is dropped.
     pub fn scratch(&self) -> Result<TempDir, Error> {
         TempDir::new_in(self.layout.partial()).map_err(|error| self.unwritable(error))
+    }
+
+    /// A file without a name, which is gone when it is closed.
+    pub fn scratch_file(&self) -> Result<File, Error> {
+        tempfile::tempfile_in(self.layout.partial()).map_err(|error| self.unwritable(error))
+    }
+
+    pub fn empty_package(&self) -> Contents {
+        Contents::new(tempfile::spooled_tempfile_in(limits::SPOOL_BYTES, self.layout.partial()))
     }
 
     /// Says whether the package's record has changed.
@@ -74,7 +86,8 @@ impl<'a> Store<'a> {
         }
 
         for entry in fs::read_dir(self.layout.partial())?.flatten() {
-            let age = entry.metadata().and_then(|it| it.modified()).map(|time| time.elapsed());
+            let age =
+                entry.metadata().and_then(|facts| facts.modified()).map(|time| time.elapsed());
             if matches!(age, Ok(Ok(age)) if age > ABANDONED) {
                 _ = fs::remove_dir_all(entry.path());
             }
@@ -86,23 +99,26 @@ impl<'a> Store<'a> {
         &self,
         package: &Package,
         version: Option<&Version>,
-        Download { contents, folder, commit }: Download,
+        Download { contents, folder, commit, is_pinned }: Download,
     ) -> io::Result<bool> {
         let scratch = TempDir::new_in(self.layout.partial())?;
         let written = scratch.path().join("new");
         fs::create_dir(&written)?;
-        for (name, bytes) in contents.files() {
+        let mut content = Digest::default();
+        contents.drain(|name, file| {
             let path = written.join(name);
             create_parent(&path)?;
-            fs::write(path, bytes)?;
-        }
+            let size = io::copy(file, &mut File::create(&path)?)?;
+            content.add(name.as_bytes());
+            content.add_stream(size, File::open(path)?)
+        })?;
 
-        let content = digest(contents.files().flat_map(|(name, bytes)| [name.as_bytes(), bytes]));
+        let content = content.finish();
         let files = match version {
             Some(version) => format!("{}-{version}-{content}", package.name()),
             None => format!("{}-{content}", package.name()),
         };
-        let record = Record { files, seal: seal_of(&written)?, folder, commit };
+        let record = Record { files, seal: seal_of(&written)?, folder, commit, is_pinned };
         let is_placed = self.place(&written, &record, &scratch.path().join("damaged"))?;
 
         let text = serde_json::to_string(&record)?;

@@ -157,8 +157,12 @@ impl Recorder<'_> {
         let is_whole = |version| self.cache.entry(package, version).is_ok();
 
         if !matches!(package, Package::Registry(_)) {
-            let is_settled = package.is_fixed() || self.is_recent(&layout.record(package, None));
-            return is_settled && is_whole(None);
+            let Ok(entry) = self.cache.entry(package, None) else { return false };
+            let is_fixed = match package {
+                Package::Git { .. } => entry.record.is_pinned == Some(true),
+                _ => package.is_fixed(),
+            };
+            return is_fixed || self.is_recent(&layout.record(package, None));
         }
         if let Some(version) = constraint.exact() {
             return constraint.allows(version) && is_whole(Some(version));

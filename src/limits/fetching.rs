@@ -14,7 +14,7 @@ pub const RETRY_WAIT: Duration = Duration::from_secs(10);
 pub const REDIRECTS: usize = 10;
 /// Bytes in a reply that is not an archive.
 pub const REPLY_BYTES: u64 = 16 << 20;
-/// Bytes in an archive as it is downloaded.
+/// Bytes in an archive as it is downloaded, and once any `Content-Encoding` is undone.
 pub const ARCHIVE_BYTES: u64 = 128 << 20;
 /// Bytes in the files of one package. What git downloads for it is held to the same.
 pub const PACKAGE_BYTES: u64 = 256 << 20;
@@ -30,3 +30,7 @@ pub const FETCHED_MODULES: usize = 2_000;
 pub const PARALLEL_DOWNLOADS: usize = 8;
 /// How long `--fetch` takes a floating version to mean what it meant.
 pub const FLOATING_AGE: Duration = Duration::from_secs(24 * 60 * 60);
+/// Git submodules of one package, at all depths.
+pub const SUBMODULES: usize = 50;
+/// Bytes of one package that are held in memory. The rest waits on the disk.
+pub const SPOOL_BYTES: usize = 4 << 20;

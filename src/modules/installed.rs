@@ -1,8 +1,10 @@
 //! The modules that `terraform init` left on disk.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::path::Path;
 
+use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 
 use crate::terraform::{Answer, ModuleProvider, Origin, Release, RemoteSource, Request, Version};
@@ -82,8 +84,10 @@ impl ModuleProvider for Installed<'_> {
     }
 }
 
-/// Terraform records a source in its long form, so the shorthands are taken out of both.
-fn canonical(source: &str) -> String {
+/// Terraform records a source in its long form, with its query sorted and escaped, so both are
+/// brought to one form. Go's `url.Values.Encode` does that: <https://pkg.go.dev/net/url#Values.Encode>
+fn canonical(source: &str) -> (String, BTreeSet<(String, String)>) {
+    let decode = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
     let (mut address, query) = source.split_once('?').unwrap_or((source, ""));
     address = address.split_once("::").map_or(address, |(_, rest)| rest);
     for prefix in ["https://", "ssh://", "file://", "git@", "registry.terraform.io/"] {
@@ -92,7 +96,12 @@ fn canonical(source: &str) -> String {
 
     let parts = address.split(['/', ':']).filter(|part| !matches!(*part, "" | "."));
     let parts: Vec<_> = parts.map(|part| part.trim_end_matches(".git")).collect();
-    format!("{}?{query}", parts.join("/").to_lowercase())
+
+    let query = query.replace('+', " ");
+    let pairs = query.split('&').filter(|pair| !pair.is_empty());
+    let pairs = pairs.map(|pair| pair.split_once('=').unwrap_or((pair, "")));
+    let pairs = pairs.map(|(name, value)| (decode(name), decode(value)));
+    (decode(&parts.join("/")).to_lowercase(), pairs.collect())
 }
 
 #[test]
@@ -103,5 +112,9 @@ fn shorthand_sources_match_what_terraform_records() {
         canonical("git::https://github.com/a/b.git//c?ref=v1")
     );
     assert_eq!(canonical("git@github.com:a/b.git"), canonical("git::ssh://git@github.com/a/b.git"));
+    assert_eq!(
+        canonical("git@h.io:kit.git//a b?ref=release/v1%2B2&depth=1&"),
+        canonical("git::ssh://git@h.io/kit.git//a%20b?depth=1&ref=release%2Fv1%2B2")
+    );
     assert_ne!(canonical("github.com/a/b?ref=v1"), canonical("github.com/a/b?ref=v2"));
 }

@@ -39,8 +39,9 @@ impl<'a> Owners<'a> {
         let claims = self.tree.modules().filter_map(|(id, module)| {
             let provenance = &self.tree.node(id).provenance;
             let is_its_own = module.files.contains(&file);
-            let holds_it = provenance.package.as_ref().is_some_and(|it| path.starts_with(it))
-                || (module.folder.is_absolute() && path.starts_with(&module.folder));
+            let holds_it =
+                provenance.package.as_ref().is_some_and(|package| path.starts_with(package))
+                    || (module.folder.is_absolute() && path.starts_with(&module.folder));
             if !is_its_own && !holds_it {
                 return None;
             }

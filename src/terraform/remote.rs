@@ -61,9 +61,24 @@ pub enum Origin {
     /// The user says that this folder is the module, so its version is not in doubt.
     Mapped,
     Installed,
-    /// With the real path of the package, outside which the module has no files.
-    Cached(Arc<Path>),
+    Cached {
+        /// A real path, outside which the module has no files.
+        package: Arc<Path>,
+        /// What git has said of the source's `ref`, which beats a guess from its name.
+        is_pinned: Option<bool>,
+    },
     Catalogued,
+}
+
+impl Origin {
+    pub fn in_words(&self) -> &'static str {
+        match self {
+            Self::Mapped => "from a mapped folder",
+            Self::Installed => "installed",
+            Self::Cached { .. } => "from the cache",
+            Self::Catalogued => "from the catalogue",
+        }
+    }
 }
 
 /// Evaluates a `source` or `version` that is not a plain string, as Terraform does from 1.15 on.

@@ -7,7 +7,7 @@ use super::{Settings, Workspace};
 use crate::coder::Template;
 use crate::diagnostic::Diagnostic;
 use crate::eval::{self, Context};
-use crate::modules::{Installed, Mapped};
+use crate::modules::{Fetched, Installed, Mapped};
 use crate::syntax::Expr;
 use crate::terraform::{
     Constant, Loader, ModuleProvider, NodeId, Remotes, Resolver, RootValues, Tree,
@@ -19,7 +19,7 @@ impl Workspace {
         let mapped = Mapped(&settings.module_paths);
         let installed = Installed::new(folder, &settings.data_folder);
         let providers: [&dyn ModuleProvider; 4] =
-            [&mapped, &installed, &self.modules.cache, &self.modules.catalog];
+            [&mapped, &installed, &Fetched(&self.modules), &self.modules.catalog];
         self.load_tree_from(&providers, folder, settings)
     }
 

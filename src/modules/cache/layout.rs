@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::digest;
+use super::Digest;
 use crate::terraform::{Package, Version};
 
 pub struct Layout {
@@ -34,6 +34,8 @@ pub struct Record {
     /// Where in the package a registry or a redirection says that the module is.
     pub folder: String,
     pub commit: Option<String>,
+    /// Git has said that the `ref` is a tag or a commit, and no branch.
+    pub is_pinned: Option<bool>,
 }
 
 impl Layout {
@@ -80,7 +82,9 @@ impl Layout {
             }
             Package::Redirection { url } => format!("redirection\n{url}"),
         };
-        let name = format!("{}-{}", package.name(), digest([address.as_bytes()]));
+        let mut digest = Digest::default();
+        digest.add(address.as_bytes());
+        let name = format!("{}-{}", package.name(), digest.finish());
         self.root.join("index").join(file_name(&name))
     }
 }

@@ -12,7 +12,7 @@ use globset::Glob;
 use rustc_hash::FxHashSet;
 
 pub use layout::{Layout, Record};
-pub use seal::{digest, seal_of};
+pub use seal::{Digest, hash_stream, seal_of};
 
 use crate::source::{Area, lock};
 use crate::terraform::{
@@ -30,7 +30,7 @@ pub struct Cache {
 pub struct Entry {
     /// The real path of its files.
     path: PathBuf,
-    record: Record,
+    pub record: Record,
 }
 
 pub enum Miss {
@@ -139,7 +139,9 @@ impl Entry {
             };
             return Answer::Mistaken(format!("its package has no Terraform files {place}"));
         };
-        let origin = Origin::Cached(Arc::from(self.path.as_path()));
+        let is_pinned =
+            self.record.is_pinned.filter(|_| matches!(source.package, Package::Git { .. }));
+        let origin = Origin::Cached { package: Arc::from(self.path.as_path()), is_pinned };
         Answer::Found(Release { module, title, origin })
     }
 }

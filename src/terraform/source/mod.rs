@@ -55,6 +55,8 @@ pub enum SourceError {
     Unsupported,
     #[error("only tar.gz and zip archives can be fetched")]
     UnsupportedArchive,
+    #[error("its port is no number; in a password, write `?`, `#` and `/` as %3F, %23 and %2F")]
+    NoPort,
     #[error("its address is not a git URL")]
     NoGitUrl,
     #[error("its `ref` is not the name of a branch, a tag or a commit")]
@@ -113,6 +115,13 @@ fn parse_package<'a>(address: &'a str, query: &str) -> Result<(Package, &'a str)
         Some((method, rest)) if is_word(method) => (method, rest),
         _ => ("", address),
     };
+    // What follows the colon may be the start of a password, which must not be shown as a host.
+    let after_host = host_and_path(address).0.rsplit(']').next().unwrap_or_default();
+    let port = after_host.split_once(':').map_or("", |(_, port)| port);
+    if address.contains("://") && !port.chars().all(|digit| digit.is_ascii_digit()) {
+        return Err(SourceError::NoPort);
+    }
+
     let is_http = matches!(scheme(address).as_deref(), Some("http" | "https"));
     if is_http && matches!(method, "" | "http" | "https") {
         return Ok((http_package(address, query)?, ""));
@@ -126,7 +135,7 @@ fn parse_package<'a>(address: &'a str, query: &str) -> Result<(Package, &'a str)
         let url = format!("https://{host}/{owner}/{}.git", name.trim_end_matches(".git"));
         return Ok((git_package(url, query)?, folder.first().copied().unwrap_or_default()));
     }
-    if let Some((host, path)) = address.strip_prefix("git@").and_then(|it| it.split_once(':')) {
+    if let Some((host, path)) = address.strip_prefix("git@").and_then(|rest| rest.split_once(':')) {
         let url = format!("ssh://git@{host}/{}", path.trim_start_matches('/'));
         return Ok((git_package(url, query)?, ""));
     }
@@ -182,7 +191,10 @@ fn git_package(url: String, query: &str) -> Result<Package, SourceError> {
     // Git would read these as an option, or as a refspec that does more than name one commit.
     let is_special = |c: char| c.is_control() || " :*?[\\^~".contains(c);
     let reference = parameter(query, "ref");
-    if reference.as_ref().is_some_and(|it| it.starts_with(['-', '+']) || it.contains(is_special)) {
+    if reference
+        .as_ref()
+        .is_some_and(|name| name.starts_with(['-', '+']) || name.contains(is_special))
+    {
         return Err(SourceError::NoGitReference);
     }
     Ok(Package::Git { url, reference })
@@ -210,8 +222,10 @@ pub fn is_git_url(url: &str) -> bool {
         !text.starts_with(['-', '%'])
             && text.chars().all(|c| c.is_ascii_alphanumeric() || others.contains(c))
     };
-    let user_may_have = if url.starts_with("http") { "-._~%:+=!$&*,@" } else { "-._" };
-    !host.is_empty() && is_plain(host, "-._:[]") && is_plain(user, user_may_have)
+    // Only ssh gets the user as an argument.
+    !host.is_empty()
+        && is_plain(host, "-._:[]")
+        && (matches!(scheme(url).as_deref(), Some("http" | "https")) || is_plain(user, "-._"))
 }
 
 /// The host of a URL, with its port and without its user, and its path without the query.
@@ -316,5 +330,13 @@ mod tests {
     fn a_package_is_shown_without_secrets() {
         let shown = package("https://me:pw@h.io/a.zip?signature=abc").to_string();
         assert_eq!(shown, "h.io/a.zip");
+
+        for source in [
+            "git::https://me:pw?1@h.io/a.git",
+            "https://me:pw#1@h.io/a.zip",
+            "https://me:p/w@h.io/a",
+        ] {
+            assert_eq!(RemoteSource::parse(source), Err(SourceError::NoPort));
+        }
     }
 }

@@ -221,10 +221,11 @@ impl<'a> Builder<'a> {
             Some(Constant::Unknown) => None,
         };
         let parsed = RemoteSource::parse(source).ok();
-        let floats = constraint.as_ref().is_some_and(|it| source_floats(source, it));
+        let mut floats = constraint.as_ref().is_some_and(|known| source_floats(source, known));
         let can_be_fetched = parsed.is_some() && constraint.is_some();
 
-        let mut names: Vec<&str> = self.tree.calls_to(caller).iter().map(|it| &*it.name).collect();
+        let mut names: Vec<&str> =
+            self.tree.calls_to(caller).iter().map(|call| &*call.name).collect();
         names.push(&call.name);
         let request = Request {
             source,
@@ -237,6 +238,15 @@ impl<'a> Builder<'a> {
 
         let (content, is_fetchable) = match self.ask_providers(&request, provenance.is_catalogued) {
             Answer::Found(release) => {
+                if let Origin::Cached { is_pinned: Some(is_pinned), .. } = release.origin {
+                    floats = !is_pinned;
+                }
+                log::debug!(
+                    "module {} is {}: {}",
+                    request.key,
+                    release.title,
+                    release.origin.in_words()
+                );
                 provenance.enter(&release, floats);
                 (Content::Loaded(release.module), release.origin == Origin::Catalogued)
             }
@@ -247,6 +257,9 @@ impl<'a> Builder<'a> {
             }
             Answer::Pass => (opaque("it has not been fetched", remedy(&request)), can_be_fetched),
         };
+        if let Content::Opaque(Opaque { reason, .. }) = &content {
+            log::debug!("module {} is not seen: {reason}", request.key);
+        }
         Node { floats, is_fetchable, ..Node::new(content, provenance) }
     }
 
@@ -294,7 +307,10 @@ fn remedy(request: &Request) -> String {
 
     // The user of an HTTP address comes with a password, or is a token.
     let prefix = split_source(request.source).0;
-    let has_login = prefix.contains('@') && prefix.contains("http");
+    let has_login = request.source.split_once('@').is_some_and(|(before, _)| {
+        before.contains("http")
+            || before.split_once("://").is_some_and(|(_, user)| user.contains(':'))
+    });
     format!("{first}, or pass --module-path {}=DIR", if has_login { "SOURCE" } else { prefix })
 }
 
@@ -304,13 +320,13 @@ impl Provenance {
         if floats && release.origin != Origin::Mapped {
             self.assumed.get_or_insert_with(|| release.title.as_str().into());
         }
-        if matches!(release.origin, Origin::Cached(_) | Origin::Catalogued) {
+        if matches!(release.origin, Origin::Cached { .. } | Origin::Catalogued) {
             self.release.get_or_insert_with(|| release.title.clone());
         }
 
         self.is_catalogued = release.origin == Origin::Catalogued;
         self.package = match &release.origin {
-            Origin::Cached(package) => Some(package.clone()),
+            Origin::Cached { package, .. } => Some(package.clone()),
             _ => None,
         };
     }

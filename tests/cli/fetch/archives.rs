@@ -160,3 +160,44 @@ fn an_archive_is_held_to_limits_on_size_entries_and_depth() {
     let big: Vec<_> = links().chain([("d", &*large)]).collect();
     serving("/a.tgz", tar_gz(&big)).1.fails("larger than 256 MiB");
 }
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+#[test]
+fn gzip_is_accepted_and_an_archive_may_come_with_or_without_that_encoding() {
+    let archive = tar_gz(&[("main.tf", &faulty_module())]);
+    let encoded = |body: Vec<u8>| Reply::ok(body).header("Content-Encoding", "gzip");
+
+    for reply in [Reply::ok(archive.clone()), encoded(gzip(&archive)), encoded(archive.clone())] {
+        let (server, user) = one_release();
+        let versions = json!({"modules": [{"versions": [{"version": "1.0.0"}]}]}).to_string();
+        server.reply(VERSIONS, encoded(gzip(versions.as_bytes())));
+        server.reply(ARCHIVE, reply);
+
+        user.fetch();
+        assert_eq!(user.codes(), PROVEN);
+        assert!(server.take_requests().iter().all(|request| request.accepts_gzip));
+    }
+}
+
+#[test]
+fn the_limit_holds_for_what_a_reply_is_decoded_to() {
+    let (server, user) = one_release();
+    let large = gzip(&[b' '; 1 << 20]).repeat(17);
+    server.reply(VERSIONS, Reply::ok(large).header("Content-Encoding", "gzip"));
+    user.fails("sent more than 16 MiB");
+}
+
+#[test]
+fn a_password_in_a_url_is_sent_without_its_escapes() {
+    let (server, user) = serving("/a.zip", zip(&[("main.tf", &faulty_module())]));
+    user.call(&format!("http://me%40corp:p%2Fw%3F@{}/a.zip", server.host), "");
+    user.fetch();
+
+    // `me@corp:p/w?`
+    assert_eq!(server.take_requests()[0].authorization.as_deref(), Some("Basic bWVAY29ycDpwL3c/"));
+}

@@ -129,3 +129,25 @@ fn the_note_names_the_command_only_where_it_could_help() {
     user.fails("its `source` is not a known string");
     assert_eq!(server.connections(), 0);
 }
+
+#[test]
+fn a_self_signed_certificate_gets_a_hint_that_works() {
+    for (is_ca, hint) in [
+        (rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained), "CA:FALSE"),
+        (rcgen::IsCa::ExplicitNoCa, "SSL_CERT_FILE can name"),
+    ] {
+        let mut parameters = rcgen::CertificateParams::new(["127.0.0.1".to_owned()]).unwrap();
+        parameters.distinguished_name.push(rcgen::DnType::CommonName, "corp");
+        parameters.is_ca = is_ca;
+        let signing_key = rcgen::KeyPair::generate().unwrap();
+        let cert = parameters.self_signed(&signing_key).unwrap();
+        let pem = cert.pem();
+
+        let server = Server::tls_as(&rcgen::CertifiedKey { cert, signing_key });
+        let user = User::calling(&server.publish("kit", &[("1.0.0", &sound_module())]), "");
+        user.fails(hint);
+
+        user.write("home/roots.pem", pem);
+        assert_eq!(user.run(&["fetch"]).status, if hint == "CA:FALSE" { 2 } else { 0 });
+    }
+}

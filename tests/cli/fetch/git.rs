@@ -1,4 +1,4 @@
-//! Git sources, against repositories served on loopback. Without git these tests do nothing.
+//! Git sources, against repositories served on loopback.
 
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
@@ -31,12 +31,14 @@ fn git(folder: &Path, arguments: &[&str], input: &[u8]) -> Vec<u8> {
 }
 
 impl Repository {
-    pub fn new(server: Server) -> Option<Self> {
-        Command::new("git").arg("--version").output().ok()?;
+    pub fn new(server: Server) -> Self {
+        Self::with_hash(server, "sha1")
+    }
 
+    fn with_hash(server: Server, hash: &str) -> Self {
         let project = Project::empty().file(".gitattributes", "* export-ignore\n");
         let mut repository = Self { project, server, tagged: String::new() };
-        repository.git(&["init", "--quiet", "--initial-branch=main"]);
+        repository.git(&["init", "--quiet", "--initial-branch=main", "--object-format", hash]);
         symlink("../elsewhere", repository.project.path("outside")).unwrap();
         repository.tagged = repository.commit(&faulty_module());
         repository.git(&["tag", "--annotate", "--message=release", "v1.0.0"]);
@@ -44,7 +46,7 @@ impl Repository {
 
         let folder = repository.project.path("");
         repository.server.handle("/kit.git/*", move |request| upload_pack(&folder, request));
-        Some(repository)
+        repository
     }
 
     fn git(&self, arguments: &[&str]) -> String {
@@ -83,7 +85,7 @@ fn write_program(user: &User, name: &str, body: &str) {
 
 #[test]
 fn a_tag_or_a_commit_proves_a_fault_and_is_fetched_once() {
-    let Some(repository) = Repository::new(Server::http()) else { return };
+    let repository = Repository::new(Server::http());
     for reference in ["v1.0.0", &repository.tagged, &repository.tagged[..8]] {
         let user = User::calling(&repository.source(reference), "");
         user.fetch();
@@ -98,7 +100,7 @@ fn a_tag_or_a_commit_proves_a_fault_and_is_fetched_once() {
 #[test]
 fn a_branch_floats() {
     for reference in ["", "main"] {
-        let Some(repository) = Repository::new(Server::http()) else { return };
+        let repository = Repository::new(Server::http());
         let user = User::calling(&repository.source(reference), "");
         user.fetch();
         assert_eq!(user.fetch(), "1 module: 1 up to date.\n");
@@ -112,8 +114,76 @@ fn a_branch_floats() {
 }
 
 #[test]
+fn git_and_not_its_name_says_whether_a_reference_floats() {
+    let repository = Repository::new(Server::http());
+    repository.git(&["tag", "stable", &repository.tagged]);
+    let user = User::calling(&repository.source("stable"), "");
+    user.fetch();
+    assert_eq!(user.codes(), PROVEN);
+
+    for branch in ["v2", "release-2.1", "20240101"] {
+        repository.git(&["branch", branch, &repository.tagged]);
+        let user = User::calling(&repository.source(branch), "");
+        user.fetch();
+        assert_eq!(user.codes(), ASSUMED, "{branch}");
+
+        repository.git(&["branch", "--force", branch, "main"]);
+        user.fetch();
+        assert_eq!(user.codes(), CLEAN, "{branch}");
+    }
+}
+
+#[test]
+fn a_repository_may_use_sha_256() {
+    let repository = Repository::with_hash(Server::http(), "sha256");
+    for reference in ["v1.0.0", &repository.tagged, &repository.tagged[..8]] {
+        let user = User::calling(&repository.source(reference), "");
+        user.fetch();
+        assert_eq!(user.codes(), PROVEN, "{reference}");
+    }
+}
+
+/// The user of a module that only calls `kit` in its submodule, which is at `url`.
+fn with_submodule(url: impl Fn(&Repository) -> String) -> ([Repository; 2], User) {
+    let (outer, inner) = (Repository::new(Server::http()), Repository::new(Server::http()));
+    let folder = inner.project.path("");
+    outer.server.handle("/inner.git/*", move |request| upload_pack(&folder, request));
+
+    let settings = format!("[submodule \"a.b\"]\npath = vendor/tools\nurl = {}\n", url(&inner));
+    fs::write(outer.project.path(".gitmodules"), settings).unwrap();
+    outer.commit(&wrapper("../vendor/tools/kit", ""));
+    outer.git(&["update-index", "--add", "--cacheinfo", "160000", &inner.tagged, "vendor/tools"]);
+    outer.git(&["commit", "--quiet", "--message=submodule"]);
+
+    let user = User::calling(&outer.source("main"), "");
+    ([outer, inner], user)
+}
+
+#[test]
+fn submodules_come_with_their_module_at_their_commit() {
+    for is_relative in [true, false] {
+        let url = |inner: &Repository| {
+            if is_relative { "../inner.git".into() } else { inner.server.url("/kit.git") }
+        };
+        let (_repositories, user) = with_submodule(url);
+        user.fetch();
+        assert_eq!(user.codes(), ASSUMED);
+    }
+}
+
+#[test]
+fn a_submodule_is_held_to_the_rules_of_a_source() {
+    let (_repositories, user) = with_submodule(|_| "ext::false".into());
+    user.fails("has no git URL");
+
+    let (_repositories, user) =
+        with_submodule(|inner| inner.project.path("").display().to_string());
+    user.fails("transport 'file' not allowed");
+}
+
+#[test]
 fn a_registry_may_point_at_a_repository() {
-    let Some(repository) = Repository::new(Server::http()) else { return };
+    let repository = Repository::new(Server::http());
     let (server, user) = one_release();
     server.reply(DOWNLOAD, Reply::location(&repository.source("v1.0.0")));
     user.fetch();
@@ -122,7 +192,7 @@ fn a_registry_may_point_at_a_repository() {
 
 #[test]
 fn a_plain_file_server_will_do() {
-    let Some(repository) = Repository::new(Server::http()) else { return };
+    let repository = Repository::new(Server::http());
     repository.git(&["update-server-info"]);
     let folder = repository.project.path(".git");
     repository.server.handle("/kit.git/*", move |request| {
@@ -137,7 +207,7 @@ fn a_plain_file_server_will_do() {
 
 #[test]
 fn the_users_settings_and_credentials_are_used_and_nothing_is_asked() {
-    let Some(repository) = Repository::new(Server::tls()) else { return };
+    let repository = Repository::new(Server::tls());
     let folder = repository.project.path("");
     repository.server.handle("/kit.git/*", move |request| match request.authorization.as_deref() {
         Some("Basic bWU6aHVudGVy") => upload_pack(&folder, request),
@@ -165,7 +235,7 @@ fn the_users_settings_and_credentials_are_used_and_nothing_is_asked() {
 
 #[test]
 fn ssh_is_the_users_own_and_cannot_ask() {
-    let Some(repository) = Repository::new(Server::http()) else { return };
+    let repository = Repository::new(Server::http());
     let mut user = User::calling("git@127.0.0.1:acme/kit.git//kit?ref=v1.0.0", "");
     user.set("GIT_SSH_COMMAND", &user.path("ssh"));
 
@@ -180,7 +250,7 @@ fn ssh_is_the_users_own_and_cannot_ask() {
 
 #[test]
 fn a_local_repository_needs_the_users_leave_as_a_submodule_does() {
-    let Some(repository) = Repository::new(Server::http()) else { return };
+    let repository = Repository::new(Server::http());
     let path = repository.project.path(".git").display().to_string();
     for url in [format!("file://{path}"), path] {
         let user = User::calling(&format!("git::{url}//kit?ref=v1.0.0"), "");
@@ -227,7 +297,7 @@ fn a_source_that_git_could_take_for_a_command_or_an_option_never_reaches_it() {
 
 #[test]
 fn inside_a_commit_hook_the_users_repository_is_left_alone() {
-    let Some(repository) = Repository::new(Server::http()) else { return };
+    let repository = Repository::new(Server::http());
     let mut user = User::calling(&repository.source("v1.0.0"), "");
     for variable in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"] {
         user.set(variable, &user.path("work/.git"));
@@ -261,7 +331,7 @@ fn compare_fetches_for_the_revision_too() {
 
 #[test]
 fn what_git_fails_on_is_named() {
-    let Some(repository) = Repository::new(Server::http()) else { return };
+    let repository = Repository::new(Server::http());
     let mut user = User::calling(&repository.source("v9.0.0"), "");
     user.fails("failed in git: couldn't find remote ref v9.0.0");
     user.call(&repository.source("abcdef0"), "");

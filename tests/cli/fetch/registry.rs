@@ -214,6 +214,21 @@ fn a_mapped_module_is_not_fetched_but_its_calls_are() {
 }
 
 #[test]
+fn a_floating_version_takes_the_newest_release_of_the_cache_and_the_catalogue() {
+    for (cached, is_taken) in [("1.0.0", false), ("1.900.0", true)] {
+        let (server, user) = one_release();
+        let list = json!({"modules": [{"versions": [{"version": cached}]}]});
+        server.reply("/v1/coder/zed/coder/versions", Reply::json(list));
+        server.reply(&format!("/v1/coder/zed/coder/{cached}/download"), Reply::location(ARCHIVE));
+        user.override_host("registry.coder.com", &server);
+
+        user.call("registry.coder.com/coder/zed/coder", "~> 1.0");
+        user.fetch();
+        assert_eq!(user.codes() == ASSUMED, is_taken, "{cached}");
+    }
+}
+
+#[test]
 fn the_cache_comes_after_an_install_and_before_the_catalogue() {
     let (server, user) = one_release();
     let list = json!({"modules": [{"versions": [{"version": "1.1.0"}]}]});

@@ -38,6 +38,7 @@ pub struct Request {
     /// With its query.
     pub target: String,
     pub authorization: Option<String>,
+    pub accepts_gzip: bool,
     pub body: Vec<u8>,
 }
 
@@ -62,14 +63,18 @@ impl Server {
     }
 
     pub fn tls() -> Self {
+        Self::tls_as(&IDENTITY)
+    }
+
+    pub fn tls_as(identity: &CertifiedKey<KeyPair>) -> Self {
         #[allow(deprecated)]
         let cryptography = Arc::new(rustls::crypto::ring::default_provider());
-        let key = PrivatePkcs8KeyDer::from(IDENTITY.signing_key.serialize_der());
+        let key = PrivatePkcs8KeyDer::from(identity.signing_key.serialize_der());
         let config = ServerConfig::builder_with_provider(cryptography)
             .with_safe_default_protocol_versions()
             .unwrap()
             .with_no_client_auth()
-            .with_single_cert(vec![IDENTITY.cert.der().clone()], key.into())
+            .with_single_cert(vec![identity.cert.der().clone()], key.into())
             .unwrap();
 
         let config = Arc::new(config);
@@ -198,7 +203,8 @@ fn read_request(stream: &mut impl Read) -> io::Result<Request> {
 
     let mut body = vec![0; header("Content-Length").map_or(0, |length| length.parse().unwrap())];
     reader.read_exact(&mut body)?;
-    Ok(Request { target, authorization: header("Authorization"), body })
+    let accepts_gzip = header("Accept-Encoding").is_some_and(|names| names.contains("gzip"));
+    Ok(Request { target, authorization: header("Authorization"), accepts_gzip, body })
 }
 
 impl Reply {

@@ -82,7 +82,7 @@ fn terraform_reads_the_same_configurations_and_sends_its_token_with_the_same_req
 #[test]
 #[ignore = "needs Terraform"]
 fn terraform_takes_the_same_commits() {
-    let repository = super::git::Repository::new(Server::http()).unwrap();
+    let repository = super::git::Repository::new(Server::http());
     let tagged = &repository.tagged;
     for reference in ["", "main", "v1.0.0", tagged, &tagged[..8]] {
         let user = User::calling(&repository.source(reference), "");

@@ -1,18 +1,16 @@
-//! Gets the files of one commit with the user's `git`.
-//!
-//! Nothing is checked out, so no hook, filter or submodule of the repository comes into play. The
-//! URL and the reference were checked when the source was parsed, and they stand after `--`.
+//! Running the user's `git` in a repository of our own, within the limits on time and size.
 
 use std::fs::{self, File};
-use std::path::Path;
+use std::io::{self, Read};
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{io, thread};
 
+use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use super::error::{Error, Fault, cause};
-use super::store::Store;
+use crate::fetch::error::{Error, Fault, cause};
+use crate::fetch::store::Store;
 use crate::limits;
 use crate::source::git::REPOSITORY_VARIABLES;
 use crate::terraform::looks_like_commit;
@@ -44,38 +42,69 @@ const ATTRIBUTES: &str =
 const LONGEST_POLL: Duration = Duration::from_millis(100);
 
 /// A bare repository in a folder that is removed afterwards.
-struct Repository<'a> {
-    folder: &'a Path,
+pub struct Repository<'a> {
+    folder: TempDir,
     url: &'a str,
     store: &'a Store<'a>,
     silence: Duration,
 }
 
-/// The commit that `reference` names, or else the default branch: as a tar, and by its hash.
-pub fn export(
-    url: &str,
-    reference: Option<&str>,
-    store: &Store,
-    silence: Duration,
-) -> Result<(Vec<u8>, String), Error> {
-    let scratch = store.scratch()?;
-    let repository = Repository { folder: scratch.path(), url, store, silence };
-    repository.create()?;
+impl<'a> Repository<'a> {
+    /// A repository that has the commit which `reference` names at `url`, and the commit's hash.
+    pub fn with_commit(
+        url: &'a str,
+        reference: &str,
+        store: &'a Store<'a>,
+        silence: Duration,
+    ) -> Result<(Self, String), Error> {
+        let attempt = |hash: &str| {
+            let repository = Self { folder: store.scratch()?, url, store, silence };
+            repository.create(hash)?;
 
-    let revision = repository.fetch(reference.unwrap_or("HEAD"))?;
-    let commit = repository
-        .run(&["rev-parse", "--verify", "--quiet", &format!("{revision}^{{commit}}")])
-        .map_err(|_| Fault::Git(format!("there is no commit {revision}")).at(url))?;
-    let commit = String::from_utf8_lossy(&commit).trim().to_owned();
+            let revision = repository.fetch(reference)?;
+            let commit = repository
+                .text(&["rev-parse", "--verify", "--quiet", &format!("{revision}^{{commit}}")])
+                .map_err(|_| Fault::Git(format!("there is no commit {revision}")).at(url))?;
+            Ok((repository, commit.trim().to_owned()))
+        };
 
-    Ok((repository.run(&["archive", "--format=tar", &commit])?, commit))
-}
+        // Git fetches only between repositories that use the same hash, and only a clone asks which.
+        let is_mismatch = |message: &str| {
+            ["algorithm", "object format", "sha256"].iter().any(|word| message.contains(word))
+        };
+        match attempt("sha1") {
+            Err(Error::Host { fault: Fault::Git(message), .. }) if is_mismatch(&message) => {
+                attempt("sha256")
+            }
+            outcome => outcome,
+        }
+    }
 
-impl Repository<'_> {
-    fn create(&self) -> Result<(), Error> {
-        self.run(&["init", "--quiet", "--bare", "--template="])?;
+    /// Whether what was fetched by name is a tag. `FETCH_HEAD` has its hash, two tabs, and what it is.
+    pub fn has_fetched_tag(&self) -> bool {
+        let fetched = fs::read_to_string(self.folder.path().join("repository/FETCH_HEAD"));
+        fetched.is_ok_and(|text| {
+            text.splitn(3, '\t').nth(2).is_some_and(|what| what.starts_with("tag '"))
+        })
+    }
 
-        let info = self.folder.join("repository/info");
+    pub fn text(&self, arguments: &[&str]) -> Result<String, Error> {
+        let mut bytes = Vec::new();
+        let read = self.run(arguments)?.take(limits::REPLY_BYTES).read_to_end(&mut bytes);
+        read.map_err(|error| self.store.unwritable(error))?;
+        Ok(String::from_utf8_lossy(&bytes).into())
+    }
+
+    fn create(&self, hash: &str) -> Result<(), Error> {
+        self.run(&[
+            "init",
+            "--quiet",
+            "--bare",
+            "--template=",
+            &format!("--object-format={hash}"),
+        ])?;
+
+        let info = self.folder.path().join("repository/info");
         let written =
             fs::create_dir_all(&info).and_then(|()| fs::write(info.join("attributes"), ATTRIBUTES));
         written.map_err(|error| self.store.unwritable(error))
@@ -110,9 +139,10 @@ impl Repository<'_> {
     }
 
     /// Gives the command's output. That goes to files, where `watch` sees it grow.
-    fn run(&self, arguments: &[&str]) -> Result<Vec<u8>, Error> {
+    pub fn run(&self, arguments: &[&str]) -> Result<File, Error> {
         let unwritable = |error| self.store.unwritable(error);
-        let (output, messages) = (self.folder.join("output"), self.folder.join("messages"));
+        let (output, messages) =
+            (self.folder.path().join("output"), self.folder.path().join("messages"));
 
         let mut command = self.command();
         command.args(arguments);
@@ -132,12 +162,12 @@ impl Repository<'_> {
             let messages = fs::read(messages).unwrap_or_default();
             return Err(Fault::Git(reason(&String::from_utf8_lossy(&messages))).at(self.url));
         }
-        fs::read(output).map_err(unwritable)
+        File::open(output).map_err(unwritable)
     }
 
     fn command(&self) -> Command {
         let mut command = Command::new("git");
-        command.current_dir(self.folder).stdin(Stdio::null()).envs(ENVIRONMENT);
+        command.current_dir(&self.folder).stdin(Stdio::null()).envs(ENVIRONMENT);
         for variable in REPOSITORY_VARIABLES {
             command.env_remove(variable);
         }
@@ -187,7 +217,7 @@ impl Repository<'_> {
     }
 
     fn size(&self) -> u64 {
-        let entries = WalkDir::new(self.folder).into_iter().flatten();
+        let entries = WalkDir::new(&self.folder).into_iter().flatten();
         entries.filter_map(|entry| entry.metadata().ok()).map(|file| file.len()).sum()
     }
 }
@@ -198,7 +228,7 @@ fn reason(messages: &str) -> String {
 
     // Where ssh has failed, git says only that it could not read, and ssh has said why before.
     let lines: Vec<&str> =
-        messages.split(['\n', '\r']).filter(|it| !it.trim().is_empty()).collect();
+        messages.split(['\n', '\r']).filter(|line| !line.trim().is_empty()).collect();
     let line = match lines.iter().position(|line| line.starts_with("fatal: ")) {
         Some(at) if at > 0 && lines[at].contains("Could not read from remote") => lines[at - 1],
         Some(at) => &lines[at]["fatal: ".len()..],
