@@ -2,6 +2,7 @@
 
 mod doubts;
 mod formats;
+mod renames;
 pub mod revisions;
 mod templates;
 
@@ -125,6 +126,51 @@ fn many_checkboxes_that_each_switch_one_script_are_compared_in_full() {
 }
 
 #[test]
+fn many_checkboxes_whose_scripts_are_ordered_are_compared_in_full() {
+    let mut boxes = template(&["b a"]);
+    for name in (0..16).map(|number| format!("box{number}")) {
+        boxes += &DOCKER.replace("docker", &name);
+        boxes += &script(&name, &format!("count = data.coder_parameter.{name}.value ? 1 : 0"));
+        boxes += &waits(&name, "b", "");
+    }
+
+    let direct = boxes.clone() + &waits("c", "a", "") + &waits("d", "a", "");
+    let indirect = boxes + &waits("c", "box3", "") + &waits("d", "b", "");
+    let output = compare(&both(&direct, &indirect));
+    assert_eq!(changes(&output), ["wait-removed c a", "wait-added c box3[0]", "wait-added d b"]);
+    assert_eq!(output.json()["changes"][0]["when"]["parameters"], json!({"box3": "false"}));
+    assert_eq!(gaps(&output), [""; 0]);
+}
+
+#[test]
+fn a_changed_timeout_or_login_block_is_reported() {
+    let with = |extra: &str, behavior: &str| {
+        let own =
+            format!("{{\nstartup_script = \"make\"\nstartup_script_behavior = \"{behavior}\"\n}}");
+        AGENT.replace("{}", &own) + &script("a", extra)
+    };
+    let old = with("timeout = 600\nstart_blocks_login = true", "non-blocking");
+
+    let changes = &compare(&both(&old, &with("timeout = 5", "blocking"))).json()["changes"];
+    assert_eq!(changes[0]["message"], "coder_agent.main.startup_script now blocks login");
+    assert_eq!(
+        changes[1]["message"],
+        "coder_script.a now times out after 5 s, not 600 s; it no longer blocks login"
+    );
+    assert_eq!(
+        (&changes[1]["old"]["timeout"], &changes[1]["new"]["blocks_login"]),
+        (&json!(600), &json!(false))
+    );
+
+    let unknown =
+        old.replace("600", "data.http.limit.status_code") + "data \"http\" \"limit\" {}\n";
+    assert_eq!(
+        gaps(&compare(&both(&old, &unknown))),
+        ["the timeout of coder_script.a is not known"]
+    );
+}
+
+#[test]
 fn a_changed_requirement_is_reported_also_where_other_rules_make_the_wait() {
     let weak = template(&[]) + &waits("b", "a", COMPLETION);
     assert_eq!(between(&template(&["b a"]), &weak), ["wait-changed b a"]);
@@ -213,6 +259,15 @@ fn a_module_upgrade_that_drops_a_script_shows_the_waits_that_went_with_it() {
     ];
     assert_eq!(changes(&output), expected);
     assert_eq!(output.json()["changes"][0]["through"], "module.tools.coder_script.install");
+
+    // They stand together, also where other changes would come between them.
+    let project = project
+        .file("old/more.tf", script("e", "") + &waits("e", "a", ""))
+        .file("new/more.tf", script("e", "") + &script("f", ""));
+    let shown = |format| project.run(&["compare", "old", "new", "--format", format]).stdout;
+    insta::assert_snapshot!("upgrade", shown("text") + &shown("markdown"));
+    let upgrade = json!({"module": "module.tools", "from": "../releases/1", "to": "../releases/2"});
+    assert_eq!(compare(&project).json()["changes"][2]["upgrade"], upgrade);
 }
 
 #[test]

@@ -1,10 +1,14 @@
 //! What a change does to the order, over every start.
 
+mod address;
+mod families;
+mod moved_templates;
 mod names;
 mod pairing;
 mod renames;
 mod scripts;
 mod template;
+mod upgrades;
 mod waits;
 
 use std::path::PathBuf;
@@ -30,6 +34,7 @@ pub struct Compared {
     /// Its folder as reports show it, or where that was.
     pub name: String,
     pub history: History,
+    /// What is lost comes first, and the changes of one upgrade stand together.
     pub changes: Vec<Change>,
     /// Waits of the scripts in `changes` that stay as they are, as `run` and `after`.
     pub context: Vec<[Arc<str>; 2]>,
@@ -53,20 +58,36 @@ pub struct Change {
     pub place: Option<Line>,
     /// Why it may be no change.
     pub doubt: Option<String>,
+    pub upgrade: Option<Arc<Upgrade>>,
 }
 
+/// A module call that leads to another release than it did.
+#[derive(PartialEq, Eq)]
+pub struct Upgrade {
+    /// The address of the call, without keys.
+    pub module: String,
+    /// Such as `git-clone 2.0.3`.
+    pub from: String,
+    pub to: String,
+}
+
+/// In the order in which they are reported.
 #[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Difference {
     WaitRemoved(Wait),
+    ScriptRemoved(Arc<str>),
     /// The wait as it is now, and what it required before.
     WaitChanged(Wait, Requirement),
-    WaitAdded(Wait),
-    ScriptRemoved(Arc<str>),
     ScriptChanged {
         address: Arc<str>,
-        old: Placement,
-        new: Placement,
+        old: Behavior,
+        new: Behavior,
     },
+    ScriptRenamed {
+        address: Arc<str>,
+        from: Arc<str>,
+    },
+    WaitAdded(Wait),
     ScriptAdded(Arc<str>),
 }
 
@@ -88,12 +109,23 @@ pub enum Requirement {
     Completion,
 }
 
-/// When and where a script runs.
-#[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Placement {
-    /// `run_on_start` and `run_on_stop`, where they are known.
+/// When, where and how a script runs, as far as that is known.
+#[derive(Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Behavior {
+    /// `run_on_start` and `run_on_stop`.
     pub runs_on: [Option<bool>; 2],
     pub runtime: Option<Arc<str>>,
+    /// In seconds, where 0 is no timeout.
+    pub timeout: Option<u64>,
+    pub blocks_login: Option<bool>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Aspect {
+    Phase,
+    Runtime,
+    Timeout,
+    LoginBlock,
 }
 
 /// Something that may hide a change.
@@ -122,6 +154,26 @@ impl Compared {
     }
 }
 
+impl Behavior {
+    /// The aspects that are known on both sides, and differ.
+    pub fn changes_to(&self, new: &Self) -> Vec<Aspect> {
+        fn differ<T: PartialEq>(old: &Option<T>, new: &Option<T>) -> bool {
+            old.is_some() && new.is_some() && old != new
+        }
+
+        let aspects = [
+            (
+                Aspect::Phase,
+                self.runs_on.iter().zip(&new.runs_on).any(|(old, new)| differ(old, new)),
+            ),
+            (Aspect::Runtime, differ(&self.runtime, &new.runtime)),
+            (Aspect::Timeout, differ(&self.timeout, &new.timeout)),
+            (Aspect::LoginBlock, differ(&self.blocks_login, &new.blocks_login)),
+        ];
+        aspects.into_iter().filter_map(|(aspect, differs)| differs.then_some(aspect)).collect()
+    }
+}
+
 impl Requirement {
     pub fn name(self) -> &'static str {
         match self {
@@ -137,6 +189,16 @@ impl Difference {
             Self::WaitRemoved(wait) | Self::WaitChanged(wait, _) | Self::WaitAdded(wait) => {
                 Some(wait)
             }
+            _ => None,
+        }
+    }
+
+    fn script(&self) -> Option<&str> {
+        match self {
+            Self::ScriptRemoved(address)
+            | Self::ScriptAdded(address)
+            | Self::ScriptChanged { address, .. }
+            | Self::ScriptRenamed { address, .. } => Some(address),
             _ => None,
         }
     }

@@ -5,11 +5,10 @@
 //! what is merely unseen is never taken for removed.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::coder::{Build, SCRIPT, Script};
+use crate::coder::{SCRIPT, Script};
 use crate::eval::Instance;
 use crate::terraform::{Declaration, Mode};
 
@@ -23,9 +22,11 @@ impl Names {
     pub fn new<'s>(scripts: impl Iterator<Item = &'s Rc<Script>>) -> Self {
         let mut names = Self::default();
 
-        for script in scripts.filter(|it| it.opaque.is_some() || it.instance.condition.is_some()) {
+        for script in
+            scripts.filter(|script| script.opaque.is_some() || script.instance.condition.is_some())
+        {
             let mut blocks = blocks(&script.instance);
-            let outermost_unknown = blocks.iter().position(|(_, it)| it.condition.is_some());
+            let outermost_unknown = blocks.iter().position(|(_, step)| step.condition.is_some());
             if let Some(index) = outermost_unknown {
                 blocks.truncate(index + 1);
             }
@@ -34,38 +35,35 @@ impl Names {
         names
     }
 
+    pub fn of(&self, instance: &Instance) -> String {
+        self.block_of(instance).unwrap_or_else(|| instance.address.to_string())
+    }
+
     /// The block that stands for an instance, if its scripts cannot be listed.
     pub fn block_of(&self, instance: &Instance) -> Option<String> {
         if self.unlisted.is_empty() {
             return None;
         }
-        blocks(instance).into_iter().map(|(block, _)| block).find(|it| self.unlisted.contains(it))
+        blocks(instance)
+            .into_iter()
+            .map(|(block, _)| block)
+            .find(|block| self.unlisted.contains(block))
     }
 }
 
 /// The instances from the template down to `instance`, each with the address of its block.
-pub(super) fn blocks(instance: &Instance) -> Vec<(String, &Instance)> {
+fn blocks(instance: &Instance) -> Vec<(String, &Instance)> {
     let mut lineage: Vec<&Instance> =
-        std::iter::successors(Some(instance), |it| it.parent.as_deref()).collect();
+        std::iter::successors(Some(instance), |inner| inner.parent.as_deref()).collect();
     lineage.reverse();
 
     let mut blocks: Vec<(String, &Instance)> = Vec::new();
     for instance in lineage {
         let Some(declaration) = &instance.declaration else { continue };
         let above = blocks.last().map_or(String::new(), |(above, _)| format!("{above}."));
-        blocks.push((above + &address(declaration), instance));
+        blocks.push((above + &declaration.address, instance));
     }
     blocks
-}
-
-pub(super) fn address(declaration: &Declaration) -> String {
-    format!("{}.{}", declaration.kind, declaration.name)
-}
-
-/// The script block or module call of the template itself that has this address.
-pub(super) fn top_block<'t>(build: &Build<'t>, address: &str) -> Option<&'t Arc<Declaration>> {
-    let declaration = build.template.tree().root().declarations.get(address)?;
-    if has_scripts(declaration) { Some(declaration) } else { None }
 }
 
 pub(super) fn has_scripts(declaration: &Declaration) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::{Compared, History, Revision, Uncompared, renames};
+use super::{Compared, History, Revision, Uncompared, moved_templates};
 use crate::source::normalize;
 use crate::workspace::{SettingsError, is_module_file};
 
@@ -53,7 +53,7 @@ pub(super) fn pairs(
     }
 
     let gone = if added.is_empty() { Vec::new() } else { all_gone(old, new) };
-    let mut origins = renames::find(old, &gone, new, &added);
+    let mut origins = moved_templates::find(old, &gone, new, &added);
     for folder in added {
         let origin = origins.remove(&folder);
         if let Some(origin) = &origin {

@@ -1,31 +1,35 @@
 //! Comparing one template, over every start of both sides.
 //!
-//! The waits are one question, and the scripts of each top-level block another. Each is asked only
-//! in the starts that differ in what it reads, so twenty checkboxes that each switch on one script
-//! cost forty builds and not a million.
+//! The scripts of each top-level block are one question, and the waits one or several. Each is asked
+//! only in the starts that differ in what it reads, so twenty checkboxes that each switch on one
+//! script cost forty builds and not a million.
 
-use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
+use super::families::families;
 use super::pairing::Pair;
+use super::renames::Renames;
+use super::upgrades::Upgrades;
 use super::waits::Waits;
 use super::{
-    Change, CompareError, Compared, Difference, History, Line, Revision, Side, Uncompared, names,
-    scripts,
+    Aspect, Behavior, Change, CompareError, Compared, Difference, History, Line, Revision, Side,
+    Uncompared, names, scripts,
 };
-use crate::coder::{self, Build, Site, Template};
+use crate::coder::{self, Site, Template};
 use crate::diagnostic::{Diagnostic, Severity, When};
 use crate::explore::{self, Explorer};
+use crate::scripts::{Inventory, slots};
 use crate::source::Span;
 use crate::terraform::{Module, Owners, Tree};
 use crate::workspace::{Settings, is_module_file};
 
 /// One start on each side that has the template, the old side first.
-pub(super) type Builds<'a, 't> = [Option<&'a Build<'t>>; 2];
+pub(super) type Builds<'b> = [Option<Inventory<'b>>; 2];
+pub(super) type Explorers<'t> = [Option<Explorer<'t>>; 2];
 
 /// What one question comes to in one start.
 #[derive(Default)]
@@ -43,7 +47,10 @@ pub(super) struct Found {
 }
 
 impl Side {
-    pub(super) const BOTH: [Side; 2] = [Side::Old, Side::New];
+    /// What each side has, if anything.
+    pub(super) fn each<T>([old, new]: [Option<T>; 2]) -> impl Iterator<Item = (Side, T)> {
+        old.map(|old| (Side::Old, old)).into_iter().chain(new.map(|new| (Side::New, new)))
+    }
 }
 
 impl Answer {
@@ -68,7 +75,7 @@ struct Opened<'t> {
 /// What all questions come to. Of equal things the first stays, which has the fewest values.
 #[derive(Default)]
 struct Gathered {
-    found: BTreeMap<Difference, (Found, When)>,
+    found: BTreeMap<(Difference, Vec<Aspect>), (Found, When)>,
     context: IndexSet<[Arc<str>; 2]>,
     omissions: IndexMap<String, Option<(Side, Span)>>,
 }
@@ -155,8 +162,8 @@ fn open<'t>(revision: &'t Revision, loaded: &'t Option<(Tree, Settings)>) -> Opt
 impl Gathered {
     /// A part that cannot be read may hold any script or rule, so then nothing is compared.
     fn add_problems(&mut self, opened: &[Option<Opened>; 2]) {
-        for (side, opened) in Side::BOTH.into_iter().zip(opened) {
-            for problem in opened.iter().flat_map(|opened| &opened.problems) {
+        for (side, opened) in Side::each(opened.each_ref().map(Option::as_ref)) {
+            for problem in &opened.problems {
                 let reason = format!("the template cannot be read in full: {}", problem.message);
                 self.omissions.insert(reason, Some((side, problem.span)));
             }
@@ -168,26 +175,34 @@ impl Gathered {
             let opened = opened.as_ref()?;
             Some(Explorer::new(&opened.template, opened.settings.exploration()))
         });
-        let templates = || opened.iter().flatten().map(|opened| &opened.template);
+        let templates = opened.each_ref().map(|opened| Some(&opened.as_ref()?.template));
 
-        let sites = opened.each_ref().map(|opened| match opened {
-            Some(Opened { template, .. }) => coder::sites(template.tree(), template.sources()),
-            None => Vec::new(),
-        });
-        for (side, opened) in Side::BOTH.into_iter().zip(opened) {
-            if let Some(opened) = opened {
-                self.add_caveats(side, &opened.template, &sites[side as usize]);
-            }
+        let mut sites = [Vec::new(), Vec::new()];
+        let mut agents = [Vec::new(), Vec::new()];
+        let mut blocks = BTreeSet::new();
+        for (side, template) in Side::each(templates) {
+            let tree = template.tree();
+            sites[side as usize] = coder::sites(tree, template.sources());
+            self.add_caveats(side, template, &sites[side as usize]);
+
+            let slots = slots(tree).into_iter();
+            agents[side as usize]
+                .extend(slots.filter(|slot| slot.declaration.kind == "coder_agent"));
+            let with_scripts =
+                tree.root().declarations.values().filter(|block| names::has_scripts(block));
+            blocks.extend(with_scripts.map(|block| block.address.to_string()));
         }
 
-        let waits = Waits { sites, steps: Cell::new(0) };
-        self.ask(&explorers, "the waits", |builds| waits.compare(builds));
+        let blocks = Vec::from_iter(blocks);
+        let renames = Renames::find(&explorers, &blocks);
+        for family in families(blocks.iter().map(String::as_str), renames.blocks()) {
+            self.ask(&explorers, &family[0], |builds| scripts::compare(builds, &family, &renames));
+        }
+        self.ask(&explorers, "the agents", |builds| scripts::compare_agents(builds, &agents));
 
-        let declarations = templates().flat_map(|it| it.tree().root().declarations.values());
-        let blocks: BTreeSet<String> =
-            declarations.filter(|it| names::has_scripts(it)).map(|it| names::address(it)).collect();
-        for block in blocks {
-            self.ask(&explorers, &block, |builds| scripts::compare(builds, &block));
+        let waits = Waits::new(&explorers, sites, &renames);
+        for part in waits.parts() {
+            self.ask(&explorers, "the waits", |builds| waits.compare(builds, &part));
         }
     }
 
@@ -212,22 +227,9 @@ impl Gathered {
     }
 
     /// Asks a question about `subject` of every start that could answer it differently.
-    fn ask(
-        &mut self,
-        explorers: &[Option<Explorer>; 2],
-        subject: &str,
-        question: impl Fn(Builds) -> Answer,
-    ) {
-        let explored = match explorers {
-            [Some(old), Some(new)] => {
-                explore::together(old, new, |old, new| question([Some(old), Some(new)]))
-            }
-            [Some(old), None] => explore::together(old, old, |old, _| question([Some(old), None])),
-            [None, Some(new)] => explore::together(new, new, |_, new| question([None, Some(new)])),
-            [None, None] => return,
-        };
-
-        for (when, answer) in explored.answers {
+    fn ask(&mut self, explorers: &Explorers, subject: &str, question: impl Fn(Builds) -> Answer) {
+        let (answers, untried) = explore(explorers, question);
+        for (when, answer) in answers {
             for found in answer.found {
                 self.found.entry(identity(&found.difference)).or_insert((found, when.clone()));
             }
@@ -236,7 +238,7 @@ impl Gathered {
                 self.omissions.insert(reason, place);
             }
         }
-        for reason in explored.untried {
+        for reason in untried {
             self.omissions
                 .insert(format!("not every start of {subject} was tried: {reason}"), None);
         }
@@ -252,34 +254,84 @@ impl Gathered {
         let mut line = |(side, span): (Side, Span)| {
             let workspace = opened[side as usize].as_ref()?.revision.workspace;
             let provenance = owners[side as usize].as_mut()?.provenance(span);
-            let span = provenance.and_then(|it| it.remote_call).unwrap_or(span);
+            let call = provenance.and_then(|provenance| provenance.remote_call);
+            let span = call.unwrap_or(span);
 
             let file = workspace.sources().get(span.file);
             let number = file.position(span.start).line;
-            Some(Line { file: workspace.shown(&file.path), number, side })
+            Some((Line { file: workspace.shown(&file.path), number, side }, call.is_some()))
         };
 
-        let mut changes = Vec::new();
+        let differences = self.found.values().map(|(found, _)| &found.difference);
+        let upgrades = match opened {
+            [Some(old), Some(new)] if !self.found.is_empty() => {
+                Upgrades::new([old.template.tree(), new.template.tree()], differences)
+            }
+            _ => Upgrades::default(),
+        };
+
+        // The first change of an upgrade draws the others to its place.
+        let mut groups: IndexMap<Result<String, usize>, Vec<Change>> = IndexMap::new();
         for (Found { difference, place, doubt }, when) in self.found.into_values() {
             let when = if when == When::default() { None } else { Some(when) };
-            changes.push(Change { difference, when, place: line(place), doubt });
+            let (place, is_remote) = line(place).unzip();
+            let upgrade = upgrades.cause_of(&difference, is_remote == Some(true));
+
+            let group = upgrade.as_ref().map(|upgrade| upgrade.module.clone()).ok_or(groups.len());
+            groups.entry(group).or_default().push(Change {
+                difference,
+                when,
+                place,
+                doubt,
+                upgrade,
+            });
         }
+        let changes = groups.into_values().flatten().collect();
 
         let uncompared = self.omissions.into_iter();
         let uncompared = uncompared
-            .map(|(reason, place)| Uncompared { reason, place: place.and_then(&mut line) })
+            .map(|(reason, place)| Uncompared {
+                reason,
+                place: place.and_then(|place| Some(line(place)?.0)),
+            })
             .collect();
         Compared { name, history, changes, context: self.context.into_iter().collect(), uncompared }
     }
 }
 
-/// A wait that is lost in two starts is one change, by whichever way it led in each.
-fn identity(difference: &Difference) -> Difference {
+/// Asks a question of every start that could answer it differently, and says why any was not tried.
+pub(super) fn explore<T>(
+    explorers: &Explorers,
+    question: impl Fn(Builds) -> T,
+) -> (Vec<(When, T)>, Vec<String>) {
+    let [old, new] = explorers.each_ref().map(Option::as_ref);
+    let (Some(first), Some(second)) = (old.or(new), new.or(old)) else {
+        return (Vec::new(), Vec::new());
+    };
+
+    let explored = explore::together(first, second, |before, now| {
+        question([
+            old.map(|old| old.scripts.inventory(before)),
+            new.map(|new| new.scripts.inventory(now)),
+        ])
+    });
+    (explored.answers, explored.untried)
+}
+
+/// What makes the differences of two starts one change: not the way by which a lost wait led, and
+/// not the values of an aspect.
+fn identity(difference: &Difference) -> (Difference, Vec<Aspect>) {
     let mut identity = difference.clone();
-    if let Difference::WaitRemoved(wait) = &mut identity {
-        wait.through = None;
+    let mut aspects = Vec::new();
+    match &mut identity {
+        Difference::WaitRemoved(wait) => wait.through = None,
+        Difference::ScriptChanged { old, new, .. } => {
+            aspects = old.changes_to(new);
+            (*old, *new) = (Behavior::default(), Behavior::default());
+        }
+        _ => {}
     }
-    identity
+    (identity, aspects)
 }
 
 impl Opened<'_> {

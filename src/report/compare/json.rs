@@ -29,6 +29,15 @@ struct Change<'a> {
     place: Option<Place<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     unknown: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    upgrade: Option<Upgrade<'a>>,
+}
+
+#[derive(Serialize)]
+struct Upgrade<'a> {
+    module: &'a str,
+    from: &'a str,
+    to: &'a str,
 }
 
 #[derive(Serialize)]
@@ -38,7 +47,8 @@ enum Kind<'a> {
     WaitChanged(Wait<'a>),
     WaitAdded(Wait<'a>),
     ScriptRemoved { address: &'a str },
-    ScriptChanged { address: &'a str, old: Placement<'a>, new: Placement<'a> },
+    ScriptChanged { address: &'a str, old: Behavior<'a>, new: Behavior<'a> },
+    ScriptRenamed { address: &'a str, from: &'a str },
     ScriptAdded { address: &'a str },
 }
 
@@ -53,9 +63,11 @@ struct Wait<'a> {
 }
 
 #[derive(Serialize)]
-struct Placement<'a> {
+struct Behavior<'a> {
     phases: Vec<&'a str>,
     runtime: Option<&'a str>,
+    timeout: Option<u64>,
+    blocks_login: Option<bool>,
 }
 
 #[derive(Serialize)]
@@ -101,6 +113,12 @@ pub fn write(out: &mut dyn Write, comparison: &Comparison) -> io::Result<()> {
             message: sentence(change, &str::to_owned),
             place: change.place.as_ref().map(place),
             unknown: change.doubt.as_deref(),
+            upgrade:
+                change.upgrade.as_deref().map(|compare::Upgrade { module, from, to }| Upgrade {
+                    module,
+                    from,
+                    to,
+                }),
         }));
         gaps.extend(compared.uncompared.iter().map(|gap| Gap {
             template,
@@ -121,8 +139,9 @@ fn kind(difference: &Difference) -> Kind<'_> {
         Difference::ScriptRemoved(address) => Kind::ScriptRemoved { address },
         Difference::ScriptAdded(address) => Kind::ScriptAdded { address },
         Difference::ScriptChanged { address, old, new } => {
-            Kind::ScriptChanged { address, old: placement(old), new: placement(new) }
+            Kind::ScriptChanged { address, old: behavior(old), new: behavior(new) }
         }
+        Difference::ScriptRenamed { address, from } => Kind::ScriptRenamed { address, from },
     }
 }
 
@@ -136,10 +155,14 @@ fn wait(wait: &compare::Wait) -> Wait<'_> {
     }
 }
 
-fn placement(placement: &compare::Placement) -> Placement<'_> {
-    let runs = |phase: &Phase| placement.runs_on[*phase as usize] == Some(true);
-    let phases = Phase::BOTH.into_iter().filter(runs).map(Phase::name).collect();
-    Placement { phases, runtime: placement.runtime.as_deref() }
+fn behavior(behavior: &compare::Behavior) -> Behavior<'_> {
+    let runs = |phase: &Phase| behavior.runs_on[*phase as usize] == Some(true);
+    Behavior {
+        phases: Phase::BOTH.into_iter().filter(runs).map(Phase::name).collect(),
+        runtime: behavior.runtime.as_deref(),
+        timeout: behavior.timeout.filter(|&seconds| seconds > 0),
+        blocks_login: behavior.blocks_login,
+    }
 }
 
 fn place(line: &Line) -> Place<'_> {

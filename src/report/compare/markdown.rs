@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Comparison, Sense, heading, picture, sentence};
+use super::{Comparison, Sense, heading, picture, sentence, upgrade_heading};
 use crate::diagnostic::words;
 use crate::query::compare::{Change, Compared, Line};
 use crate::report::graph::compose::fit;
@@ -44,7 +44,12 @@ fn section(comparison: &Comparison, template: &Compared) -> String {
     };
     let mut section = format!("\n#### {}\n", heading(template, &code));
 
-    let changes = template.changes.iter().map(|change| item(change, &place(&change.place)));
+    let changes = template.changes.iter().enumerate().map(|(index, change)| {
+        let heading = upgrade_heading(&template.changes, index, &code);
+        let heading = heading.map(|heading| format!("- {heading}\n")).unwrap_or_default();
+        let indent = if change.upgrade.is_some() { "  " } else { "" };
+        format!("{heading}{indent}- {}", item(change, &place(&change.place)))
+    });
     section += &list(changes, "more change");
 
     if let Some(flowchart) = picture::flowchart(template) {
@@ -53,7 +58,7 @@ fn section(comparison: &Comparison, template: &Compared) -> String {
 
     // A reason quotes users' text anywhere, so all of it is set as code.
     let gaps = template.uncompared.iter();
-    let gaps = gaps.map(|gap| format!("{}{}", code(&gap.reason), place(&gap.place)));
+    let gaps = gaps.map(|gap| format!("- {}{}", code(&gap.reason), place(&gap.place)));
     if gaps.len() > 0 {
         section += "\nThis could not be compared:\n";
     }
@@ -82,7 +87,7 @@ fn list(items: impl ExactSizeIterator<Item = String>, noun: &str) -> String {
 
     let mut list = String::from("\n");
     for item in items.take(MOST_ITEMS) {
-        _ = writeln!(list, "- {item}");
+        _ = writeln!(list, "{item}");
     }
     if total > MOST_ITEMS {
         _ = writeln!(list, "- And {}.", words::count(total - MOST_ITEMS, noun));

@@ -9,7 +9,9 @@ use std::path::Path;
 
 use crate::diagnostic::{When, words};
 use crate::query::Phase;
-use crate::query::compare::{Change, Compared, Difference, History, Line, Placement, Side, Wait};
+use crate::query::compare::{
+    Aspect, Behavior, Change, Compared, Difference, History, Line, Side, Upgrade, Wait,
+};
 
 /// A comparison, and the name of its old side as the user gave it.
 pub struct Comparison<'a> {
@@ -21,22 +23,27 @@ pub struct Comparison<'a> {
 type Quote<'a> = &'a dyn Fn(&str) -> String;
 
 impl Comparison<'_> {
-    pub fn changes(&self) -> usize {
+    fn changes(&self) -> usize {
         self.templates.iter().map(|template| template.changes.len()).sum()
     }
 
-    /// The templates of which there is something to say.
-    fn noteworthy(&self) -> impl Iterator<Item = &Compared> {
-        self.templates.iter().filter(|template| {
-            template.history != History::Kept
-                || !template.changes.is_empty()
-                || !template.uncompared.is_empty()
-        })
+    /// The templates of which there is something to say, with those that lose something first.
+    fn noteworthy(&self) -> Vec<&Compared> {
+        let mut templates = Vec::from_iter(self.templates);
+        templates
+            .retain(|template| template.history != History::Kept || !template.is_surely_same());
+        templates.sort_by_key(|template| {
+            template
+                .changes
+                .first()
+                .is_none_or(|first| Sense::of(&first.difference) != Sense::Removed)
+        });
+        templates
     }
 
     fn summary(&self, quote: Quote) -> String {
-        let changed = self.templates.iter().filter(|it| !it.changes.is_empty()).count();
-        let partial = self.templates.iter().filter(|it| !it.uncompared.is_empty()).count();
+        let changed = self.templates.iter().filter(|one| !one.changes.is_empty()).count();
+        let partial = self.templates.iter().filter(|one| !one.uncompared.is_empty()).count();
 
         let changes = words::count(self.changes(), "change");
         let result = match (changed, partial) {
@@ -94,10 +101,14 @@ fn sentence(change: &Change, quote: Quote) -> String {
         }
         Difference::ScriptRemoved(address) => format!("{} is removed", quote(address)),
         Difference::ScriptAdded(address) => format!("{} is added", quote(address)),
+        Difference::ScriptRenamed { address, from } => {
+            format!("{} is renamed to {}", quote(from), quote(address))
+        }
         Difference::ScriptChanged { address, old, new } => {
-            let [before, now] =
-                [(old, new), (new, old)].map(|(own, other)| runs(own, other, quote));
-            format!("{} now runs {now}, and ran {before}", quote(address))
+            let aspects = old.changes_to(new).into_iter();
+            let clauses: Vec<String> =
+                aspects.map(|aspect| clause(aspect, old, new, quote)).collect();
+            format!("{} {}", quote(address), clauses.join("; it "))
         }
     };
 
@@ -119,26 +130,36 @@ fn when_in_words(when: &When, quote: Quote) -> String {
     }
 }
 
-/// What sets one placement apart from the other.
-fn runs(own: &Placement, other: &Placement, quote: Quote) -> String {
-    let mut parts = Vec::new();
+/// What a script now does in one aspect, and what it did.
+fn clause(aspect: Aspect, old: &Behavior, new: &Behavior, quote: Quote) -> String {
+    let phase = |side: &Behavior| match side.runs_on {
+        [Some(true), Some(true)] => "at start and at stop",
+        [Some(true), Some(false)] => "at start",
+        [Some(false), Some(true)] => "at stop",
+        [Some(false), Some(false)] => "neither at start nor at stop",
+        _ => "in a phase that is not known",
+    };
+    let runtime = |side: &Behavior| quote(side.runtime.as_deref().unwrap_or_default());
 
-    if own.runs_on != other.runs_on {
-        parts.push(match own.runs_on {
-            [Some(true), Some(true)] => "at start and at stop".into(),
-            [Some(true), Some(false)] => "at start".into(),
-            [Some(false), Some(true)] => "at stop".into(),
-            [Some(false), Some(false)] => "neither at start nor at stop".into(),
-            _ => "in a phase that is not known".into(),
-        });
+    match aspect {
+        Aspect::Phase => format!("now runs {}, and ran {}", phase(new), phase(old)),
+        Aspect::Runtime => format!("now runs on {}, and ran on {}", runtime(new), runtime(old)),
+        Aspect::Timeout => match [old, new].map(|side| side.timeout.unwrap_or(0)) {
+            [0, now] => format!("now times out after {now} s, and had no timeout"),
+            [before, 0] => format!("no longer times out after {before} s"),
+            [before, now] => format!("now times out after {now} s, not {before} s"),
+        },
+        Aspect::LoginBlock if new.blocks_login == Some(true) => "now blocks login".into(),
+        Aspect::LoginBlock => "no longer blocks login".into(),
     }
-    if own.runtime != other.runtime {
-        parts.push(match &own.runtime {
-            Some(runtime) => format!("on {}", quote(runtime)),
-            None => "on a runtime that is not known".into(),
-        });
-    }
-    parts.join(" ")
+}
+
+/// The line above the changes of an upgrade, if `changes[index]` is the first of them.
+fn upgrade_heading(changes: &[Change], index: usize, quote: Quote) -> Option<String> {
+    let upgrade = &changes[index].upgrade;
+    let is_first = index == 0 || changes[index - 1].upgrade != *upgrade;
+    let Upgrade { module, from, to } = upgrade.as_deref().filter(|_| is_first)?;
+    Some(format!("{} goes from {} to {}:", quote(module), quote(from), quote(to)))
 }
 
 /// Whether a change takes something away, alters it or adds it.
@@ -153,7 +174,9 @@ impl Sense {
     fn of(difference: &Difference) -> Self {
         match difference {
             Difference::WaitRemoved(_) | Difference::ScriptRemoved(_) => Self::Removed,
-            Difference::WaitChanged(..) | Difference::ScriptChanged { .. } => Self::Changed,
+            Difference::WaitChanged(..)
+            | Difference::ScriptChanged { .. }
+            | Difference::ScriptRenamed { .. } => Self::Changed,
             Difference::WaitAdded(_) | Difference::ScriptAdded(_) => Self::Added,
         }
     }

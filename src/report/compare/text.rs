@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use owo_colors::Style;
 
-use super::{Comparison, Sense, heading, sentence};
+use super::{Comparison, Sense, heading, sentence, upgrade_heading};
 use crate::query::compare::Line;
 use crate::report::text::{Palette, clean};
 
@@ -21,17 +21,22 @@ pub fn write(out: &mut dyn Write, comparison: &Comparison, palette: Palette) -> 
     for template in comparison.noteworthy() {
         writeln!(out, "{}", palette.bold(heading(template, &quote)))?;
 
-        for change in &template.changes {
+        for (index, change) in template.changes.iter().enumerate() {
+            if let Some(heading) = upgrade_heading(&template.changes, index, &quote) {
+                writeln!(out, "  {heading}")?;
+            }
+            let indent = if change.upgrade.is_some() { "    " } else { "  " };
+
             let (sign, style) = match Sense::of(&change.difference) {
                 Sense::Removed => ('-', Style::new().red()),
                 Sense::Changed => ('~', Style::new().yellow()),
                 Sense::Added => ('+', Style::new().green()),
             };
             let text = palette.paint(format!("{sign} {}", sentence(change, &quote)), style);
-            writeln!(out, "  {text}{}", place(&change.place))?;
+            writeln!(out, "{indent}{text}{}", place(&change.place))?;
 
             if let Some(doubt) = &change.doubt {
-                writeln!(out, "    not sure: {}", quote(doubt))?;
+                writeln!(out, "{indent}  not sure: {}", quote(doubt))?;
             }
         }
 

@@ -57,21 +57,6 @@ pub enum GitError {
     Partial(String),
 }
 
-/// The files that git sees renamed between `revision` and the index, each as it was and as it is.
-pub fn renames(root: &Path, revision: &str) -> Result<Vec<[PathBuf; 2]>, GitError> {
-    let Some(tree) = resolve(root, revision)? else { return Ok(Vec::new()) };
-    let list = |likeness: &str| {
-        let options = ["diff-index", "--cached", "-z", "--name-status", "--diff-filter=R"];
-        output(in_hook(root).args(options).args([likeness, &tree, "--"]))
-    };
-
-    // A partial clone may lack the old contents, without which only exact copies are found.
-    let listing = list("-M").or_else(|_| list("-M100%"))?;
-    let fields: Vec<&str> = listing.split_terminator('\0').collect();
-    let (records, _) = fields.as_chunks();
-    Ok(records.iter().map(|[_status, old, new]| [root.join(old), root.join(new)]).collect())
-}
-
 /// What a hook is not told of: the files that the staged change deletes or moves away, and the links
 /// and submodules that it changes. Before a push, that of the commits which are pushed.
 ///

@@ -20,7 +20,7 @@ pub(super) struct Lost<'o> {
     pub needs_success: bool,
 }
 
-pub(super) struct Search<'a> {
+pub(super) struct Losses<'a> {
     pub from: &'a Order,
     /// `None` if the template is not on that side.
     pub to: Option<&'a Order>,
@@ -30,8 +30,8 @@ pub(super) struct Search<'a> {
     pub gone: &'a FxHashSet<Name>,
 }
 
-impl<'a> Search<'a> {
-    pub fn run(&self) -> Result<Vec<Lost<'a>>, TooMuchWork> {
+impl<'a> Losses<'a> {
+    pub fn find(&self) -> Result<Vec<Lost<'a>>, TooMuchWork> {
         // On a cycle each wait implies all others, so none would be left to report.
         let has_cycle = self.from.edges.iter().any(|edge| edge.is_cyclic);
 
@@ -110,7 +110,7 @@ impl<'a> Search<'a> {
         waits: &IndexMap<Name, Lost>,
     ) -> Result<FxHashSet<Name>, TooMuchWork> {
         let ways =
-            waits.values().filter(|it| !self.gone.contains(&it.after) && awaits_end(it.edge));
+            waits.values().filter(|wait| !self.gone.contains(&wait.after) && awaits_end(wait.edge));
         let implied = self.from.awaited(phase, ways.map(|wait| wait.after), self.follow)?;
 
         // Scripts that take turns through sync units reach each other without a cycle.

@@ -6,9 +6,8 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::coder::{Build, Site};
-use crate::order::plan::{Edge, Follow, Plan, Reach, TooMuchWork};
-use crate::query::compare::names::{self, Names};
+use crate::coder::Site;
+use crate::order::plan::{Edge, Follow, Plan, Reach, Script, TooMuchWork};
 use crate::query::{Phase, sync};
 use crate::terraform::Tree;
 
@@ -33,16 +32,16 @@ pub(super) struct Order {
 }
 
 impl Order {
+    /// `name_of` gives a script the name that both builds share.
     pub fn new(
-        build: &Build,
-        sites: &[Site],
+        tree: &Tree,
+        sites: &[&Site],
         plan: Plan,
-        names: &Names,
-        interned: &mut Interned,
+        mut name_of: impl FnMut(&Script) -> Name,
     ) -> Self {
         let edges = plan.edges();
         let mut order = Self {
-            unseen_waits: sync::unseen_waits(build, &plan, &edges),
+            unseen_waits: sync::hidden_waits(&plan, &edges),
             plan,
             edges,
             names: Vec::new(),
@@ -53,9 +52,7 @@ impl Order {
         };
 
         for (index, script) in order.plan.scripts.iter().enumerate() {
-            let block = names.block_of(&script.instance);
-            let (name, _) =
-                interned.insert_full(block.as_deref().unwrap_or(&script.address).into());
+            let name = name_of(script);
             order.names.push(name);
             order.scripts.entry(name).or_default().push(index);
         }
@@ -68,7 +65,7 @@ impl Order {
         }
 
         for (site, rule) in sites.iter().zip(&order.plan.rules) {
-            let block = block_of(build.template.tree(), site);
+            let block = block_of(tree, site);
             order.link_blocks.extend(std::iter::repeat_n(block.clone(), rule.links.len()));
             if rule.is_partial {
                 order.partial_blocks.insert(block);
@@ -82,6 +79,21 @@ impl Order {
         let edges = self.waits.get(&(phase, run)).into_iter().flatten();
         let edges = edges.map(|&edge| &self.edges[edge]);
         edges.filter(move |edge| follow != Follow::Failure || edge.means.spreads_failure())
+    }
+
+    /// The direct waits of the scripts that `is_wanted` picks, as far as a comparison tells them apart.
+    pub fn outline(
+        &self,
+        is_wanted: impl Fn(Name) -> bool,
+    ) -> FxHashSet<(Phase, [Name; 2], [bool; 2])> {
+        let edges = self.edges.iter().filter(|edge| is_wanted(self.names[edge.run]));
+        let traits = |edge: &Edge| [edge.means.spreads_failure(), edge.doubt.is_some()];
+        edges.map(|edge| (edge.phase, self.ends(edge), traits(edge))).collect()
+    }
+
+    /// The names of the script that waits, and of the one that it waits for.
+    pub fn ends(&self, edge: &Edge) -> [Name; 2] {
+        [self.names[edge.run], self.names[edge.after]]
     }
 
     /// All that any of `names` waits for, directly or not.
@@ -101,6 +113,6 @@ impl Order {
 
 /// The address of a rule's block, which is the same on both sides.
 fn block_of(tree: &Tree, site: &Site) -> String {
-    let calls = tree.calls_to(site.node).into_iter().map(|call| names::address(call));
-    calls.chain([names::address(&site.declaration)]).collect::<Vec<_>>().join(".")
+    let calls = tree.calls_to(site.node).into_iter().map(|call| &*call.address);
+    calls.chain([&*site.declaration.address]).collect::<Vec<_>>().join(".")
 }
