@@ -1,6 +1,5 @@
 //! The edits that remedy a fault, and what their author claims for them.
 
-use std::any::Any;
 use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::path::PathBuf;
@@ -28,7 +27,6 @@ pub struct Fix {
     pub is_implied: bool,
     /// What the user should know once it is made. A run says each of them once.
     pub cautions: Vec<String>,
-    pub intent: Option<Intent>,
     pub rewrite: Option<Arc<Rewrite>>,
 }
 
@@ -50,6 +48,8 @@ pub struct WantedRule {
     pub is_for_stop: bool,
     pub states_phase: bool,
     pub needs_success: bool,
+    /// A `.tflint.hcl` applies to its module.
+    pub is_linted: bool,
     /// Sentences for the comment above it.
     pub reasons: Vec<String>,
     /// The agents whose own script it selects, by their module and their name.
@@ -81,20 +81,6 @@ pub enum Touches {
     Order,
 }
 
-/// What the edits were derived from, so that several fixes can be derived again as one. Only the
-/// layer that made it knows its type.
-#[derive(Clone, Debug)]
-pub struct Intent(pub Arc<dyn Any + Send + Sync>);
-
-/// Fixes are compared by their edits, which follow from their intents.
-impl PartialEq for Intent {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
-
-impl Eq for Intent {}
-
 impl Fix {
     pub fn safe(title: impl Into<String>, edits: Vec<Edit>) -> Self {
         Self {
@@ -107,7 +93,6 @@ impl Fix {
             is_in_variable: false,
             is_implied: false,
             cautions: Vec::new(),
-            intent: None,
             rewrite: None,
         }
     }

@@ -96,6 +96,11 @@ impl<'a, E> Fixer<'a, E> {
         let mut report = self.check_and_prove()?;
         for _ in 0..limits::FIX_ROUNDS {
             let files = self.round(&report, &mut fixed);
+            log::debug!(
+                "a round of fixes edits {} files, with {} fixes so far",
+                files.len(),
+                fixed.applied.len()
+            );
             if files.is_empty() {
                 break;
             }

@@ -35,7 +35,7 @@ impl Round {
 
         // A file that cannot take all its fixes is offered only its first, and then none.
         for is_last_offer in [false, true, true] {
-            let (taken, patches) = gather(sources, fixes, &open);
+            let (taken, patches) = gather(workspace, fixes, &open);
             let mut spoiled = BTreeSet::new();
             let files = round.edit(workspace, patches, &mut spoiled);
             if spoiled.is_empty() {
@@ -86,16 +86,17 @@ pub(super) fn paths_of(sources: &Sources, fix: &Fix) -> BTreeSet<PathBuf> {
 }
 
 /// Those of `open` that do not overlap, and their edits.
-fn gather(sources: &Sources, fixes: &[&Fix], open: &[usize]) -> (Vec<usize>, Patches) {
+fn gather(workspace: &Workspace, fixes: &[&Fix], open: &[usize]) -> (Vec<usize>, Patches) {
+    let sources = workspace.sources();
     let mut patches = Patches::default();
 
     // Fixes that write rules share blocks, so their edits are derived again as one.
     let mut joint = rewrite::Joint::default();
     let (rewrites, plain): (Vec<usize>, Vec<usize>) =
-        open.iter().partition(|&&index| fixes[index].intent.is_some());
+        open.iter().partition(|&&index| fixes[index].rewrite.is_some());
     let mut taken = rewrites;
     taken.retain(|&index| joint.add(sources, fixes[index]));
-    patches.add(sources, &joint.edits(sources));
+    patches.add(sources, &joint.edits_in(sources, &|folder| workspace.loader.known_module(folder)));
 
     for index in plain {
         if patches.add(sources, &fixes[index].edits) {

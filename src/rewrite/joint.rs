@@ -17,7 +17,6 @@ pub struct Joint<'f> {
     rules: Vec<&'f WantedRule>,
     /// By the real path of their file, and then by start and end.
     edits: BTreeMap<PathBuf, BTreeMap<(u32, u32), &'f Edit>>,
-    modules: Vec<Arc<Module>>,
 }
 
 impl<'f> Joint<'f> {
@@ -28,13 +27,6 @@ impl<'f> Joint<'f> {
             return false;
         }
 
-        self.modules.extend(
-            fix.intent
-                .iter()
-                .filter_map(|intent| intent.0.downcast_ref::<Vec<Arc<Module>>>())
-                .flatten()
-                .cloned(),
-        );
         self.rules.extend(&rewrite.rules);
         for edit in &rewrite.edits {
             let in_file = self.edits.entry(sources.get(edit.span.file).real.clone()).or_default();
@@ -53,13 +45,6 @@ impl<'f> Joint<'f> {
         }
     }
 
-    pub fn edits(self, sources: &Sources) -> Vec<Edit> {
-        let modules = self.modules.clone();
-        self.edits_in(sources, &|folder| {
-            modules.iter().find(|module| module.folder == folder).cloned()
-        })
-    }
-
     /// In order within each file. Edits at one place are to be made in this order too.
     pub fn edits_in(
         self,
@@ -71,7 +56,7 @@ impl<'f> Joint<'f> {
 
         for wanted in self.rules {
             let home = homes.entry(&wanted.module).or_insert_with(|| {
-                Some(Arc::new(Home::new(sources, &module_in(&wanted.module)?, false)))
+                Some(Arc::new(Home::new(sources, &module_in(&wanted.module)?, wanted.is_linted)))
             });
             let phase = if wanted.is_for_stop { Phase::Stop } else { Phase::Start };
             let moves = wanted.moved_agents.iter().filter_map(|(folder, name)| {
@@ -109,6 +94,7 @@ impl NewRule {
             is_for_stop: self.phase == Phase::Stop,
             states_phase: self.states_phase,
             needs_success: self.requires == Requires::Success,
+            is_linted: self.home.is_linted,
             reasons: self.reasons.clone(),
             moved_agents: self.moves.iter().map(agent).collect(),
         }

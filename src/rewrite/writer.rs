@@ -11,11 +11,11 @@ use super::agent::Move;
 use super::home::Home;
 use super::{NewRule, Refusal, floor, joint};
 use crate::coder::{Barrier, FIRST_WITH_RULES, Phase, Requires, Template, barriers_to_rules};
-use crate::diagnostic::{Edit, Fix, Intent, Rewrite, Touches, words};
+use crate::diagnostic::{Edit, Fix, Rewrite, Touches, words};
 use crate::limits;
 use crate::order::plan::{Form, Plan, Proposal, Script};
 use crate::source::{Reader, Span, relative};
-use crate::terraform::{Module, NodeId};
+use crate::terraform::NodeId;
 
 const OLD_CODER: &str =
     "rules need Coder 2.39 or later; an older Coder ignores them and does not say so";
@@ -139,24 +139,12 @@ impl<'t> Writer<'t> {
         let mut seen = FxHashSet::default();
         let mut edits = rewrite.edits.clone();
         edits.retain(|edit| seen.insert(edit.span));
-        let modules: Vec<Arc<Module>> = rules
-            .iter()
-            .flat_map(|rule| {
-                rule.moves.iter().map(|moved| &moved.module).chain([&rule.home.module])
-            })
-            .cloned()
-            .collect();
         let edits = joint::with_rules(sources, edits, rules);
         self.fixes += 1;
         self.bytes += edits.iter().map(|edit| edit.text.len()).sum::<usize>();
 
         let fix = Fix::to_review(title, edits).touching(Touches::Order);
-        Ok(Fix {
-            cautions,
-            intent: Some(Intent(Arc::new(modules))),
-            rewrite: Some(Arc::new(rewrite)),
-            ..fix
-        })
+        Ok(Fix { cautions, rewrite: Some(Arc::new(rewrite)), ..fix })
     }
 
     fn home(&mut self, plan: &Plan, module: usize) -> Result<Arc<Home>, Refusal> {

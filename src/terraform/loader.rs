@@ -33,6 +33,13 @@ impl Loader {
         slot.get_or_init(|| Arc::new(self.read_module(folder, area))).clone()
     }
 
+    /// The module that has been read from `folder`, in whichever area.
+    pub fn known_module(&self, folder: &Path) -> Option<Arc<Module>> {
+        let modules = lock(&self.modules);
+        let own = modules.iter().filter(|((own, _), _)| own.as_os_str() == folder.as_os_str());
+        own.filter_map(|(_, slot)| slot.get()).max_by_key(|module| module.files.len()).cloned()
+    }
+
     /// The folders, the hidden entries and Terraform's files in a real folder. The search, the
     /// settings and the module all need these, so the disk is asked once.
     pub fn listing(&self, folder: &Path) -> Result<Arc<[Entry]>, ReadError> {
@@ -87,7 +94,8 @@ impl Loader {
     /// proves nothing, but it lets an editor find its way in a file that is being typed.
     pub fn salvage(&mut self, real: Option<&Path>) {
         self.salvaged = real.map(Path::to_owned);
-        lock(&self.modules).retain(|_, slot| slot.get().is_some_and(|it| it.problems.is_empty()));
+        lock(&self.modules)
+            .retain(|_, slot| slot.get().is_some_and(|module| module.problems.is_empty()));
     }
 
     /// A finding for a file that has no text to point into.
