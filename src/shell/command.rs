@@ -149,7 +149,6 @@ impl Reader<'_> {
             words,
             wrappers,
             redirections,
-            stdout: state.descriptors[1].sink.clone(),
             directory: self.directory(at.start),
             certainty: self.certainty(),
             blocked_by: if let Reach::Blocked(blocker) = &self.path.reach {

@@ -8,8 +8,8 @@ use super::flags::{Flags, is_listed};
 use super::programs::READING;
 use super::reader::Reader;
 use super::source::{Byte, Kind};
-use super::state::{Descriptor, FileKey};
-use super::{Access, Sink, Word};
+use super::state::{Descriptor, FileKey, Sink};
+use super::{Access, Word};
 use crate::limits;
 
 impl Reader<'_> {
@@ -65,7 +65,7 @@ impl Reader<'_> {
         {
             return self.path.state.descriptors[1 + index].clone();
         }
-        let sink = Sink::File(name.clone());
+        let sink = Sink::File;
         if name.starts_with("/dev/") {
             return Descriptor { sink, ..Descriptor::default() };
         }

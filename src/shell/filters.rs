@@ -7,7 +7,8 @@ use super::flags::is_listed;
 use super::programs::{SETTING_PRINTERS, SILENT};
 use super::reader::Reader;
 use super::source::{Byte, Kind, made_up, spell, with_escapes};
-use super::{Access, Dialect, Sink, Word};
+use super::state::Sink;
+use super::{Access, Dialect, Word};
 
 impl Reader<'_> {
     /// Prints what a program prints.

@@ -41,7 +41,7 @@ pub use programs::{LOGGERS, QUESTIONS};
 pub use removal::{Removal, Target, cuts};
 pub use script::{
     Access, Blocked, Blocker, Cause, Certainty, Command, Construct, Dialect, Endless, Guard, Loop,
-    LoopKind, LostTrap, Reason, Redirection, Scope, Script, Sink, SyntaxError, Unread,
+    LoopKind, LostTrap, Reason, Redirection, Scope, Script, SyntaxError, Unread,
 };
 pub use source::{Source, Stretch};
 pub use word::{Word, after_word};

@@ -232,6 +232,9 @@ impl Reader<'_> {
 
     /// <https://www.gnu.org/software/bash/manual/html_node/Job-Control-Builtins.html>
     pub fn wait(&mut self, arguments: &[Word], at: &Range<usize>) -> Outcome {
+        if self.has_stopping_job {
+            self.state().endless_jobs.clear();
+        }
         let jobs = &self.path.state.endless_jobs;
         let names_endless_job = |word: &Word| match &word.bytes[..] {
             [only] => {

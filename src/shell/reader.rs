@@ -5,10 +5,10 @@ use std::rc::Rc;
 
 use super::paths::{Jump, Path, Reach, Split};
 use super::source::Byte;
-use super::state::{Descriptor, FileKey, State};
+use super::state::{Descriptor, FileKey, Sink, State};
 use super::syntax::Statement;
 use super::{
-    Assumptions, Construct, Dialect, Endless, Reason, Scope, Script, Sink, Source, Unread, Word,
+    Assumptions, Construct, Dialect, Endless, Reason, Scope, Script, Source, Unread, Word,
 };
 
 /// Copying this many bytes is one step.

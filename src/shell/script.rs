@@ -86,8 +86,6 @@ pub struct Command {
     pub wrappers: Vec<Word>,
     /// The files that it opens itself.
     pub redirections: Vec<Redirection>,
-    /// Where its output goes, given its own redirections and all that are in force around it.
-    pub stdout: Sink,
     /// Where `cd` has led. It is relative if the script has not left its first folder for good.
     pub directory: Option<Word>,
     pub certainty: Certainty,
@@ -138,18 +136,6 @@ pub enum Access {
     Read,
     Write,
     Append,
-}
-
-#[derive(Clone, Debug)]
-pub enum Sink {
-    /// The output or the error stream that the script was started with.
-    Inherited,
-    /// Another command, or a substitution.
-    Pipe,
-    /// A file, or a device such as `/dev/null`.
-    File(Word),
-    Closed,
-    Unknown,
 }
 
 /// A construct, and the commands that run inside it.

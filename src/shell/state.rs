@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::Word;
 use super::source::{Byte, are_equal};
 use super::syntax::Statement;
-use super::{Sink, Word};
 
 /// Its parts are shared until one is changed, so a copy is cheap.
 #[derive(Clone, Default)]
@@ -78,6 +78,17 @@ pub struct Descriptor {
     pub file: Option<FileKey>,
     /// It keeps the script's standard output or error open.
     pub holds_output: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Sink {
+    /// The output or the error stream that the script was started with.
+    Inherited,
+    /// Another command, or a substitution.
+    Pipe,
+    /// A file, a device such as `/dev/null`, or nothing.
+    File,
+    Unknown,
 }
 
 impl Default for Options {

@@ -8,9 +8,9 @@ use super::paths::Outcome;
 use super::programs::LOGGERS;
 use super::reader::{Context, Reader};
 use super::source::Byte;
-use super::state::{DESCRIPTORS, Descriptor, FileKey};
+use super::state::{DESCRIPTORS, Descriptor, FileKey, Sink};
 use super::syntax::{Part, Redirect, Statement, Written};
-use super::{Access, Construct, Dialect, Redirection, Sink, Word};
+use super::{Access, Construct, Dialect, Redirection, Word};
 
 /// What a command's redirections come to.
 #[derive(Default)]
@@ -81,7 +81,7 @@ impl Reader<'_> {
                     let copy = match from.short_text().parse::<usize>() {
                         Ok(from) => self.path.state.descriptors[from.min(DESCRIPTORS - 1)].clone(),
                         Err(_) if from.is("-") => {
-                            Descriptor { sink: Sink::Closed, ..Descriptor::default() }
+                            Descriptor { sink: Sink::File, ..Descriptor::default() }
                         }
                         Err(_) if *descriptor != 1 => Descriptor::default(),
                         // For bash, `>&FILE` is `&>FILE`.

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 
 use super::reading::calls_in;
 use super::{ASSUMPTIONS, Calls, Certainty, Name, Unreadable};
-use crate::shell::{self, Session, Source};
+use crate::shell::{self, Blocked, Session, Source};
 
 /// In `script`, `SYNC` is short for `coder exp sync`, and `§` is a hole.
 fn calls(script: &str) -> Calls {
@@ -174,6 +174,52 @@ fn conditions_decide_how_sure_a_call_is() {
         ("f() { x || return 0; SYNC start a; }; f; SYNC start b", "?start a, start b"),
         ("case $x in a) SYNC start a;; esac; exit; SYNC start b", "?start a, ~start b"),
     ]);
+}
+
+#[test]
+fn a_call_that_no_run_gets_to_says_why() {
+    for (script, expected) in [
+        ("if [ no = yes ]; then SYNC complete a; fi", Some(Blocked::Test)),
+        ("false && trap 'SYNC complete a' EXIT", Some(Blocked::Test)),
+        ("exit 0; SYNC complete a", Some(Blocked::Jump)),
+        ("trap 'SYNC complete a' INT TERM", Some(Blocked::Signal)),
+        ("set -e; trap 'SYNC complete a' EXIT; make; redis-server", Some(Blocked::Stay)),
+        ("while sleep 1; do make; done; SYNC complete a", Some(Blocked::Stay)),
+        ("redis-server & wait $!; SYNC complete a", Some(Blocked::Stay)),
+        ("redis-server & (sleep 9; pkill redis) & wait; SYNC complete a", None),
+        ("timeout 9 redis-server; SYNC complete a", None),
+        ("trap 'SYNC complete a' EXIT; exit 1", None),
+        ("SYNC ping || SYNC complete a", None),
+    ] {
+        assert_eq!(
+            calls(script).all[0].blocked_by.as_ref().map(|by| by.cause),
+            expected,
+            "{script}"
+        );
+    }
+}
+
+#[test]
+fn only_a_test_of_the_workspace_passes_a_call_by() {
+    for (script, expected) in [
+        ("[ -d x ] && exit 0; SYNC complete a", true),
+        ("if ! command -v go; then make; SYNC complete a; fi", true),
+        ("case $A in x) exit;; esac; SYNC complete a", true),
+        ("if [ -d x ]; then SYNC complete a; exit 0; fi; SYNC complete a", false),
+        ("trap 'SYNC complete a' EXIT; [ -d x ] && exit 0; make", false),
+        ("[ -d x ] || exit 1; make && SYNC complete a", false),
+        ("set -e; if [ -d x ]; then make; fi; SYNC complete a", false),
+    ] {
+        assert_eq!(calls(script).all[0].bypass.is_some(), expected, "{script}");
+    }
+}
+
+#[test]
+fn a_duration_needs_a_unit() {
+    let is_refused =
+        |value: &str| !calls(&format!("SYNC start a --timeout {value}")).invalid.is_empty();
+    assert!(["600", "5min", "1h30", "''"].into_iter().all(is_refused));
+    assert!(!["0", "90s", "1h30m", "1.5h", "$T", "§s"].into_iter().any(is_refused));
 }
 
 #[test]

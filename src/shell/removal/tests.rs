@@ -98,8 +98,17 @@ fn the_status_stays_what_it_was() {
         ("set -e\n[ -f x ] && a\nGO\n", "set -e\n[ -f x ] && a\ntrue\n"),
         ("a\nGO\nexit $?", "a\ntrue\nexit $?"),
         ("a && GO\n", "a\n"),
+        ("[ -n \"$X\" ] && GO\n", "[ -n \"$X\" ]\n"),
+        ("set -e\nf() { a; GO; }\nf || b", "set -e\nf() { a; true; }\nf || b"),
+        ("f() { s=$?; }\ntrap 'GO; f' EXIT", "f() { s=$?; }\ntrap 'true; f' EXIT"),
         ("set -e\na && GO\nb", "set -e\na && true\nb"),
     ]);
+}
+
+#[test]
+fn a_command_that_does_more_is_left() {
+    assert_eq!(removed("exec GO\na"), None);
+    assert_eq!(removed("GO \"$(a)\"\nb"), None);
 }
 
 #[test]

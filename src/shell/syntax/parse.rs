@@ -188,7 +188,13 @@ impl Lowering<'_> {
         let mut line_start = 0;
         for line in lines {
             let is_at_fault = line_start <= fault.end && fault.start < line_start + line.len();
+            let written = &self.text[line_start..line_start + line.len()];
             line_start += line.len();
+
+            // For dash, `[[` is a command like any other.
+            if is_at_fault && self.dialect == Dialect::Dash && written.contains("[[") {
+                return false;
+            }
 
             let mut before = b';';
             for byte in line.iter().filter(|byte| !byte.value.is_ascii_whitespace()) {
