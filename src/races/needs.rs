@@ -149,6 +149,13 @@ impl<'a> Index<'a> {
         let (maker, make) =
             possible.min_by_key(|(_, make)| (!make.how.is_evidence(), !make.unless.is_empty()))?;
 
+        if need.item.kind == Kind::Program {
+            ordered.plan.charge(needer.needs.len() + maker.makes.len()).ok()?;
+            if needer.runs_another_copy(need, maker) {
+                return None;
+            }
+        }
+
         // That is a deadlock, and no race.
         let is_needer = |script| needer.scripts.contains(&script);
         if need.how == Needing::PollsForever

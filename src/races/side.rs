@@ -77,7 +77,10 @@ impl Side {
             let index = self.texts.len();
             let (makes, needs) = (effects.makes.iter(), effects.needs.iter());
             self.makes.extend(makes.filter_map(|make| action(make, index, is_foreign, folder)));
-            self.needs.extend(needs.filter_map(|need| action(need, index, is_foreign, folder)));
+            // A module does not count on what is in the folder where it happens to start.
+            self.needs.extend(needs.filter_map(|need| {
+                action(need, index, is_foreign, folder.filter(|_| !is_foreign))
+            }));
             self.texts.push(text);
         }
     }
@@ -130,6 +133,22 @@ impl Side {
             trail.push(Label::new(span, "inside the module"));
         }
         Evidence { label: Label::new(call.block.header, message), trail }
+    }
+
+    /// Whether it runs a program by a path other than the one at which `maker` puts that program.
+    pub fn runs_another_copy(&self, need: &Action<Needing>, maker: &Self) -> bool {
+        let is_copy =
+            |item: &Item| item.kind == Kind::Path && path::name(&item.name) == need.item.name;
+        let is_same_command =
+            |other: &&Action<Needing>| other.text == need.text && other.at == need.at;
+
+        let Some(run) =
+            self.needs.iter().filter(is_same_command).find(|other| is_copy(&other.item))
+        else {
+            return false;
+        };
+        let mut copies = maker.makes.iter().filter(|make| is_copy(&make.item)).peekable();
+        copies.peek().is_some() && copies.all(|make| make.item != run.item)
     }
 
     /// Two unknown conditions may exclude each other.

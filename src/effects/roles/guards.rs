@@ -112,7 +112,13 @@ impl Recorder<'_> {
 
     /// To look for a program once is to do without it, if need be.
     pub(super) fn look_up(&mut self, names: &[&str]) {
-        let Some(poll) = self.step().poll else { return };
+        let Some(poll) = self.step().poll else {
+            let missing = &self.presence[self.index].missing;
+            for name in names {
+                self.preferred.entry((*name).into()).or_insert_with(|| missing.clone());
+            }
+            return;
+        };
 
         let is_endless = poll.is_endless && poll.awaits_success && names.len() == 1;
         let how = if is_endless { Needing::PollsForever } else { Needing::Polls };

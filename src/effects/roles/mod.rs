@@ -5,7 +5,9 @@ mod guards;
 mod programs;
 mod services;
 
-use rustc_hash::FxHashSet;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::arguments::{Arguments, spell};
 use super::flow::{Flow, Step};
@@ -23,6 +25,8 @@ struct Recorder<'f> {
     folder: Option<String>,
     /// For each step, the programs that the script has found or missed on its way there.
     presence: Vec<Presence>,
+    /// For each program that it has looked for, those that it had missed by then.
+    preferred: FxHashMap<String, Rc<[String]>>,
     /// The index after the last step that may take long.
     end_of_work: usize,
     /// The index of its last `wait`.
@@ -56,6 +60,7 @@ pub fn makes_and_needs(flow: &Flow) -> (Vec<Effect<Making>>, Vec<Effect<Needing>
             .iter()
             .rposition(|step| step.invocation.program == "wait")
             .unwrap_or(0),
+        preferred: FxHashMap::default(),
         has_slept: false,
         has_job: false,
         has_waited_for_lock: false,
@@ -152,9 +157,18 @@ impl<'f> Recorder<'f> {
         let is_polled = step.poll.is_some_and(|poll| poll.awaits_success)
             && !matches!(how, Needing::PollsForever | Needing::Loads);
         let how = if is_polled { Needing::Polls } else { how };
-        let unless = self.presence[self.index].missing.to_vec();
-
         let item = Item::new(kind, name);
+
+        // A script that looks for one program after another uses the first that it finds.
+        let mut unless = self.presence[self.index].missing.to_vec();
+        if kind == Kind::Program {
+            unless.extend(
+                self.preferred.get(&item.name).into_iter().flat_map(|all| all.iter().cloned()),
+            );
+            unless.retain(|program| *program != item.name);
+            unless.sort();
+            unless.dedup();
+        }
         if step.may_run() && self.needed.insert((item.clone(), how, unless.clone())) {
             self.needs.push(self.effect(item, how, unless));
         }
@@ -230,7 +244,17 @@ impl<'f> Recorder<'f> {
             Role::LooksUp => self.look_up(operands),
             Role::Reads(skipped) => {
                 self.search_of_processes(operands);
-                self.need_paths(operands.get(skipped..).unwrap_or_default(), Needing::Uses);
+                // jq's `--arg` has two values, so only its last operand is surely a file.
+                let has_pairs = arguments.has("--arg --argjson");
+                let skipped = if has_pairs {
+                    (skipped + 2).max(operands.len().saturating_sub(1))
+                } else {
+                    skipped
+                };
+                let files = operands.get(skipped..).unwrap_or_default().iter();
+                for file in files.filter(|file| !file.contains(char::is_whitespace)) {
+                    self.need_path(file, Needing::Uses);
+                }
             }
             Role::NeedsPaths => self.paths_among(operands),
             Role::Interprets => self.interpret(&arguments),
@@ -293,8 +317,12 @@ impl<'f> Recorder<'f> {
     fn paths_among(&mut self, words: &[impl AsRef<str>]) {
         for word in words.iter().map(AsRef::as_ref) {
             let text = word.split_once('=').map_or(word, |(_, value)| value);
-            let is_path = text.contains('/') || text.starts_with("${");
-            if is_path && !text.starts_with('-') && !text.contains(char::is_whitespace) {
+            // Where the script has not chosen a folder, `owner/name` is more likely no file.
+            let is_in_chosen_folder = self.folder.as_deref() != Some(path::START);
+            let is_path = text.starts_with(['/', '~'])
+                || ["./", "../", "${"].iter().any(|start| text.starts_with(start))
+                || (is_in_chosen_folder && text.contains('/') && !text.starts_with('-'));
+            if is_path && !text.contains(char::is_whitespace) {
                 self.need_path(text, Needing::Uses);
             }
         }

@@ -170,6 +170,7 @@ fn shared_places_and_mere_folders_are_no_evidence() {
         ("tar xf /tmp/sdk.tar -C /tmp", "cat /tmp/other"),
         ("cp -rT /etc/skel /srv/home", "ls /srv/home"),
         ("touch $CODER_SCRIPT_DATA_DIR/x", "cat $CODER_SCRIPT_DATA_DIR/x"),
+        ("ln -s /opt/jq/run ~/.local/bin/jq", "/usr/bin/jq . x"),
         ("ln -s /usr/bin/jq ~/.local/bin/jq", "jq . x"),
         ("tar xf /tmp/sdk.tar", "ls ~/other"),
         ("tar czf /tmp/x.tgz -C ~/shop .", "cd ~/shop"),
