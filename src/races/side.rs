@@ -62,7 +62,12 @@ impl Side {
         }
 
         for index in 0..self.scripts.len() {
-            if let Some(text) = ordered.plan.scripts[self.scripts[index]].text(ordered.build)? {
+            let script = &ordered.plan.scripts[self.scripts[index]];
+            let texts = match script.is_catalogued(ordered.tree) && !script.is_opaque() {
+                true => ordered.inventory().texts(&script.instance, catalog::EFFECTS)?,
+                false => Vec::from_iter(script.text(ordered.build)?),
+            };
+            for text in texts {
                 self.add(ordered, text, self.call.is_some(), Some(folder));
             }
         }

@@ -1,7 +1,7 @@
 //! The commands that make files and folders.
 
 use super::Recorder;
-use crate::effects::arguments::{Arguments, is_listed};
+use crate::effects::arguments::{Arguments, UNKNOWN, is_listed};
 use crate::effects::known::{self, Download, Role, Unpack};
 use crate::effects::path::{self, Located};
 use crate::effects::{Item, Kind, Making, Needing};
@@ -131,7 +131,14 @@ impl<'f> Recorder<'f> {
     }
 
     pub(super) fn clone_repository(&mut self, arguments: &Arguments) {
-        let operands = arguments.operands.as_slice();
+        // Unknown words before the URL are flags.
+        let mut operands = arguments.operands.as_slice();
+        while let [first, rest @ ..] = operands
+            && first.starts_with([UNKNOWN, '$'])
+            && (rest.len() > 1 || rest.first().is_some_and(|next| next.contains(':')))
+        {
+            operands = rest;
+        }
         if let Some(source) = operands.first().filter(|source| source.starts_with(['/', '~'])) {
             self.need_path(source, Needing::Uses);
         }

@@ -24,6 +24,7 @@ fn a_clone_makes_its_folder() {
         "git clone --depth 1 -b main https://example.com/x.git \"$HOME/shop\"",
         "git clone --depth=1 -q https://example.com/x.git /home/coder/shop/",
         "git clone \"$REPO_URL\" ${HOME}/shop",
+        "git clone $(cat flags) https://example.com/shop.git",
         "git -C ~ clone https://example.com/shop.git",
         "git -c http.sslVerify=false clone https://example.com/shop.git",
         "gh repo clone acme/shop -- --depth 1",
