@@ -42,7 +42,7 @@ fn length(time: Microseconds) -> String {
     match whole {
         _ if time < SECOND => format!("{} ms", time / 1_000),
         ..100 => format!("{:.1} s", seconds(time)),
-        ..3_600 => format!("{}m {:02}s", whole / 60, whole % 60),
+        100..3_600 => format!("{}m {:02}s", whole / 60, whole % 60),
         _ => format!("{}h {:02}m", whole / 3_600, whole / 60 % 60),
     }
 }
