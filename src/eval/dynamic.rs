@@ -38,7 +38,9 @@ impl Evaluator<'_> {
         };
 
         let span = for_each.span;
-        let collection = self.evaluate(scope, for_each)?;
+        let (collection, reads) = self.tracked(|| self.evaluate(scope, for_each));
+        self.recall(&reads);
+        let collection = collection?;
         self.report(Operation::Loop { has_key_name: false }, &collection, span)?;
 
         // An empty sequence has no keys, whatever its type.
@@ -50,7 +52,8 @@ impl Evaluator<'_> {
         };
 
         let element = Value::from(unknown.inconclusive());
-        let condition = Rc::new(Condition { unknown, span, is_known_at_plan: false });
+        let is_known_at_plan = unknown.cause.is_known_at_plan && !reads.may_fail;
+        let condition = Rc::new(Condition { unknown, span, is_known_at_plan });
         visit_with(&element, &element, Some(&condition))?;
         Ok(Some(condition))
     }

@@ -238,7 +238,13 @@ impl Resolver<'_> {
             if let Some(gap) = unchecked(condition.span, what, &condition.unknown) {
                 self.found.gaps.push(gap.related(rule.header, "this rule may not exist"));
             }
-            self.note_open_count(condition);
+
+            // A `dynamic` rule without an instance may leave its data source without any.
+            let site = self.context.site;
+            let is_dynamic = site.block().is_some_and(|block| block.span.contains(condition.span));
+            if !is_dynamic || site.declaration.block.body.blocks_of("rule").next().is_some() {
+                self.note_open_count(condition);
+            }
         }
     }
 

@@ -223,7 +223,7 @@ fn never_instantiated(site: &Site, all: &Explored<Resolved>) -> Option<Gap> {
     if all
         .trials
         .iter()
-        .any(|trial| trial.answer.surely_exists || !trial.answer.found.gaps.is_empty())
+        .any(|trial| trial.answer.surely_exists || !trial.answer.found.is_empty())
     {
         return None;
     }

@@ -280,3 +280,19 @@ fn the_stop_build_has_its_own_gaps() {
         );
     }
 }
+
+#[test]
+fn a_dynamic_rule_of_unknown_number_gets_a_note_only_if_it_is_the_only_rule() {
+    let codes = |more: &str| {
+        let sides = "run = [\"coder_script.a\"]\nafter = [\"coder_script.b\"]\n";
+        let rules = format!(
+            "data \"coder_workspace_owner\" \"me\" {{}}\ndata \"coder_script_order\" \"o\" {{\n\
+             dynamic \"rule\" {{\nfor_each = data.coder_workspace_owner.me.groups\n\
+             content {{\n{sides}}}\n}}\n{}}}\n",
+            more.replace("SIDES", sides)
+        );
+        Project::with(scripts(&["a", "b"]) + &rules).check(&[]).codes()
+    };
+    assert_eq!(codes(""), ["note[unchecked]"]);
+    assert_eq!(codes("rule {\nSIDES}\n"), [""; 0]);
+}

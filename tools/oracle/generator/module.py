@@ -43,6 +43,7 @@ class ModuleWriter:
         self.blocks = [Block("locals", {"on": "true"})]
         self.conditions: list[str] = []
         self.key_sets = list(KEY_SETS)
+        self.open_counts: list[str] = []
         self.runtimes = [["var.agent_id"]]
         self.nodes: list[Node] = []
 
@@ -82,7 +83,9 @@ class ModuleWriter:
         for make in self.dice.sample(QUIRKS, self.dice.choice([1, 1, 2])):
             quirk = make(self.dice, self.folder)
             self.blocks += quirk.blocks
-            self.conditions += self.dice.choices(quirk.conditions, k=(share + 1) // 2)
+            if quirk.conditions:
+                self.conditions += self.dice.choices(quirk.conditions, k=(share + 1) // 2)
+            self.open_counts += quirk.counts * 3
             self.key_sets += quirk.key_sets * len(KEY_SETS)
 
     def declare_interface(self, own: Input | None) -> None:
@@ -119,6 +122,7 @@ class ModuleWriter:
             ("for_each", dice.choice(self.key_sets), KEYS),
         ]
         if not self.depth:
+            options += [("count", count, []) for count in self.open_counts]
             options += [("count", count, keys) for count, keys in self.inputs.counts()]
             options += [("for_each", keys, []) for i in self.inputs.root for keys in i.key_sets]
         repetition, expression, keys = dice.choice(options)
@@ -215,7 +219,8 @@ class ModuleWriter:
         dice, overrides = self.dice, []
         for block in self.blocks if dice.chance(0.25) else []:
             names = [name for name in block.arguments if name in DECOYS]
-            if block.header.startswith("data coder_script_order ") and dice.chance(0.3):
+            has_rules_alone = all(nested.header != "lifecycle" for nested in block.blocks)
+            if "coder_script_order " in block.header and has_rules_alone and dice.chance(0.3):
                 overrides.append(Block(block.header, {}, block.blocks))
                 block.blocks = [Block("rule", {"run": '["module.no"]', "after": '["module.no"]'})]
             elif names and dice.chance(0.3):

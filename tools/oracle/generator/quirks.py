@@ -15,6 +15,7 @@ class Quirk:
     conditions: list[str]
     # Values for `for_each` that have the keys "api" and "web".
     key_sets: list[str] = field(default_factory=list)
+    counts: list[str] = field(default_factory=list)
 
 
 def typed_variable(dice: Dice, _: Path) -> Quirk:
@@ -66,9 +67,10 @@ def sensitive_variable(dice: Dice, _: Path) -> Quirk:
 
 
 def owners_groups(_dice: Dice, _folder: Path) -> Quirk:
-    """A test that differs from one workspace to the next."""
+    """A number of instances that differs from one workspace to the next."""
     groups = "data.coder_workspace_owner.user.groups"
-    return Quirk([Block("data coder_workspace_owner user")], [f'!contains({groups}, "guests")'])
+    count = f'contains({groups}, "guests") ? 0 : 1'
+    return Quirk([Block("data coder_workspace_owner user")], [], counts=[count])
 
 
 def untaken_branch(_dice: Dice, _folder: Path) -> Quirk:
