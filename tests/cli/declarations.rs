@@ -163,7 +163,7 @@ fn a_selected_module_refuses_a_missing_or_unfit_input_that_no_rule_reads() {
     );
     assert_eq!(
         calling("port = file(\"made-later\")", "variable \"port\" {\ntype = number\n}")
-            .git("")
+            .git(".")
             .file(".gitignore", "made-later\n")
             .check(&[])
             .codes(),

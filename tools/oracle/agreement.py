@@ -78,7 +78,9 @@ def compare_build(binary: str, case: Path, build: Json, result: Comparison) -> N
     elif not has_note(found) and not is_created_at_stop(build):
         conformance.compare_build(binary, case, build, found)
         if not build["errors"] and has_stall(found) != stalls(build):
-            raise Wrong(f"build {build['args']}: {codes(found, 'warning')}, stalls: {stalls(build)}")
+            raise Wrong(
+                f"build {build['args']}: {codes(found, 'warning')}, stalls: {stalls(build)}"
+            )
 
 
 def compare(binary: str, case: Path) -> Comparison:
@@ -91,7 +93,8 @@ def compare(binary: str, case: Path) -> Comparison:
     refused = sum(map(bool, faults))
     result = Comparison(case, len(builds), refused, refused > 0 and not faults[0])
     result.has_expression_fault = any(
-        code == "invalid-expression" or code.startswith("terraform: ") for code in set().union(*faults)
+        code == "invalid-expression" or code.startswith("terraform: ")
+        for code in set().union(*faults)
     )
 
     try:

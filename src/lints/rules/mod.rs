@@ -220,11 +220,7 @@ fn findings_of(trial: &Trial<Resolved>) -> impl Iterator<Item = Diagnostic> {
 /// For a rule that only a value of a variable which was not tried could bring into being.
 fn never_instantiated(site: &Site, all: &Explored<Resolved>) -> Option<Gap> {
     site.block()?;
-    if all
-        .trials
-        .iter()
-        .any(|trial| trial.answer.surely_exists || !trial.answer.found.is_empty())
-    {
+    if all.trials.iter().any(|trial| trial.answer.surely_exists || !trial.answer.found.is_empty()) {
         return None;
     }
 

@@ -105,7 +105,7 @@ fn an_instance_that_is_gone_is_found_in_the_build_that_lacks_it() {
 
 #[test]
 fn a_missing_file_is_a_fault_unless_git_ignores_it() {
-    let project = || template(running("file(\"dist/run.sh\")")).git("");
+    let project = || template(running("file(\"dist/run.sh\")")).git(".");
     assert_eq!(project().check(&[]).codes(), INVALID);
     assert_eq!(project().file(".gitignore", "dist/\n").check(&[]).codes(), CLEAN);
 }
