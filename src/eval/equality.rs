@@ -108,6 +108,12 @@ fn partial_equals(text: &Text, unknown: &Unknown, other: &Value) -> Truth {
 
 /// Terraform can tell some values from an unknown by its type, its bounds, or its not being null.
 fn unknown_equals(unknown: &Unknown, other: &Value) -> Truth {
+    // Only names have a variable, and Coder gives every workspace and every user a name.
+    let is_name = unknown.is_original && unknown.cause.variable.is_some();
+    if is_name && (other.is_null() || other.as_str() == Some("")) {
+        return Truth::Known(false);
+    }
+
     if let Some(unconverted) = &unknown.unconverted
         && !unconverted.is_null()
         && other.is_null()
