@@ -46,7 +46,9 @@ fn assume_release(diagnostic: &mut Diagnostic, owners: &mut Owners) {
 /// Moves a finding to its first label in the user's files, or else to the module's call.
 fn move_out_of_module(diagnostic: &mut Diagnostic, owners: &mut Owners) {
     let inside = diagnostic.span;
-    let Some(call) = owners.provenance(inside).and_then(|it| it.remote_call) else { return };
+    let Some(call) = owners.provenance(inside).and_then(|origin| origin.remote_call) else {
+        return;
+    };
 
     let own = diagnostic.related.iter().position(|label| owners.provenance(label.span).is_none());
     let own = match own {

@@ -25,7 +25,8 @@ impl Color {
             Self::Always => true,
             Self::Never => false,
             Self::Auto => {
-                takes_escapes(stream) && std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty())
+                takes_escapes(stream)
+                    && std::env::var_os("NO_COLOR").is_none_or(|set| set.is_empty())
             }
         };
         Palette { is_colored }

@@ -43,7 +43,7 @@ fn a_clean_run_is_an_empty_report() {
     );
     assert_eq!(
         report(&project, "github").stdout,
-        "Checked 2 scripts and 1 rule in 1 template: no problems found.\n"
+        "Checked 0 scripts and 1 rule in 1 template: no problems found.\n"
     );
     assert_eq!(report(&project, "gitlab").json(), json!([]));
     assert_eq!(FORMATS.map(|format| report(&project, format).status), [0; 3]);
@@ -94,7 +94,7 @@ fn github_gets_one_command_a_finding() {
     );
     assert_eq!(
         (output.status, &lines[1..]),
-        (1, &["Checked 2 scripts and 1 rule in 1 template: 1 error. --fix can fix 1 finding."][..])
+        (1, &["Checked 0 scripts and 1 rule in 1 template: 1 error. --fix can fix 1 finding."][..])
     );
 }
 

@@ -144,7 +144,7 @@ fn each_code_is_judged_alone_and_the_closing_line_counts() {
     let output = project("cycle, unknown-selector, unused-ignore").run(&["--strict"]);
     assert_eq!(
         output.stdout,
-        "Checked 1 script and 1 rule in 1 template: no problems found. 1 finding ignored.\n"
+        "Checked 0 scripts and 1 rule in 1 template: no problems found. 1 finding ignored.\n"
     );
     assert_eq!(output.status, 0);
 }

@@ -1,34 +1,19 @@
 //! `--since`: only the findings that an earlier revision lacks.
 
 use std::fs;
-use std::process::Command;
 
-use crate::support::{Project, finish, order, script, scripts, text};
+use crate::compare::revisions::{commit, git};
+use crate::support::{Project, order, script, scripts, text};
 
 const A: &str = r#"["coder_script.a"]"#;
 const GONE: &str = r#"["coder_script.gone"]"#;
-
-fn git(project: &Project, arguments: &[&str]) {
-    let mut git = Command::new("git");
-    git.current_dir(project.path("")).env("GIT_CONFIG_GLOBAL", "/dev/null");
-    git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]).args(arguments);
-    let output = finish(&mut git, b"");
-    assert_eq!(output.status, 0, "{}", output.stderr);
-}
-
-fn committed(project: Project) -> Project {
-    git(&project, &["init", "--quiet"]);
-    git(&project, &["add", "--all"]);
-    git(&project, &["commit", "--quiet", "--message", "base"]);
-    project
-}
 
 fn faulty() -> String {
     scripts(&["a"]) + &order("o", A, GONE)
 }
 
 fn with_old_finding() -> Project {
-    committed(Project::empty().file("web/main.tf", faulty()))
+    commit(Project::empty().file("web/main.tf", faulty()))
 }
 
 /// The new findings as `file:line`, and how many old ones were left out.
@@ -93,7 +78,7 @@ fn turning_a_code_on_brings_no_new_finding() {
     let racing = scripts(&[])
         + &script("clone", "script = \"git clone https://example.com/a ~/a\"")
         + &script("build", "script = \"cd ~/a\"");
-    let project = committed(Project::with(racing));
+    let project = commit(Project::with(racing));
     assert_eq!(since_head(&project, &["--deny", "missing-order"]), (vec![], 1));
 
     let project = project.file(".orderlint.toml", "[levels]\nmissing-order = \"deny\"\n");
@@ -114,7 +99,7 @@ fn every_format_has_only_what_is_new() {
 #[test]
 fn only_new_findings_are_fixed() {
     let typo = scripts(&["a", "clone"]) + &order("o", A, r#"["coder_script.clnoe"]"#);
-    let project = committed(Project::empty().file("old/main.tf", &typo)).file("new/main.tf", &typo);
+    let project = commit(Project::empty().file("old/main.tf", &typo)).file("new/main.tf", &typo);
     assert_eq!(project.run(&["--since", "HEAD", "--fix"]).status, 0);
 
     let read = |name| fs::read_to_string(project.path(name)).unwrap();
@@ -137,7 +122,7 @@ fn a_revision_that_cannot_be_read_is_no_clean_run() {
 fn a_hook_checks_the_template_that_loses_a_file() {
     let main = scripts(&["a"]) + &order("o", A, r#"["coder_script.b"]"#);
     let project = Project::empty().file("web/main.tf", main).file("web/b.tf", script("b", ""));
-    let project = committed(project.file("README.md", ""));
+    let project = commit(project.file("README.md", ""));
     git(&project, &["rm", "--quiet", "web/b.tf"]);
 
     assert_eq!(since_head(&project, &["README.md"]), (vec![], 0));

@@ -10,7 +10,7 @@ fn with_text(names: &[&str]) -> String {
 
 fn unseen(name: &str) -> String {
     format!(
-        "module \"{name}\" {{\nsource = \"git::https://me:hunter2@example.com/{name}.git\"\n}}\n"
+        "module \"{name}\" {{\nagent_id = coder_agent.main.id\nsource = \"git::https://me:hunter2@example.com/{name}.git\"\n}}\n"
     )
 }
 
