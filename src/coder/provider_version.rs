@@ -121,7 +121,8 @@ fn locked_version(tree: &Tree, reader: &Reader) -> Option<(Version, Span)> {
     let lock = syntax::parse_file(&*reader.read_entry(entry, &tree.area).ok()?).ok()?.body;
 
     let mut providers = lock.blocks_of("provider");
-    let coder = providers.find(|block| block.labels.first().is_some_and(|it| is_coder(it)))?;
+    let coder =
+        providers.find(|block| block.labels.first().is_some_and(|source| is_coder(source)))?;
     let version = coder.body.value("version")?;
     Some((Version::parse(version.as_str()?)?, version.span))
 }

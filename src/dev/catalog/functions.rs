@@ -4,14 +4,16 @@
 use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::decision::Decision;
 use super::symbolic::{Names, Symbolic, Terms};
 use super::term::{Piece, Term};
 use crate::eval::Type;
 use crate::source::SourceFile;
-use crate::syntax::{self, Call, Expr, ExprKind, Placement, Step};
+use crate::syntax::{self, Call, Expr, ExprKind, Placement};
+use crate::terraform::Tree;
+use crate::terraform::references::{Follow, Walk};
 
 /// These never give null.
 const TEXT_FUNCTIONS: &[&str] = &[
@@ -48,7 +50,7 @@ impl Symbolic<'_> {
             "templatefile" if has_calls => {
                 self.template_file(call, names).unwrap_or(Decision::Leaf(otherwise))
             }
-            "length" | "split" | "concat" | "trimspace" | "replace" => {
+            "length" | "split" | "concat" | "trimspace" | "trimsuffix" | "replace" => {
                 self.all(&call.arguments, names).map(|arguments| {
                     self.apply(&call.name, arguments).unwrap_or_else(|| otherwise.clone())
                 })
@@ -73,6 +75,10 @@ impl Symbolic<'_> {
             }
             ("split", [slash, Term::Input(name)]) if slash.as_written()? == "/" => {
                 Term::Segments(name.clone())
+            }
+            // A path means the same with a slash at its end.
+            ("trimsuffix", [Term::Input(name), slash]) if slash.as_written()? == "/" => {
+                Term::Element(name.clone())
             }
             ("trimspace", [text]) => Term::Shortened(text_input(text)?),
             ("replace", [text, pattern, with])
@@ -128,37 +134,24 @@ impl Symbolic<'_> {
             term.pieces().iter().any(is_call)
         };
 
-        let mut pending = vec![expr];
-        let mut seen = FxHashSet::default();
-        while let Some(expr) = pending.pop() {
-            let source = self.build.template.sources().text(expr.span);
-            if has_sync_words(&source) {
-                return true;
-            }
-            for reference in expr.references() {
-                let name = reference.steps.first().and_then(Step::attribute).unwrap_or_default();
-                let is_found = match (names, reference.root) {
-                    (Some(names), root) => {
-                        names.get(root).is_some_and(|terms| terms.leaves().iter().any(has_calls))
-                    }
-                    (None, "path") => self.names_a_file_with_calls(&source),
-                    (None, "local") if seen.insert(name) => {
-                        pending.extend(self.module.locals.get(name).map(|local| &local.value));
-                        false
-                    }
-                    (None, "var") => {
-                        let input = self.module.variables.get(name);
-                        pending.extend(input.and_then(|input| input.block.body.value("default")));
-                        false
-                    }
-                    _ => false,
-                };
-                if is_found {
-                    return true;
-                }
-            }
+        let mut sources = vec![expr];
+        if names.is_none() {
+            let tree = self.build.template.tree();
+            let mut walk = Walk::new(tree, Follow::Values);
+            walk.add(Tree::ROOT, expr);
+            sources.extend(walk.flat_map(|used| used.sources(tree)).map(|(_, source)| source));
         }
-        false
+
+        sources.into_iter().any(|source| {
+            let text = self.build.template.sources().text(source.span);
+            has_sync_words(&text)
+                || source.references().iter().any(|reference| match names {
+                    Some(names) => names
+                        .get(reference.root)
+                        .is_some_and(|terms| terms.leaves().iter().any(has_calls)),
+                    None => reference.root == "path" && self.names_a_file_with_calls(&text),
+                })
+        })
     }
 
     /// An expression that names no file outright may read any of them.

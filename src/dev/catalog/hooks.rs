@@ -52,8 +52,9 @@ fn of_script(script: &Script, calls: &[Call]) -> Vec<Step> {
     let mut position = 0;
 
     for (index, command) in script.commands.iter().enumerate() {
-        let call =
-            calls.iter().find(|it| it.command == index && it.certainty != Certainty::Possible);
+        let call = calls
+            .iter()
+            .find(|call| call.command == index && call.certainty != Certainty::Possible);
         let hook = call.and_then(|call| call.unit.known()?.strip_prefix(UNIT_PREFIX));
 
         if let Some(input) = hook {
@@ -62,9 +63,10 @@ fn of_script(script: &Script, calls: &[Call]) -> Vec<Step> {
             position += usize::from(call.verb != Verb::Want);
         } else if sync::is_work(command) {
             // A stretch of work is one line.
-            let last = steps.pop_if(|it| it.position == position && it.line.starts_with(WORKS));
+            let last =
+                steps.pop_if(|step| step.position == position && step.line.starts_with(WORKS));
             let exits =
-                command.stops_on_failure || last.is_some_and(|it| it.line == WORKS_OR_EXITS);
+                command.stops_on_failure || last.is_some_and(|step| step.line == WORKS_OR_EXITS);
             steps.push(Step { position, line: if exits { WORKS_OR_EXITS } else { WORKS }.into() });
         }
     }
@@ -78,7 +80,8 @@ fn of_script(script: &Script, calls: &[Call]) -> Vec<Step> {
 
 fn hook_line(script: &Script, command: &Command, input: &str) -> String {
     let verb = if command.certainty == Certainty::Sure { "runs" } else { "may-run" };
-    let is_detached = script.is_within(command, |it| matches!(it, Construct::Background));
+    let is_detached =
+        script.is_within(command, |construct| matches!(construct, Construct::Background));
     format!("{verb} {{{input}}}{}", if is_detached { " detached" } else { "" })
 }
 

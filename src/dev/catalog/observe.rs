@@ -137,8 +137,10 @@ fn of_script(build: &Build, script: &Script) -> [(&'static str, Option<String>);
 
 fn sync_calls(build: &Build, script: &Script) -> Option<String> {
     let instance = &script.instance;
-    let mut callers = std::iter::successors(instance.parent.as_ref(), |it| it.parent.as_ref());
-    if callers.any(|module| module.body().is_some_and(|it| it.value(UNSTATED_SCRIPT).is_some())) {
+    let mut callers =
+        std::iter::successors(instance.parent.as_ref(), |module| module.parent.as_ref());
+    if callers.any(|module| module.body().is_some_and(|body| body.value(UNSTATED_SCRIPT).is_some()))
+    {
         return None;
     }
 
@@ -160,7 +162,7 @@ fn describe_calls(text: &ScriptText) -> Option<String> {
     let describe = |call: &Call| {
         let Call { certainty, verb, is_trapped, .. } = call;
         let names: Vec<_> =
-            [&call.unit].into_iter().chain(&call.wanted).map(|it| it.shown()).collect();
+            [&call.unit].into_iter().chain(&call.wanted).map(|name| name.shown()).collect();
         let after = call.after.map(|start| calls[start].unit.shown());
         Some(format!("{certainty:?} {verb:?} {names:?} after {after:?}, trapped: {is_trapped}"))
     };

@@ -207,7 +207,9 @@ impl<'a> Symbolic<'a> {
             Operator::NotEq => compare(false),
             Operator::Greater => {
                 pairs().and_then(&|(length, zero)| match (length, self.equals(length, zero)) {
-                    (Term::Length(..), Some(is_empty)) => is_empty.map(|it| Term::Bool(!it)),
+                    (Term::Length(..), Some(is_empty)) => {
+                        is_empty.map(|is_empty| Term::Bool(!is_empty))
+                    }
                     _ => Decision::Leaf(Term::Unknown),
                 })
             }

@@ -240,3 +240,41 @@ fn names_and_sensitive_inputs_are_held() {
         assert!(!wrong.is_empty(), "{fact}");
     }
 }
+
+#[test]
+fn effects_follow_the_inputs_and_agree_with_the_source() {
+    let text = [
+        "git clone ${var.url} ${local.dir}",
+        "%{if var.build}cargo install ripgrep%{endif}",
+        "cd ${local.dir}",
+        "echo '${base64encode(var.last_script)}' | base64 -d | sh",
+    ];
+    let main = [
+        "variable \"url\" {}\n".into(),
+        variable("base_dir", "string", "\"\""),
+        variable("label", "string", "\"\""),
+        variable("build", "bool", "false"),
+        variable("last_script", "string", "\"\""),
+        "locals {\ndir = \"${var.base_dir == \"\" ? \"~\" : var.base_dir}/code\"\n}\n".into(),
+        "output \"dir\" {\nvalue = local.dir\n}\n".into(),
+        script("run", &format!("run_on_start = true; script = \"{}\"", text.join("\\n"))),
+    ];
+    let repository = Repository::new().release("a", "1.0.0", &main.concat());
+
+    let text = build(&[&repository]).text;
+    for line in [
+        "effect clones path ~/code if base_dir is blank",
+        "effect clones path {base_dir}/code if base_dir is not blank",
+        "effect installs program ripgrep if build is true",
+        "hook {last_script} {base_dir}/code if base_dir is not blank",
+        "value \"{base_dir}/code\" if base_dir is not blank",
+    ] {
+        assert_has(&text, &[line]);
+    }
+    assert!(!text.contains("label"), "{text}");
+
+    let totals = verify(&text, &repository);
+    assert!(totals.effect_calls > 2);
+    assert_eq!([totals.wrong, totals.other_effects], [[""; 0]; 2]);
+    assert!(!verify(&text.replace(" if build is true", ""), &repository).other_effects.is_empty());
+}
