@@ -93,6 +93,17 @@ async function pressUntil(page: Page, key: string, wanted: Locator): Promise<voi
   });
 }
 
+/** The address asks for a file to be opened, and with that VS Code restores no editors. */
+async function reload(page: Page): Promise<void> {
+  const address = new URL(page.url());
+  address.searchParams.delete("payload");
+  await page.evaluate((url) => history.replaceState(null, "", url), address.href);
+
+  const loaded = page.waitForEvent("load");
+  await pick(page, ">Developer: Reload Window", "Reload Window");
+  await loaded;
+}
+
 function pageOf(page: Page): FrameLocator {
   return page.frameLocator("iframe.webview").frameLocator("#active-frame");
 }
@@ -183,7 +194,7 @@ async function writeARule(page: Page): Promise<void> {
   console.log("The graph survives a reload, although no file of its template is open");
   await pick(page, ">View: Close All Editors in Group", "Close All Editors in Group");
   await page.locator(".tab", { hasText: "order.tf" }).waitFor({ state: "detached" });
-  await page.reload();
+  await reload(page);
   await graphShows(page, "the same", (svg) => svg.includes("coder_script.setup"));
 }
 
@@ -252,8 +263,8 @@ async function tour(server: CodeServer, page: Page, folder: string): Promise<voi
   console.log("An unsafe fix is shown before it is made");
   await goTo(page, 4, 37);
   await page.keyboard.press("Shift+End");
-  await page.keyboard.insertText('coder_script.uninstall"]');
-  await lineWith(page, "coder_script.uninstall").waitFor();
+  await page.keyboard.insertText('coder_script.serves"]');
+  await lineWith(page, "coder_script.serves").waitFor();
   await goTo(page, 4, 45);
   const guess = page.locator(".action-widget .monaco-list-row", { hasText: "unsafe" });
   await pressUntil(page, "Control+.", guess);
