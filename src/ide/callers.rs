@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use crate::check::Report;
 use crate::explore::Explorer;
-use crate::lints::{Findings, analyse};
+use crate::lints::{self, Findings};
 use crate::terraform::Tree;
 use crate::workspace::{
     CONFIG_FILE, Configs, Selection, Settings, Target, Workspace, in_parallel, is_downloaded,
@@ -112,7 +112,8 @@ impl Workspace {
 
     fn files_read(&self, tree: &Tree, settings: &Settings) -> FxHashSet<PathBuf> {
         let (template, _) = self.open(tree, settings);
-        analyse(&Explorer::new(&template, settings.exploration()), &mut Findings::default());
+        let explorer = Explorer::new(&template, settings.exploration());
+        lints::run(&explorer, &|code| settings.levels.shows(code), &mut Findings::default());
         template.context.consulted()
     }
 }

@@ -18,7 +18,7 @@ pub use callers::Calls;
 pub use complete::{Candidate, CandidateKind};
 pub use describe::{Description, Means, Relative, SelectedScript};
 pub use occurrences::{Occurrence, Occurrences, Symbol};
-pub use silence::ignore_comments;
+pub use silence::{indentation, places_for_comment};
 
 use crate::coder::Build;
 use crate::diagnostic::When;

@@ -7,19 +7,18 @@ use rustc_hash::FxHashSet;
 use super::View;
 use super::context::Side;
 use crate::coder::{self, Build, Phase, Rule, Script, Stated};
-use crate::order::Selector;
 use crate::order::plan::Plan;
+use crate::order::{MOST_DEPENDENCIES, Selector};
 use crate::terraform::{Key, Mode};
 
 /// What the rule at the cursor has so far, in the default build.
 pub(super) struct Objector {
-    side: Side,
     /// The instances on the side that is being written.
     listed: FxHashSet<usize>,
     opposite: Vec<Rc<Script>>,
     phase: Option<Phase>,
-    /// Of the other rules.
-    plan: Plan,
+    /// The scripts that the other rules order against `opposite` the other way round.
+    contrary: FxHashSet<Rc<str>>,
 }
 
 impl Objector {
@@ -43,13 +42,9 @@ impl Objector {
 
         let listed = listed.iter().map(|script| script.instance.id).collect();
         let others = sites.iter().filter(|other| other.header() != site.header());
-        Some(Self {
-            side,
-            listed,
-            opposite,
-            phase,
-            plan: Plan::between(view.explorer.scripts.inventory(build), others),
-        })
+        let plan = Plan::between(view.explorer.scripts.inventory(build), others);
+        let contrary = contrary(&plan, &opposite, side);
+        Some(Self { listed, opposite, phase, contrary })
     }
 
     /// For a selector of these scripts.
@@ -70,7 +65,7 @@ impl Objector {
             a.runtime.address().zip(b.runtime.address()).is_some_and(|(a, b)| a != b)
         }) {
             Some("it runs on another agent")
-        } else if self.makes_cycle(&taken) {
+        } else if taken.iter().any(|script| self.contrary.contains(script.address())) {
             Some("it would close a cycle")
         } else if !taken.is_empty()
             && taken.iter().all(|script| self.listed.contains(&script.instance.id))
@@ -80,16 +75,29 @@ impl Objector {
             None
         }
     }
+}
 
-    fn makes_cycle(&self, scripts: &[&Rc<Script>]) -> bool {
-        let Some(phase) = self.phase.or_else(|| scripts.first()?.phase()) else { return false };
-        let index = |script: &Rc<Script>| self.plan.index_of(script);
-        let ours: Vec<usize> = scripts.iter().copied().filter_map(index).collect();
-        let theirs: Vec<usize> = self.opposite.iter().filter_map(index).collect();
-
-        let (run, after) = if self.side == Side::Run { (ours, theirs) } else { (theirs, ours) };
-        self.plan.may_wait_for(phase, &after, |script| run.contains(&script)).unwrap_or(false)
+/// All that `opposite` waits for if `run` is being written, and otherwise all that waits for it.
+fn contrary(plan: &Plan, opposite: &[Rc<Script>], side: Side) -> FxHashSet<Rc<str>> {
+    let mut next = vec![Vec::new(); plan.scripts.len()];
+    // An order that is too large for Coder is refused whatever else is written.
+    let edges = if plan.pairs() <= MOST_DEPENDENCIES { plan.edges() } else { Vec::new() };
+    for edge in edges {
+        match side {
+            Side::Run => next[edge.run].push(edge.after),
+            Side::After => next[edge.after].push(edge.run),
+        }
     }
+
+    let mut found = FxHashSet::default();
+    let mut pending: Vec<usize> =
+        opposite.iter().filter_map(|script| plan.index_of(script)).collect();
+    while let Some(script) = pending.pop() {
+        if found.insert(plan.scripts[script].address.clone()) {
+            pending.append(&mut next[script]);
+        }
+    }
+    found
 }
 
 /// The scripts of a side, but for those of the selector at the cursor. The first that is named

@@ -117,7 +117,7 @@ impl View<'_, '_> {
     /// The plain string at the cursor, which no rule has to use yet.
     fn literal(&self) -> Option<(Span, String)> {
         let sources = self.explorer.template.sources();
-        if sources.concealed(self.at.file).iter().any(|secret| secret.contains(self.at)) {
+        if sources.is_concealed(self.at) {
             return None;
         }
 

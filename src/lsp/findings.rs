@@ -7,14 +7,20 @@ use rustc_hash::FxHashMap;
 use super::documents::Places;
 use super::edits::Edits;
 use super::protocol::{self, Range, Related, level};
+use crate::check::narrow_ignores;
 use crate::diagnostic::{Diagnostic, Fix, Safety, Severity};
 use crate::report::text::{clean, help_lines};
+
+/// Trying one costs a check.
+const MOST_NARROW_IGNORES: usize = 3;
 
 /// A finding that no longer refers to anything that we have read.
 #[derive(Clone, PartialEq)]
 pub struct Shown {
     pub diagnostic: protocol::Diagnostic,
     pub fix: Option<Action>,
+    /// What could stand in the brackets of a comment that silences it, the plainest first.
+    pub ignore_entries: Vec<String>,
     /// It is about a module that fetching could bring to light.
     pub is_fetchable: bool,
 }
@@ -48,14 +54,19 @@ impl Shown {
         }
 
         let fix = finding.fix.as_ref().map(|fix| Action::new(fix, places));
-        (location.uri, Self { diagnostic, fix, is_fetchable: false })
+        let mut ignore_entries = Vec::new();
+        if finding.code.is_worth_ignoring() {
+            ignore_entries.push(finding.code.to_string());
+            ignore_entries.extend(narrow_ignores(finding).into_iter().take(MOST_NARROW_IGNORES));
+        }
+        (location.uri, Self { diagnostic, fix, ignore_entries, is_fetchable: false })
     }
 
     /// Stands at the top of a file that could not be checked, which must not look as if it passed.
     pub fn failure(reason: &str) -> Self {
         let message = format!("not checked: {}", clean(reason));
         let diagnostic = diagnostic(Range::default(), Severity::Error, message);
-        Self { diagnostic, fix: None, is_fetchable: false }
+        Self { diagnostic, fix: None, ignore_entries: Vec::new(), is_fetchable: false }
     }
 }
 

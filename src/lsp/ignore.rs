@@ -1,16 +1,18 @@
 //! The comment that silences one finding and no other. A comment speaks for a whole line or block,
-//! and for the findings that point there from elsewhere, so each place is tried in memory.
+//! and for the findings that point there from elsewhere, so each is first tried in memory.
 
 use super::edits::Edits;
 use super::findings::{Action, Shown};
 use super::project::Project;
 use super::protocol::TextEdit;
 use crate::diagnostic::Code;
-use crate::ide::ignore_comments;
+use crate::ide::{indentation, places_for_comment};
+use crate::report::text::clean;
 
 impl Project {
     /// `None` if no comment tells the finding from the others.
     pub fn ignore_comment(&mut self, uri: &str, finding: &Shown) -> Option<Action> {
+        self.check_groups();
         let code: Code = finding.diagnostic.code?.parse().ok()?;
         let document = self.documents.get(uri)?;
         let (real, text) = (document.real.clone(), document.text.clone());
@@ -22,26 +24,34 @@ impl Project {
         others.sort_unstable();
 
         let offset = text.offset(finding.diagnostic.range.start);
-        for comment in ignore_comments(&document.path.clone(), text.text(), offset, code) {
-            let edit = TextEdit { range: text.range(comment.range), new_text: comment.text };
-            let edited = text.edited(edit.range, &edit.new_text);
+        let places = places_for_comment(&document.path, text.text(), offset);
+        let line_end = if text.text().contains("\r\n") { "\r\n" } else { "\n" };
 
-            self.workspace.loader.set_buffer(&real, Some(edited.into()));
-            let findings = self.report(&group).findings;
-            let sources = self.workspace.sources();
-            let remains = findings.iter().map(|found| &found.diagnostic).any(|found| {
-                found.code == code
-                    && found.span.range().start == comment.moved_offset
-                    && sources.get(found.span.file).real == real
-            });
-            self.workspace.loader.set_buffer(&real, Some(text.content().into()));
+        for entry in &finding.ignore_entries {
+            for &place in &places {
+                let indentation = indentation(&text.text()[place..]);
+                let new_text = format!("{indentation}# orderlint: ignore[{entry}]{line_end}");
+                let edit = TextEdit { range: text.range(place..place), new_text };
 
-            let mut codes: Vec<Code> = findings.iter().map(|found| found.diagnostic.code).collect();
-            codes.sort_unstable();
-            if !remains && codes == others {
-                let edits = Edits([(uri.to_owned(), vec![edit])].into());
-                let title = format!("Ignore {code} here");
-                return Some(Action { title, edits, is_safe: true, cautions: Vec::new() });
+                let edited = text.edited(edit.range, &edit.new_text);
+                self.workspace.loader.set_buffer(&real, Some(edited.into()));
+                let report = self.report(&group);
+                self.workspace.loader.set_buffer(&real, Some(text.content().into()));
+
+                let left = || report.findings.iter().map(|left| &left.diagnostic);
+                let is_still_there = left().any(|left| {
+                    left.span.range().start == offset + edit.new_text.len()
+                        && self.workspace.sources().get(left.span.file).real == real
+                        && finding.diagnostic.message.starts_with(&*clean(&left.message))
+                });
+                let mut codes: Vec<Code> = left().map(|left| left.code).collect();
+                codes.sort_unstable();
+
+                if !is_still_there && codes == others {
+                    let edits = Edits([(uri.to_owned(), vec![edit])].into());
+                    let title = format!("Ignore {code} here");
+                    return Some(Action { title, edits, is_safe: true, cautions: Vec::new() });
+                }
             }
         }
         None

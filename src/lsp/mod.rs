@@ -1,6 +1,7 @@
 //! The language server: a thin adapter over `check` and `ide`.
 
 mod actions;
+mod checks;
 mod client;
 mod commands;
 mod documents;

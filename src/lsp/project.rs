@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::checks::{Checked, Group};
 use super::documents::{Document, Documents, in_real_folder};
-use super::findings::{ByFile, Shown, merge};
 use super::job::Job;
 use super::preferences::Preferences;
 use super::protocol::Change;
@@ -15,15 +15,8 @@ use super::refusal::Refusal;
 use super::search::{self, Concerned};
 use super::text::Text;
 use super::uri::{Spellings, path_of};
-use crate::check::Report;
-use crate::diagnostic::{Code, Diagnostic};
-use crate::source::Span;
 use crate::terraform::file_role;
 use crate::workspace::{CONFIG_FILE, Settings, Workspace};
-
-/// The folders of templates that share an open file. They are checked together, so that a fault is
-/// shown once.
-type Group = BTreeSet<PathBuf>;
 
 /// How much of what we know is out of date. Each includes the ones before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,20 +39,12 @@ pub struct Project {
     /// What the user has yet to be told.
     pub warnings: Vec<String>,
     /// The notices of checks that were passed on since the settings last changed.
-    noticed: BTreeSet<String>,
+    pub noticed: BTreeSet<String>,
     search: Option<Job<Concerned>>,
     /// Something has changed that no search has seen.
     needs_search: bool,
     /// What the cache of fetched modules said of itself when we last looked.
     cache_stamp: Option<String>,
-}
-
-pub struct Checked {
-    findings: ByFile,
-    /// One for each finding.
-    pub codes: Vec<Code>,
-    notices: Vec<String>,
-    failures: Vec<String>,
 }
 
 impl Project {
@@ -237,45 +222,6 @@ impl Project {
         }
     }
 
-    /// The findings of every template that an open file concerns.
-    pub fn findings(&mut self) -> ByFile {
-        self.settle();
-
-        let mut all = ByFile::new();
-        for group in self.groups() {
-            if !self.checked.contains_key(&group) {
-                self.checked.insert(group.clone(), self.check(&group));
-            }
-
-            let Checked { findings, failures, .. } = &self.checked[&group];
-            for (uri, found) in findings {
-                merge(all.entry(uri.clone()).or_default(), found);
-            }
-            for document in self.documents.concerning(&group) {
-                let shown = all.entry(document.uri.clone()).or_default();
-                shown.extend(failures.iter().map(|reason| Shown::failure(reason)));
-            }
-        }
-        self.pass_on_notices();
-        all
-    }
-
-    /// Such as that a parameter in the settings names nothing, which holds only if it does so in
-    /// every group.
-    fn pass_on_notices(&mut self) {
-        let groups = || self.checked.values();
-        for notice in groups().flat_map(|group| &group.notices) {
-            let warning = match notice.strip_prefix("--param ") {
-                Some(_) if !groups().all(|group| group.notices.contains(notice)) => continue,
-                Some(rest) => format!("the parameter setting {rest}"),
-                None => notice.clone(),
-            };
-            if self.noticed.insert(notice.clone()) {
-                self.warnings.push(warning);
-            }
-        }
-    }
-
     fn expire(&mut self, stale: Stale) {
         self.stale = self.stale.max(stale);
     }
@@ -342,62 +288,6 @@ impl Project {
         }
         roots
     }
-
-    fn groups(&self) -> Vec<Group> {
-        let mut groups: Vec<Group> = Vec::new();
-        for templates in self.documents.open.iter().flat_map(|document| &document.templates) {
-            if !templates.is_empty() {
-                let met = groups.extract_if(.., |group| !group.is_disjoint(templates)).flatten();
-                let merged = met.chain(templates.iter().cloned()).collect();
-                groups.push(merged);
-            }
-        }
-        groups.sort();
-        groups
-    }
-
-    pub fn report(&self, group: &Group) -> Report {
-        let files =
-            self.documents.concerning(group).map(|document| document.path.clone()).collect();
-        self.workspace.check_templates(group, files, &self.settings)
-    }
-
-    fn check(&self, group: &Group) -> Checked {
-        let mut report = self.report(group);
-        self.workspace.prove_fixes(&mut report);
-
-        let has_findings = !report.findings.is_empty();
-        let fetchable = if has_findings { self.fetchable_calls(group) } else { Vec::new() };
-
-        let mut places = self.documents.places(self.workspace.sources());
-        let mut findings = ByFile::new();
-        for finding in report.findings.iter().map(|finding| &finding.diagnostic) {
-            let (uri, mut shown) = Shown::new(finding, &mut places);
-            shown.is_fetchable = is_in_doubt_about(finding, &fetchable);
-            findings.entry(uri).or_default().push(shown);
-        }
-        let codes = report.findings.iter().map(|finding| finding.diagnostic.code).collect();
-        Checked { findings, codes, notices: report.notices, failures: report.failures }
-    }
-
-    /// The headers of the calls that fetching could tell us more of.
-    fn fetchable_calls(&self, group: &Group) -> Vec<Span> {
-        let mut calls = Vec::new();
-        for folder in group {
-            if let Ok(settings) = self.workspace.settings_for(folder, &self.settings) {
-                calls.extend(self.workspace.load_tree(folder, &settings).fetchable_calls());
-            }
-        }
-        calls
-    }
-}
-
-/// Whether the finding is no proof, and speaks of one of these calls.
-fn is_in_doubt_about(finding: &Diagnostic, calls: &[Span]) -> bool {
-    let is_in_doubt = finding.code == Code::Unchecked || !finding.assumptions.is_empty();
-    let related = finding.related.iter().map(|label| label.span);
-    let mut places = related.chain(finding.subject).chain([finding.span]);
-    is_in_doubt && places.any(|place| calls.contains(&place))
 }
 
 fn is_terraform(file: &Path) -> bool {

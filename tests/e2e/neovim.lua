@@ -64,4 +64,13 @@ expect("a jump to the definition in another file", function()
   return vim.fn.expand("%:t") == "scripts.tf" and vim.api.nvim_get_current_line() == 'resource "coder_script" "clone" {'
 end)
 
+vim.api.nvim_win_set_cursor(0, { 3, 26 })
+expect("the server to attach to that file", function()
+  return #vim.lsp.get_clients({ bufnr = 0, name = "orderlint" }) == 1
+end)
+vim.lsp.buf.rename("fetch")
+expect("a rename of the block and of its selector", function()
+  return vim.api.nvim_get_current_line():find('"fetch"') ~= nil and line():find("coder_script.fetch[", 1, true) ~= nil
+end)
+
 vim.cmd("qall!")

@@ -32,6 +32,13 @@ function boxes() {
   return [...shadow.querySelectorAll("[data-box]")];
 }
 
+function spelled(value) {
+  if (value === null) {
+    return "(hidden or unknown)";
+  }
+  return /^[\w.-]+$/.test(value) ? value : JSON.stringify(value);
+}
+
 function show({ file, svg, caveats, values }) {
   remember({ file });
   element("caveats").replaceChildren();
@@ -39,7 +46,7 @@ function show({ file, svg, caveats, values }) {
     element("caveats").appendChild(document.createElement("li")).textContent = caveat;
   }
 
-  const pairs = Object.entries(values).map(([name, value]) => `${name} = ${value ?? "?"}`);
+  const pairs = Object.entries(values).map(([name, value]) => `${name} = ${spelled(value)}`);
   element("values").textContent = pairs.length > 0 ? `With ${pairs.join(", ")}` : "";
   element("values").title = "The setting orderlint.parameters changes these values";
 

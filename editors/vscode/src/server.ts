@@ -114,19 +114,16 @@ export class Server {
         middleware: {
           provideCodeActions: async (document, range, context, token, next) => {
             const actions = await next(document, range, context, token);
-            for (const action of actions ?? []) {
-              const reason = "edit" in action && obstacleTo(action.edit);
-              if (reason) {
-                Object.assign(action, { edit: undefined, disabled: { reason } });
-              }
-            }
-            return actions;
+            return actions?.map((action) => {
+              const unsaved = "edit" in action && unseenFileIn(action.edit);
+              return unsaved ? askToSave(unsaved) : action;
+            });
           },
           provideRenameEdits: async (document, position, name, token, next) => {
             const edit = await next(document, position, name, token);
-            const reason = obstacleTo(edit);
-            if (reason) {
-              throw new Error(reason);
+            const unsaved = unseenFileIn(edit);
+            if (unsaved) {
+              throw new Error(`Save ${vscode.workspace.asRelativePath(unsaved)} first.`);
             }
             return edit;
           },
@@ -148,14 +145,20 @@ export function isOutdated(error: unknown): boolean {
 }
 
 /** An edit that was made from a file on disk does not fit that file's unsaved text. */
-function obstacleTo(edit: vscode.WorkspaceEdit | null | undefined): string | undefined {
-  const unseen = vscode.workspace.textDocuments.find(
+function unseenFileIn(edit: vscode.WorkspaceEdit | null | undefined): vscode.Uri | undefined {
+  return vscode.workspace.textDocuments.find(
     (document) =>
       document.isDirty &&
       edit?.has(document.uri) &&
       vscode.languages.match([...FILES, ...READ_FILES], document) === 0,
-  );
-  return unseen && `Save ${vscode.workspace.asRelativePath(unseen.uri)} first.`;
+  )?.uri;
+}
+
+function askToSave(file: vscode.Uri): vscode.CodeAction {
+  const title = `Open ${vscode.workspace.asRelativePath(file)}, which must be saved before a fix`;
+  const action = new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix);
+  action.command = { title, command: "vscode.open", arguments: [file] };
+  return action;
 }
 
 function preferences(): object {

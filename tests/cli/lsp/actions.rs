@@ -162,6 +162,68 @@ fn ignoring_a_finding_leaves_its_neighbour() {
 }
 
 #[test]
+fn an_ignore_comment_goes_into_a_script_only_where_it_changes_nothing() {
+    let project = Project::empty();
+    let mut editor = Editor::start(&project);
+    let comment = "# orderlint: ignore[sync-unknown-unit";
+    let wait =
+        |unit: &str| format!("coder exp sync want {unit} no-{unit}; coder exp sync start {unit}");
+
+    for (body, expected) in [
+        (format!("{}\n{}", wait("a"), wait("b")), format!("<<-E\n  {comment}]\n  coder")),
+        (format!("true && \\\n{}", wait("a")), format!("<<-E\n  {comment}]\n  true")),
+        (format!("cat <<F\nF\n{}", wait("a")), format!("F\n  {comment}]\n  coder")),
+        (format!("echo 'a\nb'; {}", wait("a")), format!("{comment}]\n  script")),
+        (
+            format!("echo 'a\nb'; {}; {}", wait("a"), wait("b")),
+            format!("{comment}(no-a)]\n  script"),
+        ),
+    ] {
+        editor
+            .edit("main.tf", &(scripts(&[]) + &script("s", &format!("script = <<-E\n{body}\nE"))));
+        let before = editor.codes("main.tf").len();
+        let action = editor.actions("main.tf").pop().unwrap();
+        let silenced = editor.apply_action("main.tf", &action);
+        assert!(silenced.contains(&expected), "{silenced}");
+        assert_eq!(editor.codes("main.tf").len(), before - 1);
+    }
+}
+
+#[test]
+fn a_fix_is_proved_against_a_template_that_is_not_open() {
+    let module = scripts(&["install", "b"])
+        + "variable \"run\" {}\n"
+        + &order("o", "[var.run]", r#"["coder_script.instal"]"#);
+    let call =
+        |run| format!("module \"m\" {{\n  source = \"../m\"\n  run = \"coder_script.{run}\"\n}}\n");
+
+    for (other, is_safe) in [("b", true), ("install", false)] {
+        let project = Project::empty()
+            .git(".")
+            .file("m/main.tf", &module)
+            .file("a/main.tf", call("b"))
+            .file("b/main.tf", call(other));
+        let mut editor = Editor::with(&project, &["a"], json!({}));
+        editor.open("a/main.tf");
+        assert_eq!(editor.actions("m/main.tf")[0]["isPreferred"], is_safe);
+    }
+}
+
+#[test]
+fn a_script_file_that_is_open_alone_is_checked_and_takes_an_ignore_comment() {
+    let main = scripts(&[])
+        + &script("s", "start_blocks_login = true\nscript = file(\"${path.module}/run.sh\")");
+    let project = Project::with(main).file("run.sh", "");
+    let mut editor = Editor::start(&project);
+    editor.edit("run.sh", "#!/bin/sh\ntail -f /dev/null\n");
+    assert_eq!(editor.codes("run.sh"), ["never-ends"]);
+
+    let action = editor.actions("run.sh").pop().unwrap();
+    let silenced = editor.apply_action("run.sh", &action);
+    assert_eq!(silenced, "#!/bin/sh\n# orderlint: ignore[never-ends]\ntail -f /dev/null\n");
+}
+
+#[test]
 fn advice_writes_its_rule_across_files_and_cautions_once() {
     let versions = "terraform {\n  required_providers {\n    coder = {\n      \
                     source  = \"coder/coder\"\n      version = \">= 2.0\"\n    }\n  }\n}\n";

@@ -204,3 +204,33 @@ fn the_server_works_where_no_thread_can_be_started() {
     editor.notify("exit", Value::Null);
     assert_eq!(editor.exit_status(), 0);
 }
+
+#[test]
+fn every_request_in_a_burst_of_edits_gets_one_answer_and_the_last_a_result() {
+    let project = Project::with("");
+    let mut editor = Editor::start(&project);
+    editor.open("main.tf");
+
+    let mut burst = String::new();
+    for id in 100..140 {
+        let document = json!({"uri": editor.uri("main.tf"), "version": id});
+        let change =
+            json!({"textDocument": document, "contentChanges": [{"text": format!("# {id}")}]});
+        let place = json!({"textDocument": document, "position": {"line": 0, "character": 0}});
+        burst += &framed(json!({"method": "textDocument/didChange", "params": change}));
+        burst += &framed(json!({"id": id, "method": "textDocument/hover", "params": place}));
+        if id % 2 == 0 {
+            burst += &framed(json!({"method": "$/cancelRequest", "params": {"id": id}}));
+        }
+    }
+    editor.write(burst);
+    editor.wait();
+
+    let answers: Vec<_> =
+        editor.received.iter().filter(|sent| sent["id"].as_i64() >= Some(100)).collect();
+    assert!(answers.iter().map(|answer| answer["id"].as_i64().unwrap()).eq(100..140));
+    assert!(answers[39].get("result").is_some());
+    for code in answers.iter().filter_map(|answer| answer["error"]["code"].as_i64()) {
+        assert!([-32800, -32801].contains(&code));
+    }
+}
