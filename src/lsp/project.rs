@@ -283,7 +283,9 @@ impl Project {
             self.folders.iter().filter_map(|uri| dunce::canonicalize(path_of(uri)?).ok()).collect();
         for folder in self.documents.open.iter().filter_map(|document| document.path.parent()) {
             if !roots.iter().any(|root| folder.starts_with(root)) {
-                roots.extend(self.workspace.repository(folder));
+                // A stray `.git` at the top of the disk must not have all of that searched.
+                roots
+                    .extend(self.workspace.repository(folder).filter(|top| top.parent().is_some()));
             }
         }
         roots

@@ -34,11 +34,6 @@ impl Mentions {
         self.0.get(address).map_or(&[], Vec::as_slice)
     }
 
-    /// By address, in no particular order.
-    pub fn all(&self) -> impl Iterator<Item = (&str, &[Mention])> {
-        self.0.iter().map(|(address, mentions)| (address.as_str(), mentions.as_slice()))
-    }
-
     fn add_body(&mut self, body: &Body) {
         for argument in &body.attributes {
             argument.value.references().into_iter().for_each(|reference| self.add(reference));

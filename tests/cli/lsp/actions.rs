@@ -9,6 +9,7 @@ use flate2::write::GzEncoder;
 use serde_json::{Value, json};
 
 use super::editor::Editor;
+use crate::compare::revisions::commit;
 use crate::support::{Project, command, finish, order, script, scripts, text};
 
 const INSTALL: &str = r#"["coder_script.install"]"#;
@@ -199,13 +200,14 @@ fn a_fix_is_proved_against_a_template_that_is_not_open() {
 
     for (other, is_safe) in [("b", true), ("install", false)] {
         let project = Project::empty()
-            .git(".")
             .file("m/main.tf", &module)
             .file("a/main.tf", call("b"))
             .file("b/main.tf", call(other));
+        let project = commit(project);
         let mut editor = Editor::with(&project, &["a"], json!({}));
         editor.open("a/main.tf");
-        assert_eq!(editor.actions("m/main.tf")[0]["isPreferred"], is_safe);
+        let actions = editor.actions("m/main.tf");
+        assert_eq!(actions.iter().any(|action| action["isPreferred"] == true), is_safe);
     }
 }
 

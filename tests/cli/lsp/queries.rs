@@ -260,6 +260,8 @@ fn a_sensitive_value_is_never_sent() {
         + "variable \"key\" {\n  sensitive = true\n  default = \"hunter2\"\n}\n"
         + "variable \"whole\" {\n  sensitive = true\n  default = \"coder_script.b[\\\"hunter2\\\"]\"\n}\n"
         + &script("b", "for_each = toset([var.key])")
+        + &script("c", "")
+        + &order("plain", r#"["coder_script.a"]"#, r#"["coder_script.c"]"#)
         + &order(
             "o",
             r#"["coder_script.a"]"#,
@@ -274,7 +276,8 @@ fn a_sensitive_value_is_never_sent() {
     }
     editor.actions("main.tf");
     let all = json!(editor.received).to_string();
-    assert!(all.contains("Waits for") && all.contains("newText") && !all.contains("hunter2"));
+    assert!(all.contains("Waits for") && all.contains("newText"), "{all}");
+    assert!(!all.contains("hunter2"), "{all}");
 }
 
 #[test]
