@@ -6,7 +6,6 @@ pub mod compare;
 mod failure;
 mod find;
 mod gaps;
-mod omissions;
 mod prerequisites;
 mod size;
 mod stage;

@@ -3,14 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Edge, Form};
-use crate::coder::Build;
 use crate::diagnostic::words;
 use crate::order::plan::Plan;
 use crate::scripts::sync::{Certainty, Name, Participant, Verb};
-
-pub(super) fn unseen_waits(_: &Build, plan: &Plan, edges: &[Edge]) -> FxHashMap<usize, String> {
-    hidden_waits(plan, edges)
-}
 
 /// By script, why it may wait for more than `edges` say.
 pub(super) fn hidden_waits(plan: &Plan, edges: &[Edge]) -> FxHashMap<usize, String> {
