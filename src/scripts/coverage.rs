@@ -59,7 +59,7 @@ impl Coverage {
             Form::Hook | Form::Agent => !script.is_empty(build),
         };
 
-        if !is_counted {
+        if !is_counted || script.is_callers(build) {
             return;
         }
         if script.is_catalogued(tree) {
@@ -96,6 +96,14 @@ impl Script {
         self.unread(build).map(|unread| unread.gap)
     }
 
+    /// Whether it is in a lone module, and all of its text comes from a variable.
+    fn is_callers(&self, build: &Build) -> bool {
+        let Ok(Some(text)) = self.text(build) else { return false };
+        let is_variable =
+            text.unknown.as_ref().is_some_and(|all| all.cause.name.starts_with("var."));
+        is_variable && text.is_blank() && build.template.is_lone_module()
+    }
+
     fn unread(&self, build: &Build) -> Option<Unread> {
         let because = |span, cause: &str, remedy: Option<&str>| {
             let Unread { address, cause, gap, .. } =
@@ -128,9 +136,12 @@ impl Script {
         let (cause, remedy) =
             text.shell.script().unread.iter().find_map(|part| match part.reason {
                 Reason::Limit => Some(("it is too large or too deeply nested", SMALLER)),
-                Reason::Syntax if part.certainty != Certainty::Possible => {
-                    Some(("part of it cannot be read as shell", PLAINER))
+                Reason::Syntax if part.certainty == Certainty::Possible => None,
+                Reason::Syntax if !self.is_surely_shell(build, &text) => {
+                    Some(("it has no shebang, and does not read as shell", ONLY_SHELL))
                 }
+                Reason::Syntax if text.shell.script().syntax_error.is_some() => None,
+                Reason::Syntax => Some(("part of it cannot be read as shell", PLAINER)),
                 Reason::OtherLanguage if part.text.at.start == 0 => {
                     Some(("it is not a shell script", ONLY_SHELL))
                 }

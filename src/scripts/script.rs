@@ -244,11 +244,8 @@ impl Script {
     /// use we do not know, only a shebang shows that.
     pub fn is_surely_shell(&self, build: &Build, text: &ScriptText) -> bool {
         let is_run_by_agent = self.form != Form::Hook || self.is_known_hook(build.template.tree());
-        let has_shebang = text
-            .strings()
-            .take(1)
-            .any(|text| text.trim_start_matches('\u{feff}').trim_start().starts_with("#!"));
-        (has_shebang || (is_run_by_agent && self.runtime.is_some())) && !self.is_on_windows(build)
+        (text.has_shebang() || (is_run_by_agent && self.runtime.is_some()))
+            && !self.is_on_windows(build)
     }
 
     /// An argument of its own block, or null. `None` if we do not know it, or must not tell.

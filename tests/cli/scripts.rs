@@ -3,6 +3,7 @@
 use crate::support::{AGENT, Project, script, text};
 
 const SYNTAX: &str = "warning[script-syntax]";
+const DOLLAR: &str = "warning[doubled-dollar]";
 const NEVER_ENDS: &str = "warning[never-ends]";
 const HOLDS_OUTPUT: &str = "warning[background-output]";
 const NONE: [&str; 0] = [];
@@ -142,4 +143,89 @@ fn advice_names_each_script_and_module_that_was_not_read() {
         notes.iter().map(|note| text(&note["message"]).split(' ').nth(1)).collect();
     assert_eq!(subjects, ["module.tools", "coder_script.s", "coder_script.given"].map(Some));
     assert!(notes.iter().all(|note| note["code"] == "unchecked" && note["help"].is_string()));
+}
+
+#[test]
+fn a_syntax_error_is_shown_where_it_was_written() {
+    let main =
+        AGENT.to_owned() + &script("s", "script = templatefile(\"run.tftpl\", { a = \"1\\n2\" })");
+    let project = Project::with(main).file("run.tftpl", "echo '${a}'\nif true; then\n  make\n");
+    let output = project.check(&[]);
+
+    assert_eq!(output.codes(), [SYNTAX]);
+    let found = &output.diagnostics()[0];
+    assert_eq!((text(&found["file"]), &found["start"]["line"]), ("run.tftpl", &2.into()));
+    assert_eq!(found["related"][0]["file"], "main.tf");
+}
+
+#[test]
+fn the_shebang_and_the_system_choose_the_shell() {
+    let array = |shebang: &str| codes(&[AGENT, &running(&format!("{shebang}\nall=(a b)"), "")]);
+    assert_eq!(array("#!/bin/sh"), [SYNTAX]);
+    assert_eq!(array("#!/usr/bin/env bash"), NONE);
+    assert_eq!(array(""), NONE);
+
+    let powershell = running("if (Test-Path C:\\shop) { Write-Host $$env:USER }", "");
+    assert_eq!(codes(&[WINDOWS, &powershell]), NONE);
+}
+
+#[test]
+fn an_empty_value_can_break_a_script_and_an_unknown_one_cannot() {
+    let branch =
+        |variable: &str| codes(&[AGENT, variable, &running("if true; then\n${var.step}\nfi", "")]);
+    assert_eq!(branch("variable \"step\" {\ndefault = \"\"\n}\n"), [SYNTAX]);
+
+    let fetched = "data \"http\" \"rest\" {}\n";
+    let open = running("if true; then\nmake\n${data.http.rest.response_body}", "");
+    assert_eq!(codes(&[AGENT, fetched, &open]), NONE);
+}
+
+#[test]
+fn a_hook_is_judged_once_and_only_if_it_is_known_to_be_shell() {
+    assert_eq!(codes(&[AGENT, &git_clone("if true; then")]), [SYNTAX]);
+    assert_eq!(codes(&[AGENT, &git_clone("cd $$HOME")]), [DOLLAR]);
+
+    let database = "module \"m\" {\nsource = \"git::https://example.com/m\"\n\
+                    agent_id = coder_agent.main.id\ninit_script = \"CREATE TABLE t (id int);\"\n}\n";
+    assert_eq!(codes(&[AGENT, database]), NONE);
+}
+
+#[test]
+fn one_unsafe_fix_halves_every_dollar_that_the_shell_would_expand() {
+    let with = |lines: &str| AGENT.to_owned() + &running(lines, "");
+    let project = Project::with(with("cd \"$$HOME\"\necho $$(date) $${USER} '$$KEPT' $$"));
+    assert_eq!(project.check(&["--fix"]).codes(), [DOLLAR]);
+
+    assert_eq!(project.check(&["--fix", "--unsafe-fixes"]).codes(), NONE);
+    let fixed = std::fs::read_to_string(project.path("main.tf")).unwrap();
+    assert_eq!(fixed, with("cd \"$HOME\"\necho $(date) $${USER} '$$KEPT' $$"));
+}
+
+#[test]
+fn a_file_that_terraform_does_not_render_keeps_its_escapes() {
+    let read = |call: &str| {
+        let main = AGENT.to_owned() + &script("s", &format!("script = {call}"));
+        Project::with(main).file("run.sh", "cd $${HOME}\n").check(&[]).codes()
+    };
+    assert_eq!(read("file(\"run.sh\")"), [DOLLAR]);
+    assert_eq!(read("templatefile(\"run.sh\", {})"), NONE);
+}
+
+#[test]
+fn a_test_of_the_agents_environment_is_decided() {
+    let script = running(&format!("if [ \"$IDE\" = web ]; then {SERVER}; fi"), BLOCKS);
+    let resource = |extra: &str| {
+        format!(
+            "resource \"coder_env\" \"e\" {{\nagent_id = coder_agent.main.id\nname = \"IDE\"\n{extra}\n}}\n"
+        )
+    };
+    let web = agent("env = { IDE = \"web\" }");
+
+    assert_eq!(codes(&[AGENT, &script]), NONE);
+    assert_eq!(codes(&[&web, &script]), [NEVER_ENDS]);
+    assert_eq!(codes(&[&agent("env = merge({ IDE = \"web\" }, {})"), &script]), [NEVER_ENDS]);
+    assert_eq!(codes(&[AGENT, &resource("value = \"web\""), &script]), [NEVER_ENDS]);
+    assert_eq!(codes(&[&web, &resource("value = \"none\""), &script]), NONE);
+    let appended = resource("value = \"web\"\nmerge_strategy = \"append\"");
+    assert_eq!(codes(&[&web, &appended, &script]), NONE);
 }

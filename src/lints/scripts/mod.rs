@@ -9,8 +9,13 @@ use super::{Lint, sync};
 use crate::diagnostic::{Code, Diagnostic};
 use subject::Subject;
 
-const CHECKS: &[fn(&Subject) -> Option<Diagnostic>] =
-    &[text::carriage_returns, lifetime::never_ends, lifetime::background_output];
+const CHECKS: &[fn(&Subject) -> Option<Diagnostic>] = &[
+    text::carriage_returns,
+    text::doubled_dollar,
+    text::syntax_error,
+    lifetime::never_ends,
+    lifetime::background_output,
+];
 
 pub(super) const LINTS: &[Lint] = &[
     Lint { codes: sync::CODES, check: sync::check_sync },

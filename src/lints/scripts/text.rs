@@ -1,9 +1,71 @@
 //! `script-syntax` and `doubled-dollar`: text that the shell does not read as it was meant.
 
 use super::Subject;
-use crate::diagnostic::{Code, Diagnostic};
-use crate::shell::Reason;
+use crate::diagnostic::{Code, Diagnostic, Edit, Fix, Label, words};
+use crate::shell::{Dialect, Reason};
 use crate::source::Span;
+
+/// A warning labels this many places of one script. Its fix edits all.
+const LABELLED_PLACES: usize = 8;
+
+pub fn syntax_error(subject: &Subject) -> Option<Diagnostic> {
+    let script = subject.text.shell.script();
+    let error = script.syntax_error.as_ref()?;
+    // `$$(` is a syntax error too, and has the clearer warning.
+    if !script.doubled_dollars.is_empty() || !is_own_shell_text(subject) {
+        return None;
+    }
+
+    let (shell, help) = match error.dialect {
+        Dialect::Dash => (
+            "sh",
+            "`sh` is dash on Debian and Ubuntu; if the script needs bash, start it with `#!/bin/bash`",
+        ),
+        _ if subject.text.has_shebang() => ("bash", "the script stops here at every start"),
+        _ => (
+            "bash",
+            "without a shebang it runs in the user's login shell, which is taken to be bash",
+        ),
+    };
+    let fault = format!("cannot be parsed by {shell}: {}", error.message);
+    Some(subject.warning(Code::ScriptSyntax, &error.at, &fault).help(help))
+}
+
+/// Terraform's only escape for a dollar is `$${`:
+/// <https://developer.hashicorp.com/terraform/language/expressions/strings#escape-sequences>
+pub fn doubled_dollar(subject: &Subject) -> Option<Diagnostic> {
+    let offsets = &subject.text.shell.script().doubled_dollars;
+    let (&first, others) = offsets.split_first()?;
+    if !is_own_shell_text(subject) {
+        return None;
+    }
+
+    let sources = subject.build.template.sources();
+    let edit = |&at: &usize| {
+        let span = subject.text.exact_span(sources, &(at..at + 2))?;
+        (&*sources.text(span) == "$$").then(|| Edit { span, text: "$".into() })
+    };
+    let mut edits: Vec<Edit> = offsets.iter().filter_map(edit).collect();
+    // A loop in a template file renders one place several times.
+    edits.sort_by_key(|edit| sources.order(edit.span));
+    edits.dedup();
+    let fix = (!edits.is_empty()).then(|| Fix::to_review("Write one `$`", edits));
+
+    let places = match others.len() {
+        0 => String::new(),
+        more => format!(", in {}", words::count(more + 1, "place")),
+    };
+    let fault = format!("has `$$` where the shell takes it for its process id{places}");
+    let label = |&at: &usize| Label::new(subject.span(&(at..at + 2)), "and here");
+    let warning = subject.warning(Code::DoubledDollar, &(first..first + 2), &fault);
+    Some(
+        warning
+            .label("this becomes a number")
+            .labels(others.iter().take(LABELLED_PLACES - 1).map(label))
+            .help("write one `$`; Terraform's only escape is `$${`, in a string or a template file")
+            .fix(fix),
+    )
+}
 
 /// A heredoc keeps the line ends of its file, and so does `file()`.
 pub fn carriage_returns(subject: &Subject) -> Option<Diagnostic> {

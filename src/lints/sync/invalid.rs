@@ -61,7 +61,7 @@ fn explain(call: &InvalidCall) -> (String, String) {
             let fault = format!("gives {} an empty name", command(verb));
             (fault, "name a unit, or skip the call where there is none".into())
         }
-        _ => {
+        Refusal::BadDuration => {
             let fault = format!("gives `--timeout` the value {word}, which is no duration");
             (fault, "write a number with a unit, such as `600s` or `10m`".into())
         }

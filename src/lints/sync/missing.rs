@@ -2,8 +2,9 @@
 
 use super::{Scene, Verdict, as_argument, assuming, quoted};
 use crate::coder::Phase;
-use crate::diagnostic::{Code, Diagnostic, Gap, Label, Near, nearest, words};
+use crate::diagnostic::{Code, Diagnostic, Found, Gap, Label, Near, nearest, words};
 use crate::scripts::sync::{LostTrap, Name, Participant, Use, Verb, may_reach};
+use crate::shell::{Blocked, Blocker};
 use crate::terraform::references::{Follow, Walk};
 use crate::terraform::{Content, Declaration, Opaque, Tree};
 
@@ -28,11 +29,18 @@ struct Wanted<'a> {
 
 pub fn check<'a>(scene: &'a Scene<'a>, verdict: &mut Verdict) {
     let mut comparisons_left = MOST_COMPARISONS;
-    for want in scene.units.wants() {
+    for want in scene.units.wants().filter(|want| !is_never_felt(scene, *want)) {
         for name in &want.call.wanted {
             Wanted { scene, want, name }.check(verdict, &mut comparisons_left);
         }
     }
+}
+
+/// Whether this build's values rule out the `start`s that a `want` would hold.
+fn is_never_felt<'a>(scene: &Scene<'a>, want: Use<'a>) -> bool {
+    let Some(unit) = want.call.unit.known() else { return false };
+    let mut starts = scene.units.matching(Verb::Start, unit).peekable();
+    starts.peek().is_some() && starts.all(|start| !start.is_reached())
 }
 
 impl<'a> Wanted<'a> {
@@ -44,13 +52,17 @@ impl<'a> Wanted<'a> {
 
         let units = &self.scene.units;
         let is_named = |used: &Use| used.call.unit.known().is_some();
-        let completion =
-            self.calls(Verb::Complete, unit).find(|used| units.is_registered(*used, unit));
-        if completion.is_some_and(|used| is_named(&used)) {
+        let completions =
+            || self.calls(Verb::Complete, unit).filter(|used| units.may_complete(*used, unit));
+        let completion = completions().next();
+        if let Some(complete) = completion.filter(is_named) {
+            if completions().all(|other| other.call.bypass.is_some()) {
+                found.gaps.extend(self.bypassed(complete));
+            }
             return;
         }
 
-        let start = self.calls(Verb::Start, unit).next();
+        let start = self.calls(Verb::Start, unit).find(Use::is_reached);
         if let Some(vague) = completion.or(start).filter(|used| !is_named(used)) {
             let what = format!("a call of {} whose unit is not known", vague.by.address);
             let gap = self.gap(&format!("which only {what} could complete"));
@@ -60,8 +72,11 @@ impl<'a> Wanted<'a> {
             return found.gaps.extend(self.unseen(hidden, start.is_some()));
         }
 
-        if let Some(refused) = self.calls(Verb::Complete, unit).find(is_named) {
-            return found.faults.push(self.unregistered(refused));
+        if let Some(failing) = self.calls(Verb::Complete, unit).find(is_named) {
+            return match &failing.call.blocked_by {
+                Some(blocker) => found.append(self.unreached(failing, blocker)),
+                None => found.faults.push(self.unregistered(failing)),
+            };
         }
         if let Some(start) = start {
             return found.faults.push(self.never_completes(start));
@@ -148,6 +163,70 @@ impl<'a> Wanted<'a> {
         };
         self.blaming(start, "which nothing completes", format!("{script} starts it here"))
             .help(help)
+    }
+
+    /// The note for a unit whose only `complete` some runs miss, as a restart may.
+    fn bypassed(self, complete: Use) -> Option<Gap> {
+        let (template, by) = (self.scene.build.template, complete.by);
+        // What a registry module does in its own text is not the user's to change.
+        if by.is_catalogued(template.tree()) && !by.text.is_carried(complete.call.at.start) {
+            return None;
+        }
+
+        let test = by.text.span(template.sources(), complete.call.bypass.as_ref()?);
+        let call = self.scene.unit_span(complete);
+        let which =
+            format!("which {} completes only if a test of the workspace lets it", by.address);
+        let remedy = format!(
+            "complete it on every path, with `trap 'coder exp sync complete {}' EXIT` before the test",
+            as_argument(self.name)
+        );
+        let gap = self.gap(&which).about(call).related(test, "this test can pass the call by");
+        Some(
+            gap.related(call, "completed here")
+                .labels(by.trail(template, complete.call))
+                .remedy(remedy),
+        )
+    }
+
+    /// What to say of a unit whose `complete` no run gets to.
+    fn unreached(self, complete: Use, blocker: &Blocker) -> Found {
+        let (build, by) = (self.scene.build, complete.by);
+        let (label, help) = match blocker.cause {
+            Blocked::Test => (
+                "with these values, this test leads past it",
+                "complete the unit in every branch, or want it only under the same condition",
+            ),
+            Blocked::Jump => {
+                ("this comes first", "complete the unit from an EXIT trap that is set before")
+            }
+            Blocked::Signal => {
+                ("this trap runs only on a signal", "add EXIT to the trap's signals")
+            }
+            Blocked::Stay => (
+                "this never ends",
+                "run it in the background with its output redirected, and then complete the unit",
+            ),
+        };
+        let place = by.text.span(build.template.sources(), &blocker.at);
+
+        // A conditional `want` may be made only where the unit is completed, and a script that is
+        // stopped at its timeout still runs its trap.
+        let is_open = match blocker.cause {
+            Blocked::Test | Blocked::Jump => !self.want.is_sure(),
+            Blocked::Stay => {
+                complete.call.is_trapped && by.timeout(build).is_some_and(|limit| limit > 0)
+            }
+            Blocked::Signal => false,
+        };
+        if is_open {
+            let gap = self.gap(&format!("which {} may not complete in time", by.address));
+            return gap.related(place, label).remedy(help).into();
+        }
+
+        let which = format!("whose `complete` {} never gets to", by.address);
+        let fault = self.blaming(complete, &which, "this call is not reached".into());
+        vec![fault.related(place, label).help(help)].into()
     }
 
     fn unregistered(self, complete: Use) -> Diagnostic {

@@ -71,7 +71,8 @@ fn check(inventory: Inventory, sites: &[&Site]) -> Verdict {
         return verdict;
     }
 
-    for used in scene.units.uses().filter(|used| used.call.verb == Verb::Start) {
+    for used in scene.units.uses().filter(|used| used.call.verb == Verb::Start && used.is_reached())
+    {
         if let Some(unit) = used.call.unit.known() {
             let message = format!("in other starts, {} provides it", used.by.address);
             let label = Label::new(used.by.text.argument, message);

@@ -181,9 +181,10 @@ fn add_unit<'a>(
 
     // A unit that nothing completes is another fault. Even so, it is not complete before it starts.
     let mut calls = reaching(Verb::Complete);
-    calls.retain(|complete| units.is_registered(*complete, wait.unit));
+    calls.retain(|complete| units.may_complete(*complete, wait.unit));
     if calls.is_empty() {
         calls = reaching(Verb::Start);
+        calls.retain(Use::is_reached);
     }
     let starters: FxHashSet<usize> =
         units.named(Verb::Start, wait.unit).iter().map(|used| used.id.0).collect();

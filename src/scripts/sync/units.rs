@@ -39,6 +39,11 @@ impl Use<'_> {
         self.call.certainty == Certainty::Sure && self.by.is_sure()
     }
 
+    /// Whether any run of its script can get to it, with the values of this build.
+    pub fn is_reached(&self) -> bool {
+        self.call.blocked_by.is_none()
+    }
+
     /// Whether we see it run, under some condition or none, as part of a script that we can name.
     pub fn is_seen(&self) -> bool {
         self.call.certainty != Certainty::Possible && self.by.form != Form::Hook
@@ -129,12 +134,17 @@ impl<'a> Units<'a> {
 
     /// Whether a `complete` may succeed. It fails unless a `start` or `want` of its unit came
     /// first.
-    pub fn is_registered(&self, complete: Use<'a>, unit: &'a str) -> bool {
+    fn is_registered(&self, complete: Use<'a>, unit: &'a str) -> bool {
         // Text that is only stored may be run beside more that we do not see.
         let mut registrations =
             self.matching(Verb::Start, unit).chain(self.matching(Verb::Want, unit));
         complete.call.certainty == Certainty::Possible
-            || registrations.any(|used| used.may_precede(&complete))
+            || registrations.any(|used| used.is_reached() && used.may_precede(&complete))
+    }
+
+    /// Whether a run may get to a `complete`, and it may then succeed.
+    pub fn may_complete(&self, complete: Use<'a>, unit: &'a str) -> bool {
+        complete.is_reached() && self.is_registered(complete, unit)
     }
 
     /// The `start`s that a `want` holds. In its own script, only a later one feels it.

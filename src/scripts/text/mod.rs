@@ -4,6 +4,7 @@
 //! text has *parts*: itself, and each text that it carries. They share one range of offsets, in
 //! which the shell reader gives its places.
 
+mod environment;
 mod exact;
 mod place;
 mod reading;
@@ -64,8 +65,14 @@ impl Script {
             let size: usize = parts.iter().map(|part| 32 + part.text.size()).sum();
             build.evaluator.charge(size / 32, expr.span)?;
 
-            let session = self.library.session.clone();
-            let shell = ShellText::new(parts.clone(), self.is_on_windows(build), session);
+            let variables =
+                self.agent_instance().map(|agent| environment::variables(build, agent, &parts));
+            let shell = ShellText::new(
+                parts.clone(),
+                variables.unwrap_or_default(),
+                self.is_on_windows(build),
+                self.library.session.clone(),
+            );
             texts.push(ScriptText {
                 argument: expr.span,
                 shell: self.library.share(shell),
@@ -111,6 +118,15 @@ impl ScriptText {
     /// What is known of the text, and of each that it carries. Nothing is parsed for this.
     pub fn strings(&self) -> impl Iterator<Item = &str> {
         self.parts.iter().map(|part| part.text.string.as_str())
+    }
+
+    pub fn has_shebang(&self) -> bool {
+        self.parts[0].text.string.trim_start_matches('\u{feff}').trim_start().starts_with("#!")
+    }
+
+    /// Whether an offset is in a text that it carries, such as a hook.
+    pub fn is_carried(&self, offset: usize) -> bool {
+        self.part(offset).base > 0
     }
 
     /// Whether none of it is known, white space aside.
@@ -163,24 +179,28 @@ impl Part {
 
     /// Its holes and the texts that it carries, in order.
     fn stretches(&self) -> Vec<Stretch> {
-        let mut holes = self.text.holes.iter().copied().peekable();
+        let mut holes = self.text.holes.iter().zip(&self.text.hole_variables).peekable();
+        let stretch = |(&at, variable): (&usize, &Option<&'static str>)| match variable {
+            Some(name) => Stretch::Named(at, name),
+            None => Stretch::Hole(at),
+        };
         let mut stretches = Vec::new();
 
         for (encoded, part) in self.text.encoded.iter().zip(self.carried.clone()) {
             let range = encoded.range.clone();
             // A text that is known only in part takes the place of its own hole.
             let mut own_holes = usize::from(range.is_empty());
-            while let Some(hole) = holes.next_if(|&hole| hole <= range.start) {
-                if hole == range.start && own_holes > 0 {
+            while let Some(hole) = holes.next_if(|(at, _)| **at <= range.start) {
+                if *hole.0 == range.start && own_holes > 0 {
                     own_holes -= 1;
                 } else {
-                    stretches.push(Stretch::Hole(hole));
+                    stretches.push(stretch(hole));
                 }
             }
             stretches.push(Stretch::Encoded(range, part));
         }
 
-        stretches.extend(holes.map(Stretch::Hole));
+        stretches.extend(holes.map(stretch));
         stretches
     }
 }

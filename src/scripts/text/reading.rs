@@ -5,6 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 use super::Part;
+use super::environment::Variables;
 use crate::effects::Effects;
 use crate::scripts::calls::{ASSUMPTIONS, Calls, Unreadable, calls_in, mentions_sync};
 use crate::shell::{self, Session, Source};
@@ -13,6 +14,7 @@ use crate::shell::{self, Session, Source};
 /// answer is worked out when it is first asked for.
 pub struct ShellText {
     parts: Rc<[Part]>,
+    variables: Variables,
     /// It is for a Windows agent, so it has no commands that we could read.
     is_powershell: bool,
     session: Rc<Session>,
@@ -22,9 +24,14 @@ pub struct ShellText {
 }
 
 impl ShellText {
-    pub(super) fn new(parts: Rc<[Part]>, is_powershell: bool, session: Rc<Session>) -> Self {
+    pub(super) fn new(
+        parts: Rc<[Part]>,
+        variables: Variables,
+        is_powershell: bool,
+        session: Rc<Session>,
+    ) -> Self {
         let (script, calls, effects) = Default::default();
-        Self { parts, is_powershell, session, script, calls, effects }
+        Self { parts, variables, is_powershell, session, script, calls, effects }
     }
 
     /// Its commands.
@@ -63,20 +70,25 @@ impl ShellText {
         for part in self.parts.iter() {
             source.push(&part.text.string, &part.stretches(), &part.secrets);
         }
+        for (name, value) in &self.variables {
+            source.set_variable(name, value);
+        }
         source
     }
 
     fn key(&self) -> impl Iterator<Item = impl Eq + Hash> {
         self.parts.iter().map(|part| {
             let encoded: Vec<_> = part.text.encoded.iter().map(|text| &text.range).collect();
-            (&part.text.string, &part.text.holes, encoded, &part.secrets)
+            (&part.text.string, &part.text.holes, &part.text.hole_variables, encoded, &part.secrets)
         })
     }
 }
 
 impl PartialEq for ShellText {
     fn eq(&self, other: &Self) -> bool {
-        self.is_powershell == other.is_powershell && self.key().eq(other.key())
+        self.is_powershell == other.is_powershell
+            && self.variables == other.variables
+            && self.key().eq(other.key())
     }
 }
 
@@ -85,5 +97,6 @@ impl Eq for ShellText {}
 impl Hash for ShellText {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.key().for_each(|part| part.hash(state));
+        self.variables.hash(state);
     }
 }

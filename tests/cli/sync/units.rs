@@ -224,3 +224,55 @@ fn a_name_from_a_release_that_the_catalogue_lacks_says_so() {
     assert!(text(&found["message"]).contains("has no git-clone 99.0.0"), "{found}");
     assert!(text(&found["help"]).contains("orderlint fetch"), "{found}");
 }
+
+#[test]
+fn a_complete_counts_only_where_a_run_gets_to_it() {
+    for (lines, blocker) in [
+        ("SYNC start a\nredis-server\nSYNC complete a", "redis-server"),
+        ("trap 'SYNC complete a' EXIT\nSYNC start a\nredis-server", "redis-server"),
+        ("SYNC start a\nexit 0\nSYNC complete a", "exit"),
+        ("SYNC start a\nif [ x = y ]; then SYNC complete a; fi", "x = y"),
+        ("trap 'SYNC complete a' INT TERM\nSYNC start a", "trap"),
+    ] {
+        let project = project(&[&running("a", lines, ""), &unit("b", "a")]);
+        let found = only(&project, NEVER);
+        let mut places = found["related"].as_array().unwrap().iter();
+        assert!(places.any(|place| underlined(&project, place).contains(blocker)), "{found}");
+    }
+}
+
+#[test]
+fn a_complete_that_is_not_reached_is_no_fault_where_nothing_surely_waits_in_vain() {
+    let skipped = running("a", "if false; then SYNC start a; SYNC complete a; fi", "");
+    let waiter = |lines: &str| codes(&[&skipped, &running("b", lines, "")]);
+    assert_eq!(waiter("if false; then SYNC want b a; fi\nSYNC start b"), NONE);
+    assert_eq!(waiter("SYNC want b a\nif false; then SYNC start b; fi"), NONE);
+    assert_eq!(waiter("if [ -d ~/a ]; then SYNC want b a; fi\nSYNC start b"), [UNCHECKED]);
+
+    let stopped = running("a", &format!("{}\nredis-server", lines("a", "")), "timeout = 60");
+    assert_eq!(codes(&[&stopped, &unit("b", "a")]), [UNCHECKED]);
+}
+
+#[test]
+fn a_test_of_the_workspace_that_can_pass_the_only_complete_by_is_named() {
+    let provider = |lines: &str| project(&[&running("a", lines, ""), &unit("b", "a")]);
+    let restart = provider("SYNC start a\n[ -d repo ] && exit 0\nSYNC complete a");
+    let found = only(&restart, UNCHECKED);
+    assert_eq!(underlined(&restart, &found["related"][0]), "main.tf: [ -d repo ]");
+
+    for lines in [
+        "trap 'SYNC complete a' EXIT\nSYNC start a\n[ -d repo ] && exit 0\nmake",
+        "SYNC start a\nif [ -d repo ]; then SYNC complete a; exit; fi\nSYNC complete a",
+        "set -e\nSYNC start a\nmake\nSYNC complete a",
+    ] {
+        assert_eq!(provider(lines).check(&[]).codes(), NONE, "{lines}");
+    }
+}
+
+#[test]
+fn a_timeout_needs_a_unit() {
+    let start =
+        |value: &str| codes(&[&running("a", &format!("SYNC start a --timeout {value}"), "")]);
+    assert_eq!(start("600"), [INVALID]);
+    assert_eq!(start("10m"), NONE);
+}
