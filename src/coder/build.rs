@@ -22,7 +22,6 @@ pub struct Template<'t> {
     pub(super) fixed_variables: BTreeSet<String>,
     pub(super) hints: Hints,
     is_lone_module: OnceCell<bool>,
-    pub scripts: Rc<crate::scripts::Library>,
 }
 
 impl<'t> Template<'t> {
@@ -39,7 +38,6 @@ impl<'t> Template<'t> {
             fixed_variables,
             hints: Hints::default(),
             is_lone_module: OnceCell::new(),
-            scripts: Rc::default(),
         }
     }
 

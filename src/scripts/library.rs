@@ -7,22 +7,28 @@ use rustc_hash::FxHashSet;
 
 use super::calls::Verb;
 use super::sync::Traced;
-use super::text::ShellText;
+use super::text::{Environment, ShellText};
 use super::{Coverage, Inventory};
 use crate::coder::{Build, Template};
 use crate::shell::Session;
 
-#[derive(Default)]
 pub struct Library {
     pub(super) session: Rc<Session>,
     texts: RefCell<FxHashSet<Rc<ShellText>>>,
     pub(super) traced: OnceCell<Traced>,
+    pub(super) environment: Environment,
     coverage: RefCell<Coverage>,
 }
 
 impl Library {
     pub fn of(template: &Template) -> Rc<Self> {
-        template.scripts.clone()
+        Rc::new(Self {
+            session: Rc::default(),
+            texts: RefCell::default(),
+            traced: OnceCell::new(),
+            environment: Environment::of(template.tree()),
+            coverage: RefCell::default(),
+        })
     }
 
     pub fn inventory<'b>(self: &'b Rc<Self>, build: &'b Build<'b>) -> Inventory<'b> {

@@ -11,9 +11,8 @@ mod library;
 mod script;
 pub mod sync;
 mod text;
-mod transition;
 
-pub use coverage::{Coverage, Unread};
+pub use coverage::Coverage;
 pub use inventory::{Inventory, Listing, Slot, is_hook, slots};
 pub use library::Library;
 pub use script::{Form, Script};

@@ -28,7 +28,11 @@ pub fn syntax_error(subject: &Subject) -> Option<Diagnostic> {
         ),
     };
     let fault = format!("cannot be parsed by {shell}: {}", error.message);
-    Some(subject.warning(Code::ScriptSyntax, &error.at, &fault).help(help))
+
+    // A quote that is never closed reaches to the end of the script.
+    let refused = subject.text.strings().next()?.get(error.at.clone()).unwrap_or_default();
+    let end = refused.find('\n').map_or(error.at.end, |line| error.at.start + line.max(1));
+    Some(subject.warning(Code::ScriptSyntax, &(error.at.start..end), &fault).help(help))
 }
 
 /// Terraform's only escape for a dollar is `$${`:

@@ -22,7 +22,12 @@ fn note(build: &Build, participant: &Participant) -> Option<Gap> {
         return None;
     }
 
+    let (address, text) = (&participant.address, &participant.text);
+    let has_warning =
+        text.shell.script().syntax_error.is_some() && participant.is_surely_shell(build, text);
+
     let (reason, remedy) = match unreadable {
+        Unreadable::Syntax(_) if has_warning => return None,
         Unreadable::Syntax(_) => {
             ("part of it cannot be read as shell", "if `bash -n` accepts it, try a plainer form")
         }
@@ -35,7 +40,6 @@ fn note(build: &Build, participant: &Participant) -> Option<Gap> {
         ),
     };
 
-    let (address, text) = (&participant.address, &participant.text);
     let message = format!("the sync calls of {address} are not checked: {reason}");
     let mut gap = Gap::new(text.argument, message).remedy(remedy);
     if let Unreadable::Syntax(at) = unreadable {

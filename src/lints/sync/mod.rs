@@ -8,7 +8,6 @@ mod invalid;
 mod missing;
 mod prefer_rule;
 mod shared;
-mod starts;
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;

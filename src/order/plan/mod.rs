@@ -93,21 +93,14 @@ impl<'a> Ordered<'a> {
 
 impl Plan {
     /// The plan of a whole build, whose rules are at `sites`.
-    pub fn of<'b, 's>(
-        inventory: impl Into<Inventory<'b>>,
-        sites: impl IntoIterator<Item = &'s Site>,
-    ) -> Self {
-        let inventory = inventory.into();
+    pub fn of<'s>(inventory: Inventory, sites: impl IntoIterator<Item = &'s Site>) -> Self {
         Self::with(inventory.scripts(), inventory, sites)
     }
 
     /// A plan of only the scripts that `sites` order or that have sync calls. It evaluates no
     /// other, so exploration need not vary what those read.
-    pub fn between<'b, 's>(
-        inventory: impl Into<Inventory<'b>>,
-        sites: impl IntoIterator<Item = &'s Site>,
-    ) -> Self {
-        Self::with(Listing::default(), inventory.into(), sites)
+    pub fn between<'s>(inventory: Inventory, sites: impl IntoIterator<Item = &'s Site>) -> Self {
+        Self::with(Listing::default(), inventory, sites)
     }
 
     fn with<'s>(

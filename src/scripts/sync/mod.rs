@@ -9,7 +9,7 @@ mod units;
 mod unseen;
 
 pub use super::calls::*;
-pub use participant::{Participant, Participants, Role};
+pub use participant::{Participant, Participants};
 pub(super) use trace::Traced;
 pub use units::{Units, Use, Wait, may_reach};
 pub use unseen::Unseen;

@@ -1,6 +1,6 @@
 //! The scripts of one build that may have sync calls, each with those calls.
 
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::rc::Rc;
 
 use super::trace::{Traced, TracedSlot};
@@ -16,18 +16,10 @@ use crate::source::{Sources, Span};
 /// module that is no hook, since the module may put that into a script.
 pub struct Participant {
     pub script: Rc<Script>,
-    pub role: Role,
     pub text: ScriptText,
     pub calls: Rc<Calls>,
     /// Text that mentions sync may reach it as Base64.
     is_encoded: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    Script,
-    Agent,
-    Input,
 }
 
 #[derive(Default)]
@@ -51,10 +43,6 @@ impl Participant {
         self.form != Form::Hook || is_hook(&self.argument)
     }
 
-    pub fn surely_exists(&self) -> bool {
-        self.is_sure()
-    }
-
     /// Whether a part of it that is unknown, or not understood, may make calls.
     pub fn may_hide_calls(&self) -> bool {
         if self.calls.is_open || !self.is_encoded {
@@ -63,8 +51,7 @@ impl Participant {
 
         // Base64 hides its calls unless we have seen the script decode it.
         let calls = &self.calls.all;
-        let is_decoded =
-            |run: &std::ops::Range<usize>| calls.iter().any(|call| run.contains(&call.at.start));
+        let is_decoded = |run: &Range<usize>| calls.iter().any(|call| run.contains(&call.at.start));
         (calls.is_empty() && self.text.has_holes())
             || !encoded_mentions(&self.text).iter().all(is_decoded)
     }
@@ -128,13 +115,8 @@ impl Inventory<'_> {
                 let calls = text.shell.calls().clone();
                 self.build.evaluator.charge(4 * calls.names(), text.argument)?;
 
-                let role = match script.form {
-                    Form::Resource => Role::Script,
-                    Form::Agent => Role::Agent,
-                    _ => Role::Input,
-                };
                 let (script, is_encoded) = (script.clone(), traced.is_encoded);
-                found.push(Rc::new(Participant { script, role, text, calls, is_encoded }));
+                found.push(Rc::new(Participant { script, text, calls, is_encoded }));
             }
         }
         Ok(())

@@ -3,28 +3,51 @@
 //! An entry is evaluated only if a script mentions its name, so exploration varies no other.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Part;
 use crate::coder::Build;
 use crate::eval::{Instance, Kind, Scope, Value};
 use crate::syntax::ExprKind;
-use crate::terraform::Mode;
+use crate::terraform::{Declaration, Mode, NodeId, Tree};
 
 /// By name. The agent will expand `$NAME` in a value.
 pub(super) type Variables = BTreeMap<String, String>;
 
-/// Those that `parts` mention, and whose values are known and no secret.
-pub(super) fn variables(build: &Build, agent: &Rc<Instance>, parts: &[Part]) -> Variables {
-    let mentioned = mentioned_names(parts);
-    let mut values = BTreeMap::new();
-    if !mentioned.is_empty() {
-        add_agents_own(build, agent, &mentioned, &mut values);
-        add_resources(build, agent, &mentioned, &mut values);
+/// The `coder_env` blocks of a template, by the name that each sets if that is written out.
+pub struct Environment(FxHashMap<Option<String>, Vec<Block>>);
+
+type Block = (NodeId, Arc<Declaration>);
+
+impl Environment {
+    pub fn of(tree: &Tree) -> Self {
+        let mut blocks: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (node, module) in tree.modules() {
+            for block in module.of_kind(Mode::Resource, "coder_env") {
+                let name = block.value("name").and_then(|name| name.as_str());
+                blocks.entry(name.map(String::from)).or_default().push((node, block.clone()));
+            }
+        }
+        Self(blocks)
     }
-    values.into_iter().filter_map(|(name, value)| Some((name, spell(&value?)?))).collect()
+
+    /// Those that `parts` mention, and whose values are known and no secret.
+    pub(super) fn variables(&self, build: &Build, agent: &Instance, parts: &[Part]) -> Variables {
+        if self.0.is_empty() && agent.body().is_none_or(|body| body.value("env").is_none()) {
+            return Variables::new();
+        }
+
+        let names = mentioned_names(parts);
+        let keys = names.iter().map(|name| Some(name.to_string())).chain([None]);
+        let blocks = keys.filter_map(|name| self.0.get(&name)).flatten();
+
+        let mut values = Values::new();
+        add_agents_own(build, agent, &names, &mut values);
+        add_resources(build, agent, blocks, &names, &mut values);
+        values.into_iter().filter_map(|(name, value)| Some((name, spell(&value?)?))).collect()
+    }
 }
 
 /// `None` for a variable that is set, we cannot tell to what.
@@ -57,41 +80,41 @@ fn add_agents_own(build: &Build, agent: &Instance, names: &FxHashSet<&str>, valu
 }
 
 /// A `coder_env` replaces the agent's own entry, unless it asks to be merged with that.
-fn add_resources(build: &Build, agent: &Instance, names: &FxHashSet<&str>, values: &mut Values) {
+fn add_resources<'b>(
+    build: &Build,
+    agent: &Instance,
+    blocks: impl Iterator<Item = &'b Block>,
+    names: &FxHashSet<&str>,
+    values: &mut Values,
+) {
     let evaluator = &build.evaluator;
     let mut replaced = FxHashSet::default();
 
-    for (node, module) in build.template.tree().modules() {
-        for block in module.of_kind(Mode::Resource, "coder_env") {
-            let written = block.value("name").and_then(|name| name.as_str());
-            if written.is_some_and(|name| !names.contains(name)) {
+    for (node, block) in blocks {
+        let (named, reads) = evaluator.tracked(|| {
+            let name = |entry: &Instance| evaluator.argument(entry, "name").ok()?.to_text();
+            let entries = build.instances(*node, block).into_iter();
+            entries.filter_map(|entry| Some((name(&entry)?, entry))).collect::<Vec<_>>()
+        });
+        if evaluator.charge(1 + named.len(), block.block.header).is_err() {
+            return values.clear();
+        }
+        // In another start, a block that has no instance here may set its variable.
+        if block.value("name").is_some_and(|name| name.as_str().is_some()) {
+            evaluator.recall(&reads);
+        }
+
+        for (name, entry) in named.into_iter().filter(|(name, _)| names.contains(&**name)) {
+            evaluator.recall(&reads);
+            let runtime = evaluator.argument(&entry, "agent_id").map(|id| build.runtime(id));
+            let runtime = runtime.ok().and_then(|runtime| runtime.address().cloned());
+            if runtime.as_ref().is_some_and(|runtime| *runtime != agent.address) {
                 continue;
             }
 
-            let (named, reads) = evaluator.tracked(|| {
-                let instances = build.instances(node, block);
-                evaluator.charge(instances.len(), block.block.header).ok()?;
-                let name = |entry: &Instance| evaluator.argument(entry, "name").ok()?.to_text();
-                let named = instances.into_iter().filter_map(|entry| Some((name(&entry)?, entry)));
-                Some(named.filter(|(name, _)| names.contains(&**name)).collect::<Vec<_>>())
-            });
-            let named = named.unwrap_or_default();
-            if written.is_some() || !named.is_empty() {
-                evaluator.recall(&reads);
-            }
-
-            for (name, entry) in named {
-                let runtime = evaluator.argument(&entry, "agent_id").map(|id| build.runtime(id));
-                let runtime = runtime.ok().and_then(|runtime| runtime.address().cloned());
-                if runtime.as_ref().is_some_and(|runtime| *runtime != agent.address) {
-                    continue;
-                }
-
-                let is_sole =
-                    replaced.insert(name.clone()) && block.value("merge_strategy").is_none();
-                let is_sure = is_sole && runtime.is_some() && entry.condition.is_none();
-                values.insert(name, evaluator.argument(&entry, "value").ok().filter(|_| is_sure));
-            }
+            let is_sole = replaced.insert(name.clone()) && block.value("merge_strategy").is_none();
+            let is_sure = is_sole && runtime.is_some() && entry.condition.is_none();
+            values.insert(name, evaluator.argument(&entry, "value").ok().filter(|_| is_sure));
         }
     }
 }

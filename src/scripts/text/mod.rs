@@ -13,6 +13,7 @@ use std::hash::Hash;
 use std::ops::Range;
 use std::rc::Rc;
 
+pub(super) use environment::Environment;
 pub use reading::ShellText;
 
 use super::Script;
@@ -65,8 +66,9 @@ impl Script {
             let size: usize = parts.iter().map(|part| 32 + part.text.size()).sum();
             build.evaluator.charge(size / 32, expr.span)?;
 
-            let variables =
-                self.agent_instance().map(|agent| environment::variables(build, agent, &parts));
+            let variables = self
+                .agent_instance()
+                .map(|agent| self.library.environment.variables(build, agent, &parts));
             let shell = ShellText::new(
                 parts.clone(),
                 variables.unwrap_or_default(),

@@ -18,7 +18,7 @@ pub struct ShellText {
     /// It is for a Windows agent, so it has no commands that we could read.
     is_powershell: bool,
     session: Rc<Session>,
-    script: OnceCell<Rc<shell::Script>>,
+    script: OnceCell<shell::Script>,
     calls: OnceCell<Rc<Calls>>,
     effects: OnceCell<Rc<Effects>>,
 }
@@ -35,12 +35,14 @@ impl ShellText {
     }
 
     /// Its commands.
-    pub fn script(&self) -> &Rc<shell::Script> {
+    pub fn script(&self) -> &shell::Script {
         self.script.get_or_init(|| {
             if self.is_powershell {
-                return Rc::default();
+                return shell::Script::default();
             }
-            Rc::new(shell::read(&self.source(), ASSUMPTIONS, &self.session))
+            let bytes: usize = self.parts.iter().map(|part| part.text.string.len()).sum();
+            log::debug!("reading a script of {bytes} bytes");
+            shell::read(&self.source(), ASSUMPTIONS, &self.session)
         })
     }
 

@@ -100,6 +100,6 @@ fn a_hook_whose_script_does_not_exist_provides_nothing() {
 #[test]
 fn a_hook_that_is_not_known_may_provide_any_unit() {
     let with = |hook| codes(&[OWNER, &git_clone("post_clone_script", hook), &unit("b", "repo")]);
-    assert_eq!(with("${data.coder_workspace_owner.me.name}"), [UNCHECKED]);
+    assert_eq!(with("${data.coder_workspace_owner.me.full_name}"), [UNCHECKED]);
     assert_eq!(with("echo ${data.coder_workspace_owner.me.name}"), [UNKNOWN]);
 }

@@ -36,7 +36,7 @@ fn names_come_from_module_inputs_and_outputs() {
 #[test]
 fn a_call_in_a_file_is_shown_there_and_labels_the_argument() {
     let saved =
-        spelled("\u{feff}#!/bin/sh\r\n# é\r\nA=$${B} SYNC want b \\\r\n\tclnoe\r\nSYNC start b");
+        spelled("\u{feff}#!/bin/sh\r\n# é\r\nA=$B SYNC want b \\\r\n\tclnoe\r\nSYNC start b");
     for read in ["file(\"${path.module}/run é.sh\")", "templatefile(local.path, {})"] {
         let blocks = [
             &unit("clone", ""),
@@ -108,12 +108,10 @@ fn a_secret_is_never_printed() {
 fn text_that_cannot_be_read_gets_a_note_and_no_warning() {
     let call = spelled("SYNC complete a\n");
     let python = format!("#!/usr/bin/env python3\nos.system('{}')", call.trim());
-    for text in [
-        python,
-        format!("echo \"x\n{call}"),
-        call.clone() + &"$(".repeat(100_000),
-        call + &"x ".repeat(600_000),
-    ] {
+    let broken = project(&[&script("a", "script = file(\"a\")"), &unit("b", "a")]);
+    only(&broken.file("a", format!("echo \"x\n{call}")), "warning[script-syntax]");
+
+    for text in [python, call.clone() + &"$(".repeat(100_000), call + &"x ".repeat(600_000)] {
         only(
             &project(&[&script("a", "script = file(\"a\")"), &unit("b", "a")]).file("a", text),
             UNCHECKED,
@@ -133,6 +131,6 @@ fn a_script_inside_another_may_provide_a_unit_only_if_it_has_an_unknown_command(
 
     assert_eq!(around("make"), [UNKNOWN]);
     assert_eq!(around("echo ${data.coder_workspace_owner.me.name}"), [UNKNOWN]);
-    assert_eq!(around("cd && ${data.coder_workspace_owner.me.name}"), [UNCHECKED]);
+    assert_eq!(around("cd && ${data.coder_workspace_owner.me.full_name}"), [UNCHECKED]);
     assert_eq!(around("SYNC start inner; SYNC complete inner"), NONE);
 }

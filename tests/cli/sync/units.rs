@@ -59,7 +59,7 @@ fn only_sure_starts_share_a_unit() {
 #[test]
 fn what_might_provide_a_unit_makes_the_warning_a_note() {
     let beside = |block: &str| codes(&[OWNER, OTHER_AGENT, &unit("b", "clone"), block]);
-    let name = "${data.coder_workspace_owner.me.name}";
+    let name = "${data.coder_workspace_owner.me.full_name}";
     let module = |agent| {
         format!(
             "module \"m\" {{\n  source = \"git::https://example.com/m\"\n  agent_id = coder_agent.{agent}.id\n}}\n"
@@ -163,7 +163,7 @@ fn no_exit_trap_runs_after_exec() {
     assert!(text(&only(&ending_in("exec code-server"), NEVER)["help"]).contains("after `exec`"));
     for last in [
         "exec >log 2>&1",
-        "(exec code-server)",
+        "(exec make)",
         "[ -f a ] && exec b",
         "SYNC complete a\nexec b",
         "exec \"$@\"",
@@ -232,7 +232,7 @@ fn a_complete_counts_only_where_a_run_gets_to_it() {
         ("trap 'SYNC complete a' EXIT\nSYNC start a\nredis-server", "redis-server"),
         ("SYNC start a\nexit 0\nSYNC complete a", "exit"),
         ("SYNC start a\nif [ x = y ]; then SYNC complete a; fi", "x = y"),
-        ("trap 'SYNC complete a' INT TERM\nSYNC start a", "trap"),
+        ("trap 'SYNC complete a' INT TERM\nSYNC start a", "INT"),
     ] {
         let project = project(&[&running("a", lines, ""), &unit("b", "a")]);
         let found = only(&project, NEVER);
