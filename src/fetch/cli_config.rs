@@ -125,7 +125,7 @@ pub fn strings(text: &str) -> Option<Vec<(Vec<String>, String)>> {
     // For each open bracket, how many of the keys lead to it.
     let mut open: Vec<usize> = Vec::new();
     let mut expects_value = false;
-    for token in tokens.find_iter(text.trim_start_matches('\u{feff}')).map(|it| it.as_str()) {
+    for token in tokens.find_iter(text.trim_start_matches('\u{feff}')).map(|token| token.as_str()) {
         if ["#", "//", "/*"].iter().any(|start| token.starts_with(start)) {
             continue;
         }

@@ -61,7 +61,7 @@ fn discover(client: &Client, host: &str) -> Result<String, Error> {
 
     // A `host` block stands for the whole discovery document.
     if client.config.is_overridden(host) {
-        let service = client.config.modules_service(host).and_then(|it| reply::resolve(&url, it));
+        let service = client.config.modules_service(host).and_then(|own| reply::resolve(&url, own));
         return service.ok_or_else(|| Error::NoOverride(host.into()));
     }
 

@@ -40,8 +40,16 @@ struct Fixer<'a, E> {
     refused: BTreeMap<PathBuf, WriteError>,
     /// The files whose fixed content stands in for the disk's.
     buffered: BTreeSet<PathBuf>,
-    /// How many fixes have added waits, by the folder of their template.
-    rewrites: BTreeMap<PathBuf, usize>,
+    /// By the folder of the template.
+    spent: BTreeMap<PathBuf, Spent>,
+}
+
+/// What the rounds so far have come to in one template.
+#[derive(Default)]
+struct Spent {
+    /// The fixes that have added waits.
+    rewrites: usize,
+    findings: usize,
 }
 
 impl Workspace {
@@ -84,14 +92,14 @@ impl<'a, E> Fixer<'a, E> {
             wanted,
             refused: BTreeMap::new(),
             buffered: BTreeSet::new(),
-            rewrites: BTreeMap::new(),
+            spent: BTreeMap::new(),
         }
     }
 
     fn run(&mut self) -> Result<Report, E> {
         let mut fixed = Fixed::default();
         let mut changes = BTreeMap::new();
-        self.rewrites.clear();
+        self.spent.clear();
 
         let mut report = self.check_and_prove()?;
         for _ in 0..limits::FIX_ROUNDS {
@@ -156,8 +164,11 @@ impl<'a, E> Fixer<'a, E> {
             });
             fixed.cautions.extend(fix.cautions.iter().cloned());
             if fix.touches == Touches::Order {
-                *self.rewrites.entry(finding.template.clone()).or_default() += 1;
+                self.spent.entry(finding.template.clone()).or_default().rewrites += 1;
             }
+        }
+        for findings in report.findings.chunk_by(|a, b| a.template == b.template) {
+            self.spent.entry(findings[0].template.clone()).or_default().findings += findings.len();
         }
         round.files
     }
@@ -183,9 +194,11 @@ impl<'a, E> Fixer<'a, E> {
     }
 
     fn wants(&self, template: &Path, fix: &Fix) -> bool {
-        // Each round of rules makes the next check slower.
-        let rewrites = self.rewrites.get(template).copied().unwrap_or(0);
-        if fix.touches == Touches::Order && rewrites >= limits::REWRITES {
+        // Each round of rules needs another check, and makes it slower.
+        let is_spent = |spent: &Spent| {
+            spent.rewrites >= limits::REWRITES || spent.findings >= limits::REWRITE_FINDINGS
+        };
+        if fix.touches == Touches::Order && self.spent.get(template).is_some_and(is_spent) {
             return false;
         }
 

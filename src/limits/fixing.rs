@@ -11,5 +11,7 @@ pub const RECHECK_STEPS: usize = 10_000;
 /// Fixes that write rules, in one template: those that a check offers, and those after which a run
 /// of `--fix` begins no further round of them.
 pub const REWRITES: usize = 500;
-/// The bytes of all their edits in one check. Each holds the text of any script that it moves.
+/// Findings in all checks of one template, after which `--fix` begins no further round of rules.
+pub const REWRITE_FINDINGS: usize = 20_000;
+/// The bytes of all edits that write rules in one check. Each holds the text of any script that it moves.
 pub const REWRITE_BYTES: usize = 8 << 20;

@@ -19,7 +19,5 @@ pub const BROKEN_BLOCKS: usize = 50;
 /// Bytes that the scanner may read again after strings, heredocs and comments that have no end.
 /// Then the next such one takes the rest of the file.
 pub const RESCAN_BYTES: usize = 32 << 20;
-/// Builds in which one input of a selected module is held against its validation.
-pub const INPUT_BUILDS: usize = 64;
 /// Unknown inputs that are reported for one module call.
 pub const UNKNOWN_INPUTS: usize = 20;

@@ -62,6 +62,26 @@ fn what_git_tracks_is_checked_in_hidden_and_ignored_folders_whatever_the_form_of
 }
 
 #[test]
+fn a_deleted_file_selects_the_templates_that_had_it_called_it_or_read_it() {
+    let reads = faulty() + &script("s", "script = file(\"../scripts/run.sh\")");
+    let project = Project::empty()
+        .file("README.md", "")
+        .file("had/main.tf", faulty())
+        .file("had/more.tf", "")
+        .file("called/main.tf", faulty() + &call("m", "../module"))
+        .file("module/main.tf", "")
+        .file("read/main.tf", reads)
+        .file("scripts/run.sh", "make\n")
+        .file("other/main.tf", faulty());
+    let project = commit(project);
+    git(&project, &["rm", "--quiet", "had/more.tf", "module/main.tf", "scripts/run.sh"]);
+
+    let mut found = files(&project, &["--with-deleted", "README.md"]);
+    found.dedup();
+    assert_eq!(found, ["called/main.tf", "had/main.tf", "read/main.tf"]);
+}
+
+#[test]
 fn a_second_work_tree_has_its_own_index() {
     let project = commit(Project::empty().file(".coder/main.tf", faulty()));
     git(&project, &["worktree", "add", "--quiet", "second"]);

@@ -15,7 +15,7 @@ use super::error::{Error, Fault, PackageError};
 use super::store::Store;
 use crate::diagnostic::words::quote;
 use crate::limits;
-use crate::terraform::{host_and_path, is_git_url};
+use crate::terraform::{host_and_path, is_git_url, looks_like_commit};
 use repository::Repository;
 
 /// A commit that is still to be added to the package.
@@ -36,7 +36,8 @@ pub fn download(
 ) -> Result<Download, Error> {
     let reference = reference.unwrap_or("HEAD");
     let (repository, commit) = Repository::with_commit(url, reference, store, silence)?;
-    let is_pinned = repository.has_fetched_tag() || commit.starts_with(&reference.to_lowercase());
+    let is_commit = looks_like_commit(reference) && commit.starts_with(&reference.to_lowercase());
+    let is_pinned = is_commit || repository.has_fetched_tag();
 
     let mut contents = store.empty_package();
     let top = Submodule { folder: String::new(), url: url.into(), commit };

@@ -67,13 +67,17 @@ pub(super) fn pairs(
     Ok(pairs)
 }
 
-/// The folders under the paths whose Terraform files differ, and that neither side has to read.
+/// The folders under the paths that differ, may hold a template, and are not there to be read.
 pub(super) fn outside_checkout(old: &Revision, new: &Revision, paths: &[PathBuf]) -> Vec<Compared> {
     let tops = old.paths_like(new, paths);
     let mut folders = BTreeMap::new();
-    for (file, reason) in old.unread() {
-        if is_module_file(file) && tops.iter().any(|top| file.starts_with(top)) {
-            folders.extend(file.parent().map(|folder| (folder, reason)));
+    for (path, reason) in
+        old.unread().iter().filter(|(path, _)| tops.iter().any(|top| path.starts_with(top)))
+    {
+        if is_module_file(path) {
+            folders.extend(path.parent().map(|folder| (folder, reason)));
+        } else if new.workspace.reader().is_folder(path) {
+            folders.insert(path, reason);
         }
     }
     folders.retain(|folder, _| !new.workspace.has_module_files(folder));

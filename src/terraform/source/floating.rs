@@ -15,7 +15,7 @@ pub fn source_floats(source: &str, constraint: &Constraint) -> bool {
     // Of the other kinds, a path is not downloaded and an archive's address names one file.
     let (address, _, query) = split_source(source);
     let is_archive =
-        [".zip", ".tar", ".tgz", ".tbz2", ".txz"].iter().any(|it| address.contains(it));
+        [".zip", ".tar", ".tgz", ".tbz2", ".txz"].iter().any(|ending| address.contains(ending));
     let is_path = address.starts_with(['.', '/']) || address.starts_with("file:");
     !is_archive && !is_path && !query_is_pinned(query)
 }
@@ -55,11 +55,12 @@ fn query_is_pinned(query: &str) -> bool {
     ["ref", "rev", "version"]
         .iter()
         .filter_map(|name| parameter(query, name))
-        .any(|it| is_pinned(&it))
+        .any(|value| is_pinned(&value))
 }
 
 /// Whether a git reference looks like a commit or a version's tag, such as `v2`, `1.4.0-rc1` or
-/// `release/zed/v1.2.0`, and not like a branch, such as `main` or `fix-12`.
+/// `release/zed/v1.2.0`, and not like a branch, such as `main` or `fix-12`. Once it is fetched, git
+/// says which it is.
 fn is_pinned(reference: &str) -> bool {
     if reference.starts_with("refs/heads/") {
         return false;
@@ -75,11 +76,12 @@ fn is_pinned(reference: &str) -> bool {
 
     // The version may follow a name, as in `zed-v1.2`.
     let after_name = last.match_indices(['-', '_']).map(|(at, _)| &last[at + 1..]);
-    let has_two_numbers = |text: &str| text.split('-').next().is_some_and(|it| it.contains('.'));
+    let has_two_numbers =
+        |text: &str| text.split('-').next().is_some_and(|core| core.contains('.'));
     [last]
         .into_iter()
         .chain(after_name)
-        .any(|it| has_two_numbers(it) && Version::parse(it).is_some())
+        .any(|text| has_two_numbers(text) && Version::parse(text).is_some())
 }
 
 #[cfg(test)]

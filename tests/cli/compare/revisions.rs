@@ -161,6 +161,14 @@ fn a_bumped_submodule_that_is_not_checked_out_does_not_pass() {
     git(&project, &["clone", "--quiet", ".", "clone"]);
     assert_says(status_in(&project, "clone", "HEAD^"), 1, "git submodule update");
     assert_says(status_in(&project, "clone", "HEAD"), 0, "the order is the same");
+
+    // It may hold templates of its own.
+    let project = project.file("clone/web/main.tf", "");
+    let gaps =
+        crate::support::run_in(&project.path("clone"), &["compare", "HEAD^", "--format=json"])
+            .json()["gaps"]
+            .clone();
+    assert!(gaps.as_array().unwrap().iter().any(|gap| gap["template"] == "web/tools"), "{gaps}");
 }
 
 #[test]
