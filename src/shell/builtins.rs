@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::expand::split;
-use super::flags::Flags;
+use super::flags::{Flags, is_listed};
 use super::paths::{Answer, Jump, Outcome};
 use super::reader::Reader;
 use super::source::{Byte, Kind};
@@ -266,7 +266,7 @@ impl Reader<'_> {
     pub fn forget_named(&mut self, words: &[Word]) {
         for word in words {
             if !word.bytes.first().is_none_or(|first| first.is_known()) {
-                return self.forget_variables(&["HOME", "PWD", "IFS"]);
+                return self.forget_variables(|name, _| is_listed("HOME PWD IFS", name));
             }
             let text = word.short_text();
             let names = text.split(|c: char| !c.is_alphanumeric() && c != '_');

@@ -235,7 +235,7 @@ impl Reader<'_> {
 
     /// Text that we do not have runs in this shell. It may change anything, or end the shell.
     pub fn run_anything(&mut self, at: &Range<usize>) -> Outcome {
-        self.forget_variables(&["HOME"]);
+        self.forget_variables(|name, _| name == "HOME");
         self.has_stopping_job |= self.path.is_live();
 
         let state = self.state();

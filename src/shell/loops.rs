@@ -133,7 +133,7 @@ impl Reader<'_> {
             self.path.status = None;
             widenings += 1;
             if widenings == MOST_WIDENINGS {
-                self.forget_variables(&["HOME"]);
+                self.forget_variables(|name, _| name == "HOME");
             }
             start = self.path.state.clone();
 

@@ -10,7 +10,7 @@ use super::command::passing_key;
 use super::filters::joined;
 use super::flags::{Flags, is_listed};
 use super::paths::{Answer, Jump, Outcome};
-use super::programs::{SETTING_FILES, SHELL_STARTERS, TOOL_PROFILES, dialect_of};
+use super::programs::{SETTING_FILES, SHELL_PROFILES, SHELL_STARTERS, TOOL_PROFILES, dialect_of};
 use super::reader::{Context, Reader};
 use super::source::{Byte, Kind, made_up};
 use super::state::{Options, Variable};
@@ -131,11 +131,13 @@ impl Reader<'_> {
         let Some(text) = self.file_to_run(name) else {
             let name = name.short_text();
             let ends_in = |list: &str| list.split_ascii_whitespace().any(|end| name.ends_with(end));
-            if !ends_in(TOOL_PROFILES) && !ends_in(SETTING_FILES) {
+            let is_own = |name: &str| is_listed("HOME PWD IFS", name);
+            if ends_in(SHELL_PROFILES) {
+                self.forget_variables(|name, variable| is_own(name) || variable.is_exported);
+            } else if ends_in(SETTING_FILES) {
+                self.forget_variables(|name, _| is_own(name));
+            } else if !ends_in(TOOL_PROFILES) {
                 return self.run_anything(&at);
-            }
-            if !ends_in(TOOL_PROFILES) {
-                self.forget_variables(&["HOME", "PWD", "IFS"]);
             }
             return self.answer(Answer::Unknown, &at);
         };

@@ -35,7 +35,9 @@ pub const SETTING_PRINTERS: &str = "ssh-agent brew pyenv rbenv nodenv mise fnm d
 pub const TOOL_PROFILES: &str = "/activate /nvm.sh /bash_completion /.cargo/env /bin/env \
     /sdkman-init.sh /asdf.sh /conda.sh /nix.sh /nix-daemon.sh";
 /// These may set any variable, but end no shell.
-pub const SETTING_FILES: &str = ".env rc profile /environment /os-release /lsb-release";
+pub const SETTING_FILES: &str = ".env .envrc /environment /os-release /lsb-release";
+/// So may a shell's own files, which we take to leave alone what the script was given or exports.
+pub const SHELL_PROFILES: &str = "shrc profile";
 
 /// The shell changes these by itself:
 /// <https://www.gnu.org/software/bash/manual/html_node/Bash-Variables.html>.

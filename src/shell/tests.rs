@@ -69,6 +69,7 @@ fn what_is_not_understood_forgets_what_it_could_change() {
         ("a=1; readonly b=2; . /etc/app; show $a $b", "* 2"),
         ("a=1; eval \"$(tool)\"; show $a", "*"),
         ("a=1; . ~/.nvm/nvm.sh; eval \"$(ssh-agent -s)\"; show $a", "1"),
+        ("a=1; export b=2; . ~/.bashrc; show $a $b", "* 2"),
         ("a=1; declare -n r=a; r=2; show $a", "*"),
         ("a=1; trap 'a=2' USR1; show $a", "*"),
         ("SECONDS=0; declare -i a=1+1; show $SECONDS $a", "* *"),

@@ -105,17 +105,17 @@ impl Reader<'_> {
         self.variable_mut(name).is_exported = false;
     }
 
-    /// Something that we do not see may have assigned any variable but these.
-    pub fn forget_variables(&mut self, kept: &[&str]) {
+    /// Something that we do not see may have assigned any variable that is not kept.
+    pub fn forget_variables(&mut self, is_kept: impl Fn(&str, &Variable) -> bool) {
         self.spend(self.path.state.variables.len() / 2);
-        if !kept.contains(&"PWD") {
+        if !is_kept("PWD", &Variable::unknown()) {
             self.forget("PWD");
         }
 
         let state = self.state();
         state.has_other_environment = true;
         for (name, variable) in Rc::make_mut(&mut state.variables) {
-            if !variable.is_read_only && !kept.contains(&&**name) {
+            if !variable.is_read_only && !is_kept(name, variable) {
                 (variable.elements, variable.is_open) = (Rc::default(), true);
             }
         }

@@ -94,7 +94,7 @@ impl Project {
 
     /// Makes `folder` a git repository, as far as orderlint can tell.
     pub fn git(self, folder: &str) -> Self {
-        self.file(&format!("{folder}/.git/HEAD"), "ref: refs/heads/main\n")
+        self.file(&format!("./{folder}/.git/HEAD"), "ref: refs/heads/main\n")
     }
 
     #[cfg(unix)]
