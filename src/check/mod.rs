@@ -6,6 +6,7 @@ mod fix_subject;
 mod fixed;
 mod ignore;
 mod merge;
+mod quotes;
 mod relocate;
 mod report;
 mod since;

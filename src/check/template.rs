@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use rustc_hash::FxHashSet;
 
-use super::{Subject, Unread, fix_reach, ignore, relocate};
+use super::{Subject, Unread, fix_reach, ignore, quotes, relocate};
 use crate::coder::{Build, Template, has_scripts_together};
 use crate::diagnostic::words::count;
 use crate::diagnostic::{Code, Diagnostic};
@@ -107,6 +107,7 @@ impl Workspace {
         let mut diagnostics =
             relocate::into_own_files(&tree, self.sources(), findings.into_diagnostics());
         fix_reach::limit_fixes(&template, settings, &mut diagnostics);
+        diagnostics.iter_mut().for_each(|found| quotes::hide_secret(self.sources(), found));
         let is_partly_unread = diagnostics.iter().any(|found| found.code.leaves_unread());
         let sifted = ignore::sift(&explorer.base, settings, diagnostics, |folder| {
             selection.has_all_callers(folder)

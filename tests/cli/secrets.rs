@@ -294,3 +294,12 @@ fn a_value_in_another_broken_block_is_not_shown() {
     let misspelled = call("./m", "license = \"hunter2\"").replace("module", "modul");
     assert_not_in_diff(Project::empty(), &misspelled);
 }
+
+#[test]
+fn a_plain_word_that_feeds_a_secret_is_not_quoted() {
+    let rule = order("o", r#"["coder_script.a"]"#, "[local.word]");
+    let main = scripts(&["a"]) + &rule + "locals {\n  word = \"sesame\"\n}\n";
+    let project = Project::with(main + &call("./m", "license = local.word"));
+    let shown = project.file("m/main.tf", MODULE).run(&[]).stdout;
+    assert!(shown.contains("invalid-selector") && !shown.contains("sesame"), "{shown}");
+}

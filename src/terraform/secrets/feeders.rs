@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use crate::diagnostic::nearest;
 use crate::source::{Sources, secrets};
 use crate::syntax::{Attribute, Body, Expr, ExprKind, Part, Reference};
-use crate::terraform::references::{Name, Target, resolve};
+use crate::terraform::references::{Target, resolve};
 use crate::terraform::{CALL_ARGUMENTS, Mode, Module, NodeId, Tree};
 
 const TERRAFORMS_ROOTS: [&str; 7] =
@@ -115,8 +115,7 @@ impl<'t> Tracer<'t> {
     fn conceal_value(&mut self, node: NodeId, value: &'t Expr) {
         let inner: Vec<&Expr> = match &value.kind {
             ExprKind::Null | ExprKind::Bool(_) => return,
-            ExprKind::Name(name) => return self.conceal_unquoted(name, value),
-            ExprKind::String(text) | ExprKind::Number(text) => {
+            ExprKind::String(text) | ExprKind::Number(text) | ExprKind::Name(text) => {
                 secrets::remember(text);
                 return self.sources.conceal(value.span);
             }
@@ -130,7 +129,8 @@ impl<'t> Tracer<'t> {
             ExprKind::Call(call) => {
                 let takes_text = call.arguments.iter().any(|argument| argument.as_str().is_some());
                 if !takes_text && value.is_written_out() {
-                    self.conceal_unquoted(&format!("{}()", call.name), value);
+                    // It may be text that lacks its quotes, which a note would name as a function.
+                    secrets::remember(&format!("`{}()`", call.name));
                 }
                 call.arguments.iter().collect()
             }
@@ -143,14 +143,6 @@ impl<'t> Tracer<'t> {
         self.pending.extend(inner.into_iter().map(|part| (node, part)));
         if value.is_written_out() {
             self.sources.conceal(value.span);
-        }
-    }
-
-    /// Text that lacks its quotes reads as a name, which the error about it would quote.
-    fn conceal_unquoted(&self, name: &str, written: &Expr) {
-        self.sources.conceal(written.span);
-        for quote in ['`', '"'] {
-            secrets::remember(&format!("{quote}{name}{quote}"));
         }
     }
 
@@ -167,8 +159,8 @@ impl<'t> Tracer<'t> {
     fn follow(&mut self, node: NodeId, reference: Reference<'t>, written: &Expr) {
         let Some(used) = resolve(self.tree, node, reference) else {
             if !TERRAFORMS_ROOTS.contains(&reference.root) {
-                let name = Name::of(reference).map_or(reference.root.into(), |name| name.address());
-                self.conceal_unquoted(&name, written);
+                // It refers to nothing, so it is likely text that lacks its quotes.
+                self.sources.conceal(written.span);
             }
             if let Some(module) = self.tree.node(node).module()
                 && self.broken.insert(node)
