@@ -1,5 +1,6 @@
 //! Finds the fewest values that show what a sample showed with many.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::hash::Hash;
 use std::rc::Rc;
@@ -34,10 +35,12 @@ impl Explorer<'_> {
         witnesses.retain(|_, trials| trials.iter().all(|trial| trial.is_sample));
 
         let mut added = Vec::new();
+        let work = Cell::new(0);
         let mut shown: FxHashMap<When, FxHashSet<K>> = FxHashMap::default();
         let mut shows = |when: &When, key: &K| {
             let keys = shown.entry(when.clone()).or_insert_with(|| {
                 let trial = Rc::new(self.ask(when.clone(), &question));
+                work.set(work.get() + trial.readings.len());
                 if trial.is_forbidden() {
                     return FxHashSet::default();
                 }
@@ -47,7 +50,9 @@ impl Explorer<'_> {
             keys.contains(key)
         };
 
-        for (key, trials) in witnesses.iter().take(limits::NARROWED_FINDINGS) {
+        for (key, trials) in
+            witnesses.iter().take_while(|_| work.get() < limits::NARROWING_READINGS)
+        {
             let common = common_values(trials);
             let start = if shows(&common, key) { &common } else { &trials[0].when };
             self.shrink(start, |smaller| shows(smaller, key));

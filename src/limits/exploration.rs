@@ -31,5 +31,6 @@ pub const THOROUGH_STARTS: usize = 256;
 pub const SAMPLED_VALUES: usize = 32;
 /// Times that a sample is drawn, because the one before it led to more inputs.
 pub const SAMPLE_ROUNDS: usize = 3;
-/// Findings of one sample for which the fewest values are looked for.
-pub const NARROWED_FINDINGS: usize = 32;
+/// Inputs read, summed over builds, in looking for the fewest values of one sample's findings. Later
+/// findings keep all the values of the start that showed them.
+pub const NARROWING_READINGS: usize = 3_000;
