@@ -8,7 +8,6 @@ mod module_inputs;
 mod opentofu;
 mod phase_fix;
 mod races;
-mod references;
 mod rules;
 mod scripts;
 mod survey;
