@@ -1,6 +1,6 @@
 //! Limits on reading scripts.
 
-/// Bytes of one script that are searched for sync calls.
+/// Bytes of one script that are read.
 pub const SCRIPT_BYTES: usize = 1 << 20;
 /// Texts that one script carries as Base64, at any depth, and that keep their places.
 pub const CARRIED_TEXTS: usize = 64;

@@ -212,11 +212,11 @@ impl Reader<'_> {
                 }
                 Some(false) => return self.operand(word, *is_quoted, mode, fields),
                 None => {
-                    self.perhaps_expand(word);
+                    let default = self.perhaps_expand(word);
                     if *assigns {
                         self.forget(name);
                     }
-                    None
+                    overridable_path(name, &values, &default).map(|path| vec![path])
                 }
             },
             Operation::Alternative { word, has_colon } => match is_set(&values, *has_colon) {
@@ -297,12 +297,11 @@ impl Reader<'_> {
     }
 
     /// Runs the substitutions of a word that the shell may or may not expand.
-    fn perhaps_expand(&mut self, word: &Written) {
-        if !word.is_literal() {
-            let skipping = self.split(None);
-            stacker::maybe_grow(256 << 10, 1 << 20, || self.unsplit(word));
-            self.join(skipping);
-        }
+    fn perhaps_expand(&mut self, word: &Written) -> Word {
+        let skipping = self.split(None);
+        let value = stacker::maybe_grow(256 << 10, 1 << 20, || self.one_field(word));
+        self.join(skipping);
+        value
     }
 
     /// Changes each value. `None` if one of the results is not known, or costs too much.
@@ -327,6 +326,26 @@ impl Reader<'_> {
 fn is_one_written_field(bytes: &[Byte]) -> bool {
     let is_hole = !bytes.is_empty() && bytes.iter().all(|byte| byte.is_hole());
     !is_hole && bytes.iter().all(|byte| byte.kind != Kind::Pattern)
+}
+
+/// `${DIR:-/srv/app}`, where only the environment can set `DIR`. It decides no test, but keeps its
+/// spelling, so that two scripts can be seen to mean one path.
+fn overridable_path(name: &str, values: &[Word], default: &Word) -> Option<Word> {
+    let is_inherited = |byte: &Byte| byte.kind == Kind::Environment;
+    let is_spelled = |byte: &Byte| {
+        is_inherited(byte) || (byte.kind == Kind::Plain && !byte.value.is_ascii_whitespace())
+    };
+
+    let is_path =
+        b"/~".contains(&default.bytes.first()?.value) && default.size() <= limits::WORD_BYTES;
+    if !is_path
+        || !default.bytes.iter().all(is_spelled)
+        || !values.first()?.bytes.iter().all(is_inherited)
+    {
+        return None;
+    }
+    let spelling = format!("${{{name}:-{}}}", default.text());
+    Some(Word::new(made_up(&spelling, Kind::Environment, default.at.start), default.at.clone()))
 }
 
 /// With a colon, an empty value counts as none.

@@ -19,6 +19,13 @@ fn words_are_expanded_and_keep_their_places() {
 }
 
 #[test]
+fn a_path_that_the_environment_may_override_keeps_its_spelling() {
+    let script = read_plain("cd \"${APP:-$HOME/app}\"");
+    assert_eq!(script.commands[0].words[1].text(), "${APP:-~/app}");
+    assert!(!script.commands[0].words[1].is_known());
+}
+
+#[test]
 fn cd_lasts_as_long_as_its_shell() {
     let script = read_plain("cd /a; (cd b; inner); outer; if x; then cd c; fi; unsure");
     let folder = |program| find(&script, program).directory.as_ref().and_then(Word::known);
