@@ -18,7 +18,9 @@ pub fn has_scripts_together(tree: &Tree) -> bool {
             let agents = module.of_kind(Mode::Resource, "coder_agent");
             *count += agents.filter(|agent| agent.value(own_script).is_some()).count();
 
-            for script in module.of_kind(Mode::Resource, SCRIPT).filter(|it| may_set(it, flag)) {
+            for script in
+                module.of_kind(Mode::Resource, SCRIPT).filter(|script| may_set(script, flag))
+            {
                 *count += if script.value("for_each").is_some() { 2 } else { 1 };
             }
         }

@@ -15,7 +15,7 @@ const ONLY_SHELL: &str = "only scripts for sh, bash and their kin are read";
 const PLAINER: &str = "if `bash -n` accepts it, try a plainer form";
 const WRITE_OUT: &str = "write the commands in the template, and put in only values";
 
-/// The scripts of a template. Each block counts as in the first start that has it.
+/// The scripts of a template. Each block counts as in one start that has it.
 #[derive(Clone, Default)]
 pub struct Coverage {
     pub read: usize,

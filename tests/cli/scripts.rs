@@ -229,3 +229,10 @@ fn a_test_of_the_agents_environment_is_decided() {
     let appended = resource("value = \"web\"\nmerge_strategy = \"append\"");
     assert_eq!(codes(&[&web, &appended, &script]), NONE);
 }
+
+#[test]
+fn a_script_counts_as_unread_if_one_start_hides_its_text() {
+    let choice = "script = data.coder_parameter.a.value ? data.http.setup.response_body : \"make\"";
+    let blocks = [AGENT, &checkbox("a"), "data \"http\" \"setup\" {}\n", &script("s", choice)];
+    assert_eq!(Project::with(blocks.concat()).check(&["--advice"]).codes(), ["note[unchecked]"]);
+}

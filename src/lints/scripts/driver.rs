@@ -55,15 +55,16 @@ fn in_every_start(survey: &Survey, question: impl Fn(&Build) -> Answer) -> Answe
         answer.faults.iter().map(Diagnostic::identity).collect()
     });
 
-    // The scripts are counted in the first start that has any. One that leaves a parameter unknown
-    // only leads to the others.
-    let mut trials: Vec<_> = explored.trials.iter().collect();
-    trials.sort_by_key(|trial| explorer.is_provisional(trial));
-    let mut coverages = trials.iter().map(|trial| &trial.answer.coverage);
+    // The scripts are counted in the first start in which one cannot be read, or else that has any.
+    // A start that leaves a parameter unknown only leads to the others.
+    let counted = explored.trials.iter().min_by_key(|trial| {
+        let coverage = &trial.answer.coverage;
+        (coverage.is_empty(), explorer.is_provisional(trial), coverage.unread.is_empty())
+    });
 
     Answer {
         faults: explorer.collect(&explored, |answer| answer.faults.clone().into()).faults,
-        coverage: coverages.find(|coverage| !coverage.is_empty()).cloned().unwrap_or_default(),
+        coverage: counted.map(|trial| trial.answer.coverage.clone()).unwrap_or_default(),
     }
 }
 

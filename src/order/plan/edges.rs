@@ -140,7 +140,8 @@ impl Plan {
         let mut edges = Vec::new();
 
         for (index, link) in self.links.iter().enumerate() {
-            let doubt = link.condition.as_ref().map(|it| Rc::from(why_unknown(&it.unknown)));
+            let doubt =
+                link.condition.as_ref().map(|condition| Rc::from(why_unknown(&condition.unknown)));
             let waiting = self.indexes_of(&link.run);
 
             for (member, after) in self.indexes_of(&link.after).into_iter().enumerate() {
@@ -168,8 +169,8 @@ impl Plan {
         for (index, wait) in self.sync_waits.iter().enumerate() {
             let unit = &self.units[wait.unit];
             let name: Rc<str> = wait.wanted.shown().into();
-            let trapping = unit.scripts_that(|it| it.is_trapped);
-            let outlasting = unit.scripts_that(|it| it.outlasts_failure);
+            let trapping = unit.scripts_that(|provider| provider.is_trapped);
+            let outlasting = unit.scripts_that(|provider| provider.outlasts_failure);
 
             for (number, provider) in unit.providers.iter().enumerate() {
                 if !provider.is_named || provider.script == wait.script {

@@ -106,7 +106,8 @@ impl Plan {
         let mut requirements = BTreeSet::new();
         for link in links.into_iter().map(|link| &self.links[link]) {
             self.charge(link.after.len())?;
-            if self.indexes_of(&link.after).iter().any(|it| after.binary_search(it).is_ok()) {
+            if self.indexes_of(&link.after).iter().any(|script| after.binary_search(script).is_ok())
+            {
                 requirements.extend(link.requires);
             }
         }
@@ -216,7 +217,9 @@ impl Draft<'_> {
 
             requirements.extend(plan.requirements(phase, &sides)?);
             pairs = pairs.saturating_add(sides[0].len().saturating_mul(sides[1].len()));
-            proposal.also_selected.extend(sides.iter().flatten().filter(|it| !named.contains(it)));
+            proposal
+                .also_selected
+                .extend(sides.iter().flatten().filter(|script| !named.contains(script)));
             proposal.sides.push(sides);
         }
 
@@ -243,7 +246,8 @@ impl Draft<'_> {
             |script: &usize| plan.modules[plan.scripts[*script].module].lineage.get(depth).copied();
 
         let awaited: FxHashSet<usize> = after.iter().filter_map(instance_of).collect();
-        let both = run.iter().filter_map(instance_of).find(|it| awaited.contains(it))?;
+        let both =
+            run.iter().filter_map(instance_of).find(|instance| awaited.contains(instance))?;
 
         let [run, after] = [run, after].map(|side| -> Vec<usize> {
             side.iter().copied().filter(|script| instance_of(script) == Some(both)).collect()

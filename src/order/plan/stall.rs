@@ -52,7 +52,8 @@ impl Plan {
 
             // A knot that was there without this wait is the same fault.
             let mut knots = self.moments(phase).knots(holds);
-            knots.retain(|knot| self.waits_in(knot).all(|it| !reported.contains(&calls_of(it))));
+            knots
+                .retain(|knot| self.waits_in(knot).all(|wait| !reported.contains(&calls_of(wait))));
 
             for knot in &knots {
                 reported.extend(self.waits_in(knot).map(calls_of));

@@ -59,14 +59,17 @@ impl Plan {
     /// The `complete`s that name the unit of a wait and that we see run, each with its script.
     pub fn completions(&self, wait: &SyncWait) -> impl Iterator<Item = (usize, CallId)> {
         let providers = self.units[wait.unit].providers.iter();
-        providers.filter(|it| self.is_completion(it)).map(|it| (it.script, it.call))
+        providers
+            .filter(|provider| self.is_completion(provider))
+            .map(|provider| (provider.script, provider.call))
     }
 
     /// Whether nothing can end a wait but the script of the first of its `completions`.
     pub fn is_placed(&self, wait: &SyncWait) -> bool {
         let unit = &self.units[wait.unit];
         let first = self.completions(wait).next().map(|(script, _)| script);
-        !unit.has_unplaced_provider && unit.providers.iter().all(|it| Some(it.script) == first)
+        !unit.has_unplaced_provider
+            && unit.providers.iter().all(|provider| Some(provider.script) == first)
     }
 
     fn is_completion(&self, provider: &Provider) -> bool {
@@ -81,12 +84,18 @@ impl Plan {
 impl Unit {
     /// The scripts that have a provider which passes `test`.
     pub fn scripts_that(&self, test: impl Fn(&Provider) -> bool) -> FxHashSet<usize> {
-        self.providers.iter().filter(|it| test(it)).map(|it| it.script).collect()
+        self.providers
+            .iter()
+            .filter(|provider| test(provider))
+            .map(|provider| provider.script)
+            .collect()
     }
 
     /// Whether scripts other than `script` and the waiter provide it, so that `script` need not.
     pub fn has_provider_beside(&self, script: usize, waiter: usize) -> bool {
-        self.providers.iter().any(|it| it.is_named && it.script != script && it.script != waiter)
+        self.providers.iter().any(|provider| {
+            provider.is_named && provider.script != script && provider.script != waiter
+        })
     }
 }
 

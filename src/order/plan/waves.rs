@@ -21,7 +21,8 @@ pub fn waves(count: usize, edges: &[Edge], phase: Phase) -> Vec<Option<usize>> {
     let mut waves: Vec<Option<usize>> = vec![None; count];
     for component in kosaraju_scc(&graph) {
         let awaited = component.iter().flat_map(|&script| graph.neighbors(script));
-        let wave = awaited.filter_map(|it| waves[it.index()]).max().map_or(0, |last| last + 1);
+        let wave =
+            awaited.filter_map(|earlier| waves[earlier.index()]).max().map_or(0, |last| last + 1);
 
         for script in component {
             if graph.neighbors_undirected(script).next().is_some() {

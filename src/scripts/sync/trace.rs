@@ -69,12 +69,12 @@ fn elsewhere(template: &Template) -> Option<Span> {
         let others = module
             .declarations
             .values()
-            .filter(|it| it.mode == Mode::Resource && it.kind != SCRIPT);
+            .filter(|block| block.mode == Mode::Resource && block.kind != SCRIPT);
         let mut bodies: Vec<&Body> = others.map(|resource| &resource.block.body).collect();
 
         while let Some(body) = bodies.pop() {
             bodies.extend(body.blocks.iter().map(|block| &block.body));
-            for attribute in body.attributes.iter().filter(|it| !is_skipped(&it.name)) {
+            for attribute in body.attributes.iter().filter(|written| !is_skipped(&written.name)) {
                 if tracer.trace(node, &attribute.value).any() {
                     return Some(attribute.value.span);
                 }
