@@ -238,9 +238,8 @@ impl<'a> Frames<'a> {
         match &headers[..] {
             [] => Some(Wanted::Source),
             [[_, "coder_script_order", "data"]] => Some(Wanted::Rule),
-            [[_, "coder_script_order", "data"], inner @ ..]
-                if matches!(inner, [["rule"]] | [["rule", "dynamic"], ["content"]]) =>
-            {
+            [[_, "coder_script_order", "data"], ["rule"]]
+            | [[_, "coder_script_order", "data"], ["rule", "dynamic"], ["content"]] => {
                 let start = self.open.last()?.start;
                 let body = &tokens[tokens.partition_point(|token| token.range().start <= start)..];
                 Some(Wanted::Argument(arguments(body, self.text)))
