@@ -37,6 +37,16 @@ pub fn locate(text: &str, folder: Option<&str>) -> Option<Located> {
         return None;
     }
 
+    // A variable that the template does not set mostly leaves a script its default.
+    if let Some((name, rest)) = text.strip_prefix("${").and_then(|rest| rest.split_once(":-"))
+        && !name.contains('}')
+        && let Some((default, rest)) = rest.split_once('}')
+    {
+        let is_set = name.starts_with("CODER_");
+        let start = if is_set { &format!("${{{name}}}") } else { default };
+        return locate(&[start, rest].concat(), folder).filter(|_| !default.contains('{'));
+    }
+
     let (first, rest) = text.split_once('/').unwrap_or((text, ""));
     let (mut path, rest) = match first {
         "" => ("/".to_owned(), rest),

@@ -371,7 +371,7 @@ fn the_phase_of_floating_modules_is_added_by_a_fix() {
     assert_eq!(advice(&project, "implicit-phase").len(), 1);
     project.run(&["--advice", "--fix"]);
     assert!(
-        std::fs::read_to_string(project.path("main.tf")).unwrap().contains("phase    = \"start\"")
+        std::fs::read_to_string(project.path("main.tf")).unwrap().contains("phase = \"start\"")
     );
 }
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::coder::{Phase, Script};
+use crate::coder::{Phase, SCRIPT, Script};
 use crate::diagnostic::{Code, Diagnostic, Found, Label, words};
 use crate::eval::{Instance, Kind, Scope, Type, Value};
 use crate::lints::Survey;
@@ -43,6 +43,13 @@ struct Grace<'a> {
 }
 
 pub fn check(survey: &Survey) -> Found {
+    let may_count = |script: &Arc<Declaration>| {
+        script.value("run_on_stop").is_some() && script.value("timeout").is_some()
+    };
+    let mut modules = survey.explorer.template.tree().modules();
+    if !modules.any(|(_, module)| module.of_kind(Mode::Resource, SCRIPT).any(may_count)) {
+        return Found::default();
+    }
     survey.each_plan(|ordered| overruns(ordered).into())
 }
 

@@ -10,13 +10,13 @@ use crate::order::{Resolved, Selector};
 use crate::terraform::{Mode, NodeId, Tree};
 
 pub fn check(survey: &Survey) -> Found {
+    if survey.rules.sites.is_empty() {
+        return Found::default();
+    }
     survey.each_plan(|ordered| fragile_rules(ordered).into())
 }
 
 fn fragile_rules(ordered: &Ordered) -> Vec<Diagnostic> {
-    if ordered.sites.is_empty() {
-        return Vec::new();
-    }
     let floating = floating_calls(ordered.tree);
 
     let mut findings = Vec::new();

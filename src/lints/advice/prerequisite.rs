@@ -24,10 +24,17 @@ enum Control<'a> {
 }
 
 pub fn no_timeout(survey: &Survey) -> Found {
+    if survey.rules.sites.is_empty() {
+        return Found::default();
+    }
     survey.each_plan(|ordered| without_timeout(ordered).into())
 }
 
 pub fn delays_login(survey: &Survey) -> Found {
+    let explorer = survey.explorer;
+    if survey.rules.sites.is_empty() && explorer.scripts.sync_blocks(explorer.template).is_empty() {
+        return Found::default();
+    }
     survey.each_plan(|ordered| delaying_login(ordered).into())
 }
 

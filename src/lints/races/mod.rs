@@ -49,9 +49,3 @@ fn keys(races: &Races) -> Vec<(Span, Span)> {
     let contentions = contentions.map(|[first, second]| (first.label.span, second.label.span));
     races.all.iter().map(|race| race.key()).chain(contentions).collect()
 }
-
-pub use crate::races::{Race, Thing};
-
-pub fn races(ordered: &super::Ordered) -> Races {
-    races::find(ordered, &Images::default())
-}

@@ -48,51 +48,61 @@ pub(super) fn remedies(ordered: &Ordered, writer: &mut Writer, races: &[Race]) -
     let plan = ordered.plan;
     let mut draft = plan.draft();
     let mut adopted = Vec::new();
-    let mut remedies = Vec::new();
     let mut doubts = FxHashMap::default();
+    let untried = |_| Remedy {
+        rule: Err(Refusal::TooMuchWork),
+        is_implied: false,
+        is_refuted: false,
+        delays_login: false,
+    };
+    let mut remedies: Vec<Remedy> = races.iter().map(untried).collect();
 
-    for (index, race) in races.iter().enumerate() {
-        let mut remedy = Remedy {
-            rule: Err(Refusal::TooMuchWork),
-            is_implied: false,
-            is_refuted: false,
-            delays_login: false,
+    for index in most_useful(races) {
+        let (race, remedy) = (&races[index], &mut remedies[index]);
+        let proposal = match propose(plan, &draft, race) {
+            Ok(proposal) => proposal,
+            Err(refusal) => {
+                remedy.rule = Err(refusal);
+                remedy.is_refuted = matches!(race.thing, Thing::Output | Thing::DependsOn);
+                continue;
+            }
         };
 
-        if index < limits::REWRITES {
-            match propose(plan, &draft, race) {
-                Ok(proposal) => {
-                    let mut awaited = proposal.sides.iter().flat_map(|[_, after]| after);
-                    let doubt = awaited.find_map(|&script| {
-                        doubts
-                            .entry(script)
-                            .or_insert_with(|| may_never_end(ordered, script))
-                            .clone()
-                    });
-
-                    remedy.rule = match doubt.or_else(|| is_mistimed(race)) {
-                        Some(refusal) => Err(refusal),
-                        None => writer.rule(plan, &proposal, Requires::Completion, race.reason()),
-                    };
-                    if remedy.rule.is_ok() {
-                        remedy.delays_login = delays_login(ordered, &proposal);
-                        draft.adopt(&proposal);
-                        adopted.push((index, proposal));
-                    }
-                }
-                Err(refusal) => {
-                    remedy.rule = Err(refusal);
-                    remedy.is_refuted = matches!(race.thing, Thing::Output | Thing::DependsOn);
-                }
-            }
+        let mut awaited = proposal.sides.iter().flat_map(|[_, after]| after);
+        let doubt = awaited.find_map(|&script| {
+            doubts.entry(script).or_insert_with(|| may_never_end(ordered, script)).clone()
+        });
+        remedy.rule = match doubt.or_else(|| is_mistimed(race)) {
+            Some(refusal) => Err(refusal),
+            None => writer.rule(plan, &proposal, Requires::Completion, race.reason()),
+        };
+        if remedy.rule.is_ok() {
+            remedy.delays_login = delays_login(ordered, &proposal);
+            draft.adopt(&proposal);
+            adopted.push((index, proposal));
         }
-        remedies.push(remedy);
     }
 
     for index in implied(plan, &draft, adopted) {
         remedies[index].is_implied = true;
     }
     remedies
+}
+
+/// The indexes of the races that get a rule in this run. Where there are too many, the last race of
+/// each script comes first, since its rule most often implies the others.
+fn most_useful(races: &[Race]) -> Vec<usize> {
+    let mut indexes = Vec::from_iter(0..races.len());
+    if races.len() > limits::REWRITES {
+        let mut later: FxHashMap<&str, usize> = FxHashMap::default();
+        let mut ranks = vec![0; races.len()];
+        for (race, rank) in races.iter().zip(&mut ranks).rev() {
+            *rank = *later.entry(&race.needer).and_modify(|count| *count += 1).or_default();
+        }
+        indexes.sort_by_key(|&index| ranks[index]);
+        indexes.truncate(limits::REWRITES);
+    }
+    indexes
 }
 
 fn propose(plan: &Plan, draft: &Draft, race: &Race) -> Result<Proposal, Refusal> {

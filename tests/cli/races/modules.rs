@@ -164,3 +164,20 @@ fn a_downloaded_module_is_one_side_and_is_shown_at_its_call() {
     assert_eq!(found.len(), 1, "{found:#?}");
     assert_eq!(line(&project, &found[0]), "module \"tool\" {");
 }
+
+#[test]
+fn a_module_makes_what_its_scripts_make_with_its_inputs() {
+    let ide = registry("code-server", "install_prefix = \"/srv/ide\"\nport = 8100");
+    let polling = |test: &str| {
+        notes(&[&ide, &shell("b", &format!("until {test}; do sleep 1; done"), "")]).len()
+    };
+
+    assert_eq!(
+        [polling("[ -x /srv/ide/bin/code-server ]"), polling("curl localhost:8100")],
+        [1, 1]
+    );
+    assert_eq!(
+        [polling("[ -x /tmp/code-server/bin/code-server ]"), polling("curl localhost:13337")],
+        [0, 0]
+    );
+}
