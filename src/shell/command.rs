@@ -217,6 +217,12 @@ impl Reader<'_> {
             self.may_exit();
         }
 
+        if program == "grep"
+            && let Some(is_found) = self.grep(arguments)
+        {
+            return self.answer(Some(is_found).into(), &at);
+        }
+
         self.follow_output(&program, arguments, at.start);
         self.follow_files(&program, arguments);
         if self.path.state.input.is_some() && is_listed(CONSUMING, &program) {

@@ -1,13 +1,19 @@
-//! `test`, `[` and `[[`, where their words are known:
+//! `test`, `[`, `[[` and `grep -q`, where their words are known:
 //! <https://www.gnu.org/software/bash/manual/html_node/Bash-Conditional-Expressions.html>.
 
+use regex::RegexBuilder;
+
+use super::builtins::texts;
+use super::flags::{Flags, is_listed};
 use super::pattern::{is_empty, matches};
 use super::reader::Reader;
-use super::source::Kind;
+use super::source::{Kind, spell};
 use super::{Dialect, Word};
 
 /// Longer texts are not held against a pattern.
 const MOST_COMPARISONS: usize = 1 << 12;
+/// What it costs to compile and run a regular expression.
+const REGEX_STEPS: usize = 2_000;
 
 impl Reader<'_> {
     pub fn test(&self, program: &str, arguments: &[Word]) -> Option<bool> {
@@ -38,6 +44,44 @@ impl Reader<'_> {
             any(holds.map(|holds| holds.map(|holds| !holds))).map(|fails| !fails)
         };
         any(words.split(|word| word.is("-o")).map(all_hold))
+    }
+
+    /// `echo "$MODE" | grep -q PATTERN`, which is how plain `sh` holds text against a pattern.
+    pub fn grep(&mut self, arguments: &[Word]) -> Option<bool> {
+        let (input, position) = self.path.state.input.clone()?;
+        let words = texts(arguments);
+        let flags = Flags::parse(&words, |_| false);
+
+        let [(index, pattern)] = flags.operands[..] else { return None };
+        let is_followed =
+            flags.has("-q") && flags.all.iter().all(|flag| is_listed("-q -E -F -i -x", &flag.name));
+        let is_known = arguments[index].known().as_deref() == Some(pattern)
+            && input.len() <= MOST_COMPARISONS
+            && input.iter().all(|byte| byte.is_known());
+
+        // Only these mean the same to grep and to Rust's regular expressions.
+        let special = if flags.has("-E") { "^$.*|()+?" } else { "^$.*" };
+        let is_shared =
+            |c: char| c.is_ascii_alphanumeric() || " _-/=:,".contains(c) || special.contains(c);
+        if !is_followed
+            || !is_known
+            || !pattern.chars().all(is_shared)
+            || pattern.contains("(?")
+            || !self.spend(REGEX_STEPS)
+        {
+            return None;
+        }
+
+        let pattern = if flags.has("-F") { regex::escape(pattern) } else { pattern.into() };
+        let pattern = if flags.has("-x") { format!("^(?:{pattern})$") } else { pattern };
+        let regex = RegexBuilder::new(&pattern)
+            .case_insensitive(flags.has("-i"))
+            .size_limit(1 << 16)
+            .build()
+            .ok()?;
+
+        self.take_input();
+        Some(spell(&input[position..]).lines().any(|line| regex.is_match(line)))
     }
 }
 

@@ -102,6 +102,8 @@ fn tests_of_known_text_are_decided() {
         ("[[ v1.2 == v[0-9].* ]]", true),
         ("[[ ab == 'a*' ]]", false),
         ("p='a*'; [[ ab == $p && ab != \"$p\" ]]", true),
+        ("echo Yes | grep -Eiq '^(1|yes)$'", true),
+        ("grep -qxF a.c <<<abc", false),
         ("[ a = a -a b = c ]", false),
         ("case x.tar.gz in *.zip) false;; *.t?r.*) true;; *) false;; esac", true),
         ("case b in [!a-c]) true;; *) false;; esac", false),
