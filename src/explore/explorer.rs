@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::search::{Builds, Depth, Effort, Search};
+use super::search::{Builds, Effort, Search};
 use super::{Explored, Trial};
 use crate::coder::{Asked, Build, Guards, Input, Preset, Template};
 use crate::diagnostic::{BuildKind, When, words};
@@ -179,19 +179,6 @@ impl<'t> Explorer<'t> {
     pub fn explore<T>(&self, first: Rc<Trial<T>>, question: impl Fn(&Build) -> T) -> Explored<T> {
         let ask = |when| self.ask(when, &question);
         let mut explored = Search::new(&[self], Effort::Exhaustive, &ask).run(first);
-        explored.retain_possible(true);
-        explored
-    }
-
-    pub fn explore_at_most<T>(
-        &self,
-        _limit: usize,
-        _depth: Depth,
-        first: Rc<Trial<T>>,
-        question: impl Fn(&Build) -> T,
-    ) -> Explored<T> {
-        let ask = |when| self.ask(when, &question);
-        let mut explored = Search::new(&[self], Effort::Thorough, &ask).run(first);
         explored.retain_possible(true);
         explored
     }

@@ -11,6 +11,6 @@ mod trial;
 
 pub use explorer::{Explorer, Options};
 pub use report::{too_many_starts, unknown_prebuilds};
-pub use search::{Builds, Depth, Effort};
+pub use search::{Builds, Effort};
 pub use together::together;
 pub use trial::{Explored, Trial};

@@ -40,12 +40,6 @@ pub enum Effort {
     Exhaustive,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Depth {
-    All,
-    OneVariable,
-}
-
 pub(super) struct Search<'a, 't, T> {
     /// One, or one for each revision of a template that is compared.
     explorers: &'a [&'a Explorer<'t>],
