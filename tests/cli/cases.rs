@@ -22,7 +22,7 @@ macro_rules! groups {
 }
 
 groups!(rules, files, expressions, explore, random, sync, agreement, remote, advice, draft);
-groups!(verdicts, races, rewrites, templates, starts, needs);
+groups!(verdicts, races, rewrites, templates, starts, needs, shell);
 
 /// Most cases are sketches, whose agents and names Coder would refuse. Only one that says `whole`
 /// is held to these codes.

@@ -134,12 +134,10 @@ fn a_condition_that_the_catalogue_cannot_state_is_a_maybe() {
     let with_url = |url: &str| check("coder/git-clone", "2.0.3", &format!("url = \"{url}\""));
     assert_eq!(with_url("git@example.com:a/b.git").codes(), CLEAN);
     assert_eq!(with_url("").codes(), ["warning[no-effect]"]);
-    let output = with_url("/srv/a.git");
-    assert_eq!(output.codes(), UNCHECKED);
-    assert!(
-        message(&output).contains("git-clone 2.0.3")
-            && message(&output).contains("orderlint fetch")
-    );
+
+    let main = template(&registry("coder/git-clone"), "2.0.3", "url = \"/srv/a.git\"");
+    let graph = Project::with(main).run(&["graph", "--format", "json"]).json();
+    assert!(text(&graph["possible_scripts"][0]["unknown"]).contains("git-clone 2.0.3"), "{graph}");
 }
 
 #[test]

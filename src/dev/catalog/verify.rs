@@ -13,7 +13,7 @@ use super::with_template;
 use crate::coder::Build;
 use crate::diagnostic::When;
 use crate::eval::Outcome;
-use crate::modules::catalog::{BuiltIn, module_name};
+use crate::modules::catalog::{BuiltIn, EFFECTS, module_name};
 use crate::source::Area;
 use crate::terraform::{
     Answer, Constraint, Loader, ModuleProvider, Origin, Release, Request, Version,
@@ -97,17 +97,27 @@ fn module(
         let Ok(release) = catalog.release(sources, name, &exactly) else { continue };
         totals.releases += 1;
 
+        let facts = sources.get(release.module.files[0]).text.replace(&release.title, "");
         let inputs = release.module.variables.values().filter(|input| !input.is_sensitive());
         let stated: Vec<&str> = inputs.map(|input| input.name.as_str()).collect();
-        let facts = sources.get(release.module.files[0]).text.replace(&release.title, "");
+        let firm = beyond_effects(&stated, &facts);
+
+        // Reading scripts is slow, so that is done for the last release of each major version.
+        let major = |version: &Version| version.to_string().split('.').next().map(String::from);
+        let is_last =
+            !releases[name].keys().any(|later| later > version && major(later) == major(version));
+
         for folder in folders.iter().flatten() {
-            if !seen.insert((folder, facts.clone())) {
+            if !seen.insert((folder, facts.clone())) && !is_last {
                 continue;
             }
             let [probes, ordinary] = with_template(&loader, folder, &catalog, &[], |template| {
-                let build = Build::new(template, When::default());
-                [probes::of_module, probes::ordinary]
-                    .map(|probes| probes(&build.evaluator, template.tree().root(), &stated))
+                let (build, module) =
+                    (Build::new(template, When::default()), template.tree().root());
+                [
+                    probes::of_module(&build.evaluator, module, &firm),
+                    probes::ordinary(&build.evaluator, module, &stated),
+                ]
             });
 
             let caller = scratch.join(format!("caller-{}", totals.calls));
@@ -128,7 +138,7 @@ fn module(
             }
 
             // Each has a template of its own, and so a whole budget for reading scripts.
-            for probe in ordinary {
+            for probe in ordinary.into_iter().filter(|_| is_last) {
                 fs::write(
                     caller.join("main.tf"),
                     template(name, version, std::slice::from_ref(&probe)),
@@ -146,6 +156,13 @@ fn module(
         }
     }
     Ok(totals)
+}
+
+/// The inputs that more than effects depend on, in the text of a catalogued module.
+fn beyond_effects<'a>(inputs: &[&'a str], text: &str) -> Vec<&'a str> {
+    let effects = format!("{EFFECTS} = [");
+    let others: String = text.lines().filter(|line| !line.contains(&effects)).collect();
+    inputs.iter().copied().filter(|input| others.contains(&format!("var.{input}"))).collect()
 }
 
 fn address(name: &str) -> String {
