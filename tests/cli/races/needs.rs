@@ -82,6 +82,7 @@ fn a_path_is_needed_however_it_is_given() {
         "cd shop",
         "cd \"${HOME}\"/shop/api && npm ci",
         "pushd /home/dev/shop",
+        "cd \"${PROJECT:-$HOME/shop}/api\"",
         "cd ~/other/../shop",
         "git -C ~/shop pull",
         "make -C shop",
