@@ -13,8 +13,6 @@ pub const TEMPLATE_SHELL_STEPS: usize = 1_000_000;
 pub const SYNC_NAMES: usize = 20_000;
 /// Sync calls in one start whose own unit is not wholly known.
 pub const SYNC_VAGUE_NAMES: usize = 500;
-/// Starts in which sync units are checked.
-pub const SYNC_STARTS: usize = 256;
 /// Sync waits of one start for which rules are proposed. The note on each may hold the fix for all.
 pub const REPLACED_WAITS: usize = 200;
 /// Times that the removal of sync calls is worked out again, because a script could not be edited.

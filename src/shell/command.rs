@@ -25,7 +25,16 @@ impl Reader<'_> {
     /// <https://www.gnu.org/software/bash/manual/html_node/Simple-Command-Expansion.html>
     pub fn command(&mut self, command: &Simple) -> Outcome {
         let substitutions = self.substitutions;
-        let expanded = self.expand_command(command);
+        let mut expanded = self.expand_command(command);
+
+        // `exec "$@"` does nothing where there are no arguments.
+        if expanded.wrapping.is_exec
+            && !expanded.words.is_empty()
+            && !expanded.words.iter().any(|word| word.is_one_field)
+        {
+            expanded.wrapping.is_exec = false;
+            self.may_exit();
+        }
         let is_exec = expanded.wrapping.is_exec;
 
         if expanded.words.is_empty() && expanded.wrappers.is_empty() {
