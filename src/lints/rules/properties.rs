@@ -99,7 +99,9 @@ impl Model {
             });
             let validation = format!("regex = {first} && {second} ? \"no\" : \"ok\"");
             let body = format!("name = \"g{index}\"\ndefault = \"ok\"\n");
-            let body = format!("{body}option {{ value = \"ok\" }}\nvalidation {{ {validation} }}");
+            let body = format!(
+                "{body}option {{ value = \"ok\" }}\nvalidation {{\n{validation}\nerror = \"No.\"\n}}"
+            );
             blocks.push(format!("data \"coder_parameter\" \"g{index}\" {{\n{body}\n}}"));
         }
 
