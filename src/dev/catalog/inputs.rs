@@ -68,7 +68,9 @@ impl Input {
             }
             Type::List(element) | Type::Set(element) if *element == Type::String => {
                 default.as_ref()?.as_items().filter(|items| items.is_empty())?;
-                let filled = format!("[\"{marker}\"]");
+                // A command would take a plain word among its arguments for an operand.
+                let dashes = if variable.name.ends_with("args") { "--" } else { "" };
+                let filled = format!("[\"{dashes}{marker}\"]");
                 (Form::Choice, vec![state(None, Some("empty")), state(Some(&filled), None)])
             }
             Type::Number => {
