@@ -263,9 +263,9 @@ fn effects_follow_the_inputs_and_agree_with_the_source() {
 
     let text = build(&[&repository]).text;
     for line in [
-        "effect clones path ~/code if base_dir is blank",
-        "effect clones path {base_dir}/code if base_dir is not blank",
-        "effect installs program ripgrep if build is true",
+        "effect clones path ~/code if url is not blank and base_dir is blank",
+        "effect clones path {base_dir}/code if url is not blank and base_dir is not blank",
+        "effect installs program rg if build is true",
         "hook {last_script} {base_dir}/code if base_dir is not blank",
         "value \"{base_dir}/code\" if base_dir is not blank",
     ] {
