@@ -26,8 +26,8 @@ use crate::terraform::{Declaration, Given, Loader, Mode, Tree};
 
 /// How many probes of one release are examined.
 const MOST_PROBES: usize = 24;
-/// Outputs that other scripts and modules take for a place.
-const PLACE_ENDINGS: [&str; 4] = ["dir", "folder", "folder_name", "path"];
+/// The outputs by which other scripts and modules find a clone.
+const PLACES: [&str; 2] = ["repo_dir", "folder_name"];
 
 /// What a fact is about.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -225,12 +225,17 @@ impl Experiment<'_> {
                 condition.iter().partition(|(index, ..)| self.inputs[*index].form == Form::Hook);
             if statement.starts_with("hook ") || hooks.iter().all(|(.., is_default)| *is_default) {
                 let tests = others.into_iter().map(|(index, state, is_in_it)| {
-                    let (input, not) = (&self.inputs[index], if is_in_it { "" } else { "not " });
-                    format!(
-                        "{} is {not}{}",
-                        input.name,
-                        input.states[state].test.as_deref().unwrap_or("?")
-                    )
+                    let Input { name, form, states, .. } = &self.inputs[index];
+                    match (states[state].test.as_deref().unwrap_or("?"), is_in_it) {
+                        // An error can rest on an output, so an odd address leaves it unknown.
+                        ("blank", false)
+                            if *form == Form::Url && statement.starts_with("value ") =>
+                        {
+                            format!("{name} is wordlike")
+                        }
+                        (test, true) => format!("{name} is {test}"),
+                        (test, false) => format!("{name} is not {test}"),
+                    }
                 });
                 ways.insert(tests.collect::<Vec<_>>().join(" and "));
             }
@@ -266,7 +271,7 @@ impl Experiment<'_> {
     fn of_outputs(&self, build: &Build) -> Observed {
         let mut observed = Observed::new();
         for (name, output) in &build.template.tree().root().outputs {
-            let is_place = PLACE_ENDINGS.iter().any(|ending| name.ends_with(ending));
+            let is_place = PLACES.contains(&name.as_str());
             let Some(value) = output.body.value("value").filter(|_| is_place) else { continue };
 
             let value = build.evaluator.evaluate(&Scope::inside(&build.evaluator.root), value).ok();

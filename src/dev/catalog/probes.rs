@@ -13,7 +13,7 @@ pub type Probe = BTreeMap<String, String>;
 const PATH: &str = "$HOME/.coder-modules/acme/tool";
 const TEXTS: &[&str] = &["#e", " ", "https://github.com/a/b/tree/c?d#e", "", PATH];
 /// How many of the inputs that the catalogue states are also changed together.
-const MOST_COMBINED: usize = 6;
+const MOST_COMBINED: usize = 4;
 
 /// The defaults; each input changed to each of its samples; and each set of the `stated` inputs
 /// changed at once.
@@ -63,7 +63,7 @@ pub fn ordinary(evaluator: &Evaluator, module: &Module, stated: &[&str]) -> Vec<
         let input = Input::new(evaluator, variable, 0);
         let value = match input.as_ref().map(|input| input.form) {
             _ if name == "agent_id" => "coder_agent.main.id".into(),
-            Some(Form::Path) => quote(&format!("/home/coder/work/{name}")),
+            Some(Form::Path) => quote(&format!("/home/coder/{name}")),
             Some(Form::Url) => quote("https://example.com/acme/tool.git"),
             Some(Form::Word) => quote(&name.replace('_', "-")),
             Some(Form::Number) => "8123".into(),

@@ -256,7 +256,7 @@ fn effects_follow_the_inputs_and_agree_with_the_source() {
         variable("build", "bool", "false"),
         variable("last_script", "string", "\"\""),
         "locals {\ndir = \"${var.base_dir == \"\" ? \"~\" : var.base_dir}/code\"\n}\n".into(),
-        "output \"dir\" {\nvalue = local.dir\n}\n".into(),
+        "output \"repo_dir\" {\nvalue = local.dir\n}\n".into(),
         script("run", &format!("run_on_start = true; script = \"{}\"", text.join("\\n"))),
     ];
     let repository = Repository::new().release("a", "1.0.0", &main.concat());

@@ -213,7 +213,13 @@ impl Totals {
             (Ok(real), Ok(catalogued)) => (real, catalogued),
         };
 
-        let of_source = |subject| real.get(subject).filter(|fact| fact.as_deref() != Some(FAILS));
+        // Where Terraform fails on a script, nobody gets the module's outputs either.
+        let fails = |fact: &Option<String>| fact.as_deref() == Some(FAILS);
+        let has_outputs = !real.values().any(fails);
+        let of_source = |subject: &String| {
+            real.get(subject)
+                .filter(|fact| !fails(fact) && (has_outputs || !subject.starts_with("output ")))
+        };
         // Which scripts there are is a subject too, so one that a side lacks is not overlooked.
         let both = || {
             catalogued
