@@ -162,7 +162,7 @@ impl Reader<'_> {
     ) -> Outcome {
         let loops = self.context.loops + 1;
         let context = Context { loops, is_handled: false, ..self.context.before_others() };
-        let new = Loop { kind, at: keyword.clone(), is_endless: false, can_be_left: false };
+        let new = Loop { kind, is_endless: false, can_be_left: false };
 
         self.catching(|reader| {
             reader.with(context, |reader| reader.within(Construct::Loop(new), run));

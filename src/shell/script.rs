@@ -187,8 +187,6 @@ pub struct Guard {
 #[derive(Debug)]
 pub struct Loop {
     pub kind: LoopKind,
-    /// Its first keyword.
-    pub at: Range<usize>,
     /// Its condition always lets it go on.
     pub is_endless: bool,
     /// It has a `break`, `return` or `exit` that leads out of it.

@@ -86,7 +86,8 @@ pub fn may_leave_failure(statement: &Statement, is_strict: bool) -> bool {
     match &statement.form {
         Form::Function(..) | Form::Background(_) | Form::Declaration(_) => false,
         Form::Command(command) if command.words.is_empty() => {
-            !is_strict && !(has_pure_words(command) && command.redirects.is_empty())
+            let is_harmless = has_pure_words(command) && command.redirects.is_empty();
+            !is_strict && !is_harmless
         }
         Form::Command(command) => {
             let is_harmless = command.name().is_some_and(|name| is_listed(NEVER_FAIL, &name));

@@ -20,7 +20,7 @@ pub fn script(seed: u64) -> String {
     let mut generator = Generator {
         seed: seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) | 1,
         commands: 0,
-        is_bash: seed % 3 != 0,
+        is_bash: !seed.is_multiple_of(3),
         functions: 0,
         loops: 0,
         is_in_function: false,
