@@ -13,7 +13,6 @@ mod since;
 mod template;
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
 use rustc_hash::FxHashMap;
@@ -30,7 +29,8 @@ use crate::workspace::{Configs, Selection, Settings, Workspace, idle_name_notice
 use template::Checked;
 
 impl Workspace {
-    pub fn check(&self, paths: &[PathBuf], settings: &Settings) -> Report {
+    #[cfg(any(test, feature = "dev"))]
+    pub fn check(&self, paths: &[std::path::PathBuf], settings: &Settings) -> Report {
         self.check_selection(self.select(paths, settings), settings)
     }
 

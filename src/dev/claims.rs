@@ -1,6 +1,6 @@
 //! What we claim of a script, as plain data, for the test that holds it to real shells.
 
-use crate::effects::Effects;
+use crate::effects::held_output;
 use crate::scripts::calls::{ASSUMPTIONS, calls_in};
 use crate::shell::{self, Certainty, Removal, Session, Source, Target};
 
@@ -44,7 +44,6 @@ pub fn claims(text: &str) -> Claims {
         }
     };
 
-    let effects = Effects::of(&script);
     Claims {
         commands: script.commands.iter().map(claim).collect(),
         is_read: script.unread.iter().all(|unread| {
@@ -54,8 +53,8 @@ pub fn claims(text: &str) -> Claims {
             .syntax_error
             .as_ref()
             .map(|error| format!("{} at {}", error.message, error.at.start)),
-        never_ends: effects.endless.is_some(),
-        holds_output: effects.held_output.is_some_and(|job| job.is_endless),
+        never_ends: script.endless.is_some(),
+        holds_output: held_output(&script).is_some_and(|job| job.is_endless),
         without_sync_calls: without_sync_calls(text, &source, &script),
     }
 }

@@ -1,6 +1,6 @@
-//! Whether a script ends, and whether it leaves a job that keeps its output open.
+//! Whether a script leaves a job that keeps its output open, or may well stay itself.
 //!
-//! Both give warnings, so any doubt gives no answer. Only [`likely_stay`] answers in doubt.
+//! The first gives a warning, so any doubt gives no answer. Only [`likely_stay`] answers in doubt.
 
 use std::ops::Range;
 
@@ -8,8 +8,7 @@ use super::flow::{Flow, Step};
 use super::server::{Stay, may_stay, stay, stays, stops_others};
 use super::server_table;
 use crate::shell::flags::Flags;
-pub use crate::shell::{Cause, Endless};
-use crate::shell::{Certainty, Construct, LOGGERS, Reason};
+use crate::shell::{Certainty, Construct, LOGGERS, Reason, Script};
 
 /// Coder gives a script's output this long to close once the script has ended. See `cmd.WaitDelay`
 /// in <https://github.com/coder/coder/blob/main/agent/agentscripts/agentscripts.go>.
@@ -24,10 +23,6 @@ pub struct Job {
     pub is_endless: bool,
 }
 
-pub fn endless(flow: &Flow) -> Option<Endless> {
-    flow.script.endless.clone()
-}
-
 /// A program that stays in the foreground if a condition holds, or that usually does.
 pub fn likely_stay(flow: &Flow) -> Option<String> {
     let is_likely = |step: &&Step| {
@@ -40,13 +35,16 @@ pub fn likely_stay(flow: &Flow) -> Option<String> {
     flow.steps.iter().find(is_likely).map(|step| step.invocation.program.clone())
 }
 
-pub fn held_output(flow: &Flow) -> Option<Job> {
-    let mut unread = flow.script.unread.iter();
+/// A job that a script leaves behind with its standard output or error.
+pub fn held_output(script: &Script) -> Option<Job> {
+    script.commands.iter().find(|command| command.is_background && command.holds_output)?;
+    let mut unread = script.unread.iter();
     if unread.any(|text| text.certainty != Certainty::Possible || text.reason == Reason::Limit) {
         return None;
     }
 
     // A script may wait for its jobs or end them, so only those after the last such command count.
+    let flow = &Flow::of(script);
     let first = flow.steps.iter().rposition(may_collect).map_or(0, |last| last + 1);
 
     let jobs = (first..flow.steps.len()).filter_map(|index| holding_job(flow, index));

@@ -21,7 +21,7 @@ use std::fmt;
 use std::ops::Range;
 
 pub use arguments::UNKNOWN;
-pub use lifetime::{Cause, Endless, Job};
+pub use lifetime::held_output;
 pub use locks::APT_LISTS;
 pub use tools::{ANY_HOST, PERSONAL_SCRIPT};
 
@@ -33,12 +33,8 @@ use flow::Flow;
 pub struct Effects {
     pub makes: Vec<Effect<Making>>,
     pub needs: Vec<Effect<Needing>>,
-    /// Why it surely never ends.
-    pub endless: Option<Endless>,
     /// A program that may well keep it from ending. That is too little for a warning.
     pub likely_stay: Option<String>,
-    /// A job that it leaves behind with its standard output or error.
-    pub held_output: Option<Job>,
     /// A limit kept some of it from being read.
     pub is_cut_short: bool,
 }
@@ -131,9 +127,7 @@ impl Effects {
         Self {
             makes,
             needs,
-            endless: lifetime::endless(&flow),
             likely_stay: lifetime::likely_stay(&flow),
-            held_output: lifetime::held_output(&flow),
             is_cut_short: script.unread.iter().any(|unread| unread.reason == Reason::Limit),
         }
     }

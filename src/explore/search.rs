@@ -147,15 +147,9 @@ impl<'a, 't, T> Search<'a, 't, T> {
         Rc::new(Trial { is_sample: true, ..trial })
     }
 
-    /// A module has many switches, and the templates that call it are checked with their values.
-    fn is_of_a_lone_module(&self, effort: Effort) -> bool {
-        self.effort == effort && self.explorers[0].template.is_lone_module()
-    }
-
     /// Whether to try all `size` starts that have `chosen` values.
     fn has_room(&self, tried: usize, size: usize, chosen: usize) -> bool {
         match self.effort {
-            _ if self.is_of_a_lone_module(Effort::Quick) => false,
             Effort::Quick => tried + size <= limits::QUICK_STARTS,
             Effort::Thorough => tried + size <= limits::THOROUGH_STARTS,
             Effort::Exhaustive => tried + size <= limits::STARTS || chosen <= PAIRS,
@@ -173,11 +167,12 @@ impl<'a, 't, T> Search<'a, 't, T> {
     fn is_varied(&self, when: &When, reading: &Reading) -> bool {
         // A prebuild has only its preset's values.
         let is_preset = when.build == BuildKind::Prebuild && reading.input.is_parameter();
-        let is_second_variable = matches!(reading.input, Input::Variable(_))
-            && !when.variables.is_empty()
-            && self.is_of_a_lone_module(Effort::Thorough);
+        // A module has many switches, and the templates that call it are checked with their values.
+        let is_callers = matches!(reading.input, Input::Variable(_))
+            && self.effort != Effort::Exhaustive
+            && self.explorers[0].template.is_lone_module();
 
-        self.explorers[0].explores && !is_preset && !is_second_variable && !reading.is_fixed()
+        self.explorers[0].explores && !is_preset && !is_callers && !reading.is_fixed()
     }
 
     /// Adds to the first trial those with one more chosen value, then two, and so on. If it stops
@@ -267,9 +262,7 @@ impl<'a, 't, T> Search<'a, 't, T> {
             }
 
             let mut starts = sample::each_value(&base, &alternatives);
-            if !self.is_of_a_lone_module(Effort::Quick) {
-                starts.extend(sample::each_pair(&base, &alternatives));
-            }
+            starts.extend(sample::each_pair(&base, &alternatives));
             let presets = self.explorers.iter().flat_map(|explorer| explorer.presets());
             starts.extend(presets.map(|preset| sample::preset(&base, &alternatives, preset)));
 

@@ -19,31 +19,50 @@ pub use findings::Findings;
 pub use rules::{Analysis, analyse};
 pub use survey::Survey;
 
-pub use crate::order::plan::Ordered;
-
 use crate::diagnostic::{Code, Found};
 
 /// A check. It runs if one of its codes is shown.
 struct Lint {
     codes: &'static [Code],
     check: fn(&Survey) -> Found,
+    /// It also applies to a stop build, in which Coder resolves no rule and no script runs.
+    runs_at_stop: bool,
 }
 
 /// Every check beyond Coder's own, which `rules` makes while it resolves the rules.
-const LINTS: &[&[Lint]] = &[
-    template::LINTS,
-    scripts::LINTS,
-    advice::LINTS,
-    &[
-        Lint { codes: &[Code::Unchecked], check: opentofu::check },
-        Lint { codes: module_inputs::CODES, check: module_inputs::check },
-    ],
-    EXPRESSIONS,
+const LINTS: &[Lint] = &[
+    lint(
+        &[Code::InvalidScript, Code::InvalidName, Code::InvalidParameter],
+        template::refused::check,
+    )
+    .also_at_stop(),
+    lint(&[Code::DuplicateName], template::duplicate_name::check).also_at_stop(),
+    lint(&[Code::UnknownArgument], template::misplaced_rule::check).also_at_stop(),
+    lint(&[Code::UnusedAgent], template::unused_agent::check).also_at_stop(),
+    lint(&[Code::NotUploaded], template::not_uploaded::check).also_at_stop(),
+    lint(sync::CODES, sync::check_sync),
+    // It also counts the scripts, which every report says.
+    lint(scripts::CODES, scripts::check),
+    lint(&[Code::MissingOrder, Code::LockContention], scripts::unread),
+    lint(&[Code::PollDeadlock], races::poll_deadlock::check),
+    lint(&[Code::MissingOrder, Code::LockContention], races::check),
+    lint(&[Code::PreferRule], sync::prefer_rule),
+    lint(&[Code::NoTimeout], advice::prerequisite::no_timeout),
+    lint(&[Code::DelaysLogin], advice::prerequisite::delays_login),
+    lint(&[Code::GracePeriod], advice::grace::check),
+    lint(&[Code::ImplicitPhase], advice::implicit_phase::check),
+    lint(&[Code::Unchecked], opentofu::check),
+    lint(module_inputs::CODES, module_inputs::check),
+    // It comes last, since what it spends of a build's budget is lost to the other checks.
+    lint(&[Code::InvalidExpression], expressions::check).also_at_stop(),
 ];
 
-/// It comes last, since what it spends of a build's budget is lost to the other checks.
-const EXPRESSIONS: &[Lint] =
-    &[Lint { codes: &[Code::InvalidExpression], check: expressions::check }];
+const fn lint(codes: &'static [Code], check: fn(&Survey) -> Found) -> Lint {
+    Lint { codes, check, runs_at_stop: false }
+}
 
-/// The checks of a stop build, in which Coder resolves no rule and no script of its own runs.
-const STOP_LINTS: &[&[Lint]] = &[template::LINTS, EXPRESSIONS];
+impl Lint {
+    const fn also_at_stop(self) -> Self {
+        Self { runs_at_stop: true, ..self }
+    }
+}

@@ -91,11 +91,6 @@ impl Unread {
 }
 
 impl Script {
-    /// Why it cannot be read in full, if it cannot.
-    pub fn gap(&self, build: &Build) -> Option<Gap> {
-        self.unread(build).map(|unread| unread.gap)
-    }
-
     /// Whether it is in a lone module, and all of its text comes from a variable.
     fn is_callers(&self, build: &Build) -> bool {
         let Ok(Some(text)) = self.text(build) else { return false };

@@ -41,6 +41,9 @@ impl Reader<'_> {
             }
         }
 
+        if !path.contains("./") && !path.contains("//") && !path.ends_with(['/', '.']) {
+            return path.into();
+        }
         let mut segments: Vec<&str> = Vec::new();
         for segment in path.split('/').filter(|segment| !segment.is_empty() && *segment != ".") {
             if segment != ".." || segments.pop().is_none() {
@@ -89,7 +92,7 @@ impl Reader<'_> {
         if self.path.is_blocked() && !key.starts_with('|') {
             return self.hand_over(text);
         }
-        if self.is_of_interest && self.spend_on_bytes(text.len() + key.len()) {
+        if self.is_worth_keeping(text) && self.spend_on_bytes(text.len() + key.len()) {
             self.unrun.entry(key.clone()).or_default().push(text.into());
         }
 
@@ -110,7 +113,7 @@ impl Reader<'_> {
 
     /// The text of a file that the script has written.
     pub fn file(&mut self, name: &Word) -> Option<Vec<Byte>> {
-        if self.path.state.files.is_empty() {
+        if self.path.state.files.keys().all(|key| key.starts_with('|')) {
             return None;
         }
         let key = self.file_key(name);

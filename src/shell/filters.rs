@@ -15,7 +15,8 @@ impl Reader<'_> {
     pub fn follow_output(&mut self, program: &str, arguments: &[Word], at: usize) {
         let output = &self.path.state.descriptors[1];
         let is_shown = matches!(output.sink, Sink::Inherited);
-        let is_unseen = output.file.is_none() && (is_shown || !self.is_of_interest);
+        let is_unseen =
+            output.file.is_none() && (is_shown || !(self.is_of_interest || self.has_holes));
         if is_listed(SILENT, program) || (is_unseen && is_listed("echo printf", program)) {
             return;
         }

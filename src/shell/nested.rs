@@ -12,7 +12,7 @@ use super::flags::{Flags, is_listed};
 use super::paths::{Answer, Jump, Outcome};
 use super::programs::{SETTING_FILES, SHELL_PROFILES, SHELL_STARTERS, TOOL_PROFILES, dialect_of};
 use super::reader::{Context, Reader};
-use super::source::{Byte, Kind, made_up};
+use super::source::{Byte, Kind, made_up, spell};
 use super::state::{Options, Variable};
 use super::wrappers::Wrapping;
 use super::{Construct, Dialect, Reason, SyntaxError, Word, syntax};
@@ -35,7 +35,9 @@ impl Reader<'_> {
             return self.meet_limit();
         }
         let Some(script) = texts.first() else { return };
-        self.is_of_interest = texts.iter().any(|text| self.is_worth_reading(text));
+        self.is_of_interest =
+            texts.iter().any(|text| (self.assumptions.is_of_interest)(&spell(text)));
+        self.has_holes = texts.iter().flatten().any(|byte| byte.is_hole());
         self.script.dialect = interpreter(script).map_or(Dialect::Other, |(dialect, _)| dialect);
 
         let outcome = self.run_file(script);

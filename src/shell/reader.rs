@@ -38,8 +38,10 @@ pub struct Reader<'s> {
     pub substitutions: usize,
     pub inputs_read: usize,
 
-    /// Whether the source has anything for which text that we do not see run is worth reading.
+    /// Text that we do not see run is worth reading only if the source has what the caller looks
+    /// for, or a hole that may.
     pub is_of_interest: bool,
+    pub has_holes: bool,
     /// The functions that have not been called.
     pub idle_functions: BTreeMap<Rc<str>, Rc<Statement>>,
     /// What was written to each file or pipe, unless it was then run or passed on.
@@ -117,6 +119,7 @@ impl<'s> Reader<'s> {
             substitutions: 0,
             inputs_read: 0,
             is_of_interest: false,
+            has_holes: false,
             idle_functions: BTreeMap::new(),
             unrun: BTreeMap::new(),
             is_decoded: vec![false; source.texts().len()],

@@ -269,6 +269,6 @@ impl Command {
     }
 
     pub fn is_wrapped_by(&self, program: &str) -> bool {
-        self.wrappers.iter().any(|word| word.program() == program)
+        self.wrappers.iter().any(|word| word.is_program(program))
     }
 }

@@ -224,14 +224,18 @@ fn copy(
 
 /// The bytes as text. What is not known becomes U+FFFD.
 pub(super) fn spell(bytes: &[Byte]) -> String {
-    let value = |byte: &Byte| match byte.kind {
-        Kind::Hole | Kind::Encoded | Kind::Unknown | Kind::Failure => 0xFF,
-        _ => byte.value,
+    let is_spelled = |byte: &Byte| {
+        !matches!(byte.kind, Kind::Hole | Kind::Encoded | Kind::Unknown | Kind::Failure)
     };
-    match String::from_utf8(bytes.iter().map(value).collect()) {
-        Ok(text) => text,
-        Err(error) => String::from_utf8_lossy(error.as_bytes()).into_owned(),
+
+    let mut text = Vec::with_capacity(bytes.len());
+    for byte in bytes {
+        match is_spelled(byte) {
+            true => text.push(byte.value),
+            false => text.extend("\u{fffd}".bytes()),
+        }
     }
+    String::from_utf8(text).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into())
 }
 
 /// From the first byte's place to the last one's.

@@ -10,15 +10,15 @@ use super::state::State;
 use super::{Construct, Dialect, Word, after_word};
 
 impl Reader<'_> {
-    /// Whether text has what the caller looks for, or a hole that may.
-    pub fn is_worth_reading(&self, text: &[Byte]) -> bool {
-        text.iter().any(|byte| byte.is_hole()) || (self.assumptions.is_of_interest)(&spell(text))
+    /// Whether text may have something to hand over.
+    pub fn is_worth_keeping(&self, text: &[Byte]) -> bool {
+        self.is_of_interest || (self.has_holes && text.iter().any(|byte| byte.is_hole()))
     }
 
     /// `state` is that at the end of the script.
     pub fn read_what_was_not_run(&mut self, state: Rc<State>) {
         let Some((script, carried)) = self.source.texts().split_first() else { return };
-        if !self.is_of_interest {
+        if !self.is_of_interest && !self.has_holes {
             return;
         }
         self.path = Path { state, reach: Reach::Doubted, status: None };
@@ -56,7 +56,7 @@ impl Reader<'_> {
     }
 
     pub fn hand_over(&mut self, text: &[Byte]) {
-        if self.is_of_interest {
+        if self.is_worth_keeping(text) {
             self.hand_over_on(&self.path.doubted(), text);
         }
     }
@@ -64,14 +64,16 @@ impl Reader<'_> {
     pub fn hand_over_on(&mut self, path: &Path, text: &[Byte]) {
         // Reading an assignment hands its value over again, which must get shorter each time.
         let is_shorter = self.context.stored_length.is_none_or(|length| text.len() < length);
-        if !self.is_of_interest || !is_shorter || !self.spend_on_bytes(text.len()) {
+        if !self.is_worth_keeping(text) || !is_shorter || !self.spend_on_bytes(text.len()) {
             return;
         }
         if !text.iter().any(|byte| byte.value.is_ascii_whitespace()) {
             return;
         }
 
-        if has_line_of_holes(text) || (self.assumptions.is_of_interest)(&spell(text)) {
+        if has_line_of_holes(text)
+            || (self.is_of_interest && (self.assumptions.is_of_interest)(&spell(text)))
+        {
             let context = Context {
                 stored_length: Some(text.len()),
                 dialect: Dialect::Other,

@@ -75,9 +75,10 @@ impl Word {
     }
 
     pub fn is_program(&self, name: &str) -> bool {
-        let segment = self.last_segment();
-        segment.len() == name.len()
-            && segment.iter().zip(name.bytes()).all(|(byte, value)| byte.is(value))
+        let Some(start) = self.bytes.len().checked_sub(name.len()) else { return false };
+        let (folder, end) = self.bytes.split_at(start);
+        folder.last().is_none_or(|last| last.is(b'/'))
+            && end.iter().zip(name.bytes()).all(|(byte, value)| byte.is(value))
     }
 
     /// Whether, as the first word of a command, it may stand for any commands at all. `tool-§`

@@ -5,7 +5,7 @@ use super::flags::{Flags, is_listed};
 
 /// Lists of flags are words with spaces between them.
 struct Wrapper {
-    names: &'static str,
+    name: &'static str,
     value_flags: &'static str,
     /// How many other words come before the command.
     operands: usize,
@@ -17,26 +17,31 @@ struct Wrapper {
     moving_flags: &'static str,
 }
 
-const fn wrapper(names: &'static str, value_flags: &'static str) -> Wrapper {
-    Wrapper { names, value_flags, operands: 0, unless: "", detaching_flags: "", moving_flags: "" }
+const fn wrapper(name: &'static str, value_flags: &'static str) -> Wrapper {
+    Wrapper { name, value_flags, operands: 0, unless: "", detaching_flags: "", moving_flags: "" }
 }
 
 const WRAPPERS: &[Wrapper] = &[
+    wrapper("doas", "-u"),
     Wrapper {
         unless: "-l -v -k -K -e --list --validate",
         detaching_flags: "-b --background",
         moving_flags: "-i --login -D --chdir",
-        ..wrapper("sudo doas", "-u -g -p -C -D -h -R -T -U --user --group --chdir --prompt")
+        ..wrapper("sudo", "-u -g -p -C -D -h -R -T -U --user --group --chdir --prompt")
     },
     Wrapper { unless: "-S", moving_flags: "-C --chdir", ..wrapper("env", "-u -C --unset --chdir") },
     Wrapper { operands: 1, ..wrapper("timeout", "-k -s --kill-after --signal") },
-    Wrapper { operands: 1, ..wrapper("gosu su-exec", "") },
+    Wrapper { operands: 1, ..wrapper("gosu", "") },
+    Wrapper { operands: 1, ..wrapper("su-exec", "") },
     Wrapper { unless: "-v -V", ..wrapper("command", "") },
     Wrapper { detaching_flags: "-f --fork", ..wrapper("setsid", "") },
-    wrapper("nice ionice", "-n -c --adjustment"),
+    wrapper("nice", "-n --adjustment"),
+    wrapper("ionice", "-n -c"),
     wrapper("exec", "-a"),
     wrapper("stdbuf", "-i -o -e"),
-    wrapper("builtin nohup time", ""),
+    wrapper("builtin", ""),
+    wrapper("nohup", ""),
+    wrapper("time", ""),
 ];
 
 /// These are the shell's own, so what follows them may be a builtin.
@@ -67,10 +72,8 @@ pub fn wrapping(words: &[Word]) -> Wrapping {
     let mut texts = Vec::new();
 
     while let Some(first) = words.get(all.words) {
-        let program = first.program();
-        let Some(wrapper) = WRAPPERS.iter().find(|row| is_listed(row.names, &program)) else {
-            break;
-        };
+        let Some(wrapper) = WRAPPERS.iter().find(|row| first.is_program(row.name)) else { break };
+        let program = wrapper.name;
         if texts.is_empty() {
             texts = words.iter().take(MOST_WORDS).map(Word::short_text).collect();
         }
@@ -81,16 +84,16 @@ pub fn wrapping(words: &[Word]) -> Wrapping {
             break;
         }
 
-        let is_user = is_listed(CHANGING_USER, &program);
+        let is_user = is_listed(CHANGING_USER, program);
         let takes_settings = is_user || program == "env";
         let operands = flags.operands.iter().skip(wrapper.operands);
         let mut command = operands.skip_while(|(_, word)| takes_settings && word.contains('='));
         all.words += 1 + command.next().map_or(arguments.len(), |(index, _)| *index);
 
-        all.is_external |= !is_listed(BUILTINS, &program);
+        all.is_external |= !is_listed(BUILTINS, program);
         all.is_exec |= program == "exec";
         all.detaches |= flags.has(wrapper.detaching_flags);
-        all.may_end |= is_listed(MAY_END, &program);
+        all.may_end |= is_listed(MAY_END, program);
         all.changes_environment |= takes_settings;
         all.changes_folder |= flags.has(wrapper.moving_flags);
         if is_user {

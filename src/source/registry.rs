@@ -113,6 +113,14 @@ impl Sources {
         first.is_some_and(|secret| secret.contains(span))
     }
 
+    /// The places in a file that are secrets by their declaration. Unlike `concealed`, this searches
+    /// no text, which a run that prints nothing need not do.
+    pub fn claimed(&self, id: FileId) -> Vec<Span> {
+        let registry = lock(&self.0);
+        let claims = registry.secrets.get(&id).into_iter().flat_map(|secrets| &secrets.claims);
+        claims.filter(|(_, claim)| **claim != Claim::Harmless).map(|(span, _)| *span).collect()
+    }
+
     fn all_concealed(&self, id: FileId) -> Arc<[Span]> {
         let (file, revision) = (self.get(id), secrets::revision());
         let mut registry = lock(&self.0);

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::starts::{broken_if, checkbox, edge_if, error_when, found, options, parameter};
-use crate::support::{AGENT, Project, order, script, scripts, text};
+use crate::support::{Project, order, script, scripts, text};
 
 const CLEAN: [&str; 0] = [];
 

@@ -1,8 +1,6 @@
 //! What a newcomer sees: help, the closing line, and what each common mistake is answered with.
 
-use crate::support::{
-    AGENT, Project, command, finish, order, repository_root, run_in, script, scripts, text,
-};
+use crate::support::{AGENT, Project, order, repository_root, run_in, script, scripts, text};
 
 const CLONE: &str = r#"["coder_script.clone"]"#;
 const INSTALL: &str = r#"["coder_script.install"]"#;

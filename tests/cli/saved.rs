@@ -17,15 +17,17 @@ fn examples(folder: &str, save: impl Fn(String) -> Vec<u8>) -> Project {
 }
 
 /// All that the way of saving must not change: the findings but for their columns, the counts and
-/// the graph.
+/// the graph. Carriage returns do change a script, and have a test of their own.
 fn result(project: &Project, folder: &str) -> Value {
-    let report = project.check(&[folder]);
+    let report = project.check(&["--allow", "script-syntax", folder]);
     let findings = report.diagnostics();
     let findings = findings
         .iter()
         .map(|found| json!([found["message"], found["when"], found["start"]["line"]]));
     let graph = project.run(&["graph", "--format", "json", &format!("{folder}/ordered")]);
-    json!([report.codes(), findings.collect::<Vec<_>>(), report.json()["summary"], graph.json()])
+    let graph: Value =
+        serde_json::from_str(&graph.stdout.replace(&format!("{folder}/"), "")).unwrap();
+    json!([report.codes(), findings.collect::<Vec<_>>(), report.json()["summary"], graph])
 }
 
 fn clean() -> Value {
@@ -55,6 +57,17 @@ fn line_ends_marks_and_tabs_change_nothing() {
     for (name, save) in ways {
         assert_eq!(result(&examples("saved", |text| save(text).into()), "saved"), clean, "{name}");
     }
+}
+
+#[test]
+fn windows_line_ends_in_a_script_are_named() {
+    let project = examples("saved", |text| text.replace('\n', "\r\n").into());
+    let output = project.run(&["--format", "concise", "saved/ordered"]);
+    assert!(
+        output.stdout.contains("[script-syntax] script text has Windows line ends"),
+        "{}",
+        output.stdout
+    );
 }
 
 #[test]

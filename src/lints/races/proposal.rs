@@ -139,12 +139,11 @@ fn delays_login(ordered: &Ordered, proposal: &Proposal) -> bool {
 fn may_never_end(ordered: &Ordered, script: usize) -> Option<Refusal> {
     let script = &ordered.plan.scripts[script];
     let text = script.text(ordered.build).ok()??;
-    let effects = text.shell.effects();
-    if effects.endless.is_some() {
+    if text.shell.script().endless.is_some() {
         return None;
     }
 
-    let program = clip(effects.likely_stay.as_ref()?);
+    let program = clip(text.shell.effects().likely_stay.as_ref()?);
     Some(Refusal::MayNeverEnd { script: clip(&script.address), program })
 }
 

@@ -8,13 +8,14 @@ use std::rc::Rc;
 use super::Subject;
 use crate::coder::{Phase, Requires};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::effects::Cause;
+use crate::effects::held_output;
 use crate::order::Link;
+use crate::shell::Cause;
 use crate::source::Span;
 
 pub fn never_ends(subject: &Subject) -> Option<Diagnostic> {
     let Subject { build, script, .. } = *subject;
-    let endless = subject.text.shell.effects().endless.as_ref()?;
+    let endless = subject.text.shell.script().endless.as_ref()?;
     if script.timeout(build) != Some(0) {
         return None;
     }
@@ -57,8 +58,8 @@ pub fn background_output(subject: &Subject) -> Option<Diagnostic> {
     const REDIRECT: &str =
         "redirect both of the job's streams, as in `COMMAND >/tmp/job.log 2>&1 &`";
 
-    let effects = subject.text.shell.effects();
-    let job = effects.held_output.as_ref().filter(|_| effects.endless.is_none())?;
+    let script = subject.text.shell.script();
+    let job = held_output(script).filter(|_| script.endless.is_none())?;
     let warning = |outcome: &str| {
         let fault = format!("leaves a job that holds its output, so Coder {outcome}");
         let warning = subject.warning(Code::BackgroundOutput, &job.at, &fault);

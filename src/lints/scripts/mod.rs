@@ -5,8 +5,8 @@ mod lifetime;
 mod subject;
 mod text;
 
-use super::{Lint, sync};
 use crate::diagnostic::{Code, Diagnostic};
+pub use driver::{check, unread};
 use subject::Subject;
 
 const CHECKS: &[fn(&Subject) -> Option<Diagnostic>] = &[
@@ -17,14 +17,7 @@ const CHECKS: &[fn(&Subject) -> Option<Diagnostic>] = &[
     lifetime::background_output,
 ];
 
-pub(super) const LINTS: &[Lint] = &[
-    Lint { codes: sync::CODES, check: sync::check_sync },
-    // It also counts the scripts, which every report says.
-    Lint { codes: CODES, check: driver::check },
-    Lint { codes: &[Code::MissingOrder, Code::LockContention], check: driver::unread },
-];
-
-const CODES: &[Code] = &[
+pub const CODES: &[Code] = &[
     Code::ScriptSyntax,
     Code::DoubledDollar,
     Code::NeverEnds,

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use super::{Part, ScriptText};
 use crate::coder::Template;
 use crate::diagnostic::Label;
@@ -103,8 +105,12 @@ pub(super) fn secret_stretches(sources: &Sources, value: &Value, text: &Text) ->
     // marks.
     let mut stretches = Vec::new();
     let mut end = 0;
-    for mark in text.marks.iter().filter(|mark| text.has_secret && !sources.is_concealed(mark.span))
-    {
+    let mut claimed = FxHashMap::default();
+    let mut is_claimed = |span: Span| {
+        let secrets = claimed.entry(span.file).or_insert_with(|| sources.claimed(span.file));
+        secrets.iter().any(|secret| secret.contains(span))
+    };
+    for mark in text.marks.iter().filter(|mark| text.has_secret && !is_claimed(mark.span)) {
         stretches.push(end..mark.range.start);
         end = mark.range.end;
     }

@@ -102,12 +102,12 @@ pub(super) fn parse_at_depth(bytes: &[Byte], dialect: Dialect, depth: usize) -> 
 /// shell would expand the rest.
 fn for_parser(bytes: &[Byte]) -> String {
     let character = |(index, byte): (usize, &Byte)| match byte.value {
-        _ if !byte.is_known() && byte.kind != Kind::Pattern => 'x',
-        0 | 0x80.. => '.',
-        b'$' if is_doubled_dollar(bytes, index) => '.',
-        value => char::from(value),
+        _ if !byte.is_known() && byte.kind != Kind::Pattern => b'x',
+        0 | 0x80.. => b'.',
+        b'$' if is_doubled_dollar(bytes, index) => b'.',
+        value => value,
     };
-    bytes.iter().enumerate().map(character).collect()
+    String::from_utf8(bytes.iter().enumerate().map(character).collect()).unwrap_or_default()
 }
 
 /// `$$_log` and `$$$NAME` are how people do use the process id.
