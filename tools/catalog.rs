@@ -1,4 +1,4 @@
-//! Rebuilds the catalogue of registry modules, or verifies it. See `docs/catalogue.md`.
+//! Rebuilds the catalogue of registry modules, or verifies it. See `docs/development.md`.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;

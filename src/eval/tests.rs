@@ -1,5 +1,5 @@
 //! Compares the evaluator with the answers of real Terraform in `testdata/expressions`. See
-//! `docs/oracle.md`.
+//! `docs/development.md`.
 
 use std::fs;
 use std::path::{Path, PathBuf};

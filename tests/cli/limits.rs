@@ -276,3 +276,13 @@ fn link_loops_end() {
     let through_link = Project::with("module \"m\" {\nsource = \"./again\"\n}").link("again", ".");
     assert_eq!(through_link.check(&[]).codes(), ["error[module-recursion]"]);
 }
+
+#[test]
+fn a_budget_that_ends_the_checks_of_every_template_is_counted() {
+    let app = "resource \"coder_app\" \"a\" {\n  agent_id = coder_agent.main.id\n  slug = \"a\"\n  \
+               url = [for a in range(1000) : [for b in range(1000) : [for c in range(1000) : c]]]\n}\n";
+    let output = Project::with(format!("{AGENT}{app}")).run(&[]);
+
+    assert_eq!(output.status, 0);
+    assert!(output.stdout.contains("1 module could not be read"), "{}", output.stdout);
+}

@@ -1,1 +1,1 @@
-"""Judges orderlint against real Terraform. See docs/oracle.md."""
+"""Judges orderlint against real Terraform. See docs/development.md."""

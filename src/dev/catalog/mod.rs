@@ -36,7 +36,7 @@ use crate::terraform::{
 use clones::Releases;
 
 const HEADING: &str =
-    "# Facts about the modules of the Coder registry. Generated: see docs/catalogue.md.\n";
+    "# Facts about the modules of the Coder registry. Generated: see docs/development.md.\n";
 
 pub struct Built {
     pub text: String,

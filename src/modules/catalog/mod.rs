@@ -1,6 +1,6 @@
 //! Facts about the modules of the Coder registry. Knows nothing of rules.
 //!
-//! `modules.txt` holds the facts, and `docs/catalogue.md` describes its format. The facts of a
+//! `modules.txt` holds the facts, and `docs/development.md` describes its format. The facts of a
 //! release become a small module when a template first calls it, so that it is evaluated like any
 //! other.
 
