@@ -88,7 +88,8 @@ pub const VALUE_FLAGS: &str = "-p --port -P -b --bind --bind-addr --host -H --ip
 /// A loop around one of these may be waiting for a job.
 pub const WATCHERS: [&str; 7] = ["kill", "ps", "pgrep", "pidof", "jobs", "lsof", "fuser"];
 /// The flags that give a program's longest time, in seconds.
-pub const TIME_LIMITS: &[(&str, &str)] = &[("curl", "-m --max-time"), ("nc", "-w"), ("ping", "-w")];
+pub const TIME_LIMITS: &[(&str, &str)] =
+    &[("curl", "-m --max-time"), ("wget", "-T --timeout"), ("nc", "-w"), ("ping", "-w")];
 pub const DETACHING_FLAGS: [&str; 3] = ["--daemon", "--daemonize", "--detach"];
 /// These end at once, or hand their work to a process that has other output.
 pub const BRIEF_PROGRAMS: &str = ": [ [[ test true false echo printf cd exit return export set \

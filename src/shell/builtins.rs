@@ -7,6 +7,7 @@ use std::rc::Rc;
 use super::expand::split;
 use super::flags::{Flags, is_listed};
 use super::paths::{Answer, Jump, Outcome};
+use super::programs::UNMODELLED_OPTIONS;
 use super::reader::Reader;
 use super::source::{Byte, Kind};
 use super::{Blocked, Word};
@@ -50,6 +51,13 @@ impl Reader<'_> {
                 match name {
                     "cd" | "pushd" => return Some(self.enter(name, arguments, at)),
                     "popd" => self.forget("PWD"),
+                    "shopt"
+                        if texts(arguments)
+                            .iter()
+                            .any(|name| is_listed(UNMODELLED_OPTIONS, name)) =>
+                    {
+                        self.may_exit()
+                    }
                     "unset" => self.unset(arguments),
                     "disown" => self.state().endless_jobs.clear(),
                     "mapfile" | "readarray" => self.read_lines(arguments),

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::builtins::texts;
 use super::flags::{Flags, is_listed};
-use super::programs::READING;
+use super::programs::{READING, UNPACKING};
 use super::reader::Reader;
 use super::source::{Byte, Kind};
 use super::state::{Descriptor, FileKey, Sink};
@@ -161,9 +161,12 @@ impl Reader<'_> {
 
         let kept = copy.as_ref().filter(|_| program != "mv").map(|(from, ..)| from.at.clone());
         for argument in arguments.iter().filter(|argument| Some(&argument.at) != kept.as_ref()) {
-            let value = argument.bytes.iter().position(|byte| byte.is(b'=')).map_or(0, |at| at + 1);
+            // The path may follow a flag in the same word, as in `--output=PATH` and `-oPATH`.
+            let equals = argument.bytes.iter().position(|byte| byte.is(b'='));
+            let value = equals.map_or(if argument.starts_with("-") { 2 } else { 0 }, |at| at + 1);
             let key = self.file_key(&argument.after(value));
-            let is_any = argument.bytes.iter().any(|byte| byte.kind == Kind::Pattern);
+            let is_any = is_listed(UNPACKING, program)
+                || argument.bytes.iter().any(|byte| byte.kind == Kind::Pattern);
             let is_inside = |file: &str| {
                 file.strip_prefix(&*key)
                     .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))

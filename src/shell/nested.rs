@@ -325,6 +325,10 @@ fn launch_of_starter(program: &str, arguments: &[Word], wrapping: &mut Wrapping)
     let flags = Flags::parse(&words, |flag| is_listed("-c --command -s --shell -u -g -w -E", flag));
     let command = flags.named("-c --command").next().filter(|flag| flag.last_index > flag.index)?;
 
+    // It runs nothing if the lock is taken.
+    if program == "flock" && flags.has("-n --nonblock -w --timeout") {
+        return None;
+    }
     if program != "flock" {
         let mut operands = flags.operands.iter().map(|(_, operand)| *operand);
         let user = flags.value("-u").or(operands.clone().find(|operand| *operand != "-"));

@@ -165,7 +165,9 @@ impl Reader<'_> {
 
         if !Rc::ptr_eq(&first.state, &second.state) && !first.is_blocked() {
             self.spend(1 + (first.state.size() + second.state.size()) / 8);
-            Rc::make_mut(&mut first.state).join(&second.state);
+            if self.spend_on_bytes(first.state.comparisons() + second.state.comparisons()) {
+                Rc::make_mut(&mut first.state).join(&second.state);
+            }
         }
         if first.status != second.status {
             first.status = None;

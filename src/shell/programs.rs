@@ -23,6 +23,8 @@ pub const SILENT: &str = "[ [[ test true false sleep mkdir chmod chown touch mv 
 /// These change no file that they are given.
 pub const READING: &str = "[ [[ test echo printf cat ls stat head tail wc grep chmod chown chgrp \
     mkdir cd dirname basename realpath readlink command which type sha256sum sync";
+/// These write files that none of their words names.
+pub const UNPACKING: &str = "tar unzip rsync patch";
 /// These read standard input even where a loop means it for `read`.
 pub const CONSUMING: &str = "ssh ffmpeg cat head xargs grep sed awk sort wc";
 /// The last stages of a pipeline that read for as long as there is input.
@@ -38,6 +40,9 @@ pub const TOOL_PROFILES: &str = "/activate /nvm.sh /bash_completion /.cargo/env 
 pub const SETTING_FILES: &str = ".env .envrc /environment /os-release /lsb-release";
 /// So may a shell's own files, which we take to leave alone what the script was given or exports.
 pub const SHELL_PROFILES: &str = "shrc profile";
+
+/// Options of `shopt` that change the meaning of what follows, and that we do not model.
+pub const UNMODELLED_OPTIONS: &str = "nocasematch lastpipe expand_aliases";
 
 /// The shell changes these by itself:
 /// <https://www.gnu.org/software/bash/manual/html_node/Bash-Variables.html>.

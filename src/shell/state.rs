@@ -109,6 +109,16 @@ impl State {
         self.variables.len() + self.functions.len() + self.files.len() + self.passed.len()
     }
 
+    /// What it costs to hold its lists against those of another state.
+    pub fn comparisons(&self) -> usize {
+        let bodies = self.functions.values().map(|function| function.bodies.len().pow(2));
+        let traps =
+            self.exit_traps.iter().flatten().map(|text| text.size() * self.exit_traps.len());
+        bodies.chain(traps).sum::<usize>()
+            + self.endless_jobs.len().pow(2)
+            + self.passed.len().pow(2) / 64
+    }
+
     pub fn holds_output(&self) -> bool {
         self.descriptors.iter().any(|descriptor| descriptor.holds_output)
     }

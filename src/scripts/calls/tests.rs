@@ -256,6 +256,9 @@ fn what_cannot_be_read_is_a_gap() {
         "$(".repeat(100_000) + &")".repeat(100_000),
         "( ".repeat(300) + "a" + &" )".repeat(300),
         "a ".repeat(600_000),
+        "${a:-\"}\"".repeat(9_000) + &"}".repeat(9_000),
+        (0..5_000).map(|n| format!("x && trap a{n} EXIT\n")).collect(),
+        "if x; then f() { a; }; fi\n".repeat(5_000),
     ] {
         assert_eq!(calls(&format!("SYNC start a\n{hostile}")).gap, Some(Unreadable::Limit));
     }

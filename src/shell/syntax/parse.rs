@@ -48,7 +48,10 @@ pub fn cost(bytes: &[Byte]) -> usize {
         }
         reads += 16 + depth;
     }
-    20 + reads / 128
+
+    // Brackets in quotes close nothing, so any expansion may be inside all those before it.
+    let expansions = bytes.windows(2).filter(|pair| pair[0].value == b'$' && pair[1].value == b'{');
+    20 + reads / 128 + expansions.count() * bytes.len() / 1024
 }
 
 /// `None` if the text is nested too deeply.
