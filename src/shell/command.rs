@@ -254,12 +254,14 @@ impl Reader<'_> {
             self.has_stopping_job |= command.is_background && !self.path.is_blocked();
             self.state().endless_jobs.clear();
             self.leave_loops(Jump::Exit(true), usize::MAX);
-        } else if !command.may_be_ended
-            && !self.has_stopping_job
-            && command.is_background == self.context.is_background
+        } else if command.is_background == self.context.is_background
+            && !command.is_wrapped_by("timeout")
             && let Some(cause) = (self.assumptions.stays)(command)
         {
-            self.stay(cause, &at);
+            match command.may_be_ended || self.has_stopping_job {
+                true => self.may_stay(),
+                false => self.stay(cause, &at),
+            }
         }
     }
 

@@ -209,6 +209,7 @@ impl Reader<'_> {
             // A shell that reads a file does not know that a command is its last.
             may_exec: launch.flags.iter().any(|flag| flag.ends_with('c')),
             may_be_ended: self.context.may_be_ended || wrapping.may_end,
+            is_timed: self.context.is_timed || self.script.commands[by].is_wrapped_by("timeout"),
             ..self.child_context()
         };
         let context = Context {

@@ -96,6 +96,8 @@ impl Reader<'_> {
     /// The current path never ends, unless something ends it from outside.
     pub fn stay(&mut self, cause: Cause, at: &Range<usize>) {
         if self.context.may_be_ended || self.has_stopping_job {
+            self.may_stay();
+
             // Its process is then killed, which is a failure that someone may well expect.
             let killed = Path { status: Some(false), ..self.leave(Blocked::Stay, at) };
             return self.jump(Jump::Exit(false), killed);
@@ -106,6 +108,14 @@ impl Reader<'_> {
         }
         let staying = self.leave(Blocked::Stay, at);
         self.jump(Jump::Stay, staying);
+    }
+
+    /// The current path may never end, so nothing after it is sure.
+    pub fn may_stay(&mut self) {
+        if !self.context.is_timed {
+            let staying = self.split(None);
+            self.jump(Jump::Stay, staying);
+        }
     }
 
     /// <https://www.gnu.org/software/bash/manual/html_node/Pipelines.html>
@@ -214,7 +224,9 @@ impl Reader<'_> {
         self.join(outcome.failure);
 
         let stayed = self.catch(Jump::Stay);
-        let is_endless = !self.path.is_live() && stayed.as_ref().is_some_and(Path::is_live);
+        let may_stay = stayed.as_ref().is_some_and(Path::is_live);
+        let is_endless = may_stay && !self.path.is_live() && self.stay.is_some();
+        self.has_staying_job |= may_stay;
         if let Some(stayed) = stayed {
             self.join(stayed);
         }
@@ -250,6 +262,8 @@ impl Reader<'_> {
             || (!has_flags && arguments.iter().any(names_endless_job))
         {
             self.stay(Cause::WaitsForJob, at);
+        } else if self.has_staying_job {
+            self.may_stay();
         }
         self.answer(if arguments.is_empty() { Answer::Yes } else { Answer::Unknown }, at)
     }

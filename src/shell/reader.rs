@@ -31,6 +31,8 @@ pub struct Reader<'s> {
     pub stay: Option<Endless>,
     /// A job may end other programs, so none is sure to stay.
     pub has_stopping_job: bool,
+    /// Some job may never end.
+    pub has_staying_job: bool,
     /// The names of the running functions, and for each call the variables that it has hidden.
     pub running: Vec<Rc<str>>,
     pub locals: Vec<Vec<Rc<str>>>,
@@ -75,6 +77,8 @@ pub struct Context {
     pub return_is_fatal: bool,
     pub is_background: bool,
     pub may_be_ended: bool,
+    /// `timeout` surely ends it.
+    pub is_timed: bool,
     /// A shell of its job waits for it, and has the script's output open.
     pub is_held: bool,
     pub is_later_round: bool,
@@ -114,6 +118,7 @@ impl<'s> Reader<'s> {
             scope: None,
             stay: None,
             has_stopping_job: false,
+            has_staying_job: false,
             running: Vec::new(),
             locals: Vec::new(),
             substitutions: 0,

@@ -37,21 +37,32 @@ pub(super) struct Lowering<'t> {
     pub is_too_deep: bool,
 }
 
-/// The steps that parsing takes. The parser reads a nested expansion once for each level.
+/// The steps that parsing takes. The parser reads a nested expansion once for each level, and
+/// may read a `$(...)` twice for each `${...}` around it.
 pub fn cost(bytes: &[Byte]) -> usize {
-    let (mut depth, mut reads) = (0_usize, 0_usize);
-    for byte in bytes {
-        match byte.value {
-            b'(' | b'{' => depth += 1,
-            b')' | b'}' => depth = depth.saturating_sub(1),
+    // What would close each construct that is open. Quotes count only inside an expansion.
+    let mut open: Vec<u8> = Vec::new();
+    let (mut braces, mut reads, mut before) = (0_u32, 0_usize, 0);
+
+    for value in bytes.iter().map(|byte| byte.value) {
+        match (before, value) {
+            (b'\\', _) => {}
+            _ if open.last() == Some(&value) => braces -= u32::from(open.pop() == Some(b'}')),
+            (b'$', b'{') => {
+                open.push(b'}');
+                braces += 1;
+            }
+            (b'$', b'(') => open.push(b')'),
+            (_, b'(') if open.last() == Some(&b')') => open.push(b')'),
+            (_, b'"' | b'\'') if open.last().is_some_and(|last| b")}".contains(last)) => {
+                open.push(value)
+            }
             _ => {}
         }
-        reads += 16 + depth;
+        before = if before == b'\\' { 0 } else { value };
+        reads = reads.saturating_add(16 + open.len() + (1 << braces.min(30)));
     }
-
-    // Brackets in quotes close nothing, so any expansion may be inside all those before it.
-    let expansions = bytes.windows(2).filter(|pair| pair[0].value == b'$' && pair[1].value == b'{');
-    20 + reads / 128 + expansions.count() * bytes.len() / 1024
+    20 + reads / 128
 }
 
 /// `None` if the text is nested too deeply.

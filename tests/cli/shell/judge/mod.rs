@@ -102,27 +102,27 @@ fn judge_run(script: &str, claims: &Claims, ran: &Run) -> Result<(), String> {
         return Err("nothing holds its output".into());
     }
 
+    // Text that we did not follow may run any command again, with any words, or never end.
+    let is_unfollowed = |claim: &Claim| {
+        let mut words = claim.words.iter().flatten();
+        words.next().is_some_and(|first| ["bash", "sh", "."].contains(&first.as_str()))
+            && words.any(|word| word.contains("file"))
+            && !claim.is_followed
+            && !claim.is_blocked
+    };
+    let has_unfollowed_text = !claims.is_read || claims.commands.iter().any(is_unfollowed);
+    let is_held_up =
+        |claim: &Claim| has_unfollowed_text && (ran.status.is_none() || claim.is_background);
+
     let logged = claims.commands.iter().filter(|claim| number(&claim.words).is_some());
     for claim in logged.filter(|claim| claim.is_sure && !ran.is_cut) {
-        let is_excused = claim.is_background && may_have_failed_job;
+        let is_excused = (claim.is_background && may_have_failed_job) || is_held_up(claim);
         if !is_excused && !ran.calls.iter().any(|call| fits(claim, call)) {
             return Err(format!("{:?} has not run", claim.words));
         }
     }
 
-    // Text that we did not follow may run any command again, with any words.
-    let is_shell = |claim: &Claim| {
-        claim
-            .words
-            .first()
-            .is_some_and(|first| matches!(first.as_deref(), Some("bash" | "sh" | ".")))
-    };
-    let names_file = |claim: &Claim| claim.words.iter().flatten().any(|word| word.contains("file"));
-    if !claims.is_read
-        || claims.commands.iter().any(|claim| {
-            is_shell(claim) && names_file(claim) && !claim.is_followed && !claim.is_blocked
-        })
-    {
+    if has_unfollowed_text {
         return Ok(());
     }
     for call in &ran.calls {
