@@ -164,6 +164,9 @@ impl Reader<'_> {
             // The path may follow a flag in the same word, as in `--output=PATH` and `-oPATH`.
             let equals = argument.bytes.iter().position(|byte| byte.is(b'='));
             let value = equals.map_or(if argument.starts_with("-") { 2 } else { 0 }, |at| at + 1);
+            if value >= argument.size() {
+                continue;
+            }
             let key = self.file_key(&argument.after(value));
             let is_any = is_listed(UNPACKING, program)
                 || argument.bytes.iter().any(|byte| byte.kind == Kind::Pattern);

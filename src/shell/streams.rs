@@ -153,6 +153,7 @@ impl Reader<'_> {
     ) -> Outcome {
         let first = self.script.commands.len();
         let pipe: FileKey = format!("|{}", self.next_number()).into();
+        let had_staying_job = std::mem::take(&mut self.has_staying_job);
         let is_substitution = matches!(construct, Construct::Substitution);
 
         let mut outcome = self.fork(construct, context, |reader| {
@@ -168,6 +169,12 @@ impl Reader<'_> {
             }
             reader.run(inner)
         });
+
+        // A job that it leaves may keep the pipe open, and its reader waiting.
+        if self.has_staying_job {
+            self.may_stay();
+        }
+        self.has_staying_job |= had_staying_job;
 
         // Only what it prints on every path is known.
         let ends = [&self.path, &outcome.failure];

@@ -90,6 +90,7 @@ fn a_file_is_known_by_its_path_until_something_may_change_it() {
     assert_shown(&[
         ("cd /a; echo 'show 1' >b/../f; cd /; sh a/f", "1"),
         ("echo 'show 1' >f; mv f g; chmod +x g; ./g", "1"),
+        ("echo 'show 1' >/f; curl -s u; sh /f", "1"),
         ("echo 'show 1' >f; cd x; sh f", ""),
         ("echo 'show 1' >d/f; edit -r d; sh d/f", ""),
         ("echo 'show 1' >/f; curl -o/f u; sh /f", ""),

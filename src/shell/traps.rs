@@ -54,7 +54,27 @@ impl Reader<'_> {
         self.lose_traps(LostTrap::Replaced);
         if !is_reset {
             self.state().exit_traps.push(Some(action.clone()));
+            if self.may_skip_exit_trap() {
+                self.state().exit_traps.push(None);
+            }
         }
+    }
+
+    /// bash 5.2 does not always run the trap of a compound command that is a stage of a pipeline, or a job.
+    fn may_skip_exit_trap(&self) -> bool {
+        let scopes = &self.script.scopes;
+        let mut is_compound = false;
+        for index in std::iter::successors(self.scope, |index| scopes[*index].parent) {
+            match scopes[index].construct {
+                Construct::Stage { .. } | Construct::Background => return is_compound,
+                Construct::Subshell | Construct::Substitution => return false,
+                Construct::Loop(_) | Construct::Branch(_) | Construct::Function => {
+                    is_compound = true
+                }
+                _ => {}
+            }
+        }
+        false
     }
 
     /// A trap for `ERR` or for a signal may run between any two commands from here on.

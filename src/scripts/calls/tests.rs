@@ -172,6 +172,8 @@ fn conditions_decide_how_sure_a_call_is() {
         ),
         ("make | redis-server; SYNC start a", "?start a"),
         ("x && { redis-server & }; wait; SYNC start a", "?start a"),
+        ("{ redis-server & } | cat; SYNC start a", "?start a"),
+        ("a | while b; do trap 'SYNC complete a' EXIT; done", "?complete a"),
         ("make || exit 1; SYNC start a; [ -f x ] && exit 0; SYNC start b", "start a, ?start b"),
         ("f() { x || return 0; SYNC start a; }; f; SYNC start b", "?start a, start b"),
         ("case $x in a) SYNC start a;; esac; exit; SYNC start b", "?start a, ~start b"),

@@ -10,7 +10,7 @@ pub struct Generator {
     is_in_function: bool,
     /// Text inside single quotes can have no more of them.
     is_quoted: bool,
-    is_in_heredoc: bool,
+    writes_no_file: bool,
 }
 
 const VARIABLES: [&str; 3] = ["a", "b", "c"];
@@ -25,7 +25,7 @@ pub fn script(seed: u64) -> String {
         loops: 0,
         is_in_function: false,
         is_quoted: false,
-        is_in_heredoc: false,
+        writes_no_file: false,
     };
 
     let mut lines = vec![if generator.is_bash { "#!/bin/bash" } else { "#!/bin/sh" }.to_owned()];
@@ -222,6 +222,8 @@ impl Generator {
     }
 
     fn job(&mut self, depth: usize) -> String {
+        // Two rounds of a loop could start jobs that race for one file.
+        let outer = std::mem::replace(&mut self.writes_no_file, true);
         let job = match self.roll(9) {
             0..=2 => self.server(),
             3 => format!("cd . && {}", self.server()),
@@ -231,6 +233,7 @@ impl Generator {
             7 => format!("while true; do tick {}; done{}", self.number(), self.redirection()),
             _ => format!("{{ {}\n}}", self.apart(depth)),
         };
+        self.writes_no_file = outer;
         job + " &"
     }
 
@@ -280,7 +283,7 @@ impl Generator {
             21 => format!("{} {}", self.shell(" -c"), self.quoted(depth)),
             22 => format!("eval {}", self.quoted(depth)),
             23 => "trap - EXIT".into(),
-            _ if self.is_in_heredoc => self.simple(),
+            _ if self.writes_no_file => self.simple(),
             _ => self.written_file(depth),
         }
     }
@@ -292,9 +295,9 @@ impl Generator {
 
     fn written_file(&mut self, depth: usize) -> String {
         let file = format!("file{}", self.number());
-        self.is_in_heredoc = true;
+        self.writes_no_file = true;
         let text = self.quoted(depth);
-        self.is_in_heredoc = false;
+        self.writes_no_file = false;
 
         let change = match self.roll(6) {
             0 => format!("mv {file} moved && cp moved ./{file}\n"),
