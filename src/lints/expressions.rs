@@ -56,10 +56,12 @@ fn check_block(explorer: &Explorer, node: NodeId, block: &Arc<Declaration>) -> V
         reader.faults.into()
     });
     let mut faults = found.faults;
+    let are_all_likely = faults.iter().all(is_for_a_likely_value);
     faults.retain(is_for_a_likely_value);
+    let are_all_errors = faults.iter().all(|fault| fault.severity == Severity::Error);
 
     // What fails with every input unknown is an error even where the block has no instance.
-    if !has_sure_instance.get() || faults.iter().any(|fault| fault.severity != Severity::Error) {
+    if !(has_sure_instance.get() && are_all_likely && are_all_errors) {
         faults.extend(Reader::read(explorer, explorer.validation(), node, block).faults);
     }
     faults

@@ -62,6 +62,10 @@ fn selected_modules(survey: &Survey, tree: &Tree) -> BTreeSet<NodeId> {
 }
 
 fn unknown_inputs(call: &Declaration, module: &Module) -> Vec<Diagnostic> {
+    if call.is_overridden {
+        return Vec::new();
+    }
+
     let is_unknown = |argument: &&Attribute| {
         let name = argument.name.as_str();
         !CALL_ARGUMENTS.contains(&name)

@@ -133,6 +133,30 @@ fn names_and_indexes_are_read_as_terraform_reads_them() {
 }
 
 #[test]
+fn an_overridden_call_may_have_an_input_that_its_module_lacks() {
+    let project = calling("prot = 1", "variable \"port\" {}")
+        .file("override.tf", "module \"m\" {\nport = 2\n}\n");
+    assert_eq!(project.check(&[]).codes(), NONE);
+}
+
+#[test]
+fn an_expression_that_always_fails_is_refused_in_a_block_that_a_list_switches_on() {
+    let app = r#"
+variable "tools" {
+  type    = list(string)
+  default = []
+}
+resource "coder_app" "web" {
+  count = contains(var.tools, "web") ? 1 : 0
+  slug  = "web"
+  url   = templatefile("${path.module}/url.txt", {})
+}
+"#;
+    let project = Project::with(scripts(&["a"]) + app).file("url.txt", "${PORT:-80}");
+    assert_eq!(project.check(&[]).codes(), [INVALID]);
+}
+
+#[test]
 fn an_input_that_a_selected_module_lacks_is_refused() {
     let found = calling("prot = 1", "variable \"port\" {}").check(&[]).diagnostics();
     assert_eq!(found.len(), 1, "{found:#?}");

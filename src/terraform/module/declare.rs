@@ -103,7 +103,9 @@ impl Module {
             Some(base) if overrides => {
                 let depends_on = declaration.block.body.attribute("depends_on");
                 let depends_on = depends_on.map(|argument| argument.name_span);
-                merge(&mut Arc::make_mut(base).block.body, declaration.block.body);
+                let base = Arc::make_mut(base);
+                merge(&mut base.block.body, declaration.block.body);
+                base.is_overridden = true;
                 if let Some(span) = depends_on {
                     self.refuse(address, invalid(span, "`depends_on` cannot be overridden"));
                 }

@@ -80,6 +80,8 @@ pub struct Declaration {
     pub block: Block,
     /// It is the data source of a `check` block.
     pub is_in_check: bool,
+    /// An override file changes it. Terraform then ignores the arguments that it does not know.
+    pub is_overridden: bool,
 }
 
 #[derive(Debug)]
@@ -91,7 +93,7 @@ pub struct Variable {
 impl Declaration {
     fn new(mode: Mode, kind: String, name: String, block: Block) -> Self {
         let address = [if mode == Mode::Data { "data." } else { "" }, &kind, ".", &name].concat();
-        Self { mode, kind, name, address, block, is_in_check: false }
+        Self { mode, kind, name, address, block, is_in_check: false, is_overridden: false }
     }
 
     pub fn is(&self, mode: Mode, kind: &str) -> bool {
