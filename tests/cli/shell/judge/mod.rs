@@ -74,10 +74,8 @@ fn judge(programs: &Path, script: &str, tally: &mut Tally) -> Result<(), String>
         }
 
         // Jobs run in no fixed order, and their files may clash.
-        let edited = claims
-            .without_sync_calls
-            .as_ref()
-            .filter(|_| !script.contains(" &\n") && index % 2 == 1);
+        let has_job = script.contains(" &\n") || script.contains(" &'");
+        let edited = claims.without_sync_calls.as_ref().filter(|_| !has_job && index % 2 == 1);
         if let Some(edited) = edited {
             let again = run(programs, edited, world);
             let others = |run: &Run| {
