@@ -102,8 +102,9 @@ fn known() -> MutexGuard<'static, Known> {
 
 impl Known {
     fn search(&mut self, file: &SourceFile) {
-        let headers = file.text.lines().filter_map(|line| line.trim_end().strip_suffix("\" {"));
-        let labels = headers.filter_map(|header| header.rsplit('"').next());
+        let header_ends = memchr::memmem::find_iter(file.text.as_bytes(), "\" {");
+        let header_ends = header_ends.filter(|end| file.text[end + 3..].starts_with(['\r', '\n']));
+        let labels = header_ends.filter_map(|end| file.text[..end].rsplit('"').next());
         for name in labels.chain(file.path.iter().filter_map(|part| part.to_str())) {
             if patterns::is_distinctive(name) {
                 self.values.remove(name);

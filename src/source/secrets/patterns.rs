@@ -32,17 +32,36 @@ const TOKEN_PREFIXES: &[&str] =
     &["ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-", "sk-", "xoxb-", "xoxp-", "AKIA"];
 /// A word of this length may be a token by itself.
 const TOKEN_LENGTH: usize = 20;
+/// Programs that take a password after a short flag, and whether a space may stand between the two.
+/// Without one, `mysql -p` asks for it.
+const PASSWORD_FLAGS: &[(&[&str], &str, bool)] = &[
+    (
+        &["mysql", "mysqladmin", "mysqldump", "mariadb", "mariadb-admin", "mariadb-dump"],
+        "-p",
+        false,
+    ),
+    (&["sshpass", "login", "mongo", "mongosh", "mongodump", "mongorestore"], "-p", true),
+    (&["redis-cli", "valkey-cli"], "-a", true),
+    (&["sqlcmd", "zip", "unzip"], "-P", true),
+    (&["ldapsearch", "ldapadd", "ldapmodify"], "-w", true),
+];
+/// A command with one of these words takes a password from its standard input.
+const PASSWORD_READERS: &[&str] = &["chpasswd", "vncpasswd", "kasmvncpasswd", "--password-stdin"];
+/// How far from a word the rest of its command is looked for.
+const COMMAND_BYTES: usize = 200;
 
 /// Where a text has secrets, in order.
 pub fn find(text: &str) -> Vec<Range<usize>> {
+    let bytes = text.as_bytes();
     let mut secrets = Vec::new();
     let mut at = 0;
-    while let Some(skipped) = text.as_bytes()[at..].iter().position(|&byte| is_name_byte(byte)) {
-        let (before, rest) = text.split_at(at + skipped);
-        let (word, after) = split_name(rest);
-        at = before.len() + word.len();
+    while let Some(skipped) = bytes[at..].iter().position(|&byte| is_name_byte(byte)) {
+        let start = at + skipped;
+        at = start + name_length(&bytes[start..]);
 
-        if let Some(secret) = secret_at(before, word, rest, after) {
+        if may_lead_to_secret(&bytes[start..at], &bytes[at..])
+            && let Some(secret) = secret_at(text, start..at)
+        {
             let start = secret.as_ptr().addr() - text.as_ptr().addr();
             at = at.max(start + secret.len());
             secrets.push(start..start + secret.len());
@@ -51,11 +70,23 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     secrets
 }
 
+/// Every word of every file is asked this, and most need no closer look.
+fn may_lead_to_secret(word: &[u8], after: &[u8]) -> bool {
+    let is_sign = |after: &[u8]| matches!(after, [b'=' | b':', ..]);
+    match after {
+        _ if word.len() >= TOKEN_LENGTH || word[0] == b'-' => true,
+        [b'"' | b'\'', rest @ ..] | [b'\\', b'"', rest @ ..] => is_sign(rest.trim_ascii_start()),
+        [b' ', b'\'', ..] | [b'(', b'"', ..] => true,
+        _ => is_sign(after.trim_ascii_start()) || matches!(word, b"Bearer" | b"echo"),
+    }
+}
+
 /// Whether a name such as `GITHUB_TOKEN` or `apiKey` is a secret's.
 pub fn is_secret_name(name: &str) -> bool {
-    let words = words_of(name);
-    let Some(last) = words.last().map(String::as_str) else { return false };
-    !HARMLESS_WORDS.contains(&last) && (AMBIGUOUS_WORDS.contains(&last) || has_secret_word(&words))
+    let Some(last) = words_of(name).next_back() else { return false };
+    let ends_in =
+        |words: &[&str]| words.iter().any(|word| last.eq_ignore_ascii_case(word.as_bytes()));
+    (ends_in(AMBIGUOUS_WORDS) || has_secret_word(name)) && !ends_in(HARMLESS_WORDS)
 }
 
 pub fn is_path(value: &str) -> bool {
@@ -79,8 +110,10 @@ pub fn is_distinctive(value: &str) -> bool {
         || (value.len() >= 12 && value.bytes().all(|byte| byte.is_ascii_alphabetic()))
 }
 
-/// The secret that a word is or leads to, as a part of `rest`, which is `word` and `after`.
-fn secret_at<'t>(before: &str, word: &'t str, rest: &'t str, after: &'t str) -> Option<&'t str> {
+/// The secret that a word of `text` is or leads to.
+fn secret_at(text: &str, word: Range<usize>) -> Option<&str> {
+    let (before, rest) = text.split_at(word.start);
+    let (word, after) = rest.split_at(word.len());
     let is_token = word.len() >= TOKEN_LENGTH
         && TOKEN_PREFIXES.iter().any(|prefix| word.starts_with(prefix))
         && is_distinctive(word);
@@ -103,8 +136,44 @@ fn secret_at<'t>(before: &str, word: &'t str, rest: &'t str, after: &'t str) -> 
         (_, Some(next)) if word.starts_with("--") && !next.starts_with('-') => {
             is_secret_name(word).then(|| literal(next))?
         }
-        _ => assigned(before, word, after),
+        ("echo", Some(next)) => piped_password(next),
+        // SQL's `PASSWORD 'a'` and `IDENTIFIED BY 'a'`.
+        ("PASSWORD" | "BY", Some(next)) if next.starts_with('\'') => {
+            (word != "BY" || before.ends_with("IDENTIFIED ")).then(|| literal(next))?
+        }
+        _ => flagged_password(before, rest).or_else(|| assigned(before, word, after)),
     }
+}
+
+/// The password in `mysql -pabc` or `sshpass -p abc`. `flag` is the text from the dash on.
+fn flagged_password<'t>(before: &str, flag: &'t str) -> Option<&'t str> {
+    PASSWORD_FLAGS.iter().find_map(|&(programs, name, takes_space)| {
+        let value = flag.strip_prefix(name)?;
+        let value = if takes_space { skip_blanks(value) } else { value };
+
+        let near = &before[before.ceil_char_boundary(before.len().saturating_sub(COMMAND_BYTES))..];
+        let near = near.replace("\\\r\n", " ").replace("\\\n", " ").replace("\\n", "\n");
+        let command = near.rsplit(['\n', ';', '|', '&']).next()?;
+        // In `sshpass -p a ssh -p 22`, the first flag is the program's.
+        let words = command.rsplit([' ', '\t', '"', '(', '/']);
+        let mut words = words.take_while(|word| !word.starts_with(name) && *word != "ssh");
+        let is_password = words.any(|word| programs.contains(&word)) && !value.starts_with('-');
+        is_password.then(|| literal(value))?
+    })
+}
+
+/// The password in `echo user:abc | chpasswd`. `arguments` is the text after `echo`.
+fn piped_password(arguments: &str) -> Option<&str> {
+    let near = &arguments[..arguments.floor_char_boundary(COMMAND_BYTES)];
+    let (echoed, reader) = near.lines().next()?.split_once('|')?;
+    let mut words = reader.split(['|', ';', '&']).next()?.split([' ', '"', '\\']);
+    words.find(|word| PASSWORD_READERS.contains(word))?;
+
+    let value = literal(
+        ["-n ", "-e "].iter().find_map(|flag| echoed.strip_prefix(flag)).unwrap_or(echoed),
+    )?;
+    let password = value.split_once(':').map_or(value, |(_, password)| password);
+    (!password.is_empty() && !password.starts_with('$')).then_some(password)
 }
 
 /// A password may hold `@`, `/` and `?` where it should have been escaped, so the last `@` ends it.
@@ -176,7 +245,7 @@ fn assigned<'t>(before: &str, name: &str, after: &'t str) -> Option<&'t str> {
     // `Token: expired` is a sentence, and `ssh_key = "none"` a setting.
     let is_lower = |text: &str| !text.contains(|letter: char| letter.is_ascii_uppercase());
     let is_doubtful = (sign.starts_with(':') && !is_lower(name) && is_lower(&name[1..]))
-        || (is_spaced && is_lower(name) && !has_secret_word(&words_of(name)));
+        || (is_spaced && is_lower(name) && !has_secret_word(name));
     literal(value).filter(|value| !is_doubtful || is_distinctive(value))
 }
 
@@ -233,26 +302,33 @@ fn quoted_length(body: &str, quote: &str) -> usize {
     at
 }
 
-fn has_secret_word(words: &[String]) -> bool {
-    words.iter().any(|word| SECRET_WORDS.iter().any(|secret| word.ends_with(secret)))
+fn has_secret_word(name: &str) -> bool {
+    let ends_with = |word: &[u8], end: &str| {
+        word.len() >= end.len()
+            && word[word.len() - end.len()..].eq_ignore_ascii_case(end.as_bytes())
+    };
+    words_of(name).any(|word| SECRET_WORDS.iter().any(|secret| ends_with(word, secret)))
 }
 
-/// The words of a name in any case style, in lower case.
-fn words_of(name: &str) -> Vec<String> {
+/// The words of a name in any case style.
+fn words_of(name: &str) -> impl DoubleEndedIterator<Item = &[u8]> {
     let continues = |last: &u8, next: &u8| {
         last.is_ascii_alphabetic() == next.is_ascii_alphabetic()
             && !(last.is_ascii_lowercase() && next.is_ascii_uppercase())
     };
-    let words = name.as_bytes().chunk_by(continues).filter(|word| word[0].is_ascii_alphabetic());
-    words.map(|word| String::from_utf8_lossy(word).to_ascii_lowercase()).collect()
+    name.as_bytes().chunk_by(continues).filter(|word| word[0].is_ascii_alphabetic())
 }
 
 fn is_name_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
+    matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'-')
+}
+
+fn name_length(text: &[u8]) -> usize {
+    text.iter().position(|&byte| !is_name_byte(byte)).unwrap_or(text.len())
 }
 
 fn split_name(text: &str) -> (&str, &str) {
-    text.split_at(text.bytes().position(|byte| !is_name_byte(byte)).unwrap_or(text.len()))
+    text.split_at(name_length(text.as_bytes()))
 }
 
 fn skip_blanks(text: &str) -> &str {

@@ -24,6 +24,15 @@ fn a_literal_that_is_given_to_a_secret_name_is_hidden() {
         "curl -H \"Authorization: Basic @\" x",
         "curl -H 'X-Api-Key: @' x",
         "curl -u me:@ x",
+        "mysql -u root -p@ shop",
+        "script = \"cd; /usr/bin/mysqldump \\\n  -p'@'\"",
+        "sshpass -p @ ssh -p 22 host",
+        "docker login -u me -p \"@\" example.com",
+        "redis-cli -a @ ping",
+        "echo 'coder:@' | sudo chpasswd",
+        "echo -n @ | docker login --password-stdin",
+        "psql -c \"CREATE USER a PASSWORD '@'\"",
+        "CREATE USER a IDENTIFIED BY '@';",
         "https://example.com/a?ref=1&private_token=@&b=2",
     ] {
         assert_eq!(hide(&written.replace('@', "s3cr3t")), written.replace('@', "***"));
@@ -59,6 +68,8 @@ fn what_only_speaks_of_a_secret_is_shown() {
         "grep \"API_KEY=\" ~/.bashrc",
         "cannot read the key: it is a folder; pass --var token=VALUE",
         "docker run -u 1000:1000 --password-stdin image",
+        "mysql -p shop -p$PASS; mkdir -p a\nscript = \"mysql a\\nmkdir -pv a\"",
+        "echo \"coder:$PASS\" | chpasswd; echo a | tee -a /etc/passwd; ORDER BY 'a'",
     ] {
         assert_eq!(hide(written), written);
     }
@@ -76,7 +87,7 @@ fn a_known_value_is_hidden_anywhere_unless_it_is_a_plain_word() {
 
 proptest! {
     #[test]
-    fn any_text_can_be_searched(text in r#"(token|Key|--pass|Bearer|-u|://|\$\{|:-|[ =:@"'\\\né/a1])*"#) {
+    fn any_text_can_be_searched(text in r#"(token|Key|--pass|Bearer|-u|-p|mysql |echo |\| chpasswd|://|\$\{|:-|[ =:@"'\\\né/a1])*"#) {
         prop_assert!(hide(&text).matches('a').count() <= text.matches('a').count());
     }
 }
