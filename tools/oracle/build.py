@@ -33,6 +33,10 @@ TERRAFORM_CODES = {
 class RefusedError(Exception):
     """Terraform failed; the arguments are the summaries of its errors."""
 
+    def __init__(self, *summaries: str, events: Sequence[Json] = ()) -> None:
+        super().__init__(*summaries)
+        self.events = events
+
 
 def code_of(summary: str) -> str:
     match = PROVIDER_CODE.match(summary)
@@ -96,7 +100,13 @@ class Template:
             options = [*configuration.emptied_lists(self.work), *variables]
             options += self.as_coder_passes(attach, tuple(variables))
             options += ["-json", "-input=false", "-lock=false"]
-            events = self.step(attach, "apply", "-auto-approve", *options)
+            try:
+                events = self.step(attach, "apply", "-auto-approve", *options)
+            except RefusedError as refused:
+                # Coder's import only plans, so a fault of the plan comes before one of the apply.
+                if kind != "stop" and any(map(defers_a_rule, refused.events)):
+                    self.plan(attach, options)
+                raise
             if kind == "stop":
                 return {"errors": []}
 
@@ -105,10 +115,7 @@ class Template:
             # What was known while planning is the same in the state, so most builds need no saved
             # plan, which would take two more runs.
             if provider.has_unknown_phase or any(map(defers_a_rule, events)):
-                self.step(attach, "plan", "-out=plan", *options)
-                (plan,) = self.step(attach, "show", "-json", "plan")
-                if outcome.has_unknown_selectors(plan):
-                    raise RefusedError("unknown-at-plan: run or after")
+                plan = self.plan(attach, options)
                 rules = outcome.planned_rules(plan)
                 outcome.drop_unplanned_phases(scripts, plan)
 
@@ -119,6 +126,13 @@ class Template:
             return {"errors": [], "declared": declared, **found}
         finally:
             server.stop(0).wait()
+
+    def plan(self, attach: str, options: list[str]) -> Json:
+        self.step(attach, "plan", "-out=plan", *options)
+        (plan,) = self.step(attach, "show", "-json", "plan")
+        if outcome.has_unknown_selectors(plan):
+            raise RefusedError("unknown-at-plan: run or after")
+        return plan
 
     def as_coder_passes(self, attach: str, variables: tuple[str, ...]) -> list[str]:
         """Coder passes every root variable as text. That changes only those without a type."""
@@ -161,7 +175,7 @@ class Template:
             summaries = [e["diagnostic"]["summary"] for e in events if e["@level"] == "error"]
             if not summaries:
                 raise RuntimeError(f"terraform {words[0]} failed in {self.source}: {done.stderr}")
-            raise RefusedError(*summaries)
+            raise RefusedError(*summaries, events=events)
         return events
 
 
