@@ -117,7 +117,7 @@ impl<'t> Build<'t> {
         let (answer, reads) = self.evaluator.tracked(|| question(self));
         match &self.provider {
             Some(provider) => provider.feed.explain(answer, &reads),
-            None => Asked { answer, readings: Vec::new(), doubts: Vec::new() },
+            None => Asked { answer, readings: Vec::new(), untried: Vec::new() },
         }
     }
 

@@ -6,10 +6,10 @@ use std::rc::Rc;
 
 use super::input::Feed;
 use crate::eval::{
-    Cause, Evaluator, Instance, Memo, Operation, Outcome, Provider, Scope, Type, Value,
+    Cause, Evaluator, Instance, Memo, Operation, Outcome, Provider, Scope, Type, Unknown, Value,
 };
 use crate::source::Span;
-use crate::syntax::Body;
+use crate::syntax::{Body, Expr};
 use crate::terraform::{Mode, Variable, nested_kind};
 
 const OPTION_ATTRIBUTES: [&str; 4] = ["name", "value", "description", "icon"];
@@ -83,6 +83,16 @@ impl Provider for CoderProvider<'_> {
 
     fn root_variable(&self, evaluator: &Evaluator, variable: &Variable) -> Outcome {
         self.feed.root_variable(evaluator, variable)
+    }
+
+    fn suppose(
+        &self,
+        evaluator: &Evaluator,
+        scope: &Scope,
+        test: &Expr,
+        result: &Unknown,
+    ) -> Option<bool> {
+        self.feed.suppose(evaluator, scope, test, result)
     }
 
     fn used(

@@ -15,7 +15,7 @@ pub use code::{Code, Level};
 pub use fix::*;
 pub use gap::{Found, Gap};
 pub use nearest::{NameIndex, Near, nearest};
-pub use when::{BuildKind, When};
+pub use when::{BuildKind, SOME_TEXT, When};
 
 use crate::source::Span;
 

@@ -2,8 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::words;
+use super::{Code, Diagnostic, words};
 use crate::source::secrets::hide;
+
+/// What a variable is given where a test needs text that the template does not name.
+pub const SOME_TEXT: &str = "some-text";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum BuildKind {
@@ -19,6 +22,18 @@ pub struct When {
     pub build: BuildKind,
     pub parameters: BTreeMap<String, String>,
     pub variables: BTreeMap<String, String>,
+    /// In a finding: a variable has a value that we made up, and the template does not name.
+    pub has_made_up_value: bool,
+}
+
+impl Diagnostic {
+    /// Whether it shows only that a variable cannot take a value which we made up. An administrator
+    /// would give it a fitting one, such as a key of the map that it indexes.
+    pub fn rests_on_made_up_value(&self) -> bool {
+        self.when.as_ref().is_some_and(|when| when.has_made_up_value)
+            && (matches!(self.code, Code::InvalidExpression | Code::Unchecked)
+                || self.message.contains(SOME_TEXT))
+    }
 }
 
 impl BuildKind {

@@ -104,7 +104,7 @@ impl Evaluator<'_> {
     }
 
     /// Pays for copying text that is no value yet.
-    pub(super) fn pay_for_text(&self, text: &str, span: Span) -> Outcome<()> {
+    pub fn pay_for_text(&self, text: &str, span: Span) -> Outcome<()> {
         self.charge(1 + text_steps(weight_of_text(text)), span)
     }
 
@@ -200,6 +200,8 @@ impl Evaluator<'_> {
     fn exhaust(&self, span: Span, message: String) -> Failure {
         self.budget.steps.set(self.steps().max(limits::STEPS + 1));
         let mut exhausted = self.budget.exhausted.borrow_mut();
-        exhausted.get_or_insert_with(|| Failure::limit(span, message)).clone()
+        let failure = exhausted.get_or_insert_with(|| Failure::limit(span, message));
+        self.context.note_limit(failure);
+        failure.clone()
     }
 }

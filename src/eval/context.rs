@@ -1,12 +1,13 @@
 //! What all builds of one template share: its modules, and the files that its expressions read.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Failure;
 use super::functions::Patterns;
 use crate::source::{FileId, ReadError, Reader, SourceFile, Sources, normalize};
 use crate::syntax::{self, Expr, Placement, SyntaxError};
@@ -22,6 +23,8 @@ pub struct Context<'t> {
     files: RefCell<FxHashMap<PathBuf, Result<Arc<SourceFile>, ReadError>>>,
     templates: RefCell<FxHashMap<FileId, Result<Rc<Expr>, SyntaxError>>>,
     pub(super) patterns: Patterns,
+    /// The first limit that any build ran into. A check may pass over that, and the report must not.
+    pub first_limit: OnceCell<Failure>,
 }
 
 impl<'t> Context<'t> {
@@ -34,6 +37,13 @@ impl<'t> Context<'t> {
             templates: RefCell::default(),
             real_paths: RefCell::default(),
             patterns: Patterns::default(),
+            first_limit: OnceCell::new(),
+        }
+    }
+
+    pub(super) fn note_limit(&self, failure: &Failure) {
+        if failure.is_limit() {
+            self.first_limit.get_or_init(|| failure.clone());
         }
     }
 

@@ -7,7 +7,7 @@ use super::budget::Budget;
 use super::deferral::Awaited;
 use super::{
     Context, Expansion, Failure, InputId, Instance, Memo, Operation, Outcome, Reads, Schema, Scope,
-    Value,
+    Type, Unknown, Value,
 };
 use crate::source::Span;
 use crate::syntax::{Expr, ExprKind};
@@ -26,6 +26,11 @@ pub trait Provider {
 
     /// The value of one of the template's own variables.
     fn root_variable(&self, evaluator: &Evaluator, variable: &Variable) -> Outcome;
+
+    /// The outcome to go on with for a test whose result is unknown, if there is one.
+    fn suppose(&self, _: &Evaluator, _: &Scope, _test: &Expr, _result: &Unknown) -> Option<bool> {
+        None
+    }
 
     /// An operation was applied to operands that hold an input. One that failed has no result.
     fn used(
@@ -117,8 +122,22 @@ impl<'t> Evaluator<'t> {
     }
 
     pub(super) fn eval(&self, scope: &Scope, expr: &Expr) -> Outcome {
-        let value = self.deeper(expr.span, || self.eval_kind(scope, expr))?;
+        let mut value = self.deeper(expr.span, || self.eval_kind(scope, expr))?;
+        if let Some(outcome) = self.supposed(scope, expr, &value) {
+            value = Value::from(outcome).secret_if(value.is_secret);
+        }
         self.allow_value(&value, expr.span)?;
         Ok(value.at(expr.span))
+    }
+
+    fn supposed(&self, scope: &Scope, expr: &Expr, value: &Value) -> Option<bool> {
+        let unknown = value.as_unknown()?;
+        if !unknown.cause.is_known_at_plan {
+            self.note_possible_failure();
+        }
+        if unknown.kind != Type::Bool || self.reads.borrow().may_fail {
+            return None;
+        }
+        self.provider.as_ref()?.suppose(self, scope, expr, unknown)
     }
 }

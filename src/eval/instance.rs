@@ -4,6 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::{Type, Unknown, Value};
+use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::syntax::Body;
 use crate::terraform::{Declaration, Key, Mode, NodeId, Tree};
@@ -35,6 +36,14 @@ pub struct Condition {
 }
 
 impl Instance {
+    /// Lowers a fault of the instance to a warning, if an unknown decides whether there is one.
+    pub fn if_it_exists(&self, fault: Diagnostic) -> Diagnostic {
+        let Some(condition) = &self.condition else { return fault };
+        fault
+            .assuming(&format!("that {} exists", self.address))
+            .related(condition.span, format!("unknown: {}", condition.unknown.cause.reason))
+    }
+
     pub(super) fn root() -> Self {
         Self {
             id: 0,

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::value::Fields;
 use super::{Instance, Value};
+use crate::syntax::{Expr, Reference};
 
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
@@ -49,6 +50,15 @@ impl<'a> Scope<'a> {
             Names::All(names) => Some(names),
             Names::One(_, _, outer) => outer.template_variables(),
         }
+    }
+
+    /// The module instance, if the expression has one value wherever it stands in that.
+    pub fn module_that_decides(&self, expr: &Expr) -> Option<&'a Instance> {
+        let is_bound = |reference: &Reference| {
+            matches!(reference.root, "count" | "each" | "self")
+                || self.lookup(reference.root).is_some()
+        };
+        self.module.filter(|_| !expr.references().iter().any(is_bound)).map(Rc::as_ref)
     }
 
     pub(super) fn lookup(&self, wanted: &str) -> Option<&'a Value> {

@@ -1,6 +1,7 @@
 //! Asks questions of a template's builds, within one budget.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -8,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::search::{Builds, Effort, Search};
 use super::{Explored, Trial};
 use crate::coder::{Asked, Build, Guards, Input, Preset, Template};
-use crate::diagnostic::{BuildKind, When, words};
+use crate::diagnostic::{BuildKind, When};
 use crate::limits;
 use crate::scripts::Library;
 
@@ -42,6 +43,8 @@ pub struct Explorer<'t> {
     validation: OnceCell<Build<'t>>,
     presets: OnceCell<Vec<Preset>>,
     guards: OnceCell<Guards<'t>>,
+    /// The inputs of the quick checks that settled for a sample of their builds.
+    sampled: RefCell<BTreeSet<Input>>,
     spent: Cell<usize>,
 }
 
@@ -59,6 +62,7 @@ impl<'t> Explorer<'t> {
             validation: OnceCell::new(),
             presets: OnceCell::new(),
             guards: OnceCell::new(),
+            sampled: RefCell::default(),
             spent: Cell::new(0),
         }
     }
@@ -69,7 +73,9 @@ impl<'t> Explorer<'t> {
         }
 
         let new = || {
-            log::debug!("trying the build {}", when.in_words());
+            if !Input::are_supposed_in(when) {
+                log::debug!("trying the build {}", when.in_words());
+            }
             Rc::new(Build::new(self.template, when.clone()))
         };
         if self.spent.get() >= KEPT_STEPS {
@@ -116,9 +122,9 @@ impl<'t> Explorer<'t> {
         question: impl FnOnce(&Build) -> T,
     ) -> Trial<T> {
         let before = build.evaluator.steps();
-        let Asked { answer, readings, doubts } = build.examine(question);
+        let Asked { answer, readings, untried } = build.examine(question);
         let mut trial =
-            Trial { when, readings, answer, doubts, is_sample: false, is_refused: false };
+            Trial { when, readings, answer, untried, is_sample: false, is_refused: false };
         if trial.when == self.base_when {
             return trial;
         }
@@ -130,7 +136,7 @@ impl<'t> Explorer<'t> {
             let unread = refusal.readings.iter().filter(|reading| !trial.reads(&reading.input));
             let unread: Vec<_> = unread.cloned().collect();
             trial.readings.extend(unread);
-            trial.doubts.extend(refusal.doubts.iter().cloned());
+            trial.untried.extend(refusal.untried.iter().cloned());
             trial.is_refused = true;
         }
 
@@ -162,16 +168,19 @@ impl<'t> Explorer<'t> {
         let ask = |when| self.ask(when, &question);
         let mut explored = Search::new(&[self], effort, &ask).every_kind(builds);
         explored.retain_possible(builds == Builds::All);
-        if explored.cut_after.is_some() {
-            let inputs =
-                explored.trials[0].readings.iter().filter(|reading| reading.input.is_varied());
-            let names = words::count(inputs.count(), "input");
-            log::debug!(
-                "tried a sample of {} builds for a check that reads {names}",
-                explored.trials.len()
-            );
+        if effort == Effort::Quick && explored.cut_after.is_some() {
+            let readings = explored.trials.iter().flat_map(|trial| &trial.readings);
+            let varied =
+                readings.filter(|reading| reading.input.is_varied() && !reading.is_fixed());
+            let inputs: BTreeSet<&Input> = varied.map(|reading| &reading.input).collect();
+            self.sampled.borrow_mut().extend(inputs.into_iter().cloned());
         }
         explored
+    }
+
+    /// The inputs of which a check without notes has tried only some combinations.
+    pub fn sampled(&self) -> Vec<Input> {
+        self.sampled.borrow().iter().cloned().collect()
     }
 
     /// Tries every build of the same kind as `first` that differs from it in what the question

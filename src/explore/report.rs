@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Builds, Effort, Explored, Explorer, Trial};
-use crate::coder::{Build, Doubt};
+use crate::coder::{Build, Untried};
 use crate::diagnostic::{BuildKind, Code, Diagnostic, Found, Gap, Severity, When, words};
 use crate::source::Span;
 
@@ -30,7 +30,7 @@ pub fn unknown_prebuilds(span: Span, what: &str, preset: Span) -> Gap {
         .remedy("supply what the preset reads with --var, or run with --build prebuild")
 }
 
-fn untried_values(span: Span, what: &str, doubt: &Doubt) -> Gap {
+fn untried_values(span: Span, what: &str, doubt: &Untried) -> Gap {
     let (input, reason) = (doubt.input.in_words(), doubt.reason.in_words());
     let mut gap =
         Gap::new(span, format!("{what} is not checked with every value of {input}: {reason}"));
@@ -89,8 +89,8 @@ impl Explorer<'_> {
         }
 
         // A variable has its one value in all those starts.
-        let doubts = explored.doubts.iter().filter(|doubt| doubt.input.is_parameter());
-        gaps.extend(doubts.map(|doubt| untried_values(span, what, doubt)));
+        let untried = explored.untried.iter().filter(|doubt| doubt.input.is_parameter());
+        gaps.extend(untried.map(|doubt| untried_values(span, what, doubt)));
 
         for &preset in &explored.unknown_presets {
             gaps.push(unknown_prebuilds(span, what, preset));
@@ -104,7 +104,7 @@ impl Explorer<'_> {
 
     /// Whether the trials stand for every value of every parameter and variable.
     pub fn is_exhaustive<T>(&self, explored: &Explored<T>) -> bool {
-        explored.cut_after.is_none() && explored.doubts.is_empty() && !explored.is_narrowed
+        explored.cut_after.is_none() && explored.untried.is_empty() && !explored.is_narrowed
     }
 
     /// Like `in_trial`, for a check that doubts what it cannot prove: a trial that leaves a parameter
@@ -153,7 +153,8 @@ impl Explorer<'_> {
             return None;
         }
         let build = if self.is_build_fixed { BuildKind::Start } else { when.build };
-        Some(When { build, ..when.clone() })
+        let has_made_up_value = self.template.has_made_up_value(when);
+        Some(When { build, has_made_up_value, ..when.clone() })
     }
 
     /// Says that a finding happens in the start `when`.

@@ -12,7 +12,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
 use super::{Explored, Explorer, Trial, sample};
-use crate::coder::{Doubt, Input, Reading};
+use crate::coder::{Input, Reading, Untried};
 use crate::diagnostic::{BuildKind, When};
 use crate::limits;
 
@@ -187,7 +187,10 @@ impl<'a, 't, T> Search<'a, 't, T> {
             if size == 0 {
                 break;
             }
-            if !self.has_room(trials.len(), size, depth + 1) {
+            // A sample of one input would try as many of its values.
+            let is_one_input = depth == 0 && level[0].fresh.len() == 1;
+            let is_no_more = is_one_input && size <= limits::SAMPLED_VALUES;
+            if !is_no_more && !self.has_room(trials.len(), size, depth + 1) {
                 return Some(depth);
             }
 
@@ -289,7 +292,7 @@ impl<'a, 't, T> Search<'a, 't, T> {
 
     /// Says of each input that was read whether its tried values stand for all.
     fn conclude(&self, trials: Vec<Rc<Trial<T>>>, cut_after: Option<usize>) -> Explored<T> {
-        let mut doubts: IndexMap<Input, Doubt> = IndexMap::new();
+        let mut untried: IndexMap<Input, Untried> = IndexMap::new();
         let mut judged = BTreeSet::new();
         let mut is_narrowed = false;
 
@@ -304,18 +307,18 @@ impl<'a, 't, T> Search<'a, 't, T> {
                 // What is done with an unknown or with the import's value says nothing of the rest.
                 let has_value = reading.value.is_some() && !reading.is_import_only;
                 let mut doubt =
-                    trial.doubts.iter().find(|doubt| has_value && doubt.input == *input).cloned();
+                    trial.untried.iter().find(|doubt| has_value && doubt.input == *input).cloned();
                 if doubt.is_none() && (judged.insert(input) || reading.has_unknown_values()) {
                     doubt =
                         self.explorers.iter().find_map(|explorer| explorer.template.doubt(reading));
                 }
                 if let Some(doubt) = doubt {
-                    doubts.entry(input.clone()).or_insert(doubt);
+                    untried.entry(input.clone()).or_insert(doubt);
                 }
             }
         }
 
-        let doubts = doubts.into_values().collect();
-        Explored { trials, cut_after, doubts, unknown_presets: Vec::new(), is_narrowed }
+        let untried = untried.into_values().collect();
+        Explored { trials, cut_after, untried, unknown_presets: Vec::new(), is_narrowed }
     }
 }

@@ -30,7 +30,7 @@ pub fn together<'t, T>(
     if let Some(covered) = explored.cut_after {
         untried.push(format!("there are too many starts, and {}", report::tried(covered)));
     }
-    for doubt in explored.doubts.iter().filter(|doubt| doubt.input.is_parameter()) {
+    for doubt in explored.untried.iter().filter(|doubt| doubt.input.is_parameter()) {
         let (input, reason) = (doubt.input.in_words(), doubt.reason.in_words());
         untried.push(format!("not every value of {input} is tried: {reason}"));
     }
@@ -61,14 +61,14 @@ fn ask_both<T>(
         when: before.when.clone(),
         readings: Vec::new(),
         answer,
-        doubts: Vec::new(),
+        untried: Vec::new(),
         is_sample: false,
         is_refused: false,
     };
     let sides: Vec<&Trial<()>> = [&before].into_iter().chain(&after).collect();
     for side in &sides {
         both.readings.extend(side.readings.iter().cloned());
-        both.doubts.extend(side.doubts.iter().cloned());
+        both.untried.extend(side.untried.iter().cloned());
     }
 
     let is_left_out = both.when != new.base_when && is_ruled_out(&sides);

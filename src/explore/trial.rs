@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::coder::{Doubt, Input, Reading};
+use crate::coder::{Input, Reading, Untried};
 use crate::diagnostic::When;
 use crate::source::Span;
 
@@ -12,7 +12,7 @@ pub struct Trial<T> {
     pub readings: Vec<Rc<Reading>>,
     pub answer: T,
     /// Where the answer rests on more of an input than its tried values settle.
-    pub doubts: Vec<Doubt>,
+    pub untried: Vec<Untried>,
     /// Fewer values than `when` has may give the same answer.
     pub is_sample: bool,
     /// The validation of something that the question did not read rules this start out.
@@ -27,7 +27,7 @@ pub struct Explored<T> {
     /// If there were too many starts: every one with up to this many chosen values was tried.
     pub cut_after: Option<usize>,
     /// One for each input of which values that were not tried may give another answer.
-    pub doubts: Vec<Doubt>,
+    pub untried: Vec<Untried>,
     /// The headers of the presets whose prebuilds were not tried, because a value is unknown.
     pub unknown_presets: Vec<Span>,
     /// An input was read that flags, or the kind of build, keep from being varied.
@@ -48,7 +48,7 @@ impl<T> Trial<T> {
     pub fn is_forbidden(&self) -> bool {
         // The import has every other value at its default.
         let is_chosen = |reading: &Rc<Reading>| {
-            !reading.is_import_only && reading.input.chosen_in(&self.when).is_some()
+            !reading.is_import_only && reading.input.is_entered_in(&self.when)
         };
 
         self.is_refused
@@ -72,9 +72,9 @@ impl<T> Explored<T> {
         self.trials.extend(other.trials);
         self.cut_after = self.cut_after.into_iter().chain(other.cut_after).min();
         self.is_narrowed |= other.is_narrowed;
-        for doubt in other.doubts {
-            if !self.doubts.iter().any(|known| known.input == doubt.input) {
-                self.doubts.push(doubt);
+        for doubt in other.untried {
+            if !self.untried.iter().any(|known| known.input == doubt.input) {
+                self.untried.push(doubt);
             }
         }
     }

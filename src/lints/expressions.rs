@@ -7,17 +7,13 @@ use std::sync::Arc;
 
 use super::Survey;
 use crate::coder::{Build, SCRIPT};
-use crate::diagnostic::{Code, Diagnostic, Found, Label, Severity};
+use crate::diagnostic::{Code, Diagnostic, Found, Severity};
 use crate::eval::{Blame, Failure, Instance, Scope};
 use crate::explore::{Builds, Explorer};
 use crate::syntax::{Body, Expr, ExprKind, Part, StepKind};
 use crate::terraform::{Declaration, Mode, NodeId, Tree, nested_kind};
 
 const KINDS: [&str; 4] = [SCRIPT, "coder_agent", "coder_app", "coder_env"];
-/// Terraform's own arguments and blocks. `count` and `for_each` are evaluated to find the instances.
-const META_ARGUMENTS: [&str; 5] = ["count", "for_each", "depends_on", "provider", "lifecycle"];
-const RESOURCE_META_ARGUMENTS: [&str; 2] = ["provisioner", "connection"];
-const CALL_META_ARGUMENTS: [&str; 3] = ["source", "version", "providers"];
 
 pub fn check(survey: &Survey) -> Found {
     let tree = survey.explorer.template.tree();
@@ -56,22 +52,13 @@ fn check_block(explorer: &Explorer, node: NodeId, block: &Arc<Declaration>) -> V
         reader.faults.into()
     });
     let mut faults = found.faults;
-    let are_all_likely = faults.iter().all(is_for_a_likely_value);
-    faults.retain(is_for_a_likely_value);
     let are_all_errors = faults.iter().all(|fault| fault.severity == Severity::Error);
 
     // What fails with every input unknown is an error even where the block has no instance.
-    if !(has_sure_instance.get() && are_all_likely && are_all_errors) {
+    if !(has_sure_instance.get() && are_all_errors) {
         faults.extend(Reader::read(explorer, explorer.validation(), node, block).faults);
     }
     faults
-}
-
-/// An administrator flips a switch or picks a name that the template knows. That an expression fails
-/// on an empty text or on a number out of range is no news to them.
-fn is_for_a_likely_value(fault: &Diagnostic) -> bool {
-    let mut values = fault.when.iter().flat_map(|when| when.variables.values());
-    values.all(|value| value.starts_with(char::is_alphabetic))
 }
 
 /// Evaluates one block in one build.
@@ -122,7 +109,9 @@ impl<'a> Reader<'a> {
         let (evaluator, body) = (&self.build.evaluator, &self.block.block.body);
 
         for attribute in &body.attributes {
-            if self.is_over_budget || self.is_meta(&attribute.name) || is_literal(&attribute.value)
+            if self.is_over_budget
+                || self.block.mode.reserves(&attribute.name)
+                || is_literal(&attribute.value)
             {
                 continue;
             }
@@ -142,7 +131,7 @@ impl<'a> Reader<'a> {
     fn nested_blocks(&mut self, instance: &Instance, scope: &Scope, body: &Body) {
         let evaluator = &self.build.evaluator;
         for block in &body.blocks {
-            if self.is_over_budget || self.is_meta(nested_kind(block)) {
+            if self.is_over_budget || self.block.mode.reserves(nested_kind(block)) {
                 continue;
             }
 
@@ -164,15 +153,6 @@ impl<'a> Reader<'a> {
                 self.fail(instance, &failure, block.body.value("for_each"));
             }
         }
-    }
-
-    fn is_meta(&self, name: &str) -> bool {
-        let own: &[&str] = if self.block.mode == Mode::Module {
-            &CALL_META_ARGUMENTS
-        } else {
-            &RESOURCE_META_ARGUMENTS
-        };
-        META_ARGUMENTS.contains(&name) || own.contains(&name)
     }
 
     /// Whether other values could make it fail. Most arguments only pass a value on or put it into
@@ -201,13 +181,8 @@ impl<'a> Reader<'a> {
     }
 
     fn fail(&mut self, instance: &Instance, failure: &Failure, argument: Option<&Expr>) {
-        // Terraform may well take what is past a limit of ours.
+        // Terraform may well take what is past a limit of ours. The closing line counts it.
         if failure.is_limit() {
-            log::debug!(
-                "gave up on the arguments of {}: {}",
-                self.block.address,
-                failure.diagnostic().message
-            );
             self.is_over_budget = true;
             return;
         }
@@ -235,12 +210,8 @@ impl<'a> Reader<'a> {
         {
             fault = fault.related(argument.span, "needed here");
         }
-        if let Some(condition) =
-            instance.condition.as_ref().filter(|_| !self.build.evaluator.is_validating())
-        {
-            let label =
-                Label::new(condition.span, format!("unknown: {}", condition.unknown.cause.reason));
-            fault = fault.assuming(&format!("that {} exists", self.block.address)).labels([label]);
+        if !self.build.evaluator.is_validating() {
+            fault = instance.if_it_exists(fault);
         }
         self.faults.push(fault);
     }

@@ -4,7 +4,6 @@ use indexmap::IndexMap;
 use indexmap::map::Entry;
 use rustc_hash::FxBuildHasher;
 
-use crate::coder::Input;
 use crate::diagnostic::{Code, Diagnostic, Label, Severity};
 use crate::source::Span;
 
@@ -17,7 +16,7 @@ pub struct Findings(IndexMap<(Code, Span), Diagnostic, FxBuildHasher>);
 
 impl Findings {
     pub fn add(&mut self, new: Diagnostic) {
-        if Input::rests_on_made_up_value(&new) {
+        if new.rests_on_made_up_value() {
             return;
         }
         let known = match self.0.entry(new.identity()) {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::Survey;
 use crate::coder::Build;
-use crate::diagnostic::{Code, Diagnostic, Found, Label, nearest, words};
+use crate::diagnostic::{Code, Diagnostic, Found, Label, Severity, nearest, words};
 use crate::explore::{Builds, Explorer};
 use crate::limits;
 use crate::source::Span;
@@ -34,7 +34,7 @@ pub fn check(survey: &Survey) -> Found {
         for variable in module.variables.values() {
             if given.contains(variable.name.as_str()) {
                 own.extend(refused_values(survey.explorer, id, variable));
-            } else if own.is_empty() {
+            } else if own.iter().all(|fault| fault.severity < Severity::Error) {
                 // After another fault, this may be the input that an unknown one was meant to be.
                 own.extend(missing_input(call, module, variable));
             }
@@ -62,10 +62,6 @@ fn selected_modules(survey: &Survey, tree: &Tree) -> BTreeSet<NodeId> {
 }
 
 fn unknown_inputs(call: &Declaration, module: &Module) -> Vec<Diagnostic> {
-    if call.is_overridden {
-        return Vec::new();
-    }
-
     let is_unknown = |argument: &&Attribute| {
         let name = argument.name.as_str();
         !CALL_ARGUMENTS.contains(&name)
@@ -76,7 +72,7 @@ fn unknown_inputs(call: &Declaration, module: &Module) -> Vec<Diagnostic> {
 
     let arguments = call.block.body.attributes.iter().filter(is_unknown);
     let reported = arguments.take(limits::UNKNOWN_INPUTS);
-    reported.map(|argument| unknown_input(call, module, argument)).collect()
+    reported.map(|argument| call.refuse_stray(unknown_input(call, module, argument))).collect()
 }
 
 fn unknown_input(call: &Declaration, module: &Module, argument: &Attribute) -> Diagnostic {
@@ -127,10 +123,9 @@ fn refused_values(explorer: &Explorer, node: NodeId, variable: &Variable) -> Vec
 /// own refusals point into its `variable` block.
 fn refusal(build: &Build, node: NodeId, variable: &Variable) -> Option<Diagnostic> {
     let instances = build.module_instances(node).ok()?;
-    let sure = instances.iter().filter(|instance| instance.condition.is_none());
-
-    let failures = sure.filter_map(|instance| build.evaluator.variable(instance, variable).err());
-    failures
-        .map(|failure| failure.diagnostic())
-        .find(|fault| fault.related.iter().any(|label| variable.block.span.contains(label.span)))
+    instances.iter().find_map(|instance| {
+        let fault = build.evaluator.variable(instance, variable).err()?.diagnostic();
+        let is_refusal = fault.related.iter().any(|label| variable.block.span.contains(label.span));
+        is_refusal.then(|| instance.if_it_exists(fault))
+    })
 }

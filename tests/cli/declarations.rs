@@ -133,10 +133,10 @@ fn names_and_indexes_are_read_as_terraform_reads_them() {
 }
 
 #[test]
-fn an_overridden_call_may_have_an_input_that_its_module_lacks() {
+fn an_input_that_the_module_lacks_is_only_a_warning_in_an_overridden_call() {
     let project = calling("prot = 1", "variable \"port\" {}")
         .file("override.tf", "module \"m\" {\nport = 2\n}\n");
-    assert_eq!(project.check(&[]).codes(), NONE);
+    assert_eq!(project.check(&[]).codes(), ["warning[unknown-argument]"]);
 }
 
 #[test]

@@ -8,29 +8,24 @@ use std::collections::BTreeSet;
 use bigdecimal::RoundingMode;
 
 use super::hints::{Position, Tests};
-use super::parameter::{Coverage, Kind, Parameter};
+use super::parameter::{Coverage, Kind, Parameter, parse_list};
 use super::{Domain, Reading, Reason};
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::SOME_TEXT;
 use crate::eval::Number;
 use crate::limits;
 
-/// Text for a variable that no test singles out.
-const SOME_TEXT: &str = "some-text";
 /// Repositories as people type them. Unlike a letter, each differs from its `basename`.
 const REPOSITORIES: [&str; 2] =
     ["https://github.com/example/api.git", "https://github.com/example/web.git"];
 
-/// Whether a finding shows only that a variable cannot take text which we made up. An administrator
-/// would give it a fitting value, such as a key of the map that it indexes.
-pub fn rests_on_made_up_value(finding: &Diagnostic) -> bool {
-    let is_made_up = |value: &String| {
-        value.contains(SOME_TEXT)
-            || value == "[]"
-            || (!value.is_empty() && value.trim_matches('x').is_empty())
-    };
-    finding.when.as_ref().is_some_and(|when| when.variables.values().any(is_made_up))
-        && (matches!(finding.code, Code::InvalidExpression | Code::Unchecked)
-            || finding.message.contains(SOME_TEXT))
+/// Whether a value that is tried for a variable is ours, and none that the template tests for.
+pub(super) fn is_made_up(tests: &Tests, value: &str) -> bool {
+    match (parse_list(value), Number::parse(value)) {
+        _ if tests.texts.contains(value) || matches!(value, "true" | "false") => false,
+        (Some(list), _) => list.iter().any(|element| element == SOME_TEXT),
+        (_, Some(number)) => number.is_negative() && !tests.numbers.contains(&number),
+        _ => true,
+    }
 }
 
 /// The likeliest to show a fault come first, since the first that does is reported.
@@ -61,6 +56,7 @@ pub(super) fn of(reading: &Reading, tests: &Tests) -> Vec<String> {
 pub(super) fn doubt(reading: &Reading, tests: &Tests) -> Option<Reason> {
     match &reading.domain {
         Domain::Build | Domain::Fixed | Domain::Boolean => None,
+        Domain::SensitiveText if tests.len() == 1 && tests.texts.contains("") => None,
         Domain::Untried | Domain::SensitiveText | Domain::List(_) => Some(Reason::OnlyConstants),
         Domain::Text | Domain::Number => variable_doubt(tests),
         Domain::Parameter(parameter) => parameter_doubt(parameter, tests),

@@ -6,8 +6,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::parameter::{Coverage, Parameter};
+use super::supposition::SUPPOSED;
 use super::usage::{Trace, View};
-use super::{ANY_VALUE, Asked, Domain, Doubt, Input, Reading};
+use super::{Asked, Domain, Input, Reading, Untried};
 use crate::coder::Template;
 use crate::diagnostic::{BuildKind, Label, When};
 use crate::eval::{Cause, Evaluator, Failure, InputId, Instance, Outcome, Reads, Type, Value};
@@ -26,7 +27,7 @@ pub struct Feed<'t> {
     /// Indexed by `InputId`.
     entries: RefCell<Vec<Entry>>,
     traces: RefCell<FxHashMap<Trace, InputId>>,
-    doubts: RefCell<FxHashMap<Doubt, InputId>>,
+    untried: RefCell<FxHashMap<Untried, InputId>>,
 }
 
 /// What an `InputId` stands for. The evaluator remembers the ids that each result read, so a doubt
@@ -34,7 +35,7 @@ pub struct Feed<'t> {
 enum Entry {
     Reading(Rc<Reading>),
     Trace(Trace),
-    Doubt(Doubt),
+    Untried(Untried),
 }
 
 impl<'t> Feed<'t> {
@@ -51,17 +52,17 @@ impl<'t> Feed<'t> {
             hides_defaults,
             entries,
             traces: RefCell::default(),
-            doubts: RefCell::default(),
+            untried: RefCell::default(),
         }
     }
 
     pub fn explain<T>(&self, answer: T, reads: &Reads) -> Asked<T> {
-        let mut asked = Asked { answer, readings: Vec::new(), doubts: Vec::new() };
+        let mut asked = Asked { answer, readings: Vec::new(), untried: Vec::new() };
         let entries = self.entries.borrow();
         for id in reads.ids() {
             match &entries[id.0 as usize] {
                 Entry::Reading(reading) => asked.readings.push(reading.clone()),
-                Entry::Doubt(doubt) => asked.doubts.push(doubt.clone()),
+                Entry::Untried(doubt) => asked.untried.push(doubt.clone()),
                 Entry::Trace(_) => {}
             }
         }
@@ -90,9 +91,10 @@ impl<'t> Feed<'t> {
         *traces.entry(trace).or_insert_with_key(|trace| self.push(Entry::Trace(trace.clone())))
     }
 
-    pub(super) fn note_doubt(&self, evaluator: &Evaluator, doubt: Doubt) {
-        let mut doubts = self.doubts.borrow_mut();
-        let id = doubts.entry(doubt).or_insert_with_key(|new| self.push(Entry::Doubt(new.clone())));
+    pub(super) fn note_untried(&self, evaluator: &Evaluator, doubt: Untried) {
+        let mut untried = self.untried.borrow_mut();
+        let id =
+            untried.entry(doubt).or_insert_with_key(|new| self.push(Entry::Untried(new.clone())));
         evaluator.note_read(*id);
     }
 
@@ -100,7 +102,7 @@ impl<'t> Feed<'t> {
     pub(super) fn trace(&self, value: &Value) -> Option<Trace> {
         match &self.entries.borrow()[value.input?.0 as usize] {
             Entry::Trace(trace) => Some(trace.clone()),
-            Entry::Reading(_) | Entry::Doubt(_) => None,
+            Entry::Reading(_) | Entry::Untried(_) => None,
         }
     }
 
@@ -113,7 +115,7 @@ impl<'t> Feed<'t> {
         let entries = self.entries.borrow();
         let reading = |id: &InputId| match &entries[id.0 as usize] {
             Entry::Reading(reading) => Some(reading.clone()),
-            Entry::Trace(_) | Entry::Doubt(_) => None,
+            Entry::Trace(_) | Entry::Untried(_) => None,
         };
         sources.iter().filter_map(reading).collect()
     }
@@ -157,12 +159,12 @@ impl<'t> Feed<'t> {
         let parameter = Parameter::read(evaluator, &self.template.hints, instance, &default);
 
         let chosen = input.chosen_in(&self.when);
-        let is_forgotten = chosen.is_some_and(|chosen| chosen == ANY_VALUE);
+        let is_forgotten = chosen.is_some_and(|chosen| chosen == SUPPOSED);
         let chosen = chosen.filter(|_| !is_forgotten);
         let mut value = match (chosen, default.to_text().filter(|_| !is_forgotten)) {
             (Some(chosen), _) => chosen.as_str().into(),
             (None, Some(text)) => Value::from(text).secret_if(default.is_secret),
-            (None, None) => unset_parameter(&input, &default, header),
+            (None, None) => unset_parameter(&input, &default, header, is_forgotten),
         };
 
         let is_import_only = chosen.is_some_and(|chosen| parameter.is_import_value(chosen));
@@ -189,11 +191,11 @@ impl<'t> Feed<'t> {
     }
 }
 
-fn unset_parameter(input: &Input, default: &Value, header: Span) -> Value {
+fn unset_parameter(input: &Input, default: &Value, header: Span, is_forgotten: bool) -> Value {
     let lacks =
         if default.is_null() { "has no default" } else { "has a default that is not known here" };
     let is_known_at_plan =
         default.as_unknown().is_none_or(|unknown| unknown.cause.is_known_at_plan);
     let cause = Cause::named(input.in_words(), lacks, header);
-    Cause { remedy: input.remedy(), is_known_at_plan, ..cause }.into()
+    Cause { remedy: input.remedy().filter(|_| !is_forgotten), is_known_at_plan, ..cause }.into()
 }

@@ -11,6 +11,7 @@ mod guard;
 mod hints;
 mod parameter;
 mod pattern;
+mod supposition;
 mod usage;
 mod variable;
 
@@ -23,11 +24,8 @@ use parameter::Parameter;
 pub(super) use parameter::public_text;
 
 use super::Template;
-use crate::diagnostic::{Diagnostic, Label, When, words};
+use crate::diagnostic::{Label, When, words};
 use crate::source::Span;
-
-/// Chosen for a parameter, this makes it unknown. No flag can spell it.
-const ANY_VALUE: &str = "\0";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Input {
@@ -75,7 +73,7 @@ enum Domain {
 
 /// Why the values that are tried for an input may not stand for all that it can have.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Doubt {
+pub struct Untried {
     pub input: Input,
     pub reason: Reason,
     /// The expression that is to blame, or else the declaration of a parameter.
@@ -99,7 +97,7 @@ pub struct Asked<T> {
     pub answer: T,
     /// An input comes after those that define it.
     pub readings: Vec<Rc<Reading>>,
-    pub doubts: Vec<Doubt>,
+    pub untried: Vec<Untried>,
 }
 
 impl Input {
@@ -129,11 +127,6 @@ impl Input {
         values.insert(name.clone(), value);
     }
 
-    /// Makes a parameter unknown, so that what holds in `when` holds for all its values.
-    pub fn forget_in(&self, when: &mut When) {
-        self.choose_in(when, ANY_VALUE.into());
-    }
-
     /// Gives it its default again.
     pub fn reset_in(&self, when: &mut When) {
         match self {
@@ -147,10 +140,6 @@ impl Input {
     pub fn all_chosen_in(when: &When) -> impl DoubleEndedIterator<Item = Self> {
         let parameters = when.parameters.keys().cloned().map(Self::Parameter);
         parameters.chain(when.variables.keys().cloned().map(Self::Variable))
-    }
-
-    pub fn rests_on_made_up_value(finding: &Diagnostic) -> bool {
-        candidates::rests_on_made_up_value(finding)
     }
 
     /// How a user gives it a value.
@@ -257,6 +246,14 @@ impl Template<'_> {
         self.hints.with(input, |tests| tests.may_overflow)
     }
 
+    /// Whether we made up the value that `when` gives a variable. The template names the others.
+    pub fn has_made_up_value(&self, when: &When) -> bool {
+        when.variables.iter().any(|(name, value)| {
+            let input = Input::Variable(name.clone());
+            self.hints.with(&input, |tests| candidates::is_made_up(tests, value))
+        })
+    }
+
     /// The other values to try for an input, given all that we have learned of it.
     pub fn alternatives(&self, reading: &Reading) -> Vec<String> {
         let mut values = self.hints.with(&reading.input, |tests| candidates::of(reading, tests));
@@ -267,9 +264,9 @@ impl Template<'_> {
     }
 
     /// Why those values do not settle the tests that have been made on the input, if they do not.
-    pub fn doubt(&self, reading: &Reading) -> Option<Doubt> {
+    pub fn doubt(&self, reading: &Reading) -> Option<Untried> {
         let reason = self.hints.with(&reading.input, |tests| candidates::doubt(reading, tests))?;
         let span = reading.parameter().and_then(|parameter| parameter.header);
-        Some(Doubt { input: reading.input.clone(), reason, span })
+        Some(Untried { input: reading.input.clone(), reason, span })
     }
 }

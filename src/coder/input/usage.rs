@@ -12,7 +12,7 @@ use bigdecimal::{RoundingMode, ToPrimitive};
 
 use super::hints::Hint;
 use super::parameter::{Coverage, Parameter, parse_list};
-use super::{Doubt, Feed, Reading, Reason, public_text};
+use super::{Feed, Reading, Reason, Untried, public_text};
 use crate::eval::{Evaluator, InputId, Kind, Operation, Shape, Value};
 use crate::source::Span;
 
@@ -224,8 +224,8 @@ impl Usage<'_> {
 
             let is_order = parameter.is_some_and(|list| list.coverage() == Coverage::Subsets);
             let reason = if is_order { Reason::Order } else { reason };
-            let doubt = Doubt { input: reading.input.clone(), reason, span: Some(self.span) };
-            self.feed.note_doubt(self.evaluator, doubt);
+            let doubt = Untried { input: reading.input.clone(), reason, span: Some(self.span) };
+            self.feed.note_untried(self.evaluator, doubt);
         }
     }
 

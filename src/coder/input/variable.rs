@@ -34,7 +34,7 @@ impl Feed<'_> {
         });
 
         let kind = evaluator.variable_type(variable);
-        let domain = self.domain(variable, kind.as_ref(), &value);
+        let mut domain = self.domain(variable, kind.as_ref(), &value);
         let mut surprise =
             emptied.map(|span| Label::new(span, "`coder templates push` sends this as `null`"));
         if kind.is_none() && template.is_lone_module() {
@@ -44,6 +44,9 @@ impl Feed<'_> {
         {
             let message = "it has no `type`, so Coder passes it as text";
             surprise = Some(Label::new(variable.block.header, message));
+            if is_collection(&value) {
+                domain = self.domain(variable, None, &text);
+            }
             value = text;
         }
 

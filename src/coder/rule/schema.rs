@@ -75,7 +75,7 @@ pub(super) fn check_source(site: &Site) -> Vec<Diagnostic> {
             name if RULE_ARGUMENTS.contains(&name) => "put it inside a `rule { ... }` block",
             _ => "it holds only `rule { ... }` blocks",
         };
-        stray.report("`coder_script_order`", help.into())
+        site.declaration.refuse_stray(stray.report("`coder_script_order`", help.into()))
     };
     source_strays(site).into_iter().map(report).collect()
 }
@@ -91,7 +91,7 @@ pub(super) fn require_a_rule(build: &Build, site: &Site, source: &Instance) -> O
         RULE_ARGUMENTS.contains(&stray.name) || nearest(stray.name, ["rule"]).is_some()
     };
     if rules.iter().any(|rule| rule.kind == "rule")
-        || source_strays(site).iter().any(is_meant)
+        || (!site.declaration.is_overridden && source_strays(site).iter().any(is_meant))
         || !rules.iter().all(|dynamic| is_empty(build, source, dynamic))
     {
         return None;

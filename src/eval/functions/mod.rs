@@ -182,7 +182,10 @@ impl Evaluator<'_> {
                 unknown.of_type((function.gives)(values)).into()
             }
             Err(Stop::Unknown(unknown)) => unknown.into(),
-            Err(Stop::Failure(failure)) => return Err(failure),
+            Err(Stop::Failure(failure)) => {
+                self.context.note_limit(&failure);
+                return Err(failure);
+            }
             Err(Stop::Invalid(_)) if summary.has_secret => {
                 return Err(Failure::invalid(span, format!("`{name}` fails on a sensitive value")));
             }

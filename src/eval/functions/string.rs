@@ -16,7 +16,6 @@ pub(super) fn find(name: &str) -> Option<Function> {
     use Needs::{All, Structure};
     let textual = |arity, run| function(All, arity, STRING, run);
     let trimming = |run| function(Structure, 1..=1, STRING, run);
-    let searching = |run| function(Structure, 2..=2, BOOL, run);
 
     Some(match name {
         "lower" => textual(1..=1, |a| {
@@ -29,7 +28,7 @@ pub(super) fn find(name: &str) -> Option<Function> {
         "trim" => textual(2..=2, trim),
         "trimprefix" => textual(2..=2, |a| strip(a, |text, part| text.strip_prefix(part))),
         "trimsuffix" => textual(2..=2, |a| strip(a, |text, part| text.strip_suffix(part))),
-        "startswith" => searching(|a| search(a, |text, part| text.starts_with(part))),
+        "startswith" => function(Structure, 2..=2, BOOL, starts_with),
         "endswith" => function(All, 2..=2, BOOL, |a| search(a, |text, part| text.ends_with(part))),
         "strcontains" => {
             function(All, 2..=2, BOOL, |a| search(a, |text, part| text.contains(part)))
@@ -111,14 +110,24 @@ fn strip(arguments: &Arguments, strip: for<'a> fn(&'a str, &str) -> Option<&'a s
 }
 
 fn search(arguments: &Arguments, test: fn(&str, &str) -> bool) -> Returned {
+    Ok(test(&arguments[0].string()?, &arguments[1].string()?).into())
+}
+
+/// Terraform may know how an unknown string starts.
+fn starts_with(arguments: &Arguments) -> Returned {
     let part = arguments[1].string()?;
-    // Terraform may know how an unknown string starts.
+    if let Kind::Partial(text, _) = &arguments[0].kind {
+        let known = text.planned_prefix();
+        if known.len() >= part.len() && !part.is_empty() {
+            return Ok(known.starts_with(&*part).into());
+        }
+    }
     if let Some(unknown) = arguments[0].as_unknown()
         && (unknown.insight != Insight::Nothing || part.is_empty())
     {
         return Err(Stop::Unknown(unknown.inconclusive()));
     }
-    Ok(test(&arguments[0].string()?, &part).into())
+    Ok(arguments[0].string()?.starts_with(&*part).into())
 }
 
 fn substr(arguments: &Arguments) -> Returned {

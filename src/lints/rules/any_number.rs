@@ -1,8 +1,9 @@
-//! Rules that hold for any number of instances, and so need no note where that number is open.
+//! Rules that hold for values that we cannot try, and so need no note.
 //!
 //! A block whose `count` is unknown has one instance that stands for all. If a rule has no fault
 //! with that instance, and takes no part in a cycle or a conflict of blocks, no number of instances
-//! gives it one. A parameter with untried values is made unknown to ask the same of it.
+//! gives it one. To ask the same of a parameter's untried values, it is made unknown, and each test
+//! on it, or on the workspace's owner, is tried both ways.
 
 use std::rc::Rc;
 
@@ -11,18 +12,18 @@ use petgraph::algo::tarjan_scc;
 use petgraph::graph::DiGraph;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::coder::{Build, Requires, Site};
+use crate::coder::{Build, Input, Requires, Site};
+use crate::diagnostic::{BuildKind, Diagnostic, Gap, When};
 use crate::explore::{Explored, Explorer, Trial};
 use crate::order::{self, Link, Member, Resolved};
 use crate::source::Span;
 use crate::terraform::NodeId;
 
 /// What needs no note, of one site.
-#[derive(Default)]
 pub(super) struct Settled {
     /// The subjects of gaps.
     pub counts: FxHashSet<Span>,
-    /// The values of parameters that were not tried.
+    /// It holds for the values of parameters that were not tried, and for every workspace and owner.
     pub has_all_values: bool,
 }
 
@@ -37,8 +38,14 @@ pub(super) fn settle(
 ) -> FxHashMap<Block, Settled> {
     let mut settled = FxHashMap::default();
     let mut general = Vec::new();
-    for (site, all) in sites.iter().zip(explored) {
-        let trials = for_any_values(explorer, site, all);
+    let mut source = 0;
+    for (index, (site, all)) in sites.iter().zip(explored).enumerate() {
+        // A rule can leave its data source without any, which is a fault of that earlier site.
+        if site.block().is_none() {
+            source = index;
+        }
+        let both = [(site, all), (&sites[source], &explored[source])];
+        let trials = for_any_values(explorer, both);
         let own = Settled { counts: open_counts(all), has_all_values: trials.is_some() };
         general.extend(trials.into_iter().flatten());
         if own.has_all_values || !own.counts.is_empty() {
@@ -63,47 +70,85 @@ fn open_counts(all: &Explored<Resolved>) -> FxHashSet<Span> {
     let mut counts: FxHashSet<Span> =
         answers().flat_map(|answer| &answer.open_counts).copied().collect();
     if !counts.is_empty() {
-        for subject in answers().flat_map(other_gaps) {
-            counts.remove(&subject);
+        for gap in answers().flat_map(other_gaps) {
+            counts.remove(&gap.subject.unwrap_or(gap.span));
         }
     }
     counts
 }
 
-fn other_gaps(resolved: &Resolved) -> impl Iterator<Item = Span> {
+fn other_gaps(resolved: &Resolved) -> impl Iterator<Item = &Gap> {
     let open: FxHashSet<&Span> = resolved.open_counts.iter().collect();
-    let subjects = resolved.found.gaps.iter().map(|gap| gap.subject.unwrap_or(gap.span));
-    subjects.filter(move |subject| !open.contains(subject))
+    resolved.found.gaps.iter().filter(move |gap| !open.contains(&gap.subject.unwrap_or(gap.span)))
 }
 
-/// The trials with each doubted parameter unknown, if the rule by itself holds in all of them.
+/// The supposed builds of a site and its data source, if the site has something that they could
+/// settle, and they show nothing that is not reported already.
 fn for_any_values(
     explorer: &Explorer,
-    site: &Site,
-    all: &Explored<Resolved>,
+    both @ [(site, all), (source, _)]: [(&Site, &Explored<Resolved>); 2],
 ) -> Option<Vec<Rc<Trial<Resolved>>>> {
-    let doubted =
-        || all.doubts.iter().map(|doubt| &doubt.input).filter(|input| input.is_parameter());
-    if site.block().is_none()
-        || doubted().next().is_none()
-        || doubted().any(|input| explorer.template.may_overflow(input))
+    let untried =
+        || all.untried.iter().map(|doubt| &doubt.input).filter(|input| input.is_parameter());
+    let mut gaps = all.trials.iter().flat_map(|trial| other_gaps(&trial.answer));
+    if (untried().next().is_none() && gaps.all(|gap| gap.remedy.is_some()))
+        || untried().any(|input| explorer.template.may_overflow(input))
+        || !explorer.explores
     {
         return None;
     }
 
-    let mut when = explorer.base_when.clone();
-    doubted().for_each(|input| input.forget_in(&mut when));
-    let question = |build: &Build| order::resolve(build, site);
-    let general = explorer.explore(Rc::new(explorer.ask(when.clone(), question)), question);
+    let trials = both.iter().flat_map(|(_, explored)| &explored.trials);
+    let faults =
+        trials.filter(|trial| trial.is_a_users()).flat_map(|trial| &trial.answer.found.faults);
+    let key = |fault: &Diagnostic| (fault.identity(), fault.severity);
+    let reported: FxHashSet<_> = faults.map(key).collect();
 
-    let holds = |trial: &Rc<Trial<Resolved>>| {
-        let resolved = &trial.answer;
-        resolved.found.faults.is_empty() && other_gaps(resolved).next().is_none()
+    let settle_build = |when: When| {
+        let when = Input::supposing(when, untried());
+        let question = |build: &Build| {
+            let resolve = |site| match when.build {
+                BuildKind::Stop => {
+                    let found = order::provider_findings(build, site, false);
+                    Resolved { found, ..Resolved::default() }
+                }
+                _ => order::resolve(build, site),
+            };
+            let mut resolved = resolve(site);
+            resolved.found.append(resolve(source).found);
+            resolved
+        };
+        let general = explorer.explore(Rc::new(explorer.ask(when.clone(), question)), question);
+
+        let is_forgotten = |input: &Input| input.chosen_in(&when).is_some();
+        let holds = |trial: &Rc<Trial<Resolved>>| {
+            let mut awaited = trial.readings.iter().filter(|reading| reading.awaits_a_value());
+            let only_leads_to_others = when.build != BuildKind::Prebuild
+                && awaited.any(|reading| !is_forgotten(&reading.input));
+            let mut faults = trial.answer.found.faults.iter();
+            only_leads_to_others
+                || (faults.all(|fault| reported.contains(&key(fault)))
+                    && other_gaps(&trial.answer).next().is_none())
+        };
+        let mut untried = general.untried.iter().filter(|doubt| doubt.input.is_parameter());
+        let is_complete =
+            general.cut_after.is_none() && untried.all(|doubt| is_forgotten(&doubt.input));
+        (is_complete && general.trials.iter().all(holds)).then_some(general)
     };
-    let mut doubts = general.doubts.iter().filter(|doubt| doubt.input.is_parameter());
-    let is_complete =
-        general.cut_after.is_none() && doubts.all(|doubt| doubt.input.chosen_in(&when).is_some());
-    (is_complete && general.trials.iter().all(holds)).then_some(general.trials)
+
+    let starts = settle_build(explorer.base_when.clone())?;
+    let mut others = Vec::new();
+    if explorer.wants_stop(&starts) {
+        others.push(When { build: BuildKind::Stop, ..When::default() });
+    }
+    if explorer.wants_prebuilds(&starts) {
+        others.extend(explorer.prebuilds());
+    }
+    let mut trials = starts.trials;
+    for when in others {
+        trials.extend(settle_build(when)?.trials);
+    }
+    Some(trials)
 }
 
 fn block_of(member: &Member) -> Block {

@@ -16,7 +16,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::coder::{self, Build, Input, Site};
+use crate::coder::{self, Build, Site};
 use crate::diagnostic::{BuildKind, Code, Diagnostic, Gap};
 use crate::explore::{Explored, Explorer, Trial};
 use crate::limits;
@@ -151,25 +151,26 @@ impl Run<'_, '_> {
                     let sites = std::slice::from_ref(site);
                     finding = whole::with_fewest_values(explorer, sites, &trial.when, finding);
                 }
-                self.add(site, finding);
+                self.add_of_build(site, finding);
             }
         }
 
-        let settled = self.settled.get(&(site.node, site.header()));
-        self.report_untried(site, all, settled.is_some_and(|settled| settled.has_all_values));
+        self.report_untried(site, all);
         if let Some(gap) = never_instantiated(site, all) {
             self.add(site, gap.into_note());
         }
     }
 
-    fn report_untried<T>(&mut self, site: &Site, all: &Explored<T>, has_all_values: bool) {
+    fn report_untried<T>(&mut self, site: &Site, all: &Explored<T>) {
         // The rest of what was not tried gives a note, and that unsettles the template.
         self.analysis.has_untried_variables |=
-            all.doubts.iter().any(|doubt| !doubt.input.is_parameter());
+            all.untried.iter().any(|doubt| !doubt.input.is_parameter());
 
         // What a data source reads, its rules read too, and they get the notes.
+        let settled = self.settled.get(&(site.node, site.header()));
+        let has_all_values = settled.is_some_and(|settled| settled.has_all_values);
         let what = match site.block() {
-            Some(_) if has_all_values && all.cut_after.is_none() => return,
+            _ if has_all_values && all.cut_after.is_none() => return,
             Some(_) => "this rule",
             None if all.cut_after.is_some() || has_conditions(site) => "this block",
             None => return,
@@ -179,14 +180,22 @@ impl Run<'_, '_> {
         }
     }
 
-    fn add(&mut self, site: &Site, finding: Diagnostic) {
+    /// Adds what one build shows, unless it is a gap that no value could turn into a fault.
+    fn add_of_build(&mut self, site: &Site, finding: Diagnostic) {
         let (code, subject) = finding.identity();
-        let settled = self.settled.get(&(site.node, site.header()));
-        let is_settled = settled.is_some_and(|settled| settled.counts.contains(&subject));
-        if (is_settled && code == Code::Unchecked) || Input::rests_on_made_up_value(&finding) {
+        let is_settled = self
+            .settled
+            .get(&(site.node, site.header()))
+            .is_some_and(|settled| settled.has_all_values || settled.counts.contains(&subject));
+        if code != Code::Unchecked || !is_settled {
+            self.add(site, finding);
+        }
+    }
+
+    fn add(&mut self, site: &Site, finding: Diagnostic) {
+        if finding.rests_on_made_up_value() {
             return;
         }
-
         if matches!(finding.code, Code::Unchecked | Code::LimitExceeded) {
             self.analysis.unchecked.extend(site.block().map(|block| block.header));
             self.analysis.is_unsettled |= !self.is_about_an_opaque_module(&finding);
@@ -224,7 +233,7 @@ fn never_instantiated(site: &Site, all: &Explored<Resolved>) -> Option<Gap> {
         return None;
     }
 
-    let input = &all.doubts.iter().find(|doubt| !doubt.input.is_parameter())?.input;
+    let input = &all.untried.iter().find(|doubt| !doubt.input.is_parameter())?.input;
     let message = format!(
         "this rule is not checked: it has no instance with any value of {} that was tried",
         input.in_words()

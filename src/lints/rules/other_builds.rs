@@ -19,11 +19,11 @@ impl Run<'_, '_> {
         for trial in &all.trials {
             for finding in trial.answer.clone().into_diagnostics() {
                 if let Some(finding) = explorer.attribute(trial, finding) {
-                    self.add(site, finding);
+                    self.add_of_build(site, finding);
                 }
             }
         }
-        self.report_untried(site, &all, false);
+        self.report_untried(site, &all);
     }
 
     /// Each rule has been tried with the import's values. Here they meet.
@@ -78,7 +78,7 @@ impl Run<'_, '_> {
             }
             for finding in findings_of(trial).filter_map(|found| explorer.attribute(trial, found)) {
                 if !self.findings.has(&finding) {
-                    self.add(site, shrunk(finding));
+                    self.add_of_build(site, shrunk(finding));
                 }
             }
         }

@@ -43,7 +43,7 @@ fn finding(script: &Declaration) -> Option<Diagnostic> {
         script.name
     );
     let message = format!("a `coder_script` takes no `{name}`");
-    Some(Diagnostic::new(Code::UnknownArgument, span, message).help(help))
+    Some(script.refuse_stray(Diagnostic::new(Code::UnknownArgument, span, message).help(help)))
 }
 
 /// The scripts that a value names by selectors or by references, as the elements of a rule's list.

@@ -98,12 +98,7 @@ impl Question<'_> {
         for instance in build.instances(self.node, self.declaration) {
             let Err(Verdict::Refused(refusal)) = self.judge(build, &instance) else { continue };
             let finding = self.finding(build, &instance, refusal);
-            return vec![match &instance.condition {
-                Some(condition) => finding
-                    .related(condition.span, format!("unknown: {}", condition.unknown.cause.reason))
-                    .assuming("that what depends on an unknown value exists"),
-                None => finding,
-            }];
+            return vec![instance.if_it_exists(finding)];
         }
         Vec::new()
     }

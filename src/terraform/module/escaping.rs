@@ -13,6 +13,13 @@ const RESOURCE_NAMES: &[&str] =
 pub const CALL_ARGUMENTS: &[&str] =
     &["count", "for_each", "depends_on", "providers", "source", "version"];
 
+impl Mode {
+    /// Whether an argument or a nested block of this name is Terraform's own.
+    pub fn reserves(self, name: &str) -> bool {
+        if self == Mode::Module { CALL_ARGUMENTS } else { RESOURCE_NAMES }.contains(&name)
+    }
+}
+
 /// Moves the content of the `_` block into `body`. What has one of Terraform's own names stays
 /// behind, since outside the block it would mean something else.
 pub fn lift(body: &mut Body, mode: Mode) -> Result<(), Diagnostic> {
@@ -22,8 +29,7 @@ pub fn lift(body: &mut Body, mode: Mode) -> Result<(), Diagnostic> {
     let mut escaping = body.blocks.remove(index);
     let second = body.blocks_of("_").next().map(|block| block.header);
 
-    let reserved = if mode == Mode::Module { CALL_ARGUMENTS } else { RESOURCE_NAMES };
-    let is_free = |name: &str| !reserved.contains(&name);
+    let is_free = |name: &str| !mode.reserves(name);
     let outer = body.attributes.len();
     let inner = &mut escaping.body;
     body.attributes.extend(inner.attributes.extract_if(.., |argument| is_free(&argument.name)));

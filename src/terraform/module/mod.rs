@@ -80,7 +80,7 @@ pub struct Declaration {
     pub block: Block,
     /// It is the data source of a `check` block.
     pub is_in_check: bool,
-    /// An override file changes it. Terraform then ignores the arguments that it does not know.
+    /// An override file changes it.
     pub is_overridden: bool,
 }
 
@@ -98,6 +98,16 @@ impl Declaration {
 
     pub fn is(&self, mode: Mode, kind: &str) -> bool {
         self.mode == mode && self.kind == kind
+    }
+
+    /// Makes a fault of an argument or a nested block that it cannot have. Terraform merges an
+    /// override by picking what it knows from both bodies, and then ignores the rest in silence.
+    pub fn refuse_stray(&self, fault: Diagnostic) -> Diagnostic {
+        if !self.is_overridden {
+            return fault;
+        }
+        let label = "an override file changes this block, so Terraform ignores that in silence";
+        fault.at_most_warning().related(self.block.header, label)
     }
 
     pub fn value(&self, argument: &str) -> Option<&Expr> {
