@@ -13,7 +13,7 @@ use crate::source::{Sources, Span};
 
 /// Merges by real path, since templates may share a file through links, and sorts by file and
 /// position.
-pub(super) fn across_templates(sources: &Sources, templates: Vec<Checked>) -> Vec<Finding> {
+pub(super) fn across_templates(sources: &Sources, templates: &mut [Checked]) -> Vec<Finding> {
     let mut real_paths: IndexSet<PathBuf, FxBuildHasher> = IndexSet::default();
     let mut files = FxHashMap::default();
     let mut place = |span: Span| {
@@ -26,14 +26,14 @@ pub(super) fn across_templates(sources: &Sources, templates: Vec<Checked>) -> Ve
     // What is of use to one template is not useless, whatever the others find.
     let mut effective = FxHashSet::default();
     let mut needed = FxHashSet::default();
-    for template in &templates {
+    for template in &*templates {
         effective.extend(template.effective.iter().map(|&rule| place(rule)));
         needed.extend(template.needed_ignores.iter().map(|&name| place(name)));
     }
 
     let mut merged: IndexMap<_, Finding, FxBuildHasher> = IndexMap::default();
     for template in templates {
-        for diagnostic in template.diagnostics {
+        for diagnostic in template.diagnostics.drain(..) {
             let (code, subject) = diagnostic.identity();
             let subject = place(subject);
             if (code == Code::NoEffect && effective.contains(&subject))
@@ -42,7 +42,7 @@ pub(super) fn across_templates(sources: &Sources, templates: Vec<Checked>) -> Ve
                 continue;
             }
 
-            let finding = Finding { diagnostic, template: template.folder.clone() };
+            let finding = Finding { diagnostic, template: template.subject.folder.clone() };
             match merged.entry((code, subject)) {
                 Entry::Vacant(vacant) => _ = vacant.insert(finding),
                 Entry::Occupied(known) => merge_into(known.into_mut(), finding),

@@ -12,8 +12,8 @@ pub struct Report {
     /// By file and position.
     pub findings: Vec<Finding>,
     pub summary: Summary,
-    /// The modules and scripts that could not be read, by template.
-    pub unread: Vec<Unread>,
+    /// By template.
+    pub skipped: Vec<Skipped>,
     /// What was asked for and could not be done, such as checking a path that does not exist.
     pub failures: Vec<String>,
     /// What the user should hear of the run itself, such as a flag that nothing took.
@@ -53,8 +53,8 @@ pub struct Summary {
     pub old_findings: usize,
 }
 
-#[derive(Clone)]
-pub struct Unread {
+/// A script or a module of a template that could not be read.
+pub struct Skipped {
     /// A real path.
     pub template: PathBuf,
     pub address: String,
@@ -65,6 +65,20 @@ pub struct Unread {
     pub remedy: Option<String>,
     /// `orderlint fetch` would bring it.
     pub is_fetchable: bool,
+}
+
+impl Summary {
+    /// Adds the counts of one template.
+    pub(super) fn add(&mut self, template: Self) {
+        self.templates += template.templates;
+        self.scripts += template.scripts;
+        self.catalogued_scripts += template.catalogued_scripts;
+        self.rules += template.rules;
+        self.unchecked_rules += template.unchecked_rules;
+        self.unordered_templates += template.unordered_templates;
+        self.unadvised_templates += template.unadvised_templates;
+        self.unread_templates += template.unread_templates;
+    }
 }
 
 impl Report {

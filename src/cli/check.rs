@@ -9,7 +9,7 @@ use super::explain::CodeParser;
 use super::fix::Fixing;
 use super::values::Values;
 use super::{Outcome, Session, Status, print, progress};
-use crate::check::{Baseline, Report};
+use crate::check::{self, Baseline, Report};
 use crate::diagnostic::{Code, Severity};
 use crate::report::summary::closing_line;
 use crate::report::text::Palette;
@@ -139,11 +139,10 @@ fn check(session: &mut Session, arguments: &Arguments) -> Outcome<Report> {
         let flags = arguments.settings(workspace)?;
         Ok(progress::showing(&workspace.progress, || {
             let selection = workspace.select(&paths, &flags);
-            let Some(baseline) = &baseline else {
-                return workspace.check_selection(selection, &flags);
-            };
-            let mut report = workspace.check_selection(selection.clone(), &flags);
-            baseline.drop_old(workspace, &selection, &mut report);
+            let mut report = check::run(workspace, &selection, &flags);
+            if let Some(baseline) = &baseline {
+                baseline.drop_old(workspace, &selection, &mut report);
+            }
             report
         }))
     })

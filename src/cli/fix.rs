@@ -8,7 +8,7 @@ use clap::{Args, ValueHint};
 use super::{Outcome, Session, print};
 use crate::check::{Fixed, Report};
 use crate::diagnostic::Severity;
-use crate::fix::{Check, Wanted};
+use crate::fix::{self, Check, Wanted};
 use crate::limits;
 use crate::report::diff::Diff;
 use crate::report::text::{clean, for_terminal};
@@ -87,12 +87,12 @@ impl Fixing {
         let workspace = &mut session.workspace;
         let wanted = Wanted { takes_unsafe: self.unsafe_fixes, only: input.as_deref() };
         let mut report = if self.takes_standard_output() {
-            workspace.fix_buffers(check, wanted)?
+            fix::buffers(workspace, check, wanted)?
         } else if self.fix {
-            workspace.fix_files(check, wanted)?
+            fix::files(workspace, check, wanted)?
         } else {
             let mut report = check(workspace)?;
-            workspace.prove_fixes(&mut report);
+            fix::prove(workspace, &mut report);
             report
         };
         report.takes_unsafe_fixes = self.unsafe_fixes;

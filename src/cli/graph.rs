@@ -9,10 +9,10 @@ use super::values::Values;
 use super::{Outcome, Session, Status, print};
 use crate::diagnostic::Severity;
 use crate::explore::Explorer;
-use crate::query::{self, Detail, Graph, Races};
+use crate::query::{self, Graph, Races};
 use crate::report::concise;
 use crate::report::graph::picture::Picture;
-use crate::report::graph::{describe_omission, dot, failure, json, mermaid, svg, text};
+use crate::report::graph::{describe_gap, dot, failure, json, mermaid, svg, text};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -51,9 +51,7 @@ pub fn run(session: &mut Session, arguments: Arguments) -> Outcome<Status> {
     let races = if arguments.advice { Races::Find } else { Races::Skip };
     let (mut graph, status, ()) =
         load(session, &arguments.folder, &arguments.values, races, |_| ())?;
-    if arguments.inside {
-        graph.detail = Detail::Scripts;
-    }
+    graph.shows_inside = arguments.inside;
 
     let mut failing = Vec::new();
     for address in &arguments.fail {
@@ -92,19 +90,19 @@ fn tell_caveats(session: &Session, graph: &Graph, outcomes: Option<&[query::Outc
         None => "the graph is incomplete",
     };
 
-    for omission in &graph.omissions {
-        tell(lead, describe_omission(&session.workspace, omission));
+    for gap in &graph.gaps {
+        tell(lead, describe_gap(&session.workspace, gap));
     }
     for caveat in outcomes.into_iter().flat_map(|outcomes| failure::caveats(graph, outcomes)) {
         tell(lead, caveat);
     }
-    for omission in &graph.unseen_races {
-        tell("races may be missing", describe_omission(&session.workspace, omission));
+    for gap in &graph.race_gaps {
+        tell("races may be missing", describe_gap(&session.workspace, gap));
     }
 }
 
-/// The graph of a template, and the answer to a `question` about its other builds. What `check` finds in the same start goes to standard error, and gives
-/// the status.
+/// The graph of a template, and the answer to a `question` about its other builds. What `check`
+/// finds in the same start goes to standard error, and gives the status.
 pub(super) fn load<T>(
     session: &mut Session,
     path: &Path,
@@ -117,7 +115,7 @@ pub(super) fn load<T>(
     let workspace = &session.workspace;
     let flags = values.settings(workspace)?;
     let folder = query::only_template(workspace, path, &flags)?;
-    let (graph, report, answer) = query::graph_and(workspace, &folder, &flags, races, question)?;
+    let (graph, report, answer) = query::graph(workspace, &folder, &flags, races, question)?;
 
     for notice in &report.notices {
         session.color.tell(Severity::Warning, notice);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::PathBuf;
 
-use clap::builder::TypedValueParser;
+use clap::builder::{PossibleValue, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Arg, Args, Command, ValueEnum, ValueHint};
 
@@ -36,14 +36,17 @@ pub struct Values {
     pub(super) fetch: bool,
     /// Look at one kind of build only
     #[arg(long, value_name = "KIND")]
-    build: Option<BuildFlag>,
+    build: Option<BuildKind>,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum BuildFlag {
-    Start,
-    Stop,
-    Prebuild,
+impl ValueEnum for BuildKind {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Start, Self::Stop, Self::Prebuild]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(self.name().into())
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -67,7 +70,7 @@ impl Values {
     pub fn settings(&self, workspace: &Workspace) -> Result<Settings, ValuesError> {
         let mut settings = Settings {
             parameters: self.parameters.iter().cloned().collect(),
-            build: self.build(),
+            build: self.build,
             ..Settings::default()
         };
 
@@ -117,18 +120,10 @@ impl Values {
         for (prefix, folder) in &self.module_paths {
             add("--module-path", format!("{}={folder}", hide(prefix)));
         }
-        if let Some(build) = self.build() {
+        if let Some(build) = self.build {
             add("--build", build.name().into());
         }
         words
-    }
-
-    fn build(&self) -> Option<BuildKind> {
-        self.build.map(|kind| match kind {
-            BuildFlag::Start => BuildKind::Start,
-            BuildFlag::Stop => BuildKind::Stop,
-            BuildFlag::Prebuild => BuildKind::Prebuild,
-        })
     }
 }
 

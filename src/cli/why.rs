@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum, ValueHint};
 use super::values::Values;
 use super::{Outcome, Session, Status, graph, print};
 use crate::query::{self, Races};
-use crate::report::graph::why::{Question, json, single};
+use crate::report::graph::why::{Question, json};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -42,23 +42,28 @@ pub fn run(session: &mut Session, mut arguments: Arguments) -> Outcome<Status> {
     let (graph, status, ()) =
         graph::load(session, &folder, &arguments.values, Races::Find, |_| ())?;
 
-    let (workspace, graph, palette) = (&session.workspace, &graph, session.palette);
     let mut run = graph.find(&arguments.run)?;
-    if let Some(after) = &arguments.after {
-        let mut after = graph.find(after)?;
-        run.part_from(&mut after)?;
+    let mut after = arguments.after.map(|after| graph.find(&after)).transpose()?;
+    if let Some(after) = &mut after {
+        run.part_from(after)?;
+    }
 
+    let question = Question {
+        workspace: &session.workspace,
+        graph: &graph,
+        run: &run,
+        palette: session.palette,
+    };
+    if let Some(after) = &after {
         let answers = graph.why(&run.scripts, &after.scripts)?;
-        let question = Question { workspace, graph, run: &run, after: &after, palette };
         print(|out| match arguments.format {
-            Format::Text => question.write(out, &answers),
-            Format::Json => json::write(out, &question, &answers),
+            Format::Text => question.write(out, after, &answers),
+            Format::Json => json::write(out, &question, after, &answers),
         })?;
     } else {
         let answers = graph.prerequisites(&run.scripts)?;
-        let question = single::Question { workspace, graph, run: &run, palette };
         print(|out| match arguments.format {
-            Format::Text => question.write(out, &answers),
+            Format::Text => question.write_single(out, &answers),
             Format::Json => json::write_single(out, &question, &answers),
         })?;
     }

@@ -4,10 +4,10 @@ use std::convert::Infallible;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use crate::check::Report;
+use crate::check::{self, Report};
 use crate::diagnostic::words::is_invisible;
 use crate::diagnostic::{Code, Severity};
-use crate::fix::Wanted;
+use crate::fix::{self, Wanted};
 use crate::order::Selector;
 use crate::report;
 use crate::report::text::Palette;
@@ -77,7 +77,7 @@ fn check(files: &[(&str, &[u8])]) -> (Workspace, Report, String) {
 
     let settings =
         Settings { levels: Levels { advises: true, ..Levels::default() }, ..Settings::default() };
-    let report = workspace.check(&paths[..1], &settings);
+    let report = check::run(&workspace, &workspace.select(&paths[..1], &settings), &settings);
     assert_eq!(report.summary.templates, 1);
 
     for found in report.findings.iter().map(|finding| &finding.diagnostic) {
@@ -210,7 +210,7 @@ pub fn rewrites(data: &[u8]) {
         let [before, after] = fix((template + &neighbours).as_bytes());
         let faults = |report: &Report| -> Vec<Code> {
             let all = report.findings.iter().map(|finding| &finding.diagnostic);
-            all.filter(|it| it.severity != Severity::Note).map(|it| it.code).collect()
+            all.filter(|found| found.severity != Severity::Note).map(|found| found.code).collect()
         };
 
         let (before, after) = (faults(&before), faults(&after));
@@ -225,9 +225,11 @@ fn fix(main: &[u8]) -> [Report; 2] {
     let mut settings = Settings::default();
     settings.levels.advises = true;
 
-    let run = |workspace: &Workspace| Ok::<_, Infallible>(workspace.check(&paths, &settings));
+    let run = |workspace: &Workspace| {
+        Ok::<_, Infallible>(check::run(workspace, &workspace.select(&paths, &settings), &settings))
+    };
     let wanted = Wanted { takes_unsafe: true, only: None };
-    let Ok(after) = workspace.fix_buffers(&run, wanted);
+    let Ok(after) = fix::buffers(&mut workspace, &run, wanted);
 
     let parses = |report: &Report| {
         report.findings.iter().all(|finding| finding.diagnostic.code != Code::SyntaxError)
@@ -235,7 +237,7 @@ fn fix(main: &[u8]) -> [Report; 2] {
     assert!(parses(&after) || !parses(&before));
     assert!(after.failures.is_empty());
 
-    let Ok(again) = workspace.fix_buffers(&run, wanted);
+    let Ok(again) = fix::buffers(&mut workspace, &run, wanted);
     assert!(again.fixed.is_none_or(|fixed| fixed.changes.is_empty()));
     [before, after]
 }

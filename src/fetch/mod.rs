@@ -145,11 +145,7 @@ fn select(
             }
         };
 
-        let files = &selection.files;
-        if !target.is_conditional
-            || files.may_be_read
-            || files.are_part_of(workspace, &workspace.load_tree(&target.folder, &settings))
-        {
+        if selection.may_concern(workspace, target, &settings) {
             templates.push((target.folder.clone(), settings));
         }
     }

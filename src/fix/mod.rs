@@ -13,6 +13,8 @@ mod write;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+pub use prove::prove;
+
 use crate::check::{Applied, Change, Finding, Fixed, Report, Version};
 use crate::diagnostic::{Fix, Safety, Touches};
 use crate::limits;
@@ -52,36 +54,34 @@ struct Spent {
     findings: usize,
 }
 
-impl Workspace {
-    /// Fixes files on the disk, and reports what remains.
-    pub fn fix_files<E>(&mut self, check: Check<E>, wanted: Wanted) -> Result<Report, E> {
-        let mut fixer = Fixer::new(self, check, wanted);
-        let mut unrestored = Vec::new();
+/// Fixes files on the disk, and reports what remains.
+pub fn files<E>(workspace: &mut Workspace, check: Check<E>, wanted: Wanted) -> Result<Report, E> {
+    let mut fixer = Fixer::new(workspace, check, wanted);
+    let mut unrestored = Vec::new();
 
-        // A fix may span files, so after a refusal we begin again without those that touch the
-        // file.
-        loop {
-            let mut report = fixer.run()?;
-            let changes = report.fixed.as_ref().map_or(&[][..], |fixed| &fixed.changes);
-            let Err(refusals) = write::write_all(changes) else {
-                report.failures.extend(unrestored);
-                return Ok(report);
-            };
+    // A fix may span files, so after a refusal we begin again without those that touch the
+    // file.
+    loop {
+        let mut report = fixer.run()?;
+        let changes = report.fixed.as_ref().map_or(&[][..], |fixed| &fixed.changes);
+        let Err(refusals) = write::write_all(changes) else {
+            report.failures.extend(unrestored);
+            return Ok(report);
+        };
 
-            for (real, error) in refusals.unrestored {
-                let shown = fixer.workspace.shown(&real);
-                unrestored.push(format!("{shown} was changed, and cannot be put back: {error}"));
-                fixer.refused.insert(real, error);
-            }
-            fixer.refused.extend(refusals.refused);
-            fixer.drop_buffers();
+        for (real, error) in refusals.unrestored {
+            let shown = fixer.workspace.shown(&real);
+            unrestored.push(format!("{shown} was changed, and cannot be put back: {error}"));
+            fixer.refused.insert(real, error);
         }
+        fixer.refused.extend(refusals.refused);
+        fixer.drop_buffers();
     }
+}
 
-    /// Fixes the workspace's buffers and not the disk.
-    pub fn fix_buffers<E>(&mut self, check: Check<E>, wanted: Wanted) -> Result<Report, E> {
-        Fixer::new(self, check, wanted).run()
-    }
+/// Fixes the workspace's buffers and not the disk.
+pub fn buffers<E>(workspace: &mut Workspace, check: Check<E>, wanted: Wanted) -> Result<Report, E> {
+    Fixer::new(workspace, check, wanted).run()
 }
 
 impl<'a, E> Fixer<'a, E> {
@@ -141,7 +141,7 @@ impl<'a, E> Fixer<'a, E> {
 
     fn check_and_prove(&self) -> Result<Report, E> {
         let mut report = (self.check)(self.workspace)?;
-        self.workspace.prove_fixes(&mut report);
+        prove(self.workspace, &mut report);
         Ok(report)
     }
 

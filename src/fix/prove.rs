@@ -17,7 +17,7 @@ use crate::workspace::{Workspace, in_parallel};
 
 /// Why a fix has not passed. Each reads well after "because".
 #[derive(Clone, Debug, thiserror::Error)]
-enum Doubt {
+enum Objection {
     #[error("the file would no longer parse")]
     Breaks,
     #[error("it would bring `{code}`: {message}")]
@@ -32,33 +32,32 @@ enum Doubt {
     Untried,
 }
 
-impl Workspace {
-    /// Makes unsafe, or takes away, each fix that is not shown to be harmless. Whatever shows or
-    /// makes fixes must call this first.
-    pub fn prove_fixes(&self, report: &mut Report) {
-        let claims = claims(report);
-        if claims.is_empty() {
-            return;
-        }
+/// Makes unsafe, or takes away, each fix that is not shown to be harmless. Whatever shows or
+/// makes fixes must call this first.
+pub fn prove(workspace: &Workspace, report: &mut Report) {
+    let claims = claims(report);
+    if claims.is_empty() {
+        return;
+    }
 
-        let mut edited = BTreeSet::new();
-        for claim in claims.iter().filter(|claim| claim.kind != Kind::Form) {
-            let files = paths_of(self.sources(), claim.fix);
-            edited.extend(files.into_iter().map(|file| (file, claim.template)));
-        }
-        let readers = readers::beyond(self, &report.subjects, &edited);
-        let groups = groups(self.sources(), claims, &report.subjects, &readers);
-        let doubts = in_parallel(&groups, |group| Prover::new(self, group).run());
+    let mut edited = BTreeSet::new();
+    for claim in claims.iter().filter(|claim| claim.kind != Kind::Form) {
+        let files = paths_of(workspace.sources(), claim.fix);
+        edited.extend(files.into_iter().map(|file| (file, claim.template)));
+    }
+    let readers = readers::beyond(workspace, &report.subjects, &edited);
+    let groups = groups(workspace.sources(), claims, &report.subjects, &readers);
+    let objections = in_parallel(&groups, |group| Prover::new(workspace, group).run());
 
-        for (index, doubt) in doubts.into_iter().flatten() {
-            let finding = &mut report.findings[index].diagnostic;
-            let adds_waits = finding.fix.as_ref().is_some_and(|fix| fix.touches == Touches::Order);
-            log::debug!("a fix for `{}` has not passed, because {doubt}", finding.code);
-            if adds_waits || matches!(doubt, Doubt::Breaks | Doubt::BringsElsewhere { .. }) {
-                finding.withdraw_fix(doubt);
-            } else {
-                finding.doubt_fix(doubt);
-            }
+    for (index, objection) in objections.into_iter().flatten() {
+        let finding = &mut report.findings[index].diagnostic;
+        let adds_waits = finding.fix.as_ref().is_some_and(|fix| fix.touches == Touches::Order);
+        log::debug!("a fix for `{}` has not passed, because {objection}", finding.code);
+        if adds_waits || matches!(objection, Objection::Breaks | Objection::BringsElsewhere { .. })
+        {
+            finding.withdraw_fix(objection);
+        } else {
+            finding.doubt_fix(objection);
         }
     }
 }
@@ -69,7 +68,7 @@ struct Prover<'r> {
     scratch: Option<Scratch<'r>>,
     passed: Vec<Claim<'r>>,
     /// By the index of the finding.
-    doubts: Vec<(usize, Doubt)>,
+    objections: Vec<(usize, Objection)>,
     /// What the templates come to with only their form fixed: the faults that are already written.
     written: Option<Outcome>,
     /// The work of making edits so far, and all the work of the last trial.
@@ -84,14 +83,14 @@ impl<'r> Prover<'r> {
             group,
             scratch: None,
             passed: Vec::new(),
-            doubts: Vec::new(),
+            objections: Vec::new(),
             written: None,
             editing_steps: 0,
             last_trial_steps: 0,
         }
     }
 
-    fn run(mut self) -> Vec<(usize, Doubt)> {
+    fn run(mut self) -> Vec<(usize, Objection)> {
         let mut claims = self.group.claims.clone();
         claims.retain(|claim| claim.kind != Kind::Guess || self.group.subjects.len() > 1);
 
@@ -104,14 +103,14 @@ impl<'r> Prover<'r> {
         for claims in Vec::from_iter(claims.chunk_by(|a, b| batch(a) == batch(b))) {
             self.admit(claims);
         }
-        self.doubts
+        self.objections
     }
 
     fn admit(&mut self, claims: &[Claim<'r>]) {
         match self.try_out(claims) {
             Ok(()) => self.passed.extend(claims.iter().filter(|claim| claim.kind != Kind::Guess)),
-            Err(doubt) if claims.len() == 1 || matches!(doubt, Doubt::Untried) => {
-                self.doubts.extend(claims.iter().map(|claim| (claim.index, doubt.clone())));
+            Err(objection) if claims.len() == 1 || matches!(objection, Objection::Untried) => {
+                self.objections.extend(claims.iter().map(|claim| (claim.index, objection.clone())));
             }
             Err(_) => {
                 let (first, second) = claims.split_at(claims.len() / 2);
@@ -122,10 +121,10 @@ impl<'r> Prover<'r> {
     }
 
     /// Tries `claims` on top of those that have passed.
-    fn try_out(&mut self, claims: &[Claim<'r>]) -> Result<(), Doubt> {
+    fn try_out(&mut self, claims: &[Claim<'r>]) -> Result<(), Objection> {
         let before = self.steps();
         if before + self.last_trial_steps > limits::PROOF_STEPS * self.group.subjects.len() {
-            return Err(Doubt::Untried);
+            return Err(Objection::Untried);
         }
 
         let verdict = self.judge(claims);
@@ -134,11 +133,11 @@ impl<'r> Prover<'r> {
     }
 
     /// `claims` are all of one kind.
-    fn judge(&mut self, claims: &[Claim<'r>]) -> Result<(), Doubt> {
+    fn judge(&mut self, claims: &[Claim<'r>]) -> Result<(), Objection> {
         let tried = [&self.passed[..], claims].concat();
         let round = self.round(&tried);
         if round.would_break {
-            return Err(Doubt::Breaks);
+            return Err(Objection::Breaks);
         }
         if claims[0].kind == Kind::Form {
             return Ok(());
@@ -154,29 +153,29 @@ impl<'r> Prover<'r> {
             faults.iter().find(is_elsewhere).cloned()
         {
             let template = self.workspace.shown(&template);
-            return Err(Doubt::BringsElsewhere { template, code, message });
+            return Err(Objection::BringsElsewhere { template, code, message });
         }
         if claims[0].kind == Kind::Guess {
             return Ok(());
         }
         if let Some(Fault { code, message, .. }) = faults.into_iter().next() {
-            return Err(Doubt::Brings { code, message });
+            return Err(Objection::Brings { code, message });
         }
         if let Some((template, loss)) = lost_wait {
-            return Err(Doubt::TakesWait { template: self.workspace.shown(template), loss });
+            return Err(Objection::TakesWait { template: self.workspace.shown(template), loss });
         }
 
         // A rule is reviewed anyway, so it is enough that nothing speaks against it.
         for claim in claims.iter().filter(|claim| claim.fix.touches == Touches::Meaning) {
             if outcome.is_unsettled || (outcome.has_untried_variables && !claim.fix.is_in_variable)
             {
-                self.doubts.push((claim.index, Doubt::Unsettled));
+                self.objections.push((claim.index, Objection::Unsettled));
             }
         }
         Ok(())
     }
 
-    fn new_faults(&mut self, outcome: &Outcome) -> Result<Vec<Fault>, Doubt> {
+    fn new_faults(&mut self, outcome: &Outcome) -> Result<Vec<Fault>, Objection> {
         if outcome.faults.is_empty() {
             return Ok(Vec::new());
         }
@@ -208,10 +207,10 @@ impl<'r> Prover<'r> {
     }
 
     /// `round` is that of `tried`.
-    fn recheck(&mut self, round: Round, tried: &[Claim]) -> Result<Outcome, Doubt> {
+    fn recheck(&mut self, round: Round, tried: &[Claim]) -> Result<Outcome, Objection> {
         let scratch = match self.scratch.take() {
             Some(scratch) => scratch,
-            None => Scratch::new(self.workspace, self.group).map_err(|_| Doubt::Untried)?,
+            None => Scratch::new(self.workspace, self.group).map_err(|_| Objection::Untried)?,
         };
 
         let mut indexes: Vec<usize> = tried.iter().map(|claim| claim.index).collect();

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
-use crate::check::Subject;
+use crate::check::{Subject, check_template};
 use crate::source::git;
-use crate::workspace::{Configs, Levels, Selection, Settings, Workspace, in_parallel};
+use crate::workspace::{Configs, Levels, Selection, Settings, Target, Workspace, in_parallel};
 
 /// For a file that has hard links, the real paths of all its other names.
 pub(super) type OtherNames = BTreeMap<PathBuf, Vec<PathBuf>>;
@@ -53,7 +53,9 @@ pub(super) fn beyond(
     others.retain(|folder| !known.contains(folder));
 
     let subjects = in_parallel(&others, |folder| {
-        Subject::if_concerned(workspace, folder, &selection, &configs.settings_or_flags(folder))
+        let target = Target { folder: folder.clone(), is_conditional: true };
+        let settings = configs.settings_or_flags(folder);
+        Some(check_template(workspace, &target, &selection, &settings)?.subject)
     });
     let subjects: Vec<Subject> = subjects.into_iter().flatten().collect();
     log::debug!("{} of {} other templates read a file with a fix", subjects.len(), others.len());

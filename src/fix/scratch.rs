@@ -7,13 +7,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::group::{Claim, Group};
 use super::round::{Edited, Round};
-use crate::check::Subject;
+use crate::check::{Subject, check_template};
 use crate::diagnostic::{Code, Diagnostic, Fix, Level, Safety, Severity, Touches};
 use crate::limits;
 use crate::query::compare::{self, Revision};
 use crate::source::{FileId, Span};
 use crate::terraform::{Given, read_values_file};
-use crate::workspace::{Levels, Settings, Workspace, in_parallel};
+use crate::workspace::{Levels, Selection, Settings, Target, Workspace, in_parallel};
 
 /// An error or a warning, without its place, which edits move.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -145,19 +145,22 @@ impl<'r> Scratch<'r> {
 
     fn recheck(&mut self, held: &Held, uncovered: &mut Vec<Fix>) -> Outcome {
         let rechecks = in_parallel(&self.views, |view| {
-            view.subject.recheck(&self.copy, &self.settings_of(view))
+            let target = Target::new(&view.subject.folder);
+            check_template(&self.copy, &target, &Selection::default(), &self.settings_of(view))
         });
 
         let mut outcome = Outcome::default();
         self.steps += self.reading_cost;
-        for (index, (view, recheck)) in self.views.iter().zip(rechecks).enumerate() {
+        for (index, (view, recheck)) in
+            self.views.iter().zip(rechecks.into_iter().flatten()).enumerate()
+        {
             self.steps += recheck.steps;
             if view.is_widest {
                 outcome.is_unsettled |= recheck.is_unsettled;
                 outcome.has_untried_variables |= recheck.has_untried_variables;
             }
 
-            for found in recheck.shown.iter().chain(&recheck.silenced) {
+            for found in recheck.diagnostics.iter().chain(&recheck.silenced) {
                 if is_a_fault(found, view.subject) {
                     let (code, severity) = (found.code, found.severity);
                     let (message, template) = (found.full_message(), view.subject.folder.clone());
@@ -166,7 +169,7 @@ impl<'r> Scratch<'r> {
                 }
             }
 
-            for found in recheck.shown {
+            for found in recheck.diagnostics {
                 if !held.contains(&(found.code, found.message.as_str())) {
                     uncovered.extend(found.fix.filter(|fix| fix.safety == Safety::Safe));
                 }
@@ -212,21 +215,14 @@ fn views<'r>(subject: &'r Subject, files: &'r BTreeSet<PathBuf>) -> Vec<View<'r>
     widest.parameters.clear();
     widest.variables.retain(|(name, _)| !given.named_variables.contains(name));
 
-    let mut others = Vec::new();
+    let view = |settings, is_widest| View { subject, files, settings, is_widest };
+    let mut views = vec![view(widest.clone(), true)];
     if !widest.variables.is_empty() {
-        others.push(Settings { variables: Vec::new(), ..widest.clone() });
+        views.push(view(Settings { variables: Vec::new(), ..widest }, false));
     }
     if !given.parameters.is_empty() || !given.named_variables.is_empty() {
-        others.push(given);
+        views.push(view(given, false));
     }
-
-    let mut views = vec![View { subject, files, settings: widest, is_widest: true }];
-    views.extend(others.into_iter().map(|settings| View {
-        subject,
-        files,
-        settings,
-        is_widest: false,
-    }));
     views
 }
 

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::context::{Side, Wanted, slot_at};
 use super::objection::Objector;
-use super::{Cursor, SelectedScript, View, in_every_build};
+use super::{Cursor, SelectedScript, View, each_view, in_every_build};
 use crate::coder::{Build, SCRIPT, Script};
 use crate::diagnostic::words;
 use crate::eval::Instance;
@@ -75,58 +75,60 @@ struct Selectors<'a> {
     is_cut: bool,
 }
 
-impl Workspace {
-    pub fn complete(&mut self, cursor: &Cursor, settings: &Settings) -> Option<Completions> {
-        let slot = slot_at(cursor.text, cursor.offset, cursor.is_json())?;
-        let word = |(word, meaning): (&str, &str)| value(CandidateKind::Word, word, meaning.into());
+pub fn complete(
+    workspace: &mut Workspace,
+    cursor: &Cursor,
+    settings: &Settings,
+) -> Option<Completions> {
+    let slot = slot_at(cursor.text, cursor.offset, cursor.is_json())?;
+    let word = |(word, meaning): (&str, &str)| value(CandidateKind::Word, word, meaning.into());
 
-        let mut is_cut = false;
-        let mut candidates = match slot.wanted {
-            Wanted::Selector(side) => {
-                let typed = &cursor.text[slot.range.start..cursor.offset];
-                let mut selectors =
-                    Selectors { typed, side, objector: None, found: IndexMap::new(), is_cut };
-                self.each_view(cursor, settings, |view| selectors.add_all(view));
+    let mut is_cut = false;
+    let mut candidates = match slot.wanted {
+        Wanted::Selector(side) => {
+            let typed = &cursor.text[slot.range.start..cursor.offset];
+            let mut selectors =
+                Selectors { typed, side, objector: None, found: IndexMap::new(), is_cut };
+            each_view(workspace, cursor, settings, |view| selectors.add_all(view));
 
-                is_cut = selectors.is_cut;
-                selectors.found.sort_by_cached_key(|_, (_, is_error)| *is_error);
-                selectors.found.into_values().map(|(candidate, _)| candidate).collect()
-            }
-            Wanted::Requires => REQUIREMENTS.map(word).into(),
-            Wanted::Phase => PHASES.map(word).into(),
-            Wanted::SourceType => vec![word((ORDER, "orders scripts"))],
-            Wanted::Source if is_module_file(cursor.file) => vec![self.source(cursor, settings)],
-            Wanted::Source => return None,
-            Wanted::Rule => vec![snippet("rule", "makes scripts wait for others", RULE.into())],
-            Wanted::Argument(written) => {
-                let missing = ARGUMENTS.iter().filter(|(name, ..)| !written.contains(name));
-                let offer = |(name, value, meaning): &(&str, &str, &str)| {
-                    snippet(name, meaning, format!("{name} = {value}"))
-                };
-                missing.map(offer).collect()
-            }
-        };
-
-        for candidate in &mut candidates {
-            candidate.text = [slot.before, &candidate.text, slot.after].concat();
+            is_cut = selectors.is_cut;
+            selectors.found.sort_by_cached_key(|_, (_, is_error)| *is_error);
+            selectors.found.into_values().map(|(candidate, _)| candidate).collect()
         }
-        Some(Completions { range: slot.range, candidates, is_cut })
-    }
+        Wanted::Requires => REQUIREMENTS.map(word).into(),
+        Wanted::Phase => PHASES.map(word).into(),
+        Wanted::SourceType => vec![word((ORDER, "orders scripts"))],
+        Wanted::Source if is_module_file(cursor.file) => vec![source(workspace, cursor, settings)],
+        Wanted::Source => return None,
+        Wanted::Rule => vec![snippet("rule", "makes scripts wait for others", RULE.into())],
+        Wanted::Argument(written) => {
+            let missing = ARGUMENTS.iter().filter(|(name, ..)| !written.contains(name));
+            let offer = |(name, value, meaning): &(&str, &str, &str)| {
+                snippet(name, meaning, format!("{name} = {value}"))
+            };
+            missing.map(offer).collect()
+        }
+    };
 
-    /// The whole data source, under a name that its module does not have yet.
-    fn source(&self, cursor: &Cursor, settings: &Settings) -> Candidate {
-        let folder = cursor.file.parent().unwrap_or(cursor.file);
-        let module = self.loader.module(folder, &self.area(folder, settings));
-        let mut names = std::iter::once("startup".to_owned())
-            .chain((2_usize..).map(|number| format!("startup_{number}")));
-        let name =
-            names.find(|name| !module.declarations.contains_key(&format!("data.{ORDER}.{name}")));
-
-        let label = format!("data \"{ORDER}\"");
-        let rule = RULE.replace('\n', "\n  ");
-        let text = format!("{label} \"{}\" {{\n  {rule}\n}}", name.unwrap_or_default());
-        snippet(&label, "orders scripts", text)
+    for candidate in &mut candidates {
+        candidate.text = [slot.before, &candidate.text, slot.after].concat();
     }
+    Some(Completions { range: slot.range, candidates, is_cut })
+}
+
+/// The whole data source, under a name that its module does not have yet.
+fn source(workspace: &Workspace, cursor: &Cursor, settings: &Settings) -> Candidate {
+    let folder = cursor.file.parent().unwrap_or(cursor.file);
+    let module = workspace.loader.module(folder, &workspace.area(folder, settings));
+    let mut names = std::iter::once("startup".to_owned())
+        .chain((2_usize..).map(|number| format!("startup_{number}")));
+    let name =
+        names.find(|name| !module.declarations.contains_key(&format!("data.{ORDER}.{name}")));
+
+    let label = format!("data \"{ORDER}\"");
+    let rule = RULE.replace('\n', "\n  ");
+    let text = format!("{label} \"{}\" {{\n  {rule}\n}}", name.unwrap_or_default());
+    snippet(&label, "orders scripts", text)
 }
 
 /// A candidate for what stands between quotes.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use indexmap::{IndexMap, IndexSet};
 
 use super::subject::Subject;
-use super::{Cursor, View, in_every_build};
+use super::{Cursor, View, each_view, in_every_build};
 use crate::coder::{Build, Script, Site};
 use crate::diagnostic::When;
 use crate::lints::{Analysis, Findings, analyse};
@@ -63,16 +63,18 @@ impl SelectedScript {
     }
 }
 
-impl Workspace {
-    pub fn describe(&mut self, cursor: &Cursor, settings: &Settings) -> Vec<Description> {
-        let mut descriptions = Vec::new();
-        self.each_view(cursor, settings, |view| {
-            if let Some(subject) = view.subject() {
-                descriptions.push(view.describe(&subject));
-            }
-        });
-        descriptions
-    }
+pub fn describe(
+    workspace: &mut Workspace,
+    cursor: &Cursor,
+    settings: &Settings,
+) -> Vec<Description> {
+    let mut descriptions = Vec::new();
+    each_view(workspace, cursor, settings, |view| {
+        if let Some(subject) = view.subject() {
+            descriptions.push(view.describe(&subject));
+        }
+    });
+    descriptions
 }
 
 impl View<'_, '_> {

@@ -14,11 +14,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-pub use callers::Calls;
-pub use complete::{Candidate, CandidateKind};
-pub use describe::{Description, Means, Relative, SelectedScript};
-pub use occurrences::{Occurrence, Occurrences, Symbol};
+pub use callers::{Calls, calls_beside, check_templates, templates_of};
+pub use complete::{Candidate, CandidateKind, complete};
+pub use describe::{Description, Means, Relative, SelectedScript, describe};
+pub use occurrences::{Occurrence, Occurrences, Symbol, occurrences, symbol_at};
 pub use silence::{indentation, places_for_comment};
+pub use subject::definitions;
 
 use crate::coder::Build;
 use crate::diagnostic::When;
@@ -66,41 +67,45 @@ fn in_every_build<T>(explorer: &Explorer, question: impl Fn(&Build) -> T) -> Vec
     trials.map(|trial| (trial.when, trial.answer)).collect()
 }
 
-impl Workspace {
-    /// Visits each template that has the file. Of a broken block, the items that parse are kept.
-    fn each_view(&mut self, cursor: &Cursor, flags: &Settings, mut visit: impl FnMut(&View)) {
-        let mut folders: Vec<&Path> = cursor.templates.iter().map(PathBuf::as_path).collect();
-        if folders.is_empty() {
-            // An excluded file concerns no template, and is still worth finding one's way in.
-            folders.extend(cursor.file.parent());
-        }
-
-        self.loader.salvage(Some(cursor.file));
-        for folder in folders {
-            self.explore(folder, flags, |explorer| {
-                if let Some((file, nodes)) = self.readers_of(explorer.template.tree(), cursor.file)
-                {
-                    let at = Span::new(file, cursor.offset..cursor.offset);
-                    visit(&View { explorer, nodes, at });
-                }
-            });
-        }
-        self.loader.salvage(None);
+/// Visits each template that has the file. Of a broken block, the items that parse are kept.
+fn each_view(
+    workspace: &mut Workspace,
+    cursor: &Cursor,
+    flags: &Settings,
+    mut visit: impl FnMut(&View),
+) {
+    let mut folders: Vec<&Path> = cursor.templates.iter().map(PathBuf::as_path).collect();
+    if folders.is_empty() {
+        // An excluded file concerns no template, and is still worth finding one's way in.
+        folders.extend(cursor.file.parent());
     }
 
-    fn explore(&self, folder: &Path, flags: &Settings, visit: impl FnOnce(&Explorer)) {
-        let settings = Configs::new(self, flags).settings_or_flags(folder);
-        let tree = self.load_tree(folder, &settings);
-        let (template, _) = self.open(&tree, &settings);
-        visit(&Explorer::new(&template, settings.exploration()));
+    workspace.loader.salvage(Some(cursor.file));
+    for folder in folders {
+        explore(workspace, folder, flags, |explorer| {
+            if let Some((file, nodes)) =
+                readers_of(workspace, explorer.template.tree(), cursor.file)
+            {
+                let at = Span::new(file, cursor.offset..cursor.offset);
+                visit(&View { explorer, nodes, at });
+            }
+        });
     }
+    workspace.loader.salvage(None);
+}
 
-    /// The id by which a tree first reads the file at a real path, and the nodes that do so.
-    fn readers_of(&self, tree: &Tree, real: &Path) -> Option<(FileId, Vec<NodeId>)> {
-        let mut files = tree.modules().flat_map(|(_, module)| &module.files);
-        let file = *files.find(|&&id| self.sources().get(id).real == real)?;
+fn explore(workspace: &Workspace, folder: &Path, flags: &Settings, visit: impl FnOnce(&Explorer)) {
+    let settings = Configs::new(workspace, flags).settings_or_flags(folder);
+    let tree = workspace.load_tree(folder, &settings);
+    let (template, _) = workspace.open(&tree, &settings);
+    visit(&Explorer::new(&template, settings.exploration()));
+}
 
-        let readers = tree.modules().filter(|(_, module)| module.files.contains(&file));
-        Some((file, readers.map(|(node, _)| node).collect()))
-    }
+/// The id by which a tree first reads the file at a real path, and the nodes that do so.
+fn readers_of(workspace: &Workspace, tree: &Tree, real: &Path) -> Option<(FileId, Vec<NodeId>)> {
+    let mut files = tree.modules().flat_map(|(_, module)| &module.files);
+    let file = *files.find(|&&id| workspace.sources().get(id).real == real)?;
+
+    let readers = tree.modules().filter(|(_, module)| module.files.contains(&file));
+    Some((file, readers.map(|(node, _)| node).collect()))
 }

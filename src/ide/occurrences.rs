@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use rustc_hash::FxHashSet;
 
-use super::{Cursor, View, in_every_build};
+use super::{Cursor, View, each_view, explore, in_every_build, templates_of};
 use crate::coder::{self, Build, SCRIPT, Site, Written};
 use crate::eval::Kind;
 use crate::explore::Explorer;
@@ -55,38 +55,47 @@ pub struct Occurrences {
 
 type Place = (PathBuf, u32);
 
-impl Workspace {
-    pub fn symbol_at(&mut self, cursor: &Cursor, settings: &Settings) -> Option<Symbol> {
-        let mut symbol = None;
-        self.each_view(cursor, settings, |view| symbol = symbol.take().or_else(|| view.symbol()));
-        symbol
-    }
+pub fn symbol_at(
+    workspace: &mut Workspace,
+    cursor: &Cursor,
+    settings: &Settings,
+) -> Option<Symbol> {
+    let mut symbol = None;
+    each_view(workspace, cursor, settings, |view| symbol = symbol.take().or_else(|| view.symbol()));
+    symbol
+}
 
-    /// Looks through every template under `roots` that has the block, or reads a file that names it.
-    pub fn occurrences(&self, symbol: &Symbol, roots: &[PathBuf], flags: &Settings) -> Occurrences {
-        let mut occurrences = Occurrences::default();
-        let mut searched_files = BTreeSet::new();
-        let mut searched_templates = BTreeSet::new();
+/// Looks through every template under `roots` that has the block, or reads a file that names it.
+pub fn occurrences(
+    workspace: &Workspace,
+    symbol: &Symbol,
+    roots: &[PathBuf],
+    flags: &Settings,
+) -> Occurrences {
+    let mut occurrences = Occurrences::default();
+    let mut searched_files = BTreeSet::new();
+    let mut searched_templates = BTreeSet::new();
 
-        let mut files = BTreeSet::from([symbol.file.clone()]);
-        while !files.is_empty() {
-            let named = Vec::from_iter(files.iter().cloned());
-            let mut templates: BTreeSet<PathBuf> =
-                self.templates_of(roots, &named, flags).into_iter().flatten().collect();
-            if templates.is_empty() && searched_templates.is_empty() {
-                templates.extend(symbol.file.parent().map(PathBuf::from));
-            }
-
-            for folder in templates.difference(&searched_templates) {
-                self.explore(folder, flags, |explorer| occurrences.add_template(explorer, symbol));
-            }
-            searched_templates.append(&mut templates);
-            searched_files.append(&mut files);
-            files.extend(occurrences.found.keys().map(|(file, _)| file.clone()));
-            files.retain(|file| !searched_files.contains(file));
+    let mut files = BTreeSet::from([symbol.file.clone()]);
+    while !files.is_empty() {
+        let named = Vec::from_iter(files.iter().cloned());
+        let mut templates: BTreeSet<PathBuf> =
+            templates_of(workspace, roots, &named, flags).into_iter().flatten().collect();
+        if templates.is_empty() && searched_templates.is_empty() {
+            templates.extend(symbol.file.parent().map(PathBuf::from));
         }
-        occurrences
+
+        for folder in templates.difference(&searched_templates) {
+            explore(workspace, folder, flags, |explorer| {
+                occurrences.add_template(explorer, symbol)
+            });
+        }
+        searched_templates.append(&mut templates);
+        searched_files.append(&mut files);
+        files.extend(occurrences.found.keys().map(|(file, _)| file.clone()));
+        files.retain(|file| !searched_files.contains(file));
     }
+    occurrences
 }
 
 impl View<'_, '_> {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{Cursor, View, in_every_build};
+use super::{Cursor, View, each_view, in_every_build};
 use crate::coder::{self, Build, SCRIPT, Script};
 use crate::order::Selector;
 use crate::source::Span;
@@ -26,19 +26,17 @@ pub(super) struct Target {
     pub key: Key,
 }
 
-impl Workspace {
-    /// The headers of the blocks that the selector at the cursor names.
-    pub fn definitions(&mut self, cursor: &Cursor, settings: &Settings) -> Vec<Span> {
-        let mut headers = Vec::new();
-        self.each_view(cursor, settings, |view| {
-            let targets = view.selector().into_iter().flat_map(|subject| subject.targets);
-            headers.extend(targets.map(|target| target.declaration.block.header));
-        });
+/// The headers of the blocks that the selector at the cursor names.
+pub fn definitions(workspace: &mut Workspace, cursor: &Cursor, settings: &Settings) -> Vec<Span> {
+    let mut headers = Vec::new();
+    each_view(workspace, cursor, settings, |view| {
+        let targets = view.selector().into_iter().flat_map(|subject| subject.targets);
+        headers.extend(targets.map(|target| target.declaration.block.header));
+    });
 
-        headers.sort_by_cached_key(|&header| self.sources().order(header));
-        headers.dedup();
-        headers
-    }
+    headers.sort_by_cached_key(|&header| workspace.sources().order(header));
+    headers.dedup();
+    headers
 }
 
 impl View<'_, '_> {

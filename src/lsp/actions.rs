@@ -1,12 +1,15 @@
 //! Quick fixes.
 
+use serde_json::{Value, json};
+
 use super::client::Client;
 use super::commands::{CAUTION, FETCH};
 use super::findings::{Action, Shown};
 use super::project::Project;
-use super::protocol::{ActionParams, CodeAction, Command, NamedDiagnostic};
+use super::protocol::{ActionParams, NamedDiagnostic};
 
 const QUICK_FIX: &str = "quickfix";
+const FETCH_TITLE: &str = "Fetch this template's modules (uses the network)";
 /// Each offer of an ignore comment costs a check, and a selection may hold any number of findings.
 const MOST_IGNORES: usize = 5;
 
@@ -34,60 +37,43 @@ fn is_meant(shown: &Shown, params: &ActionParams) -> bool {
 impl Project {
     /// The remedies for some findings of a file, and after them the comments that would silence
     /// those.
-    pub fn quick_fixes<'a>(
-        &mut self,
-        client: &Client,
-        uri: &str,
-        findings: &[&'a Shown],
-    ) -> Vec<CodeAction<'a>> {
-        let mut actions = Vec::new();
+    pub fn quick_fixes(&mut self, client: &Client, uri: &str, findings: &[&Shown]) -> Vec<Value> {
+        let mut actions: Vec<Value> = Vec::new();
         for shown in findings {
             if let Some(fix) = &shown.fix {
                 // An editor may apply a preferred action without asking.
-                let is_preferred = fix.is_safe;
-                actions.push(CodeAction { is_preferred, ..self.offer(client, shown, fix) });
+                actions.push(self.offer(client, shown, fix, fix.is_safe));
             }
-            if shown.is_fetchable && !actions.iter().any(|action| action.edit.is_none()) {
-                actions.push(offer_to_fetch(shown, uri));
+            if shown.is_fetchable && !actions.iter().any(|action| action["edit"].is_null()) {
+                let mut action = quick_fix(FETCH_TITLE, shown, false);
+                action["command"] =
+                    json!({"title": FETCH_TITLE, "command": FETCH, "arguments": [uri]});
+                actions.push(action);
             }
         }
-        actions.dedup_by(|a, b| a.edit == b.edit);
+        actions.dedup_by(|a, b| a["edit"] == b["edit"]);
 
         for shown in findings.iter().take(MOST_IGNORES) {
             if let Some(ignore) = self.ignore_comment(uri, shown) {
-                actions.push(self.offer(client, shown, &ignore));
+                actions.push(self.offer(client, shown, &ignore, false));
             }
         }
         actions
     }
 
-    fn offer<'a>(&self, client: &Client, shown: &'a Shown, action: &Action) -> CodeAction<'a> {
-        let mut command = None;
-        if !action.cautions.is_empty() {
-            let arguments = action.cautions.clone();
-            command = Some(Command { title: "Say what to know", command: CAUTION, arguments });
-        }
-
+    fn offer(&self, client: &Client, shown: &Shown, action: &Action, is_preferred: bool) -> Value {
         let review = (!action.is_safe).then_some(action.title.as_str());
-        CodeAction {
-            title: action.title.clone(),
-            kind: QUICK_FIX,
-            diagnostics: [&shown.diagnostic],
-            is_preferred: false,
-            edit: Some(action.edits.for_client(client, &self.documents, review)),
-            command,
+        let mut offer = quick_fix(&action.title, shown, is_preferred);
+        offer["edit"] = action.edits.for_client(client, &self.documents, review);
+
+        // The client sends the command back after it has made the edit.
+        if !action.cautions.is_empty() {
+            offer["command"] = json!({"title": "Say what to know", "command": CAUTION, "arguments": action.cautions});
         }
+        offer
     }
 }
 
-fn offer_to_fetch<'a>(shown: &'a Shown, uri: &str) -> CodeAction<'a> {
-    let title = "Fetch this template's modules (uses the network)";
-    CodeAction {
-        title: title.into(),
-        kind: QUICK_FIX,
-        diagnostics: [&shown.diagnostic],
-        is_preferred: false,
-        edit: None,
-        command: Some(Command { title, command: FETCH, arguments: vec![uri.into()] }),
-    }
+fn quick_fix(title: &str, Shown { diagnostic, .. }: &Shown, is_preferred: bool) -> Value {
+    json!({"title": title, "kind": QUICK_FIX, "diagnostics": [diagnostic], "isPreferred": is_preferred})
 }

@@ -8,6 +8,7 @@ use super::project::Project;
 use crate::check::Report;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
+use crate::{fix, ide};
 
 /// The folders of templates that share an open file. They are checked together, so that a fault is
 /// shown once.
@@ -85,12 +86,12 @@ impl Project {
     pub fn report(&self, group: &Group) -> Report {
         let files =
             self.documents.concerning(group).map(|document| document.path.clone()).collect();
-        self.workspace.check_templates(group, files, &self.settings)
+        ide::check_templates(&self.workspace, group, files, &self.settings)
     }
 
     fn check(&self, group: &Group) -> Checked {
         let mut report = self.report(group);
-        self.workspace.prove_fixes(&mut report);
+        fix::prove(&self.workspace, &mut report);
 
         let has_findings = !report.findings.is_empty();
         let fetchable = if has_findings { self.fetchable_calls(group) } else { Vec::new() };

@@ -11,7 +11,7 @@ use crate::diagnostic::Severity;
 use crate::diagnostic::words::count;
 use crate::query::{self, Races};
 use crate::report::graph::picture::Picture;
-use crate::report::graph::{describe_omission, svg};
+use crate::report::graph::{describe_gap, svg};
 use crate::report::text::clean;
 
 #[derive(Serialize)]
@@ -32,8 +32,8 @@ impl Project {
         let templates = self.templates_of(uri)?;
         let folder = templates.first().ok_or(Refusal::NoTemplate)?;
 
-        let (graph, report) =
-            query::graph(&self.workspace, folder, &self.settings, Races::AsReported)
+        let (graph, report, ()) =
+            query::graph(&self.workspace, folder, &self.settings, Races::AsReported, |_| ())
                 .map_err(|error| Refusal::Graph(error.into()))?;
 
         let mut caveats = Vec::new();
@@ -47,8 +47,8 @@ impl Project {
         if errors > 0 {
             caveats.push(format!("This start has {}.", count(errors, "error")));
         }
-        for omission in &graph.omissions {
-            let reason = describe_omission(&self.workspace, omission);
+        for gap in &graph.gaps {
+            let reason = describe_gap(&self.workspace, gap);
             caveats.push(format!("The graph is incomplete: {reason}"));
         }
 

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use crate::diagnostic::{When, words};
 use crate::ide::{Description, Means, Relative, SelectedScript};
-use crate::report::text::clean;
+use crate::report::text::{clean, code_span};
 use crate::workspace::Workspace;
 
 const MOST_ITEMS: usize = 20;
@@ -102,17 +102,9 @@ impl Style {
         when.as_ref().map(|when| format!(", {}", self.prose(&when.in_words()))).unwrap_or_default()
     }
 
-    /// A code span, with a fence that the text cannot close.
     fn code(&self, text: &str) -> String {
         let text = clean(&words::clip(text)).into_owned();
-        if !self.is_markdown {
-            return text;
-        }
-
-        let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
-        let fence = "`".repeat(longest + 1);
-        let space = if longest == 0 { "" } else { " " };
-        format!("{fence}{space}{text}{space}{fence}")
+        if self.is_markdown { code_span(&text) } else { text }
     }
 
     /// Words with users' text in them. Some editors show a backslash escape as it is, so markup is

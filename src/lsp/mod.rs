@@ -12,7 +12,6 @@ mod hover;
 mod ignore;
 mod inbox;
 mod job;
-mod preferences;
 mod project;
 mod protocol;
 mod queries;

@@ -9,12 +9,12 @@ use serde_json::Value;
 use super::checks::{Checked, Group};
 use super::documents::{Document, Documents, in_real_folder};
 use super::job::Job;
-use super::preferences::Preferences;
 use super::protocol::Change;
 use super::refusal::Refusal;
 use super::search::{self, Concerned};
 use super::text::Text;
 use super::uri::{Spellings, path_of};
+use crate::ide;
 use crate::terraform::file_role;
 use crate::workspace::{CONFIG_FILE, Settings, Workspace};
 
@@ -104,11 +104,24 @@ impl Project {
         self.reread();
     }
 
-    pub fn prefer(&mut self, settings: &Value) {
-        let Some(preferences) = Preferences::read(settings) else { return };
+    /// Takes an editor's settings, bare or in a section named `orderlint`: some editors send every
+    /// server the settings of all. They come from workspaces that may be a stranger's, so none of
+    /// them names a file or turns on the network.
+    pub fn prefer(&mut self, all: &Value) {
+        let settings = match &all["orderlint"] {
+            section if section.is_object() => section,
+            _ if all["advice"].is_boolean() || all["parameters"].is_object() => all,
+            _ => return,
+        };
+
+        // Coder passes every value as text, and a list as JSON.
+        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+        let parameters = settings["parameters"].as_object().into_iter().flatten();
+        let parameters = parameters.filter(|(_, value)| !value.is_null());
+        self.settings.parameters =
+            parameters.map(|(name, value)| (name.clone(), text(value))).collect();
+        self.settings.levels.advises = settings["advice"] == true;
         self.noticed.clear();
-        self.settings.levels.advises = preferences.advises;
-        self.settings.parameters = preferences.parameters;
         self.expire(Stale::Findings);
     }
 
@@ -154,7 +167,7 @@ impl Project {
         let templates = match self.documents.get(uri) {
             Some(document) => document.templates.clone(),
             None => in_real_folder(uri).and_then(|path| {
-                self.workspace.templates_of(&self.roots(), &[path], &self.settings).pop()
+                ide::templates_of(&self.workspace, &self.roots(), &[path], &self.settings).pop()
             }),
         };
         templates.filter(|templates| !templates.is_empty()).ok_or(Refusal::NoTemplate)
@@ -178,7 +191,7 @@ impl Project {
             self.needs_search = !self.documents.open.is_empty();
             let roots = self.roots();
             for document in &mut self.documents.open {
-                document.calls = self.workspace.calls_beside(&document.path, &self.settings);
+                document.calls = ide::calls_beside(&self.workspace, &document.path, &self.settings);
                 if document.templates.is_none() {
                     document.templates =
                         search::foresee(&self.workspace, &roots, &document.path, &self.settings);
@@ -230,7 +243,7 @@ impl Project {
         if self.stale >= Stale::Templates || !document.is_edited {
             return false;
         }
-        let calls = self.workspace.calls_beside(&document.path, &self.settings);
+        let calls = ide::calls_beside(&self.workspace, &document.path, &self.settings);
         calls.is_some() && calls != document.calls
     }
 

@@ -1,4 +1,7 @@
-//! The protocol's messages, with the fields that we use and no others.
+//! The protocol's messages, with the fields that we use and no others. A reply that is only
+//! written once has no type, and stands as JSON where it is made.
+//!
+//! <https://microsoft.github.io/language-server-protocol/specifications/lsp/3.17/specification/>
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -189,60 +192,11 @@ pub struct Related {
     pub message: String,
 }
 
-#[derive(Serialize)]
-pub struct PublishParams<'a> {
-    pub uri: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub version: Option<i32>,
-    pub diagnostics: Vec<&'a Diagnostic>,
-}
-
 #[derive(Clone, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct TextEdit {
     pub range: Range,
     pub new_text: String,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct CodeAction<'a> {
-    pub title: String,
-    pub kind: &'static str,
-    pub diagnostics: [&'a Diagnostic; 1],
-    pub is_preferred: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub edit: Option<Value>,
-    /// The client sends it back after it has made the edit.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub command: Option<Command>,
-}
-
-#[derive(Serialize)]
-pub struct Command {
-    pub title: &'static str,
-    pub command: &'static str,
-    pub arguments: Vec<String>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct CompletionList {
-    pub is_incomplete: bool,
-    pub items: Vec<CompletionItem>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct CompletionItem {
-    pub label: String,
-    pub kind: u8,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub detail: String,
-    pub sort_text: String,
-    pub filter_text: String,
-    pub text_edit: TextEdit,
-    pub insert_text_format: u8,
 }
 
 pub mod text_format {
@@ -256,16 +210,4 @@ pub mod item_kind {
     pub const SNIPPET: u8 = 15;
     pub const REFERENCE: u8 = 18;
     pub const ENUM_MEMBER: u8 = 20;
-}
-
-#[derive(Serialize)]
-pub struct Hover {
-    pub contents: Markup,
-    pub range: Range,
-}
-
-#[derive(Serialize)]
-pub struct Markup {
-    pub kind: &'static str,
-    pub value: String,
 }

@@ -3,62 +3,65 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use serde_json::{Value, json};
+
 use super::client::Client;
 use super::documents::Document;
 use super::hover;
 use super::project::Project;
-use super::protocol::{
-    CompletionItem, CompletionList, Hover, Location, Markup, PositionParams, TextEdit, item_kind,
-    text_format,
-};
-use crate::ide::{Candidate, CandidateKind, Cursor};
+use super::protocol::{Location, PositionParams, TextEdit, item_kind, text_format};
+use crate::ide::{self, Candidate, CandidateKind, Cursor};
 use crate::report::text::clean;
 
 impl Project {
-    pub fn completion(&mut self, client: &Client, at: PositionParams) -> Option<CompletionList> {
+    pub fn completion(&mut self, client: &Client, at: PositionParams) -> Option<Value> {
         self.settle();
         let document = self.documents.get(&at.text_document.uri)?;
-        let found = self.workspace.complete(&cursor(document, &at), &self.settings)?;
+        let found = ide::complete(&mut self.workspace, &cursor(document, &at), &self.settings)?;
 
         let line =
             document.text.text()[..found.range.start].rsplit('\n').next().unwrap_or_default();
         let range = document.text.range(found.range);
         let mut items = Vec::new();
         for candidate in found.candidates {
-            let (insert_text_format, new_text) = insertion(client, &candidate, line);
-            items.push(CompletionItem {
-                label: clean(&candidate.label).into(),
-                kind: match candidate.kind {
-                    CandidateKind::Script => item_kind::REFERENCE,
-                    CandidateKind::Module => item_kind::MODULE,
-                    CandidateKind::Word => item_kind::ENUM_MEMBER,
-                    CandidateKind::Snippet => item_kind::SNIPPET,
-                },
-                detail: candidate.detail,
-                sort_text: format!("{:06}", items.len()),
-                filter_text: candidate.filter,
-                text_edit: TextEdit { range, new_text },
-                insert_text_format,
+            let (format, new_text) = insertion(client, &candidate, line);
+            let kind = match candidate.kind {
+                CandidateKind::Script => item_kind::REFERENCE,
+                CandidateKind::Module => item_kind::MODULE,
+                CandidateKind::Word => item_kind::ENUM_MEMBER,
+                CandidateKind::Snippet => item_kind::SNIPPET,
+            };
+            let mut item = json!({
+                "label": clean(&candidate.label),
+                "kind": kind,
+                "sortText": format!("{:06}", items.len()),
+                "filterText": candidate.filter,
+                "textEdit": TextEdit { range, new_text },
+                "insertTextFormat": format,
             });
+            if !candidate.detail.is_empty() {
+                item["detail"] = candidate.detail.into();
+            }
+            items.push(item);
         }
-        Some(CompletionList { is_incomplete: found.is_cut, items })
+        Some(json!({"isIncomplete": found.is_cut, "items": items}))
     }
 
-    pub fn hover(&mut self, at: PositionParams, in_markdown: bool) -> Option<Hover> {
+    pub fn hover(&mut self, at: PositionParams, in_markdown: bool) -> Option<Value> {
         self.settle();
         let document = self.documents.get(&at.text_document.uri)?;
-        let found = self.workspace.describe(&cursor(document, &at), &self.settings);
+        let found = ide::describe(&mut self.workspace, &cursor(document, &at), &self.settings);
 
         let range = document.text.range(found.first()?.span.range());
         let kind = if in_markdown { "markdown" } else { "plaintext" };
         let value = hover::text(&self.workspace, &found, in_markdown);
-        Some(Hover { contents: Markup { kind, value }, range })
+        Some(json!({"contents": {"kind": kind, "value": value}, "range": range}))
     }
 
     pub fn definition(&mut self, at: PositionParams) -> Option<Vec<Location>> {
         self.settle();
         let document = self.documents.get(&at.text_document.uri)?;
-        let headers = self.workspace.definitions(&cursor(document, &at), &self.settings);
+        let headers = ide::definitions(&mut self.workspace, &cursor(document, &at), &self.settings);
         if headers.is_empty() {
             return None;
         }

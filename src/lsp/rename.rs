@@ -9,8 +9,8 @@ use super::protocol::{Location, PositionParams, Range, ReferenceParams, RenamePa
 use super::queries::cursor;
 use super::refusal::Refusal;
 use crate::diagnostic::{Edit, words};
-use crate::ide::{Occurrence, Occurrences, Symbol};
-use crate::source::Span;
+use crate::ide::{self, Occurrence, Occurrences, Symbol};
+use crate::report::graph::file_and_line;
 use crate::syntax::is_name;
 use crate::terraform::Mode;
 
@@ -57,7 +57,9 @@ impl Project {
         for (span, kind) in occurrences.all() {
             match reason_to_leave(kind) {
                 None => edits.push(Edit { span, text: name.clone() }),
-                Some(reason) => left.push(format!("{} ({reason})", self.line_of(span))),
+                Some(reason) => {
+                    left.push(format!("{} ({reason})", file_and_line(&self.workspace, span)))
+                }
             }
         }
         if !left.is_empty() {
@@ -73,7 +75,7 @@ impl Project {
     fn symbol(&mut self, at: &PositionParams) -> Option<Symbol> {
         self.settle();
         let document = self.documents.get(&at.text_document.uri)?;
-        self.workspace.symbol_at(&cursor(document, at), &self.settings)
+        ide::symbol_at(&mut self.workspace, &cursor(document, at), &self.settings)
     }
 
     /// A module call is not renamed, since Terraform would then destroy all that is in it.
@@ -82,12 +84,7 @@ impl Project {
     }
 
     fn occurrences(&self, symbol: &Symbol) -> Occurrences {
-        self.workspace.occurrences(symbol, &self.roots(), &self.settings)
-    }
-
-    fn line_of(&self, span: Span) -> String {
-        let file = self.workspace.sources().get(span.file);
-        format!("{}:{}", self.workspace.shown(&file.path), file.position(span.start).line)
+        ide::occurrences(&self.workspace, symbol, &self.roots(), &self.settings)
     }
 }
 

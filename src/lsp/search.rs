@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::documents::Documents;
 use super::job::Job;
+use crate::ide;
 use crate::terraform::file_role;
 use crate::workspace::{Settings, Workspace};
 
@@ -27,7 +28,7 @@ pub fn start(
     Job::start(move || {
         let mut concerned = Vec::new();
         if let Some(workspace) = workspace_with(&directory, buffers) {
-            concerned = workspace.templates_of(&roots, &files, &settings);
+            concerned = ide::templates_of(&workspace, &roots, &files, &settings);
         }
         concerned.resize(files.len(), BTreeSet::new());
         files.into_iter().zip(concerned).collect()
@@ -61,7 +62,7 @@ pub fn foresee(
             files.push(folder.join("main.tf"));
         }
     }
-    let templates = workspace.templates_of(&[], &files, settings).swap_remove(0);
+    let templates = ide::templates_of(workspace, &[], &files, settings).swap_remove(0);
 
     let folder = templates.first()?;
     let settings = workspace.settings_for(folder, settings).ok()?;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use lsp_server::{Message, Notification, Request, RequestId, Response};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::actions;
 use super::client::{Client, file_watcher};
@@ -17,7 +17,7 @@ use super::findings::{ByFile, Shown};
 use super::project::Project;
 use super::protocol::{
     ActionParams, ChangeParams, DocumentParams, FoldersParams, Identifier, Notice, OpenedDocument,
-    PublishParams, WatchedFilesParams, level,
+    WatchedFilesParams, level,
 };
 use super::refusal::Refusal;
 use super::transport::Incoming;
@@ -133,9 +133,11 @@ impl<W: Write> Server<W> {
                 continue;
             }
 
-            let version = document.map(|document| document.version);
-            let diagnostics = findings.iter().map(|shown| &shown.diagnostic).collect();
-            let params = PublishParams { uri, version, diagnostics };
+            let diagnostics = Vec::from_iter(findings.iter().map(|shown| &shown.diagnostic));
+            let mut params = json!({"uri": uri, "diagnostics": diagnostics});
+            if let Some(document) = document {
+                params["version"] = document.version.into();
+            }
             let notification = Notification::new("textDocument/publishDiagnostics".into(), params);
             Message::from(notification).write(&mut self.output)?;
         }

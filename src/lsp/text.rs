@@ -2,6 +2,7 @@
 //!
 //! <https://microsoft.github.io/language-server-protocol/specifications/lsp/3.17/specification/#textDocuments>
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use line_index::{LineCol, LineIndex, TextSize, WideEncoding, WideLineCol};
@@ -17,15 +18,14 @@ pub struct Text {
     encoding: Encoding,
     /// The length of the byte order mark, which has a column if the client sent it.
     skipped: usize,
-    lines: LineIndex,
+    /// The text of an edit that a later one overtakes never needs it.
+    lines: OnceCell<LineIndex>,
 }
 
 impl Text {
     pub fn new(content: String, encoding: Encoding) -> Self {
-        // The protocol also ends a line at a lone carriage return, and the index does not.
-        let lines = LineIndex::new(&content.replace("\r\n", " \n").replace('\r', "\n"));
         let skipped = if content.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
-        Self { content, encoding, skipped, lines }
+        Self { content, encoding, skipped, lines: OnceCell::new() }
     }
 
     pub fn content(&self) -> &str {
@@ -52,17 +52,23 @@ impl Text {
         [&self.content[..start.min(end)], text, &self.content[start.max(end)..]].concat()
     }
 
+    fn lines(&self) -> &LineIndex {
+        // The protocol also ends a line at a lone carriage return, and the index does not.
+        let index = || LineIndex::new(&self.content.replace("\r\n", " \n").replace('\r', "\n"));
+        self.lines.get_or_init(index)
+    }
+
     fn position(&self, offset: usize) -> Position {
         let index = self.content.floor_char_boundary(offset + self.skipped);
-        let place = self.lines.line_col(TextSize::new(index as u32));
-        let wide = self.encoding.and_then(|encoding| self.lines.to_wide(encoding, place));
+        let place = self.lines().line_col(TextSize::new(index as u32));
+        let wide = self.encoding.and_then(|encoding| self.lines().to_wide(encoding, place));
         Position { line: place.line, character: wide.map_or(place.col, |wide| wide.col) }
     }
 
     fn index(&self, Position { line, character }: Position) -> usize {
-        let Some(range) = self.lines.line(line) else { return self.content.len() };
+        let Some(range) = self.lines().line(line) else { return self.content.len() };
         let place = match self.encoding {
-            Some(encoding) => self.lines.to_utf8(encoding, WideLineCol { line, col: character }),
+            Some(encoding) => self.lines().to_utf8(encoding, WideLineCol { line, col: character }),
             None => Some(LineCol { line, col: character }),
         };
 

@@ -2,11 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
 
-const ESCAPED: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+use crate::source::in_uri;
 
 /// `None` unless the URI names a file on this machine.
 pub fn path_of(uri: &str) -> Option<PathBuf> {
@@ -63,7 +62,7 @@ impl Spellings {
 
 fn encode(path: &Path) -> String {
     let path = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    utf8_percent_encode(path.trim_start_matches('/'), ESCAPED).to_string()
+    in_uri(path.trim_start_matches('/'))
 }
 
 #[cfg(unix)]

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use super::size::{self, TooLarge};
-use super::{Detail, Facts, Graph, Phase, Step, gaps, suspected, sync};
-use crate::check::Report;
+use super::{Facts, Graph, Phase, Step, gaps, suspected, sync};
+use crate::check::{self, Report};
 use crate::coder::{self, Build, Input, SCRIPT};
 use crate::diagnostic::{BuildKind, Code, Gap, words};
 use crate::explore::Explorer;
@@ -72,20 +72,9 @@ pub fn only_template(
     }
 }
 
-/// The graph of the build that `flags` choose, and what `check` finds in that build. `folder` is a
-/// real path.
-pub fn graph(
-    workspace: &Workspace,
-    folder: &Path,
-    flags: &Settings,
-    races: Races,
-) -> Result<(Graph, Report), GraphError> {
-    let (graph, report, ()) = graph_and(workspace, folder, flags, races, |_| ())?;
-    Ok((graph, report))
-}
-
-/// Like [`graph`], and answers a question about the template's other builds.
-pub fn graph_and<T>(
+/// The graph of the build that `flags` choose, what `check` finds in that build, and the answer to a
+/// `question` about the template's other builds. `folder` is a real path.
+pub fn graph<T>(
     workspace: &Workspace,
     folder: &Path,
     flags: &Settings,
@@ -97,10 +86,8 @@ pub fn graph_and<T>(
     let (template, problems) = workspace.open(&tree, &settings);
     let explorer = Explorer::new(&template, settings.exploration());
 
-    let mut selection = Selection::default();
-    selection.templates.push(Target { folder: folder.to_owned(), is_conditional: false });
-    let report =
-        workspace.check_selection(selection, &Settings { explores: false, ..flags.clone() });
+    let selection = Selection { templates: vec![Target::new(folder)], ..Selection::default() };
+    let report = check::run(workspace, &selection, &Settings { explores: false, ..flags.clone() });
 
     let findings = report.findings.iter().map(|finding| &finding.diagnostic);
     let reported =
@@ -166,25 +153,24 @@ impl Builder<'_, '_> {
             }
         }
 
-        let (races, unseen_races) =
-            self.races(&Ordered { build, tree, sites: &sites, plan: &plan });
+        let (races, race_gaps) = self.races(&Ordered { build, tree, sites: &sites, plan: &plan });
         let suspected = suspected::waits(&races);
         size::check_text(&plan, &edges, &suspected)?;
 
         Ok(Graph {
             races,
             suspected,
-            unseen_races: self.in_own_files(unseen_races),
-            unseen_waits: sync::hidden_waits(&plan, &edges),
+            race_gaps: self.in_own_files(race_gaps),
+            unseen_waits: sync::unseen_waits(&plan, &edges),
             link_depths: plan.links.iter().map(|link| tree.callers(link.node).count()).collect(),
             plan,
             facts: Vec::new(),
             edges,
-            omissions: self.in_own_files(gaps),
+            gaps: self.in_own_files(gaps),
             values: BTreeMap::new(),
             parameters: Vec::new(),
             lone_module: None,
-            detail: Detail::Modules,
+            shows_inside: false,
             remote_calls,
             declared: declared(tree),
         })

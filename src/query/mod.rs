@@ -1,6 +1,7 @@
 //! Views of a plan: its graph, why a script waits, what a failure does, where a recorded start spent
 //! its time, and what differs from another revision.
 
+mod address;
 mod build;
 pub mod compare;
 mod failure;
@@ -19,11 +20,11 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use build::{Races, graph, graph_and, only_template};
+pub use build::{Races, graph, only_template};
 pub use failure::{Fate, Outcome};
 pub use find::Named;
 pub use prerequisites::Prerequisites;
-pub use stage::{Detail, Item, Stage, Wait};
+pub use stage::{Item, Stage, Wait};
 pub use suspected::Suspected;
 pub use why::{Answer, Pairs};
 
@@ -44,12 +45,12 @@ pub struct Graph {
     /// user's call of that module.
     pub edges: Vec<Edge>,
     /// What may hide scripts or edges.
-    pub omissions: Vec<Gap>,
+    pub gaps: Vec<Gap>,
     /// Empty unless races were asked for.
     pub races: Vec<Race>,
     pub suspected: Vec<Suspected>,
     /// What kept races from being looked for.
-    pub unseen_races: Vec<Gap>,
+    pub race_gaps: Vec<Gap>,
     /// By script, why it may wait for sync units that we do not see.
     pub unseen_waits: FxHashMap<usize, String>,
     /// The parameters that were read, each with its value unless that is unknown or secret.
@@ -58,7 +59,8 @@ pub struct Graph {
     pub parameters: Vec<String>,
     /// The folder's name, if it is a module and no template.
     pub lone_module: Option<String>,
-    pub detail: Detail,
+    /// Otherwise a downloaded module is shown as one item, and a rule's wait for a module as one wait.
+    pub shows_inside: bool,
     remote_calls: FxHashSet<Span>,
     /// For each link, how many module calls lie between the template and its rule.
     link_depths: Vec<usize>,
@@ -89,6 +91,11 @@ pub enum Side {
 }
 
 impl Graph {
+    /// What may hide scripts, edges or races.
+    pub fn all_gaps(&self) -> impl Iterator<Item = &Gap> {
+        self.gaps.iter().chain(&self.race_gaps)
+    }
+
     /// The edges by which a script waits, in any phase.
     pub fn waits_of(&self, script: usize) -> &[Edge] {
         let rest = &self.edges[self.edges.partition_point(|edge| edge.run < script)..];

@@ -10,14 +10,6 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::{Edge, Graph, Outcome, Phase, Race, Side};
 use crate::order::plan::waves;
 
-/// How much of a module is shown.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Detail {
-    /// A downloaded module is one item, and a rule's wait for a module is one wait.
-    Modules,
-    Scripts,
-}
-
 pub struct Stage<'g> {
     /// None if it is not known, and several if edges wrongly join them.
     pub runtimes: Runtimes,
@@ -110,7 +102,7 @@ impl Graph {
         let mut seen = FxHashSet::default();
         for edge in edges {
             let own = [sides[edge.run], sides[edge.after]];
-            let is_coarse = self.detail == Detail::Modules && !edge.is_cyclic;
+            let is_coarse = !self.shows_inside && !edge.is_cyclic;
             let named = if is_coarse { self.sides(&edge) } else { own };
             let sides = [0, 1]
                 .map(|end| if let Side::Module(_) = named[end] { named[end] } else { own[end] });
@@ -186,9 +178,7 @@ impl Graph {
         }
 
         let side = |script| match downloaded(script) {
-            Some(module) if self.detail == Detail::Modules && !open.contains(&module) => {
-                Side::Module(module)
-            }
+            Some(module) if !self.shows_inside && !open.contains(&module) => Side::Module(module),
             _ => Side::Script(script),
         };
         (0..plan.scripts.len()).map(side).collect()

@@ -8,7 +8,7 @@ use crate::order::plan::Plan;
 use crate::scripts::sync::{Certainty, Name, Participant, Verb};
 
 /// By script, why it may wait for more than `edges` say.
-pub(super) fn hidden_waits(plan: &Plan, edges: &[Edge]) -> FxHashMap<usize, String> {
+pub(super) fn unseen_waits(plan: &Plan, edges: &[Edge]) -> FxHashMap<usize, String> {
     let drawn: FxHashSet<&str> =
         edges.iter().filter_map(|edge| Some(&**edge.means.unit()?)).collect();
 

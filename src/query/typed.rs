@@ -1,6 +1,7 @@
 //! An address as a user types it, in which kinds and keys may be left out.
 
 use super::Step;
+use super::address::key_length;
 use crate::terraform::Key;
 
 /// One step of such an address.
@@ -52,10 +53,10 @@ pub(super) fn parse(text: &str) -> Option<Vec<Typed<'_>>> {
         let (name, mut tail) = rest.split_at(rest.find(['.', '[']).unwrap_or(rest.len()));
 
         let mut key = None;
-        if let Some(inside) = tail.strip_prefix('[') {
-            let end = key_length(inside)?;
-            key = Some(&inside[..end]);
-            tail = inside[end..].strip_prefix(']')?;
+        if tail.starts_with('[') {
+            let end = key_length(tail)?;
+            key = Some(&tail[1..end - 1]);
+            tail = &tail[end..];
         }
         rest = if tail.is_empty() { tail } else { tail.strip_prefix('.')? };
 
@@ -69,20 +70,4 @@ pub(super) fn parse(text: &str) -> Option<Vec<Typed<'_>>> {
         }
     }
     Some(steps)
-}
-
-/// How far the key goes in what follows a `[`.
-fn key_length(text: &str) -> Option<usize> {
-    let Some(quoted) = text.strip_prefix('"') else {
-        return text.find("].").or_else(|| text.rfind(']'));
-    };
-
-    let mut is_escaped = false;
-    for (at, character) in quoted.char_indices() {
-        if character == '"' && !is_escaped {
-            return Some(at + "\"\"".len());
-        }
-        is_escaped = character == '\\' && !is_escaped;
-    }
-    None
 }

@@ -45,7 +45,7 @@ impl<'a> Fingerprints<'a> {
         let blocks_before = file.blocks.partition_point(|&start| start <= span.start as usize);
         let header = match file.blocks[..blocks_before].last() {
             Some(&start) => {
-                compact(file.text[start..].iter().take_while(|it| !b"{\n".contains(it)))
+                compact(file.text[start..].iter().take_while(|byte| !b"{\n".contains(byte)))
             }
             None => Vec::new(),
         };

@@ -134,11 +134,11 @@ pub fn write(out: &mut dyn Write, workspace: &Workspace, report: &Report) -> io:
     };
     let diagnostics =
         report.findings.iter().map(|finding| diagnostic(workspace, report, finding)).collect();
-    let unread = report.unread.iter().map(|part| unread(workspace, part)).collect();
+    let unread = report.skipped.iter().map(|part| unread(workspace, part)).collect();
     write_document(out, &Document { version: VERSION, diagnostics, unread, summary })
 }
 
-fn unread<'a>(workspace: &Workspace, part: &'a check::Unread) -> Unread<'a> {
+fn unread<'a>(workspace: &Workspace, part: &'a check::Skipped) -> Unread<'a> {
     Unread {
         kind: if part.is_module { "module" } else { "script" },
         address: &part.address,

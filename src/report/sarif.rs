@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::fingerprint::Fingerprints;
@@ -13,7 +12,7 @@ use super::text::{clean, help_lines};
 use super::{Place, applicable_fix, has_unsafe_fix, safety_name};
 use crate::check::Report;
 use crate::diagnostic::{Code, Diagnostic, Fix, Level};
-use crate::source::Span;
+use crate::source::{Span, in_uri};
 use crate::workspace::Workspace;
 
 const SCHEMA: &str =
@@ -22,8 +21,6 @@ const SCHEMA: &str =
 const MOST_RELATED: usize = 99;
 /// GitHub shows a related location only where the message links to it.
 const MOST_LINKS: usize = 8;
-const ENCODED_IN_PATHS: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 pub fn write(out: &mut dyn Write, workspace: &Workspace, report: &Report) -> io::Result<()> {
     let diagnostics = || report.findings.iter().map(|finding| &finding.diagnostic);
@@ -175,8 +172,7 @@ fn fix(workspace: &Workspace, fix: &Fix) -> Value {
 }
 
 fn artifact(path: &str) -> Value {
-    let uri = utf8_percent_encode(path, ENCODED_IN_PATHS).to_string();
-    json!({"uri": uri, "uriBaseId": "%SRCROOT%"})
+    json!({"uri": in_uri(path), "uriBaseId": "%SRCROOT%"})
 }
 
 fn region(Place { start, end, .. }: &Place) -> Value {

@@ -2,7 +2,7 @@
 
 use super::has_unsafe_fix;
 use super::text::{Palette, clean};
-use crate::check::{Report, Unread};
+use crate::check::{Report, Skipped};
 use crate::diagnostic::Severity;
 use crate::diagnostic::words::{count, join};
 use crate::workspace::CONFIG_FILE;
@@ -40,17 +40,17 @@ pub(super) fn shortfalls(report: &Report) -> impl Iterator<Item = String> {
     let skipped =
         counts([(summary.unchecked_rules, "rule"), (summary.unread_templates, "template")]);
     let skipped = skipped.map(|skipped| format!("{skipped} could not be checked in full."));
-    skipped.into_iter().chain(unread(&report.unread))
+    skipped.into_iter().chain(unread(&report.skipped))
 }
 
-fn unread(unread: &[Unread]) -> Option<String> {
+fn unread(unread: &[Skipped]) -> Option<String> {
     let modules = unread.iter().filter(|unread| unread.is_module).count();
     let what = counts([(modules, "module"), (unread.len() - modules, "script")])?;
 
     let fetchable = unread.iter().filter(|unread| unread.is_fetchable).count();
     let remedy = match unread {
         _ if fetchable == unread.len() => "run `orderlint fetch`".into(),
-        [Unread { address, cause, remedy, .. }] => {
+        [Skipped { address, cause, remedy, .. }] => {
             let remedy = remedy.as_ref().map(|remedy| format!("; {remedy}")).unwrap_or_default();
             clean(&format!("{address}, as {cause}{remedy}")).into_owned()
         }

@@ -1,8 +1,9 @@
-//! Users' text, made safe for a terminal, and colour.
+//! Users' text, made safe to show and fitted to its room, and colour.
 
 use std::borrow::Cow;
 
 use owo_colors::{OwoColorize, Style};
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::diagnostic::words::is_invisible;
 use crate::diagnostic::{Diagnostic, Severity};
@@ -73,6 +74,47 @@ pub fn for_terminal(bytes: &[u8]) -> String {
         escaped(body).into_owned() + &stretch[body.len()..]
     };
     text.split_inclusive(['\t', '\n']).map(stretch).collect()
+}
+
+/// Printable text that XML allows, with its middle cut out if it takes more columns than `longest`.
+pub fn fit(text: &str, longest: usize) -> String {
+    let text = clean(text).replace('\u{fffe}', "\\ufffe").replace('\u{ffff}', "\\uffff");
+    if text.width() <= longest && text.len() <= 8 * longest {
+        return text;
+    }
+
+    let within = |characters: &mut dyn Iterator<Item = char>, mut room: usize| -> Vec<char> {
+        let fits = |character: &char| {
+            let left = room.checked_sub(character.width().unwrap_or(0).max(1));
+            left.map(|left| room = left).is_some()
+        };
+        characters.take_while(fits).collect()
+    };
+    let head = within(&mut text.chars(), longest / 2);
+    let tail = within(&mut text.chars().rev(), longest - longest / 2 - 1);
+    head.iter().chain(&['…']).chain(tail.iter().rev()).collect()
+}
+
+/// A heading and its lines. Those past the first `most` are counted.
+pub fn section(heading: &str, lines: impl ExactSizeIterator<Item = String>, most: usize) -> String {
+    let rest = (lines.len() > most).then(|| format!("  and {} more", lines.len() - most));
+    let lines = std::iter::once(heading.to_owned()).chain(lines.take(most)).chain(rest);
+    Vec::from_iter(lines).join("\n")
+}
+
+/// Fills text up to a number of terminal columns.
+pub fn pad(text: &str, columns: usize) -> String {
+    format!("{text}{}", " ".repeat(columns.saturating_sub(text.width())))
+}
+
+/// A code span is the one place where Markdown, HTML, mentions and links all mean nothing. It is
+/// fenced by more backticks than the text has in a row.
+/// <https://spec.commonmark.org/0.31.2/#code-spans>
+pub fn code_span(text: &str) -> String {
+    let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run + 1);
+    let padding = if longest_run > 0 || text.is_empty() { " " } else { "" };
+    format!("{fence}{padding}{text}{padding}{fence}")
 }
 
 /// Whether output is in colour.

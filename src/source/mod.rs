@@ -17,7 +17,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use area::Area;
 pub use error::ReadError;
 pub use file::{Position, SourceFile};
-pub use path::{normalize, relative};
+pub use path::{in_uri, normalize, relative};
 pub use reader::{Entry, Reader};
 pub use registry::Sources;
 pub use snapshot::{Snapshot, UNVERSIONED};

@@ -2,6 +2,8 @@
 
 use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
 /// Removes `.` and `..`.
 pub fn normalize(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
@@ -22,4 +24,11 @@ pub fn relative(path: &Path, base: &Path) -> String {
         return ".".into();
     }
     path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
+}
+
+/// A path with forward slashes as it stands in a URI.
+pub fn in_uri(path: &str) -> String {
+    const ESCAPED: &AsciiSet =
+        &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    utf8_percent_encode(path, ESCAPED).to_string()
 }

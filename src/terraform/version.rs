@@ -143,8 +143,9 @@ impl Constraint {
 impl Bound {
     fn parse(text: &str) -> Option<Self> {
         let text = text.trim();
+        let mut operators = Operator::ALL.into_iter();
         let signed =
-            Operator::ALL.into_iter().find_map(|it| Some((it, text.strip_prefix(it.sign())?)));
+            operators.find_map(|operator| Some((operator, text.strip_prefix(operator.sign())?)));
         let (operator, rest) = signed.unwrap_or((Operator::Exactly, text));
 
         let (version, written) = Version::parse_counting(rest)?;

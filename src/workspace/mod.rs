@@ -4,11 +4,11 @@ mod config;
 mod named;
 mod open;
 mod parallel;
+mod renamed;
 mod search;
 mod select;
 mod settings;
 mod templates;
-mod variables;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -17,10 +17,10 @@ use std::sync::atomic::AtomicUsize;
 
 use rustc_hash::FxHashMap;
 
-pub use config::idle::{IdleNames, idle_name_notices};
 pub use config::{CONFIG_FILE, Configs};
 pub use named::is_downloaded;
 pub use parallel::{in_parallel, on_threads};
+pub use renamed::{OneSided, renamed};
 pub use search::is_module_file;
 pub use select::{Selection, Target};
 pub use settings::{ConfiguredNames, Levels, Settings, SettingsError};

@@ -31,7 +31,20 @@ pub struct Target {
     pub is_conditional: bool,
 }
 
+impl Target {
+    pub fn new(folder: &Path) -> Self {
+        Self { folder: folder.to_owned(), is_conditional: false }
+    }
+}
+
 impl Selection {
+    /// Whether a check may come to include the template. Only evaluation tells which files it reads.
+    pub fn may_concern(&self, workspace: &Workspace, target: &Target, settings: &Settings) -> bool {
+        !target.is_conditional
+            || self.files.may_be_read
+            || self.files.are_part_of(workspace, &workspace.load_tree(&target.folder, settings))
+    }
+
     pub fn has_searched(&self, folder: &Path) -> bool {
         self.searched.iter().any(|top| folder.starts_with(top))
     }

@@ -1,6 +1,6 @@
 //! What a run is asked to do.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use crate::diagnostic::{BuildKind, Code, Diagnostic, Level, Severity};
@@ -37,7 +37,8 @@ pub struct ConfiguredNames {
     /// The real path of the file's folder.
     pub folder: PathBuf,
     pub variables: Vec<String>,
-    pub parameters: Vec<String>,
+    /// Without those that a flag sets too.
+    pub parameters: BTreeSet<String>,
 }
 
 #[derive(Clone, Default)]
@@ -88,6 +89,11 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// Whether a flag gives one of `parameters` its value, and not `.orderlint.toml`.
+    pub fn is_flagged_parameter(&self, name: &str) -> bool {
+        self.config.as_ref().is_none_or(|config| !config.parameters.contains(name))
+    }
+
     pub fn exploration(&self) -> Options {
         Options { explores: self.explores, build: self.build }
     }

@@ -62,8 +62,34 @@ fn a_second_finding_like_an_old_one_is_new() {
 
 #[test]
 fn a_corrected_finding_excuses_no_other() {
-    let project = with_old_finding().file("web/main.tf", scripts(&["a"]) + &order("p", A, GONE));
+    let corrected = order("o", A, r#"["coder_script.b"]"#) + &script("b", "");
+    let main = scripts(&["a"]) + &order("p", A, GONE) + &corrected;
+    let project = with_old_finding().file("web/main.tf", main);
     assert_eq!(since_head(&project, &[]), (vec!["web/main.tf:9".into()], 0));
+}
+
+#[test]
+fn a_renamed_block_keeps_its_findings() {
+    let project = with_old_finding().file("web/main.tf", scripts(&["a"]) + &order("p", A, GONE));
+    assert_eq!(since_head(&project, &[]), (vec![], 1));
+
+    // The message names both scripts.
+    let racing = |clone, build| {
+        scripts(&[])
+            + &script(clone, "script = \"git clone https://example.com/a ~/a\"")
+            + &script(build, "script = \"cd ~/a\"")
+    };
+    let project = commit(Project::with(racing("clone", "build")));
+    let project = project.file("main.tf", racing("checkout", "compile"));
+    assert_eq!(since_head(&project, &["--deny", "missing-order"]), (vec![], 1));
+}
+
+#[test]
+fn a_deleted_template_excuses_no_other() {
+    let locals = String::from_iter((0..20).map(|n| format!("locals {{ l{n} = {n} }}\n")));
+    let project = with_old_finding().file("api/main.tf", faulty() + &locals);
+    fs::remove_dir_all(project.path("web")).unwrap();
+    assert_eq!(since_head(&project, &[]), (vec!["api/main.tf:9".into()], 0));
 }
 
 #[test]

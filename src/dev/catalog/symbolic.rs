@@ -8,8 +8,9 @@ use super::decision::{Decision, Test};
 use super::term::Term;
 use crate::coder::Build;
 use crate::eval::{Scope, Type};
-use crate::syntax::{Expr, ExprKind, Operator, Part, Reference, Step, StepKind};
-use crate::terraform::Module;
+use crate::syntax::{Attribute, Expr, ExprKind, Operator, Part, Reference, Step, StepKind};
+use crate::terraform::references::{Target, resolve};
+use crate::terraform::{Mode, Module, Tree};
 
 pub type Terms = Decision<Term>;
 
@@ -139,7 +140,7 @@ impl<'a> Symbolic<'a> {
         })
     }
 
-    fn reference<'e>(&self, reference: Reference<'e>, names: Names) -> (Terms, &'e [Step]) {
+    fn reference<'e>(&'e self, reference: Reference<'e>, names: Names) -> (Terms, &'e [Step]) {
         let unknown = || Decision::Leaf(Term::Unknown);
         if let Some(names) = names {
             return (names.get(reference.root).cloned().unwrap_or_else(unknown), reference.steps);
@@ -150,38 +151,41 @@ impl<'a> Symbolic<'a> {
                 .choose(&Decision::Leaf(yes), &Decision::Leaf(no))
         };
 
-        let attributes: Vec<&str> = reference.steps.iter().map_while(Step::attribute).collect();
-        let (terms, used) = match (reference.root, &attributes[..]) {
-            ("var", [name, ..]) if self.module.variables.contains_key(*name) => {
-                (Decision::Leaf(Term::Input((*name).into())), 1)
-            }
-            ("local", [name, ..]) => (self.local(name), 1),
-            ("module", [call, output, ..]) => {
-                (Decision::Leaf(Term::Output(format!("{call}.{output}"))), 2)
-            }
-            ("data", ["coder_workspace", _, "start_count"]) => {
-                (starting(Term::Number("1".into()), Term::Number("0".into())), 3)
-            }
-            ("data", ["coder_workspace", _, "transition"]) => {
-                (starting(Term::written("start"), Term::written("stop")), 3)
-            }
-            _ => (unknown(), 0),
+        let Some(used) = resolve(self.build.template.tree(), Tree::ROOT, reference) else {
+            return (unknown(), reference.steps);
         };
-        (terms, &reference.steps[used..])
+
+        let is_workspace =
+            used.declaration().is_some_and(|block| block.is(Mode::Data, "coder_workspace"));
+        let terms = match (used.target, used.rest.first().and_then(Step::attribute)) {
+            (Target::Variable(variable), _) => {
+                return (Decision::Leaf(Term::Input(variable.name.clone())), used.rest);
+            }
+            (Target::Local(local), _) => return (self.local(local), used.rest),
+            (Target::Declaration(call), Some(output)) if call.mode == Mode::Module => {
+                Decision::Leaf(Term::Output(format!("{}.{output}", call.name)))
+            }
+            (_, Some("start_count")) if is_workspace => {
+                starting(Term::Number("1".into()), Term::Number("0".into()))
+            }
+            (_, Some("transition")) if is_workspace => {
+                starting(Term::written("start"), Term::written("stop"))
+            }
+            _ => return (unknown(), reference.steps),
+        };
+        (terms, &used.rest[1..])
     }
 
     /// Each local is read once, so that a test which it cannot state is the same test wherever it
     /// is used.
-    fn local(&self, name: &str) -> Terms {
+    fn local(&self, Attribute { name, value, .. }: &Attribute) -> Terms {
         if let Some(known) = self.locals.borrow().get(name) {
             return known.clone();
         }
 
         // A local that refers to itself finds this.
         self.locals.borrow_mut().insert(name.into(), Decision::Leaf(Term::Unknown));
-        let local = self.module.locals.get(name);
-        let terms =
-            local.map_or(Decision::Leaf(Term::Unknown), |local| self.terms(&local.value, None));
+        let terms = self.terms(value, None);
         self.locals.borrow_mut().insert(name.into(), terms.clone());
         terms
     }

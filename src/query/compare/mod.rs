@@ -1,8 +1,6 @@
 //! What a change does to the order, over every start.
 
-mod address;
 mod families;
-mod moved_templates;
 mod names;
 mod pairing;
 mod renames;
@@ -17,7 +15,7 @@ use std::sync::Arc;
 pub use pairing::CompareError;
 pub use template::lost_wait;
 
-use super::Phase;
+use super::{Phase, Requires};
 use crate::diagnostic::When;
 use crate::workspace::{Settings, Workspace, in_parallel};
 
@@ -77,7 +75,7 @@ pub enum Difference {
     WaitRemoved(Wait),
     ScriptRemoved(Arc<str>),
     /// The wait as it is now, and what it required before.
-    WaitChanged(Wait, Requirement),
+    WaitChanged(Wait, Requires),
     ScriptChanged {
         address: Arc<str>,
         old: Behavior,
@@ -96,17 +94,11 @@ pub struct Wait {
     pub run: Arc<str>,
     pub after: Arc<str>,
     pub phase: Phase,
-    pub requires: Requirement,
+    /// What it comes to, whether rules or sync calls make it, and in however many steps. It is
+    /// `Success` if a failure of the prerequisite holds the script back, and otherwise `Completion`.
+    pub requires: Requires,
     /// The script that it led through, if that is gone.
     pub through: Option<Arc<str>>,
-}
-
-/// What a wait comes to, whether rules or sync calls make it, and in however many steps.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Requirement {
-    /// A failure of the prerequisite holds the script back.
-    Success,
-    Completion,
 }
 
 /// When, where and how a script runs, as far as that is known.
@@ -171,15 +163,6 @@ impl Behavior {
             (Aspect::LoginBlock, differ(&self.blocks_login, &new.blocks_login)),
         ];
         aspects.into_iter().filter_map(|(aspect, differs)| differs.then_some(aspect)).collect()
-    }
-}
-
-impl Requirement {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Success => "success",
-            Self::Completion => "completion",
-        }
     }
 }
 

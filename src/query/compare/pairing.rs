@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::{Compared, History, Revision, Uncompared, moved_templates};
+use super::{Compared, History, Revision, Uncompared};
 use crate::source::normalize;
-use crate::workspace::{SettingsError, is_module_file};
+use crate::workspace::{OneSided, SettingsError, Target, is_module_file, renamed};
 
 #[derive(Debug, thiserror::Error)]
 pub enum CompareError {
@@ -43,24 +43,25 @@ pub(super) fn pairs(
         return Err(CompareError::NoTemplate(path.clone()));
     }
 
-    let (mut pairs, mut added, mut removed) = (Vec::new(), Vec::new(), BTreeSet::new());
+    let (mut pairs, mut added, mut removed) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
     for folder in folders {
         match (old.module_at(&folder), new.module_at(&folder)) {
-            (None, Some(folder)) => added.push(folder),
+            (None, Some(folder)) => _ = added.insert(folder),
             (Some(folder), None) => _ = removed.insert(folder),
             (old, new) => pairs.push(Pair { old, new }),
         }
     }
 
-    let gone = if added.is_empty() { Vec::new() } else { all_gone(old, new) };
-    let mut origins = moved_templates::find(old, &gone, new, &added);
-    for folder in added {
-        let origin = origins.remove(&folder);
-        if let Some(origin) = &origin {
-            removed.remove(origin);
+    if !added.is_empty() {
+        let folders =
+            added.iter().map(|folder| new.workspace.one_sided(folder.clone(), &new.flags));
+        for (origin, folder) in renamed(&all_gone(old, new), &Vec::from_iter(folders)) {
+            removed.remove(&origin);
+            added.remove(&folder);
+            pairs.push(Pair { old: Some(origin), new: Some(folder) });
         }
-        pairs.push(Pair { old: origin, new: Some(folder) });
     }
+    pairs.extend(added.into_iter().map(|folder| Pair { old: None, new: Some(folder) }));
     pairs.extend(removed.into_iter().map(|folder| Pair { old: Some(folder), new: None }));
 
     pairs.sort_by_cached_key(|pair| pair.folder_now(old, new));
@@ -120,10 +121,10 @@ fn from_root(old: &Revision, new: &Revision, path: &Path) -> Result<PathBuf, Com
 }
 
 /// Every old template that the new side lacks. One may have been moved in from outside the paths.
-fn all_gone(old: &Revision, new: &Revision) -> Vec<PathBuf> {
+fn all_gone(old: &Revision, new: &Revision) -> Vec<OneSided<PathBuf>> {
     let all = old.templates(&[PathBuf::new()], new);
     let gone = all.iter().filter(|folder| new.module_at(folder).is_none());
-    gone.map(|folder| old.root.join(folder)).collect()
+    gone.map(|folder| old.workspace.one_sided(old.root.join(folder), &old.flags)).collect()
 }
 
 impl Revision<'_> {
@@ -165,22 +166,12 @@ impl Revision<'_> {
         // The folder to compare with may lie inside this one, as in `orderlint compare old`.
         let holds_other = other.root != self.root && other.root.starts_with(&self.root);
 
-        let mut templates = BTreeSet::new();
-        for target in &selection.templates {
-            let is_others = holds_other && target.folder.starts_with(&other.root);
-            if is_others || !target.folder.starts_with(&self.root) {
-                continue;
-            }
-
-            // Only evaluation could tell which templates read a file, so all are compared then.
-            let is_concerned = || {
-                let tree = self.workspace.load_tree(&target.folder, &self.flags);
-                selection.files.may_be_read || selection.files.are_part_of(self.workspace, &tree)
-            };
-            if !target.is_conditional || is_concerned() {
-                templates.insert(self.relative(&target.folder).to_owned());
-            }
-        }
-        templates
+        let is_own = |target: &&Target| {
+            target.folder.starts_with(&self.root)
+                && !(holds_other && target.folder.starts_with(&other.root))
+                && selection.may_concern(self.workspace, target, &self.flags)
+        };
+        let targets = selection.templates.iter().filter(is_own);
+        targets.map(|target| self.relative(&target.folder).to_owned()).collect()
     }
 }

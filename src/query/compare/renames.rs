@@ -8,13 +8,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::address::{keyless, steps, top_block};
 use super::names::Names;
 use super::scripts::select;
 use super::template::{Builds, Explorers, explore};
 use crate::coder::Build;
 use crate::diagnostic::When;
 use crate::explore::Explorer;
+use crate::query::address::{keyless, steps, top_block};
 use crate::scripts::Script;
 use crate::syntax::{Expr, ExprKind, StepKind};
 use crate::terraform::{Key, NodeId, Tree};

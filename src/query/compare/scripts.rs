@@ -25,13 +25,13 @@ pub(super) fn compare(builds: Builds, blocks: &[String], renames: &Renames) -> A
             for failure in selection.failures.iter().map(|failure| failure.diagnostic()) {
                 let reason =
                     format!("the scripts of {block} cannot be listed: {}", failure.message);
-                answer.omit(side, failure.span, reason);
+                answer.add_gap(side, failure.span, reason);
             }
             scripts
                 .extend(selection.scripts.iter().map(|script| (side, inventory.resource(script))));
         }
     }
-    if !answer.omissions.is_empty() {
+    if !answer.gaps.is_empty() {
         return answer;
     }
 
@@ -108,7 +108,11 @@ fn say_why_unlisted(answer: &mut Answer, side: Side, script: &Script, block: &st
         reason += &format!("; {remedy}");
     }
 
-    answer.omit(side, script.header(), format!("the scripts of {block} are not known: {reason}"));
+    answer.add_gap(
+        side,
+        script.header(),
+        format!("the scripts of {block} are not known: {reason}"),
+    );
 }
 
 fn compare_behavior(answer: &mut Answer, builds: Builds, [old, new]: [&Script; 2]) {
@@ -139,7 +143,7 @@ fn compare_behavior(answer: &mut Answer, builds: Builds, [old, new]: [&Script; 2
     ] {
         if is_unsure {
             let reason = format!("the {aspect} of {} is not known", new.address);
-            answer.omit(Side::New, new.span(), reason);
+            answer.add_gap(Side::New, new.span(), reason);
         }
     }
 

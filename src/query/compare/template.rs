@@ -37,7 +37,7 @@ pub(super) struct Answer {
     pub found: Vec<Found>,
     pub context: Vec<[Arc<str>; 2]>,
     /// What may hide a difference, and where.
-    pub omissions: Vec<(Option<(Side, Span)>, String)>,
+    pub gaps: Vec<(Option<(Side, Span)>, String)>,
 }
 
 pub(super) struct Found {
@@ -58,8 +58,8 @@ impl Answer {
         self.found.push(Found { place: (difference.side(), span), difference, doubt: None });
     }
 
-    pub fn omit(&mut self, side: Side, span: Span, reason: String) {
-        self.omissions.push((Some((side, span)), reason));
+    pub fn add_gap(&mut self, side: Side, span: Span, reason: String) {
+        self.gaps.push((Some((side, span)), reason));
     }
 }
 
@@ -77,7 +77,7 @@ struct Opened<'t> {
 struct Gathered {
     found: BTreeMap<(Difference, Vec<Aspect>), (Found, When)>,
     context: IndexSet<[Arc<str>; 2]>,
-    omissions: IndexMap<String, Option<(Side, Span)>>,
+    gaps: IndexMap<String, Option<(Side, Span)>>,
 }
 
 pub(super) fn compare(
@@ -90,23 +90,23 @@ pub(super) fn compare(
 
     let mut gathered = Gathered::default();
     gathered.add_problems(&opened);
-    if gathered.omissions.is_empty() {
+    if gathered.gaps.is_empty() {
         gathered.add_answers(&opened);
     }
 
     // What is unknown hides nothing if both sides have read the very same.
     if let [Some(old), Some(new)] = &opened
         && gathered.found.is_empty()
-        && !gathered.omissions.is_empty()
+        && !gathered.gaps.is_empty()
         && old.is_same_as(new)
     {
-        gathered.omissions.clear();
+        gathered.gaps.clear();
     }
 
     for (path, reason) in old.unread() {
         if opened.iter().flatten().any(|side| side.needs(path)) {
             let reason = format!("{} is not read: {reason}", new.workspace.shown(path));
-            gathered.omissions.insert(reason, None);
+            gathered.gaps.insert(reason, None);
         }
     }
 
@@ -137,9 +137,9 @@ pub fn lost_wait(old: &Revision, new: &Revision) -> Option<String> {
         _ => None,
     });
 
-    // The new side has the last word on an omission that both have.
-    let mut omissions = gathered.omissions.into_iter();
-    let unsure = omissions.find(|(_, place)| matches!(place, Some((Side::Old, _))));
+    // The new side has the last word on a gap that both have.
+    let mut gaps = gathered.gaps.into_iter();
+    let unsure = gaps.find(|(_, place)| matches!(place, Some((Side::Old, _))));
     lost.or(unsure.map(|(reason, _)| format!("there {reason}")))
 }
 
@@ -165,7 +165,7 @@ impl Gathered {
         for (side, opened) in Side::each(opened.each_ref().map(Option::as_ref)) {
             for problem in &opened.problems {
                 let reason = format!("the template cannot be read in full: {}", problem.message);
-                self.omissions.insert(reason, Some((side, problem.span)));
+                self.gaps.insert(reason, Some((side, problem.span)));
             }
         }
     }
@@ -217,12 +217,12 @@ impl Gathered {
         }
         for fault in faults.into_iter().filter(|fault| fault.severity == Severity::Error) {
             let reason = format!("the rules are refused: {}", fault.message);
-            self.omissions.insert(reason, Some((side, fault.span)));
+            self.gaps.insert(reason, Some((side, fault.span)));
         }
 
         for &start in tree.modules().flat_map(|(_, module)| &module.tofu_files) {
             let reason = "a `.tofu` file is not read, and may add or change scripts and rules";
-            self.omissions.insert(reason.into(), Some((side, start)));
+            self.gaps.insert(reason.into(), Some((side, start)));
         }
     }
 
@@ -234,13 +234,12 @@ impl Gathered {
                 self.found.entry(identity(&found.difference)).or_insert((found, when.clone()));
             }
             self.context.extend(answer.context);
-            for (place, reason) in answer.omissions {
-                self.omissions.insert(reason, place);
+            for (place, reason) in answer.gaps {
+                self.gaps.insert(reason, place);
             }
         }
         for reason in untried {
-            self.omissions
-                .insert(format!("not every start of {subject} was tried: {reason}"), None);
+            self.gaps.insert(format!("not every start of {subject} was tried: {reason}"), None);
         }
     }
 
@@ -278,17 +277,12 @@ impl Gathered {
             let upgrade = upgrades.cause_of(&difference, is_remote == Some(true));
 
             let group = upgrade.as_ref().map(|upgrade| upgrade.module.clone()).ok_or(groups.len());
-            groups.entry(group).or_default().push(Change {
-                difference,
-                when,
-                place,
-                doubt,
-                upgrade,
-            });
+            let change = Change { difference, when, place, doubt, upgrade };
+            groups.entry(group).or_default().push(change);
         }
         let changes = groups.into_values().flatten().collect();
 
-        let uncompared = self.omissions.into_iter();
+        let uncompared = self.gaps.into_iter();
         let uncompared = uncompared
             .map(|(reason, place)| Uncompared {
                 reason,

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::address::steps;
 use super::{Difference, Upgrade};
+use crate::query::address::{of_module, steps};
 use crate::terraform::{NodeId, RemoteSource, Tree};
 
 #[derive(Default)]
@@ -65,10 +65,7 @@ impl Upgrades {
 
 /// What each module call leads to, by its address.
 fn releases(tree: &Tree) -> BTreeMap<String, String> {
-    let entry = |node| {
-        let calls: Vec<&str> = tree.calls_to(node).iter().map(|call| &*call.address).collect();
-        Some((calls.join("."), release(tree, node)?))
-    };
+    let entry = |node| Some((of_module(tree, node), release(tree, node)?));
     tree.nodes().filter_map(|(node, _)| entry(node)).collect()
 }
 

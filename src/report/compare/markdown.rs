@@ -5,8 +5,7 @@ use std::fmt::Write;
 use super::{Comparison, Sense, heading, picture, sentence, upgrade_heading};
 use crate::diagnostic::words;
 use crate::query::compare::{Change, Compared, Line};
-use crate::report::graph::compose::fit;
-use crate::report::text::clean;
+use crate::report::text::{code_span, fit};
 
 /// Of a longer list the rest is counted. Losses come first, so they are the last to go.
 const MOST_ITEMS: usize = 25;
@@ -95,13 +94,6 @@ fn list(items: impl ExactSizeIterator<Item = String>, noun: &str) -> String {
     list
 }
 
-/// A code span is the one place where Markdown, HTML, mentions and links all mean nothing. It is
-/// fenced by more backticks than the text has in a row.
 fn code(text: &str) -> String {
-    let text = fit(&clean(text), LONGEST_QUOTE);
-    let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
-
-    let fence = "`".repeat(longest_run + 1);
-    let padding = if longest_run > 0 || text.is_empty() { " " } else { "" };
-    format!("{fence}{padding}{text}{padding}{fence}")
+    code_span(&fit(text, LONGEST_QUOTE))
 }

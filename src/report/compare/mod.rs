@@ -7,6 +7,7 @@ pub mod text;
 
 use std::path::Path;
 
+use super::graph::phases;
 use crate::diagnostic::{When, words};
 use crate::query::Phase;
 use crate::query::compare::{
@@ -132,13 +133,7 @@ fn when_in_words(when: &When, quote: Quote) -> String {
 
 /// What a script now does in one aspect, and what it did.
 fn clause(aspect: Aspect, old: &Behavior, new: &Behavior, quote: Quote) -> String {
-    let phase = |side: &Behavior| match side.runs_on {
-        [Some(true), Some(true)] => "at start and at stop",
-        [Some(true), Some(false)] => "at start",
-        [Some(false), Some(true)] => "at stop",
-        [Some(false), Some(false)] => "neither at start nor at stop",
-        _ => "in a phase that is not known",
-    };
+    let phase = |side: &Behavior| phases(side.runs_on);
     let runtime = |side: &Behavior| quote(side.runtime.as_deref().unwrap_or_default());
 
     match aspect {

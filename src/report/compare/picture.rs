@@ -6,9 +6,9 @@ use indexmap::IndexSet;
 
 use super::Sense;
 use crate::query::compare::{Compared, Difference};
-use crate::report::graph::compose::fit;
 use crate::report::graph::mermaid::{color_links, quote, write_class};
 use crate::report::graph::picture::FAULT_COLOR;
+use crate::report::text::fit;
 
 /// A picture of more changes is no quicker to read than their list.
 const MOST_CHANGES: usize = 25;

@@ -3,13 +3,12 @@
 use indexmap::IndexMap;
 use petgraph::Direction;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::picture::{Arrow, End, Frame, Group, Line, Node, Picture, Style, Tone};
 use super::{fate_name, item_doubts, requirement, title};
 use crate::diagnostic::words;
 use crate::query::{Edge, Fate, Form, Graph, Item, Means, Outcome, Requires, Side, Stage, Wait};
-use crate::report::text::clean;
+use crate::report::text::fit;
 
 /// With more scripts than this, instances of one block that are ordered alike share a box.
 const MOST_UNFOLDED: usize = 100;
@@ -46,7 +45,7 @@ impl Picture {
             }
         }
 
-        let caption = match (graph.omissions.is_empty(), frames.is_empty()) {
+        let caption = match (graph.gaps.is_empty(), frames.is_empty()) {
             (false, _) => Some("Incomplete: scripts or dependencies may be missing"),
             (true, true) => Some("This start has no scripts"),
             (true, false) => None,
@@ -301,23 +300,4 @@ fn style(edge: &Edge) -> Style {
     };
     let label = fit(&requirement(&edge.means), LONGEST_LABEL);
     Style { line, label, is_doubtful: edge.doubt.is_some(), is_cyclic: edge.is_cyclic }
-}
-
-/// Printable text that XML allows, with its middle cut out if it takes more columns than `longest`.
-pub(in crate::report) fn fit(text: &str, longest: usize) -> String {
-    let text = clean(text).replace('\u{fffe}', "\\ufffe").replace('\u{ffff}', "\\uffff");
-    if text.width() <= longest && text.len() <= 8 * longest {
-        return text;
-    }
-
-    let within = |characters: &mut dyn Iterator<Item = char>, mut room: usize| -> Vec<char> {
-        let fits = |character: &char| {
-            let left = room.checked_sub(character.width().unwrap_or(0).max(1));
-            left.map(|left| room = left).is_some()
-        };
-        characters.take_while(fits).collect()
-    };
-    let head = within(&mut text.chars(), longest / 2);
-    let tail = within(&mut text.chars().rev(), longest - longest / 2 - 1);
-    head.iter().chain(&['…']).chain(tail.iter().rev()).collect()
 }

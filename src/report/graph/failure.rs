@@ -6,9 +6,9 @@ use indexmap::IndexMap;
 use owo_colors::Style;
 use unicode_width::UnicodeWidthStr;
 
-use super::{address, fate_name, item_doubts, pad, requirement, should_wait_for, unseen_waits};
+use super::{address, fate_name, item_doubts, phases, requirement, should_wait_for, unseen_waits};
 use crate::query::{Edge, Fate, Graph, Item, Means, Outcome, Requires};
-use crate::report::text::{Palette, clean};
+use crate::report::text::{Palette, clean, pad};
 
 /// A longer address does not widen every line.
 const WIDEST_COLUMN: usize = 60;
@@ -54,12 +54,8 @@ fn describe(graph: &Graph, item: &Item, outcomes: &[Outcome], palette: Palette) 
 
     if let Some(edge) = cause {
         text += &format!(": {}", reason(graph, edge, fate));
-    } else if fate == Fate::Runs {
-        text += match script.runs_on {
-            [Some(false), Some(true)] => " at stop",
-            [Some(false), Some(false)] => " neither at start nor at stop",
-            _ => "",
-        };
+    } else if fate == Fate::Runs && matches!(script.runs_on, [Some(false), Some(_)]) {
+        text += &format!(" {}", phases(script.runs_on));
     }
 
     for doubt in item_doubts(graph, item) {

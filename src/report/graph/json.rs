@@ -18,7 +18,7 @@ struct Document<'a> {
     version: u32,
     scripts: Vec<Script<'a>>,
     dependencies: Vec<Dependency<'a>>,
-    sync_dependencies: Vec<SyncDependency<'a>>,
+    sync_dependencies: Vec<Dependency<'a>>,
     possible_scripts: Vec<Script<'a>>,
     possible_dependencies: Vec<Dependency<'a>>,
     opaque_modules: Vec<OpaqueModule<'a>>,
@@ -38,8 +38,8 @@ struct Script<'a> {
     display_name: Option<&'a str>,
     timeout: Option<u64>,
     blocks_login: Option<bool>,
-    file: String,
-    line: usize,
+    #[serde(flatten)]
+    place: Line,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     possible_phases: Vec<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -57,15 +57,16 @@ struct Effect<'a> {
     kind: &'a str,
     name: &'a str,
     how: &'a str,
-    file: String,
-    line: usize,
+    #[serde(flatten)]
+    place: Line,
 }
 
 #[derive(Serialize)]
 struct Dependency<'a> {
     run: &'a str,
     after: &'a str,
-    requires: Option<&'a str>,
+    #[serde(flatten)]
+    means: RequiresOrUnit<'a>,
     runtime: Option<&'a str>,
     phase: &'a str,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -75,16 +76,10 @@ struct Dependency<'a> {
 }
 
 #[derive(Serialize)]
-struct SyncDependency<'a> {
-    run: &'a str,
-    after: &'a str,
-    unit: &'a str,
-    runtime: Option<&'a str>,
-    phase: &'a str,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    cycle: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    unknown: Option<&'a str>,
+#[serde(rename_all = "lowercase")]
+enum RequiresOrUnit<'a> {
+    Requires(Option<&'a str>),
+    Unit(&'a str),
 }
 
 #[derive(Serialize)]
@@ -116,6 +111,12 @@ pub(in crate::report) struct SuspectedWait<'a> {
 #[derive(Serialize)]
 pub(in crate::report) struct Placed<'a> {
     message: &'a str,
+    #[serde(flatten)]
+    place: Line,
+}
+
+#[derive(Serialize)]
+pub(in crate::report) struct Line {
     file: String,
     line: usize,
 }
@@ -135,7 +136,7 @@ pub fn write(
     for edge in &graph.edges {
         document.add_edge(graph, edge);
     }
-    for gap in graph.omissions.iter().chain(&graph.unseen_races) {
+    for gap in graph.all_gaps() {
         document.gaps.push(Placed::new(workspace, gap.span, &gap.message));
     }
 
@@ -157,10 +158,16 @@ fn outcomes_of<'a>(graph: &'a Graph, outcomes: &[query::Outcome]) -> Vec<Outcome
     each.collect()
 }
 
+impl Line {
+    pub fn of(workspace: &Workspace, span: Span) -> Self {
+        let Place { file, start, .. } = Place::of(workspace, span);
+        Self { file, line: start.line }
+    }
+}
+
 impl<'a> Placed<'a> {
     pub fn new(workspace: &Workspace, span: Span, message: &'a str) -> Self {
-        let place = Place::of(workspace, span);
-        Self { message, file: place.file, line: place.start.line }
+        Self { message, place: Line::of(workspace, span) }
     }
 }
 
@@ -204,14 +211,15 @@ impl<'a> Document<'a> {
                 .map(Phase::name)
                 .collect()
         };
-        let effect = |item: &'a Item, how, span| {
-            let Place { file, start, .. } = Place::of(workspace, span);
-            Effect { kind: item.kind.word(), name: &item.name, how, file, line: start.line }
+        let effect = |item: &'a Item, how, span| Effect {
+            kind: item.kind.word(),
+            name: &item.name,
+            how,
+            place: Line::of(workspace, span),
         };
         let makes = facts.makes.iter().map(|(item, how, span)| effect(item, how.word(), *span));
         let needs = facts.needs.iter().map(|(item, how, span)| effect(item, how.word(), *span));
 
-        let place = Place::of(workspace, facts.span);
         list.push(Script {
             address,
             runtime,
@@ -219,8 +227,7 @@ impl<'a> Document<'a> {
             display_name: facts.display_name.as_deref(),
             timeout: facts.timeout.filter(|&seconds| seconds > 0),
             blocks_login: facts.blocks_login,
-            file: place.file,
-            line: place.start.line,
+            place: Line::of(workspace, facts.span),
             possible_phases: phases(None),
             assumed: script.assumed(),
             unknown: script.doubt(),
@@ -240,25 +247,17 @@ impl<'a> Document<'a> {
             unknown = Some("an opaque module may have no script");
         }
 
-        match &edge.means {
-            Means::Sync { unit, .. } => self.sync_dependencies.push(SyncDependency {
-                run,
-                after,
-                unit,
-                runtime,
-                phase,
-                cycle,
-                unknown,
-            }),
+        let list = match edge.means {
+            Means::Sync { .. } => &mut self.sync_dependencies,
+            Means::Rule(_) if unknown.is_none() => &mut self.dependencies,
+            Means::Rule(_) => &mut self.possible_dependencies,
+        };
+        let means = match &edge.means {
+            Means::Sync { unit, .. } => RequiresOrUnit::Unit(unit),
             Means::Rule(requires) => {
-                let list = if unknown.is_none() {
-                    &mut self.dependencies
-                } else {
-                    &mut self.possible_dependencies
-                };
-                let requires = requires.map(|requires| requires.name());
-                list.push(Dependency { run, after, requires, runtime, phase, cycle, unknown });
+                RequiresOrUnit::Requires(requires.map(|requires| requires.name()))
             }
-        }
+        };
+        list.push(Dependency { run, after, means, runtime, phase, cycle, unknown });
     }
 }

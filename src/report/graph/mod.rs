@@ -1,6 +1,6 @@
 //! The graph of one start and the answers about it, one format a file.
 
-pub(super) mod compose;
+mod compose;
 pub mod dot;
 pub mod failure;
 mod frame;
@@ -16,7 +16,7 @@ use indexmap::IndexSet;
 use unicode_width::UnicodeWidthStr;
 
 use super::Place;
-use super::text::clean;
+use super::text::{clean, pad};
 use crate::diagnostic::{Gap, words};
 use crate::query::{Edge, Fate, Form, Graph, Item, Means, Race, Script, Side, Stage};
 use crate::source::Span;
@@ -35,6 +35,17 @@ fn title(graph: &Graph, stage: &Stage) -> String {
         None => "neither at start nor at stop".into(),
     };
     format!("{}, {phase}", clean(&runtimes))
+}
+
+/// When a script runs, given whether it does on start and on stop.
+pub(super) fn phases(runs_on: [Option<bool>; 2]) -> &'static str {
+    match runs_on {
+        [Some(true), Some(true)] => "at start and at stop",
+        [Some(true), Some(false)] => "at start",
+        [Some(false), Some(true)] => "at stop",
+        [Some(false), Some(false)] => "neither at start nor at stop",
+        _ => "in a phase that is not known",
+    }
 }
 
 /// What an edge waits for, such as `success`.
@@ -93,12 +104,12 @@ fn fate_name(fate: Fate) -> &'static str {
     }
 }
 
-pub(super) fn file_and_line(workspace: &Workspace, span: Span) -> String {
+pub fn file_and_line(workspace: &Workspace, span: Span) -> String {
     let place = Place::of(workspace, span);
     format!("{}:{}", clean(&place.file), place.start.line)
 }
 
-pub fn describe_omission(workspace: &Workspace, gap: &Gap) -> String {
+pub fn describe_gap(workspace: &Workspace, gap: &Gap) -> String {
     format!("{}: {}", file_and_line(workspace, gap.span), clean(&gap.message))
 }
 
@@ -127,22 +138,6 @@ pub(super) fn evidence(workspace: &Workspace, race: &Race) -> Vec<String> {
         lines.push(format!("  assuming {}", clean(&words::join(&race.assumptions, "and"))));
     }
     lines
-}
-
-/// A heading and its lines. Those past the first `most` are counted.
-pub(super) fn section(
-    heading: &str,
-    lines: impl ExactSizeIterator<Item = String>,
-    most: usize,
-) -> String {
-    let rest = (lines.len() > most).then(|| format!("  and {} more", lines.len() - most));
-    let lines = std::iter::once(heading.to_owned()).chain(lines.take(most)).chain(rest);
-    Vec::from_iter(lines).join("\n")
-}
-
-/// Fills text up to a number of terminal columns.
-pub(super) fn pad(text: &str, columns: usize) -> String {
-    format!("{text}{}", " ".repeat(columns.saturating_sub(text.width())))
 }
 
 /// Why a script may wait for more than the graph shows.

@@ -15,7 +15,7 @@ const MOST_REPEATED: usize = 24;
 
 pub fn write(out: &mut dyn Write, graph: &Graph, palette: Palette) -> io::Result<()> {
     let stages = graph.stages(None);
-    if stages.is_empty() && graph.omissions.is_empty() {
+    if stages.is_empty() && graph.gaps.is_empty() {
         writeln!(out, "This start has no scripts.")?;
     } else if stages.is_empty() {
         writeln!(out, "No scripts could be read.")?;

@@ -3,7 +3,7 @@
 use super::{View, quoted};
 use crate::diagnostic::words;
 use crate::query::timeline::{Absence, Agent, Namesakes, Unreported};
-use crate::report::graph::{address, describe_omission, doubts};
+use crate::report::graph::{address, describe_gap, doubts};
 use crate::report::text::clean;
 
 impl View<'_> {
@@ -154,8 +154,8 @@ impl View<'_> {
     /// What may hide scripts, rules or races.
     pub fn gaps(&self) -> Vec<String> {
         let graph = self.timeline.graph;
-        let gaps = graph.omissions.iter().chain(&graph.unseen_races);
-        gaps.map(|gap| describe_omission(self.workspace, gap)).collect()
+        let gaps = graph.all_gaps();
+        gaps.map(|gap| describe_gap(self.workspace, gap)).collect()
     }
 
     /// What a picture cannot show of the match, for standard error.

@@ -7,8 +7,7 @@ use serde::Serialize;
 use super::{View, seconds};
 use crate::diagnostic::When;
 use crate::query::timeline::{self, Row};
-use crate::report::Place;
-use crate::report::graph::json::{Placed, SuspectedWait};
+use crate::report::graph::json::{Line, Placed, SuspectedWait};
 use crate::report::json::{VERSION, write_document};
 
 #[derive(Serialize)]
@@ -46,8 +45,8 @@ struct Saving<'a> {
     run: &'a str,
     after: &'a str,
     saves: f64,
-    file: String,
-    line: usize,
+    #[serde(flatten)]
+    place: Line,
 }
 
 #[derive(Serialize)]
@@ -101,7 +100,7 @@ pub fn write(out: &mut dyn Write, view: &View) -> io::Result<()> {
         blocks_login: graph.facts[one.script].blocks_login,
         reason: view.absence(one),
     });
-    let gaps = graph.omissions.iter().chain(&graph.unseen_races);
+    let gaps = graph.all_gaps();
 
     let document = Document {
         version: VERSION,
@@ -142,8 +141,8 @@ fn agent<'a>(view: &View<'a>, agent: &timeline::Agent<'a>) -> Agent<'a> {
 
     let saving = prediction.and_then(|prediction| prediction.saving.as_ref()).map(|saving| {
         let [run, after] = graph.sides(saving.edge).map(|side| graph.address(side));
-        let place = Place::of(view.workspace, saving.edge.span);
-        Saving { run, after, saves: seconds(saving.time), file: place.file, line: place.start.line }
+        let place = Line::of(view.workspace, saving.edge.span);
+        Saving { run, after, saves: seconds(saving.time), place }
     });
     Agent {
         name: agent.name,

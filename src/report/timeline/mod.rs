@@ -7,7 +7,7 @@ pub mod svg;
 mod terminal;
 pub mod text;
 
-use super::text::clean;
+use super::text::{clean, fit};
 use crate::diagnostic::{When, words};
 use crate::query::timeline::{Agent, Microseconds, Row, Timeline};
 use crate::workspace::Workspace;
@@ -76,6 +76,6 @@ fn outcome(row: &Row) -> Option<String> {
         ("exit_failure", None) => "failed".into(),
         ("timed_out", _) => "timed out".into(),
         ("pipes_left_open", _) => "output left open".into(),
-        (other, _) => super::graph::compose::fit(other, 16),
+        (other, _) => fit(other, 16),
     })
 }

@@ -6,8 +6,8 @@ use std::fmt::Write;
 use super::chart::{Bar, Chart, Tone};
 use super::{View, headline, length};
 use crate::query::timeline::Microseconds;
-use crate::report::graph::compose::fit;
 use crate::report::graph::svg::{FONT, SMALL_FONT, escape, page, text_width};
+use crate::report::text::fit;
 
 const MARGIN: f64 = 12.0;
 const ROW: f64 = 22.0;

@@ -4,9 +4,7 @@ use owo_colors::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::chart::{Bar, Chart, Tone};
-use crate::report::graph::compose::fit;
-use crate::report::graph::pad;
-use crate::report::text::Palette;
+use crate::report::text::{Palette, fit, pad};
 
 const FEWEST_CELLS: usize = 12;
 const CELLS_PER_TICK: usize = 7;

@@ -8,8 +8,8 @@ use super::chart::Chart;
 use super::{SECOND, View, headline, length, milestones, terminal};
 use crate::query::timeline::{Absence, Agent, Row};
 use crate::query::{Means, Suspected};
-use crate::report::graph::{address, evidence, file_and_line, requirement, section};
-use crate::report::text::{Palette, clean};
+use crate::report::graph::{address, evidence, file_and_line, requirement};
+use crate::report::text::{Palette, clean, section};
 
 /// Of a longer list, the rest is counted. JSON has all.
 const MOST_LINES: usize = 20;

@@ -1,7 +1,7 @@
 //! Finds each template's `.orderlint.toml`, and lays the flags over it.
 
 mod format;
-pub mod idle;
+mod variables;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -121,65 +121,45 @@ impl<'a> Configs<'a> {
     }
 
     fn under_flags(&self, config: &Config) -> Result<Settings, SettingsError> {
-        let mut settings = Settings { variables: Vec::new(), ..self.flags.clone() };
+        let workspace = self.workspace;
+        let area = self.area(&config.folder);
+        let named_at = |span, cause| SettingsError::Named {
+            place: workspace.place(span),
+            cause: Box::new(cause),
+        };
 
         // Of several values for a name, the last wins.
-        self.add_variable_files(config, &mut settings)?;
+        let mut settings = Settings { variables: Vec::new(), ..self.flags.clone() };
+        for (path, span) in &config.variable_files {
+            let values = workspace.read_variables(workspace.shown(path).as_ref(), &area);
+            settings.variables.extend(values.map_err(|cause| named_at(*span, cause))?);
+            settings.variable_files.extend(workspace.reader().real_path(path));
+        }
         settings.variables.extend(config.given_variables());
         settings.variables.extend(self.flags.variables.iter().cloned());
         settings.parameters = config.parameters.iter().cloned().collect();
         settings.parameters.extend(self.flags.parameters.clone());
 
-        self.add_module_paths(config, &mut settings)?;
+        for (prefix, path, span) in &config.module_paths {
+            if !self.flags.module_paths.iter().any(|flag| flag.covers(prefix)) {
+                let folder = workspace.reader().resolve(path, &area).map_err(|cause| {
+                    let path = workspace.shown(path);
+                    named_at(*span, SettingsError::UnreadableModules { path, cause })
+                })?;
+                settings.module_paths.push(ModulePath { prefix: prefix.clone(), folder });
+            }
+        }
+
         settings.levels.configured = config.levels.clone();
+        let parameters = config.parameters.iter().map(|(name, _)| name.clone());
         settings.config = Some(ConfiguredNames {
             folder: config.folder.clone(),
             variables: config.variables.iter().map(|(name, _)| name.clone()).collect(),
-            parameters: config.parameters.iter().map(|(name, _)| name.clone()).collect(),
+            parameters: parameters
+                .filter(|name| !self.flags.parameters.contains_key(name))
+                .collect(),
         });
         Ok(settings)
-    }
-
-    fn add_variable_files(
-        &self,
-        config: &Config,
-        settings: &mut Settings,
-    ) -> Result<(), SettingsError> {
-        let workspace = self.workspace;
-        let area = self.area(&config.folder);
-
-        for (path, span) in &config.variable_files {
-            let named = |cause| SettingsError::Named {
-                place: workspace.place(*span),
-                cause: Box::new(cause),
-            };
-            let values = workspace.read_variables(workspace.shown(path).as_ref(), &area);
-            settings.variables.extend(values.map_err(named)?);
-            settings.variable_files.extend(workspace.reader().real_path(path));
-        }
-        Ok(())
-    }
-
-    fn add_module_paths(
-        &self,
-        config: &Config,
-        settings: &mut Settings,
-    ) -> Result<(), SettingsError> {
-        let workspace = self.workspace;
-        let area = self.area(&config.folder);
-
-        for (prefix, path, span) in &config.module_paths {
-            if self.flags.module_paths.iter().any(|flag| flag.covers(prefix)) {
-                continue;
-            }
-
-            let folder = workspace.reader().resolve(path, &area).map_err(|cause| {
-                let cause = SettingsError::UnreadableModules { path: workspace.shown(path), cause };
-                SettingsError::Named { place: workspace.place(*span), cause: Box::new(cause) }
-            })?;
-            settings.module_paths.push(ModulePath { prefix: prefix.clone(), folder });
-        }
-        Ok(())
     }
 
     /// The file comes with the templates, so unlike a flag it adds nothing to what may be read.

@@ -5,8 +5,9 @@ use rustc_hash::FxHashSet;
 use super::lost::{Losses, Lost};
 use super::order::{Interned, Name, Order};
 use crate::order::plan::{Follow, TooMuchWork};
+use crate::query::Requires;
 use crate::query::compare::template::{Answer, Found};
-use crate::query::compare::{Difference, Requirement, Side, Wait};
+use crate::query::compare::{Difference, Side, Wait};
 
 /// How many unchanged waits are kept, to show the changed ones among.
 const MOST_CONTEXT: usize = 12;
@@ -35,14 +36,14 @@ impl<'a> Differ<'a> {
         }
 
         self.drop_moved();
-        self.omit_doubted(Side::Old, old, self.new);
-        self.omit_doubted(Side::New, self.new, old);
+        self.add_doubted(Side::Old, old, self.new);
+        self.add_doubted(Side::New, self.new, old);
 
         // A wait that both have has changed if a failure spreads along it in only one.
         let weakened = search(old, Some(self.new), Follow::Failure, gone)?;
-        self.add_changed(weakened, old, self.new, Requirement::Completion)?;
+        self.add_changed(weakened, old, self.new, Requires::Completion)?;
         let strengthened = search(self.new, Some(old), Follow::Failure, &none)?;
-        self.add_changed(strengthened, self.new, old, Requirement::Success)?;
+        self.add_changed(strengthened, self.new, old, Requires::Success)?;
 
         self.add_context(old);
         Ok(())
@@ -66,7 +67,7 @@ impl<'a> Differ<'a> {
     }
 
     /// Names the sync waits that are in doubt in `own`, and sure in `other`.
-    fn omit_doubted(&mut self, side: Side, own: &Order, other: &Order) {
+    fn add_doubted(&mut self, side: Side, own: &Order, other: &Order) {
         let sure = other.edges.iter().filter(|edge| edge.doubt.is_none());
         let sure: FxHashSet<[Name; 2]> = sure.map(|edge| other.ends(edge)).collect();
 
@@ -75,7 +76,7 @@ impl<'a> Differ<'a> {
                 && sure.contains(&own.ends(edge))
             {
                 let [run, after] = own.ends(edge).map(|name| &self.interned[name]);
-                self.answer.omit(
+                self.answer.add_gap(
                     side,
                     edge.span,
                     format!("{run} may not wait for {after}: {doubt}"),
@@ -90,12 +91,10 @@ impl<'a> Differ<'a> {
         lost: Vec<Lost>,
         own: &Order,
         other: &Order,
-        requires: Requirement,
+        requires: Requires,
     ) -> Result<(), TooMuchWork> {
-        let before = match requires {
-            Requirement::Success => Requirement::Completion,
-            Requirement::Completion => Requirement::Success,
-        };
+        let before =
+            if requires == Requires::Success { Requires::Completion } else { Requires::Success };
 
         for of_one in lost.chunk_by(|a, b| (a.run, a.edge.phase) == (b.run, b.edge.phase)) {
             let (phase, run) = (of_one[0].edge.phase, of_one[0].run);
@@ -121,11 +120,7 @@ impl<'a> Differ<'a> {
             run: name(lost.run),
             after: name(lost.after),
             phase: lost.edge.phase,
-            requires: if lost.needs_success {
-                Requirement::Success
-            } else {
-                Requirement::Completion
-            },
+            requires: if lost.needs_success { Requires::Success } else { Requires::Completion },
             through: if last == lost.run { None } else { Some(name(last)) },
         }
     }

@@ -10,7 +10,6 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::address::top_block;
 use super::names::Names;
 use super::renames::Renames;
 use super::template::{Answer, Builds, Explorers};
@@ -18,6 +17,7 @@ use super::{Side, scripts};
 use crate::coder::Site;
 use crate::limits;
 use crate::order::plan::{Form, Plan, TooMuchWork};
+use crate::query::address::top_block;
 use crate::query::gaps;
 use crate::query::size::{self, TooLarge};
 use differ::Differ;
@@ -73,7 +73,7 @@ impl<'a> Waits<'a> {
         let mut answer = Answer::default();
         if let Err(refusal) = self.compare_into(&mut answer, builds, part) {
             answer.found.clear();
-            answer.omissions.push((None, format!("the waits are too many to compare: {refusal}")));
+            answer.gaps.push((None, format!("the waits are too many to compare: {refusal}")));
         }
         answer
     }
@@ -160,7 +160,7 @@ impl<'a> Waits<'a> {
             });
 
             size::check_text(&order.plan, &order.edges, &[])?;
-            say_what_is_hidden(answer, side, &sites, &order);
+            add_gaps(answer, side, &sites, &order);
             sides[side as usize] = Some(order);
         }
         Ok(Orders { sides, names, interned })
@@ -172,18 +172,18 @@ impl<'a> Waits<'a> {
     }
 }
 
-fn say_what_is_hidden(answer: &mut Answer, side: Side, sites: &[&Site], order: &Order) {
+fn add_gaps(answer: &mut Answer, side: Side, sites: &[&Site], order: &Order) {
     for gap in gaps::of_plan(&order.plan, sites.iter().copied()) {
-        answer.omit(side, gap.span, gap.message);
+        answer.add_gap(side, gap.span, gap.message);
     }
 
     // Two such rules look alike, whatever their conditions or requirements are.
     for link in &order.plan.links {
         if let Some(condition) = &link.condition {
             let reason = format!("this rule may not hold: {}", condition.unknown.cause.reason);
-            answer.omit(side, link.header, reason);
+            answer.add_gap(side, link.header, reason);
         } else if link.requires.is_none() {
-            answer.omit(side, link.header, "what this rule requires is not known".into());
+            answer.add_gap(side, link.header, "what this rule requires is not known".into());
         }
     }
 
@@ -192,7 +192,7 @@ fn say_what_is_hidden(answer: &mut Answer, side: Side, sites: &[&Site], order: &
             && let Some(declaration) = &script.instance.declaration
         {
             let reason = format!("{} may wait for more: {reason}", script.address);
-            answer.omit(side, declaration.block.header, reason);
+            answer.add_gap(side, declaration.block.header, reason);
         }
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::coder::Site;
 use crate::order::plan::{Edge, Follow, Plan, Reach, Script, TooMuchWork};
-use crate::query::{Phase, sync};
+use crate::query::{Phase, address, sync};
 use crate::terraform::Tree;
 
 /// An index into `Interned`. Addresses may be long, so each is hashed once.
@@ -41,7 +41,7 @@ impl Order {
     ) -> Self {
         let edges = plan.edges();
         let mut order = Self {
-            unseen_waits: sync::hidden_waits(&plan, &edges),
+            unseen_waits: sync::unseen_waits(&plan, &edges),
             plan,
             edges,
             names: Vec::new(),
@@ -65,7 +65,8 @@ impl Order {
         }
 
         for (site, rule) in sites.iter().zip(&order.plan.rules) {
-            let block = block_of(tree, site);
+            let block =
+                format!("{}.{}", address::of_module(tree, site.node), site.declaration.address);
             order.link_blocks.extend(std::iter::repeat_n(block.clone(), rule.links.len()));
             if rule.is_partial {
                 order.partial_blocks.insert(block);
@@ -109,10 +110,4 @@ impl Order {
         let reach: Reach = self.plan.prerequisites(phase, &scripts, follow)?;
         Ok(reach.scripts().map(|script| self.names[script]).collect())
     }
-}
-
-/// The address of a rule's block, which is the same on both sides.
-fn block_of(tree: &Tree, site: &Site) -> String {
-    let calls = tree.calls_to(site.node).into_iter().map(|call| &*call.address);
-    calls.chain([&*site.declaration.address]).collect::<Vec<_>>().join(".")
 }

@@ -4,13 +4,11 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::{Question, single};
-use crate::query::{self, Edge, Fate, Graph, Means, Named, Prerequisites, Suspected};
-use crate::report::Place;
-use crate::report::graph::json::SuspectedWait;
+use super::Question;
+use crate::query::{self, Answer, Edge, Fate, Means, Named, Prerequisites, Suspected};
+use crate::report::graph::json::{Line, SuspectedWait};
 use crate::report::graph::{fate_name, remedy};
 use crate::report::json::{VERSION, write_document};
-use crate::workspace::Workspace;
 
 #[derive(Serialize)]
 struct Document<'a, T> {
@@ -76,8 +74,8 @@ struct Wait<'a> {
     requires: Option<&'a str>,
     unit: Option<&'a str>,
     unknown: Option<&'a str>,
-    file: String,
-    line: usize,
+    #[serde(flatten)]
+    place: Line,
 }
 
 #[derive(Serialize)]
@@ -88,24 +86,17 @@ struct Rule<'a> {
     text: String,
 }
 
-#[derive(Clone, Copy)]
-struct Writer<'a> {
-    workspace: &'a Workspace,
-    graph: &'a Graph,
-}
-
 pub fn write_single(
     out: &mut dyn Write,
-    question: &single::Question,
+    question: &Question,
     answers: &[Prerequisites],
 ) -> io::Result<()> {
-    let writer = Writer { workspace: question.workspace, graph: question.graph };
     let document = Document {
         version: VERSION,
-        run: writer.side(question.run),
+        run: question.side(question.run),
         after: None,
-        answers: answers.iter().map(|answer| writer.one_sided(answer)).collect(),
-        caveats: question.caveats(answers),
+        answers: answers.iter().map(|answer| question.one_sided(answer)).collect(),
+        caveats: question.caveats_of_prerequisites(answers),
     };
     write_document(out, &document)
 }
@@ -113,30 +104,30 @@ pub fn write_single(
 pub fn write(
     out: &mut dyn Write,
     question: &Question,
-    answers: &[query::Answer],
+    after: &Named,
+    answers: &[Answer],
 ) -> io::Result<()> {
-    let writer = Writer { workspace: question.workspace, graph: question.graph };
     let document = Document {
         version: VERSION,
-        run: writer.side(question.run),
-        after: Some(writer.side(question.after)),
-        answers: answers.iter().map(|answer| writer.two_sided(answer)).collect(),
-        caveats: question.caveats(answers),
+        run: question.side(question.run),
+        after: Some(question.side(after)),
+        answers: answers.iter().map(|answer| question.two_sided(answer)).collect(),
+        caveats: question.caveats_of_pairs(after, answers),
     };
     write_document(out, &document)
 }
 
-impl<'a> Writer<'a> {
-    fn address(self, script: usize) -> &'a str {
+impl<'a> Question<'a> {
+    fn address(&self, script: usize) -> &'a str {
         &self.graph.plan.scripts[script].address
     }
 
-    fn side(self, named: &'a Named) -> Side<'a> {
+    fn side(&self, named: &'a Named) -> Side<'a> {
         let scripts = named.scripts.iter().map(|&script| self.address(script));
         Side { address: &named.address, scripts: scripts.collect() }
     }
 
-    fn one_sided(self, answer: &'a Prerequisites) -> OneSided<'a> {
+    fn one_sided(&self, answer: &'a Prerequisites) -> OneSided<'a> {
         let waits_for = answer.all.iter().map(|prerequisite| Prerequisite {
             wait: self.wait(prerequisite.edge),
             direct: prerequisite.is_direct,
@@ -150,11 +141,11 @@ impl<'a> Writer<'a> {
             skipped_by: skipping
                 .map(|prerequisite| self.address(prerequisite.edge.after))
                 .collect(),
-            races: self.races(&answer.suspected),
+            races: self.suspected(&answer.suspected),
         }
     }
 
-    fn two_sided(self, answer: &'a query::Answer) -> TwoSided<'a> {
+    fn two_sided(&self, answer: &'a Answer) -> TwoSided<'a> {
         let remedy = answer.remedy.as_ref();
         let rule = remedy.and_then(|remedy| remedy.as_ref().ok()).map(|rule| Rule {
             module: &self.graph.plan.modules[rule.module].address,
@@ -170,13 +161,13 @@ impl<'a> Writer<'a> {
             reversed: self.pairs(&answer.backward),
             unordered: self.pairs(&answer.racing),
             on_different_runtimes: self.pairs(&answer.apart),
-            races: self.races(&answer.evidence),
+            races: self.suspected(&answer.evidence),
             rule,
             obstacle: obstacle.map(|obstacle| remedy::explain(self.graph, obstacle, answer.phase)),
         }
     }
 
-    fn pairs(self, pairs: &'a query::Pairs) -> Pairs<'a> {
+    fn pairs(&self, pairs: &'a query::Pairs) -> Pairs<'a> {
         let examples = pairs.examples.iter().map(|example| Pair {
             run: self.address(example.run),
             after: self.address(example.after),
@@ -185,8 +176,7 @@ impl<'a> Writer<'a> {
         Pairs { count: pairs.count, unsure: pairs.unsure, examples: examples.collect() }
     }
 
-    fn wait(self, edge: &'a Edge) -> Wait<'a> {
-        let place = Place::of(self.workspace, edge.span);
+    fn wait(&self, edge: &'a Edge) -> Wait<'a> {
         let (requires, unit) = match &edge.means {
             Means::Rule(requires) => (requires.map(|requires| requires.name()), None),
             Means::Sync { unit, .. } => (None, Some(&**unit)),
@@ -197,12 +187,11 @@ impl<'a> Writer<'a> {
             requires,
             unit,
             unknown: edge.doubt.as_deref(),
-            file: place.file,
-            line: place.start.line,
+            place: Line::of(self.workspace, edge.span),
         }
     }
 
-    fn races(self, waits: &[&Suspected]) -> Vec<SuspectedWait<'a>> {
+    fn suspected(&self, waits: &[&Suspected]) -> Vec<SuspectedWait<'a>> {
         waits.iter().map(|wait| SuspectedWait::new(self.workspace, self.graph, wait)).collect()
     }
 }

@@ -2,12 +2,12 @@
 
 mod caveats;
 pub mod json;
-pub mod single;
+mod single;
 
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use super::{address, evidence, other_starts, placed, remedy, waits_for};
+use super::{address, evidence, phases, placed, remedy, unseen_waits, waits_for};
 use crate::diagnostic::words;
 use crate::query::{Answer, Edge, Graph, Named, Pairs, Phase, Side, Suspected};
 use crate::report::text::{Palette, clean};
@@ -21,7 +21,6 @@ pub struct Question<'a> {
     pub workspace: &'a Workspace,
     pub graph: &'a Graph,
     pub run: &'a Named,
-    pub after: &'a Named,
     pub palette: Palette,
 }
 
@@ -32,44 +31,35 @@ struct Claim {
 }
 
 impl Question<'_> {
-    pub fn write(&self, out: &mut dyn Write, answers: &[Answer]) -> io::Result<()> {
+    pub fn write(&self, out: &mut dyn Write, after: &Named, answers: &[Answer]) -> io::Result<()> {
         let mut paragraphs = Vec::new();
 
         if answers.is_empty() {
-            let [run, after] = [self.run, self.after]
+            let [run, after] = [self.run, after]
                 .map(|side| format!("{} runs {}", side.address, self.phases(side)));
             let headline = format!("{run} and {after}, so neither waits for the other.");
             paragraphs.push(self.palette.bold(clean(&headline)));
         }
         for answer in answers {
-            paragraphs.extend(self.answer(answer));
+            paragraphs.extend(self.answer(after, answer));
         }
-
-        paragraphs.extend(caveats::paragraph(&self.caveats(answers)));
-        paragraphs.extend(other_starts(self.graph));
-        writeln!(out, "{}", paragraphs.join("\n\n"))
+        self.conclude(out, paragraphs, &self.caveats_of_pairs(after, answers))
     }
 
     fn phases(&self, side: &Named) -> &'static str {
         let scripts = &self.graph.plan.scripts;
         let runs = |phase| side.scripts.iter().any(|&script| scripts[script].may_run_in(phase));
-
-        match Phase::BOTH.map(runs) {
-            [true, true] => "at start and at stop",
-            [true, false] => "at start",
-            [false, true] => "at stop",
-            [false, false] => "neither at start nor at stop",
-        }
+        phases(Phase::BOTH.map(runs).map(Some))
     }
 
-    fn answer(&self, answer: &Answer) -> Vec<String> {
+    fn answer(&self, after: &Named, answer: &Answer) -> Vec<String> {
         let Answer { forward, backward, racing, apart, .. } = answer;
         let total = forward.count.max(backward.count) + racing.count + apart.count;
         let claims = [
-            (forward, self.forward(answer)),
-            (backward, self.backward(answer)),
-            (apart, self.apart(apart)),
-            (racing, self.racing(answer, total)),
+            (forward, self.forward(after, answer)),
+            (backward, self.backward(after, answer)),
+            (apart, self.apart(after, apart)),
+            (racing, self.racing(after, answer, total)),
         ];
 
         let mut paragraphs = Vec::new();
@@ -86,17 +76,17 @@ impl Question<'_> {
             paragraphs.push(lines.join("\n"));
         }
 
-        paragraphs.extend(self.evidence(answer));
+        paragraphs.extend(self.evidence(after, answer));
         paragraphs.extend(remedy::describe(self.workspace, self.graph, answer));
         paragraphs
     }
 
-    fn forward(&self, answer: &Answer) -> Claim {
-        let headline = waiting(self.run, self.after, &answer.forward, answer.phase);
+    fn forward(&self, after: &Named, answer: &Answer) -> Claim {
+        let headline = waiting(self.run, after, &answer.forward, answer.phase);
         Claim { headline, lines: self.chains(&answer.forward) }
     }
 
-    fn backward(&self, answer: &Answer) -> Claim {
+    fn backward(&self, after: &Named, answer: &Answer) -> Claim {
         let mut chains = answer.forward.examples.iter().map(|example| &example.chain);
         let lead = if chains.any(|chain| chain.iter().all(|edge| edge.is_cyclic)) {
             "They are in a cycle, since"
@@ -106,17 +96,17 @@ impl Question<'_> {
             "The order is the reverse:"
         };
 
-        let claim = waiting(self.after, self.run, &answer.backward, answer.phase);
+        let claim = waiting(after, self.run, &answer.backward, answer.phase);
         Claim { headline: format!("{lead} {claim}"), lines: self.chains(&answer.backward) }
     }
 
-    fn apart(&self, pairs: &Pairs) -> Claim {
+    fn apart(&self, after: &Named, pairs: &Pairs) -> Claim {
         let on = |script: usize| {
             let runtime = self.graph.plan.scripts[script].runtime.as_deref().unwrap_or_default();
             format!("{} is on {}", address(self.graph, script), clean(runtime))
         };
 
-        let (run, after) = (&self.run.address, &self.after.address);
+        let (run, after) = (&self.run.address, &after.address);
         Claim {
             headline: format!(
                 "No rule can order {run} and {after}, which are on different runtimes"
@@ -125,12 +115,12 @@ impl Question<'_> {
         }
     }
 
-    fn racing(&self, answer: &Answer, total: usize) -> Claim {
-        let is_hidden = !self.graph.omissions.is_empty()
-            || answer.involved.iter().any(|&script| self.is_unseen(script));
+    fn racing(&self, after: &Named, answer: &Answer, total: usize) -> Claim {
+        let is_hidden = !self.graph.gaps.is_empty()
+            || answer.involved.iter().any(|&script| unseen_waits(self.graph, script).is_some());
         let hedge = if is_hidden { "As far as can be seen, " } else { "" };
 
-        let (run, after, phase) = (&self.run.address, &self.after.address, answer.phase.name());
+        let (run, after, phase) = (&self.run.address, &after.address, answer.phase.name());
         let headline =
             format!("{hedge}{run} and {after} race at {phase}: neither waits for the other");
 
@@ -145,10 +135,10 @@ impl Question<'_> {
     }
 
     /// A paragraph for each thing that one side needs and the other makes.
-    fn evidence(&self, answer: &Answer) -> Vec<String> {
+    fn evidence(&self, after: &Named, answer: &Answer) -> Vec<String> {
         let mut paragraphs = races(self.workspace, self.graph, &answer.evidence);
         if answer.is_reversed {
-            let (run, after) = (&self.run.address, &self.after.address);
+            let (run, after) = (&self.run.address, &after.address);
             paragraphs.push(clean(&format!("So it is {after} that should wait for {run}.")).into());
         }
         paragraphs

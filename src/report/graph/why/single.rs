@@ -2,12 +2,11 @@
 
 use std::io::{self, Write};
 
-use super::{caveats, races, wait_row};
+use super::{Question, races, wait_row};
 use crate::diagnostic::words;
-use crate::query::{Fate, Graph, Named, Prerequisites};
-use crate::report::graph::{address, other_starts, placed, section};
-use crate::report::text::{Palette, clean};
-use crate::workspace::Workspace;
+use crate::query::{Fate, Prerequisites};
+use crate::report::graph::{address, placed};
+use crate::report::text::{clean, section};
 
 /// Of a longer list, the rest is counted. JSON has all.
 const MOST_LINES: usize = 40;
@@ -21,42 +20,25 @@ const THREATS: [(Fate, &str); 5] = [
     (Fate::Runs, "still runs"),
 ];
 
-pub struct Question<'a> {
-    pub workspace: &'a Workspace,
-    pub graph: &'a Graph,
-    pub run: &'a Named,
-    pub palette: Palette,
-}
-
 impl Question<'_> {
-    pub fn write(&self, out: &mut dyn Write, answers: &[Prerequisites]) -> io::Result<()> {
+    pub fn write_single(&self, out: &mut dyn Write, answers: &[Prerequisites]) -> io::Result<()> {
         let mut paragraphs = Vec::new();
         if answers.is_empty() {
             paragraphs
                 .push(self.headline("runs neither at start nor at stop, so it waits for nothing."));
         }
         for answer in answers {
-            paragraphs.extend(self.answer(answer));
+            paragraphs.extend(self.prerequisites(answer));
             paragraphs.extend(races(self.workspace, self.graph, &answer.suspected));
         }
-
-        paragraphs.extend(caveats::paragraph(&self.caveats(answers)));
-        paragraphs.extend(other_starts(self.graph));
-        writeln!(out, "{}", paragraphs.join("\n\n"))
-    }
-
-    pub(super) fn caveats(&self, answers: &[Prerequisites]) -> Vec<String> {
-        let edges =
-            Vec::from_iter(answers.iter().flat_map(|answer| &answer.all).map(|one| one.edge));
-        let involved = self.run.scripts.iter().copied().chain(edges.iter().map(|edge| edge.after));
-        caveats::list(self.workspace, self.graph, &self.run.scripts, &edges, involved)
+        self.conclude(out, paragraphs, &self.caveats_of_prerequisites(answers))
     }
 
     fn headline(&self, claim: &str) -> String {
         self.palette.bold(format!("{} {claim}", clean(&self.run.address)))
     }
 
-    fn answer(&self, Prerequisites { phase, all, .. }: &Prerequisites) -> Vec<String> {
+    fn prerequisites(&self, Prerequisites { phase, all, .. }: &Prerequisites) -> Vec<String> {
         if all.is_empty() {
             return vec![self.headline(&format!("waits for no other script at {}.", phase.name()))];
         }

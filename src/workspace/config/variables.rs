@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use super::{SettingsError, Workspace};
 use crate::eval::decode_yaml;
 use crate::source::{Area, ReadError};
 use crate::syntax::{SyntaxError, require_utf8};
 use crate::terraform::{Given, read_values_file};
+use crate::workspace::{SettingsError, Workspace};
 
 impl Workspace {
     /// Reads tfvars, JSON, or the YAML map that `coder templates push` takes.
