@@ -286,6 +286,7 @@ impl Reader<'_> {
     pub fn usual_answer(&self, program: &str) -> Answer {
         let is_usual = is_listed(USUALLY_SUCCEEDING, program) && !self.context.is_handled;
         match program {
+            "echo" | "printf" if self.path.state.descriptors[1].may_be_closed => Answer::Unknown,
             _ if is_usual || is_listed(SUCCEEDING, program) => Answer::Assumed,
             _ if is_listed(QUESTIONS, program) => Answer::Open,
             _ => Answer::Unknown,

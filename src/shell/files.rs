@@ -32,8 +32,9 @@ impl Reader<'_> {
 
     /// Unknown values are equal if they come from one place, and holes are taken to be equal.
     pub fn file_key(&mut self, name: &Word) -> FileKey {
-        let mut path = String::new();
-        for byte in self.path_from_here(name).iter().take(limits::WORD_BYTES) {
+        let bytes = self.path_from_here(name);
+        let mut path = String::with_capacity(bytes.len().min(limits::WORD_BYTES));
+        for byte in bytes.iter().take(limits::WORD_BYTES) {
             match byte.kind {
                 Kind::Unknown => _ = write!(path, "\u{fffd}{};", byte.at),
                 Kind::Hole => path.push('\u{fffd}'),
@@ -78,7 +79,7 @@ impl Reader<'_> {
         if access == Access::Write {
             self.set_file(&key, Some(Rc::default()));
         }
-        Descriptor { sink, file: Some(key), holds_output: false }
+        Descriptor { sink, file: Some(key), ..Descriptor::default() }
     }
 
     pub fn write(&mut self, to: &Descriptor, text: &[Byte]) {

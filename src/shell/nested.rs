@@ -286,9 +286,8 @@ impl Reader<'_> {
 
         let variables = Rc::make_mut(&mut state.variables);
         variables.retain(|name, variable| {
-            let is_passed = variable.is_exported
-                && !wrapping.changes_environment
-                && variable.elements.len() <= 1;
+            let is_passed =
+                variable.is_exported && !wrapping.changes_environment && !variable.may_be_array;
             *variable = Variable {
                 is_read_only: false,
                 is_converted: false,

@@ -95,7 +95,8 @@ pub struct Context {
 impl<'s> Reader<'s> {
     pub fn new(source: &'s Source, assumptions: Assumptions, steps_left: usize) -> Self {
         let mut state = State::default();
-        let inherited = Descriptor { sink: Sink::Inherited, file: None, holds_output: true };
+        let inherited =
+            Descriptor { sink: Sink::Inherited, holds_output: true, ..Descriptor::default() };
         Rc::make_mut(&mut state.descriptors)[1..=2].fill(inherited);
 
         let no_state = Rc::new(state.clone());

@@ -47,6 +47,8 @@ pub struct Variable {
     pub elements: Rc<[Word]>,
     /// Any elements may follow. So a variable that is wholly unknown has none and is open.
     pub is_open: bool,
+    /// On some path it has had several elements, which a plain assignment does not remove.
+    pub may_be_array: bool,
     pub is_exported: bool,
     pub is_read_only: bool,
     /// It has an attribute that changes what is assigned, such as `declare -i`.
@@ -78,6 +80,8 @@ pub struct Descriptor {
     pub file: Option<FileKey>,
     /// It keeps the script's standard output or error open.
     pub holds_output: bool,
+    /// `>&-` has closed it on some path, so to copy it or to write to it may fail.
+    pub may_be_closed: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -99,7 +103,15 @@ impl Default for Options {
 
 impl Default for Descriptor {
     fn default() -> Self {
-        Self { sink: Sink::Unknown, file: None, holds_output: false }
+        Self { sink: Sink::Unknown, file: None, holds_output: false, may_be_closed: false }
+    }
+}
+
+impl Descriptor {
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.file == other.file
+            && self.holds_output == other.holds_output
+            && self.may_be_closed == other.may_be_closed
     }
 }
 
@@ -150,13 +162,23 @@ impl State {
                 Rc::new(shared.iter().chain(later.iter().filter(is_passed)).cloned().collect());
         }
 
+        is_changed | self.join_descriptors(other)
+    }
+
+    fn join_descriptors(&mut self, other: &Self) -> bool {
+        if Rc::ptr_eq(&self.descriptors, &other.descriptors) {
+            return false;
+        }
+
+        let mut is_changed = false;
         for (index, theirs) in other.descriptors.iter().enumerate() {
             let ours = &self.descriptors[index];
             let holds_output = ours.holds_output && theirs.holds_output;
-            let is_same = ours.file == theirs.file && ours.holds_output == theirs.holds_output;
-            if !is_same && (ours.file.is_some() || ours.holds_output) {
+            let may_be_closed = ours.may_be_closed || theirs.may_be_closed;
+            let is_known = ours.file.is_some() || ours.holds_output;
+            if (is_known && !ours.is_like(theirs)) || may_be_closed != ours.may_be_closed {
                 Rc::make_mut(&mut self.descriptors)[index] =
-                    Descriptor { holds_output, ..Descriptor::default() };
+                    Descriptor { holds_output, may_be_closed, ..Descriptor::default() };
                 is_changed = true;
             }
         }
@@ -265,7 +287,9 @@ impl Variable {
         self.is_converted |= other.is_converted || self.is_read_only != other.is_read_only;
 
         let is_open = other.is_open || shared < count.max(other.elements.len());
-        raise(&mut self.is_open, is_open) || shared < count || is_unexported
+        let is_raised =
+            raise(&mut self.is_open, is_open) | raise(&mut self.may_be_array, other.may_be_array);
+        is_raised || shared < count || is_unexported
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::flags::is_listed;
-use super::paths::Outcome;
+use super::paths::{Answer, Outcome};
 use super::programs::LOGGERS;
 use super::reader::{Context, Reader};
 use super::source::Byte;
@@ -17,6 +17,8 @@ use super::{Access, Construct, Dialect, Redirection, Word};
 pub struct Opened {
     pub files: Vec<Redirection>,
     pub input: Option<Vec<Byte>>,
+    /// One of them copies a descriptor that may be closed.
+    pub may_fail: bool,
 }
 
 impl Reader<'_> {
@@ -31,17 +33,21 @@ impl Reader<'_> {
         }
 
         let outer = self.path.state.descriptors.clone();
-        let Opened { files, input } = self.open(redirects);
+        let Opened { files, input, may_fail } = self.open(redirects);
         let inner = self.path.state.descriptors.clone();
 
         // What `exec` changes meanwhile lasts, unless it is one of these.
-        let is_changed = |index: &usize| {
-            let (before, after) = (&outer[*index], &inner[*index]);
-            before.file != after.file || before.holds_output != after.holds_output
-        };
+        let is_changed = |index: &usize| !outer[*index].is_like(&inner[*index]);
         let changed: Vec<usize> = (0..DESCRIPTORS).filter(is_changed).collect();
         self.undoing(
-            |reader| reader.with_input(input, |reader| run(reader, files)),
+            |reader| {
+                let failed = may_fail.then(|| reader.answer(Answer::Unknown, &(0..0)).failure);
+                let outcome = reader.with_input(input, |reader| run(reader, files));
+                match failed {
+                    Some(failed) => reader.joined(outcome.failure, failed).into(),
+                    None => outcome,
+                }
+            },
             |state| match Rc::ptr_eq(&state.descriptors, &inner) {
                 true => state.descriptors = outer.clone(),
                 false => {
@@ -66,7 +72,7 @@ impl Reader<'_> {
         })
     }
 
-    /// Applies redirections to the shell. We take them to succeed.
+    /// Applies redirections to the shell. We take each file to open.
     pub fn open(&mut self, redirects: &[Redirect]) -> Opened {
         let mut opened = Opened::default();
         for redirect in redirects {
@@ -79,10 +85,16 @@ impl Reader<'_> {
                 Redirect::Copy { descriptor, from: written } => {
                     let from = self.one_field(written);
                     let copy = match from.short_text().parse::<usize>() {
-                        Ok(from) => self.path.state.descriptors[from.min(DESCRIPTORS - 1)].clone(),
-                        Err(_) if from.is("-") => {
-                            Descriptor { sink: Sink::File, ..Descriptor::default() }
+                        Ok(from) => {
+                            let copy = &self.path.state.descriptors[from.min(DESCRIPTORS - 1)];
+                            opened.may_fail |= copy.may_be_closed;
+                            copy.clone()
                         }
+                        Err(_) if from.is("-") => Descriptor {
+                            sink: Sink::File,
+                            may_be_closed: true,
+                            ..Descriptor::default()
+                        },
                         Err(_) if *descriptor != 1 => Descriptor::default(),
                         // For bash, `>&FILE` is `&>FILE`.
                         Err(_) => {
@@ -126,7 +138,7 @@ impl Reader<'_> {
                 let last = self.script.commands[first..].last();
                 let holds_output = last
                     .is_some_and(|last| last.holds_output && is_listed(LOGGERS, &last.program()));
-                Descriptor { sink: Sink::Pipe, file: None, holds_output }
+                Descriptor { sink: Sink::Pipe, holds_output, ..Descriptor::default() }
             }
             _ => self.open_for_writing(&target, access),
         };
@@ -160,7 +172,7 @@ impl Reader<'_> {
             reader.set_file(&pipe, Some(Rc::default()));
             reader.set_descriptor(
                 1,
-                Descriptor { sink: Sink::Pipe, file: Some(pipe.clone()), holds_output: false },
+                Descriptor { sink: Sink::Pipe, file: Some(pipe.clone()), ..Descriptor::default() },
             );
 
             // Whether `$(...)` inherits `set -e` depends on the shell and its options.

@@ -45,6 +45,13 @@ fn output_goes_where_the_redirections_around_it_say() {
     assert!(programs.iter().all(|program| find(&script, program).is_background));
 }
 
+#[test]
+fn a_command_that_copies_a_closed_descriptor_may_not_run() {
+    let script = read_plain("{ first 2>&1; second >log 2>&1; } >&-; third 2>&1");
+    let is_sure = |program| find(&script, program).certainty == Certainty::Sure;
+    assert_eq!(["first", "second", "third"].map(is_sure), [false, true, true]);
+}
+
 /// The words of the last `show`, with `*` for what is not known.
 #[track_caller]
 fn assert_shown(cases: &[(&str, &str)]) {
@@ -64,6 +71,9 @@ fn branches_are_joined() {
         ("a=1; if x; then a=2; exit 1; fi; show $a", "1"),
         ("x && a=1 && show $a", "1"),
         ("a=(p q); x && a+=(r); show \"${a[@]}\"", "p q *"),
+        ("a=p; x && a+=(q); a=r; show \"${a[@]}\"", "r *"),
+        ("a=(p q); a=r; show \"${a[@]}\"", "r q"),
+        ("a+=(p q); show \"${a[1]}\"", "*"),
         ("a=1; b=1; while x; do a=$b; b=2; done; show $a", "*"),
         ("a=1; f() { x && local a=2; }; f; show $a", "1"),
         ("a=1; f() { local a=2; }; f; (a=3); a=4 true; echo | a=5; show $a", "1"),

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::Word;
 use super::flags::is_listed;
 use super::paths::{Answer, Outcome};
+use super::pattern::is_empty;
 use super::programs::CHANGING_VARIABLES;
 use super::reader::Reader;
 use super::source::{Byte, Kind, environment, made_up};
@@ -18,6 +19,9 @@ impl Reader<'_> {
     pub fn assignment(&mut self, assignment: &Assignment) {
         let value = self.assigned(assignment);
         self.store(&assignment.name, value);
+        if matches!(assignment.value, Assigned::Elements(_)) {
+            self.variable_mut(&assignment.name).may_be_array = true;
+        }
     }
 
     /// The elements that an assignment gives, and whether any others may follow.
@@ -40,13 +44,22 @@ impl Reader<'_> {
 
         // A plain assignment changes only the first element of an array.
         let old = self.path.state.variables.get(name);
-        let is_array = old.is_some_and(|old| old.elements.len() > 1);
+        let is_array = old.is_some_and(|old| old.may_be_array);
         let is_scalar = matches!(value, Assigned::Scalar(_));
         if !(*appends || is_scalar && is_array) {
             return Some((new, false));
         }
 
         let mut elements = self.elements(name, at.start);
+
+        // What is unknown may be any number of elements, and a variable of the environment none.
+        let is_open = is_array && elements.first().is_some_and(|first| !first.is_one_field);
+        if let [only] = &mut elements[..]
+            && !is_scalar
+        {
+            only.is_one_field &= is_empty(&only.bytes).is_some();
+        }
+
         match (elements.first_mut(), &new[..]) {
             (Some(first), [new]) if is_scalar && *appends => {
                 self.spend_on_bytes(first.size() + new.size());
@@ -55,7 +68,7 @@ impl Reader<'_> {
             (Some(first), [new]) if is_scalar => *first = new.clone(),
             _ => elements.extend(new),
         }
-        Some((elements, false))
+        Some((elements, is_open && is_scalar))
     }
 
     pub fn assign(&mut self, name: &Rc<str>, elements: Vec<Word>) {
@@ -78,6 +91,8 @@ impl Reader<'_> {
 
         let variable = self.variable_mut(name);
         variable.is_exported |= exports_all;
+        variable.may_be_array |=
+            elements.len() > 1 || elements.iter().any(|element| !element.is_one_field);
         if variable.is_converted {
             (variable.elements, variable.is_open) = (Rc::default(), true);
         } else if !variable.is_read_only {

@@ -277,15 +277,22 @@ impl Generator {
             18 => format!("{{ {}\n}} | {}", self.apart(depth), self.pick(&["cat", "tee log"])),
             19 => self.job(depth),
             _ if self.is_quoted => self.simple(),
-            20 => {
-                format!("trap {} {}", self.quoted(0), self.pick(&["EXIT", "EXIT", "TERM", "0 INT"]))
-            }
+            20 => self.trap(),
             21 => format!("{} {}", self.shell(" -c"), self.quoted(depth)),
             22 => format!("eval {}", self.quoted(depth)),
             23 => "trap - EXIT".into(),
             _ if self.writes_no_file => self.simple(),
             _ => self.written_file(depth),
         }
+    }
+
+    /// A trap that never ends hides the script's status, so it reports that first.
+    fn trap(&mut self) -> String {
+        let mut action = self.quoted(0);
+        if action.contains("code-server") || action.contains("wait") {
+            action.insert_str(1, "ending $?\n");
+        }
+        format!("trap {action} {}", self.pick(&["EXIT", "EXIT", "TERM", "0 INT"]))
     }
 
     fn shell(&mut self, flag: &str) -> String {

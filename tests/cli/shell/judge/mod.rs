@@ -68,7 +68,7 @@ fn judge(programs: &Path, script: &str, tally: &mut Tally) -> Result<(), String>
         let ran = run(programs, script, world);
         let fault = |fault: String| format!("in world {index}, {fault} (status {:?})", ran.status);
 
-        if ran.status.is_none_or(|status| status == 0) {
+        if ran.status.map_or(!ran.is_failing, |status| status == 0) {
             tally.judged_runs += 1;
             judge_run(script, &claims, &ran).map_err(fault)?;
         }

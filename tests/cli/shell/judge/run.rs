@@ -10,8 +10,15 @@ use std::time::Duration;
 
 /// Each logs its words. One that stays becomes a `sleep`, unless a `timeout` is to end it.
 const LOG: &str = r#"IFS='|'; echo "${0##*/}|$*" >>"$RUN/calls""#;
-const STAY: &str = r#"[ -z "$TIMED" ] || { kill -9 $TIMED; exit 124; }; exec /bin/sleep 1000"#;
-const PROGRAMS: [(&str, &[&str]); 7] = [
+/// Like the real `timeout`, it ends all that the timed command has started.
+const STAY: &str = r#"[ -n "$TIMED" ] || exec /bin/sleep 1000
+stop() {
+  [ $1 != $$ ] && kill -STOP $1 && all="$1 $all" || return
+  for child in $(cat /proc/$1/task/$1/children); do stop $child; done
+}
+IFS=' '; for timed in $TIMED; do stop $timed; done; kill -9 $all $$"#;
+const PROGRAMS: [(&str, &[&str]); 8] = [
+    ("ending", &[r#"[ $1 = 0 ] || : >"$RUN/failing""#]),
     ("work", &[LOG, r#"[ $(($1 % 4)) != "$FAILING" ] || { : >"$RUN/failed"; exit 1; }"#]),
     ("ask", &[LOG, r#"case $YES in *$2*) exit 0;; esac; exit 1"#]),
     ("coder", &[LOG]),
@@ -46,6 +53,8 @@ pub struct Run {
     pub status: Option<i32>,
     pub calls: Vec<Vec<String>>,
     pub has_failed_work: bool,
+    /// A shell has failed, and then run a trap that may never end.
+    pub is_failing: bool,
     /// A loop was stopped, so what follows it might still have run.
     pub is_cut: bool,
     pub is_output_open: bool,
@@ -95,6 +104,7 @@ pub fn run(programs: &Path, script: &str, world: &World) -> Run {
         status,
         calls,
         has_failed_work: at("failed").exists(),
+        is_failing: at("failing").exists(),
         is_cut: at("cut").exists(),
         is_output_open: holders > 0,
     };
