@@ -23,17 +23,8 @@ pub struct Flag<'w> {
 
 /// Whether a word is in a list.
 pub fn is_listed(list: &str, word: &str) -> bool {
-    let (list, word) = (list.as_bytes(), word.as_bytes());
-    let is_gap = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_whitespace);
-    let stands_at = |at: usize| {
-        is_gap(list.get(at + word.len()))
-            && is_gap(list[..at].last())
-            && list[at..].starts_with(word)
-    };
-
-    // Each command is looked for in a dozen lists, so they are searched and not split.
-    word.first().is_some_and(|first| memchr::memchr_iter(*first, list).any(stands_at))
-        && !word.contains(&b' ')
+    // Each command is looked for in a dozen lists. `contains` is quick, and nearly all end there.
+    list.contains(word) && list.split_ascii_whitespace().any(|listed| listed == word)
 }
 
 impl<'w> Flags<'w> {

@@ -229,11 +229,11 @@ pub(super) fn spell(bytes: &[Byte]) -> String {
     };
 
     let mut text = Vec::with_capacity(bytes.len());
-    for byte in bytes {
-        match is_spelled(byte) {
-            true => text.push(byte.value),
-            false => text.extend("\u{fffd}".bytes()),
+    for (index, run) in bytes.split(|byte| !is_spelled(byte)).enumerate() {
+        if index > 0 {
+            text.extend("\u{fffd}".bytes());
         }
+        text.extend(run.iter().map(|byte| byte.value));
     }
     String::from_utf8(text).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into())
 }

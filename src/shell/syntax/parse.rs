@@ -44,7 +44,16 @@ pub fn cost(bytes: &[Byte]) -> usize {
     let mut open: Vec<u8> = Vec::new();
     let (mut braces, mut reads, mut before) = (0_u32, 0_usize, 0);
 
-    for value in bytes.iter().map(|byte| byte.value) {
+    // Only the last byte of each run can open or close something.
+    let is_mark =
+        |byte: &Byte| matches!(byte.value, b'\\' | b'{' | b'}' | b'(' | b')' | b'"' | b'\'');
+    for run in bytes.split_inclusive(is_mark) {
+        let [plain @ .., Byte { value, .. }] = run else { continue };
+        let value = *value;
+        before = plain.last().map_or(before, |last| last.value);
+
+        let reads_of_a_byte = 16 + open.len() + (1 << braces.min(30));
+        reads = reads.saturating_add(run.len().saturating_mul(reads_of_a_byte));
         match (before, value) {
             (b'\\', _) => {}
             _ if open.last() == Some(&value) => braces -= u32::from(open.pop() == Some(b'}')),
@@ -60,7 +69,6 @@ pub fn cost(bytes: &[Byte]) -> usize {
             _ => {}
         }
         before = if before == b'\\' { 0 } else { value };
-        reads = reads.saturating_add(16 + open.len() + (1 << braces.min(30)));
     }
     20 + reads / 128
 }
@@ -115,13 +123,18 @@ pub(super) fn parse_at_depth(bytes: &[Byte], dialect: Dialect, depth: usize) -> 
 /// a part of one. So is the first dollar of `$$NAME`, which makes the parser tell us whether the
 /// shell would expand the rest.
 fn for_parser(bytes: &[Byte]) -> String {
-    let character = |(index, byte): (usize, &Byte)| match byte.value {
+    let character = |byte: &Byte| match byte.value {
         _ if !byte.is_known() && byte.kind != Kind::Pattern => b'x',
         0 | 0x80.. => b'.',
-        b'$' if is_doubled_dollar(bytes, index) => b'.',
         value => value,
     };
-    String::from_utf8(bytes.iter().enumerate().map(character).collect()).unwrap_or_default()
+    let mut text: Vec<u8> = bytes.iter().map(character).collect();
+
+    let doubled: Vec<usize> = memchr::memmem::find_iter(&text, "$$").collect();
+    for index in doubled.into_iter().filter(|index| is_doubled_dollar(bytes, *index)) {
+        text[index] = b'.';
+    }
+    String::from_utf8(text).unwrap_or_default()
 }
 
 /// `$$_log` and `$$$NAME` are how people do use the process id.
