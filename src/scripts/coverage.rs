@@ -7,7 +7,7 @@ use super::{Form, Script, Slot};
 use crate::coder::Build;
 use crate::diagnostic::Gap;
 use crate::eval::Failure;
-use crate::shell::{Certainty, Reason};
+use crate::shell::{self, Certainty, Reason};
 use crate::source::Span;
 
 const SMALLER: &str = "this is a limit of orderlint; split the script into smaller ones";
@@ -103,7 +103,7 @@ impl Unread {
 impl Script {
     /// Whether it is in a lone module, and all of its text comes from a variable.
     fn is_callers(&self, build: &Build) -> bool {
-        let Ok(Some(text)) = self.text(build) else { return false };
+        let Ok(Some(text)) = self.text_alone(build) else { return false };
         let is_variable =
             text.unknown.as_ref().is_some_and(|all| all.cause.name.starts_with("var."));
         is_variable && text.is_blank() && build.template.is_lone_module()
@@ -121,7 +121,7 @@ impl Script {
         if let Some(opaque) = self.resource.as_ref().and_then(|script| script.opaque.as_ref()) {
             return because(self.header(), &opaque.reason, opaque.remedy.as_deref());
         }
-        let text = match self.text(build) {
+        let text = match self.text_alone(build) {
             Ok(text) => text?,
             Err(limit) => return because(self.span(), &limit.diagnostic().message, Some(SMALLER)),
         };
@@ -138,20 +138,29 @@ impl Script {
         }
 
         // What a script only stores, or hands to another interpreter, need not be shell at all.
-        let (cause, remedy) =
-            text.shell.script().unread.iter().find_map(|part| match part.reason {
-                Reason::Limit => Some(("it is too large or too deeply nested", SMALLER)),
-                Reason::Syntax if part.certainty == Certainty::Possible => None,
-                Reason::Syntax if !self.is_surely_shell(build, &text) => {
-                    Some(("it has no shebang, and does not read as shell", ONLY_SHELL))
-                }
-                Reason::Syntax if text.shell.script().syntax_error.is_some() => None,
-                Reason::Syntax => Some(("part of it cannot be read as shell", PLAINER)),
-                Reason::OtherLanguage if part.text.at.start == 0 => {
-                    Some(("it is not a shell script", ONLY_SHELL))
-                }
-                _ => None,
-            })?;
+        let script = text.shell.script();
+        let counts = |part: &&shell::Unread| match part.reason {
+            Reason::Limit => true,
+            Reason::Syntax => {
+                part.certainty != Certainty::Possible
+                    && (script.syntax_error.is_none() || !self.is_surely_shell(build, &text))
+            }
+            Reason::OtherLanguage => part.text.at.start == 0,
+        };
+        let (cause, remedy) = match script.unread.iter().find(counts)?.reason {
+            Reason::Syntax if !self.is_surely_shell(build, &text) => {
+                ("it has no shebang, and does not read as shell", ONLY_SHELL)
+            }
+            reason => cause_and_remedy(reason),
+        };
         because(text.argument, cause, Some(remedy))
+    }
+}
+
+pub fn cause_and_remedy(reason: Reason) -> (&'static str, &'static str) {
+    match reason {
+        Reason::Limit => ("it is too large or too deeply nested", SMALLER),
+        Reason::Syntax => ("part of it cannot be read as shell", PLAINER),
+        Reason::OtherLanguage => ("it is not a shell script", ONLY_SHELL),
     }
 }

@@ -182,7 +182,13 @@ impl Script {
 
     /// Evaluates its text, which includes the hooks that it runs. An opaque module has none.
     pub fn text(&self, build: &Build) -> Outcome<Option<ScriptText>> {
-        self.text.get(&build.evaluator, (), self.header(), || Ok(self.texts(build)?.pop()))
+        Ok(self.text_alone(build)?.map(|text| self.in_environment(build, text)))
+    }
+
+    /// Its text, with nothing known of its environment. What is sure of that holds in every start
+    /// with this text, and the inputs that only `env` reads are not varied for it.
+    pub fn text_alone(&self, build: &Build) -> Outcome<Option<ScriptText>> {
+        self.text.get(&build.evaluator, (), self.header(), || Ok(self.texts_alone(build)?.pop()))
     }
 
     /// The name that Coder shows for it.

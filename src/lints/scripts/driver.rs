@@ -80,9 +80,9 @@ fn check_slot(survey: &Survey, inventory: Inventory, slot: &Slot) -> Answer {
     let mut checks = CHECKS.to_vec();
     for script in &scripts {
         answer.coverage.add(build, script);
-        let Ok(Some(text)) = script.text(build) else { continue };
+        let Ok(Some(text)) = script.text_alone(build) else { continue };
 
-        let subject = Subject { survey, build, script, text: &text };
+        let subject = Subject { survey, build, script, text };
         checks.retain(|check| check(&subject).map(|fault| answer.faults.push(fault)).is_none());
     }
     answer

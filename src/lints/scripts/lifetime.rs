@@ -10,11 +10,18 @@ use crate::coder::{Phase, Requires};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::effects::held_output;
 use crate::order::Link;
+use crate::scripts::ScriptText;
 use crate::shell::Cause;
 use crate::source::Span;
 
 pub fn never_ends(subject: &Subject) -> Option<Diagnostic> {
     let Subject { build, script, .. } = *subject;
+    let may_have_waiter = script.resource.is_some() && !subject.survey.rules.sites.is_empty();
+    if !may_have_waiter && script.login_argument().is_none() {
+        return None;
+    }
+
+    let subject = &subject.in_environment()?;
     let endless = subject.text.shell.script().endless.as_ref()?;
     if script.timeout(build) != Some(0) {
         return None;
@@ -58,6 +65,11 @@ pub fn background_output(subject: &Subject) -> Option<Diagnostic> {
     const REDIRECT: &str =
         "redirect both of the job's streams, as in `COMMAND >/tmp/job.log 2>&1 &`";
 
+    if !has_job(subject) {
+        return None;
+    }
+
+    let subject = &subject.in_environment()?;
     let script = subject.text.shell.script();
     let job = held_output(script).filter(|_| script.endless.is_none())?;
     let warning = |outcome: &str| {
@@ -77,8 +89,27 @@ pub fn background_output(subject: &Subject) -> Option<Diagnostic> {
 
     let is_sure = job.is_endless
         && Phase::BOTH.into_iter().any(|phase| subject.script.runs_in(phase))
-        && subject.script.is_surely_shell(subject.build, subject.text);
+        && subject.script.is_surely_shell(subject.build, &subject.text);
     is_sure.then(|| warning("counts it as failed").help(REDIRECT))
+}
+
+/// The jobs of a catalogued script are those of its hooks, which have been read already.
+fn has_job(subject: &Subject) -> bool {
+    let Subject { survey, build, script, text } = subject;
+    let starts_one = |text: &ScriptText| {
+        text.shell.script().commands.iter().any(|command| command.is_background)
+    };
+
+    match script.instance.parent.as_ref().filter(|_| script.is_catalogued(build.template.tree())) {
+        Some(call) => {
+            let hooks = survey.explorer.scripts.inventory(build).hooks(call);
+            hooks
+                .iter()
+                .filter_map(|hook| hook.text_alone(build).ok()?)
+                .any(|text| starts_one(&text))
+        }
+        None => starts_one(text),
+    }
 }
 
 /// The first script that a rule which `counts` makes wait for the subject, and where it says so.

@@ -13,10 +13,17 @@ pub struct Subject<'a, 't> {
     pub survey: &'a Survey<'a, 't>,
     pub build: &'a Build<'a>,
     pub script: &'a Script,
-    pub text: &'a ScriptText,
+    /// With nothing known of its environment, unless [`Subject::in_environment`] has added that.
+    pub text: ScriptText,
 }
 
 impl Subject<'_, '_> {
+    /// The script with its agent's variables. Each of their values costs another reading, so a check
+    /// asks for this only where it may have something to report.
+    pub fn in_environment(&self) -> Option<Self> {
+        Some(Self { text: self.script.text(self.build).ok()??, ..*self })
+    }
+
     /// Where a range of the text is written.
     pub fn span(&self, at: &Range<usize>) -> Span {
         self.text.span(self.build.template.sources(), at)

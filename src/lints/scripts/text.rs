@@ -2,17 +2,17 @@
 
 use super::Subject;
 use crate::diagnostic::{Code, Diagnostic, Edit, Fix, Label, words};
-use crate::shell::{Dialect, Reason};
+use crate::shell::{Dialect, Reason, Script};
 use crate::source::Span;
 
 /// A warning labels this many places of one script. Its fix edits all.
 const LABELLED_PLACES: usize = 8;
 
 pub fn syntax_error(subject: &Subject) -> Option<Diagnostic> {
-    let script = subject.text.shell.script();
+    let script = own_shell_text(subject)?;
     let error = script.syntax_error.as_ref()?;
     // `$$(` is a syntax error too, and has the clearer warning.
-    if !script.doubled_dollars.is_empty() || !is_own_shell_text(subject) {
+    if !script.doubled_dollars.is_empty() {
         return None;
     }
 
@@ -38,11 +38,8 @@ pub fn syntax_error(subject: &Subject) -> Option<Diagnostic> {
 /// Terraform's only escape for a dollar is `$${`:
 /// <https://developer.hashicorp.com/terraform/language/expressions/strings#escape-sequences>
 pub fn doubled_dollar(subject: &Subject) -> Option<Diagnostic> {
-    let offsets = &subject.text.shell.script().doubled_dollars;
+    let offsets = &own_shell_text(subject)?.doubled_dollars;
     let (&first, others) = offsets.split_first()?;
-    if !is_own_shell_text(subject) {
-        return None;
-    }
 
     let sources = subject.build.template.sources();
     let edit = |&at: &usize| {
@@ -80,7 +77,7 @@ pub fn carriage_returns(subject: &Subject) -> Option<Diagnostic> {
     // Further down, an escape in a quoted string may have put it there on purpose.
     let written = subject.build.template.sources().text(subject.span(&(end..end + 1)));
     let is_line_end = &*written == "\r" || (is_first_line && !written.contains("\\r"));
-    if !is_line_end || !is_own_shell_text(subject) {
+    if !is_line_end || own_shell_text(subject).is_none() {
         return None;
     }
 
@@ -99,10 +96,13 @@ pub fn carriage_returns(subject: &Subject) -> Option<Diagnostic> {
 }
 
 /// The catalogue's text is not what runs, and the hooks in it are checked by themselves.
-fn is_own_shell_text(subject: &Subject) -> bool {
-    let Subject { build, script, text, .. } = *subject;
-    let mut unread = text.shell.script().unread.iter();
-    !script.is_catalogued(build.template.tree())
-        && script.is_surely_shell(build, text)
-        && !unread.any(|part| part.reason == Reason::OtherLanguage && part.text.at.start == 0)
+fn own_shell_text<'s>(subject: &'s Subject) -> Option<&'s Script> {
+    let Subject { build, script, text, .. } = subject;
+    if script.is_catalogued(build.template.tree()) || !script.is_surely_shell(build, text) {
+        return None;
+    }
+    let read = text.shell.script();
+    let mut unread = read.unread.iter();
+    (!unread.any(|part| part.reason == Reason::OtherLanguage && part.text.at.start == 0))
+        .then_some(read)
 }

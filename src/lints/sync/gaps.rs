@@ -2,7 +2,9 @@
 
 use crate::coder::Build;
 use crate::diagnostic::Gap;
-use crate::scripts::sync::{Participant, Participants, Unreadable};
+use crate::scripts::cause_and_remedy;
+use crate::scripts::sync::{Participant, Participants};
+use crate::shell::Reason;
 
 pub fn notes(build: &Build, participants: &Participants) -> Vec<Gap> {
     let mut gaps: Vec<Gap> = participants.all.iter().filter_map(|text| note(build, text)).collect();
@@ -16,7 +18,7 @@ pub fn notes(build: &Build, participants: &Participants) -> Vec<Gap> {
 }
 
 fn note(build: &Build, participant: &Participant) -> Option<Gap> {
-    let unreadable = participant.calls.gap?;
+    let (reason, at) = participant.calls.gap?;
     // An input that is no script may speak of sync in any words.
     if !participant.is_script() {
         return None;
@@ -26,23 +28,14 @@ fn note(build: &Build, participant: &Participant) -> Option<Gap> {
     let has_warning =
         text.shell.script().syntax_error.is_some() && participant.is_surely_shell(build, text);
 
-    let (reason, remedy) = match unreadable {
-        Unreadable::Syntax(_) if has_warning => return None,
-        Unreadable::Syntax(_) => {
-            ("part of it cannot be read as shell", "if `bash -n` accepts it, try a plainer form")
-        }
-        Unreadable::OtherLanguage => {
-            ("it is not a shell script", "only the calls of sh, bash and their kin are read")
-        }
-        Unreadable::Limit => (
-            "it is too large or too deeply nested",
-            "this is a limit of orderlint; move the sync calls into a smaller script",
-        ),
-    };
+    if reason == Reason::Syntax && has_warning {
+        return None;
+    }
 
-    let message = format!("the sync calls of {address} are not checked: {reason}");
+    let (cause, remedy) = cause_and_remedy(reason);
+    let message = format!("the sync calls of {address} are not checked: {cause}");
     let mut gap = Gap::new(text.argument, message).remedy(remedy);
-    if let Unreadable::Syntax(at) = unreadable {
+    if reason == Reason::Syntax {
         gap = gap.related(text.span(build.template.sources(), &(at..at + 1)), "from here on");
     }
     Some(gap.labels(text.module_calls(build.template.tree())))

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::diagnostic::words;
-use crate::shell::{Blocker, Certainty, LostTrap, Word};
+use crate::shell::{Blocker, Certainty, LostTrap, Reason, Word};
 
 #[derive(Debug, Default)]
 pub struct Calls {
@@ -17,18 +17,10 @@ pub struct Calls {
     pub ends_after: Option<usize>,
     /// Some of the text is unknown or unread, and may make any call.
     pub is_open: bool,
-    /// Text that mentions sync and could not be read.
-    pub gap: Option<Unreadable>,
+    /// Why text that mentions sync could not be read, and from which offset on.
+    pub gap: Option<(Reason, usize)>,
     /// Why an `EXIT` trap that was set does not run.
     pub lost_trap: Option<LostTrap>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unreadable {
-    /// The parser cannot follow the text from this offset on.
-    Syntax(usize),
-    OtherLanguage,
-    Limit,
 }
 
 #[derive(Clone, Debug)]

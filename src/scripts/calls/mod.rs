@@ -8,7 +8,7 @@ mod mention;
 mod reading;
 
 pub use crate::shell::{Certainty, LostTrap};
-pub use call::{Call, Calls, InvalidCall, Name, Refusal, Unreadable, Verb};
+pub use call::{Call, Calls, InvalidCall, Name, Refusal, Verb};
 pub use completion::{Completion, completion, is_work};
 pub use mention::{encoded_mentions, mentions_sync};
 pub use reading::{ASSUMPTIONS, calls_in};

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::failures::Failures;
 use super::invocation::{Arguments, Invocation, invocation, is_coder};
 use super::mention::{mentions_sync, names_a_call};
-use super::{Call, Calls, InvalidCall, Name, Refusal, Unreadable, Verb};
+use super::{Call, Calls, InvalidCall, Name, Refusal, Verb};
 use crate::effects::server;
 use crate::shell::{Assumptions, Certainty, Command, Construct, Reason, Script, Word};
 
@@ -168,22 +168,16 @@ impl<'s> Reading<'s> {
 
     fn add_unread(&mut self) {
         for unread in &self.script.unread {
-            let is_mentioned = mentions_sync(&unread.text.text());
-            let gap = match unread.reason {
-                Reason::Limit => Unreadable::Limit,
-                Reason::Syntax if is_mentioned => Unreadable::Syntax(unread.text.at.start),
-                Reason::OtherLanguage if is_mentioned => Unreadable::OtherLanguage,
-                Reason::Syntax => {
-                    self.calls.is_open |= unread.text.has_hole();
-                    continue;
-                }
-                Reason::OtherLanguage => continue,
-            };
+            let is_limit = unread.reason == Reason::Limit;
+            if !is_limit && !mentions_sync(&unread.text.text()) {
+                self.calls.is_open |= unread.reason == Reason::Syntax && unread.text.has_hole();
+                continue;
+            }
 
             // Text that is only stored need not be shell at all.
             self.calls.is_open = true;
-            if unread.certainty != Certainty::Possible || gap == Unreadable::Limit {
-                self.calls.gap.get_or_insert(gap);
+            if unread.certainty != Certainty::Possible || is_limit {
+                self.calls.gap.get_or_insert((unread.reason, unread.text.at.start));
             }
         }
     }

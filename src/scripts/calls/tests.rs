@@ -1,8 +1,8 @@
 use proptest::prelude::*;
 
 use super::reading::calls_in;
-use super::{ASSUMPTIONS, Calls, Certainty, Name, Unreadable};
-use crate::shell::{self, Blocked, Session, Source};
+use super::{ASSUMPTIONS, Calls, Certainty, Name};
+use crate::shell::{self, Blocked, Reason, Session, Source};
 
 /// In `script`, `SYNC` is short for `coder exp sync`, and `§` is a hole.
 fn calls(script: &str) -> Calls {
@@ -253,9 +253,9 @@ fn a_background_start_holds_up_only_its_own_job() {
 fn what_cannot_be_read_is_a_gap() {
     assert_eq!(
         calls("#!/usr/bin/env python3\nos.system('SYNC start a')").gap,
-        Some(Unreadable::OtherLanguage)
+        Some((Reason::OtherLanguage, 0))
     );
-    assert!(matches!(calls("echo \"a\nSYNC start a").gap, Some(Unreadable::Syntax(_))));
+    assert!(matches!(calls("echo \"a\nSYNC start a").gap, Some((Reason::Syntax, _))));
     for hostile in [
         "$(".repeat(100_000) + &")".repeat(100_000),
         "( ".repeat(300) + "a" + &" )".repeat(300),
@@ -266,11 +266,11 @@ fn what_cannot_be_read_is_a_gap() {
         (0..5_000).map(|n| format!("x && trap a{n} EXIT\n")).collect(),
         "if x; then f() { a; }; fi\n".repeat(5_000),
     ] {
-        assert_eq!(calls(&format!("SYNC start a\n{hostile}")).gap, Some(Unreadable::Limit));
+        assert_eq!(calls(&format!("SYNC start a\n{hostile}")).gap, Some((Reason::Limit, 0)));
     }
     assert_eq!(
         calls(&format!("a=xx\n{}SYNC start $a", "a=$a$a\n".repeat(64))).gap,
-        Some(Unreadable::Limit)
+        Some((Reason::Limit, 0))
     );
 }
 

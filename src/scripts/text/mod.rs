@@ -53,6 +53,12 @@ impl Script {
     /// One text for a string, none for null, and for an input of a module each string in it. What
     /// cannot be evaluated is unknown text, so only a limit is a failure.
     pub(super) fn texts(&self, build: &Build) -> Outcome<Vec<ScriptText>> {
+        let texts = self.texts_alone(build)?.into_iter();
+        Ok(texts.map(|text| self.in_environment(build, text)).collect())
+    }
+
+    /// Like `texts`, with nothing known of the agent's environment.
+    pub(super) fn texts_alone(&self, build: &Build) -> Outcome<Vec<ScriptText>> {
         let written = self.instance.body().and_then(|body| body.value(&self.argument));
         let Some(expr) = written.filter(|_| !self.is_opaque()) else { return Ok(Vec::new()) };
         let value = match build.evaluator.argument(&self.instance, &self.argument) {
@@ -66,15 +72,8 @@ impl Script {
             let size: usize = parts.iter().map(|part| 32 + part.text.size()).sum();
             build.evaluator.charge(size / 32, expr.span)?;
 
-            let variables = self
-                .agent_instance()
-                .map(|agent| self.library.environment.variables(build, agent, &parts));
-            let shell = ShellText::new(
-                parts.clone(),
-                variables.unwrap_or_default(),
-                self.is_on_windows(build),
-                self.library.session.clone(),
-            );
+            let session = self.library.session.clone();
+            let shell = ShellText::new(parts.clone(), self.is_on_windows(build), session);
             texts.push(ScriptText {
                 argument: expr.span,
                 shell: self.library.share(shell),
@@ -84,6 +83,16 @@ impl Script {
             });
         }
         Ok(texts)
+    }
+
+    /// Gives a text the variables of its agent that it mentions.
+    pub(super) fn in_environment(&self, build: &Build, text: ScriptText) -> ScriptText {
+        let Some(agent) = self.agent_instance() else { return text };
+        let variables = self.library.environment.variables(build, agent, &text.parts);
+        if variables.is_empty() {
+            return text;
+        }
+        ScriptText { shell: self.library.share(text.shell.with(variables)), ..text }
     }
 }
 

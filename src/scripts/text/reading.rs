@@ -7,8 +7,8 @@ use std::rc::Rc;
 use super::Part;
 use super::environment::Variables;
 use crate::effects::Effects;
-use crate::scripts::calls::{ASSUMPTIONS, Calls, Unreadable, calls_in, mentions_sync};
-use crate::shell::{self, Session, Source};
+use crate::scripts::calls::{ASSUMPTIONS, Calls, calls_in, mentions_sync};
+use crate::shell::{self, Reason, Session, Source};
 
 /// Two are equal if the shell reader could not tell them apart, wherever they are written. Each
 /// answer is worked out when it is first asked for.
@@ -24,14 +24,17 @@ pub struct ShellText {
 }
 
 impl ShellText {
-    pub(super) fn new(
-        parts: Rc<[Part]>,
-        variables: Variables,
-        is_powershell: bool,
-        session: Rc<Session>,
-    ) -> Self {
-        let (script, calls, effects) = Default::default();
+    pub(super) fn new(parts: Rc<[Part]>, is_powershell: bool, session: Rc<Session>) -> Self {
+        let (variables, script, calls, effects) = Default::default();
         Self { parts, variables, is_powershell, session, script, calls, effects }
+    }
+
+    /// The same text in another environment.
+    pub(super) fn with(&self, variables: Variables) -> Self {
+        Self {
+            variables,
+            ..Self::new(self.parts.clone(), self.is_powershell, self.session.clone())
+        }
     }
 
     /// Its commands.
@@ -52,7 +55,7 @@ impl ShellText {
             if self.is_powershell && self.parts.iter().any(|part| mentions_sync(&part.text.string))
             {
                 calls.is_open = true;
-                calls.gap = Some(Unreadable::OtherLanguage);
+                calls.gap = Some((Reason::OtherLanguage, 0));
             }
             Rc::new(calls)
         })
