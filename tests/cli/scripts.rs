@@ -102,6 +102,23 @@ fn a_lone_module_gets_what_holds_whatever_its_inputs_are() {
 }
 
 #[test]
+fn the_environment_is_varied_only_for_a_script_that_has_a_job() {
+    let check = |command: &str| {
+        let script = heredoc("startup_script", &format!("[ \"$WEB\" = true ] && {{ {command}\n}}"));
+        let agent = agent(&format!("env = {{ WEB = data.coder_parameter.a.value }}\n{script}"));
+        Project::with(agent + &checkbox("a")).check(&["--verbose"])
+    };
+    assert_eq!(check(&format!("{SERVER} &")).codes(), [HOLDS_OUTPUT]);
+    assert_eq!(check("make").stderr.matches("reading a script").count(), 1);
+}
+
+#[test]
+fn a_process_id_may_have_a_suffix_that_is_no_variable() {
+    assert_eq!(codes(&[AGENT, &running("make >/tmp/$$_log", "")]), NONE);
+    assert_eq!(codes(&[AGENT, &running("_log=make.log\nmake >/tmp/$$_log", "")]), [DOLLAR]);
+}
+
+#[test]
 fn windows_line_ends_are_one_fault_for_each_file() {
     let second = script("t", &heredoc("script", "make"));
     let saved = |agent: &str, lines: &str| {

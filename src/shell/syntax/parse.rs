@@ -1,13 +1,15 @@
 //! Runs the parser, and decides whether what it refuses is a fault of the script.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
 use shuck_ast::Span;
 use shuck_parser::parser::{Parser, ShellDialect, ShellProfile};
 
 use super::tree::{Form, Statement};
 use crate::limits;
-use crate::shell::source::{Byte, Kind, place};
+use crate::shell::source::{Byte, Kind, place, spell};
 use crate::shell::{Dialect, SyntaxError};
 
 /// The parser may use 1.5 MiB of stack before it gives up.
@@ -130,22 +132,34 @@ fn for_parser(bytes: &[Byte]) -> String {
     };
     let mut text: Vec<u8> = bytes.iter().map(character).collect();
 
-    let doubled: Vec<usize> = memchr::memmem::find_iter(&text, "$$").collect();
-    for index in doubled.into_iter().filter(|index| is_doubled_dollar(bytes, *index)) {
-        text[index] = b'.';
+    let pairs: Vec<usize> = memchr::memmem::find_iter(&text, "$$").collect();
+    let assigned = LazyCell::new(|| assigned_names(bytes));
+    for index in pairs {
+        // `$$_log` and `$$$NAME` are how people do use the process id, unless `_log` is a variable.
+        let (before, rest) = (index.checked_sub(1).map(|at| bytes[at]), &bytes[index + 2..]);
+        let is_doubled = match rest.first().filter(|next| next.is_known()).map(|next| next.value) {
+            _ if before.is_some_and(|before| before.is(b'\\') || before.is(b'$')) => false,
+            Some(b'_') => rest
+                .split(|byte| !is_in_name(byte))
+                .next()
+                .is_some_and(|name| assigned.contains(&spell(name))),
+            next => next.is_some_and(|next| next.is_ascii_alphabetic() || b"({".contains(&next)),
+        };
+        if is_doubled {
+            text[index] = b'.';
+        }
     }
     String::from_utf8(text).unwrap_or_default()
 }
 
-/// `$$_log` and `$$$NAME` are how people do use the process id.
-pub(super) fn is_doubled_dollar(bytes: &[Byte], index: usize) -> bool {
-    let (before, rest) = bytes.split_at(index.min(bytes.len()));
-    let [first, second, next, ..] = rest else { return false };
+/// The words that stand before `=`.
+fn assigned_names(bytes: &[Byte]) -> FxHashSet<String> {
+    let words = bytes.split_inclusive(|byte| !is_in_name(byte)).filter_map(<[Byte]>::split_last);
+    words.filter(|(end, _)| end.is(b'=')).map(|(_, name)| spell(name)).collect()
+}
 
-    first.is(b'$')
-        && second.is(b'$')
-        && (next.is(b'(') || next.is(b'{') || (next.is_known() && next.value.is_ascii_alphabetic()))
-        && !before.last().is_some_and(|last| last.is(b'\\') || last.is(b'$'))
+fn is_in_name(byte: &Byte) -> bool {
+    byte.value.is_ascii_alphanumeric() || byte.value == b'_'
 }
 
 impl Lowering<'_> {

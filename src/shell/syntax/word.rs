@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use shuck_ast::{self as ast, HeredocBodyPart, PatternPart, WordPart, WordPartNode};
 
-use super::parse::{Lowering, is_doubled_dollar, parse_at_depth};
+use super::parse::{Lowering, parse_at_depth};
 use super::tree::{Part, Statement, Written};
 use crate::shell::source::{Byte, Kind, made_up, with_escapes, with_patterns};
 
@@ -110,7 +110,7 @@ impl Lowering<'_> {
     /// Whether an expansion is the rest of a `$$NAME`, which is then noted.
     fn follows_dollar(&mut self, span: &Range<usize>) -> bool {
         let Some(first) = span.start.checked_sub(1) else { return false };
-        let is_doubled = is_doubled_dollar(self.bytes, first);
+        let is_doubled = self.written(&(first..span.start)) == "." && self.bytes[first].is(b'$');
         if is_doubled {
             self.doubled_dollars.push(self.bytes[first].at as usize);
         }
