@@ -5,6 +5,7 @@
 //! every data source in it. An import starts without state, so it creates every resource.
 //!
 //! <https://developer.hashicorp.com/terraform/language/data-sources>
+//! <https://github.com/hashicorp/terraform/blob/main/internal/terraform/transform_reference.go>
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -14,8 +15,8 @@ use rustc_hash::FxHashSet;
 use super::{Cause, Evaluator, Instance, Outcome, Scope, Unknown};
 use crate::source::Span;
 use crate::syntax::{Body, Expr, Reference};
-use crate::terraform::references::{self, Target};
-use crate::terraform::{Declaration, Mode};
+use crate::terraform::references::{Follow, Walk};
+use crate::terraform::{Declaration, Mode, NodeId};
 
 /// Why a data source is put off.
 #[derive(Clone, Copy)]
@@ -68,7 +69,7 @@ impl Awaited {
     }
 }
 
-/// Whether a search came to a resource that is yet to be created.
+/// Whether something depends on a resource that is yet to be created.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Pending {
     No,
@@ -89,7 +90,7 @@ impl Evaluator<'_> {
             let mut awaited = self.deferral(module)?;
             let entries = declaration.value("depends_on").map(Expr::references).unwrap_or_default();
             for entry in entries {
-                let pending = Dependencies::new(self, entry.root_span).entry(module, entry)?;
+                let pending = self.entry_is_pending(module, declaration.mode, entry)?;
                 awaited = Awaited::surer(
                     awaited,
                     pending.awaited_at(entry.root_span, Because::DependsOn),
@@ -99,7 +100,8 @@ impl Evaluator<'_> {
             if declaration.mode == Mode::Data {
                 let body = &declaration.block.body;
                 awaited = Awaited::surer(awaited, self.used_resource(module, body)?);
-                awaited = Awaited::surer(awaited, self.conditioned_on_resource(module, body)?);
+                awaited =
+                    Awaited::surer(awaited, self.conditioned_on_resource(module, declaration)?);
                 // Whatever else the arguments read has no say in the value.
                 let scope = Scope::arguments_of(instance);
                 let (unplanned, _) = self.tracked(|| self.unplanned_argument(&scope, body));
@@ -113,17 +115,17 @@ impl Evaluator<'_> {
     fn conditioned_on_resource(
         &self,
         module: &Rc<Instance>,
-        body: &Body,
+        source: &Declaration,
     ) -> Outcome<Option<Awaited>> {
-        let Some(condition) =
-            body.blocks_of("lifecycle").flat_map(|block| &block.body.blocks).next()
-        else {
+        let lifecycle = source.block.body.blocks_of("lifecycle");
+        let Some(condition) = lifecycle.flat_map(|block| &block.body.blocks).next() else {
             return Ok(None);
         };
 
-        let mut search = Dependencies::new(self, condition.header);
-        search.body(module, body)?;
-        Ok(search.found.awaited_at(condition.header, Because::Condition))
+        let mut walk = Walk::new(self.context.tree, Follow::SureDependencies);
+        walk.add_declaration(module.node, source);
+        let pending = self.walk_is_pending(module, walk, condition.header)?;
+        Ok(pending.awaited_at(condition.header, Because::Condition))
     }
 
     /// A resource that the arguments name outright. One behind a local does not count.
@@ -182,6 +184,114 @@ impl Evaluator<'_> {
         Ok(awaited)
     }
 
+    /// Terraform looks behind whatever the `depends_on` of a module names. In that of a data source,
+    /// it does not look behind a resource or another data source.
+    fn entry_is_pending(
+        &self,
+        module: &Rc<Instance>,
+        of: Mode,
+        entry: Reference,
+    ) -> Outcome<Pending> {
+        match self.declaration_of(module, entry).filter(|_| of != Mode::Module) {
+            Some(named) if named.mode == Mode::Resource => self.resource_is_pending(module, named),
+            Some(named) if named.mode == Mode::Data => Ok(Pending::No),
+            _ => {
+                let mut walk = Walk::new(self.context.tree, Follow::SureDependencies);
+                walk.add_reference(module.node, entry);
+                self.walk_is_pending(module, walk, entry.root_span)
+            }
+        }
+    }
+
+    /// Terraform follows its graph of blocks, and then asks whether any has an instance to create.
+    fn walk_is_pending(&self, from: &Rc<Instance>, walk: Walk, span: Span) -> Outcome<Pending> {
+        let mut seen = FxHashSet::default();
+        let mut found = Pending::No;
+        for used in walk {
+            self.charge(1, span)?;
+            let Some(block) = used.declaration() else { continue };
+            let is_whole = used.attribute().is_none();
+            if block.mode == Mode::Data || !seen.insert((used.node, block.block.header, is_whole)) {
+                continue;
+            }
+
+            let modules = unless_faulty(self.instances_for(from, used.node))?;
+            found = found.max(if modules.is_none() { Pending::Maybe } else { Pending::No });
+            for module in modules.iter().flatten() {
+                found = found.max(self.block_is_pending(module, block, is_whole)?);
+                if found == Pending::Surely {
+                    return Ok(found);
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    /// The instances of the module `node` that something in `from` can depend on.
+    fn instances_for(&self, from: &Rc<Instance>, node: NodeId) -> Outcome<Vec<Rc<Instance>>> {
+        let mut lineage = std::iter::successors(Some(from), |inner| inner.parent.as_ref());
+        if let Some(around) = lineage.find(|module| module.node == node) {
+            return Ok(vec![around.clone()]);
+        }
+
+        let mut instances = Vec::new();
+        if let Some((caller, call)) = &self.context.tree.node(node).caller {
+            for caller in self.instances_for(from, *caller)? {
+                let expansion = self.expand(&caller, call)?;
+                self.charge(1 + expansion.instances.len(), call.block.header)?;
+                instances.extend_from_slice(&expansion.instances);
+            }
+        }
+        Ok(instances)
+    }
+
+    /// Whether a block is a resource to create or, if it counts whole, a module that has one.
+    fn block_is_pending(
+        &self,
+        module: &Rc<Instance>,
+        block: &Arc<Declaration>,
+        is_whole: bool,
+    ) -> Outcome<Pending> {
+        self.charge(1, block.block.header)?;
+        let found = match block.mode {
+            Mode::Data => Pending::No,
+            Mode::Resource => self.resource_is_pending(module, block)?,
+            Mode::Module => self.call_is_pending(module, block, is_whole)?,
+        };
+
+        // What is found in a module that may not exist, or in an assumed release, is not sure.
+        let is_assumed = self.context.tree.node(module.node).provenance.assumed.is_some();
+        Ok(if module.condition.is_some() || is_assumed { found.min(Pending::Maybe) } else { found })
+    }
+
+    fn call_is_pending(
+        &self,
+        module: &Rc<Instance>,
+        call: &Arc<Declaration>,
+        is_whole: bool,
+    ) -> Outcome<Pending> {
+        let Some(expansion) = unless_faulty(self.expand(module, call))? else {
+            return Ok(Pending::Maybe);
+        };
+
+        // A module that is not wholly seen may have any resource.
+        let is_unseen =
+            expansion.instances.first().is_some_and(|first| self.complete_module(first).is_none());
+        let mut found = if is_unseen { Pending::Maybe } else { Pending::No };
+        for instance in expansion.instances.iter().take_while(|_| is_whole) {
+            self.charge(1, call.block.header)?;
+            for block in
+                self.module_of(instance).iter().flat_map(|inner| inner.declarations.values())
+            {
+                found = found.max(self.block_is_pending(instance, block, true)?);
+                if found == Pending::Surely {
+                    return Ok(found);
+                }
+            }
+        }
+        Ok(found)
+    }
+
     fn resource_is_pending(
         &self,
         module: &Rc<Instance>,
@@ -213,160 +323,5 @@ fn unless_faulty<T>(outcome: Outcome<T>) -> Outcome<Option<T>> {
     match outcome {
         Err(failure) if failure.is_limit() => Err(failure),
         outcome => Ok(outcome.ok()),
-    }
-}
-
-/// A walk to everything that a reference depends on. Unlike `references::Walk` it goes by instance,
-/// since a resource without one holds nothing back.
-struct Dependencies<'a, 't> {
-    evaluator: &'a Evaluator<'t>,
-    span: Span,
-    /// The expressions that were followed, by module instance.
-    seen: FxHashSet<(usize, Span)>,
-    found: Pending,
-}
-
-impl<'a, 't> Dependencies<'a, 't> {
-    fn new(evaluator: &'a Evaluator<'t>, span: Span) -> Self {
-        Self { evaluator, span, seen: FxHashSet::default(), found: Pending::No }
-    }
-
-    fn entry(mut self, module: &Rc<Instance>, entry: Reference) -> Outcome<Pending> {
-        // Terraform looks behind a module or a local, and not behind a resource or a data source.
-        match self.evaluator.declaration_of(module, entry) {
-            Some(named) if named.mode == Mode::Resource => {
-                return self.evaluator.resource_is_pending(module, named);
-            }
-            Some(named) if named.mode == Mode::Data => {}
-            _ => self.reference(module, entry)?,
-        }
-        Ok(self.found)
-    }
-
-    fn is_new(&mut self, module: &Instance, span: Span) -> bool {
-        self.found != Pending::Surely && self.seen.insert((module.id, span))
-    }
-
-    fn expr(&mut self, module: &Rc<Instance>, expr: &Expr) -> Outcome<()> {
-        if !self.is_new(module, expr.span) {
-            return Ok(());
-        }
-
-        let evaluator = self.evaluator;
-        for reference in evaluator.references_in(expr)? {
-            evaluator.deeper(self.span, || self.reference(module, reference))?;
-        }
-        Ok(())
-    }
-
-    fn body(&mut self, module: &Rc<Instance>, body: &Body) -> Outcome<()> {
-        for attribute in &body.attributes {
-            self.expr(module, &attribute.value)?;
-        }
-        for block in &body.blocks {
-            self.body(module, &block.body)?;
-        }
-        Ok(())
-    }
-
-    fn reference(&mut self, instance: &Rc<Instance>, reference: Reference) -> Outcome<()> {
-        let tree = self.evaluator.context.tree;
-        let Some(used) = references::resolve(tree, instance.node, reference) else { return Ok(()) };
-
-        match (used.target, used.attribute()) {
-            (Target::Local(local), _) => self.expr(instance, &local.value),
-            (Target::Variable(variable), _) => {
-                let argument = instance.body().and_then(|call| call.value(&variable.name));
-                match instance.parent.as_ref().zip(argument) {
-                    Some((caller, argument)) => self.expr(caller, argument),
-                    None => Ok(()),
-                }
-            }
-            (Target::Declaration(call), Some(output)) if call.mode == Mode::Module => {
-                self.output(instance, call, output)
-            }
-            (Target::Declaration(declaration), _) => self.declaration(instance, declaration),
-            (Target::Each, _) => Ok(()),
-        }
-    }
-
-    fn declaration(
-        &mut self,
-        module: &Rc<Instance>,
-        declaration: &Arc<Declaration>,
-    ) -> Outcome<()> {
-        if !self.is_new(module, declaration.block.header) {
-            return Ok(());
-        }
-
-        let evaluator = self.evaluator;
-        evaluator.charge(1 + declaration.block.body.attributes.len(), self.span)?;
-        if declaration.mode == Mode::Resource {
-            self.note(module, evaluator.resource_is_pending(module, declaration)?);
-        }
-        self.body(module, &declaration.block.body)?;
-        if declaration.mode != Mode::Module {
-            return Ok(());
-        }
-
-        for instance in self.instances(module, declaration)? {
-            let inner = evaluator.module_of(&instance).into_iter();
-            for declaration in inner.flat_map(|inner| inner.declarations.values()) {
-                self.declaration(&instance, declaration)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn output(
-        &mut self,
-        module: &Rc<Instance>,
-        call: &Arc<Declaration>,
-        name: &str,
-    ) -> Outcome<()> {
-        for argument in ["count", "for_each", "depends_on"] {
-            if let Some(expr) = call.value(argument) {
-                self.expr(module, expr)?;
-            }
-        }
-
-        for instance in self.instances(module, call)? {
-            let inner = self.evaluator.module_of(&instance);
-            if let Some(output) = inner.and_then(|inner| inner.outputs.get(name)) {
-                self.body(&instance, &output.body)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// The instances of a call. A module that is not wholly seen may have any resource.
-    fn instances(
-        &mut self,
-        module: &Rc<Instance>,
-        call: &Arc<Declaration>,
-    ) -> Outcome<Vec<Rc<Instance>>> {
-        if self.found == Pending::Surely {
-            return Ok(Vec::new());
-        }
-        let Some(expansion) = unless_faulty(self.evaluator.expand(module, call))? else {
-            self.note(module, Pending::Maybe);
-            return Ok(Vec::new());
-        };
-
-        self.evaluator.charge(expansion.instances.len(), self.span)?;
-        if let Some(first) = expansion.instances.first()
-            && self.evaluator.complete_module(first).is_none()
-        {
-            self.note(module, Pending::Maybe);
-        }
-        Ok(expansion.instances.clone())
-    }
-
-    /// What is found in a module that may not exist, or in an assumed release, is not sure.
-    fn note(&mut self, module: &Instance, pending: Pending) {
-        let is_assumed = self.evaluator.context.tree.node(module.node).provenance.assumed.is_some();
-        let most =
-            if module.condition.is_some() || is_assumed { Pending::Maybe } else { Pending::Surely };
-        self.found = self.found.max(pending.min(most));
     }
 }

@@ -254,13 +254,44 @@ locals {{ id = coder_agent.main.id }}
 
 #[test]
 fn depends_on_puts_off_the_data_sources_of_a_module() {
-    for entry in ["coder_agent.main", "module.full", "module.fed", "local.id"] {
+    // The script has no instance, but it refers to the agent.
+    for entry in ["coder_agent.main", "module.full", "module.fed", "local.id", "coder_script.none"]
+    {
         assert_eq!(waiting_for(entry), ["error[invalid-expression]"], "{entry}");
     }
-    for entry in ["coder_script.none", "module.empty", "module.absent", "module.full.o"] {
+    for entry in ["module.empty", "module.absent", "module.full.o"] {
         assert_eq!(waiting_for(entry), [""; 0], "{entry}");
     }
     assert_eq!(waiting_for("module.unseen"), ["note[unchecked]"]);
+}
+
+/// Terraform's graph has blocks, so a way through a module counts whatever its instances are.
+#[test]
+fn depends_on_follows_the_graph_of_blocks() {
+    let called_with = |argument: &str| {
+        let calls = format!(
+            "module \"m\" {{\nsource = \"./m\"\nagent_id = coder_agent.main.id\n{argument}\n}}\n\
+             module \"absent\" {{\nsource = \"./relay\"\ncount = 0\nv = coder_agent.main.id\n}}\n"
+        );
+        let waiting = "variable \"agent_id\" {}\nvariable \"v\" { default = 1 }\n\
+                       data \"coder_workspace\" \"me\" { depends_on = [var.v] }\n";
+        let counted =
+            script("s", "agent_id = var.agent_id\ncount = data.coder_workspace.me.start_count");
+        let relay =
+            "variable \"v\" {}\noutput \"v\" { value = var.v }\noutput \"one\" { value = 1 }\n";
+
+        Project::with(
+            scripts(&["a"]) + &calls + &order("o", r#"["coder_script.a"]"#, r#"["module.m"]"#),
+        )
+        .file("m/main.tf", waiting.to_owned() + &counted)
+        .file("relay/main.tf", relay)
+        .check(SKETCH)
+        .codes()
+    };
+    for argument in ["v = module.absent[*].v", "count = coder_script.a.run_on_start ? 1 : 0"] {
+        assert_eq!(called_with(argument), ["error[invalid-expression]"], "{argument}");
+    }
+    assert_eq!(called_with("v = try(module.absent[0].one, 1)"), [""; 0]);
 }
 
 #[test]

@@ -19,6 +19,8 @@ pub enum Follow {
     /// its arguments, and what is in a module also depends on how the call is repeated or delayed.
     /// <https://developer.hashicorp.com/terraform/internals/graph>
     Dependencies,
+    /// The same, but an output of a module that is not wholly seen is not taken to use every input.
+    SureDependencies,
 }
 
 /// Yields each reference once, depth first. More can be added at any time, and what was seen stays
@@ -81,19 +83,23 @@ impl<'t> Walk<'t> {
     }
 
     fn look_behind(&mut self, used: Use<'t>) {
-        match (self.follow, used.target) {
-            (Follow::Dependencies, Target::Local(local)) => self.add(used.node, &local.value),
-            (Follow::Dependencies, Target::Declaration(declaration)) => {
-                self.add_dependencies(used, declaration);
+        let is_graph = matches!(self.follow, Follow::Dependencies | Follow::SureDependencies);
+        if is_graph {
+            self.add_calls_to(used.node);
+        }
+        match used.target {
+            Target::Local(local) if is_graph => self.add(used.node, &local.value),
+            Target::Declaration(declaration) if is_graph => {
+                self.add_dependencies(used, declaration)
             }
             // A `for_each` is among the arguments of the block that was added.
-            (Follow::Dependencies, Target::Each) => {}
-            (Follow::Dependencies | Follow::Values, _) | (Follow::Locals, Target::Local(_)) => {
+            Target::Each if is_graph => {}
+            target if self.follow != Follow::Locals || matches!(target, Target::Local(_)) => {
                 for (node, source) in used.sources(self.tree) {
                     self.add(node, source);
                 }
             }
-            (Follow::Locals, _) => {}
+            _ => {}
         }
     }
 
@@ -108,12 +114,16 @@ impl<'t> Walk<'t> {
             && node.module().is_some_and(|module| !module.is_partial);
         let output = used.attribute().and_then(|name| node.module()?.outputs.get(name));
 
-        match output {
-            Some(output) if is_seen_whole => {
-                self.add_calls_to(callee);
-                self.add_body(callee, &output.body);
-            }
-            _ => self.add_whole_call(used.node, declaration),
+        let is_one_output = match self.follow {
+            Follow::SureDependencies => used.attribute().is_some(),
+            _ => is_seen_whole && output.is_some(),
+        };
+        if !is_one_output {
+            return self.add_whole_call(used.node, declaration);
+        }
+        self.add_calls_to(callee);
+        if let Some(output) = output {
+            self.add_body(callee, &output.body);
         }
     }
 
