@@ -9,7 +9,6 @@ use super::{Outcome, Session, Status, fetch, print};
 use crate::diagnostic::BuildKind;
 use crate::query::compare::{self, Compared, Revision};
 use crate::report::compare::{Comparison, json, markdown, text};
-use crate::source::git::GitError;
 use crate::workspace::{Settings, Workspace};
 
 #[derive(Args)]
@@ -37,21 +36,6 @@ enum Format {
     Json,
 }
 
-#[derive(Debug, thiserror::Error)]
-enum BaseError {
-    #[error(
-        "`{0}` is no folder, and there is no git repository here to find a revision in; run this \
-         inside one, or name a folder to compare with"
-    )]
-    NoRepository(String),
-    #[error(transparent)]
-    Git(#[from] GitError),
-    #[error("cannot read {0}: {1}")]
-    Unreadable(String, std::io::Error),
-    #[error("Coder resolves both orders when a workspace starts, so leave out `--build stop`")]
-    StopBuild,
-}
-
 /// The old side, and the real folders that stand for each other.
 struct Base {
     workspace: Workspace,
@@ -63,7 +47,9 @@ pub fn run(session: &mut Session, arguments: Arguments) -> Outcome<Status> {
     let Arguments { paths, values, .. } = &arguments;
     let flags = values.settings(&session.workspace)?;
     if flags.build == Some(BuildKind::Stop) {
-        return Err(BaseError::StopBuild.into());
+        let message =
+            "Coder resolves both orders when a workspace starts, so leave out `--build stop`";
+        return Err(message.into());
     }
 
     let base = open_base(&session.workspace, &arguments, &flags)?;
@@ -72,12 +58,8 @@ pub fn run(session: &mut Session, arguments: Arguments) -> Outcome<Status> {
     let old = Revision { workspace: &base.workspace, flags, root: base.root };
 
     if values.fetch {
-        fetch::before_reading(
-            old.workspace,
-            &old.paths_like(&new, paths),
-            &old.flags,
-            session.color,
-        );
+        let old_paths = old.paths_like(&new, paths);
+        fetch::before_reading(old.workspace, &old_paths, &old.flags, session.color);
         fetch::before_reading(new.workspace, paths, &new.flags, session.color);
     }
 
@@ -94,18 +76,22 @@ pub fn run(session: &mut Session, arguments: Arguments) -> Outcome<Status> {
 }
 
 /// A name that is both a revision and a folder means the revision, and `./NAME` the folder.
-fn open_base(here: &Workspace, arguments: &Arguments, flags: &Settings) -> Result<Base, BaseError> {
+fn open_base(here: &Workspace, arguments: &Arguments, flags: &Settings) -> Result<Base, String> {
+    let Arguments { base, paths, .. } = arguments;
     let revision = match here.repository(&here.directory) {
-        Some(root) => match here.at_revision(&arguments.base, flags) {
+        Some(root) => match here.at_revision(base, flags) {
             Ok(workspace) => Ok(Base { workspace, new_root: root.clone(), root }),
-            Err(error) => Err(error.into()),
+            Err(error) => Err(error.to_string()),
         },
-        None => Err(BaseError::NoRepository(arguments.base.clone())),
+        None => Err(format!(
+            "`{base}` is no folder, and there is no git repository here to find a revision in; run \
+             this inside one, or name a folder to compare with"
+        )),
     };
 
-    if revision.is_err() && Path::new(&arguments.base).is_dir() {
-        return open_folder(here, &arguments.base, &arguments.paths)
-            .map_err(|error| BaseError::Unreadable(arguments.base.clone(), error));
+    if revision.is_err() && Path::new(base).is_dir() {
+        return open_folder(here, base, paths)
+            .map_err(|error| format!("cannot read {base}: {error}"));
     }
     revision
 }

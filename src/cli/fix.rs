@@ -1,5 +1,7 @@
 //! The flags of `check` that fix files, or take one from standard input.
 
+use std::error::Error;
+use std::fmt::Display;
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 
@@ -31,33 +33,18 @@ pub struct Fixing {
     stdin_filename: Option<PathBuf>,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum InputError {
-    #[error("--stdin-filename names the file to check, so it takes no other path")]
-    OtherPath,
-    #[error("to check standard input, name it with --stdin-filename")]
-    Unnamed,
-    #[error(
-        "cannot check {}: --stdin-filename needs the name of a file in a folder that exists",
-        .0.display()
-    )]
-    NoFolder(PathBuf),
-    #[error("cannot check {}: {}", .0.display(), .1)]
-    Unreadable(PathBuf, ReadError),
-    #[error("cannot read standard input: {0}")]
-    Stream(#[from] io::Error),
-}
-
 impl Fixing {
     /// What to check, given the command's path arguments.
-    pub fn paths(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>, InputError> {
+    pub fn paths(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>, &'static str> {
         let is_dash = |path: &PathBuf| path.as_os_str() == "-";
         match &self.stdin_filename {
             Some(file) if paths.iter().all(|path| is_dash(path) || path == file) => {
                 Ok(vec![file.clone()])
             }
-            Some(_) => Err(InputError::OtherPath),
-            None if paths.iter().any(is_dash) => Err(InputError::Unnamed),
+            Some(_) => Err("--stdin-filename names the file to check, so it takes no other path"),
+            None if paths.iter().any(is_dash) => {
+                Err("to check standard input, name it with --stdin-filename")
+            }
             None if paths.is_empty() => Ok(vec![".".into()]),
             None => Ok(paths.to_vec()),
         }
@@ -68,13 +55,26 @@ impl Fixing {
         self.diff || (self.fix && self.stdin_filename.is_some())
     }
 
-    /// Lets standard input stand for its file, if that is asked for, and gives the file's real
-    /// path.
+    /// Lets standard input stand for its file, if that is asked for, and gives the file's real path.
     pub fn read_input(&self, session: &mut Session) -> Outcome<Option<PathBuf>> {
-        match &self.stdin_filename {
-            Some(file) => Ok(Some(take_input(session, file)?)),
-            None => Ok(None),
+        let Some(file) = &self.stdin_filename else { return Ok(None) };
+        let path = session.workspace.directory.join(file);
+        if path.is_dir() || !path.parent().is_some_and(Path::is_dir) {
+            let cause = "--stdin-filename needs the name of a file in a folder that exists";
+            return Err(cannot_check(file, cause));
         }
+
+        let mut content = Vec::new();
+        let read = io::stdin().lock().take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut content);
+        read.map_err(|error| format!("cannot read standard input: {error}"))?;
+        if content.len() > limits::FILE_BYTES {
+            return Err(cannot_check(file, ReadError::TooLarge));
+        }
+
+        let loader = &mut session.workspace.loader;
+        loader.set_buffer(&path, Some(content));
+        let real = loader.reader.resolve(&path, &Default::default());
+        Ok(Some(real.map_err(|error| cannot_check(file, error))?))
     }
 
     /// Checks, and fixes if that is asked for. `input` is what `read_input` gave.
@@ -82,7 +82,7 @@ impl Fixing {
         &self,
         session: &mut Session,
         input: Option<PathBuf>,
-        check: Check<Box<dyn std::error::Error>>,
+        check: Check<Box<dyn Error>>,
     ) -> Outcome<Report> {
         let workspace = &mut session.workspace;
         let wanted = Wanted { takes_unsafe: self.unsafe_fixes, only: input.as_deref() };
@@ -116,28 +116,13 @@ impl Fixing {
     }
 }
 
-/// Returns the file's real path.
-fn take_input(session: &mut Session, file: &Path) -> Result<PathBuf, InputError> {
-    let path = session.workspace.directory.join(file);
-    if path.is_dir() || !path.parent().is_some_and(Path::is_dir) {
-        return Err(InputError::NoFolder(file.into()));
-    }
-
-    let mut content = Vec::new();
-    io::stdin().lock().take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut content)?;
-    if content.len() > limits::FILE_BYTES {
-        return Err(InputError::Unreadable(file.into(), ReadError::TooLarge));
-    }
-
-    let loader = &mut session.workspace.loader;
-    loader.set_buffer(&path, Some(content));
-    let real = loader.reader.resolve(&path, &Default::default());
-    real.map_err(|error| InputError::Unreadable(file.into(), error))
+fn cannot_check(file: &Path, cause: impl Display) -> Box<dyn Error> {
+    format!("cannot check {}: {cause}", file.display()).into()
 }
 
 fn print_text(session: &Session, real: &Path) -> Outcome<()> {
     let content = session.workspace.loader.reader.content(real);
-    let mut text = content.map_err(|error| InputError::Unreadable(real.into(), error))?;
+    let mut text = content.map_err(|error| cannot_check(real, error))?;
     if io::stdout().is_terminal() {
         text = for_terminal(&text).into_bytes();
     }

@@ -96,16 +96,8 @@ enum Command {
     Completions(completions::Arguments),
 }
 
-/// A command fails with the error of whichever layer could not go on.
+/// A command fails with the error of whichever layer could not go on, or with a message of its own.
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
-
-#[derive(Debug, thiserror::Error)]
-enum StartError {
-    #[error("options go after the command, as in `orderlint check --strict`")]
-    OptionBeforeCommand,
-    #[error("cannot read the working directory: {0}")]
-    WorkingDirectory(io::Error),
-}
 
 /// How a command ended.
 #[derive(Clone, Copy)]
@@ -168,10 +160,11 @@ fn show_usage(error: &clap::Error) -> ExitCode {
 
 fn dispatch(Cli { command, top }: Cli) -> Outcome<Status> {
     if command.is_some() && top.check != check::Arguments::default() {
-        return Err(StartError::OptionBeforeCommand.into());
+        return Err("options go after the command, as in `orderlint check --strict`".into());
     }
 
-    let workspace = Workspace::new(".".as_ref()).map_err(StartError::WorkingDirectory)?;
+    let workspace = Workspace::new(".".as_ref())
+        .map_err(|error| format!("cannot read the working directory: {error}"))?;
     let palette = top.color.palette(&io::stdout());
     let mut session = Session { workspace, palette, color: top.color };
     let status = match command {

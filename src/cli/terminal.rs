@@ -15,10 +15,6 @@ pub enum Color {
     Never,
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("cannot write the output: {0}")]
-struct OutputError(io::Error);
-
 impl Color {
     pub fn palette(self, stream: &impl IsTerminal) -> Palette {
         let is_colored = match self {
@@ -47,7 +43,9 @@ pub fn takes_escapes(stream: &impl IsTerminal) -> bool {
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Outcome<()> {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     match write(&mut out).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(OutputError(error).into()),
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(format!("cannot write the output: {error}").into())
+        }
         _ => Ok(()),
     }
 }

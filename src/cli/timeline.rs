@@ -10,7 +10,7 @@ use super::values::Values;
 use super::{Outcome, Session, Status, graph, print};
 use crate::diagnostic::Severity;
 use crate::query::Races;
-use crate::query::timeline::{Record, RecordError, Timeline};
+use crate::query::timeline::{Record, Timeline};
 use crate::report::timeline::{View, json, svg, text};
 
 #[derive(Args)]
@@ -33,13 +33,6 @@ enum Format {
     Text,
     Json,
     Svg,
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("cannot use {name} as the timings of a start: {reason}")]
-struct TimingsError {
-    name: String,
-    reason: RecordError,
 }
 
 pub fn run(session: &mut Session, arguments: Arguments) -> Outcome<Status> {
@@ -68,13 +61,13 @@ pub fn run(session: &mut Session, arguments: Arguments) -> Outcome<Status> {
     Ok(Status::Clean)
 }
 
-fn read(path: &Path) -> Result<Record, TimingsError> {
+fn read(path: &Path) -> Result<Record, String> {
     let (name, record) = if path == Path::new("-") {
         ("standard input".into(), Record::read(io::stdin().lock()))
     } else {
         (path.display().to_string(), File::open(path).map_err(Into::into).and_then(Record::read))
     };
-    record.map_err(|reason| TimingsError { name, reason })
+    record.map_err(|reason| format!("cannot use {name} as the timings of a start: {reason}"))
 }
 
 /// The width of the terminal. Bars that are wider than 120 columns are no easier to read.

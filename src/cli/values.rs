@@ -8,13 +8,13 @@ use clap::builder::{PossibleValue, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Arg, Args, Command, ValueEnum, ValueHint};
 
-use super::{Session, fetch};
+use super::{Outcome, Session, fetch};
 use crate::diagnostic::BuildKind;
 use crate::diagnostic::words::flag_with_value;
 use crate::source::secrets::hide;
 use crate::source::{Area, ReadError};
 use crate::terraform::{Given, ModulePath};
-use crate::workspace::{Settings, SettingsError, Workspace};
+use crate::workspace::{Settings, Workspace};
 
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Values")]
@@ -49,14 +49,6 @@ impl ValueEnum for BuildKind {
     }
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum ValuesError {
-    #[error(transparent)]
-    VariableFile(#[from] SettingsError),
-    #[error("cannot read the module path {folder}: {reason}")]
-    ModulePath { folder: String, reason: ReadError },
-}
-
 impl Values {
     pub(super) fn fetch_if_asked(&self, session: &mut Session, paths: &[PathBuf]) {
         // The command itself reports flags that give no settings.
@@ -67,7 +59,7 @@ impl Values {
         }
     }
 
-    pub fn settings(&self, workspace: &Workspace) -> Result<Settings, ValuesError> {
+    pub fn settings(&self, workspace: &Workspace) -> Outcome<Settings> {
         let mut settings = Settings {
             parameters: self.parameters.iter().cloned().collect(),
             build: self.build,
@@ -84,9 +76,8 @@ impl Values {
         }
 
         for (prefix, folder) in &self.module_paths {
-            let real = dunce::canonicalize(folder).map_err(|error| ValuesError::ModulePath {
-                folder: folder.clone(),
-                reason: error.into(),
+            let real = dunce::canonicalize(folder).map_err(|error| {
+                format!("cannot read the module path {folder}: {}", ReadError::from(error))
             })?;
             settings.named_paths.push(real.clone());
             settings.module_paths.push(ModulePath { prefix: prefix.clone(), folder: real });

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 pub use agent::Agent;
 pub use matching::Namesakes;
 pub use prediction::Prediction;
-pub use record::{Microseconds, Record, RecordError, Row};
+pub use record::{Microseconds, Record, Row};
 
 use super::size::{self, TooLarge};
 use super::{Graph, Phase};
