@@ -80,6 +80,9 @@ pub fn run(workspace: &Workspace, selection: &Selection, flags: &Settings) -> Re
     for template in checked {
         report.summary.add(template.summary);
         report.skipped.extend(template.skipped);
+        if !template.sampled.is_empty() {
+            report.sampled.push((template.subject.folder.clone(), template.sampled));
+        }
         report.secret_flags.extend(template.secret_flags);
         report.notices.extend(template.notices);
         report.subjects.push(template.subject);

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::{Fixed, Subject};
+use crate::coder::Input;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::source::Span;
 
@@ -14,6 +15,9 @@ pub struct Report {
     pub summary: Summary,
     /// By template.
     pub skipped: Vec<Skipped>,
+    /// The real path of each template that has too many starts for some check, which tried a sample of
+    /// them, with the inputs that those checks read.
+    pub sampled: Vec<(PathBuf, Vec<Input>)>,
     /// What was asked for and could not be done, such as checking a path that does not exist.
     pub failures: Vec<String>,
     /// What the user should hear of the run itself, such as a flag that nothing took.

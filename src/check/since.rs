@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
+use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use super::{Finding, Report, Subject, check_template, merge};
@@ -209,7 +211,7 @@ fn sightings(
         let fault = Fault {
             code: diagnostic.code,
             severity: diagnostic.severity,
-            message: without_line_numbers(&renames.apply(&diagnostic.message)),
+            message: without_numbers(&renames.apply(&diagnostic.message)),
             block: block.copied().map(text_of).unwrap_or_default(),
             text: compact(file.text.get(diagnostic.span.range()).unwrap_or_default()),
         };
@@ -235,13 +237,9 @@ fn compact(text: &str, renames: &Renames) -> String {
     renames.apply(line).split_whitespace().collect()
 }
 
-/// Drops the numbers of `line 12` and `main.tf:12`.
-fn without_line_numbers(message: &str) -> String {
-    let mut kept = String::new();
-    for character in message.chars() {
-        if !(character.is_ascii_digit() && (kept.ends_with("line ") || kept.ends_with(".tf:"))) {
-            kept.push(character);
-        }
-    }
-    kept
+/// Drops the numbers of `line 12`, `main.tf:12` and a module's release `1.2.3`.
+fn without_numbers(message: &str) -> String {
+    static NUMBERS: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r"line [0-9]+|\.tf:[0-9]+| [0-9]+\.[0-9]+\.[0-9]+").ok());
+    NUMBERS.as_ref().map_or(message.into(), |numbers| numbers.replace_all(message, "").into())
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::idle::{self, IdleNames};
 use super::report::Summary;
 use super::{Skipped, Subject, fix_reach, ignore, quotes, relocate};
-use crate::coder::{Template, has_scripts_together};
+use crate::coder::{Input, Template, has_scripts_together};
 use crate::diagnostic::words::count;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::explore::Explorer;
@@ -28,6 +28,8 @@ pub struct Checked {
     pub steps: usize,
     pub(super) summary: Summary,
     pub(super) skipped: Vec<Skipped>,
+    /// The inputs of the checks that tried only a sample of the starts.
+    pub(super) sampled: Vec<Input>,
     /// The codes in ignore comments that another template must not call unused.
     pub(super) needed_ignores: Vec<Span>,
     /// The headers of the rules that order something, which another template must not call useless.
@@ -67,7 +69,9 @@ pub fn check_template(
         return None;
     }
 
-    let mut diagnostics = relocate::into_own_files(&tree, sources, findings.into_diagnostics());
+    let (diagnostics, coverage) = (findings.into_diagnostics(), explorer.scripts.coverage());
+    let skipped = skipped(&template, &coverage, &diagnostics);
+    let mut diagnostics = relocate::into_own_files(&tree, sources, diagnostics);
     fix_reach::limit_fixes(&template, settings, &mut diagnostics);
     diagnostics.iter_mut().for_each(|found| quotes::hide_secret(sources, found));
     let is_partly_unread = diagnostics.iter().any(|found| found.code.leaves_unread());
@@ -75,7 +79,6 @@ pub fn check_template(
         selection.has_all_callers(folder)
     });
 
-    let coverage = explorer.scripts.coverage();
     let is_unordered = analysis.sites.is_empty()
         && !explorer.scripts.has_seen_a_want()
         && has_scripts_together(&tree);
@@ -101,7 +104,8 @@ pub fn check_template(
         has_untried_variables: analysis.has_untried_variables,
         steps: explorer.steps(),
         summary,
-        skipped: skipped(&template, coverage),
+        skipped,
+        sampled: explorer.sampled(),
         needed_ignores: sifted.needed,
         effective: analysis.effective.into_iter().collect(),
         idle_names: idle::names(&explorer.base, settings),
@@ -129,10 +133,15 @@ fn log_reading(workspace: &Workspace, template: &Template, settings: &Settings) 
     }
 }
 
-fn log_outcome(folder: &str, Checked { diagnostics, silenced, summary, skipped, .. }: &Checked) {
+fn log_outcome(folder: &str, checked: &Checked) {
+    let Checked { diagnostics, silenced, summary, skipped, sampled, .. } = checked;
     for Skipped { address, cause, remedy, .. } in skipped {
         let remedy = remedy.as_deref().unwrap_or("see the error");
         log::debug!("{folder}: could not read {address}: {cause}; {remedy}");
+    }
+    if !sampled.is_empty() {
+        let inputs = Vec::from_iter(sampled.iter().map(Input::in_words));
+        log::debug!("{folder}: tried a sample of the values of {}", inputs.join(", "));
     }
     for Diagnostic { code, message, .. } in silenced {
         log::debug!("{folder}: a comment silences {code}: {message}");
@@ -142,20 +151,31 @@ fn log_outcome(folder: &str, Checked { diagnostics, silenced, summary, skipped, 
     log::debug!("{folder}: checked {scripts} and {rules}: {findings}");
 }
 
-fn skipped(template: &Template, coverage: Coverage) -> Vec<Skipped> {
+fn skipped(template: &Template, coverage: &Coverage, found: &[Diagnostic]) -> Vec<Skipped> {
     let tree = template.tree();
-    let notes = coverage.unread.iter().map(|part| part.gap.clone().into_note()).collect();
+    let mut notes = Vec::from_iter(coverage.unread.iter().map(|part| part.gap.clone().into_note()));
+    let parts = coverage.unread.iter().map(|part| (&*part.address, part.is_module, &part.cause));
+    let mut parts = Vec::from_iter(parts);
+
+    // The checks of every template pass over what is past a limit, so it may not be said yet.
+    let limit = template.context.first_limit.get().map(|failure| failure.diagnostic());
+    if let Some(limit) = &limit
+        && !notes.iter().chain(found).any(|said| said.message.ends_with(&limit.message))
+    {
+        notes.push(Diagnostic { help: None, ..limit.clone() });
+        parts.push(("the root module", true, &limit.message));
+    }
+
     let notes = relocate::into_own_files(tree, template.sources(), notes);
     let fetchable: FxHashSet<Span> = tree.fetchable_calls().collect();
-
-    let entries = coverage.unread.into_iter().zip(notes).map(|(part, note)| Skipped {
+    let entries = parts.into_iter().zip(notes).map(|((address, is_module, cause), note)| Skipped {
         template: tree.root().folder.clone(),
-        address: part.address.to_string(),
-        is_module: part.is_module,
+        address: address.into(),
+        is_module,
         span: note.span,
-        cause: part.cause,
+        cause: cause.clone(),
         remedy: note.help,
-        is_fetchable: part.is_module && fetchable.contains(&note.span),
+        is_fetchable: is_module && fetchable.contains(&note.span),
     });
     entries.collect()
 }

@@ -3,12 +3,14 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::path::Path;
 
 use serde::Serialize;
 
 use super::text::opens_command;
 use super::{Place, applicable_fix, has_unsafe_fix, safety_name};
 use crate::check::{self, Finding, Report};
+use crate::coder::Input;
 use crate::diagnostic::words::is_invisible;
 use crate::diagnostic::{self, BuildKind, Label, Severity};
 use crate::source::{self, Span, secrets};
@@ -21,7 +23,15 @@ struct Document<'a> {
     version: u32,
     diagnostics: Vec<Diagnostic<'a>>,
     unread: Vec<Unread<'a>>,
+    sampled: Vec<Sampled<'a>>,
     summary: Summary,
+}
+
+#[derive(Default, Serialize)]
+struct Sampled<'a> {
+    template: String,
+    parameters: Vec<&'a str>,
+    variables: Vec<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -135,7 +145,21 @@ pub fn write(out: &mut dyn Write, workspace: &Workspace, report: &Report) -> io:
     let diagnostics =
         report.findings.iter().map(|finding| diagnostic(workspace, report, finding)).collect();
     let unread = report.skipped.iter().map(|part| unread(workspace, part)).collect();
-    write_document(out, &Document { version: VERSION, diagnostics, unread, summary })
+    let sampled =
+        report.sampled.iter().map(|(folder, inputs)| sampled(workspace, folder, inputs)).collect();
+    write_document(out, &Document { version: VERSION, diagnostics, unread, sampled, summary })
+}
+
+fn sampled<'a>(workspace: &Workspace, folder: &Path, inputs: &'a [Input]) -> Sampled<'a> {
+    let mut sampled = Sampled { template: workspace.shown(folder), ..Sampled::default() };
+    for input in inputs {
+        match input {
+            Input::Parameter(name) => sampled.parameters.push(name),
+            Input::Variable(name) => sampled.variables.push(name),
+            Input::Transition | Input::Prebuild => {}
+        }
+    }
+    sampled
 }
 
 fn unread<'a>(workspace: &Workspace, part: &'a check::Skipped) -> Unread<'a> {

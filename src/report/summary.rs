@@ -40,7 +40,11 @@ pub(super) fn shortfalls(report: &Report) -> impl Iterator<Item = String> {
     let skipped =
         counts([(summary.unchecked_rules, "rule"), (summary.unread_templates, "template")]);
     let skipped = skipped.map(|skipped| format!("{skipped} could not be checked in full."));
-    skipped.into_iter().chain(unread(&report.skipped))
+    let sampled = (!report.sampled.is_empty()).then(|| {
+        let templates = count(report.sampled.len(), "template");
+        format!("Some checks tried only a sample of the starts of {templates}: see --verbose.")
+    });
+    skipped.into_iter().chain(unread(&report.skipped)).chain(sampled)
 }
 
 fn unread(unread: &[Skipped]) -> Option<String> {
