@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Failure;
 use super::functions::Patterns;
-use crate::source::{FileId, ReadError, Reader, SourceFile, Sources, normalize};
+use super::{Failure, Value};
+use crate::source::{FileId, ReadError, Reader, SourceFile, Sources, Span, normalize};
 use crate::syntax::{self, Expr, Placement, SyntaxError};
 use crate::terraform::Tree;
 
@@ -25,6 +25,8 @@ pub struct Context<'t> {
     pub(super) patterns: Patterns,
     /// The first limit that any build ran into. A check may pass over that, and the report must not.
     pub first_limit: OnceCell<Failure>,
+    /// The root module's locals that are the same in every build, by the places of their names.
+    pub(super) constants: RefCell<FxHashMap<Span, Value>>,
 }
 
 impl<'t> Context<'t> {
@@ -38,6 +40,7 @@ impl<'t> Context<'t> {
             real_paths: RefCell::default(),
             patterns: Patterns::default(),
             first_limit: OnceCell::new(),
+            constants: RefCell::default(),
         }
     }
 

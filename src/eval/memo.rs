@@ -34,6 +34,10 @@ impl Reads {
         self.ids.as_ref().map_or(&[], |ids| ids)
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.ids.is_none() && !self.has_ephemeral && !self.may_fail
+    }
+
     pub(super) fn insert(&mut self, id: InputId) {
         if let Err(place) = self.ids().binary_search(&id) {
             Rc::make_mut(self.ids.get_or_insert_default()).insert(place, id);

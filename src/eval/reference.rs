@@ -73,8 +73,23 @@ impl<'t> Evaluator<'t> {
 
     /// Terraform evaluates a local by itself, so no `try` around a use of it hides its fault.
     fn local(&self, module: &Rc<Instance>, local: &Attribute) -> Outcome {
-        self.values.get(self, (module.id, local.name_span), local.name_span, || {
-            self.evaluate(&Scope::inside(module), &local.value).map_err(Failure::into_fatal)
+        let (name, constants) = (local.name_span, &self.context.constants);
+        let is_shared = module.parent.is_none() && !self.is_validating();
+        if is_shared && let Some(value) = constants.borrow().get(&name) {
+            return Ok(value.clone());
+        }
+
+        self.values.get(self, (module.id, name), name, || {
+            let value = self.evaluate(&Scope::inside(module), &local.value);
+            let value = value.map_err(Failure::into_fatal)?;
+
+            // Instances and unknowns belong to one build.
+            let summary = value.summary();
+            let is_plain = !summary.has_instance && summary.unknown.is_none();
+            if is_shared && is_plain && self.reads.borrow().is_empty() {
+                constants.borrow_mut().insert(name, value.clone());
+            }
+            Ok(value)
         })
     }
 
