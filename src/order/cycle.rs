@@ -31,13 +31,13 @@ pub struct Component {
 /// Groups of links, by index, that would make cycles if they all existed together, counting no
 /// script that is less sure than `standing`.
 pub fn cyclic_groups(links: &[&Link], standing: Standing) -> Vec<Vec<usize>> {
-    let components = moments_of(links).knots(|reason| is_as_sure(links, reason, standing));
+    let components = moments_of(links).deadlocks(|reason| is_as_sure(links, reason, standing));
     components.iter().map(links_in).collect()
 }
 
 /// The components among the links of one build.
 pub fn cycles(tree: &Tree, links: &[&Link]) -> Vec<Component> {
-    let groups = moments_of(links).knots(|_| true);
+    let groups = moments_of(links).deadlocks(|_| true);
     let components = groups.iter().flat_map(|group| surest_components(links, group));
     components.filter_map(|component| describe(tree, links, &component)).collect()
 }
@@ -100,7 +100,7 @@ fn links_in(component: &Moments) -> Vec<usize> {
 /// The components inside a group that need the least to be taken on trust.
 fn surest_components(links: &[&Link], group: &Moments) -> Vec<Moments> {
     for standing in [Standing::Proven, Standing::Assumed] {
-        let components = group.knots(|reason| is_as_sure(links, reason, standing));
+        let components = group.deadlocks(|reason| is_as_sure(links, reason, standing));
         if !components.is_empty() {
             return components;
         }
@@ -117,8 +117,8 @@ fn surest_components(links: &[&Link], group: &Moments) -> Vec<Moments> {
         }
         tried.push(condition);
 
-        let components =
-            group.knots(|reason| conditions(links, reason).all(|own| Rc::ptr_eq(own, condition)));
+        let components = group
+            .deadlocks(|reason| conditions(links, reason).all(|own| Rc::ptr_eq(own, condition)));
         if !components.is_empty() {
             return components;
         }

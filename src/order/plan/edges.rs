@@ -59,13 +59,13 @@ impl Means {
     }
 }
 
-/// For each edge of the moments that lies in a knot, the knot's phase and number.
+/// For each edge of the moments that lies in a deadlock, the deadlock's phase and number.
 #[derive(Default)]
-struct Knots(FxHashMap<Reason, (Phase, usize)>);
+struct Deadlocks(FxHashMap<Reason, (Phase, usize)>);
 
-impl Knots {
+impl Deadlocks {
     fn has_both(&self, one: Reason, other: Reason) -> bool {
-        self.0.get(&one).is_some_and(|knot| self.0.get(&other) == Some(knot))
+        self.0.get(&one).is_some_and(|deadlock| self.0.get(&other) == Some(deadlock))
     }
 }
 
@@ -73,9 +73,9 @@ impl Plan {
     /// Every edge, by the script that waits. There is one for each of `pairs`, so look at that
     /// first.
     pub fn edges(&self) -> Vec<Edge> {
-        let knots = self.knots();
-        let mut edges = self.rule_edges(&knots);
-        edges.extend(self.sync_edges_among(&knots));
+        let deadlocks = self.deadlocks();
+        let mut edges = self.rule_edges(&deadlocks);
+        edges.extend(self.sync_edges_among(&deadlocks));
 
         // Of equal edges the surest stays, and then the first. Rules that conflict give one edge,
         // as they do in Coder.
@@ -93,7 +93,7 @@ impl Plan {
 
     /// Only the edges that sync calls make, once for each two scripts and unit.
     pub fn sync_edges(&self) -> Vec<Edge> {
-        let mut edges = self.sync_edges_among(&self.knots());
+        let mut edges = self.sync_edges_among(&self.deadlocks());
         let mut seen = FxHashSet::default();
         edges.retain(|edge| seen.insert((edge.run, edge.after, edge.phase, edge.means.clone())));
         edges
@@ -125,18 +125,18 @@ impl Plan {
         side.iter().filter_map(|member| self.index_of(&member.script)).collect()
     }
 
-    fn knots(&self) -> Knots {
-        let mut knots = Knots::default();
+    fn deadlocks(&self) -> Deadlocks {
+        let mut deadlocks = Deadlocks::default();
         for phase in Phase::BOTH {
-            let found = self.moments(phase).knots(|reason| self.surely_holds(reason));
-            for (number, knot) in found.iter().enumerate() {
-                knots.0.extend(knot.reasons().map(|reason| (reason, (phase, number))));
+            let found = self.moments(phase).deadlocks(|reason| self.surely_holds(reason));
+            for (number, deadlock) in found.iter().enumerate() {
+                deadlocks.0.extend(deadlock.reasons().map(|reason| (reason, (phase, number))));
             }
         }
-        knots
+        deadlocks
     }
 
-    fn rule_edges(&self, knots: &Knots) -> Vec<Edge> {
+    fn rule_edges(&self, deadlocks: &Deadlocks) -> Vec<Edge> {
         let mut edges = Vec::new();
 
         for (index, link) in self.links.iter().enumerate() {
@@ -156,14 +156,14 @@ impl Plan {
                     doubt: doubt.clone(),
                     span,
                     link: Some(index),
-                    is_cyclic: knots.has_both(Reason::Held { link: index, member }, awaited),
+                    is_cyclic: deadlocks.has_both(Reason::Held { link: index, member }, awaited),
                 }));
             }
         }
         edges
     }
 
-    fn sync_edges_among(&self, knots: &Knots) -> Vec<Edge> {
+    fn sync_edges_among(&self, deadlocks: &Deadlocks) -> Vec<Edge> {
         let mut edges = Vec::new();
 
         for (index, wait) in self.sync_waits.iter().enumerate() {
@@ -204,7 +204,7 @@ impl Plan {
                     doubt: doubt.map(Rc::from),
                     span: wait.span,
                     link: None,
-                    is_cyclic: knots.has_both(Reason::Want(index), provided),
+                    is_cyclic: deadlocks.has_both(Reason::Want(index), provided),
                 });
             }
         }

@@ -1,4 +1,4 @@
-//! The moments of one phase, what each waits for, and the knots of those that never come.
+//! The moments of one phase, what each waits for, and the deadlocks of those that never come.
 //!
 //! An edge leads from a moment to one that must come before it. A rule is a moment of its own,
 //! between its two sides, so it costs the sum of their sizes and not their product:
@@ -127,7 +127,7 @@ impl Moments {
 
     /// Each group of moments that never come because they wait for each other, if only the edges
     /// for which `holds` is true exist. The groups and their edges keep their first order.
-    pub fn knots(&self, holds: impl Fn(Reason) -> bool) -> Vec<Moments> {
+    pub fn deadlocks(&self, holds: impl Fn(Reason) -> bool) -> Vec<Moments> {
         let holds = |reason| reason != Reason::MayFollow && holds(reason);
         let is_stuck = self.stuck(&holds);
         let counts = |edge: &EdgeReference<Reason>| {
@@ -137,7 +137,7 @@ impl Moments {
         };
         let edges: Vec<_> = self.graph.edge_references().filter(counts).collect();
 
-        // What only waits for a knot is stuck too, but lies on no cycle.
+        // What only waits for a deadlock is stuck too, but lies on no cycle.
         let among_stuck =
             DiGraph::<(), ()>::from_edges(edges.iter().map(|edge| (edge.source(), edge.target())));
         let mut component_of = vec![0; among_stuck.node_count()];
@@ -147,15 +147,15 @@ impl Moments {
             }
         }
 
-        let mut knots: IndexMap<usize, Moments, FxBuildHasher> = IndexMap::default();
+        let mut deadlocks: IndexMap<usize, Moments, FxBuildHasher> = IndexMap::default();
         for edge in edges {
             let (from, to) = (edge.source(), edge.target());
             if component_of[from.index()] == component_of[to.index()] {
-                let knot = knots.entry(component_of[from.index()]).or_default();
-                knot.add(self.graph[from], self.graph[to], *edge.weight());
+                let deadlock = deadlocks.entry(component_of[from.index()]).or_default();
+                deadlock.add(self.graph[from], self.graph[to], *edge.weight());
             }
         }
-        knots.into_values().collect()
+        deadlocks.into_values().collect()
     }
 
     /// For each node, whether it never comes. This is Kahn's algorithm, in which a unit is ready
@@ -188,7 +188,7 @@ impl Moments {
         unmet.into_iter().map(|count| count > 0).collect()
     }
 
-    /// A shortest cycle of a knot, from the earliest moment for which `is_start` is true.
+    /// A shortest cycle of a deadlock, from the earliest moment for which `is_start` is true.
     pub fn shortest_cycle(&self, is_start: impl Fn(Moment) -> bool) -> Vec<Reason> {
         let mut starts: Vec<NodeIndex> =
             self.graph.node_indices().filter(|&node| is_start(self.graph[node])).collect();

@@ -1,7 +1,7 @@
 //! Scripts that wait for each other through sync units, alone or together with rules.
 //!
-//! A *knot* is a group of moments that never come because each waits for another. A *stall* is the
-//! shortest cycle through one knot, as the waits that a user would recognise:
+//! A *deadlock* is a group of moments that never come because each waits for another. A *stall* is the
+//! shortest cycle through one deadlock, as the waits that a user would recognise:
 //!
 //! ```text
 //! a's `start` → the unit b → b's `complete` → b begins → a rule → a ends → a's `start`
@@ -23,7 +23,7 @@ use crate::scripts::sync::Participant;
 /// How many conditional `want`s are each tried as the one that is made.
 const TRIED_CONDITIONS: usize = 16;
 
-/// A shortest cycle of one knot. It starts at a `want`, and each step's script is the next to wait.
+/// A shortest cycle of one deadlock. It starts at a `want`, and each step's script is the next to wait.
 pub struct Stall<'p> {
     pub cycle: Vec<Stuck<'p>>,
 }
@@ -37,7 +37,9 @@ pub enum Stuck<'p> {
 impl Plan {
     /// Cycles of rules alone are left out: Coder refuses those, and `cycle` reports them.
     pub fn stalls(&self, phase: Phase) -> Vec<Stall<'_>> {
-        let Some(conditional) = self.conditional_waits_in_knots(phase) else { return Vec::new() };
+        let Some(conditional) = self.conditional_waits_in_deadlocks(phase) else {
+            return Vec::new();
+        };
 
         let mut stalls = Vec::new();
         let mut reported = FxHashSet::default();
@@ -50,14 +52,15 @@ impl Plan {
                 _ => self.surely_holds(reason),
             };
 
-            // A knot that was there without this wait is the same fault.
-            let mut knots = self.moments(phase).knots(holds);
-            knots
-                .retain(|knot| self.waits_in(knot).all(|wait| !reported.contains(&calls_of(wait))));
+            // A deadlock that was there without this wait is the same fault.
+            let mut deadlocks = self.moments(phase).deadlocks(holds);
+            deadlocks.retain(|deadlock| {
+                self.waits_in(deadlock).all(|wait| !reported.contains(&calls_of(wait)))
+            });
 
-            for knot in &knots {
-                reported.extend(self.waits_in(knot).map(calls_of));
-                stalls.extend(self.stall(knot));
+            for deadlock in &deadlocks {
+                reported.extend(self.waits_in(deadlock).map(calls_of));
+                stalls.extend(self.stall(deadlock));
             }
         }
         stalls
@@ -65,13 +68,13 @@ impl Plan {
 
     /// The conditional waits that are worth trying: those that are stuck if all of them happen.
     /// `None` if even then nothing is stuck.
-    fn conditional_waits_in_knots(&self, phase: Phase) -> Option<BTreeSet<(CallId, CallId)>> {
-        let knots = self.moments(phase).knots(|reason| self.rule_part_exists(reason));
-        if knots.is_empty() {
+    fn conditional_waits_in_deadlocks(&self, phase: Phase) -> Option<BTreeSet<(CallId, CallId)>> {
+        let deadlocks = self.moments(phase).deadlocks(|reason| self.rule_part_exists(reason));
+        if deadlocks.is_empty() {
             return None;
         }
 
-        let waits = knots.iter().flat_map(|knot| self.waits_in(knot));
+        let waits = deadlocks.iter().flat_map(|deadlock| self.waits_in(deadlock));
         Some(waits.filter(|wait| !wait.is_sure).map(calls_of).collect())
     }
 
@@ -93,15 +96,15 @@ impl Plan {
         self.links[link].standing(member) != Standing::Maybe
     }
 
-    fn waits_in(&self, knot: &Moments) -> impl Iterator<Item = &SyncWait> {
-        knot.reasons().filter_map(|reason| match reason {
+    fn waits_in(&self, deadlock: &Moments) -> impl Iterator<Item = &SyncWait> {
+        deadlock.reasons().filter_map(|reason| match reason {
             Reason::Want(wait) => Some(&self.sync_waits[wait]),
             _ => None,
         })
     }
 
-    fn stall(&self, knot: &Moments) -> Option<Stall<'_>> {
-        let reasons = knot.shortest_cycle(|moment| matches!(moment, Moment::Unit(_)));
+    fn stall(&self, deadlock: &Moments) -> Option<Stall<'_>> {
+        let reasons = deadlock.shortest_cycle(|moment| matches!(moment, Moment::Unit(_)));
 
         // A wait for a unit is two edges: from the `start` to the unit, and on to its provider.
         // A wait by a rule shows in the edge to its `after`. The other edges stay within a script.
