@@ -13,7 +13,7 @@ mod script;
 mod together;
 
 pub use build::{Build, Template};
-pub use input::{Asked, Guards, Input, Reading, Untried};
+pub use input::{Asked, Guards, Input, Reading, Reason, Untried};
 pub use preset::Preset;
 pub use provider_version::{
     Barrier, FIRST_WITH_RULES, barriers_to_rules, check_provider_version, provider_constraints,

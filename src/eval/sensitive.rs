@@ -26,7 +26,7 @@ impl Evaluator<'_> {
         if self.context.tree.node(module.node).provenance.is_catalogued {
             return Ok(());
         }
-        let Some(source) = self.sensitive_source(module, expr, &mut Seen::default())? else {
+        let Some(source) = self.sensitive_source(module, expr, false, &mut Seen::default())? else {
             return Ok(());
         };
 
@@ -36,24 +36,30 @@ impl Evaluator<'_> {
         Err(Failure::fatal(fault.related(source, "this is sensitive").help(help)))
     }
 
-    /// What surely makes the whole of a value sensitive, and not just an element of it.
+    /// What surely makes the whole of a value sensitive, and not just an element of it. With
+    /// `is_merged`, the value goes into a function whose result takes on the marks of its elements.
     fn sensitive_source(
         &self,
         module: &Rc<Instance>,
         expr: &Expr,
+        is_merged: bool,
         seen: &mut Seen,
     ) -> Outcome<Option<Span>> {
         self.charge(1, expr.span)?;
         let mut module = module;
+        let merges = match &expr.kind {
+            ExprKind::Call(call) if call.name == "concat" => is_merged,
+            ExprKind::Call(call) => matches!(call.name.as_str(), "toset" | "compact"),
+            _ => is_merged && expr.as_reference().is_some_and(|name| name.steps.len() == 1),
+        };
 
         let operands: Vec<&Expr> = match &expr.kind {
             ExprKind::Call(call) => match (call.name.as_str(), &call.arguments[..]) {
                 ("sensitive", _) => return Ok(Some(expr.span)),
-                ("toset", [Expr { kind: ExprKind::Tuple(items), .. }]) => items.iter().collect(),
-                ("compact", [Expr { kind: ExprKind::Tuple(items), .. }]) => items.iter().collect(),
                 (name, _) if UNMARKING.contains(&name) || name.contains("::") => Vec::new(),
                 (_, arguments) => arguments.iter().collect(),
             },
+            ExprKind::Tuple(items) if is_merged => items.iter().collect(),
             ExprKind::Not(operand) | ExprKind::Negate(operand) => vec![operand],
             ExprKind::Binary(_, operands) => operands.iter().collect(),
             ExprKind::Conditional(operands) => operands.iter().collect(),
@@ -85,8 +91,8 @@ impl Evaluator<'_> {
 
         for operand in operands {
             if seen.insert((module.id, operand.span))
-                && let Some(source) =
-                    self.deeper(operand.span, || self.sensitive_source(module, operand, seen))?
+                && let Some(source) = self
+                    .deeper(operand.span, || self.sensitive_source(module, operand, merges, seen))?
             {
                 return Ok(Some(source));
             }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::search::{Builds, Effort, Search};
 use super::{Explored, Trial};
-use crate::coder::{Asked, Build, Guards, Input, Preset, Template};
+use crate::coder::{Asked, Build, Guards, Input, Preset, Reason, Template, Untried};
 use crate::diagnostic::{BuildKind, When};
 use crate::limits;
 use crate::scripts::Library;
@@ -192,6 +192,31 @@ impl<'t> Explorer<'t> {
         explored
     }
 
+    /// Stands in for the values that `explored` has not tried: asks of the builds like `when` in which
+    /// those parameters are unknown, and each test on them or on the owner goes either way. Some of
+    /// these builds cannot happen, so what they show is never reported. `None` if even they leave
+    /// something out.
+    pub fn suppose<T, U>(
+        &self,
+        when: When,
+        explored: &Explored<U>,
+        effort: Effort,
+        question: impl Fn(&Build) -> T,
+    ) -> Option<Explored<T>> {
+        let when = Input::supposing(self.template, when, explored.untried_parameters())?;
+        let ask = |when| self.ask(when, &question);
+        let mut supposed = Search::new(&[self], effort, &ask).run(Rc::new(ask(when.clone())));
+        supposed.retain_possible(true);
+
+        let is_covered = |untried: &Untried| {
+            untried.input.chosen_in(&when).is_some()
+                && (untried.reason == Reason::Keys || !untried.input.is_entered_in(&when))
+        };
+        let is_complete =
+            supposed.cut_after.is_none() && supposed.untried_parameters().all(is_covered);
+        is_complete.then_some(supposed)
+    }
+
     /// Whether the stop build may answer differently from the starts.
     pub fn wants_stop<T>(&self, starts: &Explored<T>) -> bool {
         self.explores && !self.is_build_fixed && starts.reads(&Input::Transition)
@@ -216,6 +241,8 @@ impl<'t> Explorer<'t> {
     pub fn is_provisional<T>(&self, trial: &Trial<T>) -> bool {
         self.explores
             && trial.when.build != BuildKind::Prebuild
-            && trial.readings.iter().any(|reading| reading.awaits_a_value())
+            && trial.readings.iter().any(|reading| {
+                reading.awaits_a_value() && reading.input.chosen_in(&trial.when).is_none()
+            })
     }
 }

@@ -88,9 +88,7 @@ impl Explorer<'_> {
             gaps.push(too_many_starts(span, what, covered));
         }
 
-        // A variable has its one value in all those starts.
-        let untried = explored.untried.iter().filter(|doubt| doubt.input.is_parameter());
-        gaps.extend(untried.map(|doubt| untried_values(span, what, doubt)));
+        gaps.extend(explored.untried_parameters().map(|doubt| untried_values(span, what, doubt)));
 
         for &preset in &explored.unknown_presets {
             gaps.push(unknown_prebuilds(span, what, preset));

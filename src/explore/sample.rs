@@ -9,11 +9,20 @@ use crate::coder::{Input, Preset};
 use crate::diagnostic::When;
 use crate::limits;
 
-/// Every input at its first other value, then at its second, and so on.
+/// Every input at its first other value, then at its second, and so on. Of a list's many values
+/// that is each element alone, and then all together.
 pub(super) fn each_value(base: &When, alternatives: &Alternatives) -> Vec<When> {
+    let mut alternatives = alternatives.clone();
+    for values in alternatives.values_mut().filter(|values| values.len() > limits::QUICK_STARTS) {
+        let length =
+            |value: &str| serde_json::from_str::<Vec<String>>(value).map_or(0, |list| list.len());
+        let longest = values.iter().map(|value| length(value)).max().unwrap_or_default();
+        values.retain(|value| length(value) < 2 || length(value) == longest);
+    }
+
     let most = alternatives.values().map(|values| values.len()).max().unwrap_or_default();
     let turns = 0..most.min(limits::SAMPLED_VALUES);
-    turns.map(|turn| changing(base, alternatives, turn, |_| true)).collect()
+    turns.map(|turn| changing(base, &alternatives, turn, |_| true)).collect()
 }
 
 /// Numbers the inputs. Two of them differ in some bit, so changing those with that bit set, and

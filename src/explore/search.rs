@@ -12,7 +12,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxHashMap;
 
 use super::{Explored, Explorer, Trial, sample};
-use crate::coder::{Input, Reading, Untried};
+use crate::coder::{Input, Reading, Reason, Untried};
 use crate::diagnostic::{BuildKind, When};
 use crate::limits;
 
@@ -295,6 +295,8 @@ impl<'a, 't, T> Search<'a, 't, T> {
         let mut untried: IndexMap<Input, Untried> = IndexMap::new();
         let mut judged = BTreeSet::new();
         let mut is_narrowed = false;
+        // It is the mildest reason, so any other takes its place.
+        let is_about_keys = |untried: &Untried| untried.reason == Reason::Keys;
 
         for trial in &trials {
             for reading in &trial.readings {
@@ -306,14 +308,18 @@ impl<'a, 't, T> Search<'a, 't, T> {
 
                 // What is done with an unknown or with the import's value says nothing of the rest.
                 let has_value = reading.value.is_some() && !reading.is_import_only;
-                let mut doubt =
-                    trial.untried.iter().find(|doubt| has_value && doubt.input == *input).cloned();
-                if doubt.is_none() && (judged.insert(input) || reading.has_unknown_values()) {
-                    doubt =
-                        self.explorers.iter().find_map(|explorer| explorer.template.doubt(reading));
+                let own = trial.untried.iter().filter(|doubt| has_value && doubt.input == *input);
+                let mut doubt = own.min_by_key(|doubt| is_about_keys(doubt)).cloned();
+                if doubt.as_ref().is_none_or(is_about_keys)
+                    && (judged.insert(input) || reading.has_unknown_values())
+                {
+                    let mut templates = self.explorers.iter().map(|explorer| explorer.template);
+                    doubt = templates.find_map(|template| template.doubt(reading)).or(doubt);
                 }
-                if let Some(doubt) = doubt {
-                    untried.entry(input.clone()).or_insert(doubt);
+                if let Some(doubt) = doubt
+                    && untried.get(input).is_none_or(is_about_keys)
+                {
+                    untried.insert(input.clone(), doubt);
                 }
             }
         }

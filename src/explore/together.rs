@@ -30,7 +30,7 @@ pub fn together<'t, T>(
     if let Some(covered) = explored.cut_after {
         untried.push(format!("there are too many starts, and {}", report::tried(covered)));
     }
-    for doubt in explored.untried.iter().filter(|doubt| doubt.input.is_parameter()) {
+    for doubt in explored.untried_parameters() {
         let (input, reason) = (doubt.input.in_words(), doubt.reason.in_words());
         untried.push(format!("not every value of {input} is tried: {reason}"));
     }

@@ -87,6 +87,11 @@ impl<T> Explored<T> {
         self.trials.extend(others.filter(is_possible));
     }
 
+    /// A variable has its one value in all the starts that users can ask for.
+    pub fn untried_parameters(&self) -> impl Iterator<Item = &Untried> {
+        self.untried.iter().filter(|untried| untried.input.is_parameter())
+    }
+
     pub fn reads(&self, input: &Input) -> bool {
         self.trials.iter().any(|trial| trial.reads(input))
     }

@@ -30,7 +30,8 @@ pub(super) fn unorderable<'m>(context: Context, member: &'m Member) -> Option<Su
         ("neither at start nor at stop when the template is imported", help.into())
     } else if let Some((flag, condition)) = condition {
         let written = context.build.template.sources().text(condition.span);
-        let written = if condition.as_reference().is_some() { written } else { "CONDITION".into() };
+        let is_plain = !written.contains(['\n', '?']) && !written.starts_with('"');
+        let written = if is_plain { written } else { "CONDITION".into() };
         let help = format!(
             "to make the script optional, write `{flag} = true` and `count = {written} ? 1 : 0`"
         );

@@ -21,7 +21,7 @@ impl Usage<'_> {
             ("startswith", [text, wanted]) => self.search(Position::Prefix, text, wanted),
             ("endswith", [text, wanted]) => self.search(Position::Suffix, text, wanted),
             ("strcontains", [text, wanted]) => self.search(Position::Anywhere, text, wanted),
-            ("regex", [pattern, text]) => self.regex(pattern, text),
+            ("regex" | "regexall", [pattern, text]) => self.regex(pattern, text),
             ("can", [value]) => {
                 let sources = self.sources_where(&[value], |trace| trace.view == View::Computed);
                 Some(Effect::computed_from(sources))

@@ -6,12 +6,13 @@
 use std::collections::BTreeSet;
 
 use bigdecimal::RoundingMode;
+use serde_json::{Value as Json, json};
 
 use super::hints::{Position, Tests};
-use super::parameter::{Coverage, Kind, Parameter, parse_list};
+use super::parameter::{Coverage, Kind, Parameter};
 use super::{Domain, Reading, Reason};
 use crate::diagnostic::SOME_TEXT;
-use crate::eval::Number;
+use crate::eval::{Number, Type};
 use crate::limits;
 
 /// Repositories as people type them. Unlike a letter, each differs from its `basename`.
@@ -20,11 +21,10 @@ const REPOSITORIES: [&str; 2] =
 
 /// Whether a value that is tried for a variable is ours, and none that the template tests for.
 pub(super) fn is_made_up(tests: &Tests, value: &str) -> bool {
-    match (parse_list(value), Number::parse(value)) {
+    match Number::parse(value) {
         _ if tests.texts.contains(value) || matches!(value, "true" | "false") => false,
-        (Some(list), _) => list.iter().any(|element| element == SOME_TEXT),
-        (_, Some(number)) => number.is_negative() && !tests.numbers.contains(&number),
-        _ => true,
+        Some(number) => number.is_negative() && !tests.numbers.contains(&number),
+        None => value.contains(SOME_TEXT) || !value.starts_with(['[', '{']),
     }
 }
 
@@ -40,7 +40,7 @@ pub(super) fn of(reading: &Reading, tests: &Tests) -> Vec<String> {
             vec![if is_set { String::new() } else { SOME_TEXT.into() }]
         }
         Domain::SensitiveText => Vec::new(),
-        Domain::List(elements) => variable_lists(elements, tests),
+        Domain::Collection(value, kind) => variable_collections(value, kind, tests),
         Domain::Parameter(parameter) => {
             let mut values = of_parameter(parameter, tests);
             values.extend(tests.presets.iter().cloned());
@@ -57,7 +57,9 @@ pub(super) fn doubt(reading: &Reading, tests: &Tests) -> Option<Reason> {
     match &reading.domain {
         Domain::Build | Domain::Fixed | Domain::Boolean => None,
         Domain::SensitiveText if tests.len() == 1 && tests.texts.contains("") => None,
-        Domain::Untried | Domain::SensitiveText | Domain::List(_) => Some(Reason::OnlyConstants),
+        Domain::Untried | Domain::SensitiveText | Domain::Collection(..) => {
+            Some(Reason::OnlyConstants)
+        }
         Domain::Text | Domain::Number => variable_doubt(tests),
         Domain::Parameter(parameter) => parameter_doubt(parameter, tests),
     }
@@ -117,23 +119,53 @@ fn variable_texts(reading: &Reading, tests: &Tests) -> Vec<String> {
     values
 }
 
-/// Empty and not, and with and without each element that is looked for.
-fn variable_lists(elements: &[String], tests: &Tests) -> Vec<String> {
-    let mut lists = Vec::new();
-    if elements.is_empty() {
-        lists.push(format!("[\"{SOME_TEXT}\"]"));
+/// Empty and not; with and without each element that is looked for; and with each switch turned.
+fn variable_collections(value: &Json, kind: &Type, tests: &Tests) -> Vec<String> {
+    let mut values = Vec::new();
+    if [json!([]), json!({})].contains(value) {
+        values.push(example(kind));
     } else if !tests.lengths.is_empty() {
-        lists.push("[]".into());
+        values.push(if value.is_array() { json!([]) } else { json!({}) });
     }
 
     for member in &tests.members {
-        let mut list: Vec<&String> = elements.iter().filter(|other| *other != member).collect();
-        if list.len() == elements.len() {
-            list.push(member);
+        let mut other = value.clone();
+        match &mut other {
+            Json::Array(items) if items.contains(&json!(member)) => {
+                items.retain(|item| item != member);
+            }
+            Json::Array(items) => items.push(json!(member)),
+            Json::Object(fields) if fields.contains_key(member) => drop(fields.remove(member)),
+            _ => other[member] = example(kind.element().unwrap_or(kind)),
         }
-        lists.push(as_json(&list));
+        values.push(other);
     }
-    lists
+
+    for (name, field) in value.as_object().into_iter().flatten().take(limits::SUBSET_ELEMENTS) {
+        let turned = match field {
+            Json::Bool(is_on) => json!(!is_on),
+            _ if field == "" => json!(SOME_TEXT),
+            _ => continue,
+        };
+        let mut other = value.clone();
+        other[name] = turned;
+        values.push(other);
+    }
+    values.iter().map(Json::to_string).collect()
+}
+
+/// A value in which nothing is empty or off.
+fn example(kind: &Type) -> Json {
+    match kind {
+        Type::Bool => json!(true),
+        Type::Number => json!(1),
+        Type::List(element) | Type::Set(element) => json!([example(element)]),
+        Type::Map(element) => json!({ SOME_TEXT: example(element) }),
+        Type::Object(fields) => {
+            fields.iter().map(|(name, field)| (name.clone(), example(&field.kind))).collect()
+        }
+        _ => json!(SOME_TEXT),
+    }
 }
 
 fn booleans() -> Vec<String> {
@@ -344,5 +376,5 @@ fn arrangements<'a>(elements: &[&'a String]) -> Vec<Vec<&'a String>> {
 }
 
 fn as_json(list: &[&String]) -> String {
-    serde_json::Value::from_iter(list.iter().map(|item| item.as_str())).to_string()
+    Json::from_iter(list.iter().map(|item| item.as_str())).to_string()
 }

@@ -77,10 +77,10 @@ impl<'t> Feed<'t> {
 
     /// Notes that an input is read, and returns the mark for its value.
     pub(super) fn read(&self, evaluator: &Evaluator, reading: Reading) -> InputId {
-        let is_list_variable = matches!(reading.domain, Domain::List(_));
+        let is_collection = matches!(reading.domain, Domain::Collection(..));
         let source = self.push(Entry::Reading(Rc::new(reading)));
         evaluator.note_read(source);
-        if is_list_variable {
+        if is_collection {
             return source;
         }
         self.mark(Trace { view: View::Whole, sources: [source].into() })
@@ -106,8 +106,8 @@ impl<'t> Feed<'t> {
         }
     }
 
-    /// The list variable that a value is. Its mark is its reading, and no trace.
-    pub(super) fn list_variable(&self, value: &Value) -> Option<Rc<Reading>> {
+    /// The variable with a collection that a value is. Its mark is its reading, and no trace.
+    pub(super) fn collection_variable(&self, value: &Value) -> Option<Rc<Reading>> {
         self.readings(&[value.input?]).pop()
     }
 
@@ -151,12 +151,16 @@ impl<'t> Feed<'t> {
             return Ok(fixed.as_str().into());
         }
 
-        let default = evaluator.argument(instance, "default")?;
-        let default = default.convert(&Type::String).map_err(|reason| {
-            let span = default.origin.unwrap_or(header);
-            Failure::invalid(span, format!("a parameter's default is text: {reason}"))
-        })?;
-        let parameter = Parameter::read(evaluator, &self.template.hints, instance, &default);
+        let (definition, reads) =
+            evaluator.tracked(|| self.definition(evaluator, instance, header));
+        evaluator.recall(&reads);
+        let (default, parameter) = definition?;
+        // `each.value` can differ between builds without being read again here.
+        let is_constant = reads.ids().is_empty() && !instance.address.contains('[');
+        if is_constant && !parameter.is_partly_unknown() && default.as_unknown().is_none() {
+            let mut constant = self.template.hints.definitions.borrow_mut();
+            constant.entry(instance.address.clone()).or_insert_with(|| parameter.clone());
+        }
 
         let chosen = input.chosen_in(&self.when);
         let is_forgotten = chosen.is_some_and(|chosen| chosen == SUPPOSED);
@@ -188,6 +192,26 @@ impl<'t> Feed<'t> {
             value.input = Some(mark);
         }
         Ok(value)
+    }
+
+    /// A parameter's default, and what else it says of its values.
+    fn definition(
+        &self,
+        evaluator: &Evaluator,
+        instance: &Instance,
+        header: Span,
+    ) -> Outcome<(Value, Rc<Parameter>)> {
+        let default = evaluator.argument(instance, "default")?;
+        let default = default.convert(&Type::String).map_err(|reason| {
+            let span = default.origin.unwrap_or(header);
+            Failure::invalid(span, format!("a parameter's default is text: {reason}"))
+        })?;
+
+        let hints = &self.template.hints;
+        let known = hints.definitions.borrow().get(&instance.address).cloned();
+        let read = || Rc::new(Parameter::read(evaluator, hints, instance, &default));
+        let parameter = known.unwrap_or_else(read);
+        Ok((default, parameter))
     }
 }
 

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Input;
+use super::parameter::Parameter;
 use super::pattern::Pattern;
 use crate::eval::Number;
 use crate::limits;
@@ -17,6 +18,8 @@ pub struct Hints {
     count: Cell<usize>,
     /// Every build reads the same few patterns, and compiling one is slow.
     patterns: RefCell<FxHashMap<String, Option<Rc<Pattern>>>>,
+    /// The parameters whose options and validation are the same in every build, by address.
+    pub(super) definitions: RefCell<FxHashMap<Rc<str>, Rc<Parameter>>>,
 }
 
 /// One thing that was learned of an input.

@@ -25,6 +25,7 @@ pub(super) use parameter::public_text;
 
 use super::Template;
 use crate::diagnostic::{Label, When, words};
+use crate::eval::Type;
 use crate::source::Span;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -39,7 +40,7 @@ pub enum Input {
 /// An input as one build has it.
 pub struct Reading {
     pub input: Input,
-    /// `None` if it is unknown, or is not a string, number or bool.
+    /// `None` if it is unknown or null, or is a collection of which no other value is tried.
     pub value: Option<String>,
     /// No user can have this value in this build.
     pub is_forbidden: bool,
@@ -58,15 +59,15 @@ enum Domain {
     Build,
     /// A flag or the settings have fixed it.
     Fixed,
-    Parameter(Parameter),
+    Parameter(Rc<Parameter>),
     Boolean,
     /// The remaining ones are variables.
     Text,
     Number,
     /// It is given none of the texts that it is compared with, since a finding prints its value.
     SensitiveText,
-    /// A list or a set of strings, with its elements.
-    List(Vec<String>),
+    /// A collection or an object, with its type.
+    Collection(serde_json::Value, Type),
     /// No other value is tried.
     Untried,
 }
@@ -83,6 +84,8 @@ pub struct Untried {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reason {
     Computed,
+    /// The keys of instances, and nothing else, are computed from the elements of a free list.
+    Keys,
     Order,
     Count,
     UnknownDefinition,
@@ -205,7 +208,7 @@ impl Reason {
     /// A clause, in which "it" is the input.
     pub fn in_words(self) -> &'static str {
         match self {
-            Self::Computed => "a value that is computed from it decides the order",
+            Self::Computed | Self::Keys => "a value that is computed from it decides the order",
             Self::Order => "the order in which its options are ticked matters",
             Self::Count => {
                 "it is a `count`, and nothing keeps it from being negative or a fraction"
@@ -220,13 +223,15 @@ impl Reason {
 
     /// Whether one expression is to blame.
     pub fn is_a_use(self) -> bool {
-        matches!(self, Self::Computed | Self::Order | Self::Count)
+        matches!(self, Self::Computed | Self::Keys | Self::Order | Self::Count)
     }
 
     /// What would settle it, apart from fixing the value.
     pub fn remedy(self) -> Option<&'static str> {
         match self {
-            Self::Computed => Some("compare it directly, or give it options or narrow bounds"),
+            Self::Computed | Self::Keys => {
+                Some("compare it directly, or give it options or narrow bounds")
+            }
             Self::Order => Some("wrap the list in `sort(...)`"),
             Self::Count => Some("give it a `validation` with `min = 0`"),
             Self::CombinedTests | Self::NoSample => Some("give it options"),
@@ -239,11 +244,6 @@ impl Template<'_> {
     /// Grows whenever evaluation learns of another value that is worth trying.
     pub fn hint_count(&self) -> usize {
         self.hints.count()
-    }
-
-    /// Whether a `count` or an index is computed from the input, and so may be out of range.
-    pub fn may_overflow(&self, input: &Input) -> bool {
-        self.hints.with(input, |tests| tests.may_overflow)
     }
 
     /// Whether we made up the value that `when` gives a variable. The template names the others.

@@ -5,7 +5,8 @@
 //! tries it both ways. Tests that are written differently are taken to be independent, so some of
 //! these builds cannot happen. They prove that a rule holds, and never that it fails.
 
-use super::{Domain, Feed, Input, Reading};
+use super::{Domain, Feed, Input, Reading, Reason, Untried};
+use crate::coder::Template;
 use crate::diagnostic::When;
 use crate::eval::{Evaluator, Scope, Unknown};
 use crate::syntax::Expr;
@@ -14,15 +15,30 @@ use crate::syntax::Expr;
 /// one, and it starts the name of each test. No flag can spell it.
 pub(super) const SUPPOSED: &str = "\0";
 
+/// Repositories on which two ways to make a key from one, such as with and without `lower`, differ.
+const UNLIKE_ELEMENTS: &str = r#"["https://Git.example.com/a_b/My_App.v2.git",
+    "https://example.org/c-d/my app/", "https://example.net/E.f/3rd-Party"]"#;
+
 impl Input {
-    /// `when`, with these parameters unknown and with each test on them, or on the workspace and
-    /// its owner, supposed.
-    pub fn supposing<'a>(mut when: When, unknown: impl Iterator<Item = &'a Input>) -> When {
+    /// `when`, with each test on the workspace and its owner supposed, and with a stand-in for the
+    /// values of each of these parameters.
+    pub fn supposing<'a>(
+        template: &Template,
+        mut when: When,
+        untried: impl Iterator<Item = &'a Untried>,
+    ) -> Option<When> {
         when.parameters.insert(SUPPOSED.into(), SUPPOSED.into());
-        for input in unknown {
-            input.choose_in(&mut when, SUPPOSED.into());
+        for Untried { input, reason, .. } in untried {
+            let value = template.hints.with(input, |tests| {
+                // Unknown keys could not show that a rule and its scripts have the same ones.
+                if *reason == Reason::Keys && tests.members.is_empty() {
+                    return Some(UNLIKE_ELEMENTS);
+                }
+                (!tests.may_overflow).then_some(SUPPOSED)
+            });
+            input.choose_in(&mut when, value?.into());
         }
-        when
+        Some(when)
     }
 
     pub fn are_supposed_in(when: &When) -> bool {

@@ -68,7 +68,7 @@ impl Feed<'_> {
         span: Span,
     ) {
         let usage = Usage { feed: self, evaluator, span };
-        usage.test_list_variable(operation, operands);
+        usage.test_collection_variable(operation, operands);
         match (usage.effect(operation, operands), result) {
             (Effect::Unmarked, Some(result)) => result.input = None,
             (Effect::Marked(trace), Some(result)) => result.input = Some(self.mark(trace)),
@@ -77,7 +77,8 @@ impl Feed<'_> {
             }
             // There is no result to carry it further, so this is where it decides something.
             (Effect::MarkedThroughout(trace), None) if trace.view == View::Computed => {
-                usage.doubt(&trace.sources, Reason::Computed);
+                let is_key = matches!(operation, Operation::Key | Operation::ForEach);
+                usage.doubt(&trace.sources, if is_key { Reason::Keys } else { Reason::Computed });
             }
             _ => {}
         }
@@ -87,7 +88,7 @@ impl Feed<'_> {
     pub fn depend_on(&self, evaluator: &Evaluator, value: &Value, span: Span) {
         let usage = Usage { feed: self, evaluator, span };
         for one in value.as_items().unwrap_or(std::slice::from_ref(value)) {
-            usage.doubt(&usage.sources(&[one]), Reason::Computed);
+            usage.doubt(&usage.sources(&[one]), Reason::Keys);
         }
     }
 }
@@ -133,15 +134,16 @@ impl Usage<'_> {
         }
     }
 
-    /// A list variable's mark goes no further than the value itself, so only the tests that are
+    /// The mark of a variable's collection goes no further than the value itself, so only the tests that are
     /// made directly on it are seen.
-    fn test_list_variable(&self, operation: Operation, operands: &[&Value]) {
-        let Some(reading) = operands.first().and_then(|list| self.feed.list_variable(list)) else {
+    fn test_collection_variable(&self, operation: Operation, operands: &[&Value]) {
+        let Some(reading) = operands.first().and_then(|first| self.feed.collection_variable(first))
+        else {
             return;
         };
         let hint = match (operation, operands) {
             (Operation::Call("length"), _) => Some(Hint::Length(0)),
-            (Operation::Call("contains"), [_, wanted]) if !wanted.has_input() => {
+            (Operation::Call("contains" | "lookup"), [_, wanted, ..]) if !wanted.has_input() => {
                 public_text(wanted).map(Hint::Member)
             }
             _ => None,
@@ -222,8 +224,12 @@ impl Usage<'_> {
                 continue;
             }
 
-            let is_order = parameter.is_some_and(|list| list.coverage() == Coverage::Subsets);
-            let reason = if is_order { Reason::Order } else { reason };
+            let reason = match parameter {
+                Some(list) if list.coverage() == Coverage::Subsets => Reason::Order,
+                Some(list) if list.is_list() && !list.has_options() => reason,
+                _ if reason == Reason::Keys => Reason::Computed,
+                _ => reason,
+            };
             let doubt = Untried { input: reading.input.clone(), reason, span: Some(self.span) };
             self.feed.note_untried(self.evaluator, doubt);
         }
@@ -304,6 +310,14 @@ impl Usage<'_> {
     pub fn index(&self, collection: &Value, key: &Value) -> Effect {
         if let Some(trace) = self.feed.trace(key).filter(Trace::is_computed) {
             self.hint(&trace, &Hint::MayOverflow);
+
+            // An element that is one of a table's keys is likely to give that key.
+            let is_table = !collection.has_input() && !collection.is_secret;
+            if is_table && self.is_of(&trace, Parameter::is_list) {
+                let names = collection.as_fields().into_iter().flatten();
+                let names = names.filter(|(_, field)| !field.is_instance());
+                names.for_each(|(name, _)| self.hint(&trace, &Hint::Member(name.clone())));
+            }
         }
         let Some(trace) = self.feed.trace(collection) else {
             return Effect::computed_from(self.look_up(collection, key));

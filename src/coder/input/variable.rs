@@ -1,7 +1,7 @@
 //! The variables of the root module, as Coder passes them.
 
 use super::usage::is_collection;
-use super::{Domain, Feed, Input, Reading, public_text};
+use super::{Domain, Feed, Input, Reading};
 use crate::diagnostic::Label;
 use crate::eval::{Cause, Evaluator, Kind, Outcome, Type, Value, to_json};
 use crate::source::Span;
@@ -50,12 +50,16 @@ impl Feed<'_> {
             value = text;
         }
 
-        let mut reading = Reading::new(input, value.to_text(), domain);
+        let text = match &domain {
+            Domain::Collection(json, _) => Some(json.to_string()),
+            _ => value.to_text(),
+        };
+        let mut reading = Reading::new(input, text, domain);
         reading.is_forbidden = is_forbidden;
         reading.is_module_default = is_default && template.is_lone_module();
         reading.surprise = surprise;
 
-        let is_marked = !is_collection(&value) || matches!(reading.domain, Domain::List(_));
+        let is_marked = !is_collection(&value) || matches!(reading.domain, Domain::Collection(..));
         let mark = self.read(evaluator, reading);
         if is_marked {
             value.input = Some(mark);
@@ -99,12 +103,10 @@ impl Feed<'_> {
                 Domain::SensitiveText
             }
             _ if variable.is_sensitive() => Domain::Untried,
-            Some(Type::List(element) | Type::Set(element)) if **element == Type::String => {
-                let texts =
-                    value.as_items().and_then(|items| items.iter().map(public_text).collect());
-                texts.map_or(Domain::Untried, Domain::List)
-            }
-            _ if is_collection(value) => Domain::Untried,
+            _ if is_collection(value) => match (kind, serde_json::from_str(&to_json(value))) {
+                (Some(kind), Ok(json)) => Domain::Collection(json, kind.clone()),
+                _ => Domain::Untried,
+            },
             _ if matches!(value.kind, Kind::Bool(_)) => Domain::Boolean,
             Some(Type::Bool) => Domain::Boolean,
             Some(Type::Number) => Domain::Number,

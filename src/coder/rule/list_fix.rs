@@ -116,7 +116,7 @@ fn keeps_elements(function: &str) -> bool {
 }
 
 /// `"${x}"` is `x`.
-fn unwrapped(expr: &Expr) -> &Expr {
+pub(super) fn unwrapped(expr: &Expr) -> &Expr {
     match &expr.kind {
         ExprKind::Template(parts) if let [Part::Value(only)] = &parts[..] => unwrapped(only),
         _ => expr,

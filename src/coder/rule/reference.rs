@@ -1,19 +1,13 @@
 //! The selector that a Terraform reference stands for.
 
+use super::list_fix::unwrapped;
 use crate::coder::SCRIPT;
 use crate::diagnostic::words;
-use crate::syntax::{Expr, ExprKind, Part, StepKind};
+use crate::syntax::{Expr, ExprKind, StepKind};
 
 /// For `coder_script.a`, `coder_script.a[0].id`, `coder_script.a[*].id`, `module.a` and the like.
 pub(super) fn selector_for(expr: &Expr) -> Option<String> {
-    if let ExprKind::Template(parts) = &expr.kind {
-        return match &parts[..] {
-            [Part::Value(only)] => selector_for(only),
-            _ => None,
-        };
-    }
-
-    let reference = expr.as_reference()?;
+    let reference = unwrapped(expr).as_reference()?;
     let (name, mut rest) = reference.steps.split_first()?;
     if reference.root == SCRIPT && rest.last().is_some_and(|last| last.attribute() == Some("id")) {
         rest = &rest[..rest.len() - 1];

@@ -94,7 +94,7 @@ impl Type {
     }
 
     /// The type of a list's, set's or map's elements.
-    pub(super) fn element(&self) -> Option<&Type> {
+    pub fn element(&self) -> Option<&Type> {
         match self {
             Self::List(element) | Self::Set(element) | Self::Map(element) => Some(element),
             _ => None,

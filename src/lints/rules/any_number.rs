@@ -12,9 +12,9 @@ use petgraph::algo::tarjan_scc;
 use petgraph::graph::DiGraph;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::coder::{Build, Input, Requires, Site};
+use crate::coder::{Build, Requires, Site};
 use crate::diagnostic::{BuildKind, Diagnostic, Gap, When};
-use crate::explore::{Explored, Explorer, Trial};
+use crate::explore::{Effort, Explored, Explorer, Trial};
 use crate::order::{self, Link, Member, Resolved};
 use crate::source::Span;
 use crate::terraform::NodeId;
@@ -88,11 +88,8 @@ fn for_any_values(
     explorer: &Explorer,
     both @ [(site, all), (source, _)]: [(&Site, &Explored<Resolved>); 2],
 ) -> Option<Vec<Rc<Trial<Resolved>>>> {
-    let untried =
-        || all.untried.iter().map(|doubt| &doubt.input).filter(|input| input.is_parameter());
     let mut gaps = all.trials.iter().flat_map(|trial| other_gaps(&trial.answer));
-    if (untried().next().is_none() && gaps.all(|gap| gap.remedy.is_some()))
-        || untried().any(|input| explorer.template.may_overflow(input))
+    if (all.untried_parameters().next().is_none() && gaps.all(|gap| gap.remedy.is_some()))
         || !explorer.explores
     {
         return None;
@@ -105,7 +102,6 @@ fn for_any_values(
     let reported: FxHashSet<_> = faults.map(key).collect();
 
     let settle_build = |when: When| {
-        let when = Input::supposing(when, untried());
         let question = |build: &Build| {
             let resolve = |site| match when.build {
                 BuildKind::Stop => {
@@ -118,22 +114,15 @@ fn for_any_values(
             resolved.found.append(resolve(source).found);
             resolved
         };
-        let general = explorer.explore(Rc::new(explorer.ask(when.clone(), question)), question);
+        let general = explorer.suppose(when.clone(), all, Effort::Exhaustive, question)?;
 
-        let is_forgotten = |input: &Input| input.chosen_in(&when).is_some();
         let holds = |trial: &Rc<Trial<Resolved>>| {
-            let mut awaited = trial.readings.iter().filter(|reading| reading.awaits_a_value());
-            let only_leads_to_others = when.build != BuildKind::Prebuild
-                && awaited.any(|reading| !is_forgotten(&reading.input));
             let mut faults = trial.answer.found.faults.iter();
-            only_leads_to_others
+            explorer.is_provisional(trial)
                 || (faults.all(|fault| reported.contains(&key(fault)))
                     && other_gaps(&trial.answer).next().is_none())
         };
-        let mut untried = general.untried.iter().filter(|doubt| doubt.input.is_parameter());
-        let is_complete =
-            general.cut_after.is_none() && untried.all(|doubt| is_forgotten(&doubt.input));
-        (is_complete && general.trials.iter().all(holds)).then_some(general)
+        general.trials.iter().all(holds).then_some(general)
     };
 
     let starts = settle_build(explorer.base_when.clone())?;

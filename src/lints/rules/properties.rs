@@ -171,7 +171,8 @@ impl Folder {
             parameters: build.cloned().unwrap_or_default(),
             ..Settings::default()
         };
-        let findings = self.workspace.check(&[".".into()], &settings).findings;
+        let selection = self.workspace.select(&[".".into()], &settings);
+        let findings = crate::check::run(&self.workspace, &selection, &settings).findings;
         findings
             .into_iter()
             .map(|finding| finding.diagnostic)

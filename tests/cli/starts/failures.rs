@@ -231,3 +231,42 @@ fn half_a_surrogate_pair_is_valid_json() {
     let project = super::broken_if(r#"local.a != "\ufffd \ufffd 😀 \\ud83d""#, "");
     assert_eq!(project.file("more.tf.json", json).check(&[]).codes(), CLEAN);
 }
+
+#[test]
+fn a_stray_argument_of_an_overridden_block_is_a_warning_since_terraform_ignores_it() {
+    let rule = order("o", r#"["coder_script.a"]"#, r#"["coder_script.b"]"#);
+    let codes = |in_script: &str, rule: &str| {
+        let overrides =
+            "resource \"coder_script\" \"b\" {}\ndata \"coder_script_order\" \"o\" {}\n";
+        let main = scripts(&["a"]) + &script("b", in_script) + rule;
+        Project::with(main).file("override.tf", overrides).check(&[]).codes()
+    };
+    assert_eq!(codes("after = []", &rule), ["warning[unknown-argument]"]);
+    assert_eq!(codes("", &rule.replacen('\n', "\nx = 1\n", 1)), ["warning[unknown-argument]"]);
+
+    // An override replaces nested blocks whole, so Terraform still checks those.
+    let in_rule = rule.replacen("rule {\n", "rule {\nx = 1\n", 1);
+    assert_eq!(codes("", &in_rule), ["error[unknown-argument]"]);
+}
+
+#[test]
+fn a_refused_input_of_a_module_that_may_exist_is_a_warning() {
+    let call = "data \"coder_workspace_owner\" \"me\" {}\nmodule \"m\" {\nsource = \"./m\"\n\
+                count = length(data.coder_workspace_owner.me.groups)\ntier = \"gold\"\n}\n";
+    let module = "variable \"tier\" {\ntype = number\n}\n";
+    let rule = order("o", r#"["coder_script.a"]"#, r#"["module.m"]"#);
+    let project = Project::with(scripts(&["a"]) + call + &rule).file("m/main.tf", module);
+    assert_eq!(project.check(&["--allow", "no-effect"]).codes(), ["warning[invalid-expression]"]);
+}
+
+#[test]
+fn a_set_is_sensitive_if_a_list_that_it_is_made_from_has_a_sensitive_element() {
+    let inputs =
+        "variable \"v\" {\ndefault = \"a\"\nsensitive = true\n}\nlocals {\nall = [var.v]\n}\n";
+    let codes = |keys: &str| {
+        let main = scripts(&["a"]) + inputs + &script("b", &format!("for_each = {keys}"));
+        Project::with(main).check(&[]).codes()
+    };
+    assert_eq!(codes(r#"toset(concat(local.all, ["b"]))"#), ["error[invalid-expression]"]);
+    assert_eq!(codes("{ for index, _ in local.all : index => 1 }"), [""; 0]);
+}

@@ -48,6 +48,15 @@ fn the_number_of_builds_grows_with_the_logarithm_of_the_boxes_and_the_rest_is_no
 }
 
 #[test]
+fn all_options_of_a_multi_select_are_tried_together() {
+    let names = ["a", "b", "c", "d", "e", "f", "g"];
+    let form = "type = \"list(string)\"\nform_type = \"multi-select\"\ndefault = \"[]\"";
+    let ides = parameter("ides", &format!("{form}\n{}", options(&names)));
+    let project = failing_if("length(jsondecode(local.ides)) > 5", &ides);
+    assert_eq!(found(&project, &[]), error_when(json!({ "ides": json!(names).to_string() })));
+}
+
+#[test]
 fn a_prebuild_is_tried() {
     let preset = "data \"coder_workspace\" \"me\" {}\ndata \"coder_workspace_preset\" \"x\" {\n\
                   name = \"x\"\nparameters = { p1 = true, p2 = true }\nprebuilds {\ninstances = 1\n}\n}\n";

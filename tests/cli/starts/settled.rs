@@ -151,6 +151,76 @@ fn a_rule_that_holds_for_any_number_of_instances_gets_no_note() {
 }
 
 #[test]
+fn a_rule_for_each_repository_gets_a_note_only_if_its_keys_may_differ_from_the_scripts() {
+    let codes = |keys: &str, rule_keys: &str| {
+        let each = |key: &str| spelled(&format!("for_each = {{ for url in L : {key} => url }}"));
+        let rule = order("o", r#"["coder_script.a"]"#, r#"["coder_script.b[\"${each.key}\"]"]"#);
+        let rule = rule.replacen('\n', &format!("\n{}\n", each(rule_keys)), 1);
+        let main = parameter("p", LIST) + &scripts(&["a"]) + &script("b", &each(keys)) + &rule;
+        Project::with(main).check(&[]).codes()
+    };
+    assert_eq!(codes("url", "url"), [""; 0]);
+    assert_eq!(codes("basename(url)", "basename(url)"), [""; 0]);
+    assert_eq!(codes("lower(basename(url))", "basename(url)"), ["note[unchecked]"]);
+}
+
+#[test]
+fn the_keys_of_a_table_are_tried_as_elements() {
+    let after = r#"concat(["coder_script.b"], [for url in L :
+        lookup({ infra = "coder_script.typo" }, basename(url), "coder_script.b")])"#;
+    let rule = order("o", r#"["coder_script.a"]"#, &spelled(after));
+    let project = Project::with(parameter("p", LIST) + &scripts(&["a", "b"]) + &rule);
+    assert_eq!(
+        found(&project, &["--allow", "unchecked"]),
+        error_when(json!({ "p": r#"["infra"]"# }))
+    );
+}
+
+#[test]
+fn a_rule_that_holds_however_a_test_comes_out_gets_no_note() {
+    let inputs = format!(
+        "data \"coder_workspace\" \"me\" {{}}\ndata \"coder_workspace_owner\" \"me\" {{}}\n{}",
+        parameter("p", NUMBER)
+    );
+    let codes = |test: &str, after: &str| {
+        let optional = script("c", &format!("count = {test} ? 1 : 0"));
+        let rule = order("o", r#"["coder_script.a"]"#, &after.replace("TEST", test));
+        Project::with(inputs.clone() + &scripts(&["a", "b"]) + &optional + &rule).check(&[]).codes()
+    };
+
+    for test in [r#"contains(data.coder_workspace_owner.me.groups, "dev")"#, "local.p * 2 < 99"] {
+        assert_eq!(codes(test, r#"[TEST ? "coder_script.c[0]" : "coder_script.b"]"#), [""; 0]);
+        for after in [
+            r#"[TEST ? "coder_script.b" : "coder_script.c[0]"]"#,
+            r#"TEST ? ["coder_script.b"] : []"#,
+            r#"TEST || data.coder_workspace.me.start_count == 1 ? ["coder_script.b"] : []"#,
+        ] {
+            assert_eq!(codes(test, after), ["note[unchecked]"], "{test} in {after}");
+        }
+    }
+}
+
+#[test]
+fn a_test_in_a_loop_is_not_taken_to_come_out_alike_each_time() {
+    let after = r#"[for pair in [{ group = "x", wanted = true }, { group = "y", wanted = false }] :
+        "coder_script.b" if contains(data.coder_workspace_owner.me.groups, pair.group) == pair.wanted]"#;
+    let rule = order("o", r#"["coder_script.a"]"#, after);
+    let main = scripts(&["a", "b"]) + "data \"coder_workspace_owner\" \"me\" {}\n" + &rule;
+    assert_eq!(Project::with(main).check(&[]).codes(), ["note[unchecked]"]);
+}
+
+#[test]
+fn how_a_partly_unknown_text_starts_is_known() {
+    let codes = |prefix: &str| {
+        let test = format!(r#"startswith("id-${{coder_agent.main.id}}", "{prefix}")"#);
+        broken_if(&test, "").check(&[]).codes()
+    };
+    assert_eq!(codes("id"), ["error[unknown-selector]"]);
+    assert_eq!(codes("no"), [""; 0]);
+    assert_eq!(codes("id-1"), ["note[unchecked]"]);
+}
+
+#[test]
 fn a_count_that_an_untried_value_may_break_gets_a_note() {
     let at_least_zero = format!("{NUMBER}\nvalidation {{ min = 0 }}");
     let cases = [

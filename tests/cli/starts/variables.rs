@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{broken_if, edge_if, found};
-use crate::support::{Project, order, scripts};
+use crate::support::{AGENT, Project, order, script, scripts};
 
 fn variable(body: &str) -> String {
     format!("variable \"v\" {{\n{body}\n}}\n")
@@ -27,6 +27,10 @@ fn the_other_side_of_a_test_is_tried() {
         (&list("[\"a\"]"), "length(var.v) == 0", "[]"),
         (&list("[\"a\"]"), r#"contains(var.v, "go")"#, r#"["a","go"]"#),
         (&list("[\"a\", \"go\"]"), r#"!contains(var.v, "go")"#, r#"["a"]"#),
+        ("default = \"\"", r#"length(regexall("^git@", var.v)) > 0"#, "git@"),
+        ("type = list(number)\ndefault = []", "length(var.v) > 0", "[1]"),
+        ("type = map(bool)\ndefault = {}", r#"lookup(var.v, "a", false)"#, r#"{"a":true}"#),
+        ("type = object({ on = bool })\ndefault = { on = false }", "var.v.on", r#"{"on":true}"#),
     ];
     for (body, condition, value) in cases {
         let project = broken_if(condition, &variable(body));
@@ -51,6 +55,23 @@ fn made_up_text_is_blamed_for_nothing_that_a_fitting_value_would_mend() {
         let main = variable("default = \"\"") + &scripts(&["a", "b"]) + &rule;
         assert_eq!(Project::with(main).check(&[]).codes(), [""; 0], "{after}");
     }
+}
+
+#[test]
+fn an_expression_is_blamed_for_a_value_that_the_template_tests_for_and_for_no_other() {
+    let found = |body: &str, text: &str| {
+        let text = format!("script = \"echo ${{{text}}}\"");
+        found(&Project::with(variable(body) + AGENT + &script("a", &text)), &[])
+    };
+    let list = "type = list(string)\ndefault = []";
+    assert_eq!(
+        found(list, r#"contains(var.v, "api") ? var.v[1] : """#),
+        warning_when(r#"["api"]"#)
+    );
+    assert_eq!(found("default = \"a\"", r#"var.v == "/" ? {}[var.v] : """#), warning_when("/"));
+    assert_eq!(found(list, r#"length(var.v) > 0 ? var.v[1] : """#), json!([]));
+    let prefixed = r#"startswith(var.v, "git@") ? split(":", var.v)[1] : """#;
+    assert_eq!(found("default = \"a\"", prefixed), json!([]));
 }
 
 #[test]
