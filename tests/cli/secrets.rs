@@ -303,3 +303,28 @@ fn a_plain_word_that_feeds_a_secret_is_not_quoted() {
     let shown = project.file("m/main.tf", MODULE).run(&[]).stdout;
     assert!(shown.contains("invalid-selector") && !shown.contains("sesame"), "{shown}");
 }
+
+#[test]
+fn an_option_that_feeds_a_secret_is_not_named_as_a_tried_value() {
+    let inputs = r#"
+data "coder_parameter" "access" {
+  name    = "access"
+  default = "Alpha1word"
+  option { value = "Alpha1word" }
+  option { value = "Beta2word" }
+}
+resource "coder_env" "token" {
+  name  = "API_TOKEN"
+  value = data.coder_parameter.access.value
+}
+"#;
+    let counted =
+        script("b", r#"count = startswith(data.coder_parameter.access.value, "A") ? 1 : 0"#);
+    let rule = order("o", r#"["coder_script.a"]"#, r#"["coder_script.b[0]"]"#);
+    let project = Project::with(scripts(&["a"]) + inputs + &counted + &rule);
+
+    for format in ["human", "json"] {
+        let shown = project.run(&["--format", format]).stdout;
+        assert!(shown.contains("unknown-instance") && !shown.contains("Beta2word"), "{shown}");
+    }
+}

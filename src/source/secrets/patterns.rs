@@ -28,8 +28,23 @@ const HARMLESS_WORDS: &[&str] = &[
 const KEYWORDS: &[&str] =
     &["true", "false", "null", "string", "number", "bool", "any", "VALUE", "..."];
 /// How the tokens of some well-known services start.
-const TOKEN_PREFIXES: &[&str] =
-    &["ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-", "sk-", "xoxb-", "xoxp-", "AKIA"];
+const TOKEN_PREFIXES: &[&str] = &[
+    "ghp_",
+    "gho_",
+    "ghs_",
+    "ghu_",
+    "github_pat_",
+    "glpat-",
+    "sk-",
+    "xoxb-",
+    "xoxp-",
+    "AKIA",
+    "AIza",
+    "tskey-",
+    "dop_v1_",
+];
+/// Whoever knows the rest of such an address can post there.
+const WEBHOOKS: &[&str] = &["hooks.slack.com/services/", "discord.com/api/webhooks/"];
 /// A word of this length may be a token by itself.
 const TOKEN_LENGTH: usize = 20;
 /// Programs that take a password after a short flag, and whether a space may stand between the two.
@@ -121,7 +136,8 @@ fn secret_at(text: &str, word: Range<usize>) -> Option<&str> {
         return Some(word);
     }
     if let Some(address) = after.strip_prefix("://") {
-        return url_password(address);
+        let webhook = WEBHOOKS.iter().find_map(|start| address.strip_prefix(start));
+        return webhook.map_or_else(|| url_password(address), literal);
     }
 
     let next = after.strip_prefix(' ').map(skip_blanks);

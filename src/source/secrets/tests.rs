@@ -28,6 +28,7 @@ fn a_literal_that_is_given_to_a_secret_name_is_hidden() {
         "script = \"cd; /usr/bin/mysqldump \\\n  -p'@'\"",
         "sshpass -p @ ssh -p 22 host",
         "docker login -u me -p \"@\" example.com",
+        "url = \"https://hooks.slack.com/services/@\"",
         "redis-cli -a @ ping",
         "echo 'coder:@' | sudo chpasswd",
         "echo -n @ | docker login --password-stdin",

@@ -178,7 +178,11 @@ impl<'t> Tracer<'t> {
             Target::Declaration(parameter) if parameter.is(Mode::Data, "coder_parameter") => {
                 let name = parameter.value("name").and_then(Expr::as_str);
                 self.feeders.parameters.extend(name.map(String::from));
-                self.pending.extend(parameter.value("default").map(|default| (node, default)));
+                // The explorer tries each option, and a finding would name it.
+                let options = parameter.block.body.blocks_of("option");
+                let values = options.filter_map(|option| option.body.value("value"));
+                self.pending
+                    .extend(values.chain(parameter.value("default")).map(|value| (node, value)));
             }
             _ => {}
         }
