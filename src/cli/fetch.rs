@@ -2,7 +2,6 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::sync::atomic::Ordering::Relaxed;
 
 use clap::{Args, ValueHint};
 
@@ -10,7 +9,7 @@ use super::values::Values;
 use super::{Color, Outcome, Session, Status, print, progress};
 use crate::diagnostic::Severity;
 use crate::diagnostic::words::count;
-use crate::fetch::{self, Progress, Refresh, Summary};
+use crate::fetch::{self, Refresh, Summary};
 use crate::report::text::clean;
 use crate::workspace::{Settings, Workspace};
 
@@ -63,16 +62,7 @@ fn with_progress(
     flags: &Settings,
     refresh: Refresh,
 ) -> Summary {
-    let counts = Progress::default();
-    let describe = || match counts.wanted.load(Relaxed) {
-        0 => "Looking for modules...".into(),
-        wanted => {
-            format!("Fetched {} of {}...", counts.done.load(Relaxed), count(wanted, "module"))
-        }
-    };
-    progress::showing_line(&describe, || {
-        fetch::templates(workspace, paths, flags, refresh, &counts)
-    })
+    progress::showing(&workspace.progress, || fetch::templates(workspace, paths, flags, refresh))
 }
 
 fn tell_problems(color: Color, summary: &Summary, severity: Severity) {
@@ -80,7 +70,7 @@ fn tell_problems(color: Color, summary: &Summary, severity: Severity) {
         color.tell(Severity::Warning, notice);
     }
     for failure in &summary.failures {
-        color.tell(severity, &failure.to_string());
+        color.tell(severity, failure);
     }
 }
 

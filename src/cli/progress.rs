@@ -15,11 +15,6 @@ const REFRESH: Duration = Duration::from_millis(100);
 const ERASE_LINE: &str = "\r\x1b[K";
 
 pub fn showing<T>(progress: &Progress, work: impl FnOnce() -> T) -> T {
-    showing_line(&|| describe(progress), work)
-}
-
-/// `line` says how far the work has come.
-pub fn showing_line<T>(line: &(dyn Fn() -> String + Sync), work: impl FnOnce() -> T) -> T {
     if !takes_escapes(&io::stderr()) {
         return work();
     }
@@ -27,30 +22,36 @@ pub fn showing_line<T>(line: &(dyn Fn() -> String + Sync), work: impl FnOnce() -
     let (working, done) = channel::<()>();
     thread::scope(|scope| {
         // Where no thread can be started, the work is done with no progress shown.
-        _ = thread::Builder::new().spawn_scoped(scope, move || show_until(&done, line));
+        _ = thread::Builder::new().spawn_scoped(scope, move || show_until(&done, progress));
         let result = work();
         drop(working);
         result
     })
 }
 
-fn show_until(done: &Receiver<()>, line: &dyn Fn() -> String) {
+fn show_until(done: &Receiver<()>, progress: &Progress) {
     let is_working_after = |wait| done.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
     if !is_working_after(PATIENCE) {
         return;
     }
 
     while is_working_after(REFRESH) {
-        _ = write!(io::stderr(), "{ERASE_LINE}{}", line());
+        _ = write!(io::stderr(), "{ERASE_LINE}{}", describe(progress));
     }
     _ = write!(io::stderr(), "{ERASE_LINE}");
 }
 
+/// A run reads folders, fetches modules if it is asked to, and then checks templates.
 fn describe(progress: &Progress) -> String {
-    let total = progress.templates.load(Relaxed);
-    if total == 0 {
-        return format!("Reading {}...", count(progress.folders_found.load(Relaxed), "folder"));
+    let [templates, checked] =
+        [&progress.templates, &progress.templates_checked].map(|count| count.load(Relaxed));
+    let [packages, fetched] =
+        [&progress.packages, &progress.packages_fetched].map(|count| count.load(Relaxed));
+    if templates > 0 {
+        format!("Checked {checked} of {}...", count(templates, "template"))
+    } else if packages > 0 {
+        format!("Fetched {fetched} of {}...", count(packages, "module"))
+    } else {
+        format!("Reading {}...", count(progress.folders_found.load(Relaxed), "folder"))
     }
-    let checked = progress.templates_checked.load(Relaxed);
-    format!("Checked {checked} of {}...", count(total, "template"))
 }

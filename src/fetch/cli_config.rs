@@ -1,4 +1,6 @@
 //! Tokens and host overrides, from where Terraform finds them.
+//!
+//! <https://developer.hashicorp.com/terraform/cli/config/config-file>
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -15,14 +17,7 @@ pub struct CliConfig {
     tokens: BTreeMap<String, String>,
     /// For each host that has a `services` override, the URL of each service.
     services: BTreeMap<String, BTreeMap<String, String>>,
-    pub problems: Vec<ConfigError>,
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("Terraform's configuration in {path} is not used: {cause}")]
-pub struct ConfigError {
-    path: PathBuf,
-    cause: String,
+    pub problems: Vec<String>,
 }
 
 impl CliConfig {
@@ -73,7 +68,8 @@ impl CliConfig {
         let unbalanced = || io::Error::other("its brackets or quotes do not match");
         let read = fs::read_to_string(path).and_then(|text| strings(&text).ok_or_else(unbalanced));
         let found = read.unwrap_or_else(|error| {
-            self.problems.push(ConfigError { path: path.into(), cause: cause(error) });
+            let (path, cause) = (path.display(), cause(error));
+            self.problems.push(format!("Terraform's configuration in {path} is not used: {cause}"));
             Vec::new()
         });
 

@@ -12,6 +12,7 @@ use tempfile::SpooledTempFile;
 use super::error::PackageError;
 use crate::diagnostic::words::quote;
 use crate::limits;
+use crate::source::descend;
 
 pub struct Contents {
     /// The bytes of all files, one after another.
@@ -152,26 +153,15 @@ impl Contents {
 
 /// The path that `name` means in `folder`, unless on some system that is outside the package.
 fn inside(folder: &str, name: &str) -> Option<String> {
-    if name.starts_with(['/', '\\']) {
+    let parts = || folder.split('/').chain(name.split(['/', '\\']));
+    // Windows takes `C:` for a drive wherever it stands, and `.. ` for `..`.
+    let misleads_windows = |part: &str| {
+        !matches!(part, "." | "..") && (part.contains(':') || part.ends_with([' ', '.']))
+    };
+    if name.starts_with(['/', '\\']) || (cfg!(windows) && parts().any(misleads_windows)) {
         return None;
     }
 
-    let mut parts: Vec<&str> = Vec::new();
-    for part in folder.split('/').chain(name.split(['/', '\\'])) {
-        match part {
-            "" | "." => {}
-            ".." => _ = parts.pop()?,
-            // Windows takes `C:` for a drive wherever it stands, and `.. ` for `..`.
-            _ if cfg!(windows) && (part.contains(':') || part.ends_with([' ', '.'])) => {
-                return None;
-            }
-            _ => parts.push(part),
-        }
-    }
-
-    let is_drive = |part: &&str| part.len() == 2 && part.ends_with(':');
-    if parts.first().is_some_and(is_drive) {
-        return None;
-    }
-    Some(parts.join("/"))
+    let is_drive = |part: &str| part.len() == 2 && part.ends_with(':');
+    descend(parts()).filter(|path| !path.split('/').next().is_some_and(is_drive))
 }

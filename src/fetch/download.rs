@@ -112,6 +112,7 @@ impl<'a> Downloader<'a> {
     }
 
     /// Asks each plain URL on the way where the module is, as long as the limit allows.
+    /// <https://github.com/hashicorp/go-getter/blob/main/get_http.go>
     fn follow_redirections(&self, mut source: RemoteSource) -> Result<RemoteSource, Error> {
         for _ in 0..limits::REDIRECTS {
             let Package::Redirection { url } = &source.package else { break };

@@ -1,18 +1,10 @@
 //! Why a module could not be had. No message holds a token, a URL's user or its query.
 
-use std::{fmt, io};
+use std::io;
 
-use super::wanted::{Caller, Wanted};
 use crate::limits;
 use crate::source::ReadError;
 use crate::terraform::{SourceError, Version};
-
-/// One module that could not be had, with its address, its call and the cause.
-pub struct Failure {
-    wanted: Option<Wanted>,
-    caller: Caller,
-    error: Error,
-}
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
@@ -114,25 +106,6 @@ pub enum PackageError {
     NoRoom,
     #[error("it is not a whole {0} archive")]
     Damaged(&'static str),
-}
-
-impl Failure {
-    pub(super) fn new(wanted: Option<&Wanted>, caller: &Caller, error: Error) -> Self {
-        Self { wanted: wanted.cloned(), caller: caller.clone(), error }
-    }
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "cannot fetch module.{}", self.caller.key.replace('.', ".module."))?;
-        if self.caller.template != "." {
-            write!(f, " of {}", self.caller.template)?;
-        }
-        if let Some(Wanted { package, constraint }) = &self.wanted {
-            write!(f, " ({})", format!("{package} {constraint}").trim_end())?;
-        }
-        write!(f, ": {}", self.error)
-    }
 }
 
 impl Fault {

@@ -22,13 +22,11 @@ mod wanted;
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering};
-
-pub use error::Failure;
+use std::sync::atomic::Ordering;
 
 use crate::limits;
 use crate::terraform::{Constraint, Package};
-use crate::workspace::{Configs, Settings, Workspace, in_parallel, on_threads};
+use crate::workspace::{Configs, Progress, Settings, Workspace, in_parallel, on_threads};
 use cli_config::CliConfig;
 use download::{Downloader, Obtained};
 use error::Error;
@@ -41,20 +39,13 @@ pub enum Refresh {
     Daily,
 }
 
-/// Counts of packages, which another thread may show while a run goes on.
-#[derive(Default)]
-pub struct Progress {
-    pub wanted: AtomicUsize,
-    pub done: AtomicUsize,
-}
-
 #[derive(Default)]
 pub struct Summary {
     /// The releases that are new in the cache.
     pub downloaded: Vec<String>,
     /// How many other releases are called, which the cache held already.
     pub reused: usize,
-    pub failures: Vec<Failure>,
+    pub failures: Vec<String>,
     /// Why some paths gave no template to fetch for.
     pub unusable_paths: Vec<String>,
     /// What may have kept a module from being noticed or reached.
@@ -67,7 +58,6 @@ pub fn templates(
     paths: &[PathBuf],
     flags: &Settings,
     refresh: Refresh,
-    progress: &Progress,
 ) -> Summary {
     let mut summary = Summary::default();
     let templates = select(workspace, paths, flags, &mut summary);
@@ -91,25 +81,25 @@ pub fn templates(
         for (wanted, caller) in &needs.missing {
             tried.insert(wanted.clone());
             if tried.len() > limits::FETCHED_MODULES {
-                summary.failures.push(Failure::new(Some(wanted), caller, Error::TooManyModules));
+                summary.failures.push(caller.failure(Some(wanted), Error::TooManyModules));
             } else {
                 jobs.entry(&wanted.package).or_default().push(&wanted.constraint);
             }
         }
-        for (wanted, outcome) in download_all(&downloader, jobs, progress) {
+        for (wanted, outcome) in download_all(&downloader, jobs, &workspace.progress) {
             match outcome {
                 Ok(Obtained::New(version)) => _ = downloaded.insert((wanted.package, version)),
                 Ok(Obtained::Unchanged) => {}
                 Err(error) => {
                     let caller = &needs.missing[&wanted];
-                    summary.failures.push(Failure::new(Some(&wanted), caller, error));
+                    summary.failures.push(caller.failure(Some(&wanted), error));
                 }
             }
         }
     };
 
     if !tried.is_empty() {
-        summary.notices.extend(downloader.config().problems.iter().map(ToString::to_string));
+        summary.notices.extend(downloader.config().problems.iter().cloned());
     }
     summary.notices.extend(needs.notices);
     summary.failures.extend(needs.failures);
@@ -129,7 +119,7 @@ fn select(
     summary: &mut Summary,
 ) -> Vec<(PathBuf, Settings)> {
     let selection = workspace.select(paths, flags);
-    summary.unusable_paths.extend(selection.failures.iter().map(ToString::to_string));
+    summary.unusable_paths.extend(selection.failures.iter().cloned());
 
     let configs = Configs::new(workspace, flags);
     let mut templates = Vec::new();
@@ -159,7 +149,7 @@ fn download_all(
     progress: &Progress,
 ) -> Vec<(Wanted, Result<Obtained, Error>)> {
     let jobs: Vec<_> = jobs.into_iter().collect();
-    progress.wanted.fetch_add(jobs.len(), Ordering::Relaxed);
+    progress.packages.fetch_add(jobs.len(), Ordering::Relaxed);
 
     let run = |(package, constraints): &(&Package, Vec<&Constraint>)| {
         let mut outcomes = Vec::new();
@@ -169,7 +159,7 @@ fn download_all(
             let outcome = downloader.obtain(&wanted);
             outcomes.push((wanted, outcome));
         }
-        progress.done.fetch_add(1, Ordering::Relaxed);
+        progress.packages_fetched.fetch_add(1, Ordering::Relaxed);
         outcomes
     };
 

@@ -1,4 +1,6 @@
 //! Logins for plain downloads, from `.netrc`, where Terraform takes them from.
+//!
+//! <https://github.com/hashicorp/go-getter/blob/main/netrc.go>
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

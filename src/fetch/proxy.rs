@@ -2,6 +2,8 @@
 //!
 //! ureq's own reading of the environment takes one proxy for both schemes, and knows neither
 //! subdomains nor networks in `NO_PROXY`. Terraform and git know all three.
+//!
+//! <https://pkg.go.dev/golang.org/x/net/http/httpproxy#Config>
 
 use std::env;
 use std::net::IpAddr;

@@ -1,30 +1,25 @@
 //! Terraform's module registry protocol: discovery, the list of versions, and the location of one.
-
-use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, OnceLock};
+//!
+//! <https://developer.hashicorp.com/terraform/internals/module-registry-protocol>
+//! <https://developer.hashicorp.com/terraform/internals/remote-service-discovery>
 
 use super::error::{Error, Fault};
 use super::http::{Client, Purpose};
 use super::reply::{self, Offers};
-use crate::source::lock;
+use crate::source::OnceMap;
 use crate::terraform::{RegistryAddress, RemoteSource};
 
-/// What the registries have said in this run.
+/// What the registries have said in this run. Each question is asked once, also if it fails.
 #[derive(Default)]
 pub struct Registries {
     /// The base URL of each host's modules.
-    services: Answers<String, String>,
-    offers: Answers<RegistryAddress, Offers>,
+    services: OnceMap<String, Result<String, Error>>,
+    offers: OnceMap<RegistryAddress, Result<Offers, Error>>,
 }
-
-/// Each question is asked once, also if several threads have it or the answer is a failure.
-struct Answers<K, V>(Mutex<BTreeMap<K, Slot<V>>>);
-
-type Slot<V> = Arc<OnceLock<Result<V, Error>>>;
 
 impl Registries {
     pub fn offers(&self, client: &Client, address: &RegistryAddress) -> Result<Offers, Error> {
-        self.offers.get(address, || {
+        self.offers.get(address.clone(), || {
             let url = format!("{}/versions", self.module_url(client, address)?);
             let reply = client.get(&url, Purpose::Registry(&address.host))?;
             reply::versions(&reply.body).map_err(|fault| fault.at(&reply.url))
@@ -51,7 +46,7 @@ impl Registries {
 
     fn module_url(&self, client: &Client, address: &RegistryAddress) -> Result<String, Error> {
         let RegistryAddress { host, namespace, name, system } = address;
-        let base = self.services.get(host, || discover(client, host))?;
+        let base = self.services.get(host.clone(), || discover(client, host))?;
         Ok(format!("{}/{namespace}/{name}/{system}", base.trim_end_matches('/')))
     }
 }
@@ -67,17 +62,4 @@ fn discover(client: &Client, host: &str) -> Result<String, Error> {
 
     let reply = client.get(&url, Purpose::Registry(host))?;
     reply::modules_service(&reply.url, &reply.body).map_err(|fault| fault.at(&reply.url))
-}
-
-impl<K, V> Default for Answers<K, V> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<K: Clone + Ord, V: Clone> Answers<K, V> {
-    fn get(&self, question: &K, ask: impl FnOnce() -> Result<V, Error>) -> Result<V, Error> {
-        let slot = lock(&self.0).entry(question.clone()).or_default().clone();
-        slot.get_or_init(ask).clone()
-    }
 }

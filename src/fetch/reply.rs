@@ -8,7 +8,7 @@ use regex::bytes::Regex;
 use serde_json::Value;
 
 use super::error::Fault;
-use crate::terraform::{Package, RemoteSource, SourceError, Version};
+use crate::terraform::{Package, RemoteSource, SourceError, Version, scheme};
 
 /// The versions of a module, each with its spelling in the URL of its download.
 pub type Offers = BTreeMap<Version, String>;
@@ -96,18 +96,11 @@ pub fn resolve(base: &str, reference: &str) -> Option<String> {
     let resolved =
         UriReferenceStr::new(&reference).ok()?.resolve_against(UriAbsoluteStr::new(&base).ok()?);
 
-    let url = resolved.to_string();
-    if !matches!(scheme(&url).as_str(), "http" | "https") {
-        return None;
-    }
-    Some(url)
+    Some(resolved.to_string())
+        .filter(|url| matches!(scheme(url).as_deref(), Some("http" | "https")))
 }
 
 /// A URL as it can be sent: without its fragment, and with no character that is not allowed.
 pub fn encoded(url: &str) -> String {
     utf8_percent_encode(url.split('#').next().unwrap_or(url), UNFIT).to_string()
-}
-
-pub fn scheme(url: &str) -> String {
-    url.split_once("://").map_or("", |(scheme, _)| scheme).to_ascii_lowercase()
 }

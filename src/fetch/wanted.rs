@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::Refresh;
-use super::error::{Error, Failure};
+use super::error::Error;
 use crate::limits;
 use crate::modules::{Cache, Installed, Mapped};
 use crate::terraform::{
@@ -29,6 +29,20 @@ pub struct Caller {
     pub template: String,
 }
 
+impl Caller {
+    /// Says that the module could not be had, with its address if that is known.
+    pub fn failure(&self, wanted: Option<&Wanted>, error: Error) -> String {
+        let mut module = format!("module.{}", self.key.replace('.', ".module."));
+        if self.template != "." {
+            module += &format!(" of {}", self.template);
+        }
+        if let Some(Wanted { package, constraint }) = wanted {
+            module += &format!(" ({})", format!("{package} {constraint}").trim_end());
+        }
+        format!("cannot fetch {module}: {error}")
+    }
+}
+
 #[derive(Default)]
 pub struct Needs {
     /// What is to be downloaded or resolved again, each with its first call.
@@ -36,7 +50,7 @@ pub struct Needs {
     /// The releases that the cache has given.
     pub cached: BTreeSet<(Package, Option<Version>)>,
     /// The calls that no download can help.
-    pub failures: Vec<Failure>,
+    pub failures: Vec<String>,
     pub notices: Vec<String>,
 }
 
@@ -62,7 +76,7 @@ impl Needs {
 
         let mut needs = recorder.needs.take();
         for key in unknown_sources(&tree) {
-            needs.failures.push(Failure::new(None, &recorder.caller(&key), Error::UnknownSource));
+            needs.failures.push(recorder.caller(&key).failure(None, Error::UnknownSource));
         }
         if tree.problems.iter().any(|problem| problem.code.leaves_unread()) {
             needs.notices.push(format!(
@@ -147,7 +161,7 @@ impl Recorder<'_> {
     }
 
     fn fail(&self, request: &Request, wanted: Option<&Wanted>, error: Error) -> Answer {
-        let failure = Failure::new(wanted, &self.caller(request.key), error);
+        let failure = self.caller(request.key).failure(wanted, error);
         self.needs.borrow_mut().failures.push(failure);
         Answer::Pass
     }

@@ -225,8 +225,10 @@ impl<'a, E> Fixer<'a, E> {
 impl Version {
     /// `bytes` are what `file` was last read from.
     fn new(sources: &Sources, file: &SourceFile, bytes: Vec<u8>) -> Self {
-        let secrets = sources.concealed(file.id).into_iter().map(|span| span.range());
-        let secrets = secrets.map(|range| range.start + file.skipped..range.end + file.skipped);
+        let concealed = sources.concealed(file.id);
+        let secrets = concealed
+            .iter()
+            .map(|span| span.range().start + file.skipped..span.range().end + file.skipped);
         Self { bytes, secrets: secrets.collect() }
     }
 }

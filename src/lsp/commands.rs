@@ -9,7 +9,7 @@ use super::protocol::{CommandParams, Notice, level};
 use super::refusal::Refusal;
 use super::search::workspace_with;
 use crate::diagnostic::words::{count, some_of};
-use crate::fetch::{self, Progress, Refresh, Summary};
+use crate::fetch::{self, Refresh, Summary};
 use crate::report::text::clean;
 use crate::workspace::Settings;
 
@@ -78,8 +78,7 @@ fn download(
     let Some(workspace) = workspace_with(directory, buffers) else {
         return vec![notice(level::ERROR, "cannot fetch: the workspace's folder is gone")];
     };
-    let progress = Progress::default();
-    describe(&fetch::templates(&workspace, folders, settings, Refresh::Always, &progress))
+    describe(&fetch::templates(&workspace, folders, settings, Refresh::Always))
 }
 
 fn describe(summary: &Summary) -> Vec<Notice> {
@@ -89,8 +88,7 @@ fn describe(summary: &Summary) -> Vec<Notice> {
     }
 
     // A dead network fails every module, and a pop-up for each would bury the editor.
-    let mut failures: Vec<String> = summary.failures.iter().map(ToString::to_string).collect();
-    failures.extend_from_slice(&summary.unusable_paths);
+    let failures = [&summary.failures[..], &summary.unusable_paths].concat();
     if !failures.is_empty() {
         notices.push(notice(level::ERROR, &some_of(failures.iter().cloned())));
     }

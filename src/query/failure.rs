@@ -1,4 +1,6 @@
 //! What becomes of the other scripts when some fail.
+//!
+//! <https://github.com/coder/coder/blob/main/docs/admin/templates/extending-templates/script-ordering.md>
 
 use std::collections::VecDeque;
 

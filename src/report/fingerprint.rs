@@ -68,7 +68,7 @@ impl<'a> Fingerprints<'a> {
     }
 
     /// GitHub's `primaryLocationLineHash`. Its upload action computes the same, and warns of any
-    /// other value.
+    /// other value: <https://github.com/github/codeql-action/blob/main/src/fingerprints.ts>
     pub fn line_hash(&mut self, span: Span) -> String {
         let line = self.workspace.sources().get(span.file).position(span.start).line;
         let file = self.file(span.file);
@@ -86,7 +86,7 @@ impl<'a> Fingerprints<'a> {
         self.files.entry(id).or_insert_with(|| {
             let source = sources.get(id);
             let mut text = source.text.clone().into_bytes();
-            for secret in sources.concealed(id) {
+            for secret in sources.concealed(id).iter() {
                 for byte in text.get_mut(secret.range()).unwrap_or_default() {
                     if !byte.is_ascii_whitespace() {
                         *byte = b' ';

@@ -1,5 +1,7 @@
 //! GitHub Actions workflow commands, which become annotations. Users' text appears only inside
 //! them, escaped.
+//!
+//! <https://docs.github.com/en/actions/reference/workflows-and-actions/workflow-commands>
 
 use std::io::{self, Write};
 

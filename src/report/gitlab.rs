@@ -1,4 +1,6 @@
 //! A GitLab Code Quality report: one JSON array of issues.
+//!
+//! <https://docs.gitlab.com/ci/testing/code_quality/>
 
 use std::io::{self, Write};
 

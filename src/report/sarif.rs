@@ -1,4 +1,7 @@
 //! SARIF 2.1.0, with what GitHub code scanning requires of it.
+//!
+//! <https://docs.oasis-open.org/sarif/sarif/v2.1.0/sarif-v2.1.0.html>
+//! <https://docs.github.com/en/code-security/code-scanning/integrating-with-code-scanning/sarif-support-for-code-scanning>
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};

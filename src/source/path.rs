@@ -17,6 +17,19 @@ pub fn normalize(path: &Path) -> PathBuf {
     normal
 }
 
+/// The same for the parts of a path under some folder. `None` if they lead out of it.
+pub fn descend<'a>(parts: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let mut path = Vec::new();
+    for part in parts {
+        match part {
+            "" | "." => {}
+            ".." => _ = path.pop()?,
+            _ => path.push(part),
+        }
+    }
+    Some(path.join("/"))
+}
+
 /// `path` as seen from `base`, with forward slashes.
 pub fn relative(path: &Path, base: &Path) -> String {
     let path = pathdiff::diff_paths(path, base).unwrap_or_else(|| path.to_owned());

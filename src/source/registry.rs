@@ -94,21 +94,16 @@ impl Sources {
         }
     }
 
-    /// The parts of a file that no output may show, in order and apart.
-    pub fn concealed(&self, id: FileId) -> Vec<Span> {
-        self.all_concealed(id).to_vec()
-    }
-
-    /// Those of them that overlap a span.
+    /// The concealed parts that overlap a span.
     pub fn concealed_in(&self, span: Span) -> Vec<Span> {
-        let all = self.all_concealed(span.file);
+        let all = self.concealed(span.file);
         let later = &all[all.partition_point(|secret| secret.end <= span.start)..];
         later.iter().copied().take_while(|secret| secret.start < span.end).collect()
     }
 
     /// Whether a span lies wholly in a secret.
     pub fn is_concealed(&self, span: Span) -> bool {
-        let all = self.all_concealed(span.file);
+        let all = self.concealed(span.file);
         let first = all.get(all.partition_point(|secret| secret.end < span.end));
         first.is_some_and(|secret| secret.contains(span))
     }
@@ -121,7 +116,8 @@ impl Sources {
         claims.filter(|(_, claim)| **claim != Claim::Harmless).map(|(span, _)| *span).collect()
     }
 
-    fn all_concealed(&self, id: FileId) -> Arc<[Span]> {
+    /// The parts of a file that no output may show, in order and apart.
+    pub fn concealed(&self, id: FileId) -> Arc<[Span]> {
         let (file, revision) = (self.get(id), secrets::revision());
         let mut registry = lock(&self.0);
         let known = registry.secrets.entry(id).or_default();
@@ -153,5 +149,5 @@ fn reading_a_file_again_adds_nothing() {
     for span in spans {
         sources.conceal(span);
     }
-    assert_eq!(sources.concealed(spans[1].file), spans[..1]);
+    assert_eq!(*sources.concealed(spans[1].file), spans[..1]);
 }

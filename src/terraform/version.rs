@@ -1,5 +1,7 @@
 //! Versions, and Terraform's constraints on them. Cargo's `semver` has other operators and other
 //! defaults.
+//!
+//! <https://developer.hashicorp.com/terraform/language/expressions/version-constraints>
 
 use std::cmp::Ordering;
 use std::fmt;

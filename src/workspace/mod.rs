@@ -46,6 +46,8 @@ pub struct Progress {
     pub folders_found: AtomicUsize,
     pub templates_checked: AtomicUsize,
     pub templates: AtomicUsize,
+    pub packages_fetched: AtomicUsize,
+    pub packages: AtomicUsize,
 }
 
 impl Workspace {

@@ -1,4 +1,7 @@
 //! The folders of Terraform files under a directory.
+//!
+//! `walkdir` and `ignore` walk only the disk. This walk also goes through a git revision and an
+//! editor's unsaved files, and leaves each listing for the loader, so no folder is listed twice.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

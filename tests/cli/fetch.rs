@@ -132,7 +132,7 @@ impl User {
 
     fn cached_files(&self) -> Vec<PathBuf> {
         let entries = WalkDir::new(self.project.path("cache")).into_iter().flatten();
-        entries.filter(|entry| !entry.file_type().is_dir()).map(|it| it.into_path()).collect()
+        entries.filter(|entry| !entry.file_type().is_dir()).map(|entry| entry.into_path()).collect()
     }
 
     fn cache_holds(&self, secret: &str) -> bool {

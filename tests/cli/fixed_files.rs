@@ -180,7 +180,8 @@ mod unix {
     #[test]
     fn many_templates_need_few_file_descriptors() {
         let names = Vec::from_iter((0..400).map(|number| format!("t{number}/main.tf")));
-        let project = names.iter().fold(Project::empty(), |all, it| all.file(it, template(WRONG)));
+        let project =
+            names.iter().fold(Project::empty(), |all, name| all.file(name, template(WRONG)));
         let mut limited = Command::new("sh");
         limited.current_dir(project.path("")).env("RAYON_NUM_THREADS", "8");
         limited.args(["-c", "ulimit -n 64 && exec \"$0\" --fix", env!("CARGO_BIN_EXE_orderlint")]);

@@ -15,6 +15,7 @@ use super::error::{Error, Fault, PackageError};
 use super::store::Store;
 use crate::diagnostic::words::quote;
 use crate::limits;
+use crate::source::descend;
 use crate::terraform::{host_and_path, is_git_url, looks_like_commit};
 use repository::Repository;
 
@@ -115,16 +116,11 @@ fn resolve(outer: &str, url: &str) -> Option<String> {
         return Some(url.into());
     }
 
-    let path = host_and_path(outer).1;
-    let mut parts: Vec<&str> = path.trim_end_matches('/').split('/').collect();
-    for part in url.split('/') {
-        match part {
-            "" | "." => {}
-            ".." => _ = parts.pop()?,
-            _ => parts.push(part),
-        }
-    }
-    Some(format!("{}{}", outer.strip_suffix(path)?, parts.join("/")))
+    let path = if outer.starts_with('/') { outer } else { host_and_path(outer).1 };
+    let start = outer.strip_suffix(path)?;
+    let is_rooted = path.starts_with('/') || !start.ends_with(['/', ':']);
+    let resolved = descend(path.split('/').chain(url.split('/')))?;
+    Some(format!("{start}{}{resolved}", if is_rooted { "/" } else { "" }))
 }
 
 #[test]
@@ -134,4 +130,7 @@ fn a_relative_url_stays_on_its_host() {
     assert_eq!(at("./../../other/tools").unwrap(), "https://me:pw@h.io/other/tools");
     assert_eq!(at("../../../elsewhere.io/tools"), None);
     assert_eq!(resolve("git@h.io:kit.git", "../tools.git").unwrap(), "git@h.io:tools.git");
+    assert_eq!(resolve("/srv/kit", "../tools").unwrap(), "/srv/tools");
+    assert_eq!(resolve("https://me:pw@h.io", "./.a.io").unwrap(), "https://me:pw@h.io/.a.io");
+    assert_eq!(resolve("https://me:pw@h.io", "../.a.io"), None);
 }

@@ -1,4 +1,6 @@
 //! A picture in Graphviz's language.
+//!
+//! <https://graphviz.org/doc/info/lang.html>
 
 use std::io::{self, Write};
 

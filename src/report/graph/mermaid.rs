@@ -1,4 +1,6 @@
 //! A picture as a Mermaid flowchart.
+//!
+//! <https://mermaid.js.org/syntax/flowchart.html>
 
 use std::fmt::Write;
 

@@ -3,13 +3,12 @@
 //! <https://git-scm.com/docs/gitignore#_pattern_format>
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::Arc;
 
 use ::ignore::gitignore::{Gitignore, GitignoreBuilder};
-use rustc_hash::FxHashMap;
 
 use crate::limits;
-use crate::source::{Area, EntryKind, Reader, lock};
+use crate::source::{Area, EntryKind, OnceMap, Reader};
 
 #[derive(Debug, thiserror::Error)]
 pub enum PatternError {
@@ -58,8 +57,7 @@ impl PatternList {
 }
 
 /// The ignore files that have been looked for, by their paths.
-#[derive(Default)]
-pub struct IgnoreFiles(Mutex<FxHashMap<PathBuf, Arc<OnceLock<Option<Gitignore>>>>>);
+pub type IgnoreFiles = OnceMap<PathBuf, Option<Arc<Gitignore>>>;
 
 impl Reader {
     /// Whether git would ignore a file, which need not exist, or a folder around it.
@@ -76,8 +74,8 @@ impl Reader {
             folders.map(|folder| (folder, ".gitignore")).chain([(top, ".git/info/exclude")]);
 
         let verdict = |(folder, name): (&Path, &str)| {
-            let slot = lock(&self.ignore_files.0).entry(folder.join(name)).or_default().clone();
-            let patterns = slot.get_or_init(|| self.read_patterns(folder, name)).as_ref()?;
+            let read = || self.read_patterns(folder, name).map(Arc::new);
+            let patterns = self.ignore_files.get(folder.join(name), read)?;
             let verdict = patterns.matched(path, is_folder);
             (!verdict.is_none()).then(|| verdict.is_ignore())
         };

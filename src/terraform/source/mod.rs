@@ -1,10 +1,14 @@
 //! What a module's `source` means, if it is not a local path.
+//!
+//! <https://developer.hashicorp.com/terraform/language/modules/sources>
 
 mod floating;
 
 use percent_encoding::percent_decode_str;
 
 pub use floating::{looks_like_commit, source_floats};
+
+use crate::source::descend;
 
 const DEFAULT_REGISTRY: &str = "registry.terraform.io";
 
@@ -72,15 +76,8 @@ impl RemoteSource {
         let (address, folder, query) = split_source(source);
         let (package, leading) = parse_package(address, query)?;
 
-        let mut parts = Vec::new();
-        for part in leading.split('/').chain(folder.split(['/', '\\'])) {
-            match part {
-                "" | "." => {}
-                ".." => _ = parts.pop().ok_or(SourceError::LeavesPackage)?,
-                _ => parts.push(part),
-            }
-        }
-        Ok(Self { package, folder: parts.join("/") })
+        let folder = descend(leading.split('/').chain(folder.split(['/', '\\'])));
+        Ok(Self { package, folder: folder.ok_or(SourceError::LeavesPackage)? })
     }
 
     /// A short name for messages: that of its folder, or else that of its package.
@@ -145,7 +142,7 @@ fn parse_package<'a>(address: &'a str, query: &str) -> Result<(Package, &'a str)
     Err(SourceError::Unsupported)
 }
 
-fn scheme(url: &str) -> Option<String> {
+pub fn scheme(url: &str) -> Option<String> {
     Some(url.split_once("://")?.0.to_ascii_lowercase())
 }
 

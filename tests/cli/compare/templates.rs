@@ -6,7 +6,8 @@ use super::revisions::{commit, since_head};
 use super::*;
 
 fn statuses(output: &Output) -> Vec<String> {
-    let spell = |it: &Value| ["template", "status", "from"].map(|key| text(&it[key])).join(" ");
+    let spell =
+        |template: &Value| ["template", "status", "from"].map(|key| text(&template[key])).join(" ");
     let templates = output.json()["templates"].as_array().unwrap().clone();
     templates.iter().map(|template| spell(template).trim().to_owned()).collect()
 }

@@ -56,7 +56,8 @@ fn a_plain_url_says_in_a_header_or_a_page_where_the_module_is() {
 #[test]
 fn a_checksum_is_held_against_the_archive() {
     let archive = zip(&[("main.tf", &faulty_module())]);
-    let sum: String = sha2::Sha256::digest(&archive).iter().map(|it| format!("{it:02x}")).collect();
+    let sum: String =
+        sha2::Sha256::digest(&archive).iter().map(|byte| format!("{byte:02x}")).collect();
 
     let (server, user) = serving(&format!("/a.zip?checksum=sha256:{sum}"), archive);
     user.fetch();

@@ -89,7 +89,8 @@ fn damage_to_any_file_is_noticed_or_harmless_and_is_repaired() {
     for file in user.cached_files() {
         for damage in kinds {
             damage(&file);
-            let is_needed = ["main.tf", "run.sh", "1.0.0.json"].iter().any(|it| file.ends_with(it));
+            let is_needed =
+                ["main.tf", "run.sh", "1.0.0.json"].iter().any(|name| file.ends_with(name));
             assert_eq!(user.codes(), if is_needed { UNCHECKED } else { PROVEN }, "{file:?}");
             assert_eq!(user.check(&["--fetch"]).codes(), PROVEN, "{file:?}");
         }

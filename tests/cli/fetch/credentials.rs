@@ -14,7 +14,7 @@ fn give_token(user: &User, host: &str, token: &str) {
 fn had_token(server: &Server) -> Vec<bool> {
     let headers = server.take_requests().into_iter().map(|request| request.authorization);
     let bearer = format!("Bearer {TOKEN}");
-    headers.map(|header| header.inspect(|it| assert_eq!(*it, bearer)).is_some()).collect()
+    headers.map(|header| header.inspect(|sent| assert_eq!(*sent, bearer)).is_some()).collect()
 }
 
 #[test]

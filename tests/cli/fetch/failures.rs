@@ -107,7 +107,8 @@ fn a_reply_outside_the_protocol_is_named() {
 #[test]
 fn a_version_cannot_lead_out_of_the_cache() {
     let (server, user) = one_release();
-    let listed = ["1.0.0", "2.0.0-../../x", "3.0.0+../../x"].map(|it| json!({"version": it}));
+    let listed =
+        ["1.0.0", "2.0.0-../../x", "3.0.0+../../x"].map(|version| json!({"version": version}));
     server.reply(VERSIONS, Reply::json(json!({"modules": [{"versions": listed}]})));
 
     user.call(&format!("{}/acme/kit/coder", server.host), "");

@@ -166,8 +166,9 @@ fn serve(mut stream: impl Read + Write, state: &State) -> io::Result<()> {
     state.requests.lock().unwrap().push(request.clone());
 
     let path = request.target.split('?').next().unwrap();
-    let fits =
-        |route: &str| route.strip_suffix('*').map_or(route == path, |it| path.starts_with(it));
+    let fits = |route: &str| {
+        route.strip_suffix('*').map_or(route == path, |start| path.starts_with(start))
+    };
     let routes = state.routes.lock().unwrap().clone();
     let handler = routes.iter().rfind(|(route, _)| fits(route));
     let reply = handler.map_or_else(|| Reply::status(404), |(_, handler)| handler(&request));

@@ -20,7 +20,8 @@ fn get(user: &User) -> Result<String, String> {
 
     let manifest = fs::read(user.project.path("work/.terraform/modules/modules.json")).unwrap();
     let manifest: serde_json::Value = serde_json::from_slice(&manifest).unwrap();
-    let record = manifest["Modules"].as_array().unwrap().iter().find(|it| it["Key"] == "it");
+    let record =
+        manifest["Modules"].as_array().unwrap().iter().find(|module| module["Key"] == "it");
     Ok(text(&record.unwrap()["Version"]).split('+').next().unwrap().into())
 }
 
@@ -67,7 +68,8 @@ fn terraform_reads_the_same_configurations_and_sends_its_token_with_the_same_req
         // Terraform first asks for an archive's headers alone.
         let requests = || {
             let requests = server.take_requests().into_iter();
-            let mut sent: Vec<_> = requests.map(|it| (it.target, it.authorization)).collect();
+            let mut sent: Vec<_> =
+                requests.map(|request| (request.target, request.authorization)).collect();
             sent.dedup();
             sent
         };
