@@ -47,8 +47,8 @@ const TOKEN_PREFIXES: &[&str] = &[
 const WEBHOOKS: &[&str] = &["hooks.slack.com/services/", "discord.com/api/webhooks/"];
 /// A word of this length may be a token by itself.
 const TOKEN_LENGTH: usize = 20;
-/// Programs that take a password after a short flag, and whether a space may stand between the two.
-/// Without one, `mysql -p` asks for it.
+/// Programs that take a password after a short flag, and whether a space stands between the two.
+/// With one, `mysql -p` asks for it.
 const PASSWORD_FLAGS: &[(&[&str], &str, bool)] = &[
     (
         &["mysql", "mysqladmin", "mysqldump", "mariadb", "mariadb-admin", "mariadb-dump"],
@@ -56,6 +56,7 @@ const PASSWORD_FLAGS: &[(&[&str], &str, bool)] = &[
         false,
     ),
     (&["sshpass", "login", "mongo", "mongosh", "mongodump", "mongorestore"], "-p", true),
+    (&["sshpass"], "-p", false),
     (&["redis-cli", "valkey-cli"], "-a", true),
     (&["sqlcmd", "zip", "unzip"], "-P", true),
     (&["ldapsearch", "ldapadd", "ldapmodify"], "-w", true),
@@ -163,9 +164,9 @@ fn secret_at(text: &str, word: Range<usize>) -> Option<&str> {
 
 /// The password in `mysql -pabc` or `sshpass -p abc`. `flag` is the text from the dash on.
 fn flagged_password<'t>(before: &str, flag: &'t str) -> Option<&'t str> {
-    PASSWORD_FLAGS.iter().find_map(|&(programs, name, takes_space)| {
+    PASSWORD_FLAGS.iter().find_map(|&(programs, name, is_spaced)| {
         let value = flag.strip_prefix(name)?;
-        let value = if takes_space { skip_blanks(value) } else { value };
+        let value = if is_spaced { skip_blanks(value.strip_prefix(' ')?) } else { value };
 
         let near = &before[before.ceil_char_boundary(before.len().saturating_sub(COMMAND_BYTES))..];
         let near = near.replace("\\\r\n", " ").replace("\\\n", " ").replace("\\n", "\n");

@@ -66,6 +66,7 @@ fn what_only_speaks_of_a_secret_is_shown() {
         "after = [var.on ? \"token\" : \"coder_script.b\"]",
         "https://example.com:8080/@me/a ssh://git@example.com https://me:${var.a}@example.com",
         "Token: refresh",
+        "vault login -path=github",
         "grep \"API_KEY=\" ~/.bashrc",
         "cannot read the key: it is a folder; pass --var token=VALUE",
         "docker run -u 1000:1000 --password-stdin image",
