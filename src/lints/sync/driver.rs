@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Missing, Verdict};
 use crate::coder::{Build, Site};
 use crate::diagnostic::{Diagnostic, Found, Gap};
-use crate::explore::{Builds, Effort, Trial};
+use crate::explore::{Builds, Effort, Explored, Explorer, Trial};
 use crate::lints::{Analysis, Survey};
 use crate::order::{Link, Member};
 use crate::scripts::sync::Participant;
@@ -35,14 +35,14 @@ pub fn check_sync(survey: &Survey) -> Found {
             found.gaps.push(Gap::new(first_block, message).remedy("fix some values with --param"));
         } else if let Some(text) = text_whose_units_vary(&explored.trials) {
             found.gaps.extend(explorer.gaps(&explored, text.text.argument, &text.address));
+        } else if has_calls && untried_values_may_stall(explorer, &explored, question) {
+            found.gaps.extend(explorer.gaps(&explored, first_block, "the order of sync units"));
         }
         explored.trials
     };
 
     for trial in trials {
-        let mut own = trial.answer.found.clone();
-        own.faults
-            .extend(trial.answer.missing.iter().filter_map(|unit| judge(unit, trial, trials)));
+        let mut own = found_in(trial, trials);
 
         // What it does not know, the trials that follow from it do.
         if explorer.is_provisional(trial) {
@@ -51,6 +51,30 @@ pub fn check_sync(survey: &Survey) -> Found {
         found.append(explorer.all_happen(&trial.when, own));
     }
     found
+}
+
+fn found_in(trial: &Trial<Verdict>, trials: &[Rc<Trial<Verdict>>]) -> Found {
+    let mut found = trial.answer.found.clone();
+    found.faults.extend(trial.answer.missing.iter().filter_map(|unit| judge(unit, trial, trials)));
+    found
+}
+
+/// Whether a test on a parameter, such as `cpu * 1024 < 8192`, would bring another fault if a value
+/// that was not tried turned it around.
+fn untried_values_may_stall(
+    explorer: &Explorer,
+    explored: &Explored<Verdict>,
+    question: impl Fn(&Build) -> Verdict,
+) -> bool {
+    let faults = |Explored { trials, .. }: &Explored<Verdict>| -> FxHashSet<_> {
+        let all = trials.iter().flat_map(|trial| found_in(trial, trials).faults);
+        all.map(|fault| fault.identity()).collect()
+    };
+    explored.untried_parameters().next().is_some() && {
+        let when = explorer.base_when.clone();
+        let supposed = explorer.suppose(when, explored, Effort::Thorough, question);
+        supposed.is_none_or(|supposed| !faults(&supposed).is_subset(&faults(explored)))
+    }
 }
 
 /// A text that names other units in one start than in another. Most values in a script have no

@@ -1,7 +1,7 @@
 //! Wanted units that nothing provides, or that nothing completes.
 
 use super::{Scene, Verdict, as_argument, assuming, quoted};
-use crate::coder::Phase;
+use crate::coder::{Phase, unchecked};
 use crate::diagnostic::{Code, Diagnostic, Found, Gap, Label, Near, nearest, words};
 use crate::scripts::sync::{LostTrap, Name, Participant, Use, Verb, may_reach};
 use crate::shell::{Blocked, Blocker};
@@ -58,6 +58,9 @@ impl<'a> Wanted<'a> {
         if let Some(complete) = completion.filter(is_named) {
             if completions().all(|other| other.call.bypass.is_some()) {
                 found.gaps.extend(self.bypassed(complete));
+            }
+            if completions().all(|other| self.may_lack(other).is_some()) {
+                found.gaps.extend(self.may_lack(complete));
             }
             return;
         }
@@ -163,6 +166,20 @@ impl<'a> Wanted<'a> {
         };
         self.blaming(start, "which nothing completes", format!("{script} starts it here"))
             .help(help)
+    }
+
+    /// The note for a `complete` in a script that may not exist where the one that wants it does.
+    fn may_lack(self, complete: Use) -> Option<Gap> {
+        let sources = self.scene.build.template.sources();
+        let condition = complete.by.instance.condition.as_ref()?;
+        let own = self.want.by.instance.condition.as_ref();
+        if own.is_some_and(|own| sources.text(own.span) == sources.text(condition.span)) {
+            return None;
+        }
+
+        let what = self.message(&format!("but {} may not exist", complete.by.address));
+        let gap = unchecked(self.scene.name_span(self.want, self.name), &what, &condition.unknown)?;
+        Some(gap.related(condition.span, "this is unknown"))
     }
 
     /// The note for a unit whose only `complete` some runs miss, as a restart may.
