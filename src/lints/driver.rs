@@ -3,7 +3,6 @@
 use super::{Analysis, Findings, LINTS, Survey, analyse, phase_fix};
 use crate::diagnostic::{BuildKind, Code};
 use crate::explore::Explorer;
-use crate::scripts::Coverage;
 
 /// Adds to `findings`, and returns what the rules came to. `shows` says which codes are wanted.
 pub fn run(explorer: &Explorer, shows: &dyn Fn(Code) -> bool, findings: &mut Findings) -> Analysis {
@@ -20,12 +19,6 @@ pub fn run(explorer: &Explorer, shows: &dyn Fn(Code) -> bool, findings: &mut Fin
         if !is_too_large && lint.codes.iter().any(|&code| shows(code)) {
             findings.extend((lint.check)(&survey).into_diagnostics());
         }
-    }
-
-    if !findings.has_error_by_default(Code::LimitExceeded) {
-        let mut skipped = Coverage::default();
-        skipped.add_spent_budget(&explorer.base);
-        explorer.scripts.cover(skipped);
     }
 
     drop(survey);

@@ -80,16 +80,6 @@ impl Coverage {
         let unread = Unread::new(address, cause.span, &cause.message, remedy);
         self.unread.push(Unread { is_module: slot.is_input(), ..unread });
     }
-
-    /// Once a build's budget is spent, every check passes over the blocks that are left.
-    pub fn add_spent_budget(&mut self, build: &Build) {
-        let Some(first) = build.template.tree().root().declarations.values().next() else { return };
-        let Err(failure) = build.evaluator.charge(0, first.block.header) else { return };
-
-        let cause = failure.diagnostic();
-        let unread = Unread::new("the root module".into(), cause.span, &cause.message, None);
-        self.unread.push(Unread { is_module: true, ..unread });
-    }
 }
 
 impl Unread {

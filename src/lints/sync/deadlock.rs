@@ -1,18 +1,18 @@
 //! Scripts that wait for each other through units, or through units and rules together.
 
-use super::{Scene, assuming, quoted};
+use super::{SyncCalls, assuming, quoted};
 use crate::coder::Phase;
 use crate::diagnostic::{Code, Diagnostic, Label};
 use crate::order::in_a_ring;
 use crate::order::plan::{Plan, Stall, Stuck};
 use crate::scripts::sync::Use;
 
-pub fn check(scene: &Scene, plan: &Plan) -> Vec<Diagnostic> {
+pub fn check(sync: &SyncCalls, plan: &Plan) -> Vec<Diagnostic> {
     let stalls = Phase::BOTH.into_iter().flat_map(|phase| plan.stalls(phase));
-    stalls.filter_map(|stall| finding(scene, plan, &stall)).collect()
+    stalls.filter_map(|stall| finding(sync, plan, &stall)).collect()
 }
 
-fn finding(scene: &Scene, plan: &Plan, stall: &Stall) -> Option<Diagnostic> {
+fn finding(sync: &SyncCalls, plan: &Plan, stall: &Stall) -> Option<Diagnostic> {
     let Some(Stuck::OnUnit { wait: first, .. }) = stall.cycle.first() else { return None };
     let mut waiter: &str = &plan.scripts[first.script].address;
     let mut scripts = Vec::new();
@@ -30,7 +30,7 @@ fn finding(scene: &Scene, plan: &Plan, stall: &Stall) -> Option<Diagnostic> {
 
                 let wanter = &plan.participants[wait.want.0];
                 let want = Use { by: wanter, id: wait.want, call: &wanter.calls.all[wait.want.1] };
-                trails.extend(scene.context(want, &wait.wanted));
+                trails.extend(sync.context(want, &wait.wanted));
 
                 for text in [wanter.as_ref(), provider] {
                     assumptions.extend(text.assumed.as_deref().map(String::from));

@@ -1,19 +1,19 @@
 //! `sync-invalid-call`: calls that Coder's CLI refuses.
 
-use super::{Scene, assuming, quoted};
+use super::{SyncCalls, assuming, quoted};
 use crate::diagnostic::{Code, Diagnostic, words};
 use crate::scripts::sync::{InvalidCall, Participant, Refusal, Verb};
 
-pub fn check(scene: &Scene) -> Vec<Diagnostic> {
+pub fn check(sync: &SyncCalls) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
-    for by in scene.units.participants.iter().filter(|text| text.is_script()) {
-        findings.extend(by.calls.invalid.iter().map(|call| finding(scene, by, call)));
+    for by in sync.units.participants.iter().filter(|text| text.is_script()) {
+        findings.extend(by.calls.invalid.iter().map(|call| finding(sync, by, call)));
     }
     findings
 }
 
-fn finding(scene: &Scene, by: &Participant, call: &InvalidCall) -> Diagnostic {
-    let template = scene.build.template;
+fn finding(sync: &SyncCalls, by: &Participant, call: &InvalidCall) -> Diagnostic {
+    let template = sync.build.template;
     let (fault, help) = explain(call);
     let outcome = if call.is_fatal { "this fails, and ends the script" } else { "this fails" };
 

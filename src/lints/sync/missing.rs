@@ -1,6 +1,6 @@
 //! Wanted units that nothing provides, or that nothing completes.
 
-use super::{Scene, Verdict, as_argument, assuming, quoted};
+use super::{SyncCalls, Verdict, as_argument, assuming, quoted};
 use crate::coder::{Phase, unchecked};
 use crate::diagnostic::{Code, Diagnostic, Found, Gap, Label, Near, nearest, words};
 use crate::scripts::sync::{LostTrap, Name, Participant, Use, Verb, may_reach};
@@ -22,24 +22,24 @@ pub struct Missing {
 /// One name in one `want`.
 #[derive(Clone, Copy)]
 struct Wanted<'a> {
-    scene: &'a Scene<'a>,
+    sync: &'a SyncCalls<'a>,
     want: Use<'a>,
     name: &'a Name,
 }
 
-pub fn check<'a>(scene: &'a Scene<'a>, verdict: &mut Verdict) {
+pub fn check<'a>(sync: &'a SyncCalls<'a>, verdict: &mut Verdict) {
     let mut comparisons_left = MOST_COMPARISONS;
-    for want in scene.units.wants().filter(|want| !is_never_felt(scene, *want)) {
+    for want in sync.units.wants().filter(|want| !is_never_felt(sync, *want)) {
         for name in &want.call.wanted {
-            Wanted { scene, want, name }.check(verdict, &mut comparisons_left);
+            Wanted { sync, want, name }.check(verdict, &mut comparisons_left);
         }
     }
 }
 
 /// Whether this build's values rule out the `start`s that a `want` would hold.
-fn is_never_felt<'a>(scene: &Scene<'a>, want: Use<'a>) -> bool {
+fn is_never_felt<'a>(sync: &SyncCalls<'a>, want: Use<'a>) -> bool {
     let Some(unit) = want.call.unit.known() else { return false };
-    let mut starts = scene.units.matching(Verb::Start, unit).peekable();
+    let mut starts = sync.units.matching(Verb::Start, unit).peekable();
     starts.peek().is_some() && starts.all(|start| !start.is_reached())
 }
 
@@ -50,7 +50,7 @@ impl<'a> Wanted<'a> {
             return found.gaps.push(self.unknown_name());
         };
 
-        let units = &self.scene.units;
+        let units = &self.sync.units;
         let is_named = |used: &Use| used.call.unit.known().is_some();
         let completions =
             || self.calls(Verb::Complete, unit).filter(|used| units.may_complete(*used, unit));
@@ -69,9 +69,9 @@ impl<'a> Wanted<'a> {
         if let Some(vague) = completion.or(start).filter(|used| !is_named(used)) {
             let what = format!("a call of {} whose unit is not known", vague.by.address);
             let gap = self.gap(&format!("which only {what} could complete"));
-            return found.gaps.push(gap.related(self.scene.unit_span(vague), "this may be it"));
+            return found.gaps.push(gap.related(self.sync.unit_span(vague), "this may be it"));
         }
-        if let Some(hidden) = self.scene.hidden_beside(self.want.by, self.want.phase()) {
+        if let Some(hidden) = self.sync.hidden_beside(self.want.by, self.want.phase()) {
             return found.gaps.extend(self.unseen(hidden, start.is_some()));
         }
 
@@ -100,9 +100,8 @@ impl<'a> Wanted<'a> {
 
     /// The calls that may be about the unit, and that the `want` would notice.
     fn calls(self, verb: Verb, unit: &'a str) -> impl Iterator<Item = Use<'a>> {
-        let Self { scene, want, .. } = self;
-        scene
-            .units
+        let Self { sync, want, .. } = self;
+        sync.units
             .matching(verb, unit)
             .filter(move |used| may_reach(used.by, want.by, want.phase()))
     }
@@ -112,15 +111,15 @@ impl<'a> Wanted<'a> {
     }
 
     fn gap(self, which: &str) -> Gap {
-        Gap::new(self.scene.name_span(self.want, self.name), self.message(which))
-            .labels(self.scene.context(self.want, self.name))
+        Gap::new(self.sync.name_span(self.want, self.name), self.message(which))
+            .labels(self.sync.context(self.want, self.name))
     }
 
     /// The note for a name that is not known, with the cause where we can tell it.
     fn unknown_name(self) -> Gap {
         let gap = self.gap("whose name is not known");
         let by = self.want.by;
-        if let Some((call, module)) = opaque_source(self.scene.build.template.tree(), by) {
+        if let Some((call, module)) = opaque_source(self.sync.build.template.tree(), by) {
             let message = format!(
                 "{}: {} cannot be seen, since {}",
                 gap.message, call.address, module.reason
@@ -143,9 +142,9 @@ impl<'a> Wanted<'a> {
     }
 
     fn finding(self, code: Code, which: &str) -> Diagnostic {
-        Diagnostic::new(code, self.scene.name_span(self.want, self.name), self.message(which))
+        Diagnostic::new(code, self.sync.name_span(self.want, self.name), self.message(which))
             .label("wanted here")
-            .labels(self.scene.context(self.want, self.name))
+            .labels(self.sync.context(self.want, self.name))
     }
 
     fn never_completes(self, start: Use) -> Diagnostic {
@@ -170,7 +169,7 @@ impl<'a> Wanted<'a> {
 
     /// The note for a `complete` in a script that may not exist where the one that wants it does.
     fn may_lack(self, complete: Use) -> Option<Gap> {
-        let sources = self.scene.build.template.sources();
+        let sources = self.sync.build.template.sources();
         let condition = complete.by.instance.condition.as_ref()?;
         let own = self.want.by.instance.condition.as_ref();
         if own.is_some_and(|own| sources.text(own.span) == sources.text(condition.span)) {
@@ -178,20 +177,20 @@ impl<'a> Wanted<'a> {
         }
 
         let what = self.message(&format!("but {} may not exist", complete.by.address));
-        let gap = unchecked(self.scene.name_span(self.want, self.name), &what, &condition.unknown)?;
+        let gap = unchecked(self.sync.name_span(self.want, self.name), &what, &condition.unknown)?;
         Some(gap.related(condition.span, "this is unknown"))
     }
 
     /// The note for a unit whose only `complete` some runs miss, as a restart may.
     fn bypassed(self, complete: Use) -> Option<Gap> {
-        let (template, by) = (self.scene.build.template, complete.by);
+        let (template, by) = (self.sync.build.template, complete.by);
         // What a registry module does in its own text is not the user's to change.
         if by.is_catalogued(template.tree()) && !by.text.is_carried(complete.call.at.start) {
             return None;
         }
 
         let test = by.text.span(template.sources(), complete.call.bypass.as_ref()?);
-        let call = self.scene.unit_span(complete);
+        let call = self.sync.unit_span(complete);
         let which =
             format!("which {} completes only if a test of the workspace lets it", by.address);
         let remedy = format!(
@@ -208,7 +207,7 @@ impl<'a> Wanted<'a> {
 
     /// What to say of a unit whose `complete` no run gets to.
     fn unreached(self, complete: Use, blocker: &Blocker) -> Found {
-        let (build, by) = (self.scene.build, complete.by);
+        let (build, by) = (self.sync.build, complete.by);
         let (label, help) = match blocker.cause {
             Blocked::Test => (
                 "with these values, this test leads past it",
@@ -255,12 +254,12 @@ impl<'a> Wanted<'a> {
 
     /// A `sync-never-completes`. It is one fault for all that want the unit of `culprit`.
     fn blaming(self, culprit: Use, which: &str, label: String) -> Diagnostic {
-        let span = self.scene.unit_span(culprit);
+        let span = self.sync.unit_span(culprit);
         let finding = self
             .finding(Code::SyncNeverCompletes, which)
             .about(span)
             .related(span, label)
-            .labels(culprit.by.trail(self.scene.build.template, culprit.call));
+            .labels(culprit.by.trail(self.sync.build.template, culprit.call));
         assuming(finding, [self.want, culprit].iter().filter_map(|used| used.by.assumed.as_ref()))
     }
 
@@ -276,7 +275,7 @@ impl<'a> Wanted<'a> {
                 && may_reach(used.by, want.by, want.phase())
         };
 
-        let compared: Vec<Use> = self.scene.units.uses().take(*comparisons_left).collect();
+        let compared: Vec<Use> = self.sync.units.uses().take(*comparisons_left).collect();
         *comparisons_left -= compared.len();
         nearest(
             unit,
@@ -285,17 +284,17 @@ impl<'a> Wanted<'a> {
     }
 
     fn unknown(self, unit: &'a str, near: Option<Near>) -> Diagnostic {
-        let Self { scene, want, name } = self;
+        let Self { sync, want, name } = self;
         let agent = want.by.agent.as_deref().unwrap_or_default();
         let mut finding =
             self.finding(Code::SyncUnknownUnit, &format!("which nothing on {agent} provides"));
 
         let out_of_reach = [Verb::Start, Verb::Complete]
             .iter()
-            .find_map(|&verb| scene.units.named(verb, unit).first());
+            .find_map(|&verb| sync.units.named(verb, unit).first());
         let help = if let Some(&other) = out_of_reach {
             finding =
-                finding.related(scene.unit_span(other), format!("{} has it", other.by.address));
+                finding.related(sync.unit_span(other), format!("{} has it", other.by.address));
             match other.by.agent.as_deref() {
                 Some(there) if there != agent => {
                     format!("it is on {there}, and agents do not share units")
@@ -308,7 +307,7 @@ impl<'a> Wanted<'a> {
             }
         } else if let Some(near) = near {
             format!("did you mean {}?", words::quote(&near.name))
-        } else if scene.unseen().releases(want.by).next().is_some() {
+        } else if sync.unseen().releases(want.by).next().is_some() {
             "provide the unit, or do not want it; if a newer release of a module has it, run \
              `orderlint fetch`"
                 .into()
@@ -320,10 +319,9 @@ impl<'a> Wanted<'a> {
 
         // One helper function may be given many names, and one name may be wanted in many places.
         if !name.is_secret {
-            finding =
-                finding.about(want.by.text.span(scene.build.template.sources(), &name.origin));
+            finding = finding.about(want.by.text.span(sync.build.template.sources(), &name.origin));
         }
-        assuming(finding.help(help), scene.unseen().releases(want.by))
+        assuming(finding.help(help), sync.unseen().releases(want.by))
     }
 }
 

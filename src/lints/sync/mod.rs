@@ -48,7 +48,7 @@ struct Verdict {
 }
 
 /// The calls of one build.
-struct Scene<'a> {
+struct SyncCalls<'a> {
     build: &'a Build<'a>,
     inventory: Inventory<'a>,
     units: Units<'a>,
@@ -59,18 +59,22 @@ struct Scene<'a> {
 fn check(inventory: Inventory, sites: &[&Site]) -> Verdict {
     let build = inventory.build;
     let participants = inventory.participants();
-    let scene =
-        Scene { build, inventory, units: Units::new(&participants.all), unseen: OnceCell::new() };
+    let sync = SyncCalls {
+        build,
+        inventory,
+        units: Units::new(&participants.all),
+        unseen: OnceCell::new(),
+    };
 
     let mut verdict = Verdict { participants: participants.all.clone(), ..Verdict::default() };
     verdict.found.gaps = gaps::notes(build, &participants);
-    verdict.found.faults = invalid::check(&scene);
-    verdict.has_calls = scene.units.uses().next().is_some();
+    verdict.found.faults = invalid::check(&sync);
+    verdict.has_calls = sync.units.uses().next().is_some();
     if !verdict.has_calls {
         return verdict;
     }
 
-    for used in scene.units.uses().filter(|used| used.call.verb == Verb::Start && used.is_reached())
+    for used in sync.units.uses().filter(|used| used.call.verb == Verb::Start && used.is_reached())
     {
         if let Some(unit) = used.call.unit.known() {
             let message = format!("in other starts, {} provides it", used.by.address);
@@ -79,21 +83,21 @@ fn check(inventory: Inventory, sites: &[&Site]) -> Verdict {
         }
     }
 
-    verdict.found.faults.extend(shared::check(&scene));
+    verdict.found.faults.extend(shared::check(&sync));
     // That a call is missing can be said only if all of them were read.
     if participants.failures.is_empty() {
-        missing::check(&scene, &mut verdict);
-        verdict.found.append(idle::check(&scene));
+        missing::check(&sync, &mut verdict);
+        verdict.found.append(idle::check(&sync));
     }
 
-    if Phase::BOTH.into_iter().any(|phase| scene.units.waits(phase).next().is_some()) {
+    if Phase::BOTH.into_iter().any(|phase| sync.units.waits(phase).next().is_some()) {
         let plan = Plan::between(inventory, sites.iter().copied());
-        verdict.found.faults.extend(deadlock::check(&scene, &plan));
+        verdict.found.faults.extend(deadlock::check(&sync, &plan));
     }
     verdict
 }
 
-impl Scene<'_> {
+impl SyncCalls<'_> {
     /// It evaluates every script, so it is asked for only once a call seems to be missing.
     fn unseen(&self) -> &Unseen {
         self.unseen.get_or_init(|| self.inventory.unseen(self.units.participants))

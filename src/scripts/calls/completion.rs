@@ -42,21 +42,22 @@ pub fn is_work(command: &Command) -> bool {
 /// `call` is a `complete` of `script`, which was read from `text`.
 pub fn completion(text: &ScriptText, script: &Script, call: &Call) -> Completion {
     let command = &script.commands[call.command];
-    if script.is_within(command, |it| matches!(it, Construct::Background)) {
+    if script.is_within(command, |scope| matches!(scope, Construct::Background)) {
         return Completion::InBackground;
     }
 
-    let is_exit_trap = |it: &Construct| matches!(it, Construct::Trap { is_exit: true });
+    let is_exit_trap = |scope: &Construct| matches!(scope, Construct::Trap { is_exit: true });
     let mut later = script.commands[call.command + 1..].iter();
     if call.certainty != Certainty::Sure {
-        let is_last = later.all(|it| script.is_within(it, is_exit_trap));
+        let is_last = later.all(|next| script.is_within(next, is_exit_trap));
         let is_on_success = is_last && ends_a_chain(text, script, command);
         return if is_on_success { Completion::OnSuccess } else { Completion::Conditional };
     }
 
     // What a trap does is cleaning up.
-    let goes_on =
-        |it: &&Command| (is_work(it) || blocks(it)) && !script.is_within(it, is_exit_trap);
+    let goes_on = |other: &&Command| {
+        (is_work(other) || blocks(other)) && !script.is_within(other, is_exit_trap)
+    };
     if let Some(next) = later.find(goes_on) {
         return Completion::Early(next.at.clone());
     }
@@ -72,8 +73,8 @@ fn blocks(command: &Command) -> bool {
 /// Whether a command is the end of `make && coder exp sync complete ...`, which always runs.
 fn ends_a_chain(text: &ScriptText, script: &Script, command: &Command) -> bool {
     let before = text.strings().next().and_then(|text| text.get(..command.at.start));
-    let follows_and =
-        before.is_some_and(|it| it.trim_end_matches([' ', '\t', '\r', '\n', '\\']).ends_with("&&"));
+    let follows_and = before
+        .is_some_and(|text| text.trim_end_matches([' ', '\t', '\r', '\n', '\\']).ends_with("&&"));
 
     let first = script.guards(command).next();
     follows_and

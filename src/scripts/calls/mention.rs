@@ -58,6 +58,7 @@ fn decodes_to_mention(digits: &[u8]) -> bool {
     if digits.len() < "coder exp sync start".len() {
         return false;
     }
-    let decoded = STANDARD_NO_PAD.decode(digits).ok().and_then(|it| String::from_utf8(it).ok());
+    let decoded =
+        STANDARD_NO_PAD.decode(digits).ok().and_then(|bytes| String::from_utf8(bytes).ok());
     decoded.is_some_and(|text| mentions_sync(&text) || encoded_in(&text).next().is_some())
 }

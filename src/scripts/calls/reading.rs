@@ -51,7 +51,8 @@ struct Reading<'s> {
 
 impl<'s> Reading<'s> {
     fn new(script: &'s Script) -> Self {
-        let running = script.commands.iter().filter(|it| it.certainty != Certainty::Possible);
+        let running =
+            script.commands.iter().filter(|command| command.certainty != Certainty::Possible);
         Self {
             script,
             calls: Calls::default(),
@@ -161,7 +162,8 @@ impl<'s> Reading<'s> {
         for scope in &self.script.scopes {
             let Construct::Stored(text) = &scope.construct else { continue };
             let next = self.understood.partition_point(|&index| index < scope.commands.start);
-            let has_call = self.understood.get(next).is_some_and(|it| scope.commands.contains(it));
+            let has_call =
+                self.understood.get(next).is_some_and(|index| scope.commands.contains(index));
             self.calls.is_open |= !has_call && names_a_call(&text.text());
         }
     }
@@ -184,7 +186,7 @@ impl<'s> Reading<'s> {
 }
 
 fn is_stored(script: &Script, command: &Command) -> bool {
-    script.is_within(command, |it| matches!(it, Construct::Stored(_)))
+    script.is_within(command, |scope| matches!(scope, Construct::Stored(_)))
 }
 
 /// The words from `coder` on in `retry 3 coder exp sync ...`, which another program may run.

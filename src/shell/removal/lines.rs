@@ -42,8 +42,8 @@ pub fn deletions(
 /// Past the blanks and the `;` or `&` that follow a statement.
 fn end_of_separator(text: &[Byte], end: usize) -> usize {
     let past_blanks =
-        |from: usize| from + text[from..].iter().take_while(|it| is_blank(it)).count();
-    let is_separator = |at: usize| text.get(at).is_some_and(|it| it.is(b';') || it.is(b'&'));
+        |from: usize| from + text[from..].iter().take_while(|byte| is_blank(byte)).count();
+    let is_separator = |at: usize| text.get(at).is_some_and(|byte| byte.is(b';') || byte.is(b'&'));
 
     let next = past_blanks(end);
     // `;;` and `;&` end an arm of a `case`.
@@ -70,8 +70,9 @@ fn line_cuts(line: &[Byte], is_deleted: &[bool]) -> Vec<Cut> {
 
         // At the end of a line, the separator that goes is the one before.
         if range.end == end {
-            let before =
-                |at: usize| line[..at].iter().rposition(|it| !is_blank(it)).map_or(0, |it| it + 1);
+            let before = |at: usize| {
+                line[..at].iter().rposition(|byte| !is_blank(byte)).map_or(0, |last| last + 1)
+            };
             range.start = before(range.start);
             if line[..range.start].last().is_some_and(|last| last.is(b';')) {
                 range.start = before(range.start - 1);

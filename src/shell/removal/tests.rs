@@ -7,7 +7,8 @@ fn removed(text: &str) -> Option<String> {
     let mut removal = Removal::default();
     for command in &script.commands {
         if command.program() == "GO" {
-            let is_trapped = script.is_within(command, |it| matches!(it, Construct::Trap { .. }));
+            let is_trapped =
+                script.is_within(command, |scope| matches!(scope, Construct::Trap { .. }));
             let word = command.words[0].at.start;
             removal.commands.push(Target { word, is_strict: command.is_strict, is_trapped });
         }
