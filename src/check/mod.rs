@@ -28,13 +28,6 @@ use crate::diagnostic::words::count;
 use crate::source::Span;
 use crate::workspace::{Configs, Selection, Settings, Workspace, in_parallel};
 
-#[cfg(test)]
-impl Workspace {
-    pub fn check(&self, paths: &[std::path::PathBuf], flags: &Settings) -> Report {
-        run(self, &self.select(paths, flags), flags)
-    }
-}
-
 /// Each template lays `flags` over its own `.orderlint.toml`.
 pub fn run(workspace: &Workspace, selection: &Selection, flags: &Settings) -> Report {
     let progress = &workspace.progress;

@@ -26,16 +26,16 @@ const MASK: &str = "***";
 /// Of a longer value, only so many bytes are looked for. The rest of its word goes with them.
 const LONGEST_VALUE: usize = 64;
 
-static KNOWN: Mutex<Known> =
-    Mutex::new(Known { values: BTreeSet::new(), names: BTreeSet::new(), unsearched: Vec::new() });
+static KNOWN: Mutex<Known> = Mutex::new(Known { values: BTreeSet::new(), names: BTreeSet::new() });
+/// Most runs show no text of users, so files are searched only when one does. The queue has a lock
+/// of its own, so that other threads go on reading files meanwhile.
+static UNSEARCHED: Mutex<Vec<Weak<SourceFile>>> = Mutex::new(Vec::new());
 
 struct Known {
     values: BTreeSet<String>,
     /// The names of blocks and files. A password that equals one is public anyway, and hiding it
     /// would spoil addresses and paths.
     names: BTreeSet<String>,
-    /// Most runs show no text of users, so files are searched only when one does.
-    unsearched: Vec<Weak<SourceFile>>,
 }
 
 /// The text with `***` for each secret.
@@ -72,7 +72,7 @@ pub(super) fn revision() -> usize {
 }
 
 pub(super) fn learn_from(file: &Arc<SourceFile>) {
-    let unsearched = &mut lock(&KNOWN).unsearched;
+    let mut unsearched = lock(&UNSEARCHED);
     // An editor's session reads the same files again and again.
     if unsearched.len() == unsearched.capacity() {
         unsearched.retain(|file| file.strong_count() > 0);
@@ -94,7 +94,8 @@ pub(super) fn merged(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
 
 fn known() -> MutexGuard<'static, Known> {
     let mut known = lock(&KNOWN);
-    for file in std::mem::take(&mut known.unsearched).iter().filter_map(Weak::upgrade) {
+    let unsearched = std::mem::take(&mut *lock(&UNSEARCHED));
+    for file in unsearched.iter().filter_map(Weak::upgrade) {
         known.search(&file);
     }
     known
