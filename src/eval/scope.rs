@@ -35,7 +35,7 @@ impl<'a> Scope<'a> {
         Self { module: instance.parent.as_ref(), repeated: Some(instance), names: Names::None }
     }
 
-    pub(super) fn only(names: &'a Fields) -> Self {
+    pub fn only(names: &'a Fields) -> Self {
         Self { names: Names::All(names), ..Scope::CONSTANT }
     }
 

@@ -159,6 +159,10 @@ impl Evaluator<'_> {
             }
             ("orderlint::unknown", [reason, remedy]) => Ok(catalog::unknown(reason, remedy, span)),
             ("orderlint::is_null", [value]) => self.is_null(scope, value),
+            // It is false where the test is unknown.
+            ("orderlint::surely", [test]) => {
+                self.eval(scope, test).map(|truth| matches!(truth.kind, Kind::Bool(true)).into())
+            }
             ("orderlint::hook", [value]) => self.hook(scope, value),
             _ => return None,
         })
