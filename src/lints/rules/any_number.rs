@@ -12,7 +12,7 @@ use petgraph::algo::tarjan_scc;
 use petgraph::graph::DiGraph;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::coder::{Build, Requires, Site};
+use crate::coder::{Build, Reason, Requires, Site};
 use crate::diagnostic::{BuildKind, Diagnostic, Gap, When};
 use crate::explore::{Effort, Explored, Explorer, Trial};
 use crate::order::{self, Link, Member, Resolved};
@@ -89,9 +89,11 @@ fn for_any_values(
     both @ [(site, all), (source, _)]: [(&Site, &Explored<Resolved>); 2],
 ) -> Option<Vec<Rc<Trial<Resolved>>>> {
     let mut gaps = all.trials.iter().flat_map(|trial| other_gaps(&trial.answer));
-    if (all.untried_parameters().next().is_none() && gaps.all(|gap| gap.remedy.is_some()))
-        || !explorer.explores
-    {
+    let reads_the_owner = gaps.any(|gap| gap.remedy.is_none());
+    let has_untried = all.untried_parameters().next().is_some();
+    // The one list that stands in for computed keys would not meet the owner's tests at each length.
+    let has_keys = all.untried_parameters().any(|untried| untried.reason == Reason::Keys);
+    if !explorer.explores || !(has_untried || reads_the_owner) || (has_keys && reads_the_owner) {
         return None;
     }
 

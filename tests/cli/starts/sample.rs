@@ -57,6 +57,29 @@ fn all_options_of_a_multi_select_are_tried_together() {
 }
 
 #[test]
+fn a_template_that_was_only_sampled_is_counted() {
+    let project = failing_if("false", "");
+    assert!(project.run(&[]).stdout.contains("only a sample of the starts of 1 template"));
+    let sampled = &project.check(&[]).json()["sampled"];
+    assert_eq!(sampled[0]["parameters"].as_array().map(Vec::len), Some(40), "{sampled}");
+
+    assert_eq!(project.check(&["--no-explore"]).json()["sampled"], json!([]));
+}
+
+#[test]
+fn a_limit_that_only_a_check_of_every_template_meets_is_counted() {
+    let app = "resource \"coder_app\" \"a\" {\nagent_id = coder_agent.main.id\nslug = \"a\"\n\
+               url = indent(local.long ? 999999999 : 0, \"a\\nb\")\n}\n";
+    let project = Project::with(checkbox("long", false) + AGENT + app);
+
+    let output = project.check(&[]);
+    assert_eq!(output.codes(), [""; 0]);
+    let unread = &output.json()["unread"];
+    assert!(unread[0]["cause"].to_string().contains("larger than"), "{unread}");
+    assert_eq!(project.check(&["--param", "long=false"]).json()["unread"], json!([]));
+}
+
+#[test]
 fn a_prebuild_is_tried() {
     let preset = "data \"coder_workspace\" \"me\" {}\ndata \"coder_workspace_preset\" \"x\" {\n\
                   name = \"x\"\nparameters = { p1 = true, p2 = true }\nprebuilds {\ninstances = 1\n}\n}\n";

@@ -165,6 +165,19 @@ fn a_rule_for_each_repository_gets_a_note_only_if_its_keys_may_differ_from_the_s
 }
 
 #[test]
+fn an_empty_list_that_only_some_owners_meet_keeps_its_note() {
+    let after = r#"contains(data.coder_workspace_owner.me.groups, "dev")
+        ? [for key, _ in coder_script.b : "coder_script.b[\"${key}\"]"] : ["coder_script.c"]"#;
+    let main = parameter("p", LIST)
+        + "data \"coder_workspace_owner\" \"me\" {}\n"
+        + &scripts(&["a", "c"])
+        + &script("b", &spelled("for_each = { for url in L : basename(url) => url }"))
+        + &order("o", r#"["coder_script.a"]"#, &format!("({after})"));
+    let codes = Project::with(main).check(&[]).codes();
+    assert!(!codes.is_empty() && codes.iter().all(|code| code == "note[unchecked]"), "{codes:?}");
+}
+
+#[test]
 fn the_keys_of_a_table_are_tried_as_elements() {
     let after = r#"concat(["coder_script.b"], [for url in L :
         lookup({ infra = "coder_script.typo" }, basename(url), "coder_script.b")])"#;
@@ -365,4 +378,23 @@ fn a_dynamic_rule_of_unknown_number_gets_a_note_only_if_it_is_the_only_rule() {
     };
     assert_eq!(codes(""), ["note[unchecked]"]);
     assert_eq!(codes("rule {\nSIDES}\n"), [""; 0]);
+}
+
+#[test]
+fn a_unit_whose_provider_may_not_exist_gets_a_note() {
+    let inputs = parameter("p", NUMBER) + AGENT + "data \"coder_workspace_owner\" \"me\" {}\n";
+    let codes = |provider: &str, waiter: &str| {
+        let with =
+            |test: &str, calls: &str| format!("count = {test} ? 1 : 0\nscript = \"{calls}\"");
+        let provides = with(provider, "coder exp sync start a; coder exp sync complete a");
+        let wants = with(waiter, "coder exp sync want b a; coder exp sync start b");
+        let main = inputs.clone() + &script("a", &provides) + &script("b", &wants);
+        Project::with(main).check(&[]).codes()
+    };
+
+    for test in [r#"contains(data.coder_workspace_owner.me.groups, "dev")"#, "local.p * 2 < 99"] {
+        assert_eq!(codes(test, "true"), ["note[unchecked]"], "{test}");
+        assert_eq!(codes(test, test), [""; 0], "{test}");
+        assert_eq!(codes("true", test), [""; 0], "{test}");
+    }
 }
