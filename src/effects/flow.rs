@@ -36,6 +36,8 @@ pub struct Setting {
     pub in_loop: Option<usize>,
     /// It is a part of what that loop tests.
     pub is_condition: bool,
+    /// In that loop, its status is tested or its output is taken.
+    is_asked: bool,
     /// That loop sleeps.
     pub is_repeated_slowly: bool,
 }
@@ -64,6 +66,7 @@ impl<'s> Flow<'s> {
         flow.find_settings();
         flow.find_polled_conditions();
         flow.find_polls_in_bodies();
+        flow.find_feeders();
         flow
     }
 
@@ -98,9 +101,10 @@ impl<'s> Flow<'s> {
                 }
                 Construct::Loop(_) => {
                     setting.in_loop = Some(index);
-                    setting.is_condition = false;
+                    (setting.is_condition, setting.is_asked) = (false, false);
                 }
                 Construct::LoopCondition => setting.is_condition = true,
+                Construct::Condition | Construct::Substitution => setting.is_asked = true,
                 _ => {}
             }
             self.settings.push(setting);
@@ -115,19 +119,27 @@ impl<'s> Flow<'s> {
             }
         }
         for step in &mut self.steps {
-            step.setting.is_repeated_slowly = step.setting.in_loop.is_some_and(|it| sleeps[it]);
+            step.setting.is_repeated_slowly =
+                step.setting.in_loop.is_some_and(|scope| sleeps[scope]);
         }
     }
 
     /// `until TEST; do ...` and `while ! TEST; do ...`.
     fn find_polled_conditions(&mut self) {
-        for index in 0..self.steps.len() {
-            let setting = self.steps[index].setting;
-            if let Some(found) = setting.in_loop.and_then(|scope| self.loop_at(scope))
-                && setting.is_condition
-            {
-                let awaits_success = found.kind == LoopKind::Until;
-                self.steps[index].poll = Some(Poll { awaits_success, is_endless: false });
+        for (index, scope) in self.script.scopes.iter().enumerate() {
+            let (Construct::LoopCondition, Some(parent)) = (&scope.construct, scope.parent) else {
+                continue;
+            };
+            let Some(last) = scope.commands.clone().last() else { continue };
+
+            // In `while ! A || ! B`, the loop gets to B once A is as it should be.
+            let guard = self.guards_inside(parent, self.steps[last].command).pop();
+            let is_until = self.loop_at(parent).is_some_and(|found| found.kind == LoopKind::Until);
+            let awaits_success = guard.map_or(is_until, |guard| guard.succeeded);
+
+            let steps = self.steps[scope.commands.clone()].iter_mut();
+            for step in steps.filter(|step| step.setting.in_loop == self.settings[index].in_loop) {
+                step.poll = Some(Poll { awaits_success, is_endless: false });
             }
         }
 
@@ -159,6 +171,7 @@ impl<'s> Flow<'s> {
 
     /// `TEST && break`, in a loop that sleeps.
     fn find_polls_in_bodies(&mut self) {
+        let mut can_be_left = vec![false; self.settings.len()];
         for index in self.ways_out.clone() {
             let jump = &self.steps[index];
             let Some(scope) = jump.setting.in_loop else { continue };
@@ -166,13 +179,16 @@ impl<'s> Flow<'s> {
                 continue;
             }
 
-            let guards = self.guards_inside(scope, jump.command);
+            can_be_left[scope] = true;
+
+            let mut guards = self.guards_inside(scope, jump.command);
+            guards.retain(|guard| !self.steps[guard.command].setting.is_condition);
             let is_only_way_out = guards.len() == 1
                 && self.loop_at(scope).is_some_and(|found| found.is_endless)
                 && self
                     .ways_out_of(scope)
                     .take(MOST_COPIES)
-                    .all(|it| it.command.at == jump.command.at);
+                    .all(|other| other.command.at == jump.command.at);
 
             for guard in guards {
                 let step = &mut self.steps[guard.command];
@@ -180,18 +196,44 @@ impl<'s> Flow<'s> {
                 step.poll.get_or_insert(Poll { awaits_success: guard.succeeded, is_endless });
             }
         }
+
+        // No one test leads to the way out of `if A || B; then break; fi`.
+        for step in self.steps.iter_mut().filter(|step| step.setting.is_asked) {
+            if step.setting.in_loop.is_some_and(|scope| can_be_left[scope]) {
+                step.poll.get_or_insert(Poll { awaits_success: true, is_endless: false });
+            }
+        }
     }
 
-    /// The tests in the body of a loop that lead to a command.
+    /// A poll may test only what a command prints, as in `curl URL | grep ok` or `[ "$(curl URL)" ]`.
+    fn find_feeders(&mut self) {
+        for index in (1..self.steps.len()).rev() {
+            let ([.., step], [next, ..]) = self.steps.split_at_mut(index) else { continue };
+            let (Some(poll), Some(scope)) = (&mut step.poll, step.command.scope) else { continue };
+
+            match self.script.scopes[scope].construct {
+                Construct::Stage { is_last: false } => {
+                    poll.awaits_success = next.poll.is_some_and(|next| next.awaits_success);
+                }
+                Construct::Substitution if !step.invocation.is_one_of("pgrep pidof") => {
+                    poll.awaits_success = true;
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// The tests in a loop that lead to a command.
     fn guards_inside(&self, scope: usize, command: &Command) -> Vec<Guard> {
         let mut found = Vec::new();
         for around in self.script.enclosing(command) {
             match &around.construct {
                 Construct::Loop(_) => break,
-                Construct::Branch(guards) => found.extend(guards.iter().filter(|guard| {
-                    let setting = self.steps[guard.command].setting;
-                    setting.in_loop == Some(scope) && !setting.is_condition
-                })),
+                Construct::Branch(guards) => found.extend(
+                    guards
+                        .iter()
+                        .filter(|guard| self.steps[guard.command].setting.in_loop == Some(scope)),
+                ),
                 _ => {}
             }
         }

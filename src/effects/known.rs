@@ -80,6 +80,8 @@ pub enum Packages {
     Node,
     /// An import path.
     Go,
+    /// Only `.deb` files. Its other operands are installed already.
+    Files,
 }
 
 pub struct Command {
@@ -158,6 +160,7 @@ pub const COMMANDS: &[Command] = &[
     command("git", "config", Role::Ignores).values("-c").paths("-C"),
     command("git", "", Role::NeedsPaths).values("-c").paths("-C --git-dir --work-tree"),
     command("gh glab", "repo clone", Role::Clones),
+    command("hg svn", "clone|checkout|co", Role::Clones).values("-b -r --username --password"),
     command("curl", "", Role::Downloads(CURL))
         .paths("-T --upload-file --cacert --unix-socket -K")
         .values(
@@ -171,6 +174,7 @@ pub const COMMANDS: &[Command] = &[
     command("unzip", "", Role::Unpacks(UNZIP)).values("-d -P"),
     command("apt apt-get aptitude", "install", Role::Installs(Packages::Plain)).values(APT_VALUES),
     command("dnf yum microdnf zypper snap brew", "install", Role::Installs(Packages::Plain)),
+    command("dpkg gdebi", "", Role::Installs(Packages::Files)),
     command("apk", "add", Role::Installs(Packages::Plain)).values("-t --virtual -X --repository"),
     command("gem conda mamba micromamba volta", "install", Role::Installs(Packages::Plain))
         .values("-v -c --channel -n --name"),
@@ -206,7 +210,7 @@ pub const QUICK_PROGRAMS: &str = "cat chmod chown coder date ln ls mkdir tee tou
 /// among them because it usually downloads the agent.
 pub const BASE_PROGRAMS: &str = "apk apt apt-get awk base64 basename bash break cat cd chmod chown \
     coder command continue cp curl cut date declare dirname dnf dpkg echo eval exit export false \
-    find grep gzip head id kill ln local ls mkdir mktemp mv printf read readarray return rm sed \
+    find grep gzip head id kill ln local ls mkdir mktemp mv popd printf pushd read readarray return rm sed \
     set sh shift sleep sort source sudo tail tar tee test time touch tr trap true uname unset wait \
     wc which yum";
 

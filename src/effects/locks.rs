@@ -1,4 +1,4 @@
-//! The package managers' locks that a script takes without waiting for them.
+//! The package managers' locks that a script takes, and whether it waits for them.
 
 use super::arguments::{has_any, is_listed, spell};
 use super::flow::{Flow, Step};
@@ -12,7 +12,7 @@ struct Locker {
     programs: &'static str,
     /// It takes the lock if it has one of these arguments, if there are any.
     with: &'static str,
-    /// It waits, or takes no lock, if it has one of these.
+    /// It takes none if it has one of these.
     unless: &'static str,
 }
 
@@ -38,7 +38,7 @@ const LOCKERS: &[Locker] = &[
         "-s --simulate --dry-run --print-uris",
     ),
     locker("apt", "dpkg", "-i --install --configure -r --remove -P --purge", "--dry-run"),
-    locker("apk", "apk", "add del upgrade", "--wait"),
+    locker("apk", "apk", "add del upgrade", "-s --simulate"),
     locker("pacman", "pacman", "-S -U -R", "-s -i"),
 ];
 
@@ -51,11 +51,19 @@ const LOCK_PROBES: &str = "fuser lsof pgrep pidof ps lslocks mkdir";
 pub fn taken_by<'s>(step: &'s Step) -> impl Iterator<Item = &'static str> + 's {
     let invocation = &step.invocation;
     let takes = |locker: &&Locker| {
-        invocation.is_one_of(locker.programs)
+        let is_locked =
+            invocation.program == "flock" && has_any(&invocation.words, locker.programs);
+        (invocation.is_one_of(locker.programs) || is_locked)
             && (locker.with.is_empty() || has_any(&invocation.words, locker.with))
             && !has_any(&invocation.words, locker.unless)
     };
     LOCKERS.iter().filter(takes).map(|locker| locker.lock)
+}
+
+/// Unlike `apt-get`, `apt` sets `DPkg::Lock::Timeout` by itself.
+pub fn waits_by_itself(step: &Step, lock: &str) -> bool {
+    let invocation = &step.invocation;
+    (invocation.program == "apt" && lock == "apt") || has_any(&invocation.words, "--wait")
 }
 
 /// Whatever follows such a step is taken to be covered by it.
@@ -65,7 +73,6 @@ pub fn waits_for_a_lock(step: &Step) -> bool {
     let is_probe = invocation.is_one_of(LOCK_PROBES) || invocation.is_one_of("[ [[ test grep");
 
     invocation.program == "flock"
-        || step.command.is_wrapped_by("flock")
         || (step.poll.is_some() && is_probe && invocation.words.iter().any(names_a_lock))
 }
 

@@ -5,6 +5,7 @@
 //! Nothing here knows Terraform.
 
 mod arguments;
+pub mod dockerfile;
 mod flow;
 pub mod image;
 mod known;
@@ -25,7 +26,7 @@ pub use lifetime::held_output;
 pub use locks::APT_LISTS;
 pub use tools::{ANY_HOST, PERSONAL_SCRIPT};
 
-use crate::shell::{Reason, Script};
+use crate::shell::{self, Assumptions, Reason, Script, Session, Source};
 use flow::Flow;
 
 /// Each item is listed once for each way of making or needing it, at its first place.
@@ -106,6 +107,8 @@ pub enum Needing {
     PollsForever,
     /// It takes a lock, and fails if another process has it.
     Locks,
+    /// It takes a lock, and waits if another process has it.
+    Queues,
 }
 
 /// Where a command stands among the others of its script.
@@ -117,6 +120,13 @@ pub struct Timing {
     pub follows_sleep: bool,
     /// The script goes on to other work that may take long.
     pub is_early: bool,
+}
+
+impl<How> Effect<How> {
+    /// One that no command shows.
+    pub fn new(item: Item, how: How) -> Self {
+        Self { item, how, at: 0..0, unless: Vec::new(), timing: Timing::default() }
+    }
 }
 
 impl Effects {
@@ -131,6 +141,18 @@ impl Effects {
             is_cut_short: script.unread.iter().any(|unread| unread.reason == Reason::Limit),
         }
     }
+}
+
+/// Reads shell text that is no script of the template, and has no holes.
+pub fn read(text: &str, session: &Session) -> Script {
+    let mut source = Source::default();
+    source.push(text, &[], &[]);
+    shell::read(&source, Assumptions::NONE, session)
+}
+
+/// Text as one word of a shell.
+pub fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "'\\''"))
 }
 
 impl Item {

@@ -1,12 +1,9 @@
 //! Effects as words, which is how the catalogue keeps those of a module's scripts.
 //!
-//! A statement is `VERB KIND NAME [PROGRAM...]`, where the programs are [`Effect::unless`]. The
-//! shell command `: effect STATEMENT` does nothing, and is read as having that effect.
+//! A statement is `VERB KIND NAME [PROGRAM...]`, where the programs are [`Effect::unless`].
 
-use super::{Effect, Effects, Kind, Making, Needing};
-
-/// The first argument of a `:` command that carries a statement.
-pub const KEYWORD: &str = "effect";
+use super::path::{self, Located};
+use super::{Effect, Effects, Item, Kind, Making, Needing, UNKNOWN, roles};
 
 const KINDS: [(&str, Kind); 6] = [
     ("path", Kind::Path),
@@ -31,7 +28,7 @@ const MAKINGS: [(&str, Making); 11] = [
     ("ensures", Making::Ensures),
 ];
 
-const NEEDINGS: [(&str, Needing); 10] = [
+const NEEDINGS: [(&str, Needing); 11] = [
     ("enters", Needing::Enters),
     ("uses", Needing::Uses),
     ("tests", Needing::Tests),
@@ -42,6 +39,7 @@ const NEEDINGS: [(&str, Needing); 10] = [
     ("polls", Needing::Polls),
     ("polls-forever", Needing::PollsForever),
     ("locks", Needing::Locks),
+    ("queues", Needing::Queues),
 ];
 
 fn word_of<T: PartialEq>(table: &[(&'static str, T)], value: T) -> &'static str {
@@ -56,19 +54,11 @@ impl Kind {
     pub fn word(self) -> &'static str {
         word_of(&KINDS, self)
     }
-
-    pub(super) fn named(word: &str) -> Option<Self> {
-        value_of(&KINDS, word)
-    }
 }
 
 impl Making {
     pub fn word(self) -> &'static str {
         word_of(&MAKINGS, self)
-    }
-
-    pub(super) fn named(word: &str) -> Option<Self> {
-        value_of(&MAKINGS, word)
     }
 }
 
@@ -76,13 +66,50 @@ impl Needing {
     pub fn word(self) -> &'static str {
         word_of(&NEEDINGS, self)
     }
-
-    pub(super) fn named(word: &str) -> Option<Self> {
-        value_of(&NEEDINGS, word)
-    }
 }
 
 impl Effects {
+    /// Takes in a statement on each line, with tabs between its words. A module's inputs have been
+    /// put into the names, so those may be spelled in any way.
+    pub fn add_statements(&mut self, text: &str) {
+        text.lines().for_each(|line| _ = self.add_statement(line));
+    }
+
+    fn add_statement(&mut self, line: &str) -> Option<()> {
+        let mut words = line.split('\t');
+        let (verb, kind, name) = (words.next()?, value_of(&KINDS, words.next()?)?, words.next()?);
+        let making = value_of(&MAKINGS, verb);
+
+        let name = match kind {
+            Kind::Path => match path::locate(name, Some(path::START))? {
+                Located::Below(_) if making.is_some_and(|how| how != Making::MakesFolder) => {
+                    return None;
+                }
+                located => located.known_part(),
+            },
+            Kind::Host if name.contains([':', '/']) => roles::ssh_host(name)?.into(),
+            _ if name.is_empty() || name.contains(UNKNOWN) => return None,
+            _ => name.into(),
+        };
+        let (item, unless) = (Item::new(kind, name), words.map(String::from).collect());
+
+        match making {
+            // An input may stand for several folders, each inside the other.
+            Some(Making::MakesFolder) => {
+                for folder in
+                    path::upward(&item.name).take_while(|folder| !path::is_standard(folder))
+                {
+                    self.makes.push(Effect::new(Item::new(kind, folder), Making::MakesFolder));
+                }
+            }
+            Some(how) => self.makes.push(Effect { unless, ..Effect::new(item, how) }),
+            None => {
+                self.needs.push(Effect { unless, ..Effect::new(item, value_of(&NEEDINGS, verb)?) })
+            }
+        }
+        Some(())
+    }
+
     /// All that can matter to another script.
     #[cfg_attr(not(any(test, feature = "dev")), allow(dead_code))]
     pub fn statements(&self) -> Vec<Vec<String>> {
@@ -105,15 +132,16 @@ fn statement<How>(verb: &str, effect: &Effect<How>) -> Option<Vec<String>> {
 
 #[test]
 fn statements_are_read_back_as_the_same_effects() {
-    let statements = |text: &str| Effects::of(&crate::shell::read_plain(text)).statements();
-    let original = statements(
+    let original = Effects::of(&crate::shell::read_plain(
         "command -v tmux || sudo apt-get install -y tmux
          git clone git@example.com:acme/shop.git
          cd ~/shop && ./serve --port 8100 >$LOGS/shop 2>&1 &
          until pgrep dockerd; do sleep 1; done",
-    );
+    ))
+    .statements();
     assert!(original.contains(&["locks", "lock", "apt", "tmux"].map(String::from).into()));
 
-    let line = |words: &Vec<String>| format!(": {KEYWORD} '{}'\n", words.join("' '"));
-    assert_eq!(statements(&original.iter().map(line).collect::<String>()), original);
+    let mut read_back = Effects::default();
+    original.iter().for_each(|words| read_back.add_statements(&words.join("\t")));
+    assert_eq!(read_back.statements(), original);
 }

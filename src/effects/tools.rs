@@ -6,6 +6,8 @@ use super::path;
 
 /// What Coder's `personalize` module runs, and a user's dotfiles may include.
 pub const PERSONAL_SCRIPT: &str = "~/personalize";
+/// Where `coder dotfiles` keeps its clone.
+pub const DOTFILES: &str = "~/.config/coderv2/dotfiles";
 /// Stands for SSH settings or host keys whose hosts we cannot tell.
 pub const ANY_HOST: &str = "*";
 
@@ -71,9 +73,15 @@ pub fn programs_of(manager: Packages, operand: &str) -> Vec<&str> {
     }
 }
 
-/// `None` for a file or a URL.
+/// `None` for a URL, or a file that is not named after its package.
 fn package_name(manager: Packages, operand: &str) -> Option<&str> {
-    if operand.starts_with(['.', '/', '~', '$']) || operand.contains("://") {
+    if let Some(file) = path::name(operand).strip_suffix(".deb") {
+        return file.split('_').next();
+    }
+    if manager == Packages::Files
+        || operand.starts_with(['.', '/', '~', '$'])
+        || operand.contains("://")
+    {
         return None;
     }
     let operand = operand.trim_start_matches("nixpkgs#").trim_start_matches("nixpkgs.");
@@ -106,8 +114,8 @@ pub struct Installer {
     pub paths: &'static str,
     /// The locks that it takes on Debian and Ubuntu.
     pub locks: &'static str,
-    /// With one of these flags it puts its programs into `bin` in that folder, and takes no lock.
-    pub prefix_flags: &'static str,
+    /// The programs without which it gives up.
+    pub needs: &'static str,
 }
 
 const fn installer(
@@ -115,43 +123,48 @@ const fn installer(
     programs: &'static str,
     paths: &'static str,
 ) -> Installer {
-    Installer { addresses, programs, paths, locks: "", prefix_flags: "" }
+    Installer { addresses, programs, paths, locks: "", needs: "" }
 }
 
 const fn by_apt(addresses: &'static str, programs: &'static str) -> Installer {
     Installer { locks: "apt apt-lists", ..installer(addresses, programs, "") }
 }
 
+impl Installer {
+    const fn needing(self, needs: &'static str) -> Self {
+        Self { needs, ..self }
+    }
+}
+
+/// An installer needs no row if it only brings the program that [`named_after`] gives.
 const INSTALLERS: &[Installer] = &[
     by_apt("aka.ms/InstallAzureCLIDeb", "az"),
-    by_apt("apt.llvm.org/llvm.sh deb.nodesource.com/setup /script.deb.sh /setup.deb.sh", ""),
+    by_apt(
+        "apt.llvm.org/llvm.sh deb.nodesource.com/setup /deb/setup_ /script.deb.sh /setup.deb.sh",
+        "",
+    ),
     by_apt("get.docker.com", "docker dockerd"),
     by_apt("tailscale.com/install.sh", "tailscale tailscaled"),
-    Installer {
-        locks: "apt",
-        prefix_flags: "--prefix",
-        ..installer("code-server.dev/install.sh", "code-server", "")
-    },
+    Installer { locks: "apt", ..installer("code-server.dev/install.sh", "code-server", "") },
     installer("get.k3s.io", "k3s kubectl", "/etc/rancher/k3s"),
     installer("ampcode.com/install.sh", "amp", "~/.amp"),
-    installer("astral.sh/uv/", "uv uvx", "~/.local/bin/uv ~/.local/bin/uvx"),
+    installer("astral.sh/uv/", "uv uvx", "~/.local/bin/uv ~/.local/bin/uvx ~/.local/bin/env"),
     installer("awscli.amazonaws.com/awscli-exe", "aws", "/usr/local/aws-cli"),
     installer("block/goose/releases", "goose", "~/.local/bin/goose"),
-    installer("bun.sh/install bun.com/install", "bun bunx", "~/.bun"),
+    installer("bun.sh/install bun.com/install", "bun bunx", "~/.bun").needing("unzip"),
     installer("claude.ai/install.sh", "claude", "~/.local/bin/claude"),
     installer("cursor.com/install", "cursor-agent", "~/.local/bin/cursor-agent"),
     installer("deno.land/install.sh deno.land/x/install", "deno", "~/.deno"),
     installer("dot.net/v1/dotnet-install.sh", "dotnet", "~/.dotnet"),
-    installer("filebrowser/get/", "filebrowser", ""),
+    installer("filebrowser/get/", "filebrowser", "/usr/local/bin/filebrowser"),
     installer("fly.io/install.sh", "fly flyctl", "~/.fly"),
     installer("fnm.vercel.app/install", "fnm", "~/.local/share/fnm"),
-    installer("get.chezmoi.io", "chezmoi", ""),
     installer("get.jetify.com/devbox get.jetpack.io/devbox", "devbox", ""),
     installer("get.opentofu.org", "tofu", ""),
     installer("get.pnpm.io", "pnpm", "~/.local/share/pnpm"),
     installer("get.pulumi.com", "pulumi", "~/.pulumi"),
     installer("get.rvm.io", "rvm", "~/.rvm"),
-    installer("get.sdkman.io", "sdk", "~/.sdkman"),
+    installer("get.sdkman.io", "sdk", "~/.sdkman").needing("unzip zip"),
     installer("get.volta.sh", "volta", "~/.volta"),
     installer("getcomposer.org/installer", "composer", ""),
     installer("Homebrew/install/", "brew", "~/.linuxbrew"),
@@ -162,20 +175,28 @@ const INSTALLERS: &[Installer] = &[
     installer("mise.run mise.jdx.dev/install.sh", "mise", "~/.local/bin/mise"),
     installer("nixos.org/nix/install install.determinate.systems/nix", "nix nix-env", "/nix"),
     installer("nvm-sh/nvm/ creationix/nvm/", "nvm", "~/.nvm"),
-    installer("ohmyzsh/ohmyzsh/master/tools/install.sh install.ohmyz.sh", "", "~/.oh-my-zsh"),
-    installer("ollama.com/install.sh ollama.ai/install.sh", "ollama", ""),
-    installer("opencode.ai/install", "opencode", "~/.opencode"),
+    installer("zsh/master/tools/install.sh install.ohmyz.sh", "", "~/.oh-my-zsh")
+        .needing("git zsh"),
+    installer("opencode.ai/install", "opencode", "~/.opencode/bin"),
     installer("pixi.sh/install.sh", "pixi", "~/.pixi"),
-    installer("pyenv.run pyenv/pyenv-installer", "pyenv", "~/.pyenv"),
+    installer("pyenv.run pyenv/pyenv-installer", "pyenv", "~/.pyenv").needing("git"),
     installer("pypa.io/get-pip.py", "pip pip3", ""),
     installer("/scripts/get-helm", "helm", ""),
     installer("sdk.cloud.google.com", "gcloud gsutil", "~/google-cloud-sdk"),
     installer("sh.rustup.rs", "cargo rustc rustup", "~/.cargo/bin ~/.cargo/env ~/.rustup"),
-    installer("starship.rs/install.sh", "starship", ""),
 ];
 
 pub fn installer_at(url: &str) -> Option<&'static Installer> {
     INSTALLERS.iter().find(|row| row.addresses.split(' ').any(|address| url.contains(address)))
+}
+
+/// The program of an installer that has no row: its repository on GitHub, or else its domain.
+pub fn named_after(url: &str) -> Option<&str> {
+    let mut parts = url.split_once("://").map_or(url, |(_, rest)| rest).split('/');
+    match parts.next()?.rsplit('.').nth(1)? {
+        "github" | "githubusercontent" => parts.nth(1),
+        domain => Some(domain),
+    }
 }
 
 /// A server that scripts start in several ways, and that has clients of its own.
@@ -194,9 +215,10 @@ const fn service(names: &'static str, clients: &'static str, address: &'static s
 const SERVICES: &[Service] = &[
     service(
         "dockerd docker dockerd-entrypoint.sh",
-        "docker docker-compose",
+        "devcontainer docker docker-compose",
         "/var/run/docker.sock",
     ),
+    service("adb emulator", "adb", ""),
     service("mongod mongodb", "mongo mongosh", "27017"),
     service("mysqld mysql mariadb mariadbd mysqld_safe", "mysql mysqladmin mariadb", "3306"),
     service("ollama", "ollama", "11434"),
@@ -223,8 +245,15 @@ impl Service {
     }
 }
 
-/// The files that a program reads when it starts and not again: its names, the argument that it must
-/// have if there is one, and the files.
+/// The programs that a command runs in turn: its names, an argument that it must have, and those.
+pub const HELPERS: &[(&str, &str, &str)] = &[
+    ("coder", "dotfiles", "git"),
+    ("gh glab", "clone", "git"),
+    ("kasmvncserver vncserver", "xfce", "startxfce4"),
+];
+
+/// The files that a program reads when it starts and not again: its names, the arguments of which
+/// it must have one if there are any, and the files.
 pub const SETTINGS: &[(&str, &str, &str)] = &[
     ("code-server", "--auth --port --bind-addr", "~/.config/code-server/config.yaml"),
     ("dockerd", "", "/etc/docker/daemon.json"),
@@ -241,7 +270,14 @@ pub const SETTINGS: &[(&str, &str, &str)] = &[
     ),
     ("git", "clone", "~/.git-credentials ~/.netrc"),
     ("kubectl helm", "apply get install upgrade create", "~/.kube/config"),
-    ("mvn", "", "~/.m2/settings.xml"),
+    ("bundle", "install", "Gemfile"),
+    ("cargo", "build fetch run", "Cargo.toml"),
+    ("composer", "install", "composer.json"),
+    ("docker docker-compose", "up", "compose.yaml docker-compose.yml"),
+    ("go", "build mod run", "go.mod"),
+    ("mvn", "", "~/.m2/settings.xml pom.xml"),
+    ("npm pnpm yarn bun", "run start dev", "package.json"),
+    ("uv", "sync", "pyproject.toml"),
     ("npm pnpm yarn", "install i ci add", "~/.npmrc"),
     ("pip", "install", "~/.config/pip/pip.conf ~/.pip/pip.conf /etc/pip.conf"),
     ("tmux", "new new-session start-server", "~/.tmux.conf"),

@@ -10,5 +10,7 @@ pub const PATH_DEPTH: usize = 24;
 pub const POLLERS: usize = 100;
 /// Programs that a script has looked for on its way to a command, and that are remembered there.
 pub const LOOKUPS: usize = 8;
+/// Files that one script may run from its image, and that are looked for in the build's context.
+pub const IMAGE_FILES: usize = 200;
 /// Stages of a Dockerfile. Later ones are read as a part of the last of these.
 pub const IMAGE_STAGES: usize = 100;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::side::{Action, assumption};
+use super::side::Action;
 use super::{Evidence, Group, Order, Side};
 use crate::diagnostic::Gap;
 use crate::effects::{Item, Making, Needing};
@@ -15,9 +15,11 @@ use crate::order::plan::Ordered;
 pub struct Contention {
     /// A lock or a folder.
     pub item: Item,
-    /// The two sides by address, in the order of the plan.
+    /// The two sides by address, in the order of the plan unless only one can fail.
     pub names: [Rc<str>; 2],
     pub places: [Evidence; 2],
+    /// The first would wait for the lock, so only the second can fail.
+    pub is_one_sided: bool,
     pub assumptions: Vec<String>,
 }
 
@@ -25,6 +27,12 @@ pub struct Contention {
 enum Taking<'a> {
     Lock(&'a Action<Needing>),
     Clone(&'a Action<Making>),
+}
+
+impl Taking<'_> {
+    fn waits(self) -> bool {
+        matches!(self, Self::Lock(lock) if lock.how == Needing::Queues)
+    }
 }
 
 type Taker<'a> = (&'a Side, Taking<'a>);
@@ -44,17 +52,18 @@ pub fn search(group: &Group, order: &Order, gaps: &mut Vec<Gap>) -> Vec<Contenti
             takers.truncate(limits::LOCK_TAKERS);
         }
 
-        for pair in rivals(group, order, &takers) {
+        for mut pair in rivals(group, order, &takers) {
             // Most scripts that run apt take both of its locks.
-            let names = pair.map(|(side, _)| side.name.clone());
-            if reported.insert((item.to_string(), names[1].clone())) {
+            if reported.insert((item.to_string(), pair[1].0.name.clone())) {
+                pair.sort_by_key(|(_, taking)| !taking.waits());
                 contentions.push(Contention {
                     item: item.clone(),
-                    names,
+                    names: pair.map(|(side, _)| side.name.clone()),
+                    is_one_sided: pair[0].1.waits(),
                     places: pair.map(|taker| evidence(ordered, taker)),
                     assumptions: pair
                         .iter()
-                        .filter_map(|(side, _)| assumption(ordered, &side.scripts))
+                        .filter_map(|(side, _)| side.assumption.clone())
                         .collect(),
                 });
             }
@@ -65,8 +74,8 @@ pub fn search(group: &Group, order: &Order, gaps: &mut Vec<Gap>) -> Vec<Contenti
 
 fn evidence(ordered: &Ordered, (side, taking): Taker) -> Evidence {
     match taking {
-        Taking::Lock(lock) => side.evidence(ordered, lock, lock.in_words()),
-        Taking::Clone(clone) => side.evidence(ordered, clone, clone.in_words()),
+        Taking::Lock(lock) => side.evidence(ordered, lock),
+        Taking::Clone(clone) => side.evidence(ordered, clone),
     }
 }
 
@@ -74,7 +83,9 @@ fn evidence(ordered: &Ordered, (side, taking): Taker) -> Evidence {
 fn takers<'a>(group: &'a Group) -> IndexMap<&'a Item, Vec<Taker<'a>>, FxBuildHasher> {
     let mut takers: IndexMap<&Item, Vec<Taker>, FxBuildHasher> = IndexMap::default();
     for side in &group.sides {
-        for lock in side.needs.iter().filter(|need| need.how == Needing::Locks) {
+        // One place that does not wait is enough for a side to fail.
+        let locks = |how| side.needs.iter().filter(move |need| need.how == how);
+        for lock in locks(Needing::Locks).chain(locks(Needing::Queues)) {
             takers.entry(&lock.item).or_default().push((side, Taking::Lock(lock)));
         }
         for clone in side.makes.iter().filter(|make| make.how == Making::Clones) {
@@ -126,7 +137,8 @@ fn rivals<'a>(group: &Group, order: &Order, takers: &[Taker<'a>]) -> Vec<[Taker<
     let mut pairs = Vec::new();
     for second in 1..takers.len() {
         let may_meet = |&first: &usize| {
-            !may_wait(first, second)
+            !(takers[first].1.waits() && takers[second].1.waits())
+                && !may_wait(first, second)
                 && !may_wait(second, first)
                 && !takers[first].0.may_exclude(takers[second].0, group.ordered)
         };

@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
+use super::image::Images;
 use super::needs::{Key, around, key};
 use super::side::Action;
-use super::{Evidence, Group, Images, Side};
+use super::{Evidence, Group, Side};
 use crate::diagnostic::Gap;
 use crate::effects::{Item, Making, Needing, path};
 use crate::order::plan::{Follow, Ordered};
@@ -44,8 +45,8 @@ pub fn deadlocks(ordered: &Ordered, pollers: &[usize], gaps: &mut Vec<Gap>) -> V
                     poller: poller.scripts[0],
                     maker: maker.name.clone(),
                     item: poll.item.clone(),
-                    poll: poller.evidence(ordered, poll, poll.in_words()),
-                    make: maker.evidence(ordered, make, make.in_words()),
+                    poll: poller.evidence(ordered, poll),
+                    make: maker.evidence(ordered, make),
                 })
             }));
         }

@@ -6,7 +6,8 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::image::{Image, Images};
+use super::image::{Image, Images, is_any_built};
+use super::registry::Registry;
 use super::side::{Action, Side};
 use crate::coder::Phase;
 use crate::diagnostic::Gap;
@@ -21,6 +22,8 @@ pub struct Group<'a> {
     pub phase: Phase,
     /// In the order of the plan. There are two at least.
     pub sides: Vec<Side>,
+    /// Where its scripts start.
+    folder: String,
     images: &'a Images,
     /// To find it reads more of the template, so that waits until a program is in question.
     image: OnceCell<Rc<Image>>,
@@ -57,12 +60,24 @@ impl<'a> Group<'a> {
                 gaps.push(Gap::new(failure.span, message));
                 return Vec::new();
             }
-            all.push(Self { ordered, phase, sides, images, image: OnceCell::new() });
+            all.push(Self { ordered, phase, sides, folder, images, image: OnceCell::new() });
         }
         all
     }
 
-    fn image(&self) -> &Image {
+    /// Adds what is good enough for advice, and too little for a proof.
+    pub fn add_likely_effects(&mut self, registry: &Registry) {
+        let runs_files = self.sides.iter().flat_map(|side| &side.needs).any(Action::is_own_call);
+        let image = (runs_files && is_any_built(self.ordered.tree)).then(|| self.image().clone());
+        for side in &mut self.sides {
+            registry.complete(self.ordered, side, &self.folder);
+            if let Some(image) = &image {
+                side.follow_into(self.ordered, image, &self.folder);
+            }
+        }
+    }
+
+    fn image(&self) -> &Rc<Image> {
         let first = &self.ordered.plan.scripts[self.sides[0].scripts[0]];
         self.image.get_or_init(|| self.images.of(self.ordered, first))
     }
@@ -71,7 +86,8 @@ impl<'a> Group<'a> {
     pub fn is_effective<How>(&self, action: &Action<How>) -> bool {
         // A module provides for any image. A user who installs a thing thinks that theirs lacks it.
         let is_spared = |program: &String| {
-            self.image().has(program) || (action.is_foreign && self.image().likely_has(program))
+            self.image().has(program)
+                || (action.place.is_foreign && self.image().likely_has(program))
         };
         let is_there = action.item.kind == Kind::Program && self.image().has(&action.item.name);
         !is_there && !action.unless.iter().any(is_spared)
@@ -133,7 +149,7 @@ pub fn spell(value: &Value) -> Option<String> {
     let (eval::Kind::String(text) | eval::Kind::Partial(text, _)) = &value.kind else {
         return None;
     };
-    if value.is_secret || text.string.len() + text.holes.len() > limits::WORD_BYTES {
+    if value.is_secret || text.holes.len() > limits::WORD_BYTES {
         return None;
     }
 

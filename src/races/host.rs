@@ -58,14 +58,14 @@ fn agents_named(build: &Build, resource: &Rc<Instance>, used: Use) -> Vec<Rc<str
         return vec![agent.address.clone()];
     }
 
-    let modules = match owner.and_then(|owner| owner.parent.clone()) {
-        Some(module) => vec![module],
-        None => build.module_instances(used.node).unwrap_or_default().to_vec(),
+    let Some(block) = used.declaration() else { return Vec::new() };
+    let agents = match owner.and_then(|owner| owner.parent.as_ref()) {
+        Some(module) => build
+            .evaluator
+            .expand(module, block)
+            .map(|all| all.instances.to_vec())
+            .unwrap_or_default(),
+        None => build.instances(used.node, block),
     };
-    let expansions = modules
-        .iter()
-        .filter_map(|module| build.evaluator.expand(module, used.declaration()?).ok());
-    expansions
-        .flat_map(|all| all.instances.iter().map(|agent| agent.address.clone()).collect::<Vec<_>>())
-        .collect()
+    agents.iter().map(|agent| agent.address.clone()).collect()
 }

@@ -1,42 +1,80 @@
 //! The image that an agent runs in, as far as the template says.
 
 use std::cell::RefCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::group::spell;
 use super::host::agents_given_to;
-use crate::effects::image::{self, Dockerfile};
-use crate::effects::{Effects, Kind};
+use crate::effects::dockerfile::{self, Dockerfile, Origin};
+use crate::effects::{self, Effects, Item, image};
 use crate::eval::{Instance, Scope};
 use crate::order::plan::{Ordered, Script};
-use crate::shell::{self, Assumptions, Session, Source};
+use crate::shell::{Command, Session};
 use crate::source::FileId;
 use crate::syntax::{Body, Expr};
-use crate::terraform::Mode;
 use crate::terraform::references::{Follow, Walk};
+use crate::terraform::{Mode, Tree};
 
 #[derive(Default)]
 pub struct Image {
     programs: FxHashSet<String>,
     /// We know the image that it is built on, so it lacks the common programs that are not listed.
     is_known: bool,
+    /// The Dockerfile that builds it, and the folder that is the build's context.
+    built: Option<(Dockerfile, PathBuf)>,
+    /// What its scripts do, by their text.
+    scripts: RefCell<FxHashMap<String, Rc<Effects>>>,
+    session: Rc<Session>,
 }
 
 /// The Dockerfiles that have been read.
 #[derive(Default)]
 pub struct Images {
-    built: RefCell<FxHashMap<FileId, Rc<Image>>>,
-    session: Session,
+    built: RefCell<FxHashMap<(FileId, PathBuf), Rc<Image>>>,
+    session: Rc<Session>,
 }
 
 impl Image {
     fn named(reference: &str) -> Self {
         let programs = image::programs(reference);
         let is_known = programs.is_some();
-        Self { programs: programs.into_iter().flatten().map(String::from).collect(), is_known }
+        let programs = programs.into_iter().flatten().map(String::from).collect();
+        Self { programs, is_known, ..Self::default() }
+    }
+
+    /// What `file` does, if it is a shell script that the Dockerfile writes or copies. `caller`
+    /// gives the command that leads to it.
+    pub fn effects_of<'s>(
+        &self,
+        ordered: &Ordered,
+        file: &Item,
+        caller: impl FnOnce() -> Option<&'s Command>,
+        files_left: &mut usize,
+    ) -> Option<Rc<Effects>> {
+        ordered.plan.charge(1).ok()?;
+        let (dockerfile, context) = self.built.as_ref()?;
+        let origins = dockerfile.origins(file);
+        ordered.plan.charge(origins.len()).ok()?;
+        let text = origins.into_iter().find_map(|origin| {
+            *files_left = files_left.checked_sub(1)?;
+            match origin {
+                Origin::Text(text) => Some(text.to_owned()),
+                Origin::Context(path) => Some(
+                    ordered.build.template.context.file(&context.join(path)).ok()?.text.clone(),
+                ),
+            }
+        })?;
+        ordered.plan.charge(text.len() / 64).ok()?;
+
+        let text = dockerfile::as_called(&text, file, caller()?)?;
+        let read = |text: &String| {
+            log::debug!("reading the image's {file}");
+            Rc::new(Effects::of(&effects::read(text, &self.session)))
+        };
+        Some(self.scripts.borrow_mut().entry(text).or_insert_with_key(read).clone())
     }
 
     pub fn has(&self, program: &str) -> bool {
@@ -58,18 +96,12 @@ impl Images {
                 module.declarations.values().filter(|block| block.mode == Mode::Resource)
             {
                 for (container, image) in containers(&resource.block.body) {
-                    let modules = ordered.build.module_instances(node).unwrap_or_default();
-                    let expansions = modules
-                        .iter()
-                        .filter_map(|module| ordered.build.evaluator.expand(module, resource).ok());
-
-                    for expansion in expansions {
-                        let runs_it = |host: &&Rc<Instance>| {
-                            agents_given_to(ordered.build, host, container).contains(&agent.address)
-                        };
-                        if let Some(host) = expansion.instances.iter().find(runs_it) {
-                            return self.given(ordered, host, image).unwrap_or_default();
-                        }
+                    let runs_it = |host: &&Rc<Instance>| {
+                        agents_given_to(ordered.build, host, container).contains(&agent.address)
+                    };
+                    if let Some(host) = ordered.build.instances(node, resource).iter().find(runs_it)
+                    {
+                        return self.given(ordered, host, image).unwrap_or_default();
                     }
                 }
             }
@@ -99,9 +131,8 @@ impl Images {
             }
 
             // https://registry.terraform.io/providers/kreuzwerker/docker/latest/docs/resources/image
-            let modules = ordered.build.module_instances(used.node).ok()?;
-            let expansion = evaluator.expand(modules.first()?, block).ok()?;
-            let Some(instance) = expansion.instances.first() else { continue };
+            let instances = ordered.build.instances(used.node, block);
+            let Some(instance) = instances.first() else { continue };
             let Some(build) = block.block.body.blocks_of("build").next() else {
                 return Some(Rc::new(Image::named(&text(instance, block.value("name")?)?)));
             };
@@ -112,31 +143,37 @@ impl Images {
                 Some(name) => text(instance, name)?,
                 None => "Dockerfile".into(),
             };
-            return self.built(ordered, &Path::new(&context).join(name));
+            return self.built(ordered, Path::new(&context), &name);
         }
         Some(Rc::new(Image::named(&text(host, image)?)))
     }
 
-    fn built(&self, ordered: &Ordered, path: &Path) -> Option<Rc<Image>> {
-        let file = ordered.build.template.context.file(path);
+    fn built(&self, ordered: &Ordered, context: &Path, name: &str) -> Option<Rc<Image>> {
+        let path = context.join(name);
+        let file = ordered.build.template.context.file(&path);
         let file = file
             .inspect_err(|error| log::debug!("{} is not read: {error}", path.display()))
             .ok()?;
 
         let read = || {
-            let dockerfile = Dockerfile::read(&file.text);
-            let mut source = Source::default();
-            source.push(&dockerfile.script, &[], &[]);
-            let effects = Effects::of(&shell::read(&source, Assumptions::NONE, &self.session));
-
+            let mut dockerfile = Dockerfile::read(&file.text, &self.session);
             let mut image = Image::named(&dockerfile.base);
-            let programs = effects.makes.into_iter().filter(|make| make.item.kind == Kind::Program);
-            image.programs.extend(programs.map(|make| make.item.name));
+            image.programs.extend(dockerfile.programs.drain(..));
             log::debug!("{} gives its image {} programs", path.display(), image.programs.len());
-            Rc::new(image)
+            Rc::new(Image {
+                built: Some((dockerfile, context.into())),
+                session: self.session.clone(),
+                ..image
+            })
         };
-        Some(self.built.borrow_mut().entry(file.id).or_insert_with(read).clone())
+        Some(self.built.borrow_mut().entry((file.id, context.into())).or_insert_with(read).clone())
     }
+}
+
+pub fn is_any_built(tree: &Tree) -> bool {
+    let mut images =
+        tree.modules().flat_map(|(_, module)| module.of_kind(Mode::Resource, "docker_image"));
+    images.any(|image| image.block.body.blocks_of("build").next().is_some())
 }
 
 /// The bodies in a resource that have an `image`, each with that.

@@ -11,6 +11,7 @@ mod image;
 mod needs;
 mod order;
 mod race;
+mod registry;
 mod reliance;
 mod side;
 
@@ -22,7 +23,6 @@ pub use contention::Contention;
 pub use deadlock::{Deadlock, deadlocks};
 pub use group::effects_of;
 pub use host::agents_run_by;
-pub use image::Images;
 pub use needs::Slip;
 pub use race::{Evidence, Race, Thing, Waiting};
 
@@ -30,6 +30,9 @@ use crate::diagnostic::Gap;
 use crate::order::plan::Ordered;
 use group::Group;
 use order::Order;
+use registry::Registry;
+#[cfg(feature = "dev")]
+pub use registry::add_statements;
 use side::Side;
 
 /// The races of one build, and what was not searched for them.
@@ -43,8 +46,16 @@ pub struct Races {
     pub gaps: Vec<Gap>,
 }
 
-/// `images` may be shared by all builds of a template.
-pub fn find(ordered: &Ordered, images: &Images) -> Races {
+/// What has been read of the images and modules around a template. All its builds may share this.
+#[derive(Default)]
+pub struct Surroundings {
+    images: image::Images,
+    registry: Registry,
+}
+
+pub use Surroundings as Images;
+
+pub fn find(ordered: &Ordered, Surroundings { images, registry }: &Surroundings) -> Races {
     let mut races = Races::default();
     if ordered.plan.scripts.len() < 2 {
         return races;
@@ -55,7 +66,8 @@ pub fn find(ordered: &Ordered, images: &Images) -> Races {
     };
 
     let mut found = Vec::new();
-    for group in Group::all(ordered, images, &mut races.gaps) {
+    for mut group in Group::all(ordered, images, &mut races.gaps) {
+        group.add_likely_effects(registry);
         needs::search(&group, &order, &mut found, &mut races.slips);
         races.contentions.extend(contention::search(&group, &order, &mut races.gaps));
     }

@@ -3,10 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::race::Blocks;
-use super::side::{Action, assumption};
+use super::side::Action;
 use super::{Evidence, Group, Order, Race, Side, Thing, Waiting};
 use crate::diagnostic::Label;
-use crate::effects::{ANY_HOST, Item, Kind, Making, Needing, PERSONAL_SCRIPT, Timing, path};
+use crate::effects::{ANY_HOST, Item, Kind, Making, Needing, PERSONAL_SCRIPT, path};
 use crate::limits;
 
 /// What it costs to find the places of a race, in steps of the plan.
@@ -52,6 +52,7 @@ struct Index<'a> {
 }
 
 pub fn search(group: &Group, order: &Order, races: &mut Vec<Race>, slips: &mut Vec<Slip>) {
+    let personal_script = Item::new(Kind::Path, PERSONAL_SCRIPT);
     let mut index =
         Index { group, order, makers: FxHashMap::default(), side_of: FxHashMap::default() };
     for (number, side) in group.sides.iter().enumerate() {
@@ -69,7 +70,12 @@ pub fn search(group: &Group, order: &Order, races: &mut Vec<Race>, slips: &mut V
 
         let mut judged = FxHashSet::default();
         for need in needs {
-            match index.makers_for(number, need) {
+            // Wherever `personalize` is told to look, the user's dotfiles may put its script.
+            let is_personal = need.how == Needing::Runs && side.is_module("coder/personalize");
+            let personal =
+                || index.makers_for(number, need, &personal_script).filter(|_| is_personal);
+
+            match index.makers_for(number, need, &need.item).or_else(personal) {
                 Some(makers)
                     if makers.first().is_some_and(|(_, make)| {
                         judged.insert((key(&make.item), need.how == Needing::Tests))
@@ -82,11 +88,6 @@ pub fn search(group: &Group, order: &Order, races: &mut Vec<Race>, slips: &mut V
                     pollers += 1;
                     slips.extend(index.slip(side, need));
                 }
-                None if is_personal_script(side, need)
-                    && judged.insert(((Kind::Path, PERSONAL_SCRIPT), false)) =>
-                {
-                    races.extend(index.race_with_dotfiles(side, need));
-                }
                 None => {}
             }
         }
@@ -96,14 +97,19 @@ pub fn search(group: &Group, order: &Order, races: &mut Vec<Race>, slips: &mut V
 impl<'a> Index<'a> {
     /// The other sides that make what one needs. It is empty if that side has no need of them, and
     /// `None` if nothing makes the item.
-    fn makers_for(&self, needer: usize, need: &'a Action<Needing>) -> Option<Vec<Maker<'a>>> {
+    fn makers_for(
+        &self,
+        needer: usize,
+        need: &Action<Needing>,
+        item: &'a Item,
+    ) -> Option<Vec<Maker<'a>>> {
         let is_poll = need.how.is_poll();
-        if need.how == Needing::Tries && need.is_foreign {
+        if need.how == Needing::Tries && need.place.is_foreign {
             return Some(Vec::new());
         }
 
         let mut has_own_folder = false;
-        for (depth, key) in around(&need.item).enumerate() {
+        for (depth, key) in around(item).enumerate() {
             let Some(all) = self.makers.get(&key) else { continue };
             let own = &all[all.partition_point(|(side, _)| *side < needer)..];
             let own =
@@ -138,9 +144,11 @@ impl<'a> Index<'a> {
     /// To wait for any one of an item's makers is enough.
     fn race(&self, needer: &Side, need: &Action<Needing>, makers: &[Maker]) -> Option<Race> {
         let (group, ordered) = (self.group, self.group.ordered);
-        if self.may_wait(needer, |side| {
-            makers.binary_search_by_key(&side, |(maker, _)| *maker).is_ok()
-        }) {
+        let is_maker = |script| {
+            let side = self.side_of.get(&script);
+            side.is_some_and(|side| makers.binary_search_by_key(side, |(maker, _)| *maker).is_ok())
+        };
+        if self.order.may_wait(group.phase, &needer.scripts, is_maker) {
             return None;
         }
 
@@ -165,43 +173,7 @@ impl<'a> Index<'a> {
         }
 
         let thing = Thing::Item(make.item.clone(), make.how, make.timing);
-        self.between(needer, need, maker, maker.evidence(ordered, make, make.in_words()), thing)
-    }
-
-    /// Each user names their own dotfiles, so no text in the template says what those bring.
-    fn race_with_dotfiles(&self, needer: &Side, need: &Action<Needing>) -> Option<Race> {
-        let sides = &self.group.sides;
-        self.group.ordered.plan.charge(sides.len()).ok()?;
-
-        let is_dotfiles = |side: usize| sides[side].is_module("coder/dotfiles");
-        let maker = &sides[(0..sides.len()).find(|&side| is_dotfiles(side))?];
-        if maker.name == needer.name
-            || needer.may_exclude(maker, self.group.ordered)
-            || self.may_wait(needer, is_dotfiles)
-        {
-            return None;
-        }
-
-        let label =
-            Label::new(maker.declaration()?.block.header, "the user's dotfiles may include it");
-        let thing = Thing::Item(need.item.clone(), Making::MayBring, Timing::default());
-        self.between(needer, need, maker, Evidence { label, trail: Vec::new() }, thing)
-    }
-
-    fn may_wait(&self, needer: &Side, is_maker: impl Fn(usize) -> bool) -> bool {
-        let is_sought = |script| self.side_of.get(&script).is_some_and(|&side| is_maker(side));
-        self.order.may_wait(self.group.phase, &needer.scripts, is_sought)
-    }
-
-    fn between(
-        &self,
-        needer: &Side,
-        need: &Action<Needing>,
-        maker: &Side,
-        make: Evidence,
-        thing: Thing,
-    ) -> Option<Race> {
-        let ordered = self.group.ordered;
+        let make = maker.evidence(ordered, make);
         let blocks = Blocks::between(ordered.plan, needer.scripts[0], maker.scripts[0])?;
         ordered.plan.charge(RACE_STEPS + needer.scripts.len() + maker.scripts.len()).ok()?;
 
@@ -210,7 +182,7 @@ impl<'a> Index<'a> {
             _ if need.timing.follows_sleep => Waiting::Sleeps,
             _ => Waiting::Not,
         };
-        let need = needer.evidence(ordered, need, need.in_words());
+        let need = needer.evidence(ordered, need);
 
         let spells = |label: &Label, item: &Item| {
             ordered.build.template.sources().text(label.span).contains(path::name(&item.name))
@@ -230,7 +202,7 @@ impl<'a> Index<'a> {
             related: [need.trail, make.trail].concat(),
             assumptions: [needer, maker]
                 .iter()
-                .filter_map(|side| assumption(ordered, &side.scripts))
+                .filter_map(|side| side.assumption.clone())
                 .collect(),
             waiting,
             has_depends_on: false,
@@ -262,18 +234,11 @@ impl<'a> Index<'a> {
             if need.how.is_poll() { need.item == write.item } else { need.item == poll.item }
         });
 
-        (poll.item.kind == Kind::Path && !poll.is_foreign && !is_explained).then(|| Slip {
+        (poll.item.kind == Kind::Path && !poll.place.is_foreign && !is_explained).then(|| Slip {
             poller: poller.name.to_string(),
             polled: poll.item.clone(),
-            poll: poller.evidence(ordered, poll, poll.in_words()),
-            write: writer.evidence(ordered, write, write.in_words()),
+            poll: poller.evidence(ordered, poll),
+            write: writer.evidence(ordered, write),
         })
     }
-}
-
-fn is_personal_script(needer: &Side, need: &Action<Needing>) -> bool {
-    key(&need.item) == (Kind::Path, PERSONAL_SCRIPT)
-        || (need.item.kind == Kind::Path
-            && need.how == Needing::Runs
-            && needer.is_module("coder/personalize"))
 }

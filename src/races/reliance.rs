@@ -7,7 +7,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::race::Blocks;
-use super::side::{assumption, registry_name};
+use super::registry::registry_name;
+use super::side::assumption;
 use super::{Order, Race, Thing, Waiting};
 use crate::coder::{Phase, SCRIPT, Selection};
 use crate::diagnostic::Label;

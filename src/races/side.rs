@@ -3,11 +3,16 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::Evidence;
+use super::image::Image;
+use super::registry::{add_statements, registry_name};
 use crate::coder::Phase;
 use crate::diagnostic::Label;
 use crate::effects::{Effect, Effects, Item, Kind, Making, Needing, Timing, path};
 use crate::eval::{Instance, Outcome};
+use crate::limits;
 use crate::modules::catalog;
 use crate::order::plan::Ordered;
 use crate::scripts::ScriptText;
@@ -29,6 +34,8 @@ pub struct Side {
     pub needs: Vec<Action<Needing>>,
     /// The texts that it runs.
     pub texts: Vec<ScriptText>,
+    /// What a finding about it rests on, if it is a module that we cannot see.
+    pub assumption: Option<String>,
 }
 
 /// An effect of one of a side's texts, with its item as all scripts of the runtime would name it.
@@ -37,56 +44,132 @@ pub struct Action<How> {
     pub how: How,
     pub unless: Vec<String>,
     pub timing: Timing,
+    pub place: Place,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Place {
     /// The text is a module's own, which the user has not written.
     pub is_foreign: bool,
-    text: usize,
-    at: Range<usize>,
+    /// The script of the image that has the effect, and that is run at this place.
+    through: Option<Rc<Item>>,
+    written: Written,
+}
+
+#[derive(Clone, PartialEq)]
+enum Written {
+    /// The index of one of the side's texts, and offsets in that.
+    Command(usize, Range<usize>),
+    Call(Span),
+}
+
+impl Place {
+    pub fn call(header: Span) -> Self {
+        Self { is_foreign: true, through: None, written: Written::Call(header) }
+    }
 }
 
 impl Side {
     pub fn new(name: Rc<str>, call: Option<Rc<Instance>>) -> Self {
         let (makes, needs, texts) = Default::default();
-        Self { name, scripts: Vec::new(), call, makes, needs, texts }
+        Self { name, scripts: Vec::new(), call, makes, needs, texts, assumption: None }
     }
 
     /// Evaluates and reads its texts. `folder` is where they start.
     pub fn read(&mut self, ordered: &Ordered, phase: Phase, folder: &str) -> Outcome<()> {
         let first = &ordered.plan.scripts[self.scripts[0]];
 
+        self.assumption = assumption(ordered, &self.scripts);
+
         // A module's own text runs its hooks too, and only there do we see in which folder.
         let hook_folder = first.is_opaque().then_some(folder);
         for hook in first.hooks(ordered.build).iter().filter(|hook| hook.usually_runs_in(phase)) {
             if let Some(text) = hook.text(ordered.build)? {
-                self.add(ordered, text, false, hook_folder);
+                self.add_text(ordered, text, false, hook_folder);
             }
         }
 
         for index in 0..self.scripts.len() {
             let script = &ordered.plan.scripts[self.scripts[index]];
-            let texts = match script.is_catalogued(ordered.tree) && !script.is_opaque() {
-                true => ordered.inventory().texts(&script.instance, catalog::EFFECTS)?,
-                false => Vec::from_iter(script.text(ordered.build)?),
+            let texts = match self.declaration().filter(|_| script.is_catalogued(ordered.tree)) {
+                Some(call) => {
+                    let (place, mut effects) = (Place::call(call.block.header), Effects::default());
+                    match ordered.build.evaluator.argument(&script.instance, catalog::EFFECTS) {
+                        Ok(statements) => add_statements(&mut effects, &statements),
+                        Err(failure) if failure.is_limit() => return Err(failure),
+                        Err(_) => {}
+                    }
+                    self.add(ordered, &effects, &place, Some(folder));
+                    ordered.inventory().texts(&script.instance, catalog::HOOKS)?
+                }
+                None => Vec::from_iter(script.text(ordered.build)?),
             };
             for text in texts {
-                self.add(ordered, text, self.call.is_some(), Some(folder));
+                self.add_text(ordered, text, self.call.is_some(), Some(folder));
             }
         }
         Ok(())
     }
 
-    fn add(&mut self, ordered: &Ordered, text: ScriptText, is_foreign: bool, folder: Option<&str>) {
-        let effects: &Effects = text.shell.effects();
+    fn add_text(
+        &mut self,
+        ordered: &Ordered,
+        text: ScriptText,
+        is_foreign: bool,
+        folder: Option<&str>,
+    ) {
+        let written = Written::Command(self.texts.len(), 0..0);
+        self.add(
+            ordered,
+            text.shell.effects(),
+            &Place { is_foreign, through: None, written },
+            folder,
+        );
+        self.texts.push(text);
+    }
 
+    pub fn add(
+        &mut self,
+        ordered: &Ordered,
+        effects: &Effects,
+        place: &Place,
+        folder: Option<&str>,
+    ) {
         // A spent budget has a gap of its own.
         if ordered.plan.charge(EFFECT_STEPS * (effects.makes.len() + effects.needs.len())).is_ok() {
-            let index = self.texts.len();
-            let (makes, needs) = (effects.makes.iter(), effects.needs.iter());
-            self.makes.extend(makes.filter_map(|make| action(make, index, is_foreign, folder)));
+            self.makes.extend(effects.makes.iter().filter_map(|make| action(make, place, folder)));
             // A module does not count on what is in the folder where it happens to start.
-            self.needs.extend(needs.filter_map(|need| {
-                action(need, index, is_foreign, folder.filter(|_| !is_foreign))
-            }));
-            self.texts.push(text);
+            let folder = folder.filter(|_| !place.is_foreign);
+            self.needs.extend(effects.needs.iter().filter_map(|need| action(need, place, folder)));
+        }
+    }
+
+    /// Adds what the image's scripts do that it runs, and those that they run in turn.
+    pub fn follow_into(&mut self, ordered: &Ordered, image: &Image, folder: &str) {
+        let mut seen: FxHashSet<Item> = self.makes.iter().map(|make| make.item.clone()).collect();
+        let mut files_left = limits::IMAGE_FILES;
+
+        let mut next = 0;
+        while let Some(need) = self.needs.get(next) {
+            next += 1;
+            let Written::Command(text, at) = &need.place.written else { continue };
+            if !need.is_own_call() || !seen.insert(need.item.clone()) {
+                continue;
+            }
+
+            let commands = &self.texts[*text].shell.script().commands;
+            let caller = || commands.iter().find(|command| command.at == *at);
+            let Some(effects) = image.effects_of(ordered, &need.item, caller, &mut files_left)
+            else {
+                continue;
+            };
+
+            let place = Place { through: Some(Rc::new(need.item.clone())), ..need.place.clone() };
+            let (unless, timing, makes, needs) =
+                (need.unless.clone(), need.timing, self.makes.len(), self.needs.len());
+            self.add(ordered, &effects, &place, Some(folder));
+            self.makes[makes..].iter_mut().for_each(|make| make.inherit(&unless, timing));
+            self.needs[needs..].iter_mut().for_each(|need| need.inherit(&unless, timing));
         }
     }
 
@@ -101,23 +184,34 @@ impl Side {
 
     /// The command of an action, which may be inside a downloaded module.
     pub fn span<How>(&self, ordered: &Ordered, action: &Action<How>) -> Span {
-        self.texts[action.text].span(ordered.build.template.sources(), &action.at)
+        match &action.place.written {
+            Written::Command(text, at) => {
+                self.texts[*text].span(ordered.build.template.sources(), at)
+            }
+            Written::Call(header) => *header,
+        }
     }
 
     /// Where an action is shown in the user's own files, and what leads there.
-    pub fn evidence<How>(
-        &self,
-        ordered: &Ordered,
-        action: &Action<How>,
-        message: String,
-    ) -> Evidence {
+    pub fn evidence<How: Verb>(&self, ordered: &Ordered, action: &Action<How>) -> Evidence {
         let template = ordered.build.template;
-        let text = &self.texts[action.text];
         let span = self.span(ordered, action);
+        let (verb, item) = (action.how.verb(action.item.kind), &action.item);
+        let message = match &action.place.through {
+            Some(script) => format!("through the image's {script}, this {verb} {item}"),
+            None => format!("this {verb} {item}"),
+        };
 
-        let call = self.declaration().filter(|call| !call.block.span.contains(span));
-        let Some(call) = call.filter(|_| action.is_foreign) else {
-            let trail = text.trail(template, &self.name, &action.at);
+        let is_written_out = |call: &&Declaration| {
+            matches!(action.place.written, Written::Command(..)) && call.block.span.contains(span)
+        };
+        let Some(call) =
+            self.declaration().filter(|call| action.place.is_foreign && !is_written_out(call))
+        else {
+            let trail = match &action.place.written {
+                Written::Command(text, at) => self.texts[*text].trail(template, &self.name, at),
+                Written::Call(_) => Vec::new(),
+            };
             return Evidence { label: Label::new(span, message), trail };
         };
 
@@ -134,7 +228,9 @@ impl Side {
 
         let mut trail =
             Vec::from_iter(input.map(|input| Label::new(input, "because of this input")));
-        if !ordered.plan.scripts[self.scripts[0]].is_catalogued(ordered.tree) {
+        if span != call.block.header
+            && !ordered.plan.scripts[self.scripts[0]].is_catalogued(ordered.tree)
+        {
             trail.push(Label::new(span, "inside the module"));
         }
         Evidence { label: Label::new(call.block.header, message), trail }
@@ -144,8 +240,7 @@ impl Side {
     pub fn runs_another_copy(&self, need: &Action<Needing>, maker: &Self) -> bool {
         let is_copy =
             |item: &Item| item.kind == Kind::Path && path::name(&item.name) == need.item.name;
-        let is_same_command =
-            |other: &&Action<Needing>| other.text == need.text && other.at == need.at;
+        let is_same_command = |other: &&Action<Needing>| other.place == need.place;
 
         let Some(run) =
             self.needs.iter().filter(is_same_command).find(|other| is_copy(&other.item))
@@ -169,8 +264,7 @@ impl Side {
 /// `None` for a relative path in an unknown folder.
 fn action<How: Copy>(
     effect: &Effect<How>,
-    text: usize,
-    is_foreign: bool,
+    place: &Place,
     folder: Option<&str>,
 ) -> Option<Action<How>> {
     let Effect { mut item, how, at, unless, timing } = effect.clone();
@@ -178,13 +272,31 @@ fn action<How: Copy>(
         item.name = path::from_start(&item.name, folder?);
     }
 
+    let mut place = place.clone();
+    if let (Written::Command(_, command), None) = (&mut place.written, &place.through) {
+        *command = at;
+    }
+
     // The catalogue does not keep when a module does a thing.
-    let timing = if is_foreign { Timing::default() } else { timing };
-    Some(Action { item, how, unless, timing, is_foreign, text, at })
+    let timing = if place.is_foreign { Timing::default() } else { timing };
+    Some(Action { item, how, unless, timing, place })
 }
 
-pub fn registry_name(call: &Declaration) -> Option<String> {
-    catalog::module_name(call.value("source")?.as_str()?)
+impl Action<Needing> {
+    /// Whether the user's own text runs a program or a file.
+    pub fn is_own_call(&self) -> bool {
+        matches!(self.how, Needing::Runs | Needing::Tries) && !self.place.is_foreign
+    }
+}
+
+impl<How> Action<How> {
+    /// Takes on the circumstances of the command that runs its script.
+    fn inherit(&mut self, unless: &[String], timing: Timing) {
+        self.unless.extend_from_slice(unless);
+        self.timing.is_background |= timing.is_background;
+        self.timing.follows_sleep |= timing.follows_sleep;
+        self.timing.is_early |= timing.is_early;
+    }
 }
 
 /// What a finding about these scripts rests on, if they stand for a module that we cannot see.
@@ -194,32 +306,35 @@ pub fn assumption(ordered: &Ordered, scripts: &[usize]) -> Option<String> {
     scripts.all(|script| script.is_opaque()).then(|| format!("that {} has scripts", first.address))
 }
 
-impl Action<Making> {
-    pub fn in_words(&self) -> String {
-        let verb = match self.how {
-            Making::Clones => "clones into",
-            Making::Copies => "puts in place",
-            Making::Trusts => "records",
-            Making::MayBring => "may bring",
-            Making::Starts if self.item.kind == Kind::Port => "opens",
-            Making::MakesFolder | Making::Ensures => "makes",
+/// How a label says what a command does with an item.
+pub trait Verb: Copy {
+    fn verb(self, kind: Kind) -> &'static str;
+}
+
+impl Verb for Making {
+    fn verb(self, kind: Kind) -> &'static str {
+        match self {
+            Self::Clones => "clones into",
+            Self::Copies => "puts in place",
+            Self::Trusts => "records",
+            Self::MayBring => "may bring",
+            Self::Starts if kind == Kind::Port => "opens",
+            Self::MakesFolder | Self::Ensures => "makes",
             how => how.word(),
-        };
-        format!("this {verb} {}", self.item)
+        }
     }
 }
 
-impl Action<Needing> {
-    pub fn in_words(&self) -> String {
-        let verb = match self.how {
-            Needing::Tests => "tests for",
-            Needing::Tries => "runs",
-            Needing::Loads => "starts a program that reads",
-            Needing::Connects => "needs",
-            Needing::Polls | Needing::PollsForever => "polls for",
-            Needing::Locks => "takes",
+impl Verb for Needing {
+    fn verb(self, _: Kind) -> &'static str {
+        match self {
+            Self::Tests => "tests for",
+            Self::Tries => "runs",
+            Self::Loads => "starts a program that reads",
+            Self::Connects => "needs",
+            Self::Polls | Self::PollsForever => "polls for",
+            Self::Locks | Self::Queues => "takes",
             how => how.word(),
-        };
-        format!("this {verb} {}", self.item)
+        }
     }
 }

@@ -18,7 +18,7 @@ use super::inputs::{Form, Input, MARK};
 use super::with_template;
 use crate::coder::{Build, SCRIPT};
 use crate::diagnostic::When;
-use crate::effects::{Making, Needing};
+use crate::effects::{Effects, Making, Needing};
 use crate::eval::Scope;
 use crate::modules::catalog::BuiltIn;
 use crate::scripts::{Library, ScriptText, is_hook};
@@ -83,15 +83,15 @@ pub fn of_module(loader: &Loader, folder: &Path, texts: &Texts) -> Lines {
 impl Texts {
     /// What the catalogue keeps of a text's effects.
     fn statements(&self, text: &ScriptText) -> Rc<[Vec<String>]> {
-        let read = || of_concern(std::slice::from_ref(text)).into();
+        let read = || of_concern(&[text.shell.effects().clone()]).into();
         self.0.borrow_mut().entry(text.strings().collect()).or_insert_with(read).clone()
     }
 }
 
 /// The statements of some texts, without what cannot be a race with another script: a module's own files, a name that is partly
 /// unknown, a program that it can do without, and a need for what it makes itself.
-pub fn of_concern(texts: &[ScriptText]) -> Vec<Vec<String>> {
-    let all = || texts.iter().map(|text| text.shell.effects());
+pub fn of_concern(texts: &[Rc<Effects>]) -> Vec<Vec<String>> {
+    let all = || texts.iter();
     let is_plain = |word: &String| {
         let is_own = word.contains("/.coder-modules")
             || (word.starts_with("/tmp/") && word.ends_with(".sh"));
@@ -160,7 +160,7 @@ impl Experiment<'_> {
                 known.get(fact).is_some_and(|all| all.iter().any(|one| holds(one, &probe)))
             };
             let fresh: Vec<_> = facts.filter(|fact| !is_explained(fact)).collect();
-            if fresh.is_empty() || examined == MOST_PROBES {
+            if (fresh.is_empty() && examined > 0) || examined == MOST_PROBES {
                 continue;
             }
 
@@ -283,7 +283,7 @@ impl Experiment<'_> {
         observed
     }
 
-    /// A hook's marker is a file that it makes in the folder where it runs.
+    /// A hook's marker is a file that it tests for in the folder where it runs.
     fn statement(&self, words: &[String]) -> Option<String> {
         if let Some((folder, file)) = words.get(2)?.rsplit_once('/')
             && let Some(hook) =

@@ -25,15 +25,37 @@ pub struct Step {
     line: String,
 }
 
-/// The values that the experiment gives to a module.
-pub fn markers(module: &Module) -> Vec<(String, Given)> {
+/// `with` gives the [`steps_in`] a build that has these values, and the module as its template.
+pub fn steps(module: &Module, with: impl Fn(&[(String, Given)]) -> Steps) -> Steps {
     let hooks = module.variables.keys().filter(|name| is_hook(name));
     let marker = |name: &String| format!("#!/bin/sh\ncoder exp sync start {UNIT_PREFIX}{name}\n");
-    hooks.map(|name| (name.clone(), Given::Text(marker(name)))).collect()
+    let markers: Vec<_> = hooks.map(|name| (name.clone(), Given::Text(marker(name)))).collect();
+    let mut steps = with(&markers);
+
+    // A script may give up before its hooks if an input that it must be given is blank.
+    let required =
+        module.variables.values().filter(|input| input.block.body.value("default").is_none());
+    for input in required.filter(|input| !markers.is_empty() && !is_hook(&input.name)) {
+        let blank = (input.name.clone(), Given::Text(String::new()));
+        for (script, left) in with(&[&markers[..], &[blank]].concat()) {
+            for step in steps.get_mut(&script).into_iter().flatten() {
+                let Some(hook) = step.line.split(['{', '}']).nth(1).map(String::from) else {
+                    continue;
+                };
+                if !left.iter().any(|other| other.line.contains(&format!("{{{hook}}}"))) {
+                    // The input is read only where there is a hook, so no other template has it varied.
+                    if !step.line.contains(" if ") {
+                        step.line += &format!(" if {hook} is not null");
+                    }
+                    step.line += &format!(" and {} is not blank", input.name);
+                }
+            }
+        }
+    }
+    steps
 }
 
-/// `build` has the module as its template, with [`markers`] as its values.
-pub fn steps(build: &Build) -> Steps {
+pub fn steps_in(build: &Build) -> Steps {
     let (library, mut steps) = (Library::of(build.template), Steps::new());
     for instance in build.instances_of(Mode::Resource, SCRIPT) {
         let texts = library.inventory(build).texts(&instance, "script").unwrap_or_default();

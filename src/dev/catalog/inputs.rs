@@ -93,9 +93,7 @@ impl Input {
         let is_text = !matches!(form, Form::Choice | Form::Number) || !choices.is_empty();
         match default.map(|value| value.kind) {
             None if form == Form::Url => states.push(state(Some(""), Some("blank"))),
-            Some(Kind::Null) if is_text || form == Form::Number => {
-                states.insert(0, state(None, Some("blank")))
-            }
+            Some(Kind::Null) => states.insert(0, state(None, Some("blank"))),
             Some(_) if is_text && text.is_empty() => states.insert(0, state(None, Some("blank"))),
             Some(_) if is_text => states.insert(0, state(None, Some(&format!("\"{text}\"")))),
             _ => {}
@@ -115,14 +113,16 @@ impl Input {
     }
 
     /// Puts its slot in place of its marker. In a tidied path, the marker's slash may also be the
-    /// one that the script wrote before it.
+    /// one that the script wrote before it. `{input}/..` is the folder around a path.
     pub fn slotted(&self, word: &str, is_tidied: bool) -> String {
         let (marker, slot) = (&self.marker, format!("{{{}}}", self.name));
         match self.form {
-            Form::Path if is_tidied && !word.starts_with(&format!("/{marker}")) => {
-                word.replace(marker, &slot)
+            Form::Path => {
+                let slash =
+                    if is_tidied && !word.starts_with(&format!("/{marker}")) { "" } else { "/" };
+                let word = word.replace(&format!("{slash}{marker}-folder/{marker}"), &slot);
+                word.replace(&format!("{slash}{marker}-folder"), &format!("{slot}/.."))
             }
-            Form::Path => word.replace(&format!("/{marker}"), &slot),
             Form::Url if word == format!("{marker}.example") => slot,
             Form::Url => {
                 word.replace(&format!("{marker}-name"), &format!("{{{}/repository}}", self.name))
@@ -150,8 +150,8 @@ fn form_of_text(name: &str, default: &str) -> Form {
 fn marked(form: Form, marker: &str) -> Vec<State> {
     let plain = |value: String| State { value: Some(value), test: None };
     match form {
-        Form::Path => vec![plain(format!("/{marker}"))],
-        Form::Hook => vec![plain(format!("#!/bin/sh\ntouch {marker}\n"))],
+        Form::Path => vec![plain(format!("/{marker}-folder/{marker}"))],
+        Form::Hook => vec![plain(format!("#!/bin/sh\ntest -e {marker}\n"))],
         Form::Url => vec![
             plain(format!("https://{marker}.example/{MARK}/{marker}-name.git")),
             state(Some(&format!("git@{marker}.example:{MARK}/{marker}-name.git")), Some("ssh")),

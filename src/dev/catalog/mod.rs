@@ -127,9 +127,10 @@ impl Builder<'_> {
         };
 
         let no_catalog = BuiltIn::new("");
-        let markers = hooks::markers(&self.loader.module(folder, &Area::default()));
-        let steps = with_template(&self.loader, folder, &no_catalog, &markers, |template| {
-            hooks::steps(&Build::new(template, When::default()))
+        let steps = hooks::steps(&self.loader.module(folder, &Area::default()), |values| {
+            with_template(&self.loader, folder, &no_catalog, values, |template| {
+                hooks::steps_in(&Build::new(template, When::default()))
+            })
         });
         let effects = effects::of_module(&Loader::default(), folder, &self.texts);
         let facts = with_template(&self.loader, folder, &no_catalog, &[], |template| {

@@ -7,8 +7,10 @@ use super::effects::{filled_in, of_concern};
 use super::inputs::MARK;
 use crate::coder::{Build, Runtime, Script, Template};
 use crate::diagnostic::When;
+use crate::effects::Effects;
 use crate::eval::{Instance, Outcome, Value};
-use crate::modules::catalog::{EFFECTS, UNSTATED_SCRIPT};
+use crate::modules::catalog::{EFFECTS, HOOKS, UNSTATED_SCRIPT};
+use crate::races::add_statements;
 use crate::scripts::sync::{ASSUMPTIONS, Call, Certainty, calls_in, mentions_sync};
 use crate::scripts::{Library, ScriptText};
 use crate::shell::{self, Session};
@@ -65,13 +67,18 @@ pub fn effects<'t>(template: &'t Template<'t>, call: &str) -> Option<BTreeSet<St
         (Build::new(template, filled_in(template.tree())), Library::of(template));
     let selection = build.select(&build.evaluator.root, &template.tree().root().declarations[call]);
 
-    let mut texts = Vec::new();
+    let (mut texts, mut stated) = (Vec::new(), Effects::default());
     for script in selection.scripts.iter().filter(|script| script.opaque.is_none()) {
         let is_catalogued = template.tree().node(script.instance.node).provenance.is_catalogued;
-        let argument = if is_catalogued { EFFECTS } else { "script" };
-        build.evaluator.argument(&script.instance, argument).ok()?;
-        texts.extend(library.inventory(&build).texts(&script.instance, argument).ok()?);
+        let [first, shell] = if is_catalogued { [EFFECTS, HOOKS] } else { ["script"; 2] };
+        let value = build.evaluator.argument(&script.instance, first).ok()?;
+        if is_catalogued {
+            add_statements(&mut stated, &value);
+        }
+        let read = library.inventory(&build).texts(&script.instance, shell).ok()?;
+        texts.extend(read.iter().map(|text| text.shell.effects().clone()));
     }
+    texts.push(Rc::new(stated));
     let statements = of_concern(&texts).into_iter().map(|words| words.join(" "));
     selection.failures.is_empty().then(|| statements.filter(|line| !line.contains(MARK)).collect())
 }

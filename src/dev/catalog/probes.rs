@@ -12,12 +12,15 @@ pub type Probe = BTreeMap<String, String>;
 
 const PATH: &str = "$HOME/.coder-modules/acme/tool";
 const TEXTS: &[&str] = &["#e", " ", "https://github.com/a/b/tree/c?d#e", "", PATH];
-/// How many of the inputs that the catalogue states are also changed together.
-const MOST_COMBINED: usize = 4;
 
-/// The defaults; each input changed to each of its samples; and each set of the `stated` inputs
-/// changed at once.
-pub fn of_module(evaluator: &Evaluator, module: &Module, stated: &[&str]) -> Vec<Probe> {
+/// The defaults; each input changed to each of its samples; and, of the required and the `stated`
+/// inputs, each two changed at once, and each set of the first `most_combined`.
+pub fn of_module(
+    evaluator: &Evaluator,
+    module: &Module,
+    stated: &[&str],
+    most_combined: usize,
+) -> Vec<Probe> {
     let mut base = Probe::new();
     let mut changes: Vec<(&String, Vec<String>)> = Vec::new();
     for (name, variable) in &module.variables {
@@ -36,11 +39,18 @@ pub fn of_module(evaluator: &Evaluator, module: &Module, stated: &[&str]) -> Vec
     }
 
     let mut probes = vec![base.clone()];
-    let combined = changes.iter().filter(|(name, _)| stated.contains(&name.as_str()));
-    for (name, samples) in combined.take(MOST_COMBINED) {
+    let combined = changes
+        .iter()
+        .filter(|(name, _)| stated.contains(&name.as_str()) || base.contains_key(*name));
+    for (index, (name, samples)) in combined.enumerate() {
+        let is_open = |probe: &&Probe| {
+            index < most_combined
+                || probe.iter().filter(|(name, value)| base.get(*name) != Some(value)).count() < 2
+        };
         let values = samples.iter().rev().take(2);
-        let changed: Vec<Probe> =
-            values.flat_map(|value| probes.iter().map(|probe| with(probe, name, value))).collect();
+        let changed: Vec<Probe> = values
+            .flat_map(|value| probes.iter().filter(is_open).map(|probe| with(probe, name, value)))
+            .collect();
         probes.extend(changed);
     }
 
@@ -63,7 +73,7 @@ pub fn ordinary(evaluator: &Evaluator, module: &Module, stated: &[&str]) -> Vec<
         let input = Input::new(evaluator, variable, 0);
         let value = match input.as_ref().map(|input| input.form) {
             _ if name == "agent_id" => "coder_agent.main.id".into(),
-            Some(Form::Path) => quote(&format!("/home/coder/{name}")),
+            Some(Form::Path) => quote(&format!("/home/coder/work/{name}")),
             Some(Form::Url) => quote("https://example.com/acme/tool.git"),
             Some(Form::Word) => quote(&name.replace('_', "-")),
             Some(Form::Number) => "8123".into(),

@@ -278,3 +278,32 @@ fn effects_follow_the_inputs_and_agree_with_the_source() {
     assert_eq!([totals.wrong, totals.other_effects], [[""; 0]; 2]);
     assert!(!verify(&text.replace(" if build is true", ""), &repository).other_effects.is_empty());
 }
+
+#[test]
+fn a_hook_that_a_blank_input_keeps_from_running_says_so() {
+    let text =
+        "[ -n '${var.url}' ] || exit 1\\necho '${base64encode(var.last_script)}' | base64 -d | sh";
+    let main = "variable \"url\" {}\n".to_owned()
+        + &variable("last_script", "string", "\"\"")
+        + &script("run", &format!("run_on_start = true; script = \"{text}\""));
+    let repository = Repository::new().release("a", "1.0.0", &main);
+
+    let text = build(&[&repository]).text;
+    let condition = " if last_script is not null and url is not blank";
+    assert_has(&text, &[&format!("runs {{last_script}}{condition}")]);
+    assert_eq!(verify(&text, &repository).wrong, [""; 0]);
+    assert!(!verify(&text.replace(condition, ""), &repository).wrong.is_empty());
+}
+
+#[test]
+fn effects_are_found_where_the_defaults_have_none() {
+    let text = "%{if var.log_file != \"\"}date >${var.log_file}%{endif}";
+    let main = variable("log_file", "string", "\"\"")
+        + &script("run", &format!("run_on_start = true; script = \"{text}\""));
+    let repository = Repository::new().release("a", "1.0.0", &main);
+
+    let text = build(&[&repository]).text;
+    assert_has(&text, &["effect writes path {log_file} if log_file is not blank"]);
+    assert_has(&text, &["effect uses path {log_file}/.. if log_file is not blank"]);
+    assert_eq!(verify(&text, &repository).other_effects, [""; 0]);
+}

@@ -13,7 +13,7 @@ use super::with_template;
 use crate::coder::Build;
 use crate::diagnostic::When;
 use crate::eval::Outcome;
-use crate::modules::catalog::{BuiltIn, EFFECTS, module_name};
+use crate::modules::catalog::{BuiltIn, EFFECTS, HOOKS, module_name};
 use crate::source::Area;
 use crate::terraform::{
     Answer, Constraint, Loader, ModuleProvider, Origin, Release, Request, Version,
@@ -102,7 +102,7 @@ fn module(
         let stated: Vec<&str> = inputs.map(|input| input.name.as_str()).collect();
         let firm = beyond_effects(&stated, &facts);
 
-        // Reading scripts is slow, so that is done for the last release of each major version.
+        // Reading scripts and combining many inputs are slow, so those are done for the last release of each major version.
         let major = |version: &Version| version.to_string().split('.').next().map(String::from);
         let is_last =
             !releases[name].keys().any(|later| later > version && major(later) == major(version));
@@ -115,7 +115,7 @@ fn module(
                 let (build, module) =
                     (Build::new(template, When::default()), template.tree().root());
                 [
-                    probes::of_module(&build.evaluator, module, &firm),
+                    probes::of_module(&build.evaluator, module, &firm, if is_last { 6 } else { 3 }),
                     probes::ordinary(&build.evaluator, module, &stated),
                 ]
             });
@@ -160,8 +160,9 @@ fn module(
 
 /// The inputs that more than effects depend on, in the text of a catalogued module.
 fn beyond_effects<'a>(inputs: &[&'a str], text: &str) -> Vec<&'a str> {
-    let effects = format!("{EFFECTS} = [");
-    let others: String = text.lines().filter(|line| !line.contains(&effects)).collect();
+    let is_of_effects =
+        |line: &str| [EFFECTS, HOOKS].iter().any(|name| line.contains(&format!("{name} = [")));
+    let others: String = text.lines().filter(|line| !is_of_effects(line)).collect();
     inputs.iter().copied().filter(|input| others.contains(&format!("var.{input}"))).collect()
 }
 

@@ -2,9 +2,9 @@
 
 use super::Recorder;
 use crate::effects::arguments::{Arguments, UNKNOWN, is_listed};
-use crate::effects::known::{self, Download, Role, Unpack};
+use crate::effects::known::{self, Download, Packages, Role, Unpack};
 use crate::effects::path::{self, Located};
-use crate::effects::{Item, Kind, Making, Needing};
+use crate::effects::{Item, Kind, Making, Needing, tools};
 use crate::shell::Construct;
 
 impl<'f> Recorder<'f> {
@@ -213,6 +213,10 @@ impl<'f> Recorder<'f> {
         for name in names {
             if let Some(Located::At(file)) = path::locate(name, Some(&place)) {
                 self.make_file(file, Making::Unpacks);
+            }
+            if place == "/usr/local" {
+                let programs = tools::programs_of(Packages::Plain, name);
+                programs.iter().for_each(|program| self.make_program(program, Making::Installs));
             }
         }
     }

@@ -40,6 +40,9 @@ pub fn presence(flow: &Flow) -> Vec<Presence> {
                 presence.add(name, guard.succeeded);
             }
         }
+        if let Some(name) = asked_for_by_function(flow, scope) {
+            presence.add(name, false);
+        }
         of_scopes.push(presence);
     }
 
@@ -69,6 +72,22 @@ pub fn presence(flow: &Flow) -> Vec<Presence> {
         }
     }
     of_steps
+}
+
+/// The program of `if ! is_installed; then`, where that function looks for it and then returns 0 or
+/// 1. A branch that has no use for the program at once is taken to be the one that lacks it.
+fn asked_for_by_function<'s>(flow: &'s Flow, branch: &Scope) -> Option<&'s str> {
+    let last = flow.steps.get(branch.commands.start.checked_sub(1)?)?;
+    if !matches!(branch.construct, Construct::Branch(_)) || last.invocation.program != "return" {
+        return None;
+    }
+
+    let mut around = flow.script.enclosing(last.command);
+    let function = around.find(|scope| matches!(scope.construct, Construct::Function))?;
+    let name = looked_up(&flow.steps[function.commands.start])?;
+    let first = flow.steps[branch.commands.clone()].iter().find(|step| !is_idle(step))?;
+    (function.commands.end == branch.commands.start && first.invocation.program != name)
+        .then_some(name)
 }
 
 fn guards(scope: &Scope) -> &[Guard] {
@@ -110,12 +129,19 @@ impl Recorder<'_> {
         }
     }
 
-    /// To look for a program once is to do without it, if need be.
+    /// To look for a program once is to do without it, if need be. To take its path is to use it.
     pub(super) fn look_up(&mut self, names: &[&str]) {
         let Some(poll) = self.step().poll else {
-            let missing = &self.presence[self.index].missing;
+            let (script, command) = (self.flow.script, self.step().command);
+            let is_used = script
+                .is_within(command, |around| matches!(around, Construct::Substitution))
+                && !script.is_within(command, |around| matches!(around, Construct::Condition));
+            let missing = self.presence[self.index].missing.clone();
             for name in names {
                 self.preferred.entry((*name).into()).or_insert_with(|| missing.clone());
+                if is_used {
+                    self.need_program(name, Needing::Tries);
+                }
             }
             return;
         };

@@ -13,9 +13,10 @@ use super::arguments::{Arguments, spell};
 use super::flow::{Flow, Step};
 use super::known::{self, Role};
 use super::path::{self, Located};
-use super::{Effect, Item, Kind, Making, Needing, PERSONAL_SCRIPT, Timing, locks, statement};
+use super::{Effect, Item, Kind, Making, Needing, PERSONAL_SCRIPT, Timing, locks, tools};
 use crate::shell::Access;
 use guards::Presence;
+pub use services::ssh_host;
 
 /// Collects what the steps of one script make and need.
 struct Recorder<'f> {
@@ -43,18 +44,13 @@ struct Recorder<'f> {
 }
 
 pub fn makes_and_needs(flow: &Flow) -> (Vec<Effect<Making>>, Vec<Effect<Needing>>) {
-    let is_work = |step: &Step| {
-        step.may_run()
-            && !step.setting.is_background
-            && !is_idle(step)
-            && !step.invocation.is_one_of(known::QUICK_PROGRAMS)
-    };
+    let is_waited_for = |step: &Step| is_work(step) && !step.setting.is_background;
     let mut recorder = Recorder {
         flow,
         index: 0,
         folder: None,
         presence: guards::presence(flow),
-        end_of_work: flow.steps.iter().rposition(is_work).map_or(0, |last| last + 1),
+        end_of_work: flow.steps.iter().rposition(is_waited_for).map_or(0, |last| last + 1),
         end_of_waits: flow
             .steps
             .iter()
@@ -81,6 +77,11 @@ pub fn makes_and_needs(flow: &Flow) -> (Vec<Effect<Making>>, Vec<Effect<Needing>
     }
     recorder.fallbacks();
     recorder.finish()
+}
+
+/// Whether a step may take long.
+fn is_work(step: &Step) -> bool {
+    step.may_run() && !is_idle(step) && !step.invocation.is_one_of(known::QUICK_PROGRAMS)
 }
 
 /// Whether a step only prints, tests, sleeps or gives up.
@@ -112,7 +113,8 @@ impl<'f> Recorder<'f> {
     fn finish(mut self) -> (Vec<Effect<Making>>, Vec<Effect<Needing>>) {
         let is_apt = |need: &Effect<Needing>| need.how == Needing::Locks && need.item.name == "apt";
         if self.needs.iter().any(is_apt) && locks::is_apt_set_to_wait(self.flow) {
-            self.needs.retain(|need| !is_apt(need));
+            let locks = self.needs.iter_mut().filter(|need| is_apt(need));
+            locks.for_each(|lock| lock.how = Needing::Queues);
         }
         self.settle_hosts();
         (self.makes, self.needs)
@@ -155,7 +157,7 @@ impl<'f> Recorder<'f> {
     fn need(&mut self, kind: Kind, name: impl Into<String>, how: Needing) {
         let step = self.step();
         let is_polled = step.poll.is_some_and(|poll| poll.awaits_success)
-            && !matches!(how, Needing::PollsForever | Needing::Loads);
+            && !matches!(how, Needing::PollsForever | Needing::Loads | Needing::Queues);
         let how = if is_polled { Needing::Polls } else { how };
         let item = Item::new(kind, name);
 
@@ -206,20 +208,15 @@ impl<'f> Recorder<'f> {
     }
 
     fn lock(&mut self, lock: &str) {
-        let is_retried = self.step().poll.is_some();
-        if !is_retried && !self.has_waited_for_lock {
-            self.need(Kind::Lock, lock, Needing::Locks);
-        }
+        let step = self.step();
+        let is_retried = step.poll.is_some();
+        let waits = is_retried || self.has_waited_for_lock || locks::waits_by_itself(step, lock);
+        self.need(Kind::Lock, lock, if waits { Needing::Queues } else { Needing::Locks });
     }
 
     fn arguments(&mut self) {
         let invocation = &self.step().invocation;
         let Some(row) = invocation.row else { return self.paths_among(&invocation.words) };
-        if let (":", [keyword, statement @ ..]) = (&*invocation.program, &invocation.words[..])
-            && keyword == statement::KEYWORD
-        {
-            return self.stated(statement);
-        }
         if row.role == Role::Ignores && row.path_flags.is_empty() {
             return;
         }
@@ -279,37 +276,9 @@ impl<'f> Recorder<'f> {
             Role::ScansHosts => self.scan_hosts(operands),
             Role::InstallsDotfiles => {
                 operands.iter().for_each(|url| self.connect_by_ssh(url));
+                self.make(Kind::Path, tools::DOTFILES, Making::Downloads);
                 self.make(Kind::Path, PERSONAL_SCRIPT, Making::MayBring);
             }
-        }
-    }
-
-    /// Takes in what [`Effects::statements`](super::Effects::statements) gave, once its names have
-    /// been filled in from a module's inputs.
-    fn stated(&mut self, words: &[String]) {
-        let [verb, kind, name, unless @ ..] = words else { return };
-        let Some(kind) = Kind::named(kind) else { return };
-        let making = Making::named(verb);
-
-        let name = match kind {
-            Kind::Path => match path::locate(name, Some(path::START)) {
-                Some(Located::At(path)) => Some(path),
-                Some(Located::Below(folder)) if making.is_none_or(|how| !how.is_evidence()) => {
-                    Some(folder).filter(|_| making != Some(Making::Ensures))
-                }
-                _ => None,
-            },
-            Kind::Host if name.contains([':', '/']) => services::ssh_host(name).map(Into::into),
-            _ => {
-                Some(name.clone()).filter(|name| !name.is_empty() && !name.contains(super::UNKNOWN))
-            }
-        };
-
-        self.presence[self.index].missing = unless.into();
-        match (name, making, Needing::named(verb)) {
-            (Some(name), Some(how), _) => self.make(kind, name, how),
-            (Some(name), _, Some(how)) => self.need(kind, name, how),
-            _ => {}
         }
     }
 
@@ -322,8 +291,9 @@ impl<'f> Recorder<'f> {
             let is_path = text.starts_with(['/', '~'])
                 || ["./", "../", "${"].iter().any(|start| text.starts_with(start))
                 || (is_in_chosen_folder && text.contains('/') && !text.starts_with('-'));
-            if is_path && !text.contains(char::is_whitespace) {
-                self.need_path(text, Needing::Uses);
+            // The address of one of Coder's apps starts with `/@`.
+            if is_path && !text.contains(char::is_whitespace) && !text.starts_with("/@") {
+                self.need_executable(text, Needing::Uses);
             }
         }
     }

@@ -22,13 +22,15 @@ impl Recorder<'_> {
         );
 
         let invocation = &step.invocation;
-        for (programs, with, files) in tools::SETTINGS {
-            if invocation.is_one_of(programs)
-                && (with.is_empty() || has_any(&invocation.words, with))
-            {
-                files.split_whitespace().for_each(|file| self.need_path(file, Needing::Loads));
-            }
-        }
+        let listed_in = |table: &'static [(&str, &str, &str)]| {
+            let rows = table.iter().filter(|(programs, with, _)| {
+                invocation.is_one_of(programs)
+                    && (with.is_empty() || has_any(&invocation.words, with))
+            });
+            rows.flat_map(|(.., list)| list.split_whitespace())
+        };
+        listed_in(tools::SETTINGS).for_each(|file| self.need_path(file, Needing::Loads));
+        listed_in(tools::HELPERS).for_each(|name| self.need_program(name, Needing::Runs));
     }
 
     pub(super) fn need_executable_or_program(&mut self, word: &str, how: Needing) {
@@ -73,7 +75,7 @@ impl Recorder<'_> {
             Packages::Python => {
                 self.is_in_environment || first.contains("env/") || arguments.has("-t --target")
             }
-            Packages::Plain | Packages::Go => false,
+            Packages::Plain | Packages::Go | Packages::Files => false,
         };
         let how = if is_private { Making::Ensures } else { Making::Installs };
 
@@ -95,26 +97,34 @@ impl Recorder<'_> {
 
     /// Whoever downloads a known installer runs it, and mostly by the next command.
     pub(super) fn run_installer(&mut self, url: &str) {
-        let Some(installer) = tools::installer_at(url) else { return };
-
         let next = self.flow.steps.get(self.index + 1).map(|next| &next.invocation);
         let shell = next.filter(|next| next.role() == Some(Role::Interprets));
+        let Some(installer) = tools::installer_at(url) else {
+            let name = shell.and(tools::named_after(url)).unwrap_or_default();
+            return self.make_program(name, Making::Installs);
+        };
+        installer.needs.split_whitespace().for_each(|name| self.need_program(name, Needing::Runs));
+
+        // code-server's installer uses dpkg, and ignores `--prefix`, unless it is told this method:
+        // https://github.com/coder/code-server/blob/main/install.sh
         let words = shell.map_or(&[][..], |shell| &shell.words);
         let words = words.split(|word| word == "--").next_back().unwrap_or_default();
-        let flags = Flags::parse(words, |flag| is_listed(installer.prefix_flags, flag));
-
-        let is_standalone = words.iter().any(|word| word.ends_with("standalone"));
-        if let Some(prefix) = flags.value(installer.prefix_flags) {
+        let flags = Flags::parse(words, |flag| is_listed("--method --prefix", flag));
+        if flags.value("--method") == Some("standalone") {
+            let prefix = flags.value("--prefix");
             for program in installer.programs.split_whitespace() {
-                if let Some(file) = self.exact(&format!("{prefix}/bin/{program}")) {
+                let file = format!("{}/bin/{program}", prefix.unwrap_or("~/.local"));
+                if let Some(file) = self.exact(&file) {
                     self.make(Kind::Path, file, Making::Installs);
                 }
             }
-            return self.make_programs(installer.programs, Making::Ensures);
+            let is_on_path = prefix.is_none_or(|prefix| is_listed("/usr /usr/local", prefix));
+            let how = if is_on_path { Making::Installs } else { Making::Ensures };
+            return self.make_programs(installer.programs, how);
         }
 
-        // An unknown argument may be a prefix.
-        if !is_standalone && !words.iter().any(|word| word.starts_with(UNKNOWN)) {
+        // An unknown argument may be that method.
+        if !words.iter().any(|word| word.starts_with(UNKNOWN)) {
             installer.locks.split_whitespace().for_each(|lock| self.lock(lock));
         }
         self.make_programs(installer.programs, Making::Installs);

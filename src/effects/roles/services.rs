@@ -1,12 +1,13 @@
 //! The commands that start servers and reach them: processes, ports, and hosts over SSH.
 
-use super::Recorder;
 use super::programs::is_program_name;
+use super::{Recorder, is_work};
 use crate::effects::arguments::{UNKNOWN, has_any, is_listed, spell};
 use crate::effects::known::Role;
 use crate::effects::server::may_stay;
 use crate::effects::tools::Service;
 use crate::effects::{ANY_HOST, Effect, Kind, Making, Needing, path};
+use crate::shell::Construct;
 use crate::shell::flags::Flags;
 
 const LOCAL_HOSTS: &str = "localhost 127.0.0.1 0.0.0.0 [::1]";
@@ -27,12 +28,20 @@ impl Recorder<'_> {
         let invocation = &step.invocation;
         let (program, words) = (invocation.program.as_str(), &invocation.words);
         if !is_program_name(program) {
+            // A job that is told a port is a server, whatever its program is.
+            if program.starts_with([UNKNOWN, '$']) && step.setting.is_background {
+                self.listen();
+            }
             return;
         }
 
         let is_init_script = step.command.words[0].starts_with("/etc/init.d/");
         let is_server = matches!(invocation.role(), None | Some(Role::NeedsPaths))
-            && (step.setting.is_background || has_any(words, DAEMON_FLAGS) || may_stay(invocation));
+            && (self.ends_a_job()
+                || words.first().is_some_and(|verb| is_listed("serve server", verb))
+                || has_any(words, DAEMON_FLAGS)
+                || may_stay(invocation)
+                || Service::named(program).is_some_and(|_| Service::of_client(program).is_none()));
 
         if is_init_script {
             let operands = [program].into_iter().chain(words.iter().map(String::as_str));
@@ -47,6 +56,16 @@ impl Recorder<'_> {
         }
     }
 
+    /// Whether the step is a job's last work. What the job does before that ends by itself.
+    fn ends_a_job(&self) -> bool {
+        let command = self.step().command;
+        let mut around = self.flow.script.enclosing(command);
+        let job = around.find(|scope| matches!(scope.construct, Construct::Background));
+        let later = job.map_or(&[][..], |job| &self.flow.steps[self.index + 1..job.commands.end]);
+
+        command.is_background && self.step().may_run() && !later.iter().any(is_work)
+    }
+
     fn use_client(&mut self, service: &Service) {
         let invocation = &self.step().invocation;
         let words = &invocation.words;
@@ -56,6 +75,9 @@ impl Recorder<'_> {
                 || words.iter().any(|word| word.contains("://") && local_port(word).is_none());
         if !is_remote {
             self.need(Kind::Process, service.process(), Needing::Connects);
+            if !has_any(words, "-p -P --port") {
+                self.connect_to(&format!("localhost:{}", service.address));
+            }
         }
 
         // A container's port is published before the colon.
@@ -207,7 +229,7 @@ fn local_port(address: &str) -> Option<&str> {
 }
 
 /// The host of a URL that git reaches over SSH: <https://git-scm.com/docs/git-clone#_git_urls>.
-pub(super) fn ssh_host(url: &str) -> Option<&str> {
+pub fn ssh_host(url: &str) -> Option<&str> {
     let authority = match url.split_once("://") {
         Some(("ssh", rest)) => rest.split(['/', ':']).next()?,
         Some(_) => return None,

@@ -11,7 +11,7 @@ use crate::order::plan::{Chain, Ordered};
 use crate::races::agents_run_by;
 use crate::source::Span;
 use crate::syntax::{Body, Expr, ExprKind};
-use crate::terraform::{Declaration, Mode, NodeId};
+use crate::terraform::{Declaration, Mode};
 
 const DOCKER: &str = "destroy_grace_seconds";
 const KUBERNETES: &str = "termination_grace_period_seconds";
@@ -65,7 +65,7 @@ fn overruns(ordered: &Ordered) -> Vec<Diagnostic> {
     let mut findings = Vec::new();
     for (node, module) in ordered.tree.modules() {
         for resource in module.declarations.values().filter(|block| has_grace_period(block)) {
-            for host in instances(ordered, node, resource) {
+            for host in ordered.build.instances(node, resource) {
                 let Some(grace) = grace(ordered, resource, &host) else { continue };
 
                 let agents = agents_run_by(ordered.build, &host);
@@ -88,16 +88,6 @@ fn overruns(ordered: &Ordered) -> Vec<Diagnostic> {
 fn has_grace_period(block: &Declaration) -> bool {
     block.mode == Mode::Resource
         && (default_grace(block).is_some() || setting(&block.block.body).is_some())
-}
-
-fn instances(ordered: &Ordered, node: NodeId, resource: &Arc<Declaration>) -> Vec<Rc<Instance>> {
-    let mut instances = Vec::new();
-    for module in ordered.build.module_instances(node).unwrap_or_default().iter() {
-        if let Ok(expansion) = ordered.build.evaluator.expand(module, resource) {
-            instances.extend_from_slice(&expansion.instances);
-        }
-    }
-    instances
 }
 
 /// `None` if it is unknown or a secret.

@@ -5,10 +5,12 @@ use crate::effects::{APT_LISTS, Kind};
 use crate::races::Contention;
 
 pub fn note(contention: Contention) -> Diagnostic {
-    let Contention { item, names: [first, second], places: [there, here], assumptions } =
-        contention;
+    let Contention { item, names: [first, second], places: [there, here], .. } = contention;
 
     let action = match item.kind {
+        Kind::Lock if contention.is_one_sided => {
+            format!("take {item}, for which {second} does not wait")
+        }
         Kind::Lock => format!("take {item} without waiting for it"),
         _ => format!("clone into {item}"),
     };
@@ -34,5 +36,5 @@ pub fn note(contention: Contention) -> Diagnostic {
         .labels(there.trail)
         .race(&*second, &*first)
         .help(help);
-    assumptions.iter().fold(note, |note, assumption| note.assuming(assumption))
+    contention.assumptions.iter().fold(note, |note, assumption| note.assuming(assumption))
 }

@@ -10,19 +10,19 @@ use std::cell::RefCell;
 
 use super::Survey;
 use crate::diagnostic::Found;
-use crate::races::{self, Images, Races};
+use crate::races::{self, Races, Surroundings};
 use crate::rewrite::Writer;
 use crate::source::Span;
 
 /// `missing-order` and `lock-contention`, which one search of each build finds.
 pub(super) fn check(survey: &Survey) -> Found {
     let explorer = survey.explorer;
-    let images = Images::default();
+    let surroundings = Surroundings::default();
     let writer = RefCell::new(Writer::new(explorer.template));
 
     let builds = survey.plans(
         |ordered| {
-            let races = races::find(ordered, &images);
+            let races = races::find(ordered, &surroundings);
             let remedies = proposal::remedies(ordered, &mut writer.borrow_mut(), &races.all);
             (races, remedies)
         },

@@ -2,6 +2,8 @@
 
 use crate::diagnostic::words::quote;
 
+const SSH_ADDRESS: &str = "git@github.com:owner/repository.git";
+
 pub(super) struct Expressions {
     /// What stands wherever the facts say `?` or `maybe`.
     pub unknown: String,
@@ -59,22 +61,25 @@ impl Expressions {
             None => format!("var.{name}"),
         };
 
+        let matches = |pattern: &str| format!("can(regex(\"{pattern}\", {subject}))");
+
         Some(match state {
             "empty" => format!("{not}try(length({subject}) == 0, {})", self.unknown),
             "null" => format!("{not}orderlint::is_null({subject})"),
-            "blank" => format!("{not}(orderlint::is_null({subject}) ? true : {subject} == \"\")"),
-            "ssh" => format!("{not}{}", any_of("startswith", &subject, &["git@", "ssh://"])),
-            "a-page" => format!("{not}{}", any_of("strcontains", &subject, &["/tree/", "?", "#"])),
-            "wordlike" => format!("{not}can(regex(\"^[A-Za-z0-9]\", {subject}))"),
+            // Text that we do not know is taken to be some text.
+            "blank" => {
+                let surely = if not.is_empty() { "" } else { "!orderlint::surely" };
+                format!("{surely}(orderlint::is_null({subject}) ? true : {subject} == \"\")")
+            }
+            // The comparison has a parameter tried with an address such as people write.
+            "ssh" => {
+                format!("{not}({subject} == \"{SSH_ADDRESS}\" || {})", matches("^(git@|ssh://)"))
+            }
+            "a-page" => format!("{not}{}", matches("/tree/|[?#]")),
+            "wordlike" => format!("{not}{}", matches("^[A-Za-z0-9]")),
             _ => format!("{not}({subject} == {})", self.value(state)?),
         })
     }
-}
-
-fn any_of(function: &str, subject: &str, texts: &[&str]) -> String {
-    let tests: Vec<_> =
-        texts.iter().map(|text| format!("{function}({subject}, \"{text}\")")).collect();
-    format!("(orderlint::is_null({subject}) ? false : {})", tests.join(" || "))
 }
 
 /// Text with each `{slot}` as an interpolation.

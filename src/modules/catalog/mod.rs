@@ -15,9 +15,9 @@ use std::sync::{Arc, Mutex};
 use rustc_hash::FxHashMap;
 
 pub use address::module_name;
-pub use render::EFFECTS;
 #[cfg(feature = "dev")]
 pub use render::UNSTATED_SCRIPT;
+pub use render::{EFFECTS, HOOKS};
 
 use crate::source::{Sources, lock};
 use crate::syntax;
@@ -89,6 +89,14 @@ impl BuiltIn {
             Some(module) => Ok(Release { module, title, origin: Origin::Catalogued }),
             None => Err(Lack::Damaged(title)),
         }
+    }
+
+    /// The newest release that is no newer than the one that a `version` argument names.
+    pub fn nearest(&self, sources: &Sources, name: &str, version: &str) -> Option<Release> {
+        let wanted = version.trim_start_matches(|c: char| !c.is_ascii_digit());
+        let newest =
+            |constraint: &str| self.release(sources, name, &Constraint::parse(constraint)?).ok();
+        newest(version).or_else(|| newest(&format!("<= {wanted}"))).or_else(|| newest(">= 0"))
     }
 }
 

@@ -7,9 +7,11 @@ use super::expression::{Expressions, text};
 /// The argument by which a wrapped module is given script text that may make any sync call.
 pub const UNSTATED_SCRIPT: &str = "unstated_script";
 
-/// The argument of a catalogued `coder_script` that lists texts with its effects. They stand apart
-/// from its `script`, so that only the search for races evaluates the inputs that they rest on.
+/// The arguments of a catalogued `coder_script` that list statements of its effects, and shell texts
+/// that run its hooks in their folders. They stand apart from its `script`, so that only the search
+/// for races evaluates the inputs that they rest on.
 pub const EFFECTS: &str = "effects";
+pub const HOOKS: &str = "hooks";
 
 /// One line: `KIND WORD... [if CONDITION]`.
 struct Fact<'a> {
@@ -27,7 +29,7 @@ struct Assignment<'a> {
     fact: &'a Fact<'a>,
 }
 
-/// Shell text, by its condition. One that is unknown then hides only its own effects.
+/// Lines of text, by their condition. One that is unknown then hides only its own effects.
 #[derive(Default)]
 struct Effects(IndexMap<Option<String>, String>);
 
@@ -80,6 +82,17 @@ fn escape_quoted_spaces(line: &str) -> String {
         _ => stretch.replace(' ', "\\u0020"),
     });
     stretches.collect::<Vec<_>>().join("\"")
+}
+
+/// Text of an effect, in which `$(NAME)` is a variable of the environment.
+fn word(written: &str) -> Option<String> {
+    let mut pieces = written.split("$(");
+    let mut word = text(pieces.next()?)?;
+    for piece in pieces {
+        let (name, rest) = piece.split_once(')')?;
+        word += &format!("$${{{name}}}{}", text(rest)?);
+    }
+    Some(word)
 }
 
 impl Effects {
@@ -165,7 +178,7 @@ impl Renderer {
         let (name, mut body) = self.instances(head)?;
         let mut script = String::new();
         let mut assignments = Vec::new();
-        let mut effects = Effects::default();
+        let (mut effects, mut hooks) = (Effects::default(), Effects::default());
         let mut given_effects = String::new();
 
         for fact in details {
@@ -173,7 +186,10 @@ impl Renderer {
                 given_effects += &format!("var.{}_{EFFECTS},", hook.trim_matches(['{', '}']));
             }
             match (fact.kind, &fact.words[..]) {
-                ("effect" | "hook", words) => effects.add(fact, self.effect(fact.kind, words)?),
+                ("effect", words) => effects.add(fact, word(&words.join("\\t"))?),
+                ("hook", [hook, folder]) => {
+                    hooks.add(fact, format!("(cd '{}'; {})", word(folder)?, self.run(hook)?));
+                }
                 ("phase", [phase @ ("start" | "stop")]) => {
                     body += &format!("run_on_{phase} = {}\n", fact.holds())
                 }
@@ -200,6 +216,9 @@ impl Renderer {
 
         body += &self.arguments(&assignments)?;
         body += &format!("{EFFECTS} = [{}{given_effects}]\n", effects.elements());
+        if !hooks.0.is_empty() {
+            body += &format!("{HOOKS} = [{}]\n", hooks.elements());
+        }
         Some(format!("resource \"coder_script\" \"{name}\" {{\n{body}script = \"{script}\"\n}}\n"))
     }
 
@@ -229,27 +248,6 @@ impl Renderer {
             ("runs", words) => self.hook(words)?,
             ("may-run", words) => perhaps(self.hook(words)?),
             _ => return None,
-        })
-    }
-
-    /// A line that the reader of effects takes for a statement, or one that runs a hook in its
-    /// folder.
-    fn effect(&self, kind: &str, words: &[&str]) -> Option<String> {
-        // `$(NAME)` is a variable of the environment.
-        let quoted = |word: &&str| match word.split_once("$(") {
-            Some((before, rest)) => {
-                let (name, after) = rest.split_once(')')?;
-                Some(format!("'{}$${{{name}}}{}'", text(before)?, text(after)?))
-            }
-            None => Some(format!("'{}'", text(word)?)),
-        };
-        Some(match (kind, words) {
-            ("hook", [hook, "."]) => self.run(hook)?,
-            ("hook", [hook, folder]) => format!("(cd {}; {})", quoted(folder)?, self.run(hook)?),
-            _ => format!(
-                ": effect {}",
-                words.iter().map(quoted).collect::<Option<Vec<_>>>()?.join(" ")
-            ),
         })
     }
 
@@ -290,8 +288,8 @@ impl Renderer {
                 ("sync", ["?"]) => {
                     assignments.push(Assignment { name: UNSTATED_SCRIPT, value: "?", fact })
                 }
-                ("in", [hook, kind, words @ ..]) => {
-                    effects.entry(hook).or_default().add(fact, self.effect(kind, words)?)
+                ("in", [hook, "effect", words @ ..]) => {
+                    effects.entry(hook).or_default().add(fact, word(&words.join("\\t"))?)
                 }
                 _ => return None,
             }

@@ -101,7 +101,7 @@ fn waits(project: &Project) -> BTreeSet<(String, String)> {
             let from_there = all.iter().filter(|(from, _)| from == via);
             from_there.map(|(_, after)| (run.clone(), after.clone())).collect::<Vec<_>>()
         };
-        let longer: Vec<_> = all.iter().flat_map(onward).filter(|it| !all.contains(it)).collect();
+        let longer: Vec<_> = all.iter().flat_map(onward).filter(|way| !all.contains(way)).collect();
         if longer.is_empty() {
             return all;
         }

@@ -67,7 +67,8 @@ fn but_for_the_calls_the_scripts_do_what_they_did() {
 
     for (a, b) in PROVIDERS.iter().zip(WAITERS.iter().cycle()) {
         let project = with_files(a, b);
-        let run_all = || ["a.sh", "b.sh"].map(|file| FAILING.map(|it| run(&project, file, it)));
+        let run_all =
+            || ["a.sh", "b.sh"].map(|file| FAILING.map(|failing| run(&project, file, failing)));
 
         let before = run_all();
         fix(&project);

@@ -43,10 +43,14 @@ fn only_the_container_that_runs_the_agent_counts() {
     assert!(!pod("ubuntu", "codercom/enterprise-base"));
 }
 
-#[test]
-fn a_dockerfile_that_the_template_builds_is_read() {
+fn built(a: &str, b: &str, dockerfile: &str) -> Project {
     let image =
         "resource \"docker_image\" \"i\" {\nname = \"i\"\nbuild {\ncontext = \"./build\"\n}\n}\n";
+    pair(a, b, &(container("docker_image.i.name") + image)).file("build/Dockerfile", dockerfile)
+}
+
+#[test]
+fn a_dockerfile_that_the_template_builds_is_read() {
     let cases = [
         ("FROM ubuntu\r\nRUN apt-get install -y \\\r\n  # for JSON\r\n  jq\r\n", false),
         ("ARG BASE=codercom/enterprise-base\nFROM ${BASE}\n", false),
@@ -57,9 +61,50 @@ fn a_dockerfile_that_the_template_builds_is_read() {
         ("FROM ubuntu\nRUN echo apt-get install jq\n", true),
     ];
     assert_each(&cases, |(dockerfile, races)| {
-        let project = pair(INSTALL, "jq . x", &(container("docker_image.i.name") + image));
-        is_race(&project.file("build/Dockerfile", dockerfile)) == *races
+        is_race(&built(INSTALL, "jq . x", dockerfile)) == *races
     });
+}
+
+#[test]
+fn the_scripts_that_a_dockerfile_brings_are_followed() {
+    let cases = [
+        ("COPY tools/setup.sh /opt/run.sh", "/opt/run.sh", true),
+        ("COPY --chmod=755 tools/setup.sh /opt/", "bash /opt/setup.sh", true),
+        ("WORKDIR /home/coder\nCOPY tools .", ". ~/setup.sh", true),
+        ("COPY tools/*.sh /usr/local/bin/", "setup.sh", true),
+        ("COPY <<EOF /opt/run.sh\njq . x\nEOF", "/opt/run.sh", true),
+        ("RUN cat > /opt/run <<'EOF'\n#!/bin/sh\njq '.' x\nEOF", "/opt/run", true),
+        ("RUN cat <<EOF >/opt/run.sh && chmod +x /opt/run.sh\njq . x\nEOF", "/opt/run.sh", true),
+        ("RUN echo '#!/bin/sh\\n\\\njq . x' > /usr/bin/run", "run", true),
+        ("RUN echo '#!/bin/sh' >/opt/run && echo 'jq . x' >>/opt/run", "/opt/run", true),
+        ("COPY tools /opt\nRUN echo '/opt/setup.sh; /opt/a.sh' >/opt/a.sh", "/opt/a.sh", true),
+        ("RUN echo 'apk add \"$@\"' >/opt/get.sh", "/opt/get.sh jq; jq . x", false),
+        ("RUN echo 'apk add \"$@\"' >/opt/get.sh", "/opt/get.sh yq; jq . x", true),
+        ("COPY tools /opt", "cat /opt/setup.sh", false),
+        ("COPY tools /opt", "/srv/setup.sh", false),
+        ("COPY tools /opt", "echo true >/opt/setup.sh; /opt/setup.sh", false),
+        ("COPY --from=other tools /opt", "/opt/setup.sh", false),
+        ("COPY <<EOF /opt/run\n#!/usr/bin/python3\njq\nEOF", "/opt/run", false),
+    ];
+    let project = |instructions: &str, command: &str| {
+        built(INSTALL, command, &format!("FROM ubuntu\n{instructions}\n"))
+            .file("build/tools/setup.sh", "#!/bin/bash\njq . x\n")
+    };
+    assert_each(&cases, |(instructions, command, races)| {
+        is_race(&project(instructions, command)) == *races
+    });
+
+    let text = project(cases[0].0, cases[0].1).run(&["--advice"]).stdout;
+    assert!(text.contains("through the image's `/opt/run.sh`, this runs `jq`"), "{text}");
+}
+
+#[test]
+fn a_function_may_say_whether_the_image_has_a_program() {
+    let guarded = "has() { if command -v git; then return 0; else return 1; fi; }\n\
+        if ! has; then sudo apt-get install -y git; fi";
+    let contends =
+        |image| !findings(&pair(INSTALL, guarded, &container(image)), "lock-contention").is_empty();
+    assert!(contends("\"ubuntu\"") && !contends("\"codercom/enterprise-base\""));
 }
 
 #[test]

@@ -31,7 +31,9 @@ fn a_lock_is_taken_however_the_command_is_written() {
         (APT, "sudo sh -c 'apt-get install -y jq' &"),
         (APT, "curl -fsSL https://get.docker.com | sh"),
         (APT, "npx playwright install --with-deps"),
+        (APT, "curl -fsSL https://code-server.dev/install.sh | sh -s -- --prefix=/tmp/ide"),
         (PATIENT, PATIENT),
+        ("apt-get update; apt install -y xterm", "apt-get update; apt-get install -y jq"),
         ("apk add xterm", "doas apk add --no-cache jq"),
         ("pacman -Syu --noconfirm", "pacman -S jq"),
         (
@@ -43,9 +45,10 @@ fn a_lock_is_taken_however_the_command_is_written() {
 }
 
 #[test]
-fn a_script_that_waits_or_takes_no_lock_is_left_alone() {
+fn a_script_that_waits_still_makes_one_fail_that_does_not() {
     let cases = [
-        "sudo apt-get update && sudo apt-get -o DPkg::Lock::Timeout=300 install -y jq",
+        "sudo apt-get -o DPkg::Lock::Timeout=300 install -y jq",
+        "sudo apt install -y jq",
         "echo 'DPkg::Lock::Timeout \"60\";' | sudo tee /etc/apt/apt.conf.d/99wait; apt-get install jq",
         "flock /tmp/apt.lock sudo apt-get install -y jq",
         "(\n  flock 9\n  sudo apt-get install -y jq\n) 9>/tmp/apt.lock",
@@ -53,11 +56,24 @@ fn a_script_that_waits_or_takes_no_lock_is_left_alone() {
         "while pgrep -x apt-get; do sleep 1; done; apt-get install jq",
         "until sudo apt-get install -y jq; do sleep 5; done",
         "for try in 1 2 3; do sudo apt-get install -y jq && break; sleep 5; done",
+    ];
+    let expected =
+        ["coder_script.b and coder_script.a can run together, and both take apt's lock, \
+        for which coder_script.a does not wait"];
+    assert_each(&cases, |b| {
+        messages(&pair(APT, b, ""), CODE) == expected && findings(&pair(b, b, ""), CODE).is_empty()
+    });
+}
+
+#[test]
+fn a_script_that_takes_no_lock_is_left_alone() {
+    let cases = [
+        "sudo apt-get update",
         "apt list --installed; dpkg -s jq; apt-get install --dry-run jq",
         "echo sudo apt-get install jq",
         "apk add jq",
         "command -v curl || sudo apt-get install -y curl",
-        "curl -fsSL https://code-server.dev/install.sh | sh -s -- --prefix=/tmp/ide",
+        "curl -fsSL https://code-server.dev/install.sh | sh -s -- --method standalone",
         "pip install jq",
     ];
     assert_each(&cases, |b| findings(&pair(APT, b, ""), CODE).is_empty());

@@ -181,3 +181,44 @@ fn a_module_makes_what_its_scripts_make_with_its_inputs() {
         [0, 0]
     );
 }
+
+#[test]
+fn a_release_that_the_catalogue_lacks_is_taken_to_be_like_the_nearest() {
+    let enters = shell("b", "cd ~/shop", "");
+    let clone = |inputs: &str| registry("git-clone", &format!("version = \"1.0.99\"\n{inputs}"));
+
+    let found = notes(&[&clone(SHOP), &enters]);
+    assert!(found[0].ends_with("module.git-clone does what git-clone 1.0.30 does)"), "{found:?}");
+    assert!(notes(&[&clone(&format!("{SHOP}\nfolder_name = \"app\"")), &enters]).is_empty());
+
+    // Its scripts are those of a module that it wraps.
+    let claude = registry("claude-code", "version = \"99.0.0\"");
+    assert_eq!(notes(&[&claude, &shell("b", "claude --print hello", "")]).len(), 1);
+}
+
+#[test]
+fn an_unknown_address_is_still_cloned_into_a_known_folder() {
+    let clone = registry("git-clone", "version = \"1.2.0\"\nurl = var.url\nfolder_name = \"shop\"");
+    assert_eq!(notes(&["variable \"url\" {}\n", &clone, &shell("b", "cd ~/shop", "")]).len(), 1);
+}
+
+#[test]
+fn an_address_that_the_user_types_may_be_one_for_ssh() {
+    let clone = registry("git-clone", "version = \"1.2.0\"\nurl = data.coder_parameter.url.value");
+    let field = "data \"coder_parameter\" \"url\" {\nname = \"url\"\ndefault = \"\"\n}\n";
+    let found =
+        notes(&[field, &clone, &shell("a", "ssh-keyscan github.com >>~/.ssh/known_hosts", "")]);
+    assert!(found[0].contains("the host key of `github.com`"), "{found:?}");
+}
+
+#[test]
+fn a_server_needs_the_folder_that_its_settings_name() {
+    let count = |folder: &str| {
+        let settings = format!(
+            "{{ ServerApp = {{ root_dir = \"{folder}\", token = coder_agent.main.token }} }}"
+        );
+        let lab = registry("jupyterlab", &format!("config = jsonencode({settings})"));
+        notes(&[&registry("git-clone", SHOP), &lab]).len()
+    };
+    assert_eq!([count("/home/coder/shop"), count("/home/coder")], [1, 0]);
+}

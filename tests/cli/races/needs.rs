@@ -120,6 +120,18 @@ fn a_path_is_needed_however_it_is_given() {
 }
 
 #[test]
+fn a_program_is_needed_by_what_runs_it_in_turn() {
+    let cases = [
+        ("coder dotfiles -y https://example.com/dotfiles", "git"),
+        ("curl -fsSL https://bun.sh/install | bash", "unzip"),
+        ("chsh -s $(which zsh)", "zsh"),
+        ("chsh -s /usr/bin/zsh", "zsh"),
+    ];
+    assert_each(&cases, |(needer, program)| races(&format!("apk add {program}"), needer, program));
+    assert!(is_quiet("apk add zsh", "if [ -n \"$(which zsh)\" ]; then echo found; fi"));
+}
+
+#[test]
 fn to_name_a_path_is_not_to_need_it() {
     let others = [
         "echo \"cd ~/shop\"",
@@ -185,6 +197,8 @@ fn shared_places_and_mere_folders_are_no_evidence() {
         ("pip install docker", "docker ps"),
         (". .venv/bin/activate; pip install black", "black ."),
         ("sudo apt-get remove -y jq", "jq . x"),
+        ("sudo dpkg -s jq", "jq . x"),
+        ("curl -s https://wush.dev/news | less", "wush"),
         (INSTALL, "echo jq; command -v jq"),
         (INSTALL, "jq() { :; }; jq"),
     ];
@@ -213,6 +227,10 @@ fn packages_and_files_in_a_bin_folder_make_programs() {
         ("curl -Lo $CODER_SCRIPT_BIN_DIR/kind https://example.com/k", "kind"),
         (". ~/.nvm/nvm.sh; nvm install 22", "npm"),
         ("mise use -g node@22", "node"),
+        ("sudo dpkg -i /tmp/glow_2.0_amd64.deb", "glow"),
+        ("curl -L https://go.dev/dl/go1.22.tar.gz | sudo tar -C /usr/local -xz", "go"),
+        ("curl -fsSL https://get.wush.dev/install.sh | sh", "wush"),
+        ("sh -c \"$(curl https://raw.githubusercontent.com/acme/tilt/main/get.sh)\"", "tilt"),
         ("corepack enable", "pnpm"),
         ("sudo mv /tmp/kind /usr/local/bin", "kind"),
         ("install -m 0755 kind-linux ~/.local/bin/kind", "kind"),

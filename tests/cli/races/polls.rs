@@ -1,6 +1,6 @@
 //! `poll-deadlock`.
 
-use super::{assert_each, findings, line, pair, rule, shell};
+use super::{assert_each, findings, line, messages, pair, rule, shell};
 
 const DEADLOCK: [&str; 1] = ["warning[poll-deadlock]"];
 const POLL: &str = "until [ -e /tmp/ready ]; do sleep 1; done";
@@ -58,6 +58,32 @@ fn any_maker_that_is_not_behind_the_poll_may_end_it() {
     assert_eq!(behind(TOUCH, POLL, &shell("c", "echo already done", "")), DEADLOCK);
     assert_eq!(behind(TOUCH, POLL, &(shell("c", TOUCH, "") + &rule("c", "a", ""))), DEADLOCK);
     assert!(pair(TOUCH, POLL, &rule("b", "a", "")).check(&[]).codes().is_empty());
+}
+
+#[test]
+fn each_part_of_a_test_is_polled_for() {
+    let maker = "touch /tmp/ready; ./serve --port 8100 >/dev/null 2>&1 &";
+    let pollers = [
+        "until [ -e /tmp/other ] || [ -e /tmp/ready ]; do sleep 1; done",
+        "while ! [ -e /tmp/other ] || ! [ -e /tmp/ready ]; do sleep 1; done",
+        "while [ ! -e /tmp/ready ] || [ ! -e /tmp/other ]; do sleep 1; done",
+        "for i in 1 2; do if [ -e /tmp/other ] || [ -e /tmp/ready ]; then break; fi; sleep 1; done",
+        "while :; do nc -z localhost 8100 || [ -e /tmp/other ] && break; sleep 1; done",
+        "while ! curl -s localhost:8100 | grep -q ok; do sleep 1; done",
+        "while [ \"$(curl -s localhost:8100)\" != ok ]; do sleep 1; done",
+        "while :; do said=$(curl localhost:8100); [ -n \"$said\" ] && break; sleep 1; done",
+    ];
+    let notes = |poller: &str| messages(&pair(maker, poller, ""), "missing-order");
+    assert_each(
+        &pollers,
+        |poller| matches!(&notes(poller)[..], [one] if one.ends_with("by polling")),
+    );
+
+    let for_the_end = [
+        "while [ -e /tmp/ready ] || [ -e /tmp/other ]; do sleep 1; done",
+        "while curl -s localhost:8100 | grep -q ok; do sleep 1; done",
+    ];
+    assert_each(&for_the_end, |poller| notes(poller).is_empty());
 }
 
 #[test]
