@@ -16,6 +16,7 @@ const SECRET_WORDS: &[&str] = &[
     "apikey",
     "authkey",
     "sshkey",
+    "storepass",
 ];
 /// These count only as a name's last word, and have other meanings too.
 const AMBIGUOUS_WORDS: &[&str] = &["key", "pass", "pwd", "pat", "sig", "signature"];
@@ -61,8 +62,9 @@ const PASSWORD_FLAGS: &[(&[&str], &str, bool)] = &[
     (&["sqlcmd", "zip", "unzip"], "-P", true),
     (&["ldapsearch", "ldapadd", "ldapmodify"], "-w", true),
 ];
-/// A command with one of these words takes a password from its standard input.
-const PASSWORD_READERS: &[&str] = &["chpasswd", "vncpasswd", "kasmvncpasswd", "--password-stdin"];
+/// A command that holds one of these takes a password from its standard input.
+const PASSWORD_READERS: &[&str] =
+    &["chpasswd", "vncpasswd", "sudo -S", "--password-stdin", "--with-token"];
 /// How far from a word the rest of its command is looked for.
 const COMMAND_BYTES: usize = 200;
 
@@ -93,7 +95,12 @@ fn may_lead_to_secret(word: &[u8], after: &[u8]) -> bool {
         _ if word.len() >= TOKEN_LENGTH || word[0] == b'-' => true,
         [b'"' | b'\'', rest @ ..] | [b'\\', b'"', rest @ ..] => is_sign(rest.trim_ascii_start()),
         [b' ', b'\'', ..] | [b'(', b'"', ..] => true,
-        _ => is_sign(after.trim_ascii_start()) || matches!(word, b"Bearer" | b"echo"),
+        _ if is_sign(after.trim_ascii_start()) => true,
+        [b' ', ..] => matches!(
+            word.last_chunk(),
+            Some(b"arer" | b"echo" | b"oken" | b"word" | b"cret" | b"_key")
+        ),
+        _ => false,
     }
 }
 
@@ -150,16 +157,31 @@ fn secret_at(text: &str, word: Range<usize>) -> Option<&str> {
             let (_, password) = split_name(next.trim_start_matches(['"', '\'']));
             literal(password.strip_prefix(':')?).filter(|group| group.parse::<u32>().is_err())
         }
+        ("-pass" | "-passin" | "-passout", Some(next)) => literal(next.strip_prefix("pass:")?),
         (_, Some(next)) if word.starts_with("--") && !next.starts_with('-') => {
-            is_secret_name(word).then(|| literal(next))?
+            is_secret_name(word).then(|| literal(next.trim_start_matches("<<< ")))?
         }
         ("echo", Some(next)) => piped_password(next),
         // SQL's `PASSWORD 'a'` and `IDENTIFIED BY 'a'`.
         ("PASSWORD" | "BY", Some(next)) if next.starts_with('\'') => {
             (word != "BY" || before.ends_with("IDENTIFIED ")).then(|| literal(next))?
         }
-        _ => flagged_password(before, rest).or_else(|| assigned(before, word, after)),
+        _ => flagged_password(before, rest)
+            .or_else(|| assigned(before, word, after))
+            .or_else(|| set_to(word, after)),
     }
+}
+
+/// The value in `npm config set _authToken a1b2c3`. A sentence looks the same, so only a mix of
+/// letters and digits counts that is no address.
+fn set_to<'t>(name: &str, after: &'t str) -> Option<&'t str> {
+    let value =
+        after.strip_prefix(' ').filter(|_| has_secret_word(name) && is_secret_name(name))?;
+    literal(value).filter(|value| {
+        let has = |test: fn(&u8) -> bool| value.as_bytes().iter().any(test);
+        let is_mixed = has(u8::is_ascii_digit) && has(u8::is_ascii_alphabetic);
+        is_mixed && is_distinctive(value) && !value.starts_with('-') && !value.contains(['.', ' '])
+    })
 }
 
 /// The password in `mysql -pabc` or `sshpass -p abc`. `flag` is the text from the dash on.
@@ -183,8 +205,8 @@ fn flagged_password<'t>(before: &str, flag: &'t str) -> Option<&'t str> {
 fn piped_password(arguments: &str) -> Option<&str> {
     let near = &arguments[..arguments.floor_char_boundary(COMMAND_BYTES)];
     let (echoed, reader) = near.lines().next()?.split_once('|')?;
-    let mut words = reader.split(['|', ';', '&']).next()?.split([' ', '"', '\\']);
-    words.find(|word| PASSWORD_READERS.contains(word))?;
+    let command = reader.split(['|', ';', '&']).next()?;
+    PASSWORD_READERS.iter().find(|reader| command.contains(*reader))?;
 
     let value = literal(
         ["-n ", "-e "].iter().find_map(|flag| echoed.strip_prefix(flag)).unwrap_or(echoed),
