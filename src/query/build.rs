@@ -13,7 +13,7 @@ use crate::diagnostic::{BuildKind, Code, Gap, words};
 use crate::explore::Explorer;
 use crate::limits;
 use crate::order::plan::{Ordered, Plan};
-use crate::races::{self, Images, Race};
+use crate::races::{self, Race, Surroundings};
 use crate::source::{Span, secrets};
 use crate::terraform::{Key, Mode, Owners, Tree};
 use crate::workspace::{Selection, Settings, SettingsError, Target, Workspace, is_module_file};
@@ -219,7 +219,7 @@ impl Builder<'_, '_> {
             return Default::default();
         }
 
-        let mut found = races::find(ordered, &Images::default());
+        let mut found = races::find(ordered, &Surroundings::default());
         if suspected::pairs(&found.all) > limits::GRAPH_EDGES {
             let message = format!("more than {} pairs of scripts race", limits::GRAPH_EDGES);
             return (Vec::new(), vec![Gap::new(found.all[0].need.span, message)]);

@@ -22,7 +22,7 @@ use super::references::Name;
 use crate::diagnostic::{Diagnostic, NameIndex};
 use crate::source::{Entry, FileId, Span};
 use crate::syntax::{Attribute, Block, Expr, ExprKind};
-use unread::Unread;
+use unread::BrokenParts;
 
 /// Moves can be chained, and a faulty chain can be a circle.
 const LONGEST_CHAIN_OF_MOVES: usize = 20;
@@ -64,7 +64,7 @@ pub struct Module {
     pub is_partial: bool,
     /// An override file could not be opened, so nothing that we see can be trusted.
     pub has_unread_override: bool,
-    unread: Unread,
+    broken: BrokenParts,
     script_names: OnceLock<NameIndex>,
     call_names: OnceLock<NameIndex>,
 }

@@ -9,7 +9,7 @@ type Words = FxHashSet<Box<str>>;
 
 /// A part can declare or override only names that stand in its text.
 #[derive(Default)]
-pub(super) struct Unread {
+pub(super) struct BrokenParts {
     words: Words,
     /// Those of `words` that stand in override files.
     overriding_words: Words,
@@ -23,22 +23,22 @@ impl Module {
     /// Whether a part that could not be read may declare something with this name or address.
     pub fn may_declare(&self, name: &str) -> bool {
         let last_word = name.rsplit('.').next().unwrap_or(name);
-        self.unread.has_unseen_part || self.unread.words.contains(last_word)
+        self.broken.has_unseen_part || self.broken.words.contains(last_word)
     }
 
     /// What its broken module calls seem to call. Such a module is no template of its own.
     pub fn unread_sources(&self) -> impl Iterator<Item = &str> {
-        self.unread.sources.iter().map(String::as_str)
+        self.broken.sources.iter().map(String::as_str)
     }
 
     pub(in crate::terraform) fn add_unread_text(&mut self, text: &str) {
         self.is_partial = true;
-        add_words(&mut self.unread.words, text);
+        add_words(&mut self.broken.words, text);
     }
 
     pub(in crate::terraform) fn add_unseen_part(&mut self) {
         self.is_partial = true;
-        self.unread.has_unseen_part = true;
+        self.broken.has_unseen_part = true;
     }
 
     /// Notes a broken part of a file, with what could be read of its block.
@@ -53,19 +53,19 @@ impl Module {
         for text in labels.map(String::as_str).chain([text]) {
             self.add_unread_text(text);
             if overrides {
-                add_words(&mut self.unread.overriding_words, text);
+                add_words(&mut self.broken.overriding_words, text);
             }
         }
 
         if let Some(call) = remains.filter(|block| block.kind == "module") {
             let source = call.body.value("source").and_then(Expr::as_str);
-            self.unread.sources.extend(source.map(String::from));
+            self.broken.sources.extend(source.map(String::from));
         }
     }
 
     /// What a broken override may change is not known, so it counts as unread too.
     pub(in crate::terraform) fn forget_unread_overrides(&mut self) {
-        let words = std::mem::take(&mut self.unread.overriding_words);
+        let words = std::mem::take(&mut self.broken.overriding_words);
         if words.is_empty() {
             return;
         }
@@ -74,7 +74,7 @@ impl Module {
         let calls = self.calls().filter(|call| !is_untouched(&call.name));
         let sources: Vec<String> =
             calls.filter_map(|call| Some(call.value("source")?.as_str()?.into())).collect();
-        self.unread.sources.extend(sources);
+        self.broken.sources.extend(sources);
 
         self.variables.retain(|name, _| is_untouched(name));
         self.locals.retain(|name, _| is_untouched(name));
