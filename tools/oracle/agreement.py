@@ -28,6 +28,8 @@ class Comparison:
     stalls: bool = False
     has_error: bool = False
     has_note: bool = False
+    # A failing expression is only a warning, since the owner's groups decide if its block exists.
+    is_only_assumed: bool = False
     # An error on a build that Terraform accepts, or that no user can ask for.
     false_error: str | None = None
     # A build fails or stalls, and the report has neither that finding nor an `unchecked` note.
@@ -49,6 +51,11 @@ def has_note(found: list[Json]) -> bool:
 
 def has_stall(found: list[Json]) -> bool:
     return not STALLS.isdisjoint(codes(found, "warning"))
+
+
+def is_only_assumed(found: list[Json]) -> bool:
+    failures = [d for d in found if d["code"] == "invalid-expression"]
+    return not codes(found, "error") and any(" exists)" in d["message"] for d in failures)
 
 
 def stalls(build: Json) -> bool:
@@ -101,7 +108,10 @@ def compare(binary: str, case: Path) -> Comparison:
         found = conformance.check(binary, case, ALLOWED)
         result.has_error, result.has_note = bool(codes(found, "error")), has_note(found)
         result.stalls = any(stalls(b) for b in builds if b["args"] not in expected["imports"])
-        is_missed = refused > 0 or (result.stalls and not has_stall(found))
+        result.is_only_assumed = result.has_expression_fault and is_only_assumed(found)
+        is_missed = (refused > 0 and not result.is_only_assumed) or (
+            result.stalls and not has_stall(found)
+        )
         result.is_silent = is_missed and not result.has_error and not result.has_note
         # An error without `when` is in every start, so also in one that gives all required values.
         result.false_error = false_witness(case, found, builds[len(expected["imports"])]["args"])
@@ -129,6 +139,8 @@ def summary(results: list[Comparison]) -> list[str]:
         f"on, and {sum(r.stalls for r in results)} a sync unit that stalls",
         f"{noted} get an `unchecked` note ({noted / max(len(results), 1):.1%}), "
         f"{sum(r.has_note for r in sound)} of them without a known fault",
+        f"{sum(r.is_only_assumed for r in results)} with a failing expression get a warning, "
+        "which assumes that its block exists, and no error",
         f"{sum(bool(r.false_error) for r in results)} false errors, "
         f"{sum(r.is_silent for r in results)} silent, "
         f"{sum(bool(r.difference) for r in results)} other differences",
