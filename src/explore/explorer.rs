@@ -174,11 +174,16 @@ impl<'t> Explorer<'t> {
                 readings.filter(|reading| reading.input.is_varied() && !reading.is_fixed());
             let inputs: BTreeSet<&Input> = varied.map(|reading| &reading.input).collect();
             self.sampled.borrow_mut().extend(inputs.into_iter().cloned());
+        } else if effort == Effort::Quick {
+            // One instance is like another, whatever its key.
+            let untried =
+                explored.untried_parameters().filter(|untried| untried.reason != Reason::Keys);
+            self.sampled.borrow_mut().extend(untried.map(|untried| untried.input.clone()));
         }
         explored
     }
 
-    /// The inputs of which a check without notes has tried only some combinations.
+    /// The inputs of which a check without notes has tried only some values or combinations.
     pub fn sampled(&self) -> Vec<Input> {
         self.sampled.borrow().iter().cloned().collect()
     }

@@ -17,6 +17,8 @@ pub const ORDERED_OPTIONS: usize = 4;
 pub const NARROW_RANGE: i64 = 8;
 /// That distance where ordering computes with the number, so that no few values settle it.
 pub const WIDE_RANGE: i64 = 128;
+/// Constants that are put together into texts for a parameter that is taken apart.
+pub const TEXT_PIECES: usize = 3;
 /// Texts that are tried for one regular expression.
 pub const PATTERN_SAMPLES: usize = 64;
 /// Characters in a text that is made up to have a certain length.

@@ -11,6 +11,11 @@ use crate::limits;
 
 impl Usage<'_> {
     pub fn call(&self, name: &str, arguments: &[&Value]) -> Effect {
+        if let ("split", [separator, text]) | ("replace", [text, separator, _]) = (name, arguments)
+        {
+            self.hint_piece(text, separator);
+        }
+
         let effect = match (name, arguments) {
             ("tostring" | "sensitive" | "nonsensitive", _) => Some(Effect::Settled),
             ("tobool", [value]) => Some(Effect::computed_from(self.condition(value))),

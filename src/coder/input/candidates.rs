@@ -15,6 +15,8 @@ use crate::diagnostic::SOME_TEXT;
 use crate::eval::{Number, Type};
 use crate::limits;
 
+/// Numbers of cores, or of gigabytes.
+const SIZES: [&str; 4] = ["4", "8", "16", "64"];
 /// Repositories as people type them. Unlike a letter, each differs from its `basename`.
 const REPOSITORIES: [&str; 2] =
     ["https://github.com/example/api.git", "https://github.com/example/web.git"];
@@ -192,6 +194,11 @@ fn numbers(parameter: &Parameter, tests: &Tests) -> Vec<String> {
     values.extend(constants(tests));
     values.extend(others.map(|number| number.to_string()));
 
+    // What is computed from a size mostly grows with it, and is then compared with a bound.
+    if tests.needs_all && !tests.is_counted {
+        values.extend(SIZES.map(String::from));
+    }
+
     // The last `count.index` is one less than the `count`.
     if let Some(largest) = tests.numbers.last().filter(|_| tests.is_counted) {
         values.extend(Number::new(largest.decimal() + 2).map(|number| number.to_string()));
@@ -230,6 +237,10 @@ fn texts(parameter: &Parameter, tests: &Tests) -> Vec<String> {
     }
     if tests.needs_all {
         values.push(REPOSITORIES[0].into());
+        for first in &tests.pieces {
+            values.push(first.clone());
+            values.extend(tests.pieces.iter().map(|second| format!("x{first}{second}")));
+        }
     }
     values.extend(of_tested_lengths(tests));
 

@@ -33,6 +33,8 @@ pub(super) enum Hint {
     Length(usize),
     Search(Position, String),
     Regex(String),
+    /// A text that is split at this, or a part of which is compared with this.
+    Piece(String),
     /// It is tested after its case or its outer spaces were changed.
     Folded,
     /// No few values stand for the others.
@@ -63,6 +65,7 @@ pub(super) struct Tests {
     pub lengths: BTreeSet<usize>,
     pub searches: BTreeSet<(Position, String)>,
     pub regexes: BTreeMap<String, Rc<Pattern>>,
+    pub pieces: BTreeSet<String>,
     pub presets: BTreeSet<String>,
     pub is_folded: bool,
     pub needs_all: bool,
@@ -98,6 +101,9 @@ impl Hints {
 
         let is_new = match hint {
             Hint::Preset(value) => tests.presets.insert(value),
+            Hint::Piece(text) => {
+                tests.pieces.len() < limits::TEXT_PIECES && tests.pieces.insert(text)
+            }
             Hint::Folded => !std::mem::replace(&mut tests.is_folded, true),
             Hint::NeedsAll => !std::mem::replace(&mut tests.needs_all, true),
             Hint::Null => !std::mem::replace(&mut tests.has_null_test, true),

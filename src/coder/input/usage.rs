@@ -11,7 +11,7 @@ use std::rc::Rc;
 use bigdecimal::{RoundingMode, ToPrimitive};
 
 use super::hints::Hint;
-use super::parameter::{Coverage, Parameter, parse_list};
+use super::parameter::{Coverage, Kind as ValueType, Parameter, parse_list};
 use super::{Feed, Reading, Reason, Untried, public_text};
 use crate::eval::{Evaluator, InputId, Kind, Operation, Shape, Value};
 use crate::source::Span;
@@ -213,6 +213,17 @@ impl Usage<'_> {
         }
     }
 
+    /// Notes a constant that may be part of the text which `value` is computed from.
+    pub fn hint_piece(&self, value: &Value, piece: &Value) {
+        let text = public_text(piece).filter(|text| !text.is_empty() && !piece.has_input());
+        if let (Some(trace), Some(text)) = (self.feed.trace(value), text)
+            && self.is_of(&trace, |parameter| parameter.kind == ValueType::String)
+            && !self.is_in_the_catalogue()
+        {
+            self.hint(&trace, &Hint::Piece(text));
+        }
+    }
+
     /// Where an input has few enough values, trying them all takes the place of the doubt.
     fn doubt(&self, sources: &[InputId], reason: Reason) {
         for reading in self.feed.readings(sources) {
@@ -260,6 +271,9 @@ impl Usage<'_> {
         let is_tried = others.iter().any(|other| other.input.chosen_in(&self.feed.when).is_some());
         let is_constant = !others.iter().any(|reading| reading.input.is_parameter());
 
+        if trace.is_computed() && other.as_str().is_some() {
+            self.hint_piece(value, other);
+        }
         let hint = self.hint_for(&trace, value, other);
         if let Some(hint) = &hint
             && !is_tried

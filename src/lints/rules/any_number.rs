@@ -12,6 +12,7 @@ use petgraph::algo::tarjan_scc;
 use petgraph::graph::DiGraph;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::whole::resolve_all;
 use crate::coder::{Build, Reason, Requires, Site};
 use crate::diagnostic::{BuildKind, Diagnostic, Gap, When};
 use crate::explore::{Effort, Explored, Explorer, Trial};
@@ -54,6 +55,12 @@ pub(super) fn settle(
     }
 
     if !settled.is_empty() {
+        if explored.iter().any(|all| explorer.wants_prebuilds(all)) {
+            let prebuilds = explorer.prebuilds().take_while(|_| !explorer.is_spent());
+            general.extend(
+                prebuilds.flat_map(|when| resolve_all(explorer, sites, &when)).map(Rc::new),
+            );
+        }
         let trials = explored.iter().flat_map(|all| &all.trials).chain(&general);
         let links: Vec<&Link> =
             trials.flat_map(|trial| &trial.answer.links).map(Rc::as_ref).collect();

@@ -64,6 +64,11 @@ fn a_template_that_was_only_sampled_is_counted() {
     assert_eq!(sampled[0]["parameters"].as_array().map(Vec::len), Some(40), "{sampled}");
 
     assert_eq!(project.check(&["--no-explore"]).json()["sampled"], json!([]));
+
+    let computed = script("a", "script = local.n * 2 > 999 ? \"a\" : \"b\"");
+    let project =
+        Project::with(parameter("n", "type = \"number\"\ndefault = 1") + AGENT + &computed);
+    assert_eq!(project.check(&[]).json()["sampled"][0]["parameters"], json!(["n"]));
 }
 
 #[test]

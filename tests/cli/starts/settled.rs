@@ -201,7 +201,7 @@ fn a_rule_that_holds_however_a_test_comes_out_gets_no_note() {
         Project::with(inputs.clone() + &scripts(&["a", "b"]) + &optional + &rule).check(&[]).codes()
     };
 
-    for test in [r#"contains(data.coder_workspace_owner.me.groups, "dev")"#, "local.p * 2 < 99"] {
+    for test in [r#"contains(data.coder_workspace_owner.me.groups, "dev")"#, "local.p * 2 < 999"] {
         assert_eq!(codes(test, r#"[TEST ? "coder_script.c[0]" : "coder_script.b"]"#), [""; 0]);
         for after in [
             r#"[TEST ? "coder_script.b" : "coder_script.c[0]"]"#,
@@ -239,8 +239,8 @@ fn a_count_that_an_untried_value_may_break_gets_a_note() {
     let cases = [
         (NUMBER, "count = P"),
         (&at_least_zero, "count = 500 - P"),
-        (&at_least_zero, "count = P * 2 > 99 ? [1][3] : 1"),
-        (&at_least_zero, "count = [true, false][floor(P / 50)] ? 1 : 0"),
+        (&at_least_zero, "count = P * 2 > 999 ? [1][3] : 1"),
+        (&at_least_zero, "count = [true, false][floor(P / 500)] ? 1 : 0"),
     ];
     for (definition, repetition) in cases {
         assert_eq!(
@@ -272,6 +272,20 @@ fn unknown_counts_get_a_note_where_they_could_close_a_cycle_or_fail_the_plan() {
     assert_eq!(codes("\"b\"", &rule), [""; 0]);
     assert_eq!(codes("\"b\"", &(edge_if("true", "b", "a") + &rule)), ["note[unchecked]"; 2]);
     assert_eq!(codes("coder_agent.main.id", &rule), ["note[unchecked]"]);
+}
+
+#[test]
+fn an_unknown_count_keeps_its_note_if_only_a_prebuild_has_the_opposite_rule() {
+    let main = [
+        "data \"coder_workspace\" \"me\" {}\ndata \"coder_workspace_owner\" \"me\" {}\n",
+        "data \"coder_workspace_preset\" \"x\" {\nname = \"x\"\nprebuilds {\ninstances = 1\n}\n}\n",
+        &scripts(&["a"]),
+        &script("b", "count = length(data.coder_workspace_owner.me.groups)"),
+        &edge_if("true", "a", "b"),
+        &edge_if("data.coder_workspace.me.is_prebuild", "b", "a"),
+    ];
+    let codes = Project::with(main.concat()).check(&[]).codes();
+    assert!(codes.contains(&"note[unchecked]".into()), "{codes:?}");
 }
 
 #[test]
@@ -314,6 +328,8 @@ fn each_kind_of_value_is_tried() {
         (TEXT, "length(P) > 5", "xxxxxx"),
         (NUMBER, "P * P == 1", "1"),
         (NUMBER, "P > 3 && P < 4", "3.5"),
+        (NUMBER, "P * 1024 >= 8192", "8"),
+        (TEXT, r#"try(split(":", P)[1], "") == "gpu""#, "x:gpu"),
         (&bounded(1, 64), "P * 3 == 111", "37"),
         (LIST, "length(L) == 2", r#"["a","b"]"#),
         (LIST, r#"contains(L, "x") && contains(L, "y") && length(L) > 2"#, r#"["x","y","a"]"#),
@@ -350,7 +366,7 @@ fn the_stop_build_has_its_own_gaps() {
     let owner = "data \"coder_workspace_owner\" \"me\" {}\n".to_owned();
     let cases = [
         ("length(data.coder_workspace_owner.me.groups) > 9", owner),
-        ("local.p * 2 > 99", parameter("p", NUMBER)),
+        ("local.p * 2 > 999", parameter("p", NUMBER)),
     ];
 
     for (condition, inputs) in cases {
@@ -392,7 +408,7 @@ fn a_unit_whose_provider_may_not_exist_gets_a_note() {
         Project::with(main).check(&[]).codes()
     };
 
-    for test in [r#"contains(data.coder_workspace_owner.me.groups, "dev")"#, "local.p * 2 < 99"] {
+    for test in [r#"contains(data.coder_workspace_owner.me.groups, "dev")"#, "local.p * 2 < 999"] {
         assert_eq!(codes(test, "true"), ["note[unchecked]"], "{test}");
         assert_eq!(codes(test, test), [""; 0], "{test}");
         assert_eq!(codes("true", test), [""; 0], "{test}");
