@@ -49,6 +49,14 @@ impl<'t> Template<'t> {
         self.context.sources()
     }
 
+    /// Whether the span is in what the catalogue has in place of a module's text.
+    pub fn is_catalogued(&self, span: Span) -> bool {
+        let tree = self.tree();
+        tree.modules().any(|(node, module)| {
+            tree.node(node).provenance.is_catalogued && module.files.contains(&span.file)
+        })
+    }
+
     /// Whether it has no agent, and so is a module that is checked without its callers.
     pub fn is_lone_module(&self) -> bool {
         *self.is_lone_module.get_or_init(|| {

@@ -175,9 +175,11 @@ impl<'t> Explorer<'t> {
             let inputs: BTreeSet<&Input> = varied.map(|reading| &reading.input).collect();
             self.sampled.borrow_mut().extend(inputs.into_iter().cloned());
         } else if effort == Effort::Quick {
-            // One instance is like another, whatever its key.
-            let untried =
-                explored.untried_parameters().filter(|untried| untried.reason != Reason::Keys);
+            // One instance is like another whatever its key, and the catalogue has no faults.
+            let untried = explored.untried_parameters().filter(|untried| {
+                untried.reason != Reason::Keys
+                    && !untried.span.is_some_and(|span| self.template.is_catalogued(span))
+            });
             self.sampled.borrow_mut().extend(untried.map(|untried| untried.input.clone()));
         }
         explored

@@ -154,10 +154,7 @@ impl Usage<'_> {
     }
 
     pub fn is_in_the_catalogue(&self) -> bool {
-        let tree = self.feed.template.tree();
-        tree.modules().any(|(node, module)| {
-            tree.node(node).provenance.is_catalogued && module.files.contains(&self.span.file)
-        })
+        self.feed.template.is_catalogued(self.span)
     }
 
     pub fn view(&self, value: &Value) -> Option<View> {

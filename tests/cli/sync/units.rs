@@ -71,7 +71,7 @@ fn what_might_provide_a_unit_makes_the_warning_a_note() {
     assert_eq!(beside(&running("a", &lines(name, ""), "")), [UNCHECKED]);
 
     let counted = running("a", &lines("clone", ""), &format!("count = length(\"{name}\")"));
-    assert_eq!(beside(&counted), NONE);
+    assert_eq!(beside(&counted), [UNCHECKED]);
 
     assert_eq!(beside(&module("other")), [UNKNOWN]);
     assert_eq!(beside(&running("a", &format!("echo hello {name}"), "")), [UNKNOWN]);
