@@ -157,6 +157,18 @@ fn a_syntax_error_is_the_shells_own() {
         ("a\nb \"c\nd", Some(2)),
         ("a\nfi", Some(2)),
         ("echo (a)", Some(1)),
+        ("a\nb &; c", Some(2)),
+        ("if a; then;\n  b\nfi", Some(1)),
+        ("if a; then b; fi c", Some(1)),
+        ("a\necho ${b", Some(2)),
+        ("A=1 done", None),
+        ("a >]]", None),
+        ("always", None),
+        ("if a; then\n{b c\nfi", None),
+        ("!", None),
+        ("for a in b; { c; }", None),
+        ("#!/bin/sh\n]]", None),
+        ("case a in b) c &;; esac; echo then; d", None),
         ("#!/bin/sh\na=(b)", Some(2)),
         ("#!/bin/sh\nfunction f { a; }", Some(2)),
         ("#!/bin/sh\n[[ -f a ]] && source b &>c", None),
@@ -170,6 +182,15 @@ fn a_syntax_error_is_the_shells_own() {
     ] {
         assert_eq!(line(text), expected, "{text}");
     }
+}
+
+#[test]
+fn a_brace_that_closes_nothing_is_part_of_its_word() {
+    assert_shown(&[
+        ("a=1; show ${a}}", "1}"),
+        ("f() {\n  show \"a\"}b\n}\nf", "a}b"),
+        ("show \\{} '{'a}", "{* {a}"),
+    ]);
 }
 
 #[test]

@@ -5,10 +5,11 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 use shuck_ast::Span;
-use shuck_parser::parser::{Parser, ShellDialect, ShellProfile};
+use shuck_parser::parser::{ParseResult, Parser, ShellDialect, ShellProfile};
 
 use super::tree::{Form, Statement};
 use crate::limits;
+use crate::shell::flags::is_listed;
 use crate::shell::source::{Byte, Kind, place, spell};
 use crate::shell::{Dialect, SyntaxError};
 
@@ -16,6 +17,8 @@ use crate::shell::{Dialect, SyntaxError};
 const PARSER_STACK: usize = 1792 << 10;
 /// The parser's limits have no error type of their own, only these words in their messages.
 const LIMIT_WORDS: [&str; 3] = ["too deep", "too long", "fuel"];
+/// The reserved words with which no command starts.
+const CLOSING_WORDS: &str = "then else elif fi do done in esac } ]]";
 
 pub struct Parsed {
     pub program: Statement,
@@ -82,14 +85,15 @@ pub fn parse(bytes: &[Byte], dialect: Dialect) -> Option<Parsed> {
 
 pub(super) fn parse_at_depth(bytes: &[Byte], dialect: Dialect, depth: usize) -> Option<Parsed> {
     stacker::maybe_grow(PARSER_STACK, 2 * PARSER_STACK, || {
-        let text = for_parser(bytes);
+        let mut text = for_parser(bytes);
+        let mut result = run_parser(&text);
 
-        // shuck's POSIX mode refuses what dash only fails to find, such as `[[`. So dash's own
-        // refusals are found while lowering.
-        let profile = ShellProfile::native(ShellDialect::Bash);
-        let fuel = 1000 + 4 * text.len();
-        let result =
-            Parser::with_limits_and_profile(&text, limits::SHELL_NESTING, fuel, profile).parse();
+        // The parser takes the brace of `${name}}` or `a}` for the end of a group.
+        if !result.diagnostics.is_empty()
+            && let Some(masked) = without_stray_braces(&text)
+        {
+            (result, text) = (run_parser(&masked), masked);
+        }
 
         let mut messages = result.diagnostics.iter().map(|found| found.message.as_str());
         if messages.any(|message| LIMIT_WORDS.iter().any(|words| message.contains(words))) {
@@ -119,6 +123,39 @@ pub(super) fn parse_at_depth(bytes: &[Byte], dialect: Dialect, depth: usize) -> 
         let Lowering { comments, doubled_dollars, is_too_deep, .. } = lowering;
         if is_too_deep { None } else { Some(Parsed { program, comments, doubled_dollars }) }
     })
+}
+
+/// shuck's POSIX mode refuses what dash only fails to find, such as `[[`. So dash's own refusals are
+/// found while lowering.
+fn run_parser(text: &str) -> ParseResult {
+    let (profile, fuel) = (ShellProfile::native(ShellDialect::Bash), 1000 + 4 * text.len());
+    Parser::with_limits_and_profile(text, limits::SHELL_NESTING, fuel, profile).parse()
+}
+
+/// Masks each brace that is part of a word and has no partner. `None` if there is none.
+fn without_stray_braces(text: &str) -> Option<String> {
+    let mut masked = text.as_bytes().to_vec();
+    let mut open = Vec::new();
+    for (index, value) in text.bytes().enumerate() {
+        let (before, after) = (masked[..index].last().copied(), masked.get(index + 1).copied());
+        let is_alone = before.is_none_or(ends_word) && after.is_none_or(ends_word);
+        let is_quoted =
+            before == Some(b'\\') || (before == after && matches!(after, Some(b'"' | b'\'')));
+        match value {
+            b'{' if !is_alone && !is_quoted => open.push(index),
+            b'}' if !is_alone && open.is_empty() => masked[index] = b'.',
+            b'}' => _ = open.pop(),
+            _ => {}
+        }
+    }
+    for index in open.into_iter().filter(|index| !text[..*index].ends_with('$')) {
+        masked[index] = b'.';
+    }
+    String::from_utf8(masked).ok().filter(|masked| masked != text)
+}
+
+fn ends_word(value: u8) -> bool {
+    b" \t\n;&|()<>".contains(&value)
 }
 
 /// All that is special to a shell is ASCII. What is not known is a letter, so that it is a word or
@@ -207,7 +244,7 @@ impl Lowering<'_> {
 
         let start = statements.last().map_or(0, |last| last.span.end);
         let unread = &self.bytes[start..];
-        let error = self.is_proven(&span).then(|| {
+        let error = (self.is_proven(&span) && self.is_shells_too(&span, message)).then(|| {
             // Where the text ends too early, the place to look is where the statement starts.
             let is_unclosed =
                 message.starts_with("expected '") && span.end >= self.text.trim_end().len();
@@ -229,13 +266,7 @@ impl Lowering<'_> {
         let mut line_start = 0;
         for line in lines {
             let is_at_fault = line_start <= fault.end && fault.start < line_start + line.len();
-            let written = &self.text[line_start..line_start + line.len()];
             line_start += line.len();
-
-            // For dash, `[[` is a command like any other.
-            if is_at_fault && self.dialect == Dialect::Dash && written.contains("[[") {
-                return false;
-            }
 
             let mut before = b';';
             for byte in line.iter().filter(|byte| !byte.value.is_ascii_whitespace()) {
@@ -246,6 +277,44 @@ impl Lowering<'_> {
             }
         }
         self.dialect != Dialect::Other
+    }
+
+    /// The parser reserves more words than the shells do, and in more places. A word is reserved only
+    /// where a command starts: <https://www.gnu.org/software/bash/manual/html_node/Reserved-Words.html>.
+    fn is_shells_too(&self, fault: &Range<usize>, message: &str) -> bool {
+        let (before, rest) = self.text.split_at(fault.start);
+        let before = before.rsplit('\n').next().unwrap_or(before);
+        let rest = rest.split('\n').next().unwrap_or(rest);
+
+        let word =
+            rest.split(|next| u8::try_from(next).is_ok_and(ends_word)).next().unwrap_or(rest);
+        let command = before.rsplit([';', '&', '|']).next().unwrap_or(before);
+        let is_in_dash = self.dialect == Dialect::Dash;
+        let has_test = [before, rest].iter().any(|text| text.contains("[[") || text.contains("]]"));
+
+        match message.trim_start_matches("syntax error: ") {
+            text if text.starts_with("dash") => true,
+            // For dash, `[[` is a command like any other.
+            text if is_in_dash && (has_test || text.contains("conditional")) => false,
+            _ if word.starts_with(['"', '\'', '`', '$']) => true,
+            "expected command after !" => is_in_dash || is_listed(CLOSING_WORDS, word),
+            _ if word.is_empty() || word.starts_with('#') => true,
+            "expected word" => false,
+            "expected 'do'" => word != "{",
+            text if text.starts_with("expected command") => {
+                let starts_command =
+                    command.bytes().last().is_none_or(ends_word) && !command.contains('=');
+                is_listed(CLOSING_WORDS, word) && starts_command && !self.has_split_word()
+            }
+            _ => true,
+        }
+    }
+
+    /// The parser does not join a reserved word that goes on in the next line.
+    fn has_split_word(&self) -> bool {
+        let is_letter = |next: char| next.is_ascii_lowercase();
+        let mut sides = self.text.split("\\\n").zip(self.text.split("\\\n").skip(1));
+        sides.any(|(first, second)| first.ends_with(is_letter) && second.starts_with(is_letter))
     }
 
     /// The next index that is in no blank, separator or comment.

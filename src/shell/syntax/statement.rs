@@ -19,15 +19,11 @@ impl Lowering<'_> {
         for written in list.iter() {
             let mut statement = self.statement(written);
 
-            // The parser takes `echo (a)` for two commands.
-            if let Some(last) = statements.last()
-                && !is_ended
-                && let Some(gap) = self.text.get(last.span.end..statement.span.start)
-                && gap.bytes().all(|byte| byte == b' ')
-                && matches!(written.command, ast::Command::Compound(CompoundCommand::Subshell(_)))
-            {
-                self.refuse(statement.span.start..statement.span.start + 1, "unexpected '('");
-            }
+            self.check_separators(
+                statements.last().map(|last| (last, is_ended)),
+                &statement,
+                written,
+            );
             is_ended = written.terminator.is_some();
 
             if let Some(StmtTerminator::Background(_)) = written.terminator {
@@ -37,6 +33,37 @@ impl Lowering<'_> {
             statements.push(statement);
         }
         statements
+    }
+
+    /// The parser takes `echo (a)` and `fi b` for two commands, and skips a stray `;`, as in `a &; b`.
+    /// `last` is the statement before this one, with whether a `;` or `&` ends it.
+    fn check_separators(
+        &mut self,
+        last: Option<(&Statement, bool)>,
+        statement: &Statement,
+        written: &Stmt,
+    ) {
+        let start = statement.span.start;
+        let before = self.written(&(0..start));
+        if let Some((last, false)) = last
+            && before.trim_end_matches(' ').len() == last.span.end
+            && !before.trim_end_matches(' ').ends_with('\n')
+        {
+            self.refuse(start..start + 1, "expected ';' or a line break");
+        }
+
+        let before = self.written(&(0..start)).trim_end();
+        let is_first = last.is_none() && before.ends_with(';');
+        if is_first && !before.rsplit('\n').next().is_some_and(|line| line.contains('#')) {
+            self.refuse(before.len() - 1..before.len(), "unexpected ';'");
+        }
+
+        let Some(terminator) = written.terminator_span else { return };
+        let after = self.text[self.span(terminator).end..].trim_start_matches(' ');
+        if after.starts_with(';') && !after[1..].starts_with([';', '&']) {
+            let at = self.text.len() - after.len();
+            self.refuse(at..at + 1, "unexpected ';'");
+        }
     }
 
     fn note_comments<'c>(&mut self, comments: impl Iterator<Item = &'c ast::Comment>) {

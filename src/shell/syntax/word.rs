@@ -73,6 +73,14 @@ impl Lowering<'_> {
     fn parts(&mut self, written: &[WordPartNode], is_quoted: bool, parts: &mut Vec<Part>) {
         for part in written {
             let span = self.span(part.span);
+            let is_single_quoted = matches!(part.kind, WordPart::SingleQuoted { .. });
+            if self.written(&span).starts_with("${")
+                && !is_single_quoted
+                && !self.text[span.start..].contains('}')
+            {
+                self.refuse(span.start..span.start + 2, "this `${` is never closed");
+            }
+
             let lowered = match &part.kind {
                 WordPart::Literal(_) if is_quoted => self.quoted(&span, IN_QUOTES),
                 WordPart::Literal(_) => self.bare(&span),
