@@ -185,6 +185,8 @@ impl Reader<'_> {
 
     fn case(&mut self, subject: &Written, arms: &[Arm]) -> Outcome {
         let text = self.unsplit(subject);
+        // In an arm, `$?` may still be the status of the command before the `case`.
+        let status = self.path.status.filter(|succeeded| *succeeded);
 
         let mut ends = Vec::new();
         let mut falling = None;
@@ -198,6 +200,7 @@ impl Reader<'_> {
             }
 
             let rest = self.answer(is_taken.into(), &subject.at).failure;
+            self.path.status = status;
             if let Some(earlier) = falling.take() {
                 self.join(earlier);
             }

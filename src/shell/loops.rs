@@ -28,8 +28,9 @@ impl Reader<'_> {
         };
 
         self.in_loop(keyword, LoopKind::For, |reader| {
-            reader.path.status = Some(true);
+            reader.path.status.take_if(|succeeded| !*succeeded);
             if values.is_empty() {
+                reader.path.status = Some(true);
                 let rest = reader.leave(Blocked::Test, keyword);
                 reader.forget(name);
                 reader.round(Vec::new(), body);

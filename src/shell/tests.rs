@@ -74,6 +74,8 @@ fn branches_are_joined() {
         ("a=p; x && a+=(q); a=r; show \"${a[@]}\"", "r *"),
         ("a=(p q); a=r; show \"${a[@]}\"", "r q"),
         ("a+=(p q); show \"${a[1]}\"", "*"),
+        ("x; for a in b; do show $?; done", "*"),
+        ("x; case a in a) show $?;; esac", "*"),
         ("a=1; b=1; while x; do a=$b; b=2; done; show $a", "*"),
         ("a=1; f() { x && local a=2; }; f; show $a", "1"),
         ("a=1; f() { local a=2; }; f; (a=3); a=4 true; echo | a=5; show $a", "1"),

@@ -16,7 +16,7 @@ stop() {
   [ $1 != $$ ] && kill -STOP $1 && all="$1 $all" || return
   for child in $(cat /proc/$1/task/$1/children); do stop $child; done
 }
-IFS=' '; for timed in $TIMED; do stop $timed; done; kill -9 $all $$"#;
+: >"$RUN/failed"; IFS=' '; for timed in $TIMED; do stop $timed; done; kill -9 $all $$"#;
 const PROGRAMS: [(&str, &[&str]); 8] = [
     ("ending", &[r#"[ $1 = 0 ] || : >"$RUN/failing""#]),
     ("work", &[LOG, r#"[ $(($1 % 4)) != "$FAILING" ] || { : >"$RUN/failed"; exit 1; }"#]),
