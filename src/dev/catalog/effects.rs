@@ -88,13 +88,15 @@ impl Texts {
     }
 }
 
-/// The statements of some texts, without what cannot be a race with another script: a module's own files, a name that is partly
-/// unknown, a program that it can do without, and a need for what it makes itself.
+/// The statements of some texts, without what cannot be a race with another script: a module's own
+/// files and variables, a name that is partly unknown, a program that it can do without, and a need
+/// for what it makes itself.
 pub fn of_concern(texts: &[Rc<Effects>]) -> Vec<Vec<String>> {
     let all = || texts.iter();
     let is_plain = |word: &String| {
         let is_own = word.contains("/.coder-modules")
-            || (word.starts_with("/tmp/") && word.ends_with(".sh"));
+            || (word.starts_with("/tmp/") && word.ends_with(".sh"))
+            || (word.starts_with("${") && !word.starts_with("${CODER_"));
         !is_own && word.chars().all(|c| c.is_ascii_alphanumeric() || "${}-_./:@+~".contains(c))
     };
     let is_made = |words: &[String], counts: fn(Making) -> bool| {

@@ -158,7 +158,9 @@ impl Recorder<'_> {
 
         let mut work_before = vec![0];
         for step in &flow.steps {
-            let is_work = !is_idle(step) && step.invocation.role() != Some(Role::MakesFolders);
+            let is_work = step.command.blocked_by.is_none()
+                && !is_idle(step)
+                && step.invocation.role() != Some(Role::MakesFolders);
             work_before.push(work_before[work_before.len() - 1] + usize::from(is_work));
         }
 

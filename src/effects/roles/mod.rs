@@ -143,6 +143,10 @@ impl<'f> Recorder<'f> {
     }
 
     fn make(&mut self, kind: Kind, name: impl Into<String>, how: Making) {
+        if self.step().command.blocked_by.is_some() {
+            return;
+        }
+
         // What we do not see run is no evidence, but may still be how the script gets a thing.
         let how = if self.step().may_run() || !how.is_evidence() { how } else { Making::Ensures };
         let missing = &self.presence[self.index].missing;

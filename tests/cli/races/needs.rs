@@ -175,6 +175,12 @@ fn a_script_that_makes_a_thing_does_not_need_another_for_it() {
 }
 
 #[test]
+fn a_branch_that_is_not_taken_makes_nothing() {
+    let needer = "if [ yes = no ]; then apk add jq; coder exp sync start a; fi; jq . x";
+    assert!(races(INSTALL, needer, "jq"));
+}
+
+#[test]
 fn shared_places_and_mere_folders_are_no_evidence() {
     let cases = [
         ("mkdir -p ~/data", "cd ~/data"),
