@@ -53,8 +53,6 @@ pub struct Surroundings {
     registry: Registry,
 }
 
-pub use Surroundings as Images;
-
 pub fn find(ordered: &Ordered, Surroundings { images, registry }: &Surroundings) -> Races {
     let mut races = Races::default();
     if ordered.plan.scripts.len() < 2 {
