@@ -137,7 +137,8 @@ fn rivals<'a>(group: &Group, order: &Order, takers: &[Taker<'a>]) -> Vec<[Taker<
     let mut pairs = Vec::new();
     for second in 1..takers.len() {
         let may_meet = |&first: &usize| {
-            !(takers[first].1.waits() && takers[second].1.waits())
+            let may_fail = !takers[first].1.waits() || !takers[second].1.waits();
+            may_fail
                 && !may_wait(first, second)
                 && !may_wait(second, first)
                 && !takers[first].0.may_exclude(takers[second].0, group.ordered)
