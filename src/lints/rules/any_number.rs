@@ -26,6 +26,8 @@ pub(super) struct Settled {
     pub counts: FxHashSet<Span>,
     /// It holds for the values of parameters that were not tried, and for every workspace and owner.
     pub has_all_values: bool,
+    /// If it does not: the message of a fault that some of those may bring.
+    pub suspected: Option<String>,
 }
 
 /// A rule or a script as it is written, in one module call.
@@ -46,10 +48,11 @@ pub(super) fn settle(
             source = index;
         }
         let both = [(site, all), (&sites[source], &explored[source])];
-        let trials = for_any_values(explorer, both);
-        let own = Settled { counts: open_counts(all), has_all_values: trials.is_some() };
+        let mut suspected = None;
+        let trials = for_any_values(explorer, both, &mut suspected);
+        let own = Settled { counts: open_counts(all), has_all_values: trials.is_some(), suspected };
         general.extend(trials.into_iter().flatten());
-        if own.has_all_values || !own.counts.is_empty() {
+        if own.has_all_values || !own.counts.is_empty() || own.suspected.is_some() {
             settled.insert((site.node, site.header()), own);
         }
     }
@@ -94,6 +97,7 @@ fn other_gaps(resolved: &Resolved) -> impl Iterator<Item = &Gap> {
 fn for_any_values(
     explorer: &Explorer,
     both @ [(site, all), (source, _)]: [(&Site, &Explored<Resolved>); 2],
+    suspected: &mut Option<String>,
 ) -> Option<Vec<Rc<Trial<Resolved>>>> {
     let mut gaps = all.trials.iter().flat_map(|trial| other_gaps(&trial.answer));
     let reads_the_owner = gaps.any(|gap| gap.remedy.is_none());
@@ -110,7 +114,7 @@ fn for_any_values(
     let key = |fault: &Diagnostic| (fault.identity(), fault.severity);
     let reported: FxHashSet<_> = faults.map(key).collect();
 
-    let settle_build = |when: When| {
+    let mut settle_build = |when: When| {
         let question = |build: &Build| {
             let resolve = |site| match when.build {
                 BuildKind::Stop => {
@@ -125,13 +129,13 @@ fn for_any_values(
         };
         let general = explorer.suppose(when.clone(), all, Effort::Exhaustive, question)?;
 
-        let holds = |trial: &Rc<Trial<Resolved>>| {
-            let mut faults = trial.answer.found.faults.iter();
-            explorer.is_provisional(trial)
-                || (faults.all(|fault| reported.contains(&key(fault)))
-                    && other_gaps(&trial.answer).next().is_none())
-        };
-        general.trials.iter().all(holds).then_some(general)
+        let trials = general.trials.iter().filter(|trial| !explorer.is_provisional(trial));
+        let mut faults = trials.clone().flat_map(|trial| &trial.answer.found.faults);
+        let new = faults.find(|fault| !reported.contains(&key(fault)));
+        *suspected = new.map(|fault| fault.message.clone());
+
+        let has_gap = trials.flat_map(|trial| other_gaps(&trial.answer)).next().is_some();
+        (suspected.is_none() && !has_gap).then_some(general)
     };
 
     let starts = settle_build(explorer.base_when.clone())?;

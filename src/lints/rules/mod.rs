@@ -181,15 +181,18 @@ impl Run<'_, '_> {
     }
 
     /// Adds what one build shows, unless it is a gap that no value could turn into a fault.
-    fn add_of_build(&mut self, site: &Site, finding: Diagnostic) {
+    fn add_of_build(&mut self, site: &Site, mut finding: Diagnostic) {
         let (code, subject) = finding.identity();
-        let is_settled = self
-            .settled
-            .get(&(site.node, site.header()))
-            .is_some_and(|settled| settled.has_all_values || settled.counts.contains(&subject));
-        if code != Code::Unchecked || !is_settled {
-            self.add(site, finding);
+        if code == Code::Unchecked
+            && let Some(settled) = self.settled.get(&(site.node, site.header()))
+        {
+            if settled.has_all_values || settled.counts.contains(&subject) {
+                return;
+            }
+            let hint = |fault| format!("some workspaces may fail with this: {fault}");
+            finding.help = finding.help.or(settled.suspected.as_ref().map(hint));
         }
+        self.add(site, finding);
     }
 
     fn add(&mut self, site: &Site, finding: Diagnostic) {

@@ -214,6 +214,17 @@ fn a_rule_that_holds_however_a_test_comes_out_gets_no_note() {
 }
 
 #[test]
+fn a_note_about_the_owner_says_what_may_fail() {
+    let owner = "data \"coder_workspace_owner\" \"me\" {}\n";
+    let project = broken_if(r#"data.coder_workspace_owner.me.name == "root""#, owner);
+    let notes = project.check(&[]).diagnostics();
+    assert!(
+        notes[0]["help"].to_string().contains("`coder_script.typo` is not declared"),
+        "{notes:?}"
+    );
+}
+
+#[test]
 fn a_test_in_a_loop_is_not_taken_to_come_out_alike_each_time() {
     let after = r#"[for pair in [{ group = "x", wanted = true }, { group = "y", wanted = false }] :
         "coder_script.b" if contains(data.coder_workspace_owner.me.groups, pair.group) == pair.wanted]"#;
