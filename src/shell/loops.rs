@@ -107,6 +107,8 @@ impl Reader<'_> {
     fn rounds(&mut self, mut round: impl FnMut(&mut Self) -> Path) -> Path {
         let mut end = self.path.blocked(Blocked::Test, &(0..0));
         let mut start = self.path.state.clone();
+        // The first round stands for the others if it changes no state, whatever its status.
+        self.path.status = None;
 
         // Each known line or argument that is used up has a round of its own.
         loop {

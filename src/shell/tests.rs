@@ -221,6 +221,7 @@ fn a_loop_says_whether_it_ends() {
     for (text, expected) in [
         ("while true; do a; done", (true, false)),
         ("while :; do a && break; done", (true, true)),
+        ("until [ $? -ne 0 ]; do a; done", (false, false)),
         ("until [ -f x ]; do sleep 1; done", (false, false)),
     ] {
         let found = read_plain(text).scopes.into_iter().find_map(|scope| match scope.construct {

@@ -286,10 +286,10 @@ impl Generator {
         }
     }
 
-    /// A trap that never ends hides the script's status, so it reports that first.
+    /// A trap that exits or never ends hides the script's status, so it reports that first.
     fn trap(&mut self) -> String {
         let mut action = self.quoted(0);
-        if action.contains("code-server") || action.contains("wait") {
+        if ["code-server", "wait", "unseen"].iter().any(|word| action.contains(word)) {
             action.insert_str(1, "ending $?\n");
         }
         format!("trap {action} {}", self.pick(&["EXIT", "EXIT", "TERM", "0 INT"]))

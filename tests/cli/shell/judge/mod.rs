@@ -68,14 +68,14 @@ fn judge(programs: &Path, script: &str, tally: &mut Tally) -> Result<(), String>
         let ran = run(programs, script, world);
         let fault = |fault: String| format!("in world {index}, {fault} (status {:?})", ran.status);
 
-        if ran.status.map_or(!ran.is_failing, |status| status == 0) {
+        if !ran.is_failing && ran.status.is_none_or(|status| status == 0) {
             tally.judged_runs += 1;
             judge_run(script, &claims, &ran).map_err(fault)?;
         }
 
         // Jobs run in no fixed order, and their files may clash.
-        let has_job = script.contains(" &\n") || script.contains(" &'");
-        let edited = claims.without_sync_calls.as_ref().filter(|_| !has_job && index % 2 == 1);
+        let edited =
+            claims.without_sync_calls.as_ref().filter(|_| !has_job(script) && index % 2 == 1);
         if let Some(edited) = edited {
             let again = run(programs, edited, world);
             let others = |run: &Run| {
@@ -95,7 +95,8 @@ fn judge_run(script: &str, claims: &Claims, ran: &Run) -> Result<(), String> {
     }
 
     // A job that `set -e` ends has failed, as a script would have.
-    let may_have_failed_job = ran.has_failed_work && script.contains("set -e");
+    let may_have_failed = ran.has_failed_work || script.contains(">&-");
+    let may_have_failed_job = may_have_failed && script.contains("set -e") && has_job(script);
     if claims.holds_output && ran.status.is_some() && !ran.is_output_open && !may_have_failed_job {
         return Err("nothing holds its output".into());
     }
@@ -131,6 +132,10 @@ fn judge_run(script: &str, claims: &Claims, ran: &Run) -> Result<(), String> {
         }
     }
     Ok(())
+}
+
+fn has_job(script: &str) -> bool {
+    script.contains(" &\n") || script.contains(" &'")
 }
 
 /// The number of a command that runs log.

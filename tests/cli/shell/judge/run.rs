@@ -53,7 +53,7 @@ pub struct Run {
     pub status: Option<i32>,
     pub calls: Vec<Vec<String>>,
     pub has_failed_work: bool,
-    /// A shell has failed, and then run a trap that may never end.
+    /// A shell has failed, and then run a trap that may hide its status.
     pub is_failing: bool,
     /// A loop was stopped, so what follows it might still have run.
     pub is_cut: bool,
