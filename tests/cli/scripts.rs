@@ -119,6 +119,13 @@ fn a_process_id_may_have_a_suffix_that_is_no_variable() {
 }
 
 #[test]
+fn a_script_with_an_unknown_value_is_read_after_its_carriage_returns_are_removed() {
+    let text = format!("echo ${{coder_agent.main.id}}\\r\\n{SERVER} &\\r\\n");
+    let script = script("s", &format!("script = replace(\"{text}\", \"\\r\", \"\")"));
+    assert_eq!(codes(&[AGENT, &script]), [HOLDS_OUTPUT]);
+}
+
+#[test]
 fn windows_line_ends_are_one_fault_for_each_file() {
     let second = script("t", &heredoc("script", "make"));
     let saved = |agent: &str, lines: &str| {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::gives::{SOME_LIST, STRING, UNKNOWN};
 use super::go_regex::{Translation, translate};
 use super::{Arguments, Estimate, Function, Needs, Returned, Stop, function};
-use crate::eval::{Kind, Text, Type, Value};
+use crate::eval::{Kind, Text, Type, Unknown, Value};
 use crate::limits::{self, ELEMENT_SIZE};
 
 /// Compiling costs this much, and `SIZE_STEPS` more for each unit of the pattern's size.
@@ -160,6 +160,15 @@ fn replacements(values: &[Value]) -> Estimate {
 
 fn replace(arguments: &Arguments) -> Returned {
     let wanted = arguments[1].string()?;
+    if let Kind::Partial(text, unknown) = &arguments[0].kind
+        && wanted.chars().count() == 1
+        && let Ok(replacement) = arguments[2].string()
+    {
+        let count = text.string.matches(&*wanted).count();
+        arguments.pay(Estimate::repeating(count, replacement.len()))?;
+        return Ok(replace_between_holes(text, unknown, &wanted, &replacement));
+    }
+
     let text = arguments[0].string()?;
     match between_slashes(&wanted) {
         Some(pattern) => replace_matches(arguments, &text, pattern),
@@ -185,6 +194,19 @@ fn replace_matches(arguments: &Arguments, text: &str, pattern: &str) -> Returned
         Ok(())
     })?;
     Ok((result + &text[copied..]).into())
+}
+
+/// One character cannot reach into a hole. That is how scripts are rid of carriage returns.
+fn replace_between_holes(text: &Text, unknown: &Unknown, wanted: &str, with: &str) -> Value {
+    let (mut result, hole) = (Text::default(), Rc::new(unknown.opaque()));
+    let mut copied = 0;
+    for &at in &text.holes {
+        result.string += &text.string[copied..at].replace(wanted, with);
+        result.push_hole(&hole);
+        copied = at;
+    }
+    result.string += &text.string[copied..].replace(wanted, with);
+    result.without_planned_prefix().into()
 }
 
 /// An unknown replacement leaves holes, and the text between them stays known.
