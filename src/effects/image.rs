@@ -72,6 +72,11 @@ pub fn is_in_all(program: &str) -> bool {
     is_listed("apt apt-get awk bash curl grep gzip sed tar", program)
 }
 
+/// Whether registry modules run it without looking, since nearly every workspace has it.
+pub fn is_taken_for_granted(program: &str) -> bool {
+    is_listed("git jq", program)
+}
+
 /// Whether an image that was made for developers probably has it.
 pub fn is_in_most(program: &str) -> bool {
     is_listed("gcc git jq make node npm pip pip3 python3 screen sudo tmux unzip wget", program)

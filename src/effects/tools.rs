@@ -159,6 +159,7 @@ const INSTALLERS: &[Installer] = &[
     installer("filebrowser/get/", "filebrowser", "/usr/local/bin/filebrowser"),
     installer("fly.io/install.sh", "fly flyctl", "~/.fly"),
     installer("fnm.vercel.app/install", "fnm", "~/.local/share/fnm"),
+    installer("foundry.paradigm.xyz", "foundryup forge cast anvil chisel", "~/.foundry"),
     installer("get.jetify.com/devbox get.jetpack.io/devbox", "devbox", ""),
     installer("get.opentofu.org", "tofu", ""),
     installer("get.pnpm.io", "pnpm", "~/.local/share/pnpm"),

@@ -82,6 +82,14 @@ impl<'a> Group<'a> {
         self.image.get_or_init(|| self.images.of(self.ordered, first))
     }
 
+    /// Whether a module's need is likely met before the script runs that installs it.
+    pub fn is_provided(&self, need: &Action<Needing>, make: &Action<Making>) -> bool {
+        let Item { kind, name } = &need.item;
+        *kind == Kind::Program
+            && need.place.is_foreign
+            && self.image().provides_for_modules(name, make.unless.contains(name))
+    }
+
     /// Whether the image leaves an action anything to do.
     pub fn is_effective<How>(&self, action: &Action<How>) -> bool {
         // A module provides for any image. A user who installs a thing thinks that theirs lacks it.

@@ -23,6 +23,8 @@ pub struct Image {
     programs: FxHashSet<String>,
     /// We know the image that it is built on, so it lacks the common programs that are not listed.
     is_known: bool,
+    /// The template names an image that we do not know, so likely one that was made for it.
+    is_custom: bool,
     /// The Dockerfile that builds it, and the folder that is the build's context.
     built: Option<(Dockerfile, PathBuf)>,
     /// What its scripts do, by their text.
@@ -42,7 +44,7 @@ impl Image {
         let programs = image::programs(reference);
         let is_known = programs.is_some();
         let programs = programs.into_iter().flatten().map(String::from).collect();
-        Self { programs, is_known, ..Self::default() }
+        Self { programs, is_known, is_custom: !is_known, ..Self::default() }
     }
 
     /// What `file` does, if it is a shell script that the Dockerfile writes or copies. `caller`
@@ -79,6 +81,12 @@ impl Image {
 
     pub fn has(&self, program: &str) -> bool {
         image::is_in_all(program) || self.programs.contains(program)
+    }
+
+    /// Whether it has a program that modules take for granted, though a script installs that too.
+    /// `is_guarded` if the script first looks for it.
+    pub fn provides_for_modules(&self, program: &str, is_guarded: bool) -> bool {
+        image::is_taken_for_granted(program) && (self.is_custom || (is_guarded && !self.is_known))
     }
 
     pub fn likely_has(&self, program: &str) -> bool {

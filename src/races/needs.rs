@@ -129,6 +129,7 @@ impl<'a> Index<'a> {
                     && (make.how.is_evidence() || (is_poll && depth == 0))
                     && (!has_own_folder || make.how == Making::Clones)
                     && self.group.is_effective(make)
+                    && !self.group.is_provided(need, make)
             };
             self.group.ordered.plan.charge(all.len()).ok()?;
             let mut makers: Vec<Maker> = all.iter().filter(counts).copied().collect();

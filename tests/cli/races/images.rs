@@ -31,6 +31,18 @@ fn known_images_have_their_programs() {
 }
 
 #[test]
+fn an_image_that_was_made_for_the_template_has_git_for_its_modules() {
+    let clone = "module \"m\" {\nsource = \"registry.coder.com/coder/git-clone/coder\"\nversion = \"1.2.3\"\n\
+        agent_id = coder_agent.main.id\nurl = \"https://example.com/shop\"\n}\n";
+    let races =
+        |install: &str, host: &str| is_race(&pair(install, "true", &format!("{clone}{host}")));
+    let (install, guarded) = ("apt-get install git", "command -v git || apt-get install git");
+
+    assert!(races(install, "") && races(guarded, &container("\"ubuntu\"")));
+    assert!(!races(guarded, "") && !races(install, &container("\"acme/workspace\"")));
+}
+
+#[test]
 fn only_the_container_that_runs_the_agent_counts() {
     let pod = |first: &str, second: &str| {
         let pod = format!(
