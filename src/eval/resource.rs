@@ -54,7 +54,9 @@ impl Evaluator<'_> {
             return unknown.of_type(Type::String);
         }
         match (self.schema)(declaration, name) {
-            Some(schema) if schema.kind.is_primitive() => unknown.of_type(schema.kind),
+            Some(schema) if schema.kind.is_primitive() || schema.is_computed => {
+                unknown.of_type(schema.kind)
+            }
             _ => unknown,
         }
     }

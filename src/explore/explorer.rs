@@ -168,6 +168,13 @@ impl<'t> Explorer<'t> {
         let ask = |when| self.ask(when, &question);
         let mut explored = Search::new(&[self], effort, &ask).every_kind(builds);
         explored.retain_possible(builds == Builds::All);
+        if effort == Effort::Quick {
+            // Nobody types a repository into a field for ports.
+            explored.trials.retain(|trial| {
+                trial.when == self.base_when
+                    || !trial.readings.iter().any(|reading| self.template.is_unasked_url(reading))
+            });
+        }
         if effort == Effort::Quick && explored.cut_after.is_some() {
             let readings = explored.trials.iter().flat_map(|trial| &trial.readings);
             let varied =

@@ -15,6 +15,8 @@ use crate::diagnostic::SOME_TEXT;
 use crate::eval::{Number, Type};
 use crate::limits;
 
+/// How each repository that we make up starts.
+pub(super) const MADE_UP_URL: &str = "https://github.com/example/";
 /// Numbers of cores, or of gigabytes.
 const SIZES: [&str; 4] = ["4", "8", "16", "64"];
 /// Repositories as people type them. Unlike a letter, each differs from its `basename`.
@@ -237,10 +239,15 @@ fn texts(parameter: &Parameter, tests: &Tests) -> Vec<String> {
     }
     if tests.needs_all {
         values.push(REPOSITORIES[0].into());
-        for first in &tests.pieces {
-            values.push(first.clone());
-            values.extend(tests.pieces.iter().map(|second| format!("x{first}{second}")));
+        let (words, separators): (Vec<&str>, Vec<&str>) = tests
+            .pieces
+            .iter()
+            .map(String::as_str)
+            .partition(|piece| piece.contains(char::is_alphanumeric));
+        for separator in separators {
+            values.extend(words.iter().chain(&["y"]).map(|word| format!("x{separator}{word}")));
         }
+        values.extend(words.into_iter().map(String::from));
     }
     values.extend(of_tested_lengths(tests));
 
@@ -305,7 +312,7 @@ fn text_doubt(parameter: &Parameter, tests: &Tests) -> Option<Reason> {
 /// where the elements are taken apart.
 fn free_lists(parameter: &Parameter, tests: &Tests) -> Vec<String> {
     let letters = || made_up("abcdefghijklmnopqrstuvwxyz");
-    let others = letters().map(|name| format!("https://github.com/example/{name}.git"));
+    let others = letters().map(|name| format!("{MADE_UP_URL}{name}.git"));
     let repositories = REPOSITORIES.into_iter().map(String::from).chain(others);
 
     let default = parameter.default.as_deref().unwrap_or("[]");

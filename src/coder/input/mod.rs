@@ -189,6 +189,15 @@ impl Reading {
         self.parameter().is_some_and(|parameter| parameter.is_import_value(value))
     }
 
+    /// Whether it is free text that a user has typed in place of the default.
+    pub fn is_typed(&self) -> bool {
+        self.parameter().is_some_and(|text| {
+            text.kind == parameter::Kind::String
+                && !text.has_options()
+                && text.default != self.value
+        })
+    }
+
     pub fn is_fixed(&self) -> bool {
         matches!(self.domain, Domain::Fixed)
     }
@@ -244,6 +253,21 @@ impl Template<'_> {
     /// Grows whenever evaluation learns of another value that is worth trying.
     pub fn hint_count(&self) -> usize {
         self.hints.count()
+    }
+
+    /// Whether it is a URL that we made up, for a parameter that does not ask for one.
+    pub fn is_unasked_url(&self, reading: &Reading) -> bool {
+        let is_url = |text: &String| text.contains(candidates::MADE_UP_URL);
+        let Some(parameter) = reading.parameter() else { return false };
+        if !reading.value.as_ref().is_some_and(is_url) || parameter.options.iter().any(is_url) {
+            return false;
+        }
+
+        let text = parameter.block.map(|block| self.sources().text(block).to_lowercase());
+        let text = text.unwrap_or_default();
+        let mut words = text.split(|sign: char| !sign.is_alphabetic());
+        !words
+            .any(|word| ["repo", "git", "url", "http"].iter().any(|start| word.starts_with(start)))
     }
 
     /// Whether we made up the value that `when` gives a variable. The template names the others.

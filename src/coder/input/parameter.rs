@@ -20,6 +20,7 @@ pub(super) const PARAMETER: &str = "coder_parameter";
 #[derive(Default)]
 pub(super) struct Parameter {
     pub header: Option<Span>,
+    pub block: Option<Span>,
     pub kind: Kind,
     has_default: bool,
     /// Its default, if that is known.
@@ -65,6 +66,7 @@ impl Parameter {
     ) -> Self {
         let mut parameter = Self {
             header: instance.declaration.as_ref().map(|declaration| declaration.block.header),
+            block: instance.declaration.as_ref().map(|declaration| declaration.block.span),
             has_default: !default.is_null(),
             default: public_text(default),
             ..Self::default()

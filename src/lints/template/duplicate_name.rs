@@ -7,8 +7,8 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{about_instance, in_builds, origin_label};
-use crate::coder::Build;
 use crate::coder::resources::{Block, NAMESPACES, Namespace, Place};
+use crate::coder::{Build, Input};
 use crate::diagnostic::words::{clip, quote};
 use crate::diagnostic::{Code, Diagnostic, Found};
 use crate::eval::Instance;
@@ -95,6 +95,9 @@ fn clashes(build: &Build, namespace: &Namespace, blocks: &[Declared]) -> Vec<Dia
         let mut fault = None;
         for named in names(build, namespace, block) {
             match firsts.get(&named.name) {
+                // That a user can type the name of something else is no fault of the template.
+                Some(first)
+                    if typed(build, namespace, first) != typed(build, namespace, &named) => {}
                 Some(first) => {
                     fault.get_or_insert_with(|| {
                         finding(build.template.tree(), namespace, first, &named)
@@ -106,6 +109,15 @@ fn clashes(build: &Build, namespace: &Namespace, blocks: &[Declared]) -> Vec<Dia
         faults.extend(fault);
     }
     faults
+}
+
+/// The parameters whose free text a name is made from, in place of their defaults.
+fn typed(build: &Build, namespace: &Namespace, named: &Named) -> Vec<Input> {
+    let Some(declaration) = &named.instance.declaration else { return Vec::new() };
+    let block = Block::new(build, &named.instance, declaration);
+    let (_, readings) = build.ask(|_| (namespace.name)(&block));
+    let typed = readings.iter().filter(|reading| reading.is_typed());
+    typed.map(|reading| reading.input.clone()).collect()
 }
 
 fn finding(tree: &Tree, namespace: &Namespace, first: &Named, second: &Named) -> Diagnostic {

@@ -270,3 +270,54 @@ fn a_set_is_sensitive_if_a_list_that_it_is_made_from_has_a_sensitive_element() {
     assert_eq!(codes(r#"toset(concat(local.all, ["b"]))"#), ["error[invalid-expression]"]);
     assert_eq!(codes("{ for index, _ in local.all : index => 1 }"), [""; 0]);
 }
+
+fn app(name: &str, body: &str) -> String {
+    format!("resource \"coder_app\" \"{name}\" {{\nagent_id = coder_agent.main.id\n{body}\n}}\n")
+}
+
+#[test]
+fn a_made_up_url_proves_a_fault_only_where_the_parameter_asks_for_one() {
+    let codes = |description: &str| {
+        let list = parameter("p", &format!("default = \"\"\ndescription = \"{description}\""));
+        let each = "for_each = local.p == \"\" ? toset([]) : toset(split(\",\", local.p))\n\
+                    slug = \"to-${each.value}\"";
+        Project::with(list + AGENT + &app("a", each)).check(&[]).codes()
+    };
+    assert_eq!(codes("Ports, as digits"), CLEAN);
+    assert_eq!(codes("Repositories"), ["error[invalid-name]"]);
+}
+
+#[test]
+fn typed_text_that_equals_another_name_is_no_duplicate() {
+    let text = |name: &str| {
+        let validation = "validation {\nregex = \"^[a-z]+$\"\nerror = \"No.\"\n}";
+        parameter(name, &format!("default = \"{name}\"\n{validation}"))
+    };
+    let codes = |second: &str| {
+        let apps = app("a", "slug = local.a") + &app("b", second);
+        Project::with(text("a") + &text("b") + AGENT + &apps).check(&[]).codes()
+    };
+    assert_eq!(codes("slug = local.b"), CLEAN);
+    assert_eq!(
+        codes("count = local.b == \"b\" ? 0 : 1\nslug = local.a"),
+        ["error[duplicate-name]"]
+    );
+}
+
+#[test]
+fn validation_knows_the_type_of_the_owners_groups() {
+    let rule = r#"data "coder_workspace_owner" "me" {}
+data "coder_script_order" "o" {
+  count = 0
+  dynamic "rule" {
+    for_each = (true ? [1] : data.coder_workspace_owner.me.groups)[0] == "1" ? [] : [1]
+    content {
+      run   = ["coder_script.a"]
+      after = ["coder_script.b"]
+    }
+  }
+}
+"#;
+    let project = Project::with(scripts(&["a", "b"]) + rule);
+    assert_eq!(project.check(&["--allow", "no-effect"]).codes(), ["error[missing-rule]"]);
+}
