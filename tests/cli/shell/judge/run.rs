@@ -126,7 +126,13 @@ fn settle(group: u32, pipe: &Path) -> usize {
         std::thread::sleep(Duration::from_millis(3 + round.min(20)));
         let now = members(group);
         let is_asleep = now.iter().all(|(_, state, _)| "SZ".contains(*state));
-        if is_asleep && now == before {
+
+        // On a busy machine, two looks can both miss a child. So a run that stays has a `sleep`.
+        let is_over = now.iter().all(|(_, state, _)| *state == 'Z');
+        let is_sleep = |(pid, ..): &(u32, char, String)| {
+            fs::read_to_string(format!("/proc/{pid}/comm")).is_ok_and(|name| name == "sleep\n")
+        };
+        if is_asleep && now == before && (is_over || now.iter().any(is_sleep) || round > 100) {
             break;
         }
         before = now;
