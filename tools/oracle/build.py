@@ -18,7 +18,7 @@ from .rules import Verdict, judge
 Json = dict[str, Any]
 
 # Raise this when a change to this file, outcome.py or the provider makes cached answers stale.
-REVISION = 3
+REVISION = 4
 PROVIDER_CODE = re.compile(r"([a-z]+(?:-[a-z]+)+):")
 TERRAFORM_CODES = {
     "Insufficient rule blocks": "missing-rule",
