@@ -212,7 +212,14 @@ impl Usage<'_> {
 
     /// Notes a constant that may be part of the text which `value` is computed from.
     pub fn hint_piece(&self, value: &Value, piece: &Value) {
-        let text = public_text(piece).filter(|text| !text.is_empty() && !piece.has_input());
+        // `replace` takes `/.../` for a pattern, and other signs could break a script's quoting.
+        let is_plain = |text: &String| {
+            let is_pattern = text.len() > 1 && text.starts_with('/') && text.ends_with('/');
+            !is_pattern
+                && text.chars().all(|sign| sign.is_alphanumeric() || "/:@,.-_=".contains(sign))
+        };
+        let text = public_text(piece)
+            .filter(|text| !text.is_empty() && is_plain(text) && !piece.has_input());
         if let (Some(trace), Some(text)) = (self.feed.trace(value), text)
             && self.is_of(&trace, |parameter| parameter.kind == ValueType::String)
             && !self.is_in_the_catalogue()

@@ -321,3 +321,14 @@ data "coder_script_order" "o" {
     let project = Project::with(scripts(&["a", "b"]) + rule);
     assert_eq!(project.check(&["--allow", "no-effect"]).codes(), ["error[missing-rule]"]);
 }
+
+#[test]
+fn made_up_text_has_no_piece_that_would_break_a_script() {
+    for piece in [r#"/\\/tree\\/'.*/"#, "'"] {
+        let test = format!(r#"replace(local.p, "{piece}", "") != local.p"#);
+        let text = format!("script = \"echo '${{local.p}}' ${{{test} ? 1 : 0}}\"");
+        let project =
+            Project::with(parameter("p", "default = \"a\"") + AGENT + &script("a", &text));
+        assert_eq!(project.check(&[]).codes(), CLEAN, "{piece}");
+    }
+}
