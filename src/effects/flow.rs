@@ -133,13 +133,17 @@ impl<'s> Flow<'s> {
             let Some(last) = scope.commands.clone().last() else { continue };
 
             // In `while ! A || ! B`, the loop gets to B once A is as it should be.
-            let guard = self.guards_inside(parent, self.steps[last].command).pop();
+            let guards = self.guards_inside(parent, self.steps[last].command);
             let is_until = self.loop_at(parent).is_some_and(|found| found.kind == LoopKind::Until);
-            let awaits_success = guard.map_or(is_until, |guard| guard.succeeded);
+            let awaits_success = guards.last().map_or(is_until, |guard| guard.succeeded);
 
             let steps = self.steps[scope.commands.clone()].iter_mut();
             for step in steps.filter(|step| step.setting.in_loop == self.settings[index].in_loop) {
                 step.poll = Some(Poll { awaits_success, is_endless: false });
+            }
+            for guard in guards.iter().filter(|guard| scope.commands.contains(&guard.command)) {
+                let poll = Poll { awaits_success: guard.succeeded, is_endless: false };
+                self.steps[guard.command].poll = Some(poll);
             }
         }
 

@@ -97,7 +97,9 @@ fn takers<'a>(group: &'a Group) -> IndexMap<&'a Item, Vec<Taker<'a>>, FxBuildHas
     takers.retain(|_, all| {
         if are_several(all) {
             all.retain(|(_, taking)| match taking {
-                Taking::Lock(lock) => group.is_effective(lock),
+                Taking::Lock(lock) => {
+                    group.is_effective(lock) && (lock.place.is_foreign || !group.is_fallback(lock))
+                }
                 Taking::Clone(clone) => group.is_effective(clone),
             });
         }

@@ -90,6 +90,11 @@ impl<'a> Group<'a> {
             && self.image().provides_for_modules(name, make.unless.contains(name))
     }
 
+    /// Whether it happens only without a program, in an image that was made for the template.
+    pub fn is_fallback<How>(&self, action: &Action<How>) -> bool {
+        !action.unless.is_empty() && self.image().is_custom
+    }
+
     /// Whether the image leaves an action anything to do.
     pub fn is_effective<How>(&self, action: &Action<How>) -> bool {
         // A module provides for any image. A user who installs a thing thinks that theirs lacks it.

@@ -24,7 +24,7 @@ pub struct Image {
     /// We know the image that it is built on, so it lacks the common programs that are not listed.
     is_known: bool,
     /// The template names an image that we do not know, so likely one that was made for it.
-    is_custom: bool,
+    pub is_custom: bool,
     /// The Dockerfile that builds it, and the folder that is the build's context.
     built: Option<(Dockerfile, PathBuf)>,
     /// What its scripts do, by their text.

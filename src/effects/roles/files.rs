@@ -7,6 +7,9 @@ use crate::effects::path::{self, Located};
 use crate::effects::{Item, Kind, Making, Needing, tools};
 use crate::shell::Construct;
 
+/// How many commands after a link are searched for one that runs it.
+const LINK_LOOKAHEAD: usize = 256;
+
 impl<'f> Recorder<'f> {
     /// A file in a `bin` folder is also a program.
     pub(super) fn make_file(&mut self, file: String, how: Making) {
@@ -123,7 +126,14 @@ impl<'f> Recorder<'f> {
             && path::parent(&source).is_some_and(|folder| is_listed(known::SYSTEM_FOLDERS, folder));
 
         if path::parent(link).is_some_and(is_bin) && !is_on_path {
-            self.need(Kind::Path, source, Needing::Uses);
+            // A symbolic link can be made before its target. That is needed only by a script that
+            // runs the link, or links only what it has found.
+            let mut later = self.flow.steps.iter().skip(self.index).take(LINK_LOOKAHEAD);
+            if later.any(|step| step.invocation.program == path::name(link))
+                || self.needs.last().is_some_and(|need| need.item.name == source)
+            {
+                self.need(Kind::Path, source, Needing::Uses);
+            }
             Making::Installs
         } else {
             Making::Ensures

@@ -11,6 +11,7 @@ use crate::limits;
 use crate::order::plan::{Draft, Follow, Ordered, Plan, Precision, Proposal};
 use crate::races::{Race, Thing, Waiting};
 use crate::rewrite::{NewRule, Refusal, Writer};
+use crate::terraform::references::{self, Walk};
 
 /// Each script that waits takes a search to see that its wait is implied, so a rule for more of
 /// them is written without asking.
@@ -72,7 +73,8 @@ pub(super) fn remedies(ordered: &Ordered, writer: &mut Writer, races: &[Race]) -
         let doubt = awaited.find_map(|&script| {
             doubts.entry(script).or_insert_with(|| may_never_end(ordered, script)).clone()
         });
-        remedy.rule = match doubt.or_else(|| is_mistimed(race)) {
+        remedy.rule = match doubt.or_else(|| is_mistimed(race)).or_else(|| is_mutual(ordered, race))
+        {
             Some(refusal) => Err(refusal),
             None => writer.rule(plan, &proposal, Requires::Completion, race.reason()),
         };
@@ -126,6 +128,17 @@ fn is_mistimed(race: &Race) -> Option<Refusal> {
         }
         _ => None,
     }
+}
+
+/// A script that names a module's output likely works with what the module makes.
+fn is_mutual(ordered: &Ordered, race: &Race) -> Option<Refusal> {
+    let maker = &ordered.plan.scripts[*race.makers.first()?];
+    let text = maker.instance.body()?.value(&maker.argument)?;
+
+    let mut walk = Walk::new(ordered.tree, references::Follow::Locals);
+    walk.add(maker.instance.parent.as_ref()?.node, text);
+    walk.any(|used| used.declaration().is_some_and(|call| call.block.header == race.key().0))
+        .then(|| Refusal::Mutual { script: clip(&race.maker), module: clip(&race.needer) })
 }
 
 fn delays_login(ordered: &Ordered, proposal: &Proposal) -> bool {

@@ -128,3 +128,12 @@ fn a_lock_is_not_taken_for_a_program_that_the_image_has() {
     };
     assert!(contends("\"ubuntu\"") && !contends("\"codercom/enterprise-base\""));
 }
+
+#[test]
+fn an_install_that_is_only_a_fallback_takes_no_lock_in_a_custom_image() {
+    let contends = |image: &str| {
+        let project = pair(INSTALL, "command -v rg || apt-get install ripgrep", &container(image));
+        !findings(&project, "lock-contention").is_empty()
+    };
+    assert!(contends("\"ubuntu\"") && !contends("\"acme/workspace\""));
+}

@@ -222,3 +222,18 @@ fn a_server_needs_the_folder_that_its_settings_name() {
     };
     assert_eq!([count("/home/coder/shop"), count("/home/coder")], [1, 0]);
 }
+
+const SSH_CLONE: &str = "module \"shop\" {\nsource = \"registry.coder.com/coder/git-clone/coder\"\n\
+    version = \"1.2.3\"\nagent_id = coder_agent.main.id\nurl = \"git@example.com:acme/shop.git\"\n}\n";
+
+#[test]
+fn no_rule_makes_a_module_wait_for_a_script_that_uses_its_output() {
+    let commands =
+        "ssh-keyscan example.com >>~/.ssh/known_hosts\nlaunch #{module.shop.folder_name}";
+    let own = heredoc("startup_script", commands);
+    let project =
+        Project::with(format!("resource \"coder_agent\" \"main\" {{\n{own}}}\n{SSH_CLONE}"));
+
+    let found = findings(&project, CODE);
+    assert!(crate::support::text(&found[0]["help"]).contains("each may need the other"));
+}

@@ -372,3 +372,22 @@ fn a_poll_for_a_misspelled_marker_gets_a_note() {
     assert!(is_quiet("touch /tmp/step1", &poll("/tmp/step2")));
     assert!(is_quiet("touch /tmp/base_done; ./x --marker /tmp/base.done", &poll("/tmp/base.done")));
 }
+
+#[test]
+fn a_link_needs_its_target_only_when_it_is_run() {
+    let races = |more: &str| {
+        let link = format!("ln -sf /opt/ide/bin/ide /usr/local/bin/edit\n{more}");
+        super::messages(
+            &pair("git clone https://example.com/ide /opt/ide", &link, ""),
+            "missing-order",
+        )
+    };
+    assert_eq!((races("").len(), races("edit --version").len()), (0, 1));
+}
+
+#[test]
+fn each_test_of_a_poll_awaits_its_own_outcome() {
+    let poll = "while ! jq --version || pgrep git || ! true; do sleep 1; done";
+    let found = super::messages(&pair("apt-get install -y jq", poll, ""), "missing-order");
+    assert!(found[0].ends_with("waits for it by polling"), "{found:?}");
+}
