@@ -35,6 +35,13 @@ pub fn likely_stay(flow: &Flow) -> Option<String> {
     flow.steps.iter().find(is_likely).map(|step| step.invocation.program.clone())
 }
 
+/// The client with which a script polls for something outside the workspace.
+pub fn remote_poll(flow: &Flow) -> Option<String> {
+    let mut polls = flow.steps.iter().filter(|step| step.poll.is_some() && step.may_run());
+    let poll = polls.find(|step| step.invocation.is_one_of(server_table::REMOTE_CLIENTS))?;
+    Some(poll.invocation.program.clone())
+}
+
 /// A job that a script leaves behind with its standard output or error.
 pub fn held_output(script: &Script) -> Option<Job> {
     script.commands.iter().find(|command| command.is_background && command.holds_output)?;

@@ -36,6 +36,8 @@ pub struct Effects {
     pub needs: Vec<Effect<Needing>>,
     /// A program that may well keep it from ending. That is too little for a warning.
     pub likely_stay: Option<String>,
+    /// A program with which it polls for something outside the workspace.
+    pub remote_poll: Option<String>,
     /// A limit kept some of it from being read.
     pub is_cut_short: bool,
 }
@@ -138,6 +140,7 @@ impl Effects {
             makes,
             needs,
             likely_stay: lifetime::likely_stay(&flow),
+            remote_poll: lifetime::remote_poll(&flow),
             is_cut_short: script.unread.iter().any(|unread| unread.reason == Reason::Limit),
         }
     }

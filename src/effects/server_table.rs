@@ -96,6 +96,8 @@ pub const VALUE_FLAGS: &str = "-p --port -P -b --bind --bind-addr --host -H --ip
     --dir --root -r --notebook-dir -w --workers --password --requirepass --data-root --state";
 /// A loop around one of these may be waiting for a job.
 pub const WATCHERS: [&str; 7] = ["kill", "ps", "pgrep", "pidof", "jobs", "lsof", "fuser"];
+/// These ask about things that any script may have made outside the workspace.
+pub const REMOTE_CLIENTS: &str = "aws az gcloud helm kubectl oc";
 /// The flags that give a program's longest time, in seconds.
 pub const TIME_LIMITS: &[(&str, &str)] =
     &[("curl", "-m --max-time"), ("wget", "-T --timeout"), ("nc", "-w"), ("ping", "-w")];

@@ -43,6 +43,8 @@ pub enum Refusal {
     MadeInBackground { script: String, item: String },
     #[error("{script} uses an output of {module}, so each may need the other; split that script")]
     Mutual { script: String, module: String },
+    #[error("{script} polls with `{program}`, perhaps for what the other makes; split it there")]
+    PollsRemotely { script: String, program: String },
     #[error("it would also apply in {module}, which has no {selector}")]
     NoInstance { module: String, selector: String },
     #[error("other rules order these scripts, and differ in what they require")]

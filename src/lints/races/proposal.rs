@@ -147,8 +147,8 @@ fn delays_login(ordered: &Ordered, proposal: &Proposal) -> bool {
     proposal.sides.iter().any(|[run, after]| run.iter().any(blocks) && !after.iter().all(blocks))
 }
 
-/// To wait for a script that never ends is worse than any race. One that surely never ends is left
-/// to `never-ends`, which the fix would bring and which the user can allow.
+/// To wait for a script that never ends, or that waits in turn, is worse than any race. One that
+/// surely never ends is left to `never-ends`, which the fix would bring and which the user can allow.
 fn may_never_end(ordered: &Ordered, script: usize) -> Option<Refusal> {
     let script = &ordered.plan.scripts[script];
     let text = script.text(ordered.build).ok()??;
@@ -156,8 +156,11 @@ fn may_never_end(ordered: &Ordered, script: usize) -> Option<Refusal> {
         return None;
     }
 
-    let program = clip(text.shell.effects().likely_stay.as_ref()?);
-    Some(Refusal::MayNeverEnd { script: clip(&script.address), program })
+    let (effects, script) = (text.shell.effects(), clip(&script.address));
+    match &effects.likely_stay {
+        Some(program) => Some(Refusal::MayNeverEnd { script, program: clip(program) }),
+        None => Some(Refusal::PollsRemotely { script, program: effects.remote_poll.clone()? }),
+    }
 }
 
 /// The indexes of the proposals that the others imply. `full` has adopted them all.

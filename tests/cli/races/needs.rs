@@ -388,6 +388,13 @@ fn a_link_needs_its_target_only_when_it_is_run() {
 #[test]
 fn each_test_of_a_poll_awaits_its_own_outcome() {
     let poll = "while ! jq --version || pgrep git || ! true; do sleep 1; done";
-    let found = super::messages(&pair("apt-get install -y jq", poll, ""), "missing-order");
+    let found = messages(&pair("apt-get install -y jq", poll, ""), "missing-order");
     assert!(found[0].ends_with("waits for it by polling"), "{found:?}");
+}
+
+#[test]
+fn no_rule_waits_for_a_script_that_polls_a_cluster() {
+    let maker = "apt-get install -y helm\nuntil kubectl get service db; do sleep 5; done";
+    let found = super::findings(&pair(maker, "helm install db ./chart", ""), "missing-order");
+    assert!(crate::support::text(&found[0]["help"]).contains("polls with `kubectl`"));
 }
