@@ -67,8 +67,22 @@ pub(super) fn settle(
         let trials = explored.iter().flat_map(|all| &all.trials).chain(&general);
         let links: Vec<&Link> =
             trials.flat_map(|trial| &trial.answer.links).map(Rc::as_ref).collect();
-        for rule in in_cycles(&links).into_iter().chain(in_conflicts(&links)) {
+        for rule in in_cycles(&links, &FxHashSet::default()).into_iter().chain(in_conflicts(&links))
+        {
             settled.remove(&rule);
+        }
+
+        // The check of sync units cannot follow a rule that is unknown in a real start.
+        let with_calls = explorer.scripts.sync_blocks(explorer.template).into_iter().collect();
+        let between_calls: FxHashSet<Block> = in_cycles(&links, &with_calls).into_iter().collect();
+        for (site, all) in sites.iter().zip(explored) {
+            let rule = (site.node, site.header());
+            let mut trials = all.trials.iter().filter(|trial| !explorer.is_provisional(trial));
+            if between_calls.contains(&rule)
+                && trials.any(|trial| !trial.answer.found.gaps.is_empty())
+            {
+                settled.remove(&rule);
+            }
         }
     }
     settled
@@ -157,11 +171,17 @@ fn block_of(member: &Member) -> Block {
     (member.script.instance.node, member.script.header)
 }
 
-/// The rules by which blocks wait for each other, if all the links exist together.
-fn in_cycles(links: &[&Link]) -> Vec<Block> {
+/// The rules by which blocks wait for each other, if all the links exist together. The blocks with
+/// the headers `with_calls` may all wait for each other, so they count as one.
+fn in_cycles(links: &[&Link], with_calls: &FxHashSet<Span>) -> Vec<Block> {
     let mut blocks = IndexSet::new();
     let mut edges = FxHashSet::default();
-    let mut number = |block: Block| blocks.insert_full(block).0 as u32;
+    let mut first_with_calls = None;
+    let mut number = |block: Block| {
+        let has_calls = with_calls.contains(&block.1);
+        let block = if has_calls { *first_with_calls.get_or_insert(block) } else { block };
+        blocks.insert_full(block).0 as u32
+    };
     for link in links {
         let rule = number((link.node, link.header));
         edges.extend(link.run.iter().map(|member| (number(block_of(member)), rule)));

@@ -65,3 +65,17 @@ fn a_cycle_may_rest_on_one_condition_only() {
     assert!(text(&found["message"]).contains("assuming"));
     assert_eq!(codes(&[&maybe("a", "b"), &maybe("b", "a")]), NONE);
 }
+
+#[test]
+fn a_rule_between_units_that_only_some_owners_get_has_a_note() {
+    let for_admins = |awaited: &str| {
+        let rule = after("b", awaited).replacen(
+            '{',
+            "{\ncount = contains(data.coder_workspace_owner.me.groups, \"admins\") ? 1 : 0",
+            1,
+        );
+        codes(&[OWNER, &unit("a", "b"), &unit("b", ""), &running("c", "make", ""), &rule])
+    };
+    assert_eq!(for_admins("a"), [UNCHECKED]);
+    assert_eq!(for_admins("c"), NONE);
+}
