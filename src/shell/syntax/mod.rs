@@ -5,7 +5,9 @@
 
 mod command;
 mod expansion;
+mod mask;
 mod parse;
+mod refusal;
 mod statement;
 mod tree;
 mod word;

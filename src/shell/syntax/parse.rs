@@ -1,24 +1,20 @@
-//! Runs the parser, and decides whether what it refuses is a fault of the script.
+//! Runs the parser, and lowers what it gives.
 
-use std::cell::LazyCell;
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
 use shuck_ast::Span;
 use shuck_parser::parser::{ParseResult, Parser, ShellDialect, ShellProfile};
 
+use super::mask::{for_parser, without_stray_braces};
 use super::tree::{Form, Statement};
 use crate::limits;
-use crate::shell::flags::is_listed;
-use crate::shell::source::{Byte, Kind, place, spell};
-use crate::shell::{Dialect, SyntaxError};
+use crate::shell::Dialect;
+use crate::shell::source::{Byte, place};
 
 /// The parser may use 1.5 MiB of stack before it gives up.
 const PARSER_STACK: usize = 1792 << 10;
 /// The parser's limits have no error type of their own, only these words in their messages.
 const LIMIT_WORDS: [&str; 3] = ["too deep", "too long", "fuel"];
-/// The reserved words with which no command starts.
-const CLOSING_WORDS: &str = "then else elif fi do done in esac } ]]";
 
 pub struct Parsed {
     pub program: Statement,
@@ -132,73 +128,6 @@ fn run_parser(text: &str) -> ParseResult {
     Parser::with_limits_and_profile(text, limits::SHELL_NESTING, fuel, profile).parse()
 }
 
-/// Masks each brace that is part of a word and has no partner. `None` if there is none.
-fn without_stray_braces(text: &str) -> Option<String> {
-    let mut masked = text.as_bytes().to_vec();
-    let mut open = Vec::new();
-    for (index, value) in text.bytes().enumerate() {
-        let (before, after) = (masked[..index].last().copied(), masked.get(index + 1).copied());
-        let is_alone = before.is_none_or(ends_word) && after.is_none_or(ends_word);
-        let is_quoted =
-            before == Some(b'\\') || (before == after && matches!(after, Some(b'"' | b'\'')));
-        match value {
-            b'{' if !is_alone && !is_quoted => open.push(index),
-            b'}' if !is_alone && open.is_empty() => masked[index] = b'.',
-            b'}' => _ = open.pop(),
-            _ => {}
-        }
-    }
-    for index in open.into_iter().filter(|index| !text[..*index].ends_with('$')) {
-        masked[index] = b'.';
-    }
-    String::from_utf8(masked).ok().filter(|masked| masked != text)
-}
-
-fn ends_word(value: u8) -> bool {
-    b" \t\n;&|()<>".contains(&value)
-}
-
-/// All that is special to a shell is ASCII. What is not known is a letter, so that it is a word or
-/// a part of one. So is the first dollar of `$$NAME`, which makes the parser tell us whether the
-/// shell would expand the rest.
-fn for_parser(bytes: &[Byte]) -> String {
-    let character = |byte: &Byte| match byte.value {
-        _ if !byte.is_known() && byte.kind != Kind::Pattern => b'x',
-        0 | 0x80.. => b'.',
-        value => value,
-    };
-    let mut text: Vec<u8> = bytes.iter().map(character).collect();
-
-    let pairs: Vec<usize> = memchr::memmem::find_iter(&text, "$$").collect();
-    let assigned = LazyCell::new(|| assigned_names(bytes));
-    for index in pairs {
-        // `$$_log` and `$$$NAME` are how people do use the process id, unless `_log` is a variable.
-        let (before, rest) = (index.checked_sub(1).map(|at| bytes[at]), &bytes[index + 2..]);
-        let is_doubled = match rest.first().filter(|next| next.is_known()).map(|next| next.value) {
-            _ if before.is_some_and(|before| before.is(b'\\') || before.is(b'$')) => false,
-            Some(b'_') => rest
-                .split(|byte| !is_in_name(byte))
-                .next()
-                .is_some_and(|name| assigned.contains(&spell(name))),
-            next => next.is_some_and(|next| next.is_ascii_alphabetic() || b"({".contains(&next)),
-        };
-        if is_doubled {
-            text[index] = b'.';
-        }
-    }
-    String::from_utf8(text).unwrap_or_default()
-}
-
-/// The words that stand before `=`.
-fn assigned_names(bytes: &[Byte]) -> FxHashSet<String> {
-    let words = bytes.split_inclusive(|byte| !is_in_name(byte)).filter_map(<[Byte]>::split_last);
-    words.filter(|(end, _)| end.is(b'=')).map(|(_, name)| spell(name)).collect()
-}
-
-fn is_in_name(byte: &Byte) -> bool {
-    byte.value.is_ascii_alphanumeric() || byte.value == b'_'
-}
-
 impl Lowering<'_> {
     pub fn span(&self, span: Span) -> Range<usize> {
         let end = span.end.offset().min(self.bytes.len());
@@ -235,86 +164,6 @@ impl Lowering<'_> {
         if self.dialect == Dialect::Dash {
             self.refuse(span, format!("dash has no {what}"));
         }
-    }
-
-    /// A shell runs its script line by line, up to the first line that it cannot parse.
-    fn end_at_fault(&self, statements: &mut Vec<Statement>, span: Range<usize>, message: &str) {
-        let line_start = self.text[..span.start].rfind('\n').map_or(0, |at| at + 1);
-        statements.retain(|statement| statement.span.end <= line_start);
-
-        let start = statements.last().map_or(0, |last| last.span.end);
-        let unread = &self.bytes[start..];
-        let error = (self.is_proven(&span) && self.is_shells_too(&span, message)).then(|| {
-            // Where the text ends too early, the place to look is where the statement starts.
-            let is_unclosed =
-                message.starts_with("expected '") && span.end >= self.text.trim_end().len();
-            let first = self.skip_blanks(start);
-            let first_line = self.text[first..].find('\n').map_or(self.text.len(), |at| first + at);
-            let span = if is_unclosed || span.is_empty() { first..first_line } else { span };
-
-            let message = message.trim_start_matches("syntax error: ").into();
-            SyntaxError { at: self.at(&span), message, dialect: self.dialect }
-        });
-
-        let form = Form::Unreadable(unread.into(), error);
-        statements.push(Statement { form, span: start..self.bytes.len() });
-    }
-
-    /// Unknown text can bring a keyword where a command may start, and a quote anywhere.
-    fn is_proven(&self, fault: &Range<usize>) -> bool {
-        let lines = self.bytes.split_inclusive(|byte| byte.is(b'\n'));
-        let mut line_start = 0;
-        for line in lines {
-            let is_at_fault = line_start <= fault.end && fault.start < line_start + line.len();
-            line_start += line.len();
-
-            let mut before = b';';
-            for byte in line.iter().filter(|byte| !byte.value.is_ascii_whitespace()) {
-                if byte.is_hole() && (is_at_fault || b";&|".contains(&before)) {
-                    return false;
-                }
-                before = byte.value;
-            }
-        }
-        self.dialect != Dialect::Other
-    }
-
-    /// The parser reserves more words than the shells do, and in more places. A word is reserved only
-    /// where a command starts: <https://www.gnu.org/software/bash/manual/html_node/Reserved-Words.html>.
-    fn is_shells_too(&self, fault: &Range<usize>, message: &str) -> bool {
-        let (before, rest) = self.text.split_at(fault.start);
-        let before = before.rsplit('\n').next().unwrap_or(before);
-        let rest = rest.split('\n').next().unwrap_or(rest);
-
-        let word =
-            rest.split(|next| u8::try_from(next).is_ok_and(ends_word)).next().unwrap_or(rest);
-        let command = before.rsplit([';', '&', '|']).next().unwrap_or(before);
-        let is_in_dash = self.dialect == Dialect::Dash;
-        let has_test = [before, rest].iter().any(|text| text.contains("[[") || text.contains("]]"));
-
-        match message.trim_start_matches("syntax error: ") {
-            text if text.starts_with("dash") => true,
-            // For dash, `[[` is a command like any other.
-            text if is_in_dash && (has_test || text.contains("conditional")) => false,
-            _ if word.starts_with(['"', '\'', '`', '$']) => true,
-            "expected command after !" => is_in_dash || is_listed(CLOSING_WORDS, word),
-            _ if word.is_empty() || word.starts_with('#') => true,
-            "expected word" => false,
-            "expected 'do'" => word != "{",
-            text if text.starts_with("expected command") => {
-                let starts_command =
-                    command.bytes().last().is_none_or(ends_word) && !command.contains('=');
-                is_listed(CLOSING_WORDS, word) && starts_command && !self.has_split_word()
-            }
-            _ => true,
-        }
-    }
-
-    /// The parser does not join a reserved word that goes on in the next line.
-    fn has_split_word(&self) -> bool {
-        let is_letter = |next: char| next.is_ascii_lowercase();
-        let mut sides = self.text.split("\\\n").zip(self.text.split("\\\n").skip(1));
-        sides.any(|(first, second)| first.ends_with(is_letter) && second.starts_with(is_letter))
     }
 
     /// The next index that is in no blank, separator or comment.
