@@ -73,7 +73,7 @@ pub fn search(group: &Group, order: &Order, races: &mut Vec<Race>, slips: &mut V
             // Wherever `personalize` is told to look, the user's dotfiles may put its script.
             let is_personal = need.how == Needing::Runs && side.is_module("coder/personalize");
             let personal =
-                || index.makers_for(number, need, &personal_script).filter(|_| is_personal);
+                || is_personal.then(|| index.makers_for(number, need, &personal_script))?;
 
             match index.makers_for(number, need, &need.item).or_else(personal) {
                 Some(makers)

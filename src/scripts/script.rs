@@ -31,6 +31,7 @@ pub struct Script {
     runtime_instance: Option<Rc<Instance>>,
     pub(super) library: Rc<Library>,
     text: Memo<(), Option<ScriptText>>,
+    text_alone: Memo<(), Option<ScriptText>>,
 }
 
 #[derive(PartialEq, Eq)]
@@ -82,6 +83,7 @@ impl Script {
             runtime_instance,
             library: inventory.library.clone(),
             text: Memo::default(),
+            text_alone: Memo::default(),
         }
     }
 
@@ -182,13 +184,16 @@ impl Script {
 
     /// Evaluates its text, which includes the hooks that it runs. An opaque module has none.
     pub fn text(&self, build: &Build) -> Outcome<Option<ScriptText>> {
-        Ok(self.text_alone(build)?.map(|text| self.in_environment(build, text)))
+        self.text.get(&build.evaluator, (), self.header(), || {
+            Ok(self.text_alone(build)?.map(|text| self.in_environment(build, text)))
+        })
     }
 
     /// Its text, with nothing known of its environment. What is sure of that holds in every start
     /// with this text, and the inputs that only `env` reads are not varied for it.
     pub fn text_alone(&self, build: &Build) -> Outcome<Option<ScriptText>> {
-        self.text.get(&build.evaluator, (), self.header(), || Ok(self.texts_alone(build)?.pop()))
+        self.text_alone
+            .get(&build.evaluator, (), self.header(), || Ok(self.texts_alone(build)?.pop()))
     }
 
     /// The name that Coder shows for it.
