@@ -71,21 +71,37 @@ pub(super) fn settle(
         {
             settled.remove(&rule);
         }
-
-        // The check of sync units cannot follow a rule that is unknown in a real start.
-        let with_calls = explorer.scripts.sync_blocks(explorer.template).into_iter().collect();
-        let between_calls: FxHashSet<Block> = in_cycles(&links, &with_calls).into_iter().collect();
-        for (site, all) in sites.iter().zip(explored) {
-            let rule = (site.node, site.header());
-            let mut trials = all.trials.iter().filter(|trial| !explorer.is_provisional(trial));
-            if between_calls.contains(&rule)
-                && trials.any(|trial| !trial.answer.found.gaps.is_empty())
-            {
-                settled.remove(&rule);
-            }
+        for rule in unknown_between_calls(explorer, sites, explored, &links) {
+            settled.remove(&rule);
         }
     }
     settled
+}
+
+/// The rules that may close a deadlock with units. The check of those cannot follow a rule that is
+/// unknown in a real start.
+fn unknown_between_calls(
+    explorer: &Explorer,
+    sites: &[Site],
+    explored: &[Explored<Resolved>],
+    links: &[&Link],
+) -> Vec<Block> {
+    let with_calls: FxHashSet<Span> =
+        explorer.scripts.sync_blocks(explorer.template).into_iter().collect();
+    if with_calls.is_empty() {
+        return Vec::new();
+    }
+
+    let is_unknown = |all: &Explored<Resolved>| {
+        let mut trials = all.trials.iter().filter(|trial| !explorer.is_provisional(trial));
+        trials.any(|trial| !trial.answer.found.gaps.is_empty())
+    };
+    let between: FxHashSet<Block> = in_cycles(links, &with_calls).into_iter().collect();
+    let unknown = sites.iter().zip(explored).filter(|(_, all)| is_unknown(all));
+    unknown
+        .map(|(site, _)| (site.node, site.header()))
+        .filter(|rule| between.contains(rule))
+        .collect()
 }
 
 /// The gaps that every trial which has them can do without.
