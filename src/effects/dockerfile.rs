@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::arguments::{UNKNOWN, is_listed, spell};
 use super::known::PROGRAM_FOLDERS;
 use super::{Effects, Item, Kind, path};
+use crate::diagnostic::words::shell_word;
 use crate::limits;
 use crate::shell::{Access, Command, Script, Session, Word};
 
@@ -104,7 +105,7 @@ pub fn as_called(text: &str, file: &Item, caller: &Command) -> Option<String> {
 
     let word = |word: &Word| match spell(word) {
         text if text.contains(UNKNOWN) => "\"$(cat)\"".to_owned(),
-        text => super::quoted(&text),
+        text => shell_word(&text),
     };
     let own = caller.words.iter().position(|word| word.is_program(path::name(&file.name)));
     let arguments = match own {
@@ -189,7 +190,7 @@ fn instructions(text: &str) -> Vec<String> {
             && end.starts_with(|c: char| c.is_ascii_alphabetic())
         {
             let body = Vec::from_iter(lines.by_ref().take_while(|line| *line != end)).join("\n");
-            let printed = format!("printf %s {}", super::quoted(&body));
+            let printed = format!("printf %s {}", shell_word(&body));
             let (keyword, command) = before.split_once(' ').unwrap_or((before, ""));
             whole = match without_flags(command).trim() {
                 "" if keyword == "COPY" => format!("RUN {printed} >{after}"),

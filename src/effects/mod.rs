@@ -153,11 +153,6 @@ pub fn read(text: &str, session: &Session) -> Script {
     shell::read(&source, Assumptions::NONE, session)
 }
 
-/// Text as one word of a shell.
-pub fn quoted(text: &str) -> String {
-    format!("'{}'", text.replace('\'', "'\\''"))
-}
-
 impl Item {
     pub fn new(kind: Kind, name: impl Into<String>) -> Self {
         Self { kind, name: name.into() }
