@@ -62,6 +62,9 @@ const PASSWORD_FLAGS: &[(&[&str], &str, bool)] = &[
     (&["sqlcmd", "zip", "unzip"], "-P", true),
     (&["ldapsearch", "ldapadd", "ldapmodify"], "-w", true),
 ];
+/// Commands whose first operand is a secret.
+const PASSWORD_COMMANDS: &[&str] =
+    &["vault login", "bao login", "wandb login", "bw unlock", "cloudflared service install"];
 /// A command that holds one of these takes a password from its standard input.
 const PASSWORD_READERS: &[&str] =
     &["chpasswd", "vncpasswd", "sudo -S", "--password-stdin", "--with-token"];
@@ -96,10 +99,12 @@ fn may_lead_to_secret(word: &[u8], after: &[u8]) -> bool {
         [b'"' | b'\'', rest @ ..] | [b'\\', b'"', rest @ ..] => is_sign(rest.trim_ascii_start()),
         [b' ', b'\'', ..] | [b'(', b'"', ..] => true,
         _ if is_sign(after.trim_ascii_start()) => true,
-        [b' ', ..] => matches!(
-            word.last_chunk(),
-            Some(b"arer" | b"echo" | b"oken" | b"word" | b"cret" | b"_key")
-        ),
+        [b' ', ..] => {
+            matches!(
+                word.last_chunk(),
+                Some(b"arer" | b"echo" | b"oken" | b"word" | b"cret" | b"_key")
+            ) || matches!(word, b"login" | b"unlock" | b"install")
+        }
         _ => false,
     }
 }
@@ -162,6 +167,9 @@ fn secret_at(text: &str, word: Range<usize>) -> Option<&str> {
             is_secret_name(word).then(|| literal(next.trim_start_matches("<<< ")))?
         }
         ("echo", Some(next)) => piped_password(next),
+        ("login" | "unlock" | "install", Some(next)) => {
+            operand_password(&text[..text.len() - after.len()], next)
+        }
         // SQL's `PASSWORD 'a'` and `IDENTIFIED BY 'a'`.
         ("PASSWORD" | "BY", Some(next)) if next.starts_with('\'') => {
             (word != "BY" || before.ends_with("IDENTIFIED ")).then(|| literal(next))?
@@ -199,6 +207,18 @@ fn flagged_password<'t>(before: &str, flag: &'t str) -> Option<&'t str> {
         let is_password = words.any(|word| programs.contains(&word)) && !value.starts_with('-');
         is_password.then(|| literal(value))?
     })
+}
+
+/// The token in `vault login -no-print abc`. `command` is the text up to `arguments`.
+fn operand_password<'t>(command: &str, mut arguments: &'t str) -> Option<&'t str> {
+    PASSWORD_COMMANDS.iter().find(|start| command.ends_with(*start))?;
+    while arguments.starts_with('-') {
+        let flag = arguments.find(char::is_whitespace)?;
+        arguments = skip_blanks(&arguments[flag..]);
+    }
+    // A sentence goes on with a word, and a setting is judged by its own name.
+    literal(arguments)
+        .filter(|value| is_distinctive(value) && !value.trim_end_matches('=').contains('='))
 }
 
 /// The password in `echo user:abc | chpasswd`. `arguments` is the text after `echo`.

@@ -30,6 +30,10 @@ fn a_literal_that_is_given_to_a_secret_name_is_hidden() {
         "docker login -u me -p \"@\" example.com",
         "url = \"https://hooks.slack.com/services/@\"",
         "redis-cli -a @ ping",
+        "vault login @",
+        "vault login -no-print \"@\" && vault status",
+        "vault login -method=userpass username=me1234 password=@",
+        "sudo cloudflared service install @",
         "echo 'coder:@' | sudo chpasswd",
         "echo -n @ | docker login --password-stdin",
         "echo @ | sudo -S true",
@@ -67,6 +71,7 @@ fn keys_and_tokens_are_known_by_their_form() {
 #[test]
 fn what_only_speaks_of_a_secret_is_shown() {
     for written in [
+        "echo 'vault login failed'; vault login -method=oidc role=admin1; apt install python3",
         "export TOKEN=$(cat ~/token) PASSWORD=\"${var.password}\" KEY=~/.ssh/id TOKEN_FILE=a1b2c3",
         "token = coder_agent.main.token\npassword = try(var.a, null)\nsecret = string",
         "key = \"0_cpu_usage\"\nssh_key = \"none\"\nuse_token = true",
