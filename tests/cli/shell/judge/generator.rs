@@ -16,48 +16,50 @@ pub struct Generator {
 const VARIABLES: [&str; 3] = ["a", "b", "c"];
 const VALUES: [&str; 6] = ["x", "y", "xy", "\"\"", "\"x y\"", "1"];
 
-pub fn script(seed: u64) -> String {
-    let mut generator = Generator {
-        seed: seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) | 1,
-        commands: 0,
-        is_bash: !seed.is_multiple_of(3),
-        functions: 0,
-        loops: 0,
-        is_in_function: false,
-        is_quoted: false,
-        writes_no_file: false,
-    };
-
-    let mut lines = vec![if generator.is_bash { "#!/bin/bash" } else { "#!/bin/sh" }.to_owned()];
-    if generator.roll(3) == 0 {
-        lines.push("set -e".into());
-    }
-    for name in &VARIABLES[..generator.roll(4)] {
-        lines.push(format!("{name}={}", generator.pick(&VALUES)));
-    }
-    for _ in 0..generator.roll(3) {
-        lines.push(generator.function());
-    }
-    lines.push(generator.sync());
-    for _ in 0..2 + generator.roll(5) {
-        lines.push(generator.statement(3));
-    }
-    if generator.roll(4) == 0 {
-        lines.push(generator.job(2));
-    }
-    lines.join("\n") + "\n"
-}
-
 impl Generator {
+    pub fn new(seed: u64) -> Self {
+        Self {
+            seed: seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) | 1,
+            commands: 0,
+            is_bash: !seed.is_multiple_of(3),
+            functions: 0,
+            loops: 0,
+            is_in_function: false,
+            is_quoted: false,
+            writes_no_file: false,
+        }
+    }
+
+    pub fn script(&mut self) -> String {
+        let mut lines = vec![if self.is_bash { "#!/bin/bash" } else { "#!/bin/sh" }.to_owned()];
+        if self.roll(3) == 0 {
+            lines.push("set -e".into());
+        }
+        for name in &VARIABLES[..self.roll(4)] {
+            lines.push(format!("{name}={}", self.pick(&VALUES)));
+        }
+        for _ in 0..self.roll(3) {
+            lines.push(self.function());
+        }
+        lines.push(self.sync());
+        for _ in 0..2 + self.roll(5) {
+            lines.push(self.statement(3));
+        }
+        if self.roll(4) == 0 {
+            lines.push(self.job(2));
+        }
+        lines.join("\n") + "\n"
+    }
+
     /// xorshift64*
-    fn roll(&mut self, sides: usize) -> usize {
+    pub fn roll(&mut self, sides: usize) -> usize {
         self.seed ^= self.seed >> 12;
         self.seed ^= self.seed << 25;
         self.seed ^= self.seed >> 27;
         (self.seed.wrapping_mul(0x2545_f491_4f6c_dd1d) >> 33) as usize % sides
     }
 
-    fn pick(&mut self, all: &[&'static str]) -> &'static str {
+    pub fn pick(&mut self, all: &[&'static str]) -> &'static str {
         all[self.roll(all.len())]
     }
 

@@ -4,9 +4,12 @@
 
 mod generator;
 mod run;
+mod syntax;
 
+use std::ops::Range;
 use std::path::Path;
 
+use generator::Generator;
 use orderlint::dev::claims::{Claim, Claims, claims};
 use run::{Run, World, run};
 
@@ -31,17 +34,21 @@ struct Tally {
     edited: usize,
 }
 
-#[test]
-fn no_shell_contradicts_a_claim() {
+fn seeds() -> Range<u64> {
     let seeds = std::env::var("JUDGE_SEEDS").unwrap_or("0..200".into());
     let (first, end) = seeds.split_once("..").unwrap();
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+#[test]
+fn no_shell_contradicts_a_claim() {
     let programs = tempfile::tempdir().unwrap();
     run::install(programs.path());
 
     let mut tally = Tally::default();
     let mut faults = Vec::new();
-    for seed in first.parse().unwrap()..end.parse().unwrap() {
-        let script = generator::script(seed);
+    for seed in seeds() {
+        let script = Generator::new(seed).script();
         if let Err(fault) = judge(programs.path(), &script, &mut tally) {
             faults.push((script.len(), format!("seed {seed}: {fault}\n{script}")));
         }
