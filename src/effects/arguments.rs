@@ -48,6 +48,11 @@ impl Invocation {
         let mut program = without_version(first.rsplit('/').next().unwrap_or_default()).to_owned();
         let mut words: Vec<String> = command.arguments().iter().map(spell).collect();
 
+        // An init script has the name of its server, and only starts that.
+        if first.starts_with("/etc/init.d/") {
+            words.insert(0, std::mem::replace(&mut program, "service".into()));
+        }
+
         if program == "python" {
             let flags = words.iter().take_while(|word| word.starts_with('-')).count();
             if flags > 0 && words[flags - 1] == "-m" {

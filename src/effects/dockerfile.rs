@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::arguments::{UNKNOWN, is_listed, spell};
 use super::known::PROGRAM_FOLDERS;
-use super::{Effects, Item, Kind, path};
+use super::{Effect, Effects, Item, Kind, Making, Needing, path};
 use crate::diagnostic::words::shell_word;
 use crate::limits;
 use crate::shell::{Access, Command, Script, Session, Word};
@@ -14,7 +14,10 @@ use crate::shell::{Access, Command, Script, Session, Word};
 pub struct Dockerfile {
     /// The image that the first of those stages starts from.
     pub base: String,
-    pub programs: Vec<String>,
+    /// The programs, folders and host keys that its instructions put there.
+    pub items: Vec<Item>,
+    /// The programs and files that they run, which may be scripts that put more there.
+    pub runs: Vec<Item>,
     /// The text of each file that its instructions write, by the path.
     written: FxHashMap<String, String>,
     /// What it copies from the build's context, by the path that it copies that to.
@@ -33,9 +36,11 @@ impl Dockerfile {
         let (base, text) = as_shell(text);
         let script = super::read(&text, session);
 
-        let makes = Effects::of(&script).makes.into_iter().map(|make| make.item);
-        let programs = makes.filter(|item| item.kind == Kind::Program).map(|item| item.name);
-        let mut dockerfile = Self { base, programs: programs.collect(), ..Self::default() };
+        let effects = Effects::of(&script);
+        let runs = effects.needs.iter().filter(|need| need.how == Needing::Runs);
+        let runs = runs.map(|need| need.item.clone()).collect();
+
+        let mut dockerfile = Self { base, items: lasting(effects), runs, ..Self::default() };
         script.commands.iter().for_each(|command| _ = dockerfile.note_files(&script, command));
         dockerfile
     }
@@ -91,6 +96,16 @@ impl Dockerfile {
         }
         origins
     }
+}
+
+/// What a step of a build leaves for good. A script may write a file again with other content, and
+/// no server outlasts the build.
+pub fn lasting(effects: Effects) -> Vec<Item> {
+    use Making::{Clones, Installs, Trusts, Unpacks};
+    let lasts = |make: &Effect<Making>| {
+        make.item.kind == Kind::Program || matches!(make.how, Clones | Installs | Trusts | Unpacks)
+    };
+    effects.makes.into_iter().filter(lasts).map(|make| make.item).collect()
 }
 
 /// The text of a script, after lines that give it the arguments and the folder of `caller`. Those

@@ -1,6 +1,7 @@
 //! How each command of a script is run: in the background, under a time limit, or as a poll.
 
 use super::arguments::Invocation;
+use super::known::{self, Role};
 use super::server::stops_others;
 use crate::shell::{Certainty, Command, Construct, Guard, Loop, LoopKind, QUESTIONS, Script};
 
@@ -17,6 +18,8 @@ pub struct Flow<'s> {
     pub settings: Vec<Setting>,
     /// The steps that may end a loop around them, in order.
     ways_out: Vec<usize>,
+    /// A job kills a process, which may be the script.
+    has_watchdog: bool,
 }
 
 pub struct Step<'s> {
@@ -40,6 +43,8 @@ pub struct Setting {
     is_asked: bool,
     /// That loop sleeps.
     pub is_repeated_slowly: bool,
+    /// That loop runs more than its tests, its sleep and its messages.
+    has_work: bool,
 }
 
 /// A loop runs a command again and again until it comes out one way.
@@ -62,7 +67,10 @@ impl<'s> Flow<'s> {
         let steps: Vec<Step> = script.commands.iter().map(step).collect();
         let ways_out = (0..steps.len()).filter(|&index| steps[index].may_end_a_loop()).collect();
 
-        let mut flow = Self { script, steps, settings: Vec::new(), ways_out };
+        let has_watchdog =
+            script.commands.iter().any(|command| command.is_background && stops_others(command));
+
+        let mut flow = Self { script, steps, settings: Vec::new(), ways_out, has_watchdog };
         flow.find_settings();
         flow.find_polled_conditions();
         flow.find_polls_in_bodies();
@@ -87,6 +95,12 @@ impl<'s> Flow<'s> {
         let first = self.ways_out.partition_point(|&index| index < range.start);
         let inside = self.ways_out[first..].iter().take_while(|&&index| index < range.end);
         inside.map(|&index| &self.steps[index])
+    }
+
+    /// Whether a loop does no work, which might bring about what it waits for, and no job of the
+    /// script may end it.
+    fn only_waits(&self, scope: usize) -> bool {
+        !self.settings[scope].has_work && !self.has_watchdog
     }
 
     /// A scope comes after its parent, so one pass is enough.
@@ -116,6 +130,7 @@ impl<'s> Flow<'s> {
             step.setting.is_background = step.command.is_background;
             if let Some(scope) = step.setting.in_loop {
                 sleeps[scope] |= step.invocation.program == "sleep";
+                self.settings[scope].has_work |= step.is_work() && !step.setting.is_asked;
             }
         }
         for step in &mut self.steps {
@@ -166,6 +181,7 @@ impl<'s> Flow<'s> {
                 let is_endless = is_whole_test
                     && step.surely_blocks()
                     && !found.can_be_left
+                    && self.only_waits(parent)
                     && self.ways_out_of(parent).next().is_none();
                 self.steps[guard.command].poll =
                     Some(Poll { awaits_success: !guard.succeeded, is_endless });
@@ -189,6 +205,7 @@ impl<'s> Flow<'s> {
             guards.retain(|guard| !self.steps[guard.command].setting.is_condition);
             let is_only_way_out = guards.len() == 1
                 && self.loop_at(scope).is_some_and(|found| found.is_endless)
+                && self.only_waits(scope)
                 && self
                     .ways_out_of(scope)
                     .take(MOST_COPIES)
@@ -253,6 +270,20 @@ impl Step<'_> {
     /// Whether we see it run, if only under a condition.
     pub fn may_run(&self) -> bool {
         self.command.certainty != Certainty::Possible
+    }
+
+    /// Whether it may take long.
+    pub fn is_work(&self) -> bool {
+        self.may_run() && !self.is_idle() && !self.invocation.is_one_of(known::QUICK_PROGRAMS)
+    }
+
+    /// Whether it only prints, tests, sleeps or gives up.
+    pub fn is_idle(&self) -> bool {
+        self.command.words.is_empty()
+            || matches!(
+                self.invocation.role(),
+                Some(Role::Ignores | Role::Tests | Role::LooksUp | Role::FindsProcess)
+            )
     }
 
     /// Whether the script surely gets here, and then waits for as long as it takes.

@@ -7,7 +7,7 @@ const CODER_BASE: &str = "containerd docker dockerd docker-compose g++ gcc git h
     pip pip3 pipx python3 rsync systemctl unzip vim wget add-apt-repository";
 /// Docker's official images of languages are built on this, but for the small ones:
 /// <https://github.com/docker-library/buildpack-deps>
-const BUILDPACK: &str = "g++ gcc git gpg hg make ssh ssh-keygen ssh-keyscan svn wget";
+const BUILDPACK: &str = "g++ gcc git gpg hg make python3 ssh ssh-keygen ssh-keyscan svn wget";
 /// <https://github.com/devcontainers/features/blob/main/src/common-utils/main.sh>
 const DEV_CONTAINER: &str = "g++ gcc git gpg htop jq lsof make nano rsync ssh ssh-keygen \
     ssh-keyscan tree unzip wget zip zsh";
@@ -31,10 +31,8 @@ const IMAGES: &[(&str, &[&str])] = &[
     ("devcontainers/go", &[DEV_CONTAINER, "go"]),
     ("devcontainers/java", &[DEV_CONTAINER, "java"]),
     ("devcontainers/python", &[DEV_CONTAINER, "pip pip3 pipx python python3"]),
-    (
-        "devcontainers/javascript-node devcontainers/typescript-node",
-        &[DEV_CONTAINER, "corepack eslint node npm npx yarn"],
-    ),
+    ("devcontainers/javascript-node", &[DEV_CONTAINER, "corepack eslint node npm npx yarn"]),
+    ("devcontainers/typescript-node", &[DEV_CONTAINER, "corepack eslint node npm npx tsc yarn"]),
     ("alpine archlinux debian fedora ubuntu", &[]),
     ("buildpack-deps", &[BUILDPACK]),
     ("golang", &["go", BUILDPACK]),

@@ -17,6 +17,8 @@ pub enum Role {
     LooksUp,
     /// Its operands are paths, after this many that are not.
     Reads(usize),
+    /// Its operands are a mode or an owner, and then paths.
+    SetsAccess,
     /// Those of its operands that look like paths are.
     NeedsPaths,
     /// Its first operand is a file that it runs.
@@ -130,17 +132,19 @@ pub const COMMANDS: &[Command] = &[
     command("docker podman", "exec|run", Role::Ignores).paths("-v --volume --env-file"),
     command("pgrep pidof", "", Role::FindsProcess).values("-u -U"),
     command("systemctl supervisorctl", "is-active|status", Role::FindsProcess),
-    command("systemctl supervisorctl", "start|restart", Role::StartsService),
+    command("systemctl supervisorctl", "start|restart|enable", Role::StartsService),
     command("service rc-service pg_ctl pg_ctlcluster", "", Role::StartsService),
     command("nc ncat netcat", "", Role::Probes).values("-w -i -q"),
     command("ssh-keyscan", "", Role::ScansHosts).values("-t -p -T -f"),
     command("coder", "dotfiles", Role::InstallsDotfiles).values("-b --branch --repo-dir"),
     command("npm pnpm yarn pip go", "config|env", Role::Ignores),
+    command("claude codex gemini mise", "mcp|settings", Role::Ignores),
     command("cd pushd", "", Role::Enters),
     command("[ [[ test", "", Role::Tests),
     command("command which type hash", "", Role::LooksUp),
     command("cat ls stat head tail wc", "", Role::Reads(0)).values("-n -c"),
-    command("chmod chown chgrp", "", Role::Reads(1)),
+    command("chmod chown chgrp", "", Role::SetsAccess),
+    command("find", "", Role::NeedsPaths).values("-path -name"),
     command("grep egrep sed awk jq yq", "", Role::Reads(1)).values("-m -A -B -C"),
     command("source . sh bash zsh", "", Role::Interprets).values("-c -o"),
     command("make", "", Role::NeedsPaths).paths("-C --directory -f --file"),
@@ -203,6 +207,10 @@ pub const COMMANDS: &[Command] = &[
     command("rustup", "", Role::Provides("cargo rustc")),
 ];
 
+/// Whatever its program is, a command writes the path that follows one of these.
+pub const OUTPUT_FLAGS: &str =
+    "--out --output --output-dir --log-file --logfile --pid-file --pidfile --cache-dir";
+
 /// These end at once, so what only they follow is as good as the end of its script.
 pub const QUICK_PROGRAMS: &str = "cat chmod chown coder date ln ls mkdir tee touch wait";
 
@@ -218,10 +226,10 @@ pub const BASE_PROGRAMS: &str = "apk apt apt-get awk base64 basename bash break 
 pub const STANDARD_PATHS: &str = "/ /etc /home /mnt /opt /root /run /srv /tmp /usr /usr/bin \
     /usr/lib /usr/local /usr/local/bin /usr/local/lib /usr/local/share /usr/share /var /var/log \
     /var/run /var/tmp /etc/environment /etc/hosts /etc/profile /etc/bash.bashrc . ~ ~/bin \
-    ~/.cache ~/.config ~/.local ~/.local/bin ~/.local/share ~/.bash_profile ~/.bashrc ~/.profile \
+    ~/.cache ~/.config ~/.local ~/.local/bin ~/.local/share ~/.bash_aliases ~/.bash_profile ~/.bashrc ~/.profile \
     ~/.zprofile ~/.zshenv ~/.zshrc ~/.gitconfig ~/.ssh ~/.ssh/known_hosts /etc/skel /etc/profile.d \
     /etc/os-release /etc/passwd /etc/group /etc/sudoers /etc/resolv.conf /var/lib /bin /usr/sbin \
-    ${CODER_SCRIPT_BIN_DIR}";
+    /bin/bash /bin/sh ${CODER_SCRIPT_BIN_DIR}";
 /// Nothing at or below these is an ordinary file.
 pub const DEVICE_FOLDERS: &str = "/dev /proc /sys";
 /// Where package managers put programs.

@@ -4,11 +4,13 @@
 
 use std::ops::Range;
 
+use super::arguments::has_any;
 use super::flow::{Flow, Step};
 use super::server::{Stay, may_stay, stay, stays, stops_others};
 use super::server_table;
+use super::tools::Service;
 use crate::shell::flags::Flags;
-use crate::shell::{Certainty, Construct, LOGGERS, Reason, Script};
+use crate::shell::{Certainty, Construct, LOGGERS, Reason, Script, Word};
 
 /// Coder gives a script's output this long to close once the script has ended. See `cmd.WaitDelay`
 /// in <https://github.com/coder/coder/blob/main/agent/agentscripts/agentscripts.go>.
@@ -25,14 +27,19 @@ pub struct Job {
 
 /// A program that stays in the foreground if a condition holds, or that usually does.
 pub fn likely_stay(flow: &Flow) -> Option<String> {
-    let is_likely = |step: &&Step| {
-        let command = step.command;
+    let last_wait = flow.steps.iter().rposition(waits_for_jobs).unwrap_or(0);
+    let is_likely = |&(index, step): &(usize, &Step)| {
+        let (command, invocation) = (step.command, &step.invocation);
+        let listens = invocation.row.is_none()
+            && Service::of_client(&invocation.program).is_none()
+            && has_any(&invocation.words, "--port --listen");
         step.may_run()
-            && !command.is_background
+            && (!command.is_background || index < last_wait)
             && !command.may_be_ended
-            && may_stay(&step.invocation)
+            && (listens || may_stay(invocation))
     };
-    flow.steps.iter().find(is_likely).map(|step| step.invocation.program.clone())
+    let (_, step) = flow.steps.iter().enumerate().find(is_likely)?;
+    Some(step.invocation.program.clone())
 }
 
 /// The client with which a script polls for something outside the workspace.
@@ -54,8 +61,18 @@ pub fn held_output(script: &Script) -> Option<Job> {
     let flow = &Flow::of(script);
     let first = flow.steps.iter().rposition(may_collect).map_or(0, |last| last + 1);
 
-    let jobs = (first..flow.steps.len()).filter_map(|index| holding_job(flow, index));
-    jobs.min_by_key(|job| !job.is_endless)
+    // A poll may well be for the end of a job that has one.
+    let is_poll = |step: &Step| step.poll.is_some() && !step.command.is_background;
+    let last_poll = flow.steps.iter().rposition(is_poll).unwrap_or(0);
+
+    let job = |index| holding_job(flow, index).filter(|job| job.is_endless || index >= last_poll);
+    (first..flow.steps.len()).filter_map(job).min_by_key(|job| !job.is_endless)
+}
+
+fn waits_for_jobs(step: &Step) -> bool {
+    let invocation = &step.invocation;
+    let follows_job = invocation.program == "tail" && has_any(&invocation.words, "--pid");
+    (invocation.is_one_of(server_table::WAITERS) || follows_job) && !step.command.is_background
 }
 
 fn may_collect(step: &Step) -> bool {
@@ -65,8 +82,10 @@ fn may_collect(step: &Step) -> bool {
 
     // `while kill -0 $pid; do sleep 1; done` waits as well as `wait` does.
     let is_polled = step.setting.in_loop.is_some() && server_table::WATCHERS.contains(&program);
-    let is_waited = (program == "wait" || is_polled) && !command.is_background;
-    let is_unseen = step.may_be_anything() || program == "eval";
+    let is_waited = waits_for_jobs(step) || (is_polled && !command.is_background);
+    let is_unknown = command.words.first().is_some_and(Word::names_no_program);
+    let is_unseen =
+        step.may_be_anything() || command.is_unseen || (is_unknown && !command.is_background);
     !is_followed && (is_waited || is_unseen || stops_others(command))
 }
 

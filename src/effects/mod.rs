@@ -24,7 +24,7 @@ use std::ops::Range;
 pub use arguments::UNKNOWN;
 pub use lifetime::held_output;
 pub use locks::APT_LISTS;
-pub use tools::{ANY_HOST, PERSONAL_SCRIPT};
+pub use tools::{ANY_HOST, PERSONAL_SCRIPT, settings_that_replace};
 
 use crate::shell::{self, Assumptions, Reason, Script, Session, Source};
 use flow::Flow;

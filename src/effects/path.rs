@@ -67,7 +67,8 @@ pub fn locate(text: &str, folder: Option<&str>) -> Option<Located> {
         match name {
             "" | "." => {}
             ".." => path.truncate(parent(&path)?.len()),
-            _ if path == "/home" => path = HOME.into(),
+            // Homebrew's prefix is nobody's home.
+            _ if path == "/home" && name != "linuxbrew" => path = HOME.into(),
             _ if is_vague(name) || depth >= limits::PATH_DEPTH => {
                 return Some(Located::Below(path));
             }

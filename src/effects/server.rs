@@ -18,9 +18,9 @@ pub enum Stay {
 
 /// The first words of all rows. Nearly every command ends here.
 static PROGRAMS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
-    let rows = server_table::SERVERS.iter().map(|server| server.words);
-    let others = server_table::LAUNCHERS.iter().chain(server_table::LIKELY_SERVERS).copied();
-    rows.chain(others)
+    let rows =
+        server_table::SERVERS.iter().chain(server_table::LIKELY_SERVERS).map(|server| server.words);
+    rows.chain(server_table::LAUNCHERS.iter().copied())
         .flat_map(|words| words.split(' ').next().unwrap_or(words).split('|'))
         .collect()
 });
@@ -39,14 +39,16 @@ pub fn stays(command: &Command) -> Option<Cause> {
 
 /// Whether a command may end a server or a job.
 pub fn stops_others(command: &Command) -> bool {
-    let is_stop = |word: &Word| server_table::STOP_ARGUMENTS.iter().any(|stop| word.is(stop));
-    let is_kill = |first: &Word| ["kill", "pkill", "killall"].iter().any(|kill| first.is(kill));
-
+    let is_any = |word: &Word, all: &[&str]| all.iter().any(|name| word.is_program(name));
     let Some((first, arguments)) = command.words.split_first() else { return false };
-    match is_kill(first) {
-        true => !arguments.iter().any(|word| word.is("-0")),
-        false => arguments.iter().any(is_stop) && !first.is("echo"),
+
+    // A killer may be another's argument, as in `jobs -p | xargs kill`.
+    if command.words.iter().any(|word| is_any(word, &server_table::KILLERS)) && !first.is("echo") {
+        return !arguments.iter().any(|word| word.is("-0"));
     }
+    arguments.iter().any(|word| {
+        is_any(word, &server_table::STOP_ARGUMENTS) || (first.is("fuser") && word.is("-k"))
+    })
 }
 
 pub fn stay(invocation: &Invocation) -> Stay {
@@ -75,19 +77,26 @@ pub fn may_stay(invocation: &Invocation) -> bool {
     }
     let words = all_words(invocation);
     matches!(stay(invocation), Stay::Forever(_))
-        || server_table::LIKELY_SERVERS.iter().any(|start| after(&words, start).is_some())
+        || server_table::LIKELY_SERVERS.iter().any(|server| {
+            server.arguments(&words).is_some_and(|arguments| !has_any(arguments, server.unless))
+        })
 }
 
 fn all_words(invocation: &Invocation) -> Vec<String> {
     [&invocation.program].into_iter().chain(&invocation.words).cloned().collect()
 }
 
+impl Server {
+    /// What follows the row's own words, if it is the row of this command.
+    fn arguments<'w>(&self, words: &'w [String]) -> Option<&'w [String]> {
+        after(words, self.words).filter(|rest| self.with.is_empty() || has_any(rest, self.with))
+    }
+}
+
 /// The row of a server, and the arguments after the row's own words.
 fn find(words: &[String]) -> Option<(&'static Server, &[String])> {
     for server in server_table::SERVERS {
-        if let Some(arguments) = after(words, server.words)
-            && (server.with.is_empty() || has_any(arguments, server.with))
-        {
+        if let Some(arguments) = server.arguments(words) {
             return Some((server, arguments));
         }
     }

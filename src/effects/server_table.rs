@@ -27,7 +27,7 @@ pub const SERVERS: &[Server] = &[
     server(
         "code-server|openvscode-server",
         "--install-extension --uninstall-extension --list-extensions --locate-extension \
-        --update-extensions -r -n -v",
+        --update-extensions -r --reuse-window -n --new-window -v",
     ),
     server("code serve-web", ""),
     server("code tunnel", "service status kill restart rename prune unregister user"),
@@ -42,12 +42,12 @@ pub const SERVERS: &[Server] = &[
     server(
         "jupyter lab|notebook|server",
         "build clean list stop password paths path extension \
-        workspaces licenses --generate-config --show-config",
+        workspaces licenses --paths --generate-config --show-config --show-config-json",
     ),
     server(
         "jupyter-lab|jupyter-notebook",
         "build clean list stop password paths path workspaces \
-        licenses --generate-config --show-config",
+        licenses --paths --generate-config --show-config --show-config-json",
     ),
     server("marimo edit|run", ""),
     server("streamlit|flask|caddy run", ""),
@@ -62,32 +62,49 @@ pub const SERVERS: &[Server] = &[
     server("ttyd", "-v -o --once -q --exit-no-conn"),
     server("kubectl proxy|port-forward", ""),
     server("postgres", "-V -C --single --describe-config"),
-    server("mysqld|mariadbd", "-D --daemonize --initialize --initialize-insecure --bootstrap -V"),
+    server(
+        "mysqld|mariadbd",
+        "-D --daemonize --initialize --initialize-insecure --bootstrap -I -V",
+    ),
     server("hugo server|serve", ""),
     server("mkdocs|ollama|jekyll serve", "-B --detach"),
     server("filebrowser", "users config cmds rules hash upgrade completion"),
     server("websockify", "-D --daemon --run-once --timeout --idle-timeout"),
-    server("dockerd|tailscaled", "--validate --cleanup -v"),
-    server("redis-server", "--daemonize *.conf -v --test-memory --check-system"),
-    server("mongod", "--fork --shutdown --repair -f --config"),
-    Server { with: "-D", ..server("sshd", "") },
+    server("dockerd|tailscaled", "--validate --cleanup -v install-system-daemon"),
+    server("redis-server", "--daemonize *.conf *.cfg -v --test-memory --check-system"),
+    server("mongod", "--fork --shutdown --repair --sysinfo --outputConfig -f --config"),
+    Server { with: "-D", ..server("sshd", "-t -T") },
     Server { with: "-n --nodaemon", ..server("supervisord", "") },
-    Server { with: "*off;", ..server("nginx", "-t") },
+    Server { with: "*off;", ..server("nginx", "-t -T -v -V -s") },
 ];
 
 /// Commands that usually start a project's server, though only the project's files can tell.
-pub const LIKELY_SERVERS: &[&str] = &[
-    "npm|pnpm|yarn|bun dev|start|serve|watch",
-    "npm|pnpm|yarn|bun run dev|start|serve|watch|preview",
-    "ng serve",
-    "dotnet watch",
-    "mvn|mvnw spring-boot:run",
-    "gradle|gradlew bootRun",
+pub const LIKELY_SERVERS: &[Server] = &[
+    Server {
+        with: "dev start serve server watch preview *:dev *:start *:serve",
+        ..server("npm|pnpm|yarn|bun|make|just|task", "install i add")
+    },
+    Server {
+        with: "*server.js *app.js *index.js *server.py *app.py *main.py",
+        ..server("node|bun|python", "")
+    },
+    Server { with: "-jar", ..server("java", "") },
+    Server { with: "up", ..server("docker|docker-compose|podman", "-d --detach --wait") },
+    Server { with: "-p --publish", ..server("docker|podman run", "-d --detach") },
+    Server { with: "logs", ..server("docker|docker-compose|podman|kubectl", "") },
+    server("ng serve", ""),
+    server("go|cargo run", ""),
+    server("dotnet watch|run", ""),
+    server("mvn|mvnw spring-boot:run", ""),
+    server("gradle|gradlew bootRun", ""),
 ];
+pub const KILLERS: [&str; 4] = ["kill", "pkill", "killall", "kill-port"];
 /// A command with one of these may end a server that the script has started.
-pub const STOP_ARGUMENTS: [&str; 5] = ["stop", "shutdown", "SHUTDOWN", "quit", "--shutdown"];
+pub const STOP_ARGUMENTS: [&str; 6] =
+    ["stop", "--stop", "shutdown", "SHUTDOWN", "quit", "--shutdown"];
 /// With one of these, any server only prints something.
-pub const HELP_ARGUMENTS: &str = "--help --version help version";
+pub const HELP_ARGUMENTS: &str =
+    "--help -help --help-all --version help version --print-defaults --validate-config";
 /// Commands that run the program that follows them.
 pub const LAUNCHERS: &[&str] = &["npx", "bunx", "uvx", "bundle exec", "uv run", "poetry run"];
 /// The flags of servers that take a value, so that an unknown word after one hides no other flag.
@@ -96,6 +113,8 @@ pub const VALUE_FLAGS: &str = "-p --port -P -b --bind --bind-addr --host -H --ip
     --dir --root -r --notebook-dir -w --workers --password --requirepass --data-root --state";
 /// A loop around one of these may be waiting for a job.
 pub const WATCHERS: [&str; 7] = ["kill", "ps", "pgrep", "pidof", "jobs", "lsof", "fuser"];
+/// These wait for a job, as `tail --pid` does too.
+pub const WAITERS: &str = "wait fg pidwait";
 /// These ask about things that any script may have made outside the workspace.
 pub const REMOTE_CLIENTS: &str = "aws az gcloud helm kubectl oc";
 /// The flags that give a program's longest time, in seconds.

@@ -2,7 +2,7 @@
 
 use super::arguments::is_listed;
 use super::known::Packages;
-use super::path;
+use super::{Item, Kind, path};
 
 /// What Coder's `personalize` module runs, and a user's dotfiles may include.
 pub const PERSONAL_SCRIPT: &str = "~/personalize";
@@ -168,7 +168,7 @@ const INSTALLERS: &[Installer] = &[
     installer("get.sdkman.io", "sdk", "~/.sdkman").needing("unzip zip"),
     installer("get.volta.sh", "volta", "~/.volta"),
     installer("getcomposer.org/installer", "composer", ""),
-    installer("Homebrew/install/", "brew", "~/.linuxbrew"),
+    installer("Homebrew/install/", "brew", "/home/linuxbrew/.linuxbrew"),
     installer("install-cli.jfrog.io", "jf", ""),
     installer("install.python-poetry.org", "poetry", "~/.local/bin/poetry"),
     installer("micro.mamba.pm", "micromamba", ""),
@@ -246,6 +246,24 @@ impl Service {
     }
 }
 
+/// The settings that send a service's clients elsewhere: its process, port or socket, and those.
+const OTHER_SERVERS: &[(&str, &str)] = &[
+    ("dockerd /var/run/docker.sock", "DOCKER_HOST"),
+    ("mysqld 3306", "MYSQL_HOST"),
+    ("postgres 5432", "PGHOST"),
+];
+
+/// The names of the variables and options with which a script can do without an item.
+pub fn settings_that_replace(item: &Item) -> impl Iterator<Item = &'static str> {
+    let row = OTHER_SERVERS.iter().find(|(names, _)| is_listed(names, &item.name));
+    let settings = match item.kind {
+        Kind::Host => "StrictHostKeyChecking insteadOf",
+        Kind::Program => "",
+        _ => row.map_or("", |(_, settings)| settings),
+    };
+    settings.split_whitespace()
+}
+
 /// The programs that a command runs in turn: its names, an argument that it must have, and those.
 pub const HELPERS: &[(&str, &str, &str)] = &[
     ("coder", "dotfiles", "git"),
@@ -270,7 +288,7 @@ pub const SETTINGS: &[(&str, &str, &str)] = &[
         "~/.vnc/kasmvnc.yaml ~/.vnc/xstartup /etc/kasmvnc/kasmvnc.yaml",
     ),
     ("git", "clone", "~/.git-credentials ~/.netrc"),
-    ("kubectl helm", "apply get install upgrade create", "~/.kube/config"),
+    ("kubectl helm", "apply create get install list upgrade", "~/.kube/config"),
     ("bundle", "install", "Gemfile"),
     ("cargo", "build fetch run", "Cargo.toml"),
     ("composer", "install", "composer.json"),

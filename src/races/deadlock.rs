@@ -41,7 +41,7 @@ pub fn deadlocks(ordered: &Ordered, pollers: &[usize], gaps: &mut Vec<Gap>) -> V
             let mut polls = poller.needs.iter().filter(|need| need.how == Needing::PollsForever);
             deadlocks.extend(polls.find_map(|poll| {
                 let (maker, make) = only_maker_behind(&group, poller, &poll.item)?;
-                group.is_effective(poll).then(|| Deadlock {
+                (group.is_effective(poll) && !group.may_have(&poll.item)).then(|| Deadlock {
                     poller: poller.scripts[0],
                     maker: maker.name.clone(),
                     item: poll.item.clone(),
@@ -60,6 +60,9 @@ fn only_maker_behind<'g>(
     poller: &Side,
     item: &Item,
 ) -> Option<(&'g Side, &'g Action<Making>)> {
+    if item.is_standard() {
+        return None;
+    }
     let keys: Vec<Key> = around(item).collect();
     let mut found = None;
 
@@ -89,7 +92,12 @@ fn only_maker_behind<'g>(
             if !is_behind(group, side, poller)? {
                 return None;
             }
-            if let Some(make) = make {
+            // A folder around those that it makes may well be a mount.
+            let is_inside =
+                |other: &Action<Making>| path::parent(&other.item.name) == Some(&item.name);
+            let is_its_own =
+                |make: &&Action<Making>| is_evidence(make) || !side.makes.iter().any(is_inside);
+            if let Some(make) = make.filter(is_its_own) {
                 found.get_or_insert((side, make));
             }
         }

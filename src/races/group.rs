@@ -11,10 +11,11 @@ use super::registry::Registry;
 use super::side::{Action, Side};
 use crate::coder::Phase;
 use crate::diagnostic::Gap;
-use crate::effects::{Item, Kind, Making, Needing, UNKNOWN, path};
+use crate::effects::{self, Item, Kind, Making, Needing, UNKNOWN, path};
 use crate::eval::{self, Value};
 use crate::limits;
 use crate::order::plan::{Ordered, Script};
+use crate::shell::after_word;
 use crate::source::Span;
 
 pub struct Group<'a> {
@@ -27,6 +28,8 @@ pub struct Group<'a> {
     images: &'a Images,
     /// To find it reads more of the template, so that waits until a program is in question.
     image: OnceCell<Rc<Image>>,
+    /// The template builds an image, which may be this one.
+    has_dockerfile: bool,
 }
 
 impl<'a> Group<'a> {
@@ -47,7 +50,7 @@ impl<'a> Group<'a> {
             }
         }
 
-        let mut all = Vec::new();
+        let (mut all, has_dockerfile) = (Vec::new(), is_any_built(ordered.tree));
         for ((phase, _), sides) in groups.into_iter().filter(|(_, sides)| sides.len() > 1) {
             let mut sides: Vec<Side> = sides.into_values().collect();
             let folder = start_folder(ordered, &ordered.plan.scripts[sides[0].scripts[0]]);
@@ -60,7 +63,15 @@ impl<'a> Group<'a> {
                 gaps.push(Gap::new(failure.span, message));
                 return Vec::new();
             }
-            all.push(Self { ordered, phase, sides, folder, images, image: OnceCell::new() });
+            all.push(Self {
+                ordered,
+                phase,
+                sides,
+                folder,
+                images,
+                image: OnceCell::new(),
+                has_dockerfile,
+            });
         }
         all
     }
@@ -68,7 +79,7 @@ impl<'a> Group<'a> {
     /// Adds what is good enough for advice, and too little for a proof.
     pub fn add_likely_effects(&mut self, registry: &Registry) {
         let runs_files = self.sides.iter().flat_map(|side| &side.needs).any(Action::is_own_call);
-        let image = (runs_files && is_any_built(self.ordered.tree)).then(|| self.image().clone());
+        let image = (runs_files && self.has_dockerfile).then(|| self.image().clone());
         for side in &mut self.sides {
             registry.complete(self.ordered, side, &self.folder);
             if let Some(image) = &image {
@@ -99,11 +110,36 @@ impl<'a> Group<'a> {
     pub fn is_effective<How>(&self, action: &Action<How>) -> bool {
         // A module provides for any image. A user who installs a thing thinks that theirs lacks it.
         let is_spared = |program: &String| {
-            self.image().has(program)
+            self.image().has(&Item::new(Kind::Program, program))
                 || (action.place.is_foreign && self.image().likely_has(program))
         };
-        let is_there = action.item.kind == Kind::Program && self.image().has(&action.item.name);
-        !is_there && !action.unless.iter().any(is_spared)
+        let may_be_there = action.item.kind == Kind::Program || self.has_dockerfile;
+        !(may_be_there && self.image().has(&action.item)) && !action.unless.iter().any(is_spared)
+    }
+
+    /// Whether the image may have a program, though we cannot tell that it has.
+    pub fn may_have(&self, item: &Item) -> bool {
+        item.kind == Kind::Program && self.image().likely_has(&item.name)
+    }
+
+    /// Whether a variable of a side's, or of its agent's, has it do without a server or a host key.
+    pub fn is_redirected(&self, side: &Side, item: &Item) -> bool {
+        let mut settings = effects::settings_that_replace(item).peekable();
+        if settings.peek().is_none() {
+            return false;
+        }
+
+        let agent = self.ordered.plan.scripts[side.scripts[0]].agent_instance();
+        let env = agent.and_then(|agent| agent.body()?.value("env"));
+        let env = env.map(|env| self.ordered.build.template.sources().text(env.span));
+        let texts = || side.texts.iter().flat_map(|text| text.strings()).chain(env.as_deref());
+        let is_local = |rest: &str| {
+            let line = rest.lines().next().unwrap_or_default();
+            ["localhost", "127.0.0.1", "unix:"].iter().any(|host| line.contains(host))
+        };
+        self.ordered.plan.charge(texts().map(str::len).sum::<usize>() / 256).is_ok()
+            && settings
+                .any(|name| texts().any(|text| after_word(text, name).any(|rest| !is_local(rest))))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The image that an agent runs in, as far as the template says.
 
 use std::cell::RefCell;
+use std::mem::take;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -9,8 +10,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::group::spell;
 use super::host::agents_given_to;
 use crate::effects::dockerfile::{self, Dockerfile, Origin};
-use crate::effects::{self, Effects, Item, image};
+use crate::effects::{self, Effects, Item, Kind, image};
 use crate::eval::{Instance, Scope};
+use crate::limits;
 use crate::order::plan::{Ordered, Script};
 use crate::shell::{Command, Session};
 use crate::source::FileId;
@@ -20,7 +22,7 @@ use crate::terraform::{Mode, Tree};
 
 #[derive(Default)]
 pub struct Image {
-    programs: FxHashSet<String>,
+    items: FxHashSet<Item>,
     /// We know the image that it is built on, so it lacks the common programs that are not listed.
     is_known: bool,
     /// The template names an image that we do not know, so likely one that was made for it.
@@ -43,8 +45,9 @@ impl Image {
     fn named(reference: &str) -> Self {
         let programs = image::programs(reference);
         let is_known = programs.is_some();
-        let programs = programs.into_iter().flatten().map(String::from).collect();
-        Self { programs, is_known, is_custom: !is_known, ..Self::default() }
+        let items =
+            programs.into_iter().flatten().map(|name| Item::new(Kind::Program, name)).collect();
+        Self { items, is_known, is_custom: !is_known, ..Self::default() }
     }
 
     /// What `file` does, if it is a shell script that the Dockerfile writes or copies. `caller`
@@ -56,6 +59,17 @@ impl Image {
         caller: impl FnOnce() -> Option<&'s Command>,
         files_left: &mut usize,
     ) -> Option<Rc<Effects>> {
+        let text = self.text_of(ordered, file, files_left)?;
+        let text = dockerfile::as_called(&text, file, caller()?)?;
+        let read = |text: &String| {
+            log::debug!("reading the image's {file}");
+            Rc::new(Effects::of(&effects::read(text, &self.session)))
+        };
+        Some(self.scripts.borrow_mut().entry(text).or_insert_with_key(read).clone())
+    }
+
+    /// The text of a file that the Dockerfile writes or copies.
+    fn text_of(&self, ordered: &Ordered, file: &Item, files_left: &mut usize) -> Option<String> {
         ordered.plan.charge(1).ok()?;
         let (dockerfile, context) = self.built.as_ref()?;
         let origins = dockerfile.origins(file);
@@ -70,17 +84,11 @@ impl Image {
             }
         })?;
         ordered.plan.charge(text.len() / 64).ok()?;
-
-        let text = dockerfile::as_called(&text, file, caller()?)?;
-        let read = |text: &String| {
-            log::debug!("reading the image's {file}");
-            Rc::new(Effects::of(&effects::read(text, &self.session)))
-        };
-        Some(self.scripts.borrow_mut().entry(text).or_insert_with_key(read).clone())
+        Some(text)
     }
 
-    pub fn has(&self, program: &str) -> bool {
-        image::is_in_all(program) || self.programs.contains(program)
+    pub fn has(&self, item: &Item) -> bool {
+        (item.kind == Kind::Program && image::is_in_all(&item.name)) || self.items.contains(item)
     }
 
     /// Whether it has a program that modules take for granted, though a script installs that too.
@@ -165,14 +173,25 @@ impl Images {
 
         let read = || {
             let mut dockerfile = Dockerfile::read(&file.text, &self.session);
-            let mut image = Image::named(&dockerfile.base);
-            image.programs.extend(dockerfile.programs.drain(..));
-            log::debug!("{} gives its image {} programs", path.display(), image.programs.len());
-            Rc::new(Image {
-                built: Some((dockerfile, context.into())),
-                session: self.session.clone(),
-                ..image
-            })
+            let (items, runs) = (take(&mut dockerfile.items), take(&mut dockerfile.runs));
+            let mut image =
+                Image { session: self.session.clone(), ..Image::named(&dockerfile.base) };
+            image.built = Some((dockerfile, context.into()));
+            image.items.extend(items);
+
+            let mut files_left = limits::IMAGE_FILES;
+            for script in &runs {
+                if let Some(text) = image.text_of(ordered, script, &mut files_left) {
+                    let effects = Effects::of(&effects::read(&text, &self.session));
+                    image.items.extend(dockerfile::lasting(effects));
+                }
+            }
+            log::debug!(
+                "{} gives its image {} programs and folders",
+                path.display(),
+                image.items.len()
+            );
+            Rc::new(image)
         };
         Some(self.built.borrow_mut().entry((file.id, context.into())).or_insert_with(read).clone())
     }

@@ -149,7 +149,9 @@ impl<'a> Index<'a> {
             let side = self.side_of.get(&script);
             side.is_some_and(|side| makers.binary_search_by_key(side, |(maker, _)| *maker).is_ok())
         };
-        if self.order.may_wait(group.phase, &needer.scripts, is_maker) {
+        if self.order.may_wait(group.phase, &needer.scripts, is_maker)
+            || group.is_redirected(needer, &need.item)
+        {
             return None;
         }
 
@@ -165,14 +167,16 @@ impl<'a> Index<'a> {
             }
         }
 
-        // That is a deadlock, and no race.
+        // Where the maker waits for the other, a test or a poll is meant to come first, or else is
+        // a deadlock.
         let is_needer = |script| needer.scripts.contains(&script);
-        if need.how == Needing::PollsForever
+        if (need.how.is_poll() || need.how == Needing::Tests)
             && self.order.may_wait(group.phase, &maker.scripts, is_needer)
         {
             return None;
         }
 
+        let later_poll = self.later_poll(maker, make, needer);
         let thing = Thing::Item(make.item.clone(), make.how, make.timing);
         let make = maker.evidence(ordered, make);
         let blocks = Blocks::between(ordered.plan, needer.scripts[0], maker.scripts[0])?;
@@ -206,10 +210,34 @@ impl<'a> Index<'a> {
                 .filter_map(|side| side.assumption.clone())
                 .collect(),
             waiting,
+            later_poll,
             has_depends_on: false,
             is_spelled_out,
             blocks,
         })
+    }
+
+    /// What `maker` goes on to poll for, if `needer` may be the one to make that: a server that no
+    /// script is known to start, or a file in a folder where `needer` works.
+    fn later_poll(&self, maker: &Side, make: &Action<Making>, needer: &Side) -> Option<Item> {
+        let plan = self.group.ordered.plan;
+        let works_around = |item: &Item| {
+            let mut folders = needer.needs.iter().filter(|need| need.how == Needing::Enters);
+            plan.charge(needer.needs.len()).is_err()
+                || folders.any(|folder| around(item).any(|around| around == key(&folder.item)))
+        };
+
+        plan.charge(maker.needs.len()).ok()?;
+        let polls = maker.needs.iter().filter(|need| {
+            need.how.is_poll() && !need.timing.is_background && need.place.follows(&make.place)
+        });
+        let mut unmade =
+            polls.map(|poll| &poll.item).filter(|item| !self.makers.contains_key(&key(item)));
+        let polled = unmade.find(|item| match item.kind {
+            Kind::Path => works_around(item),
+            kind => matches!(kind, Kind::Port | Kind::Process),
+        });
+        polled.cloned()
     }
 
     fn slip(&self, poller: &Side, poll: &Action<Needing>) -> Option<Slip> {

@@ -27,6 +27,8 @@ pub struct Race {
     pub related: Vec<Label>,
     pub assumptions: Vec<String>,
     pub waiting: Waiting,
+    /// What the maker polls for afterwards, which may come only from the needer.
+    pub later_poll: Option<Item>,
     /// The needer's block names the maker's in its `depends_on`.
     pub has_depends_on: bool,
     /// The thing's name is written in the template, so it is the same in every build.
@@ -93,6 +95,7 @@ impl Race {
     pub(super) fn absorb(&mut self, other: Self) {
         self.needers.extend(other.needers);
         self.makers.extend(other.makers);
+        self.later_poll = self.later_poll.take().or(other.later_poll);
         self.has_depends_on |= other.has_depends_on;
 
         let is_new = |label: &Label| {

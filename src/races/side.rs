@@ -67,6 +67,16 @@ impl Place {
     pub fn call(header: Span) -> Self {
         Self { is_foreign: true, through: None, written: Written::Call(header) }
     }
+
+    /// Whether it stands further down in the same text of the user's own.
+    pub fn follows(&self, other: &Self) -> bool {
+        match (&self.written, &other.written) {
+            (Written::Command(text, at), Written::Command(other_text, other_at)) => {
+                !self.is_foreign && text == other_text && at.start > other_at.start
+            }
+            _ => false,
+        }
+    }
 }
 
 impl Side {

@@ -42,9 +42,12 @@ pub enum Refusal {
     )]
     MadeInBackground { script: String, item: String },
     #[error("{script} uses an output of {module}, so each may need the other; split that script")]
-    Mutual { script: String, module: String },
-    #[error("{script} polls with `{program}`, perhaps for what the other makes; split it there")]
-    PollsRemotely { script: String, program: String },
+    UsesOutput { script: String, module: String },
+    #[error("{0} and {1} each need something of the other; split one of them")]
+    Mutual(String, String),
+    /// `poll` is such as "for port 80" or "with `kubectl`".
+    #[error("{script} polls {poll}, which may be a wait for the other script; split it there")]
+    Polls { script: String, poll: String },
     #[error("it would also apply in {module}, which has no {selector}")]
     NoInstance { module: String, selector: String },
     #[error("other rules order these scripts, and differ in what they require")]

@@ -88,7 +88,9 @@ impl Reader<'_> {
         }
 
         let jump = if is_return { Jump::Return } else { Jump::Exit };
-        self.leave_loops(jump(succeeds == Some(true)), usize::MAX);
+        let is_fatal = is_return && succeeds != Some(true) && self.context.return_is_fatal;
+        let leaving = if is_fatal { Jump::Exit(false) } else { jump(succeeds == Some(true)) };
+        self.leave_loops(leaving, usize::MAX);
 
         let answer = succeeds.map_or(Answer::Unknown, |succeeds| Some(succeeds).into());
         let failure = self.answer(answer, at).failure;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::flags::is_listed;
 use super::paths::{Answer, Jump, Outcome, Reach};
-use super::programs::{CONSUMING, QUESTIONS, SUCCEEDING, USUALLY_SUCCEEDING};
+use super::programs::{ASKING_ARGUMENTS, CONSUMING, QUESTIONS, SUCCEEDING, USUALLY_SUCCEEDING};
 use super::reader::{Context, Reader};
 use super::source::{Byte, Kind};
 use super::syntax::{Part, Simple, Statement};
@@ -172,6 +172,7 @@ impl Reader<'_> {
             stops_on_failure: self.stops_on_failure(),
             is_strict: state.options.errexit == Some(true) && !self.context.is_list_tested,
             is_followed: false,
+            is_unseen: false,
             has_empty_expansion,
             at,
             scope: self.scope,
@@ -220,10 +221,11 @@ impl Reader<'_> {
         }
 
         // What only the running script knows may be the name of a builtin, or of a function.
-        if let [Byte { kind: Kind::Unknown, .. }] = &first.bytes[..]
-            && !wrapping.is_external
-        {
-            self.may_exit();
+        match &first.bytes[..] {
+            _ if wrapping.is_external => {}
+            [Byte { kind: Kind::Unknown, .. }] => self.may_exit(),
+            _ if first.names_no_program() => self.leave_loops(Jump::Exit(true), usize::MAX),
+            _ => {}
         }
 
         if program == "grep"
@@ -279,6 +281,14 @@ impl Reader<'_> {
             }
             // Without `-p`, its failure is how scripts find a lock taken.
             "mkdir" if !arguments.iter().any(|word| word.is("-p")) => Answer::Unknown,
+            _ if self.context.is_tested
+                && arguments
+                    .iter()
+                    .any(|word| ASKING_ARGUMENTS.iter().any(|asking| word.is(asking))) =>
+            {
+                Answer::Open
+            }
+            "dpkg" if arguments.iter().any(|word| word.is("-s") || word.is("-l")) => Answer::Open,
             _ => self.usual_answer(program),
         }
     }

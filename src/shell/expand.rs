@@ -111,14 +111,18 @@ impl Reader<'_> {
     pub fn add_fields(&mut self, word: &Written, all: &mut Vec<Word>) {
         if let [Part::Text { bytes, is_quoted }] = &word.parts[..] {
             self.spend(1 + bytes.len() / 64);
-            let is_one_field = *is_quoted || is_one_written_field(bytes);
-            return all.push(Word { is_one_field, ..Word::new(bytes.clone(), word.at.clone()) });
+            if *is_quoted || is_one_written_field(bytes) {
+                return all.push(Word::new(bytes.clone(), word.at.clone()));
+            }
         }
 
         let mut fields = Fields::default();
         self.expand(&word.parts, &word.at, Mode::Fields, &mut fields);
-        for (bytes, is_one_field) in fields.finish() {
+        for (mut bytes, is_one_field) in fields.finish() {
             self.spend(1);
+            if !is_one_field {
+                forget_braces(&mut bytes);
+            }
             all.push(Word { is_one_field, ..Word::new(bytes, word.at.clone()) });
         }
     }
@@ -319,6 +323,16 @@ impl Reader<'_> {
             changed.push(Word { bytes: change(&value.bytes)?.into(), ..value.clone() });
         }
         Some(changed)
+    }
+}
+
+/// `{a,b}` and `{1..3}` are not expanded, so what they give is unknown.
+fn forget_braces(field: &mut Vec<Byte>) {
+    let is_brace = |byte: &Byte, value| byte.kind == Kind::Pattern && byte.value == value;
+    let first = field.iter().position(|byte| is_brace(byte, b'{'));
+    let last = field.iter().rposition(|byte| is_brace(byte, b'}'));
+    if let Some((first, last)) = first.zip(last).filter(|(first, last)| first < last) {
+        field.splice(first..=last, [Byte::unknown(field[first].at as usize)]);
     }
 }
 

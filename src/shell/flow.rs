@@ -184,7 +184,7 @@ impl Reader<'_> {
     }
 
     fn case(&mut self, subject: &Written, arms: &[Arm]) -> Outcome {
-        let text = self.unsplit(subject);
+        let text = self.within(Construct::Condition, |reader| reader.unsplit(subject));
         // In an arm, `$?` may still be the status of the command before the `case`.
         let status = self.path.status.filter(|succeeded| *succeeded);
 

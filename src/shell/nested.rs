@@ -10,7 +10,9 @@ use super::command::passing_key;
 use super::filters::joined;
 use super::flags::{Flags, is_listed};
 use super::paths::{Answer, Jump, Outcome};
-use super::programs::{SETTING_FILES, SHELL_PROFILES, SHELL_STARTERS, TOOL_PROFILES, dialect_of};
+use super::programs::{
+    MULTIPLEXERS, SETTING_FILES, SHELL_PROFILES, SHELL_STARTERS, TOOL_PROFILES, dialect_of,
+};
 use super::reader::{Context, Reader};
 use super::source::{Byte, Kind, made_up, spell};
 use super::state::{Options, Variable};
@@ -26,6 +28,14 @@ struct Launch {
     /// The shell's own arguments, which start with its flags.
     flags: Vec<String>,
     arguments: Option<Rc<[Word]>>,
+}
+
+impl Launch {
+    /// As `$SHELL -c TEXT`.
+    fn of_command(text: &Word) -> Self {
+        let (text, flags) = (text.bytes.to_vec(), vec!["-c".into()]);
+        Self { text, dialect: Some(Dialect::Other), flags, arguments: Some([].into()) }
+    }
 }
 
 impl Reader<'_> {
@@ -119,6 +129,8 @@ impl Reader<'_> {
 
     pub fn eval(&mut self, arguments: &[Word], by: usize) -> Outcome {
         self.spend_on_bytes(arguments.iter().map(Word::size).sum());
+        let first = arguments.first().and_then(|word| word.bytes.first());
+        self.script.commands[by].is_unseen = first.is_some_and(|byte| !byte.is_known());
         self.following(by, |reader| {
             reader.within(Construct::Shell { by }, |reader| reader.run_text(&joined(arguments)))
         })
@@ -139,6 +151,7 @@ impl Reader<'_> {
             } else if ends_in(SETTING_FILES) {
                 self.forget_variables(|name, _| is_own(name));
             } else if !ends_in(TOOL_PROFILES) {
+                self.script.commands[by].is_unseen = true;
                 return self.run_anything(&at);
             }
             return self.answer(Answer::Unknown, &at);
@@ -189,6 +202,9 @@ impl Reader<'_> {
             Some(dialect) => self.launch_of_shell(dialect, arguments)?,
             None if is_listed(SHELL_STARTERS, program) => {
                 launch_of_starter(program, arguments, &mut wrapping)?
+            }
+            None if is_listed(MULTIPLEXERS, program) => {
+                launch_of_multiplexer(program, arguments, &mut wrapping)?
             }
             // A bare name is looked up in `PATH`, and is no file of this folder.
             None if first.is_known() && first.size() == program.len() => return None,
@@ -280,6 +296,9 @@ impl Reader<'_> {
         state.arguments = arguments;
         state.options = Options::default();
         state.last_job = None;
+        if wrapping.has_own_terminal {
+            state.descriptors = Rc::default();
+        }
         state.has_other_environment |= wrapping.changes_environment;
         Rc::make_mut(&mut state.functions)
             .retain(|_, function| function.is_exported && !wrapping.changes_environment);
@@ -337,13 +356,31 @@ fn launch_of_starter(program: &str, arguments: &[Word], wrapping: &mut Wrapping)
             flags.has("-l --login") || operands.any(|operand| operand == "-");
         wrapping.is_root = program != "sg" && user.is_none_or(|user| user == "root");
     }
-    let text = arguments[command.last_index].bytes.to_vec();
-    Some(Launch {
-        text,
-        dialect: Some(Dialect::Other),
-        flags: vec!["-c".into()],
-        arguments: Some([].into()),
-    })
+    Some(Launch::of_command(&arguments[command.last_index]))
+}
+
+/// `tmux new -d TEXT` and `screen -dm bash -c TEXT`.
+fn launch_of_multiplexer(
+    program: &str,
+    arguments: &[Word],
+    wrapping: &mut Wrapping,
+) -> Option<Launch> {
+    let words = texts(arguments);
+    let flags = Flags::parse(&words, |flag| is_listed("-c -e -n -s -S -t -x -y", flag));
+    let text = match (program, &flags.operands[..]) {
+        ("tmux", [(_, "new" | "new-session"), (index, _)]) => *index,
+        ("screen", [(_, shell)]) if dialect_of(shell).is_some() => {
+            flags.named("-c").next()?.last_index
+        }
+        _ => return None,
+    };
+    flags.named("-d").next()?;
+
+    // A server that is running already has an environment of its own.
+    (wrapping.detaches, wrapping.has_own_terminal, wrapping.changes_environment) =
+        (true, true, true);
+    wrapping.changes_folder |= program == "tmux" && flags.has("-c");
+    Some(Launch::of_command(&arguments[text]))
 }
 
 /// The shell that a text's first line asks for, with its flags. `None` for another language.

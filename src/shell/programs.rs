@@ -9,6 +9,8 @@ pub const SHELLS: &[(&str, Dialect)] = &[
 ];
 /// Other programs that give the value of their `-c` to a shell.
 pub const SHELL_STARTERS: &str = "su runuser flock sg";
+/// These run a command on a terminal of its own, and return at once if they are given `-d`.
+pub const MULTIPLEXERS: &str = "tmux screen";
 
 /// These fail too seldom to count as a branch.
 pub const SUCCEEDING: &str = "echo printf sleep umask wait disown shopt unset alias";
@@ -16,7 +18,10 @@ pub const SUCCEEDING: &str = "echo printf sleep umask wait disown shopt unset al
 pub const USUALLY_SUCCEEDING: &str = "cd pushd popd mkdir chmod export";
 /// To fail is an answer of these, and so a test of the workspace's state.
 pub const QUESTIONS: &str = "[ [[ test command which type hash grep egrep pgrep pidof mountpoint \
-    false read let id ls stat";
+    false read let id ls stat kill ps dpkg-query getent diff cmp";
+/// With one of these, any other program only answers a question too.
+pub const ASKING_ARGUMENTS: [&str; 5] =
+    ["--version", "status", "is-active", "inspect", "rev-parse"];
 
 /// These print nothing, and run none of their arguments.
 pub const SILENT: &str = "[ [[ test true false sleep mkdir chmod chown touch mv cp rm ln";

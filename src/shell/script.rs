@@ -106,6 +106,8 @@ pub struct Command {
     pub is_strict: bool,
     /// All that it does is run text whose commands follow it here.
     pub is_followed: bool,
+    /// It runs text in its own shell that we do not have, such as a sourced file.
+    pub is_unseen: bool,
     /// A variable or a substitution among its words came to nothing.
     pub has_empty_expansion: bool,
     /// From its first word or assignment to its last word or redirection.
@@ -168,7 +170,7 @@ pub enum Construct {
     },
     /// Text that is only stored, or given to a program that we do not know.
     Stored(Word),
-    /// Its status is tested, by `if`, `while`, `&&`, `||` or `!`.
+    /// Its status is tested, by `if`, `while`, `&&`, `||` or `!`, or its output by `case`.
     Condition,
     /// It runs only if these tests came out so, and perhaps others too.
     Branch(Vec<Guard>),

@@ -23,13 +23,16 @@ impl Reader<'_> {
         }
         self.path = Path { state, reach: Reach::Doubted, status: None };
 
-        // A function that is named somewhere may be called in a way that we do not follow.
+        // A function may be called in a way that we do not follow: by a name that is worked out, or
+        // where it is named.
+        let mut programs = self.script.commands.iter().filter_map(|command| command.words.first());
+        let has_unknown_call = programs.any(Word::names_no_program);
         let idle = std::mem::take(&mut self.idle_functions);
         let text = if idle.is_empty() { String::new() } else { spell(script) };
         for (name, body) in idle {
             if self.spend(text.len() / 256)
                 && !name.is_empty()
-                && after_word(&text, &name).nth(1).is_some()
+                && (has_unknown_call || after_word(&text, &name).nth(1).is_some())
             {
                 self.aside(self.path.clone(), Construct::Subshell, |reader| {
                     reader.call(&name, &body, None)

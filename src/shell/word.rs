@@ -81,6 +81,11 @@ impl Word {
             && end.iter().zip(name.bytes()).all(|(byte, value)| byte.is(value))
     }
 
+    /// Whether, as the first word of a command, it leaves open which program or function runs.
+    pub fn names_no_program(&self) -> bool {
+        self.last_segment().iter().any(|byte| !byte.is_known())
+    }
+
     /// Whether, as the first word of a command, it may stand for any commands at all. `tool-§`
     /// does not, where `§` is a hole.
     pub fn may_be_any_command(&self) -> bool {

@@ -60,6 +60,8 @@ pub struct Wrapping {
     pub is_exec: bool,
     pub detaches: bool,
     pub may_end: bool,
+    /// The command gets none of the shell's descriptors.
+    pub has_own_terminal: bool,
     /// The command may get other variables than those that are exported.
     pub changes_environment: bool,
     pub changes_folder: bool,

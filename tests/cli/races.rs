@@ -8,6 +8,7 @@ mod locks;
 mod modules;
 mod needs;
 mod polls;
+mod preparing;
 mod templates;
 
 use serde_json::Value;

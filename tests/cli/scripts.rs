@@ -189,6 +189,16 @@ fn the_shebang_and_the_system_choose_the_shell() {
     assert_eq!(array("#!/usr/bin/env bash"), NONE);
     assert_eq!(array(""), NONE);
 
+    for lines in ["get-tools() { :; }", "[[ $A =~ ^(a|b)$ ]]"] {
+        assert_eq!(
+            codes(&[AGENT, &running(&format!("#!/bin/sh\n{lines}"), "")]),
+            [SYNTAX],
+            "{lines}"
+        );
+        assert_eq!(codes(&[AGENT, &running(lines, "")]), NONE, "{lines}");
+    }
+    assert_eq!(codes(&[AGENT, &running("a=\"$(cat <<END\na\nEND)\"", "")]), NONE);
+
     let powershell = running("if (Test-Path C:\\shop) { Write-Host $$env:USER }", "");
     assert_eq!(codes(&[WINDOWS, &powershell]), NONE);
 }
@@ -217,12 +227,13 @@ fn a_hook_is_judged_once_and_only_if_it_is_known_to_be_shell() {
 #[test]
 fn one_unsafe_fix_halves_every_dollar_that_the_shell_would_expand() {
     let with = |lines: &str| AGENT.to_owned() + &running(lines, "");
-    let project = Project::with(with("cd \"$$HOME\"\necho $$(date) $${USER} '$$KEPT' $$"));
+    let project =
+        Project::with(with("cd \"$$HOME\"\necho $$(date) $(($$n + 1)) $${USER} '$$KEPT' $$"));
     assert_eq!(project.check(&["--fix"]).codes(), [DOLLAR]);
 
     assert_eq!(project.check(&["--fix", "--unsafe-fixes"]).codes(), NONE);
     let fixed = std::fs::read_to_string(project.path("main.tf")).unwrap();
-    assert_eq!(fixed, with("cd \"$HOME\"\necho $(date) $${USER} '$$KEPT' $$"));
+    assert_eq!(fixed, with("cd \"$HOME\"\necho $(date) $(($n + 1)) $${USER} '$$KEPT' $$"));
 }
 
 #[test]

@@ -61,6 +61,18 @@ impl<'f> Recorder<'f> {
         self.made.contains(&(Item::new(Kind::Path, folder), Making::MakesFolder, Vec::new()))
     }
 
+    /// To give a folder its owner is mostly to prepare it for whoever fills it.
+    pub(super) fn set_access(&mut self, text: &str, arguments: &Arguments) {
+        let is_for_content =
+            self.step().invocation.program == "chmod" || arguments.has("-R --recursive");
+        match self.exact(text) {
+            Some(path) if !is_for_content || self.has_made_folder(&path) => {
+                self.need_folder_of(&path)
+            }
+            _ => self.need_path(text, Needing::Uses),
+        }
+    }
+
     pub(super) fn copy(&mut self, arguments: &Arguments, role: Role) {
         let operands = arguments.operands.as_slice();
         if self.step().invocation.program == "install" && arguments.has("-d --directory") {

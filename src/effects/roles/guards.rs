@@ -1,17 +1,23 @@
 //! What a script's own tests say: what it polls for, insists on, or gets for itself.
 
+use std::ops::Range;
 use std::rc::Rc;
 
-use super::{Recorder, is_idle};
-use crate::effects::arguments::is_listed;
+use super::Recorder;
+use crate::effects::arguments::{has_any, is_listed};
 use crate::effects::flow::{Flow, Step};
-use crate::effects::known::Role;
-use crate::effects::{Making, Needing};
+use crate::effects::known::{PROGRAM_FOLDERS, Role};
+use crate::effects::{Making, Needing, image, path};
 use crate::limits;
 use crate::shell::{Construct, Guard, Scope};
 
 /// The flags by which `test` asks whether a path exists.
 const FILE_TESTS: &str = "-e -f -d -x -s -r -w -S -L -h -p";
+
+/// How many commands of a test or a branch are looked at.
+const LOOKAHEAD: usize = 256;
+/// To run these is not to get anything. What they write is noted by itself.
+const REPORTERS: &str = "cat date hostname id ls mkdir tee tput whoami";
 
 /// The programs that a script has looked for on its way to a step.
 #[derive(Clone, Default)]
@@ -33,15 +39,25 @@ impl Presence {
 pub fn presence(flow: &Flow) -> Vec<Presence> {
     let scopes = &flow.script.scopes;
     let mut of_scopes: Vec<Presence> = Vec::with_capacity(scopes.len());
+    // For each scope, and first for the script, the commands of the test that its branches follow.
+    let mut conditions = vec![0..0; scopes.len() + 1];
     for scope in scopes {
         let mut presence = scope.parent.map(|parent| of_scopes[parent].clone()).unwrap_or_default();
-        for guard in guards(scope) {
-            if let Some(name) = looked_up(&flow.steps[guard.command]) {
-                presence.add(name, guard.succeeded);
-            }
+        let mut is_told = false;
+        for (name, is_found) in guards(scope).iter().filter_map(|guard| outcome(flow, guard)) {
+            presence.add(name, is_found);
+            is_told = true;
         }
-        if let Some(name) = asked_for_by_function(flow, scope) {
-            presence.add(name, false);
+
+        let condition = &mut conditions[scope.parent.map_or(0, |parent| parent + 1)];
+        match scope.construct {
+            Construct::Condition => *condition = scope.commands.clone(),
+            Construct::Branch(_) if !is_told => {
+                if let Some(name) = lacked_in(flow, condition.clone(), scope) {
+                    presence.add(name, false);
+                }
+            }
+            _ => {}
         }
         of_scopes.push(presence);
     }
@@ -59,8 +75,7 @@ pub fn presence(flow: &Flow) -> Vec<Presence> {
         if step.invocation.is_one_of("exit return")
             && left_if_found.len() < limits::LOOKUPS
             && let Some([guard]) = scope.map(|scope| guards(&scopes[scope]))
-            && guard.succeeded
-            && let Some(name) = looked_up(&flow.steps[guard.command])
+            && let Some((name, true)) = outcome(flow, guard)
         {
             let mut around = flow.script.enclosing(step.command);
             let function = around.find(|scope| matches!(scope.construct, Construct::Function));
@@ -74,20 +89,23 @@ pub fn presence(flow: &Flow) -> Vec<Presence> {
     of_steps
 }
 
-/// The program of `if ! is_installed; then`, where that function looks for it and then returns 0 or
-/// 1. A branch that has no use for the program at once is taken to be the one that lacks it.
-fn asked_for_by_function<'s>(flow: &'s Flow, branch: &Scope) -> Option<&'s str> {
-    let last = flow.steps.get(branch.commands.start.checked_sub(1)?)?;
-    if !matches!(branch.construct, Construct::Branch(_)) || last.invocation.program != "return" {
-        return None;
-    }
+/// The program that a branch lacks, where no single test says so: after `! have a || ! have b`, or
+/// `[ -z "$(which a)" ]`. It is taken to lack one if it installs something before any use of that.
+fn lacked_in<'s>(flow: &'s Flow, condition: Range<usize>, branch: &Scope) -> Option<&'s str> {
+    let tests = flow.steps[condition].iter().take(LOOKAHEAD);
+    let names = tests.filter_map(looked_up).map(|(name, _)| name);
+    // To lack any is enough, so the one that an image is least likely to have decides.
+    let name = names.min_by_key(|name| {
+        [image::is_in_all, image::is_taken_for_granted, image::is_in_most].map(|has| has(name))
+    })?;
 
-    let mut around = flow.script.enclosing(last.command);
-    let function = around.find(|scope| matches!(scope.construct, Construct::Function))?;
-    let name = looked_up(&flow.steps[function.commands.start])?;
-    let first = flow.steps[branch.commands.clone()].iter().find(|step| !is_idle(step))?;
-    (function.commands.end == branch.commands.start && first.invocation.program != name)
-        .then_some(name)
+    let steps = flow.steps[branch.commands.clone()].iter().take(LOOKAHEAD);
+    let mut before_use = steps
+        .take_while(|step| step.invocation.program != name && !step.command.is_wrapped_by(name));
+    let installs = |step: &Step| {
+        matches!(step.invocation.role(), Some(Role::Installs(_) | Role::Downloads(_)))
+    };
+    before_use.any(installs).then_some(name)
 }
 
 fn guards(scope: &Scope) -> &[Guard] {
@@ -97,13 +115,29 @@ fn guards(scope: &Scope) -> &[Guard] {
     }
 }
 
-/// The one program that a step looks for once.
-fn looked_up<'s>(step: &'s Step) -> Option<&'s str> {
-    let mut names = step.invocation.words.iter().filter(|word| !word.starts_with('-'));
-    match (names.next(), names.next()) {
-        (Some(name), None) if step.invocation.role() == Some(Role::LooksUp) => {
-            step.poll.is_none().then_some(name)
+/// The program that a guard has looked for, and whether it has found it.
+fn outcome<'s>(flow: &'s Flow, guard: &Guard) -> Option<(&'s str, bool)> {
+    let (name, succeeds_if_found) = looked_up(&flow.steps[guard.command])?;
+    Some((name, succeeds_if_found == guard.succeeded))
+}
+
+/// The one program that a step looks for once, and whether the step succeeds if it is there.
+fn looked_up<'s>(step: &'s Step) -> Option<(&'s str, bool)> {
+    let invocation = &step.invocation;
+    let operands = Vec::from_iter(invocation.words.iter().filter(|word| !word.starts_with('-')));
+    let asks_for_package =
+        || invocation.is_one_of("dpkg dpkg-query rpm") && has_any(&invocation.words, "-s -l -W -q");
+
+    match (invocation.role(), &operands[..]) {
+        _ if step.poll.is_some() => None,
+        (Some(Role::LooksUp), [name]) => Some((name, true)),
+        (Some(Role::Tests), _) => {
+            let (file, holds_if_present) = file_tests(step).next()?;
+            let is_program = is_listed(PROGRAM_FOLDERS, path::parent(file)?);
+            is_program.then(|| (path::name(file), holds_if_present))
         }
+        (_, [package]) if asks_for_package() => Some((package, true)),
+        (_, []) if invocation.words == ["--version"] => Some((&invocation.program, true)),
         _ => None,
     }
 }
@@ -152,15 +186,16 @@ impl Recorder<'_> {
     }
 
     /// A script that finds a thing missing and then does some work is getting it for itself, even
-    /// if we cannot tell how. One that gives up instead needs it.
+    /// if we cannot tell how, and one that only removes what it finds wants none. One that gives up
+    /// instead needs it.
     pub(super) fn fallbacks(&mut self) {
         let flow = self.flow;
 
         let mut work_before = vec![0];
         for step in &flow.steps {
             let is_work = step.command.blocked_by.is_none()
-                && !is_idle(step)
-                && step.invocation.role() != Some(Role::MakesFolders);
+                && !step.is_idle()
+                && !step.invocation.is_one_of(REPORTERS);
             work_before.push(work_before[work_before.len() - 1] + usize::from(is_work));
         }
 
@@ -168,15 +203,25 @@ impl Recorder<'_> {
             let last = scope.commands.end - 1;
             let does_work = work_before[last + 1] > work_before[scope.commands.start];
             let gives_up = flow.steps[last].invocation.program == "exit";
+            let skips_work = flow.steps[last].invocation.is_one_of("exit return")
+                && work_before[flow.steps.len()] > work_before[last];
+            let mut first_steps = flow.steps[scope.commands.clone()].iter().take(LOOKAHEAD);
+            let cleans_up = first_steps.any(|step| step.invocation.program == "rm");
 
             for guard in
                 guards(scope).iter().filter(|guard| flow.steps[guard.command].poll.is_none())
             {
                 self.go_to(guard.command);
+                let is_for_paths = self.step().invocation.role() == Some(Role::Tests);
                 if does_work {
                     self.ensure_what_is_missing(guard.succeeded);
-                } else if gives_up && !guard.succeeded && looked_up(self.step()).is_some() {
+                } else if gives_up && matches!(outcome(flow, guard), Some((_, false))) {
                     self.insist(last);
+                } else if is_for_paths && cleans_up {
+                    self.ensure_what_is_missing(true);
+                    self.ensure_what_is_missing(false);
+                } else if is_for_paths && skips_work {
+                    self.ensure_what_is_missing(!guard.succeeded);
                 }
             }
         }

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::arguments::{Arguments, spell};
+use super::arguments::{Arguments, is_listed, spell};
 use super::flow::{Flow, Step};
 use super::known::{self, Role};
 use super::path::{self, Located};
@@ -37,6 +37,8 @@ struct Recorder<'f> {
     has_waited_for_lock: bool,
     /// The script has activated a Python environment of its own.
     is_in_environment: bool,
+    /// It has filled that from a list which we do not see.
+    has_unlisted_programs: bool,
     makes: Vec<Effect<Making>>,
     needs: Vec<Effect<Needing>>,
     made: FxHashSet<(Item, Making, Vec<String>)>,
@@ -44,7 +46,7 @@ struct Recorder<'f> {
 }
 
 pub fn makes_and_needs(flow: &Flow) -> (Vec<Effect<Making>>, Vec<Effect<Needing>>) {
-    let is_waited_for = |step: &Step| is_work(step) && !step.setting.is_background;
+    let is_waited_for = |step: &Step| step.is_work() && !step.setting.is_background;
     let mut recorder = Recorder {
         flow,
         index: 0,
@@ -61,6 +63,7 @@ pub fn makes_and_needs(flow: &Flow) -> (Vec<Effect<Making>>, Vec<Effect<Needing>
         has_job: false,
         has_waited_for_lock: false,
         is_in_environment: false,
+        has_unlisted_programs: false,
         makes: Vec::new(),
         needs: Vec::new(),
         made: FxHashSet::default(),
@@ -77,20 +80,6 @@ pub fn makes_and_needs(flow: &Flow) -> (Vec<Effect<Making>>, Vec<Effect<Needing>
     }
     recorder.fallbacks();
     recorder.finish()
-}
-
-/// Whether a step may take long.
-fn is_work(step: &Step) -> bool {
-    step.may_run() && !is_idle(step) && !step.invocation.is_one_of(known::QUICK_PROGRAMS)
-}
-
-/// Whether a step only prints, tests, sleeps or gives up.
-fn is_idle(step: &Step) -> bool {
-    step.command.words.is_empty()
-        || matches!(
-            step.invocation.role(),
-            Some(Role::Ignores | Role::Tests | Role::LooksUp | Role::FindsProcess)
-        )
 }
 
 impl<'f> Recorder<'f> {
@@ -257,6 +246,9 @@ impl<'f> Recorder<'f> {
                     self.need_path(file, Needing::Uses);
                 }
             }
+            Role::SetsAccess => {
+                operands.iter().skip(1).for_each(|path| self.set_access(path, &arguments));
+            }
             Role::NeedsPaths => self.paths_among(operands),
             Role::Interprets => self.interpret(&arguments),
             Role::Writes if arguments.has("-a --append") => {
@@ -288,15 +280,22 @@ impl<'f> Recorder<'f> {
 
     /// A word without a slash is more likely a verb or a name than a file.
     fn paths_among(&mut self, words: &[impl AsRef<str>]) {
+        let mut before = "";
         for word in words.iter().map(AsRef::as_ref) {
-            let text = word.split_once('=').map_or(word, |(_, value)| value);
+            let (flag, text) = word.split_once('=').unwrap_or((before, word));
+            before = word;
             // Where the script has not chosen a folder, `owner/name` is more likely no file.
             let is_in_chosen_folder = self.folder.as_deref() != Some(path::START);
             let is_path = text.starts_with(['/', '~'])
                 || ["./", "../", "${"].iter().any(|start| text.starts_with(start))
                 || (is_in_chosen_folder && text.contains('/') && !text.starts_with('-'));
             // The address of one of Coder's apps starts with `/@`.
-            if is_path && !text.contains(char::is_whitespace) && !text.starts_with("/@") {
+            if !is_path || text.contains(char::is_whitespace) || text.starts_with("/@") {
+                continue;
+            }
+            if is_listed(known::OUTPUT_FLAGS, flag) {
+                self.write(text, Making::Ensures);
+            } else {
                 self.need_executable(text, Needing::Uses);
             }
         }

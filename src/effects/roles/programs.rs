@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Recorder;
 use crate::effects::arguments::{Arguments, UNKNOWN, has_any, is_listed, spell};
 use crate::effects::known::{self, Packages, Role};
-use crate::effects::{Kind, Making, Needing, path, tools};
+use crate::effects::{Kind, Making, Needing, image, path, tools};
 use crate::shell::flags::Flags;
 
 impl Recorder<'_> {
@@ -53,7 +53,8 @@ impl Recorder<'_> {
     }
 
     pub(super) fn need_program(&mut self, name: &str, how: Needing) {
-        if is_program_name(name) {
+        let may_be_own = self.has_unlisted_programs && !image::is_in_most(name);
+        if is_program_name(name) && !may_be_own {
             self.need(Kind::Program, name, how);
         }
     }
@@ -73,11 +74,16 @@ impl Recorder<'_> {
         let is_private = match manager {
             Packages::Node => !arguments.has("-g --global"),
             Packages::Python => {
-                self.is_in_environment || first.contains("env/") || arguments.has("-t --target")
+                let is_elsewhere = |folder| !is_listed(known::PROGRAM_FOLDERS, folder);
+                self.is_in_environment
+                    || path::parent(&first).is_some_and(is_elsewhere)
+                    || arguments.has("-t --target")
             }
             Packages::Plain | Packages::Go | Packages::Files => false,
         };
         let how = if is_private { Making::Ensures } else { Making::Installs };
+        self.has_unlisted_programs |=
+            self.is_in_environment && arguments.has("-r --requirement -e --editable");
 
         if manager == Packages::Node
             && arguments.operands.is_empty()
@@ -89,8 +95,10 @@ impl Recorder<'_> {
             if operand.starts_with(['.', '/', '~']) {
                 self.need_path(operand, Needing::Uses);
             }
-            for program in tools::programs_of(manager, operand) {
-                self.make_program(program, how);
+            // A manager that upgrades itself was there before.
+            let programs = tools::programs_of(manager, operand);
+            if !programs.contains(&self.step().invocation.program.as_str()) {
+                programs.iter().for_each(|program| self.make_program(program, how));
             }
         }
     }

@@ -1,8 +1,9 @@
 //! The commands that start servers and reach them: processes, ports, and hosts over SSH.
 
+use super::Recorder;
 use super::programs::is_program_name;
-use super::{Recorder, is_work};
 use crate::effects::arguments::{UNKNOWN, has_any, is_listed, spell};
+use crate::effects::flow::Step;
 use crate::effects::known::Role;
 use crate::effects::server::may_stay;
 use crate::effects::tools::Service;
@@ -35,7 +36,6 @@ impl Recorder<'_> {
             return;
         }
 
-        let is_init_script = step.command.words[0].starts_with("/etc/init.d/");
         let is_server = matches!(invocation.role(), None | Some(Role::NeedsPaths))
             && (self.ends_a_job()
                 || words.first().is_some_and(|verb| is_listed("serve server", verb))
@@ -43,10 +43,7 @@ impl Recorder<'_> {
                 || may_stay(invocation)
                 || Service::named(program).is_some_and(|_| Service::of_client(program).is_none()));
 
-        if is_init_script {
-            let operands = [program].into_iter().chain(words.iter().map(String::as_str));
-            self.control_service(&operands.collect::<Vec<_>>());
-        } else if let Some(service) = Service::of_client(program)
+        if let Some(service) = Service::of_client(program)
             && !has_any(words, NOT_CLIENT_ARGUMENTS)
         {
             self.use_client(service);
@@ -63,7 +60,7 @@ impl Recorder<'_> {
         let job = around.find(|scope| matches!(scope.construct, Construct::Background));
         let later = job.map_or(&[][..], |job| &self.flow.steps[self.index + 1..job.commands.end]);
 
-        command.is_background && self.step().may_run() && !later.iter().any(is_work)
+        command.is_background && self.step().may_run() && !later.iter().any(Step::is_work)
     }
 
     fn use_client(&mut self, service: &Service) {
@@ -72,7 +69,8 @@ impl Recorder<'_> {
         let flags = Flags::parse(words, |flag| is_listed("-h -H --host", flag));
         let is_remote =
             flags.value("-h -H --host").is_some_and(|host| !is_listed(LOCAL_HOSTS, host))
-                || words.iter().any(|word| word.contains("://") && local_port(word).is_none());
+                || words.iter().any(|word| word.contains("://") && local_port(word).is_none())
+                || words.iter().any(|word| word.ends_with("_URL}"));
         if !is_remote {
             self.need(Kind::Process, service.process(), Needing::Connects);
             if !has_any(words, "-p -P --port") {
@@ -92,7 +90,9 @@ impl Recorder<'_> {
     /// Opens the ports that the step names, and returns whether it names any.
     fn listen(&mut self) -> bool {
         let invocation = &self.step().invocation;
-        let flags = Flags::parse(&invocation.words, |flag| is_listed(PORT_FLAGS, flag));
+        // `npm run dev -- --port 3000` passes the later flags on to the server.
+        let words = Vec::from_iter(invocation.words.iter().filter(|word| *word != "--").cloned());
+        let flags = Flags::parse(&words, |flag| is_listed(PORT_FLAGS, flag));
         let mut addresses: Vec<&str> =
             flags.named(PORT_FLAGS).filter_map(|flag| flag.value).collect();
 
@@ -132,7 +132,7 @@ impl Recorder<'_> {
             None => return,
         };
 
-        if has_any(&invocation.words, "start restart") && is_program_name(name) {
+        if has_any(&invocation.words, "start restart --now") && is_program_name(name) {
             self.start(name, false);
         } else if has_any(&invocation.words, "status") {
             self.poll_for_process(name);
@@ -167,7 +167,8 @@ impl Recorder<'_> {
     pub(super) fn connect_to(&mut self, address: &str) {
         let waits_for_the_end = self.step().poll.is_some_and(|poll| !poll.awaits_success);
         if let Some(port) = local_port(address).filter(|_| !waits_for_the_end) {
-            self.need(Kind::Port, port, Needing::Connects);
+            let retries = has_any(&self.step().invocation.words, "--retry-connrefused");
+            self.need(Kind::Port, port, if retries { Needing::Polls } else { Needing::Connects });
         }
     }
 

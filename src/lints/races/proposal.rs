@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::coder::Requires;
 use crate::diagnostic::words::clip;
@@ -50,6 +50,9 @@ pub(super) fn remedies(ordered: &Ordered, writer: &mut Writer, races: &[Race]) -
     let mut draft = plan.draft();
     let mut adopted = Vec::new();
     let mut doubts = FxHashMap::default();
+    // A rule for one of two opposite needs would make sure that the other is never met.
+    let needs = races.iter().filter(|race| matches!(race.thing, Thing::Item(..))).map(Race::key);
+    let needs: FxHashSet<_> = needs.collect();
     let untried = |_| Remedy {
         rule: Err(Refusal::TooMuchWork),
         is_implied: false,
@@ -73,8 +76,14 @@ pub(super) fn remedies(ordered: &Ordered, writer: &mut Writer, races: &[Race]) -
         let doubt = awaited.find_map(|&script| {
             doubts.entry(script).or_insert_with(|| may_never_end(ordered, script)).clone()
         });
-        remedy.rule = match doubt.or_else(|| is_mistimed(race)).or_else(|| is_mutual(ordered, race))
-        {
+        let mutual = || {
+            let (needer, maker) = race.key();
+            needs
+                .contains(&(maker, needer))
+                .then(|| Refusal::Mutual(clip(&race.needer), clip(&race.maker)))
+        };
+        let doubt = doubt.or_else(mutual).or_else(|| is_mistimed(race));
+        remedy.rule = match doubt.or_else(|| uses_output(ordered, race)) {
             Some(refusal) => Err(refusal),
             None => writer.rule(plan, &proposal, Requires::Completion, race.reason()),
         };
@@ -121,6 +130,9 @@ fn is_mistimed(race: &Race) -> Option<Refusal> {
     let (script, item) = (clip(&race.maker), item.to_string());
 
     match how {
+        _ if let Some(polled) = &race.later_poll => {
+            Some(Refusal::Polls { script, poll: format!("for {polled}") })
+        }
         Making::Starts => None,
         _ if timing.is_background => Some(Refusal::MadeInBackground { script, item }),
         Making::Writes if timing.is_early && race.waiting == Waiting::Polls => {
@@ -131,14 +143,14 @@ fn is_mistimed(race: &Race) -> Option<Refusal> {
 }
 
 /// A script that names a module's output likely works with what the module makes.
-fn is_mutual(ordered: &Ordered, race: &Race) -> Option<Refusal> {
+fn uses_output(ordered: &Ordered, race: &Race) -> Option<Refusal> {
     let maker = &ordered.plan.scripts[*race.makers.first()?];
     let text = maker.instance.body()?.value(&maker.argument)?;
 
     let mut walk = Walk::new(ordered.tree, references::Follow::Locals);
     walk.add(maker.instance.parent.as_ref()?.node, text);
     walk.any(|used| used.declaration().is_some_and(|call| call.block.header == race.key().0))
-        .then(|| Refusal::Mutual { script: clip(&race.maker), module: clip(&race.needer) })
+        .then(|| Refusal::UsesOutput { script: clip(&race.maker), module: clip(&race.needer) })
 }
 
 fn delays_login(ordered: &Ordered, proposal: &Proposal) -> bool {
@@ -159,7 +171,10 @@ fn may_never_end(ordered: &Ordered, script: usize) -> Option<Refusal> {
     let (effects, script) = (text.shell.effects(), clip(&script.address));
     match &effects.likely_stay {
         Some(program) => Some(Refusal::MayNeverEnd { script, program: clip(program) }),
-        None => Some(Refusal::PollsRemotely { script, program: effects.remote_poll.clone()? }),
+        None => Some(Refusal::Polls {
+            script,
+            poll: format!("with `{}`", effects.remote_poll.as_ref()?),
+        }),
     }
 }
 

@@ -10,7 +10,10 @@ pub fn check(sync: &SyncCalls) -> Found {
 
     for want in sync.units.wants() {
         let Some(unit) = want.call.unit.known() else { continue };
-        if sync.units.matching(Verb::Start, unit).any(|start| want.may_precede(&start)) {
+        // A script can also wait by polling the unit's `status`.
+        let is_polled = want.by.calls.queried.iter().any(|name| name.may_be(unit));
+        if is_polled || sync.units.matching(Verb::Start, unit).any(|start| want.may_precede(&start))
+        {
             continue;
         }
 

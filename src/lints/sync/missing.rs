@@ -56,8 +56,12 @@ impl<'a> Wanted<'a> {
             || self.calls(Verb::Complete, unit).filter(|used| units.may_complete(*used, unit));
         let completion = completions().next();
         if let Some(complete) = completion.filter(is_named) {
+            // A `complete` fails where the calls that register its unit were passed by.
+            let starts = || self.calls(Verb::Start, unit).chain(self.calls(Verb::Want, unit));
             if completions().all(|other| other.call.bypass.is_some()) {
                 found.gaps.extend(self.bypassed(complete));
+            } else if starts().all(|start| start.call.bypass.is_some()) {
+                found.gaps.extend(starts().next().and_then(|start| self.bypassed(start)));
             }
             if completions().all(|other| self.may_lack(other).is_some()) {
                 found.gaps.extend(self.may_lack(complete));
@@ -181,28 +185,28 @@ impl<'a> Wanted<'a> {
         Some(gap.related(condition.span, "this is unknown"))
     }
 
-    /// The note for a unit whose only `complete` some runs miss, as a restart may.
-    fn bypassed(self, complete: Use) -> Option<Gap> {
-        let (template, by) = (self.sync.build.template, complete.by);
+    /// The note for a unit whose only `start` or `complete` some runs miss, as a restart may.
+    fn bypassed(self, missed: Use) -> Option<Gap> {
+        let (template, by) = (self.sync.build.template, missed.by);
         // What a registry module does in its own text is not the user's to change.
-        if by.is_catalogued(template.tree()) && !by.text.is_carried(complete.call.at.start) {
+        if by.is_catalogued(template.tree()) && !by.text.is_carried(missed.call.at.start) {
             return None;
         }
 
-        let test = by.text.span(template.sources(), complete.call.bypass.as_ref()?);
-        let call = self.sync.unit_span(complete);
+        let test = by.text.span(template.sources(), missed.call.bypass.as_ref()?);
+        let call = self.sync.unit_span(missed);
         let which =
             format!("which {} completes only if a test of the workspace lets it", by.address);
-        let remedy = format!(
-            "complete it on every path, with `trap 'coder exp sync complete {}' EXIT` before the test",
-            as_argument(self.name)
-        );
+        let trap = format!("`trap 'coder exp sync complete {}' EXIT`", as_argument(self.name));
+        let (label, remedy) = match missed.call.verb {
+            Verb::Complete => (
+                "completed here",
+                format!("complete it on every path, with {trap} before the test"),
+            ),
+            _ => ("`complete` fails without this call", "start the unit before the test".into()),
+        };
         let gap = self.gap(&which).about(call).related(test, "this test can pass the call by");
-        Some(
-            gap.related(call, "completed here")
-                .labels(by.trail(template, complete.call))
-                .remedy(remedy),
-        )
+        Some(gap.related(call, label).labels(by.trail(template, missed.call)).remedy(remedy))
     }
 
     /// What to say of a unit whose `complete` no run gets to.

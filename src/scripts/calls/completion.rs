@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::invocation::{Invocation, invocation};
 use super::{Call, Verb};
 use crate::scripts::ScriptText;
+use crate::shell::flags::is_listed;
 use crate::shell::{Certainty, Command, Construct, Script, Word};
 
 /// What scripts do around their work. None of it takes long, or is what another script waits for.
@@ -54,15 +55,38 @@ pub fn completion(text: &ScriptText, script: &Script, call: &Call) -> Completion
         return if is_on_success { Completion::OnSuccess } else { Completion::Conditional };
     }
 
-    // What a trap does is cleaning up.
+    // A call is sure if every run that succeeds makes it, but a trap may ask how the run has ended.
+    let is_in_trap = |other: &Command| script.is_within(other, is_exit_trap);
+    let is_asked = |test: &Command| is_in_trap(test) && is_listed("[ [[ test", &test.program());
+    let earlier =
+        script.commands[..call.command].iter().rev().take_while(|other| is_in_trap(other));
+    let jumps = earlier.filter(|other| is_listed("exit return", &other.program()));
+    if jumps.chain([command]).any(|guarded| script.guards(guarded).any(|(test, _)| is_asked(test)))
+    {
+        return Completion::Conditional;
+    }
+
+    // What a trap does is cleaning up. `success` would also be lost to a failure after the call.
     let goes_on = |other: &&Command| {
-        (is_work(other) || blocks(other)) && !script.is_within(other, is_exit_trap)
+        (is_work(other) || blocks(other) || (call.can_be_missed && may_fail(other)))
+            && !is_in_trap(other)
     };
     if let Some(next) = later.find(goes_on) {
         return Completion::Early(next.at.clone());
     }
 
     if call.can_be_missed { Completion::OnSuccess } else { Completion::Always }
+}
+
+/// Whether a piece of bookkeeping may well give its script a status that is not 0.
+fn may_fail(command: &Command) -> bool {
+    let is_known_status = || command.arguments().iter().all(|status| status.is("0"));
+    command.certainty != Certainty::Possible
+        && match command.program().as_str() {
+            "exit" | "return" => !is_known_status(),
+            "rm" => !command.arguments().iter().any(|flag| flag.is("-f")),
+            program => is_listed("[ [[ test", program),
+        }
 }
 
 fn blocks(command: &Command) -> bool {

@@ -1,7 +1,7 @@
 //! Whether a failure can end a script before it makes a call.
 
 use super::is_work;
-use crate::shell::{Certainty, Command, Script, Word};
+use crate::shell::{Certainty, Command, Construct, Script, Word};
 
 /// Goes through a script's commands once, for calls that are asked about in order.
 ///
@@ -46,6 +46,14 @@ impl Failures {
             self.traps.push(ExitTrap { shell_end, unguarded_reach: self.reach_of_work });
         }
 
+        let is_failing_return = program == "return"
+            && command.arguments().first().is_some_and(|status| !status.is("0"));
+        if is_failing_return && command.certainty != Certainty::Possible {
+            let mut around = script.enclosing(command);
+            let function = around.find(|scope| matches!(scope.construct, Construct::Function));
+            self.reach = self.reach.max(function.map_or(0, |function| function.commands.end));
+        }
+
         let is_exit = program == "exit";
         if may_end_shell(script, command, is_exit) {
             self.reach = self.reach.max(shell_end);
@@ -68,5 +76,7 @@ fn may_end_shell(script: &Script, command: &Command, is_exit: bool) -> bool {
     // The reader takes these two to succeed, and their author does not.
     let is_doubted =
         |(test, _): (&Command, bool)| matches!(test.program().as_str(), "cd" | "mkdir");
-    is_exit && script.guards(command).any(is_doubted)
+    let is_handler = |around: &Construct| matches!(around, Construct::Trap { is_exit: false });
+    let handles_errors = command.blocked_by.is_none() && script.is_within(command, is_handler);
+    is_exit && (handles_errors || script.guards(command).any(is_doubted))
 }

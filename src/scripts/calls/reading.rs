@@ -28,6 +28,10 @@ pub fn calls_in(script: &Script) -> Calls {
     reading.add_stored_texts();
     reading.add_unread();
 
+    // A script that makes calls may keep more of them in a file of helpers.
+    let is_unseen = |command: &Command| command.is_unseen && command.blocked_by.is_none();
+    reading.calls.is_open |= !reading.calls.all.is_empty() && script.commands.iter().any(is_unseen);
+
     let lost = script.lost_traps.iter().rfind(|(trap, _)| !trap.is(""));
     Calls {
         ends_after: reading.last_start(script.commands.len()),
@@ -46,6 +50,8 @@ struct Reading<'s> {
     understood: Vec<usize>,
     /// The `start`s so far, each with the command at which the job that it blocks ends.
     starts: Vec<(usize, usize)>,
+    /// A test by which a run can miss the setting of a trap, or get to an `exec` that loses it.
+    trap_bypass: Option<Range<usize>>,
     failures: Failures,
 }
 
@@ -59,11 +65,17 @@ impl<'s> Reading<'s> {
             seen_to_run: running.map(|command| command.at.clone()).collect(),
             understood: Vec::new(),
             starts: Vec::new(),
+            trap_bypass: None,
             failures: Failures::default(),
         }
     }
 
     fn add_command(&mut self, index: usize, command: &Command) {
+        let sets_trap = command.words.first().is_some_and(|first| first.is("trap"));
+        if self.trap_bypass.is_none() && (sets_trap || command.is_wrapped_by("exec")) {
+            self.trap_bypass = command.bypass.clone();
+        }
+
         let wrapped = wrapped_words(command);
         let (found, certainty) = match invocation(&command.words) {
             Some(found) => (found, command.certainty),
@@ -124,6 +136,8 @@ impl<'s> Reading<'s> {
             |construct: &Construct| matches!(construct, Construct::Trap { is_exit: true });
         let is_trapped = script.is_within(command, is_trap);
         let can_be_missed = self.failures.can_skip(script, index, is_trapped);
+        let may_lose_trap = is_trapped && certainty == Certainty::Conditional;
+        let bypass = command.bypass.clone().or(self.trap_bypass.clone().filter(|_| may_lose_trap));
 
         // Text that is only stored may be run at any time.
         let after = if is_stored(script, command) { None } else { self.last_start(index) };
@@ -137,7 +151,7 @@ impl<'s> Reading<'s> {
                 after,
                 certainty,
                 blocked_by: command.blocked_by.clone(),
-                bypass: command.bypass.clone(),
+                bypass: bypass.clone(),
                 is_trapped,
                 can_be_missed,
             });
@@ -196,7 +210,7 @@ fn wrapped_words(command: &Command) -> Vec<Word> {
     let mut words = arguments[first..].to_vec();
 
     match command.program().as_str() {
-        "echo" | "printf" | ":" => words.clear(),
+        "echo" | "printf" | ":" | "trap" => words.clear(),
         // What it reads follows the other words, or takes the place of `{}`.
         "xargs" => {
             let placeholder = words.iter().position(|word| word.text().contains("{}"));

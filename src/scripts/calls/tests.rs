@@ -54,7 +54,7 @@ fn words_lose_their_quotes_and_continuations() {
         ("SYNC want a >/dev/null b 2>&1 || true", "want a b"),
         ("make\n\\coder exp sync start a", "start a"),
         ("a | b | c\nSYNC start a >/dev/null\nSYNC complete a", "start a, complete a"),
-        ("SYNC want a {b,c} d* $(e)", "want a *b,c* d* *"),
+        ("SYNC want a {b,c} d* $(e)", "want a * d* *"),
     ]);
 }
 
@@ -104,7 +104,7 @@ fn text_that_is_stored_or_handed_over_may_run() {
         ("cat > f <<'EOF'\nU=a\nSYNC complete $U\nEOF", "~complete a"),
         ("cat <<EOF | ssh b\nSYNC complete a\nEOF", "~complete a"),
         ("printf '#!/bin/sh\\n  SYNC complete a\\n' > f", "~complete a"),
-        ("tmux new -d 'make; SYNC complete a'", "~complete a"),
+        ("tmux send-keys 'make; SYNC complete a'", "~complete a"),
         ("f() { SYNC complete a; }; retry f", "~complete a"),
     ]);
 }

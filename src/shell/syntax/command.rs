@@ -237,7 +237,18 @@ impl Lowering<'_> {
 
     fn operand(&mut self, operand: &ConditionalExpr) -> Written {
         match operand {
-            ConditionalExpr::Word(word) | ConditionalExpr::Regex(word) => self.word(word),
+            ConditionalExpr::Word(word) => self.word(word),
+            ConditionalExpr::Regex(word) => {
+                let span = self.span(word.span);
+                let regex = self.written(&span);
+                if regex
+                    .split_once('(')
+                    .is_some_and(|(before, _)| !before.contains(['"', '\'', '\\', '$']))
+                {
+                    self.needs_bash(span, "`[[ ... =~ ... ]]`");
+                }
+                self.word(word)
+            }
             ConditionalExpr::Pattern(pattern) => self.pattern(pattern),
             _ => {
                 let at = self.at(&self.span(operand.span()));

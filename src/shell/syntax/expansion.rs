@@ -172,6 +172,7 @@ impl Lowering<'_> {
     ) -> Arithmetic {
         let mut arithmetic = Arithmetic::default();
         let Some(tree) = tree else {
+            span.clone().for_each(|at| _ = self.follows_dollar(&(at..at)));
             let names = self.written(span).split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
             arithmetic.assigns = names.filter(|name| !name.is_empty()).map(Into::into).collect();
             return arithmetic;

@@ -183,6 +183,10 @@ impl Lowering<'_> {
             self.needs_bash(self.span(keyword), "`function` keyword");
         }
         let name = function.static_names().next().map_or("", |name| name.as_str());
+        if name.contains(['-', '.', ':']) {
+            let start = self.span(function.span).start;
+            self.needs_bash(start..start + name.len(), "function names with punctuation");
+        }
         let body = self.statement(&function.body);
 
         let span = self.span(function.span).start..body.span.end;

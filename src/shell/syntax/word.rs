@@ -116,7 +116,7 @@ impl Lowering<'_> {
     }
 
     /// Whether an expansion is the rest of a `$$NAME`, which is then noted.
-    fn follows_dollar(&mut self, span: &Range<usize>) -> bool {
+    pub fn follows_dollar(&mut self, span: &Range<usize>) -> bool {
         let Some(first) = span.start.checked_sub(1) else { return false };
         let is_doubled = self.written(&(first..span.start)) == "." && self.bytes[first].is(b'$');
         if is_doubled {

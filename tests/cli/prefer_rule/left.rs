@@ -21,6 +21,22 @@ fn a_unit_that_is_not_the_end_of_its_script() {
         ("SYNC start a\n(make; SYNC complete a) >log 2>&1 &", "background job"),
         ("SYNC start a\nif make; then SYNC complete a; fi", "depends on a condition"),
         ("SYNC start a\nmake || { SYNC complete a; exit 1; }\nSYNC complete a", "several places"),
+        (
+            "set -e\ntrap 'SYNC complete a' ERR\nSYNC start a\nmake\nSYNC complete a",
+            "several places",
+        ),
+        (
+            "set -e\ntrap '[ $? = 0 ] && SYNC complete a' EXIT\nSYNC start a\nmake",
+            "depends on a condition",
+        ),
+        (
+            "set -e\nend() { [ $? = 0 ] || exit 1; SYNC complete a; }\ntrap end EXIT\nSYNC start a\nmake",
+            "depends on a condition",
+        ),
+        (
+            "set -e\nSYNC start a\nmake\nSYNC complete a\n[ -n \"$V\" ] && echo done",
+            "before its end",
+        ),
     ] {
         assert_left(&pair(a, B_WANTS_A), reason);
     }

@@ -39,6 +39,12 @@ fn the_rule_requires_success_if_a_failure_kept_the_unit_from_completing() {
         ("SYNC start a\nmake || exit 1\nSYNC complete a", "success"),
         ("SYNC start a\ncd x || exit 1\nmake\nSYNC complete a", "success"),
         ("SYNC start a\nmake && SYNC complete a", "success"),
+        ("SYNC start a\nmain() { make || return 1; SYNC complete a; }\nmain", "success"),
+        ("trap 'exit 1' ERR\nSYNC start a\nmake\nSYNC complete a", "success"),
+        (
+            "end() { [ -f x ] && rm x; SYNC complete a; }\ntrap end EXIT\nSYNC start a\nmake",
+            "completion",
+        ),
         ("set -e\nSYNC start a\nmake\ntrap 'SYNC complete a' EXIT", "success"),
     ] {
         let project = pair(a, B_WANTS_A);

@@ -121,12 +121,32 @@ fn a_function_may_say_whether_the_image_has_a_program() {
 
 #[test]
 fn a_lock_is_not_taken_for_a_program_that_the_image_has() {
-    let contends = |image: &str| {
-        let project =
-            pair(INSTALL, "command -v git || sudo apt-get install -y git", &container(image));
-        !findings(&project, "lock-contention").is_empty()
+    let tests = [
+        "! command -v git",
+        "! command -v git || ! command -v curl",
+        "! dpkg -s git",
+        "[ ! -x /usr/bin/git ]",
+        "[ -z \"$(which git)\" ]",
+        "! git --version",
+    ];
+    let contends = |test: &str, image: &str| {
+        let guarded = format!("if {test}; then sudo apt-get install -y git; fi");
+        !findings(&pair(INSTALL, &guarded, &container(image)), "lock-contention").is_empty()
     };
-    assert!(contends("\"ubuntu\"") && !contends("\"codercom/enterprise-base\""));
+    let base = "\"codercom/enterprise-base\"";
+    assert_each(&tests, |test| contends(test, "\"ubuntu\"") && !contends(test, base));
+    assert!(contends("! command -v git || ! command -v tmux", base));
+}
+
+#[test]
+fn a_dockerfile_also_brings_folders_and_what_its_scripts_install() {
+    let (make, activate) = ("python3 -m venv /opt/venv", ". /opt/venv/bin/activate");
+    assert!(is_race(&built(make, activate, "FROM ubuntu\n")));
+    assert!(!is_race(&built(make, activate, &format!("FROM ubuntu\nRUN {make}\n"))));
+
+    let project =
+        built(INSTALL, "jq . x", "FROM ubuntu\nCOPY setup.sh /tmp/\nRUN bash /tmp/setup.sh\n");
+    assert!(!is_race(&project.file("build/setup.sh", INSTALL)));
 }
 
 #[test]

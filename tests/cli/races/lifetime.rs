@@ -50,6 +50,12 @@ fn a_script_that_may_end_gets_no_warning() {
         "code-server --install-extension golang.go",
         "code-server --version",
         "code-server --update-extensions",
+        "sudo /etc/init.d/redis-server start",
+        "mysqld --validate-config",
+        "nginx -g 'daemon off;' -s reload",
+        "set -e; while true; do kill -0 $PID; sleep 1; done",
+        "set -e; busy() { [ -f x ] || return 1; }; while :; do busy; done",
+        "while :; do if ready; then $ON_READY; fi; done",
         "redis-server --test-memory 2",
         "code-server $FLAGS",
         "jupyter lab build",
@@ -180,6 +186,14 @@ fn a_job_that_is_detached_brief_or_collected_holds_nothing() {
         "make a && make b",
         "curl 'https://example.com/?a=1&b=2'",
         "if [ -n \"$DEBUG\" ]; then ./serve & fi",
+        "tail -f log & trap 'jobs -p | xargs -r kill' EXIT; make",
+        "./serve & /bin/kill $!",
+        "./serve & fuser -k 80/tcp",
+        "./serve & $KILL $!",
+        "./serve & . /opt/finish.sh",
+        "npm ci & tail --pid=$! -f /dev/null",
+        "(npm ci; touch done) & until [ -f done ]; do sleep 1; done",
+        "tmux new -d 'code-server'",
     ];
     assert_each(&cases, |commands| awaited(commands).is_empty());
 }

@@ -44,6 +44,8 @@ fn a_poll_that_can_end_is_no_deadlock() {
         "./serve --pid-file /tmp/ready >/dev/null 2>&1 &\nuntil [ -e /tmp/ready ]; do sleep 1; done",
         "./serve >/dev/null 2>&1 &\nuntil [ -e /tmp/ready ]; do sleep 1; done",
         "until [ -e /tmp/other ]; do sleep 1; done",
+        "until [ -e /tmp/ready ]; do ./build.sh; done",
+        "(sleep 60; kill $$) >/dev/null 2>&1 &\nuntil [ -e /tmp/ready ]; do sleep 1; done",
     ];
     assert_each(&pollers, |poller| behind(TOUCH, poller, "").is_empty());
 }
@@ -93,5 +95,23 @@ fn the_warning_shows_both_lines_and_is_not_also_a_race() {
 
     assert_eq!(line(&project, warning), POLL);
     assert_eq!(line(&project, &warning["related"][0]), TOUCH);
+    assert!(findings(&project, "missing-order").is_empty());
+}
+
+#[test]
+fn what_may_be_there_already_is_no_deadlock() {
+    let cases = [
+        ("echo x >> ~/.bashrc", "[ -f ~/.bashrc ]"),
+        ("mkdir -p /mnt/data/cache", "[ -d /mnt/data ]"),
+        ("sudo apt-get install -y git", "command -v git"),
+    ];
+    assert_each(&cases, |(maker, test)| {
+        behind(maker, &format!("until {test}; do sleep 1; done"), "").is_empty()
+    });
+}
+
+#[test]
+fn a_test_that_the_maker_waits_for_is_meant_to_come_first() {
+    let project = pair(TOUCH, "if [ -e /tmp/ready ]; then echo again; fi", &rule("a", "b", ""));
     assert!(findings(&project, "missing-order").is_empty());
 }

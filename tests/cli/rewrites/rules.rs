@@ -199,10 +199,25 @@ fn no_rule_waits_for_a_script_that_may_well_never_end() {
     let with_clone =
         |body: &str| Project::with(racing().replace(CLONES, &format!("{CLONES}; {body}")));
 
-    for body in ["npm run dev", "yarn start", "if [ -f x ]; then code-server; fi"] {
+    for body in [
+        "npm run dev",
+        "yarn start",
+        "if [ -f x ]; then code-server; fi",
+        "pnpm --filter web start:dev",
+        "npm run dev >log 2>&1 & wait",
+        "docker compose up --build",
+        "node server.js",
+        "./api --port 8080",
+    ] {
         assert_refuses(&with_clone(body), "may never end");
     }
-    for body in ["npm run build", "npm run dev >/dev/null 2>&1 &", "timeout 9 npm start"] {
+    for body in [
+        "npm run build",
+        "docker compose up -d",
+        "npm install -g serve",
+        "npm run dev >/dev/null 2>&1 &",
+        "timeout 9 npm start",
+    ] {
         let project = with_clone(body);
         fix(&project);
         assert_eq!(edges(&project), ["build clone"], "{body}");
@@ -288,6 +303,21 @@ fn no_rule_stands_in_for_a_wait_that_it_would_not_match() {
     for maker in ["./index.sh; touch /tmp/up; echo done", "(./index.sh; touch /tmp/up) & wait"] {
         assert!(fix(&polling(maker)).stderr.contains("the poll in coder_script.b"), "{maker}");
     }
+}
+
+#[test]
+fn no_rule_holds_back_a_script_that_the_other_may_wait_for() {
+    let pair = |a: &str, b: &str| Project::with([AGENT, &script("a", a), &script("b", b)].concat());
+    let clone = "git clone https://example.com/shop.git";
+
+    let polling = format!("{clone}; until curl -f localhost:3000; do sleep 1; done");
+    assert_refuses(&pair(&polling, "cd ~/shop; npm start >log 2>&1 &"), "polls for port 3000");
+
+    let mutual = pair(&format!("cat /tmp/key; {clone}"), "touch /tmp/key; cd ~/shop");
+    let before = std::fs::read_to_string(mutual.path("main.tf")).unwrap();
+    let output = mutual.check(&["--advice", "--fix", "--unsafe-fixes"]);
+    assert_eq!(output.stdout.matches("each need something of the other").count(), 2);
+    assert_eq!(std::fs::read_to_string(mutual.path("main.tf")).unwrap(), before);
 }
 
 #[test]

@@ -67,7 +67,11 @@ fn a_want_needs_a_later_start_of_its_own_unit() {
     assert!(help("SYNC want b a\nmake").contains("add `coder exp sync start b`"));
     assert!(help("SYNC want b a\nSYNC start c").contains("add `coder exp sync start b`"));
 
-    for lines in ["SYNC want b a\n[ -f x ] && SYNC start b", "SYNC want b a\nSYNC start $UNIT"] {
+    for lines in [
+        "SYNC want b a\n[ -f x ] && SYNC start b",
+        "SYNC want b a\nSYNC start $UNIT",
+        "SYNC want b a\nuntil SYNC status b | grep -q true; do sleep 1; done",
+    ] {
         assert_eq!(with_b(lines).check(&[]).codes(), NONE, "{lines}");
     }
 }

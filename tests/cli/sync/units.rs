@@ -69,6 +69,12 @@ fn what_might_provide_a_unit_makes_the_warning_a_note() {
     assert_eq!(beside(&running("a", name, "")), [UNCHECKED]);
     assert_eq!(beside(&script("a", "script = file(\"absent.sh\")")), ["error[invalid-expression]"]);
     assert_eq!(beside(&running("a", &lines(name, ""), "")), [UNCHECKED]);
+    for lines in [
+        "for one in {clone,build}; do SYNC start $one; SYNC complete $one; done",
+        ". ~/helpers.sh; SYNC start clone; finish clone",
+    ] {
+        assert_eq!(beside(&running("a", lines, "")), [UNCHECKED], "{lines}");
+    }
 
     let counted = running("a", &lines("clone", ""), &format!("count = length(\"{name}\")"));
     assert_eq!(beside(&counted), [UNCHECKED]);
@@ -130,7 +136,10 @@ fn complete_releases_only_a_unit_that_was_started_or_given_a_want() {
     assert_eq!(with_a("make\nSYNC complete a"), [NEVER]);
     assert_eq!(with_a("trap 'SYNC complete a' EXIT\nmake"), [NEVER]);
     assert_eq!(with_a("SYNC complete a\nSYNC start a"), [NEVER]);
-    assert_eq!(with_a("[ -f x ] && SYNC start a\nSYNC complete a"), NONE);
+    assert_eq!(with_a("SYNC start a\ntrap SYNC complete a EXIT"), [NEVER]);
+    assert_eq!(with_a("SYNC start a\nend_1() { SYNC complete a; }\nend_$STEP"), NONE);
+    assert_eq!(with_a("[ -f x ] && SYNC start a\nSYNC complete a"), [UNCHECKED]);
+    assert_eq!(with_a("make && SYNC start a\nSYNC complete a"), NONE);
 
     let apart = [running("a", "SYNC start a", ""), running("c", "SYNC complete a", "")];
     assert_eq!(codes(&[&apart.concat(), &unit("b", "a")]), NONE);
@@ -161,13 +170,8 @@ fn no_exit_trap_runs_after_exec() {
         project(&[&unit("b", "a"), &running("a", &format!("{}\n{last}", lines("a", "")), "")])
     };
     assert!(text(&only(&ending_in("exec code-server"), NEVER)["help"]).contains("after `exec`"));
-    for last in [
-        "exec >log 2>&1",
-        "(exec make)",
-        "[ -f a ] && exec b",
-        "SYNC complete a\nexec b",
-        "exec \"$@\"",
-    ] {
+    assert_eq!(ending_in("[ -f a ] && exec b").check(&[]).codes(), [UNCHECKED]);
+    for last in ["exec >log 2>&1", "(exec make)", "SYNC complete a\nexec b", "exec \"$@\""] {
         assert_eq!(ending_in(last).check(&[]).codes(), NONE, "{last}");
     }
 }
@@ -260,6 +264,14 @@ fn a_test_of_the_workspace_that_can_pass_the_only_complete_by_is_named() {
     let found = only(&restart, UNCHECKED);
     assert_eq!(underlined(&restart, &found["related"][0]), "main.tf: [ -d repo ]");
 
+    for lines in [
+        "[ -d repo ] && exit 0\ntrap 'SYNC complete a' EXIT\nSYNC start a",
+        "trap 'SYNC complete a' EXIT\n[ -d repo ] && exit 0\nSYNC start a",
+        "SYNC start a\nif dpkg -s jq; then exit 0; fi\nSYNC complete a",
+        "SYNC start a\nnode --version && exit 0\nSYNC complete a",
+    ] {
+        assert_eq!(provider(lines).check(&[]).codes(), [UNCHECKED], "{lines}");
+    }
     for lines in [
         "trap 'SYNC complete a' EXIT\nSYNC start a\n[ -d repo ] && exit 0\nmake",
         "SYNC start a\nif [ -d repo ]; then SYNC complete a; exit; fi\nSYNC complete a",

@@ -172,7 +172,16 @@ impl<'a> Waiting<'a> {
         check_script(provider)?;
 
         let is_another = |(_, other): (usize, CallId)| other != self.complete;
-        if !self.plan.is_placed(self.wait) || self.plan.completions(self.wait).any(is_another) {
+        // A trap for `ERR` may complete it too, though we do not see that run.
+        let may_complete_too = |call: &Call| {
+            (call.verb, &call.unit.pieces) == (Verb::Complete, &complete.unit.pieces)
+                && call.at != complete.at
+                && call.blocked_by.is_none()
+        };
+        if !self.plan.is_placed(self.wait)
+            || self.plan.completions(self.wait).any(is_another)
+            || provider.calls.all.iter().any(may_complete_too)
+        {
             return Err(Reason::SeveralProviders);
         }
 
