@@ -65,7 +65,8 @@ impl Provider for CoderProvider<'_> {
             (Mode::Data, "coder_workspace", _) => {
                 Ok(self.feed.workspace(evaluator, name).unwrap_or_else(per_workspace))
             }
-            (Mode::Data, "coder_workspace_owner", _) => Ok(per_workspace()),
+            (Mode::Data, "coder_workspace_owner", _)
+            | (Mode::Data, "coder_task", "enabled" | "prompt") => Ok(per_workspace()),
             (Mode::Data, "coder_parameter", "value") => {
                 let compute = || self.parameter(evaluator, instance, header);
                 self.parameters.get(evaluator, instance.id, header, compute)

@@ -43,6 +43,7 @@ const LINTS: &[Lint] = &[
     lint(sync::CODES, sync::check_sync),
     // It also counts the scripts, which every report says.
     lint(scripts::CODES, scripts::check),
+    lint(&[Code::Unchecked], opentofu::check),
     lint(&[Code::MissingOrder, Code::LockContention], scripts::unread),
     lint(&[Code::PollDeadlock], races::poll_deadlock::check),
     lint(&[Code::MissingOrder, Code::LockContention], races::check),
@@ -51,7 +52,6 @@ const LINTS: &[Lint] = &[
     lint(&[Code::DelaysLogin], advice::prerequisite::delays_login),
     lint(&[Code::GracePeriod], advice::grace::check),
     lint(&[Code::ImplicitPhase], advice::implicit_phase::check),
-    lint(&[Code::Unchecked], opentofu::check),
     lint(module_inputs::CODES, module_inputs::check),
     // It comes last, since what it spends of a build's budget is lost to the other checks.
     lint(&[Code::InvalidExpression], expressions::check).also_at_stop(),

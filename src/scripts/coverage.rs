@@ -21,12 +21,12 @@ pub struct Coverage {
     pub read: usize,
     /// Those of which the catalogue has the facts, but not the text.
     pub catalogued: usize,
-    pub unread: Vec<Unread>,
+    pub unread: Vec<Uncovered>,
 }
 
 /// A script, or a module with whatever scripts it has, that could not be read in full.
 #[derive(Clone)]
-pub struct Unread {
+pub struct Uncovered {
     pub address: Rc<str>,
     pub is_module: bool,
     /// A clause, such as "it is not installed".
@@ -77,12 +77,12 @@ impl Coverage {
         let cause = failure.diagnostic();
         let remedy = failure.is_limit().then_some(SMALLER);
         let address = slot.declaration.address.as_str().into();
-        let unread = Unread::new(address, cause.span, &cause.message, remedy);
-        self.unread.push(Unread { is_module: slot.is_input(), ..unread });
+        let unread = Uncovered::new(address, cause.span, &cause.message, remedy);
+        self.unread.push(Uncovered { is_module: slot.is_input(), ..unread });
     }
 }
 
-impl Unread {
+impl Uncovered {
     fn new(address: Rc<str>, span: Span, cause: &str, remedy: Option<&str>) -> Self {
         let message = format!("what {address} does is not checked: {cause}");
         let gap = Gap { remedy: remedy.map(String::from), ..Gap::new(span, message) };
@@ -99,13 +99,13 @@ impl Script {
         is_variable && text.is_blank() && build.template.is_lone_module()
     }
 
-    fn unread(&self, build: &Build) -> Option<Unread> {
+    fn unread(&self, build: &Build) -> Option<Uncovered> {
         let because = |span, cause: &str, remedy: Option<&str>| {
-            let Unread { address, cause, gap, .. } =
-                Unread::new(self.address.clone(), span, cause, remedy);
+            let Uncovered { address, cause, gap, .. } =
+                Uncovered::new(self.address.clone(), span, cause, remedy);
             let caller = self.instance.parent.as_ref()?;
             let gap = gap.labels(build.template.tree().call_labels(caller.node));
-            Some(Unread { address, is_module: self.is_opaque(), cause, gap })
+            Some(Uncovered { address, is_module: self.is_opaque(), cause, gap })
         };
 
         if let Some(opaque) = self.resource.as_ref().and_then(|script| script.opaque.as_ref()) {

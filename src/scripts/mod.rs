@@ -12,7 +12,7 @@ mod script;
 pub mod sync;
 mod text;
 
-pub use coverage::{Coverage, cause_and_remedy};
+pub use coverage::{Coverage, Uncovered, cause_and_remedy};
 pub use inventory::{Inventory, Listing, Slot, is_hook, slots};
 pub use library::Library;
 pub use script::{Form, Script};

@@ -306,6 +306,8 @@ fn a_tofu_file_is_noted_where_there_is_an_order_to_check() {
     assert_eq!(codes(scripts(&["a"]) + &rule, script("b", "")), ["note[unchecked]"]);
     assert_eq!(codes(scripts(&["a", "b"]), rule.clone()), ["note[unchecked]"]);
     assert_eq!(codes(scripts(&["a"]), script("b", "")), [""; 0]);
+    let unordered = Project::with(scripts(&["a"])).file("more.tofu", script("b", ""));
+    assert!(unordered.run(&[]).stdout.contains("1 module could not be read: a .tofu file"));
     assert_eq!(
         codes(scripts(&["a"]) + &rule, script("c", "")),
         ["error[unknown-selector]", "note[unchecked]"]

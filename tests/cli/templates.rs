@@ -71,6 +71,8 @@ fn a_schedule_must_suit_the_provider_and_the_agent() {
         assert!(said.contains(words), "{said}");
     }
     assert_eq!(codes(&script("a", "cron = null")), CLEAN);
+    let optional = script("a", "run_on_start = true\ncron = var.c != \"\" ? var.c : null");
+    assert_eq!(codes(&(block("variable \"c\"", "default = \"\"") + &optional)), CLEAN);
     assert_eq!(codes(&script("a", "count = 0\ncron = \"@daily\"")), CLEAN);
     assert_eq!(codes(&script("a", "cron = \"0 0 ${coder_agent.main.id} * * *\"")), CLEAN);
 }
@@ -178,6 +180,8 @@ fn a_parameter_is_refused_as_the_provider_refuses_it() {
             format!("default = \"a\"; {}", validation("regex = \"^(?!b)\"; error = \"x\"")),
             "looks ahead",
         ),
+        (validation("regex = \"*.git\"; error = \"x\""), "repeats nothing"),
+        (validation("regex = \"^[a-z+$\"; error = \"x\""), "without its partner"),
         (
             format!("default = \"a\"; {}", validation("regex = \"^b\"; error = \"x\"")),
             "does not match",
@@ -197,6 +201,7 @@ fn a_parameter_is_refused_as_the_provider_refuses_it() {
         format!("{many}; default = \"[]\"; {a}"),
         format!("default = coder_agent.main.id; {a}"),
         validation("regex = \"^[a-z]*$\"; error = \"x\""),
+        validation("regex = \"{a}|[[(]|^$\"; error = \"x\""),
     ];
     for arguments in taken {
         assert_eq!(codes(&parameter("p", &arguments)), CLEAN, "{arguments}");
@@ -215,6 +220,25 @@ fn a_default_counts_only_in_the_import_and_with_a_provider_that_checks_it() {
         whole(&(checkbox("on", true) + &parameter("p", &format!("default = \"a\"; {follows}"))));
     assert_eq!(project.check(&[]).codes(), CLEAN);
     assert_eq!(project.check(&["--param", "on=false"]).codes(), CLEAN);
+}
+
+#[test]
+fn a_parameter_that_a_checkbox_brings_is_judged_but_for_its_default() {
+    let brought = |arguments: String| {
+        let count = "count = data.coder_parameter.on.value ? 1 : 0";
+        whole(&(checkbox("on", false) + &parameter("p", &format!("{count}; {arguments}"))))
+    };
+    let twice = brought(option("A", "a") + &option("B", "a"));
+    assert!(only(&twice, &[], "error[invalid-parameter]").contains("when on = true"));
+    assert_eq!(brought(format!("default = \"b\"; {}", option("A", "a"))).check(&[]).codes(), CLEAN);
+}
+
+#[test]
+fn a_script_that_only_tasks_have_needs_no_note() {
+    let optional = script("b", "count = data.coder_task.me.enabled ? 1 : 0");
+    let rule = order("o", r#"["coder_script.a"]"#, r#"["coder_script.b"]"#);
+    let task = block("data \"coder_task\" \"me\"", "");
+    assert_eq!(codes(&[task, script("a", ""), optional, rule].concat()), CLEAN);
 }
 
 #[test]

@@ -98,6 +98,8 @@ pub struct Block<'a> {
     body: &'a Body,
     /// Present for a nested block.
     scope: Option<&'a Scope<'a>>,
+    /// It is a parameter that the user gives a value, so the provider does not check its default.
+    has_value: bool,
 }
 
 /// A known argument.
@@ -140,7 +142,11 @@ impl<'a> Block<'a> {
     /// `instance` is one of `declaration`.
     pub fn new(build: &'a Build, instance: &'a Instance, declaration: &'a Declaration) -> Self {
         let (header, body) = (declaration.block.header, &declaration.block.body);
-        Self { build, instance, header, body, scope: None }
+        Self { build, instance, header, body, scope: None, has_value: false }
+    }
+
+    pub fn with_value(self) -> Self {
+        Self { has_value: true, ..self }
     }
 
     fn header(&self) -> Place {

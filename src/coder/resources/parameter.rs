@@ -1,7 +1,7 @@
 //! What the provider refuses in a `coder_parameter` when the import gives it no value.
 //! <https://github.com/coder/terraform-provider-coder/blob/main/provider/parameter.go>
 
-use regex_syntax::ast;
+use regex_syntax::ast::{self, ErrorKind};
 use rustc_hash::FxHashSet;
 
 use super::{Argument, Block, Check, Judged, OLDEST, Stage, Verdict, known};
@@ -90,7 +90,8 @@ fn is_multi_select(parameter: &Block) -> Judged<bool> {
 /// Whether the import gives it a value after all, since a flag or the settings have fixed one.
 fn is_fixed(parameter: &Block) -> Judged<bool> {
     let fixed = &parameter.build.template.fixed_parameters;
-    Ok(!fixed.is_empty() && fixed.contains_key(parameter.argument("name")?.or_empty()))
+    Ok(parameter.has_value
+        || (!fixed.is_empty() && fixed.contains_key(parameter.argument("name")?.or_empty())))
 }
 
 fn ephemeral(parameter: &Block) -> Judged<()> {
@@ -216,16 +217,36 @@ fn is_well_formed(validation: &Block) -> Judged<()> {
     if regex.or_empty().is_empty() {
         return Ok(());
     }
-    let parsed = ast::parse::Parser::new().parse(regex.or_empty());
-    if parsed.is_err_and(|error| *error.kind() == ast::ErrorKind::UnsupportedLookAround) {
-        let help = "Go's regular expressions have no `(?=`, `(?!`, `(?<=` or `(?<!`";
-        return regex.place.refuse("has a `regex` that looks ahead or behind", help);
+    if let Some((fault, help)) = regex_fault(regex.or_empty()) {
+        return regex.place.refuse(format!("has a `regex` that {fault}"), help);
     }
     if validation.argument("error")?.or_empty().is_empty() {
         let help = "add `error = \"...\"`, which says what is allowed";
         return regex.place.refuse("has a `regex` without an `error`", help);
     }
     Ok(())
+}
+
+/// What Go refuses too. It is more lenient with braces and brackets, and has `\Q` for quoting.
+fn regex_fault(regex: &str) -> Option<(&'static str, &'static str)> {
+    let error = ast::parse::Parser::new().parse(regex).err().filter(|_| !regex.contains(r"\Q"))?;
+    let unclosed = ("has a bracket without its partner", "add the partner, or escape the bracket");
+    match error.kind() {
+        ErrorKind::UnsupportedLookAround => Some((
+            "looks ahead or behind",
+            "Go's regular expressions have no `(?=`, `(?!`, `(?<=` or `(?<!`",
+        )),
+        ErrorKind::RepetitionMissing if !regex.contains('{') && !regex.contains("(?") => {
+            Some(("repeats nothing", "it is no glob: write `.*` for any text"))
+        }
+        ErrorKind::GroupUnclosed | ErrorKind::GroupUnopened
+            if regex.matches('[').count() == regex.matches(']').count() =>
+        {
+            Some(unclosed)
+        }
+        ErrorKind::ClassUnclosed if !regex.contains(']') => Some(unclosed),
+        _ => None,
+    }
 }
 
 /// The provider validates `""` in place of a default that is absent.

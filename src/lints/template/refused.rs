@@ -81,16 +81,39 @@ impl Question<'_> {
                 Err(_) => {}
             }
         }
-        in_builds(explorer, builds, |build| self.in_build(build))
+        // An administrator would give a variable a fitting `cron`, and not the text that we made up.
+        let mut faults = in_builds(explorer, builds, |build| self.in_build(build));
+        if self.row.stage == Stage::Validate {
+            faults.retain(|fault| !fault.when.as_ref().is_some_and(|when| when.has_made_up_value));
+        }
+        faults
     }
 
     /// A start in which a flag changes another parameter is not the import.
     fn in_import(&self, explorer: &Explorer) -> Vec<Diagnostic> {
+        if explorer.base.instances(self.node, self.declaration).is_empty() {
+            return in_builds(explorer, Builds::Running, |build| self.as_written(build));
+        }
+
         let trial = explorer.ask(explorer.base_when.clone(), |build| self.in_build(build));
         if trial.readings.iter().any(|reading| reading.is_fixed() && reading.input.is_parameter()) {
             return Vec::new();
         }
         trial.answer.iter().map(|fault| explorer.in_trial(&trial, fault.clone())).collect()
+    }
+
+    /// A parameter that the import lacks is refused once it appears, if no value has a part in that.
+    fn as_written(&self, build: &Build) -> Vec<Diagnostic> {
+        let Some(instance) = build.instances(self.node, self.declaration).into_iter().next() else {
+            return Vec::new();
+        };
+        let block = Block::new(build, &instance, self.declaration).with_value();
+        match build.ask(|_| (self.row.judge)(&block)) {
+            (Err(Verdict::Refused(refusal)), readings) if readings.is_empty() => {
+                vec![instance.if_it_exists(self.finding(build, &instance, refusal))]
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// The first instance that is refused stands for all.
