@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::known::{self, Role};
-use crate::limits;
 use crate::shell::flags::Flags;
 pub use crate::shell::flags::is_listed;
 use crate::shell::{Command, Word};
@@ -38,15 +37,11 @@ static ROWS: LazyLock<FxHashMap<&str, Vec<&known::Command>>> = LazyLock::new(|| 
     rows
 });
 
-pub fn spell(word: &Word) -> String {
-    if word.size() > limits::WORD_BYTES || word.is_secret() { UNKNOWN.into() } else { word.text() }
-}
-
 impl Invocation {
     pub fn of(command: &Command) -> Self {
-        let first = command.words.first().map(spell).unwrap_or_default();
+        let first = command.words.first().map(Word::short_text).unwrap_or_default();
         let mut program = without_version(first.rsplit('/').next().unwrap_or_default()).to_owned();
-        let mut words: Vec<String> = command.arguments().iter().map(spell).collect();
+        let mut words: Vec<String> = command.arguments().iter().map(Word::short_text).collect();
 
         // An init script has the name of its server, and only starts that.
         if first.starts_with("/etc/init.d/") {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::arguments::{UNKNOWN, is_listed, spell};
+use super::arguments::{UNKNOWN, is_listed};
 use super::known::PROGRAM_FOLDERS;
 use super::{Effect, Effects, Item, Kind, Making, Needing, path};
 use crate::diagnostic::words::shell_word;
@@ -46,14 +46,17 @@ impl Dockerfile {
     }
 
     fn note_files(&mut self, script: &Script, command: &Command) -> Option<()> {
-        let folder = command.directory.as_ref().map_or("/".into(), spell);
+        let folder = command.directory.as_ref().map_or("/".into(), Word::short_text);
         let folder = path::exact(&folder, Some("/"));
-        let place = |word| path::exact(&spell(word), folder.as_deref());
+        let place = |word: &Word| path::exact(&word.short_text(), folder.as_deref());
 
         match (command.program().as_str(), command.arguments()) {
             // All but the copies from the context stand in a subshell.
             ("cp", [sources @ .., target]) if script.enclosing(command).next().is_none() => {
-                self.copied.entry(place(target)?).or_default().extend(sources.iter().map(spell));
+                self.copied
+                    .entry(place(target)?)
+                    .or_default()
+                    .extend(sources.iter().map(Word::short_text));
             }
             ("echo" | "printf", words) => {
                 let file = command.redirections.iter().find(|file| file.kind != Access::Read)?;
@@ -118,7 +121,7 @@ pub fn as_called(text: &str, file: &Item, caller: &Command) -> Option<String> {
         None => file.name.ends_with(".sh"),
     };
 
-    let word = |word: &Word| match spell(word) {
+    let word = |word: &Word| match word.short_text() {
         text if text.contains(UNKNOWN) => "\"$(cat)\"".to_owned(),
         text => shell_word(&text),
     };

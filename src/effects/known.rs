@@ -153,6 +153,8 @@ pub const COMMANDS: &[Command] = &[
     command("python uv", "venv", Role::MakesEnvironment).values("-p --python --prompt"),
     command("virtualenv", "", Role::MakesEnvironment).values("-p --python"),
     command("rsync", "", Role::Copies).values("-e --exclude --include --chown"),
+    command("aws", "s3 cp|sync", Role::Copies).values("--profile --region --exclude --include"),
+    command("gsutil rclone", "cp|copy|sync|rsync", Role::Copies),
     command("cp mv", "", Role::Copies).values("-t --target-directory"),
     command("install", "", Role::Copies).values("-m -o -g -t --mode --target-directory"),
     command("ln", "", Role::Links).values("-t --target-directory"),

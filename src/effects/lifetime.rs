@@ -32,7 +32,7 @@ pub fn likely_stay(flow: &Flow) -> Option<String> {
         let (command, invocation) = (step.command, &step.invocation);
         let listens = invocation.row.is_none()
             && Service::of_client(&invocation.program).is_none()
-            && has_any(&invocation.words, "--port --listen");
+            && has_any(&invocation.words, "--port --listen --watch");
         step.may_run()
             && (!command.is_background || index < last_wait)
             && !command.may_be_ended
@@ -96,7 +96,10 @@ fn holding_job(flow: &Flow, index: usize) -> Option<Job> {
     {
         return None;
     }
-    if !(step.is_sure() || starts_unless_running(flow, step)) || is_timed(flow, step) {
+    if !(step.is_sure() || starts_unless_running(flow, step))
+        || is_timed(flow, step)
+        || command.may_hide_syntax()
+    {
         return None;
     }
 

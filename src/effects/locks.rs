@@ -1,6 +1,6 @@
 //! The package managers' locks that a script takes, and whether it waits for them.
 
-use super::arguments::{has_any, is_listed, spell};
+use super::arguments::{has_any, is_listed};
 use super::flow::{Flow, Step};
 
 /// apt has a second lock, for its lists of packages, and no option makes it wait for that one.
@@ -83,7 +83,7 @@ pub fn is_apt_set_to_wait(flow: &Flow) -> bool {
     };
 
     flow.steps.iter().any(|step| {
-        let mut files = step.command.redirections.iter().map(|file| spell(&file.target));
+        let mut files = step.command.redirections.iter().map(|file| file.target.short_text());
         step.invocation.words.iter().any(|word| is_setting(word))
             || files.any(|file| is_setting(&file))
     })

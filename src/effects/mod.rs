@@ -122,6 +122,19 @@ pub struct Timing {
     pub follows_sleep: bool,
     /// The script goes on to other work that may take long.
     pub is_early: bool,
+    /// The script has done this before it.
+    pub follows_setup: Option<Setup>,
+}
+
+/// Work that a rule must not put behind another script. Where there are several, the last counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Setup {
+    /// It copies `/etc/skel` over the home folder, and so over what others have written there.
+    Skeleton,
+    /// It starts the user's editor.
+    Editor,
+    /// It sets up permissions, keys, a login or a network, without which others may fail.
+    Access,
 }
 
 impl<How> Effect<How> {

@@ -32,8 +32,8 @@ pub fn stays(command: &Command) -> Option<Cause> {
         return None;
     }
     match stay(&Invocation::of(command)) {
-        Stay::Forever(cause) => Some(cause),
-        Stay::Ends | Stay::Unknown => None,
+        Stay::Forever(cause) if !command.may_hide_syntax() => Some(cause),
+        _ => None,
     }
 }
 
@@ -47,7 +47,9 @@ pub fn stops_others(command: &Command) -> bool {
         return !arguments.iter().any(|word| word.is("-0"));
     }
     arguments.iter().any(|word| {
-        is_any(word, &server_table::STOP_ARGUMENTS) || (first.is("fuser") && word.is("-k"))
+        is_any(word, &server_table::STOP_ARGUMENTS)
+            || (first.is("fuser") && word.is("-k"))
+            || word.starts_with("db.shutdownServer")
     })
 }
 

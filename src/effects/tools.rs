@@ -34,7 +34,8 @@ const PACKAGES: &[(&str, &str)] = &[
     ("jupyterlab", "jupyter jupyter-lab"),
     ("jupyter notebook", "jupyter jupyter-notebook"),
     ("maven", "mvn"),
-    ("mysql-client mysql-server mariadb-client mariadb-server", "mysql mysqladmin"),
+    ("mysql-client mariadb-client", "mysql mysqladmin"),
+    ("mysql-server mariadb-server", "mysql mysqladmin mysqld"),
     ("neovim", "nvim"),
     ("netcat netcat-openbsd netcat-traditional", "nc"),
     ("node nodejs", "node npm npx corepack"),
@@ -42,7 +43,8 @@ const PACKAGES: &[(&str, &str)] = &[
     ("opencode-ai", "opencode"),
     ("openssh-client openssh-clients", "ssh ssh-keygen ssh-keyscan scp"),
     ("openssh-server", "sshd"),
-    ("postgresql postgresql-client", "psql pg_dump pg_isready createdb"),
+    ("postgresql", "postgres psql pg_dump pg_isready createdb"),
+    ("postgresql-client", "psql pg_dump pg_isready createdb"),
     ("python", "python python3 pip pip3"),
     ("python3-pip py3-pip", "python3 pip pip3"),
     ("redis redis-server", "redis-server redis-cli"),
@@ -246,11 +248,12 @@ impl Service {
     }
 }
 
-/// The settings that send a service's clients elsewhere: its process, port or socket, and those.
+/// The words that send a service's clients elsewhere: its process, port or file, and those.
 const OTHER_SERVERS: &[(&str, &str)] = &[
     ("dockerd /var/run/docker.sock", "DOCKER_HOST"),
     ("mysqld 3306", "MYSQL_HOST"),
     ("postgres 5432", "PGHOST"),
+    ("~/.kube/config", "KUBECONFIG --kubeconfig krew kustomize plugin"),
 ];
 
 /// The names of the variables and options with which a script can do without an item.
@@ -263,6 +266,14 @@ pub fn settings_that_replace(item: &Item) -> impl Iterator<Item = &'static str> 
     };
     settings.split_whitespace()
 }
+
+/// What sets a workspace up for other scripts: the programs, and the arguments of which they must
+/// have one if there are any.
+pub const SETUPS: &[(&str, &str)] = &[
+    ("chown mount ssh-add ssh-keygen update-ca-certificates", ""),
+    ("gh glab tailscale vault", "login setup-git up"),
+    ("git", "credential.helper *.insteadOf http.proxy http.sslVerify"),
+];
 
 /// The programs that a command runs in turn: its names, an argument that it must have, and those.
 pub const HELPERS: &[(&str, &str, &str)] = &[
@@ -287,7 +298,6 @@ pub const SETTINGS: &[(&str, &str, &str)] = &[
         "",
         "~/.vnc/kasmvnc.yaml ~/.vnc/xstartup /etc/kasmvnc/kasmvnc.yaml",
     ),
-    ("git", "clone", "~/.git-credentials ~/.netrc"),
     ("kubectl helm", "apply create get install list upgrade", "~/.kube/config"),
     ("bundle", "install", "Gemfile"),
     ("cargo", "build fetch run", "Cargo.toml"),

@@ -9,7 +9,7 @@ use super::{Evidence, Group, Side};
 use crate::diagnostic::Gap;
 use crate::effects::{Item, Making, Needing, path};
 use crate::order::plan::{Follow, Ordered};
-use crate::shell::after_word;
+use crate::shell::{Command, Word, after_word};
 
 /// To search this many bytes of text for a name is one step of the plan.
 const BYTES_A_STEP: usize = 256;
@@ -83,7 +83,11 @@ fn only_maker_behind<'g>(
                 matches!(need.how, Needing::Runs | Needing::Tries) || need.item == *item
             };
             let is_poll = |need: &&Action<Needing>| need.item == *item && need.how.is_poll();
+            let is_around = |own: &Action<Making>| {
+                own.how != Making::MakesFolder && keys.contains(&key(&own.item))
+            };
             if make.is_some()
+                || side.makes.iter().any(is_around)
                 || side.needs.iter().take_while(|need| !is_poll(need)).any(may_make_it)
             {
                 return None;
@@ -92,11 +96,18 @@ fn only_maker_behind<'g>(
             if !is_behind(group, side, poller)? {
                 return None;
             }
-            // A folder around those that it makes may well be a mount.
+            // What it only fills, reads first, or has around its own folders may come from elsewhere.
             let is_inside =
                 |other: &Action<Making>| path::parent(&other.item.name) == Some(&item.name);
-            let is_its_own =
-                |make: &&Action<Making>| is_evidence(make) || !side.makes.iter().any(is_inside);
+            let is_read_first = |make: &Action<Making>| {
+                side.needs.iter().any(|need| need.item == *item && make.place.follows(&need.place))
+            };
+            let is_its_own = |make: &&Action<Making>| match make.how {
+                Making::Unpacks | Making::Copies => false,
+                _ => {
+                    !is_read_first(make) && (is_evidence(make) || !side.makes.iter().any(is_inside))
+                }
+            };
             if let Some(make) = make.filter(is_its_own) {
                 found.get_or_insert((side, make));
             }
@@ -119,13 +130,22 @@ fn may_make_unseen(ordered: &Ordered, side: &Side, item: &Item) -> Option<bool> 
         let size: usize = text.strings().map(str::len).sum();
         ordered.plan.charge(size / BYTES_A_STEP).ok()?;
 
+        let mut commands = text.shell.script().commands.iter();
         if text.unknown.is_some()
+            || commands.any(may_make_anything)
             || text.strings().any(|string| after_word(string, name).next().is_some())
         {
             return Some(true);
         }
     }
     Some(false)
+}
+
+/// Whether a command runs a file that we do not have, or clones what we cannot name.
+fn may_make_anything(command: &Command) -> bool {
+    let words = command.arguments();
+    let is_clone = words.iter().any(|word| word.is("clone"));
+    command.is_unseen || (is_clone && !words.iter().all(Word::is_known))
 }
 
 /// Whether rules alone hold all of a side back until `poller` has ended. A sync unit would not do:

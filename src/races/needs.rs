@@ -187,6 +187,7 @@ impl<'a> Index<'a> {
             _ if need.timing.follows_sleep => Waiting::Sleeps,
             _ => Waiting::Not,
         };
+        let setup = need.timing.follows_setup;
         let need = needer.evidence(ordered, need);
 
         let spells = |label: &Label, item: &Item| {
@@ -210,6 +211,7 @@ impl<'a> Index<'a> {
                 .filter_map(|side| side.assumption.clone())
                 .collect(),
             waiting,
+            setup,
             later_poll,
             has_depends_on: false,
             is_spelled_out,

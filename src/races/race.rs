@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::coder::Phase;
 use crate::diagnostic::Label;
-use crate::effects::{Item, Making, Timing};
+use crate::effects::{Item, Making, Setup, Timing};
 use crate::order::plan::{Form, Plan};
 use crate::source::Span;
 
@@ -27,6 +27,8 @@ pub struct Race {
     pub related: Vec<Label>,
     pub assumptions: Vec<String>,
     pub waiting: Waiting,
+    /// What the needer does before it comes to the need.
+    pub setup: Option<Setup>,
     /// What the maker polls for afterwards, which may come only from the needer.
     pub later_poll: Option<Item>,
     /// The needer's block names the maker's in its `depends_on`.
@@ -95,6 +97,7 @@ impl Race {
     pub(super) fn absorb(&mut self, other: Self) {
         self.needers.extend(other.needers);
         self.makers.extend(other.makers);
+        self.setup = self.setup.max(other.setup);
         self.later_poll = self.later_poll.take().or(other.later_poll);
         self.has_depends_on |= other.has_depends_on;
 

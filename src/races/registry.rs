@@ -8,12 +8,23 @@ use crate::effects::{Effect, Effects, Item, Kind, Making, Needing, PERSONAL_SCRI
 use crate::eval::{Instance, Scope, Value};
 use crate::modules::catalog::{self, BuiltIn};
 use crate::order::plan::Ordered;
+use crate::shell::flags::is_listed;
 use crate::syntax::{Body, Expr, ExprKind};
 use crate::terraform::{Declaration, Mode};
 
 /// Inputs that become a server's settings: the module, the input, and the key of a folder without
 /// which that server does not start.
 const FOLDER_SETTINGS: &[(&str, &str, &str)] = &[("coder/jupyterlab", "config", "root_dir")];
+
+/// The catalogue cannot say that a module writes a file only for one key of an input: the modules,
+/// the input, the key, and the file.
+const FILES_BY_KEY: &[(&str, &str, &str, &str)] = &[
+    (JFROG, "package_managers", "npm", "~/.npmrc"),
+    (JFROG, "package_managers", "pypi", "~/.pip/pip.conf"),
+    (JFROG, "package_managers", "maven", "~/.m2/settings.xml"),
+    (JFROG, "package_managers", "conda", "~/.condarc"),
+];
+const JFROG: &str = "coder/jfrog-oauth coder/jfrog-token";
 
 /// `NAMESPACE/NAME`, if it calls a module of the Coder registry.
 pub fn registry_name(call: &Declaration) -> Option<String> {
@@ -54,6 +65,14 @@ impl Registry {
             }
         }
         side.add(ordered, &effects, &Place::call(header), Some(folder));
+
+        for (_, input, key, file) in FILES_BY_KEY.iter().filter(|row| is_listed(row.0, &name)) {
+            let given = ordered.build.evaluator.argument(&call, input).ok()?;
+            let entry = given.as_fields().and_then(|fields| fields.get(*key));
+            if entry.is_none_or(|entry| entry.as_items().is_some_and(|items| items.is_empty())) {
+                side.makes.retain(|make| make.item.name != *file);
+            }
+        }
         Some(())
     }
 

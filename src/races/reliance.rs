@@ -315,6 +315,7 @@ fn judge(
         related: Vec::from_iter(in_local.map(|span| Label::new(span, "the output"))),
         assumptions,
         waiting: Waiting::Not,
+        setup: None,
         later_poll: None,
         has_depends_on: reliance.is_depends_on,
         blocks: Blocks { module: module.id, needer: reliance.needer.block.header, maker },

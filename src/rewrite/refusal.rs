@@ -43,6 +43,8 @@ pub enum Refusal {
     MadeInBackground { script: String, item: String },
     #[error("{script} uses an output of {module}, so each may need the other; split that script")]
     UsesOutput { script: String, module: String },
+    #[error("{script} first {work}, and a rule would hold that back too; split that script there")]
+    HoldsBack { script: String, work: &'static str },
     #[error("{0} and {1} each need something of the other; split one of them")]
     Mutual(String, String),
     /// `poll` is such as "for port 80" or "with `kubectl`".

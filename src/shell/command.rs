@@ -204,6 +204,7 @@ impl Reader<'_> {
 
         if (self.assumptions.succeeds)(words) {
             self.note_passed(index);
+            self.print(&[Byte::unknown(at.start)]);
             return self.answer(Answer::Assumed, &at);
         }
         if first.may_be_any_command() && !wrapping.is_external {
@@ -271,12 +272,9 @@ impl Reader<'_> {
         match program {
             "true" => Answer::Yes,
             "false" => Answer::No,
+            "[" | "[[" | "test" if self.tests_assumed_program(arguments) => Answer::Assumed,
             "[" | "[[" | "test" => self.test(program, arguments).into(),
-            "command" | "which" | "type" | "hash"
-                if arguments.last().is_some_and(|name| {
-                    self.assumptions.programs.iter().any(|known| name.is(known))
-                }) =>
-            {
+            "command" | "which" | "type" | "hash" if self.assumed_program(arguments).is_some() => {
                 Answer::Assumed
             }
             // Without `-p`, its failure is how scripts find a lock taken.
@@ -291,6 +289,20 @@ impl Reader<'_> {
             "dpkg" if arguments.iter().any(|word| word.is("-s") || word.is("-l")) => Answer::Open,
             _ => self.usual_answer(program),
         }
+    }
+
+    /// The last argument, if it names a program that is surely installed.
+    pub fn assumed_program<'w>(&self, arguments: &'w [Word]) -> Option<&'w Word> {
+        arguments
+            .last()
+            .filter(|name| self.assumptions.programs.iter().any(|known| name.is_program(known)))
+    }
+
+    /// `[ -x "$(command -v coder)" ]`
+    fn tests_assumed_program(&self, arguments: &[Word]) -> bool {
+        arguments.first().is_some_and(|flag| flag.is("-x"))
+            && arguments.len() <= 3
+            && self.assumed_program(arguments.get(..2).unwrap_or_default()).is_some()
     }
 
     pub fn usual_answer(&self, program: &str) -> Answer {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::builtins::texts;
 use super::flags::{Flags, is_listed};
-use super::programs::{READING, UNPACKING};
+use super::programs::{PATH_FOLDERS, READING, UNPACKING};
 use super::reader::Reader;
 use super::source::{Byte, Kind};
 use super::state::{Descriptor, FileKey, Sink};
@@ -56,7 +56,11 @@ impl Reader<'_> {
 
     pub fn set_file(&mut self, key: &FileKey, text: Option<Rc<Vec<Byte>>>) {
         self.spend(1 + (self.path.state.files.len() + key.len() / 4) / 4);
-        let files = Rc::make_mut(&mut self.state().files);
+        let state = self.state();
+        if !key.starts_with('|') {
+            state.fresh_file = Some(key.clone());
+        }
+        let files = Rc::make_mut(&mut state.files);
         match text {
             Some(text) => files.insert(key.clone(), text),
             None => files.remove(key),
@@ -112,23 +116,44 @@ impl Reader<'_> {
         }
     }
 
-    /// The text of a file that the script has written.
-    pub fn file(&mut self, name: &Word) -> Option<Vec<Byte>> {
-        if self.path.state.files.keys().all(|key| key.starts_with('|')) {
-            return None;
-        }
-        let key = self.file_key(name);
-        let text = self.path.state.files.get(&key)?.clone();
+    /// Whether the text of any file is known, pipes aside.
+    fn has_files(&self) -> bool {
+        self.path.state.files.keys().any(|key| !key.starts_with('|'))
+    }
+
+    /// The text of a file that the script has just written. Scripts read such a file later to learn
+    /// what another process has put there.
+    pub fn file_to_read(&mut self, name: &Word) -> Option<Vec<Byte>> {
+        let key = self.path.state.fresh_file.clone()?;
+        if key == self.file_key(name) { self.file(&key) } else { None }
+    }
+
+    fn file(&mut self, key: &FileKey) -> Option<Vec<Byte>> {
+        let text = self.path.state.files.get(key)?.clone();
         self.spend_on_bytes(text.len()).then(|| text.to_vec())
     }
 
     /// The text of a file that the script has written, and now runs.
     pub fn file_to_run(&mut self, name: &Word) -> Option<Vec<Byte>> {
-        let text = self.file(name)?;
-        let key = self.file_key(name);
+        let key = self.has_files().then(|| self.file_key(name))?;
+        self.text_to_run(&key)
+    }
+
+    /// The same for a bare name, which is looked up in the `PATH` and not in the current folder.
+    pub fn program_to_run(&mut self, name: &str) -> Option<Vec<Byte>> {
+        let is_it = |key: &&FileKey| {
+            key.rsplit_once('/')
+                .is_some_and(|(folder, file)| file == name && is_listed(PATH_FOLDERS, folder))
+        };
+        let key = self.path.state.files.keys().filter(is_it).min()?.clone();
+        self.text_to_run(&key)
+    }
+
+    fn text_to_run(&mut self, key: &FileKey) -> Option<Vec<Byte>> {
+        let text = self.file(key)?;
 
         // What the file held before it was last emptied may have been run in another way.
-        if let Some(written) = self.unrun.get_mut(&key).filter(|_| !self.path.is_blocked()) {
+        if let Some(written) = self.unrun.get_mut(key).filter(|_| !self.path.is_blocked()) {
             let mut rest = &text[..];
             while let Some(last) = written.pop_if(|last| rest.ends_with(last)) {
                 rest = &rest[..rest.len() - last.len()];
@@ -139,13 +164,14 @@ impl Reader<'_> {
 
     /// What a program does to the files that it is given. Unless we know, it may change them.
     pub fn follow_files(&mut self, program: &str, arguments: &[Word]) {
-        if self.path.state.files.keys().all(|key| key.starts_with('|'))
-            || is_listed(READING, program)
-        {
+        if !self.has_files() || is_listed(READING, program) {
             return;
         }
         if program == "tee" && self.path.state.input.is_some() {
             return;
+        }
+        if self.path.state.fresh_file.is_some() {
+            self.state().fresh_file = None;
         }
 
         let texts = texts(arguments);

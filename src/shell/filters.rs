@@ -44,7 +44,11 @@ impl Reader<'_> {
             }
             ("printf", ..) => self.printf(arguments),
             ("cat", [], []) => self.take_input(),
-            ("cat", [], [name]) => self.file(name),
+            ("cat", [], [name]) => self.file_to_read(name),
+            ("command" | "which", ..) => {
+                let folder = [Byte::unknown(at), Byte::plain(b'/', at)];
+                Some([&folder[..], &self.assumed_program(arguments)?.bytes].concat())
+            }
             ("tee", ..) => {
                 let text = self.take_input()?;
                 let access = if !flags.iter().any(|flag| flag.is("-a") || flag.is("--append")) {

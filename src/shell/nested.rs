@@ -206,10 +206,11 @@ impl Reader<'_> {
             None if is_listed(MULTIPLEXERS, program) => {
                 launch_of_multiplexer(program, arguments, &mut wrapping)?
             }
-            // A bare name is looked up in `PATH`, and is no file of this folder.
-            None if first.is_known() && first.size() == program.len() => return None,
             None => Launch {
-                text: self.file_to_run(first)?,
+                text: match first.is_known() && first.size() == program.len() {
+                    true => self.program_to_run(program)?,
+                    false => self.file_to_run(first)?,
+                },
                 dialect: None,
                 flags: Vec::new(),
                 arguments: Some(arguments.into()),

@@ -236,6 +236,7 @@ impl Reader<'_> {
         self.live = live;
         (self.jumps, self.stay) = outer;
         self.state().join_files(&after.state);
+        self.state().fresh_file = None;
         if after.is_live() {
             self.state().passed = after.state.passed.clone();
         }
@@ -276,5 +277,6 @@ fn after_child(parent: &Rc<State>, child: &Rc<State>) -> Rc<State> {
     }
     let (files, passed) = (child.files.clone(), child.passed.clone());
     let input = child.input.clone().filter(|_| parent.input.is_some());
-    Rc::new(State { files, passed, input, ..State::clone(parent) })
+    let fresh_file = child.fresh_file.clone();
+    Rc::new(State { files, fresh_file, passed, input, ..State::clone(parent) })
 }

@@ -27,7 +27,9 @@ pub const ASKING_ARGUMENTS: [&str; 5] =
 pub const SILENT: &str = "[ [[ test true false sleep mkdir chmod chown touch mv cp rm ln";
 /// These change no file that they are given.
 pub const READING: &str = "[ [[ test echo printf cat ls stat head tail wc grep chmod chown chgrp \
-    mkdir cd dirname basename realpath readlink command which type sha256sum sync";
+    mkdir cd dirname basename realpath readlink command which type sha256sum sync base64 tr";
+/// Where scripts put programs of their own, to run them by name.
+pub const PATH_FOLDERS: &str = "${CODER_SCRIPT_BIN_DIR} /usr/local/bin /usr/bin ~/.local/bin ~/bin";
 /// These write files that none of their words names.
 pub const UNPACKING: &str = "tar unzip rsync patch";
 /// These read standard input even where a loop means it for `read`.

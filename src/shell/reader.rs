@@ -94,7 +94,8 @@ pub struct Context {
 
 impl<'s> Reader<'s> {
     pub fn new(source: &'s Source, assumptions: Assumptions, steps_left: usize) -> Self {
-        let mut state = State::default();
+        // Coder gives a script no arguments.
+        let mut state = State { arguments: Some([].into()), ..State::default() };
         let inherited =
             Descriptor { sink: Sink::Inherited, holds_output: true, ..Descriptor::default() };
         Rc::make_mut(&mut state.descriptors)[1..=2].fill(inherited);

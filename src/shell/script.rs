@@ -270,6 +270,14 @@ impl Command {
         self.words.get(1..).unwrap_or_default()
     }
 
+    /// Whether unknown text of the template stands where it may be a redirection, or an `&`.
+    pub fn may_hide_syntax(&self) -> bool {
+        let is_loose = |pair: &[Word]| {
+            pair[1].has_hole() && !pair[1].is_one_field && !pair[0].starts_with("-")
+        };
+        self.words.windows(2).any(is_loose)
+    }
+
     pub fn is_wrapped_by(&self, program: &str) -> bool {
         self.wrappers.iter().any(|word| word.is_program(program))
     }

@@ -22,6 +22,8 @@ pub struct State {
     pub options: Options,
     /// The text of each file and pipe that is wholly known.
     pub files: Rc<FxHashMap<FileKey, Rc<Vec<Byte>>>>,
+    /// The file that was written last, unless something has run since that may have changed it.
+    pub fresh_file: Option<FileKey>,
     /// Standard input, where it is text that the script made, and how much of it has been read.
     pub input: Option<(Rc<[Byte]>, usize)>,
     pub descriptors: Rc<[Descriptor; DESCRIPTORS]>,
@@ -146,6 +148,7 @@ impl State {
             | agree(&mut self.options.allexport, &other.options.allexport, PartialEq::eq)
             | agree(&mut self.arguments, &other.arguments, Rc::ptr_eq)
             | agree(&mut self.input, &other.input, |a, b| Rc::ptr_eq(&a.0, &b.0) && a.1 == b.1)
+            | agree(&mut self.fresh_file, &other.fresh_file, PartialEq::eq)
             | agree(&mut self.last_job, &other.last_job, PartialEq::eq)
             | self.join_files(other)
             | self.join_traps(other);

@@ -85,6 +85,7 @@ impl Reader<'_> {
             let text = with_line_breaks(text);
             self.with(context, |reader| {
                 reader.aside(path.clone(), Construct::Stored(Word::of(&text)), |reader| {
+                    reader.state().arguments = None;
                     reader.run_text(&text)
                 });
             });

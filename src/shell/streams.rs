@@ -146,7 +146,7 @@ impl Reader<'_> {
 
         if access == Access::Read && descriptor == 0 {
             let unknown = || vec![Byte::unknown(target.at.start)];
-            opened.input = Some(self.file(&target).unwrap_or_else(unknown));
+            opened.input = Some(self.file_to_read(&target).unwrap_or_else(unknown));
         }
         opened.files.push(Redirection { kind: access, target });
     }

@@ -110,6 +110,10 @@ impl Reader<'_> {
         }
         let lost = std::mem::take(&mut self.state().exit_traps);
         if self.certainty() == Certainty::Sure {
+            // That a lost trap names a function is no sign that anything calls it.
+            for text in lost.iter().flatten() {
+                self.idle_functions.remove(text.short_text().as_str());
+            }
             self.script.lost_traps.extend(lost.into_iter().flatten().map(|text| (text, why)));
         }
     }

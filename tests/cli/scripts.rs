@@ -188,6 +188,7 @@ fn the_shebang_and_the_system_choose_the_shell() {
     assert_eq!(array("#!/bin/sh"), [SYNTAX]);
     assert_eq!(array("#!/usr/bin/env bash"), NONE);
     assert_eq!(array(""), NONE);
+    assert_eq!(array("#!/bin/sh\n[ -n \"$BASH\" ] || exec bash \"$0\""), NONE);
 
     for lines in ["get-tools() { :; }", "[[ $A =~ ^(a|b)$ ]]"] {
         assert_eq!(

@@ -17,7 +17,7 @@ const FILE_TESTS: &str = "-e -f -d -x -s -r -w -S -L -h -p";
 /// How many commands of a test or a branch are looked at.
 const LOOKAHEAD: usize = 256;
 /// To run these is not to get anything. What they write is noted by itself.
-const REPORTERS: &str = "cat date hostname id ls mkdir tee tput whoami";
+const REPORTERS: &str = "cat cd date hostname id ls mkdir tee tput whoami";
 
 /// The programs that a script has looked for on its way to a step.
 #[derive(Clone, Default)]
@@ -62,7 +62,7 @@ pub fn presence(flow: &Flow) -> Vec<Presence> {
         of_scopes.push(presence);
     }
 
-    // After `command -v tool && exit`, the tool is missing for as long as that shell or function runs.
+    // After `command -v tool && exit`, the tool is missing for as long as that shell, function or loop runs.
     let mut left_if_found: Vec<(&str, usize)> = Vec::new();
     let mut of_steps = Vec::with_capacity(flow.steps.len());
     for (index, step) in flow.steps.iter().enumerate() {
@@ -72,7 +72,7 @@ pub fn presence(flow: &Flow) -> Vec<Presence> {
         left_if_found.iter().for_each(|(name, _)| presence.add(name, false));
         of_steps.push(presence);
 
-        if step.invocation.is_one_of("exit return")
+        if step.invocation.is_one_of("break exit return")
             && left_if_found.len() < limits::LOOKUPS
             && let Some([guard]) = scope.map(|scope| guards(&scopes[scope]))
             && let Some((name, true)) = outcome(flow, guard)
@@ -80,6 +80,9 @@ pub fn presence(flow: &Flow) -> Vec<Presence> {
             let mut around = flow.script.enclosing(step.command);
             let function = around.find(|scope| matches!(scope.construct, Construct::Function));
             let end = match function {
+                _ if step.invocation.program == "break" => {
+                    step.setting.in_loop.map_or(index, |scope| scopes[scope].commands.end)
+                }
                 Some(function) if step.invocation.program == "return" => function.commands.end,
                 _ => flow.script.end_of_shell(step.command),
             };
@@ -146,7 +149,9 @@ impl Recorder<'_> {
     pub(super) fn test(&mut self) {
         let step = self.step();
         let words = &step.invocation.words;
-        let is_alone = words.iter().filter(|word| !is_listed("! ] ]]", word)).count() == 2;
+        // `-s` and `-w` ask for more than that the path is made.
+        let is_alone = words.iter().filter(|word| !is_listed("! ] ]]", word)).count() == 2
+            && !has_any(words, "-s -w");
 
         for (text, holds_if_present) in file_tests(step) {
             let how = match step.poll {

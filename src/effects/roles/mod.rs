@@ -9,11 +9,11 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::arguments::{Arguments, is_listed, spell};
+use super::arguments::{Arguments, has_any, is_listed};
 use super::flow::{Flow, Step};
 use super::known::{self, Role};
 use super::path::{self, Located};
-use super::{Effect, Item, Kind, Making, Needing, PERSONAL_SCRIPT, Timing, locks, tools};
+use super::{Effect, Item, Kind, Making, Needing, PERSONAL_SCRIPT, Setup, Timing, locks, tools};
 use crate::shell::Access;
 use guards::Presence;
 pub use services::ssh_host;
@@ -33,6 +33,7 @@ struct Recorder<'f> {
     /// The index of its last `wait`.
     end_of_waits: usize,
     has_slept: bool,
+    setup: Option<Setup>,
     has_job: bool,
     has_waited_for_lock: bool,
     /// The script has activated a Python environment of its own.
@@ -60,6 +61,7 @@ pub fn makes_and_needs(flow: &Flow) -> (Vec<Effect<Making>>, Vec<Effect<Needing>
             .unwrap_or(0),
         preferred: FxHashMap::default(),
         has_slept: false,
+        setup: None,
         has_job: false,
         has_waited_for_lock: false,
         is_in_environment: false,
@@ -77,6 +79,7 @@ pub fn makes_and_needs(flow: &Flow) -> (Vec<Effect<Making>>, Vec<Effect<Needing>
         recorder.service();
         recorder.locks();
         recorder.arguments();
+        recorder.note_setup();
     }
     recorder.fallbacks();
     recorder.finish()
@@ -87,7 +90,7 @@ impl<'f> Recorder<'f> {
         self.index = index;
         let step = self.step();
         self.folder = match &step.command.directory {
-            Some(word) => path::exact(&spell(word), Some(path::START)),
+            Some(word) => path::exact(&word.short_text(), Some(path::START)),
             None => Some(path::START.into()),
         };
 
@@ -126,6 +129,7 @@ impl<'f> Recorder<'f> {
         let timing = Timing {
             is_background: step.setting.is_background && self.index >= self.end_of_waits,
             follows_sleep: self.has_slept,
+            follows_setup: self.setup,
             is_early: self.index + 1 < self.end_of_work,
         };
         Effect { item, how, at: step.command.at.clone(), unless, timing }
@@ -181,7 +185,7 @@ impl<'f> Recorder<'f> {
 
     fn redirections(&mut self) {
         for redirection in &self.step().command.redirections {
-            let target = spell(&redirection.target);
+            let target = redirection.target.short_text();
             if let Some(address) = target.strip_prefix("/dev/tcp/") {
                 self.connect_to(&address.replacen('/', ":", 1));
             }
@@ -191,6 +195,28 @@ impl<'f> Recorder<'f> {
                 Access::Write => self.write(&target, Making::Writes),
                 Access::Append => self.append(&target),
             }
+        }
+    }
+
+    fn note_setup(&mut self) {
+        let step = self.step();
+        let invocation = &step.invocation;
+        let is_row = |(programs, with): &(&str, &str)| {
+            invocation.is_one_of(programs) && (with.is_empty() || has_any(&invocation.words, with))
+        };
+        let setup = if tools::SETUPS.iter().any(is_row) {
+            Setup::Access
+        } else if invocation.words.iter().any(|word| word.starts_with("/etc/skel")) {
+            Setup::Skeleton
+        } else if invocation.is_one_of("code-server openvscode-server")
+            && step.setting.is_background
+        {
+            Setup::Editor
+        } else {
+            return;
+        };
+        if step.may_run() {
+            self.setup = self.setup.max(Some(setup));
         }
     }
 

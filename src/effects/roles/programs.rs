@@ -5,15 +5,16 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashSet;
 
 use super::Recorder;
-use crate::effects::arguments::{Arguments, UNKNOWN, has_any, is_listed, spell};
+use crate::effects::arguments::{Arguments, UNKNOWN, has_any, is_listed};
 use crate::effects::known::{self, Packages, Role};
 use crate::effects::{Kind, Making, Needing, image, path, tools};
+use crate::shell::Word;
 use crate::shell::flags::Flags;
 
 impl Recorder<'_> {
     pub(super) fn program(&mut self) {
         let step = self.step();
-        let Some(first) = step.command.words.first().map(spell) else { return };
+        let Some(first) = step.command.words.first().map(Word::short_text) else { return };
 
         let is_found = self.presence[self.index].found.contains(&first);
         self.need_executable_or_program(
@@ -70,7 +71,7 @@ impl Recorder<'_> {
     }
 
     pub(super) fn install(&mut self, arguments: &Arguments, manager: Packages) {
-        let first = self.step().command.words.first().map(spell).unwrap_or_default();
+        let first = self.step().command.words.first().map(Word::short_text).unwrap_or_default();
         let is_private = match manager {
             Packages::Node => !arguments.has("-g --global"),
             Packages::Python => {

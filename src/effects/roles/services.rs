@@ -2,7 +2,7 @@
 
 use super::Recorder;
 use super::programs::is_program_name;
-use crate::effects::arguments::{UNKNOWN, has_any, is_listed, spell};
+use crate::effects::arguments::{UNKNOWN, has_any, is_listed};
 use crate::effects::flow::Step;
 use crate::effects::known::Role;
 use crate::effects::server::may_stay;
@@ -20,7 +20,7 @@ const PORT_OPERANDS: &str = "http.server runserver websockify";
 /// With one of these, a server that is not a job of the shell goes into the background by itself.
 const DAEMON_FLAGS: &str = "-D --daemon --daemonize --detach --fork";
 /// With one of these, a service's client does not reach the workspace's own server.
-const NOT_CLIENT_ARGUMENTS: &str = "--version --help version login context completion serve";
+const NOT_CLIENT_ARGUMENTS: &str = "--version --help version login context completion config serve";
 
 impl Recorder<'_> {
     /// What any command may do to servers, whatever its role.
@@ -133,6 +133,11 @@ impl Recorder<'_> {
         };
 
         if has_any(&invocation.words, "start restart --now") && is_program_name(name) {
+            // Without its package there is no such service.
+            self.need_program(
+                Service::named(name).map_or(name, |service| service.process()),
+                Needing::Runs,
+            );
             self.start(name, false);
         } else if has_any(&invocation.words, "status") {
             self.poll_for_process(name);
@@ -210,7 +215,7 @@ impl Recorder<'_> {
         let is_host = |need: &Effect<Needing>| need.item.kind == Kind::Host;
         let mut words = steps.iter().flat_map(|step| &step.command.words);
         if self.needs.iter().any(is_host)
-            && words.any(|word| spell(word).contains("StrictHostKeyChecking"))
+            && words.any(|word| word.short_text().contains("StrictHostKeyChecking"))
         {
             self.needs.retain(|need| !is_host(need));
         }

@@ -125,7 +125,7 @@ fn cautions(missing: &Missing) -> Vec<String> {
     let is_server = matches!(race.thing, Thing::Item(_, Making::Starts, _));
     match race.waiting {
         _ if is_server => cautions.push(format!(
-            "the server of {maker} may not be ready when that script ends, so {needer} should poll for it"
+            "the server of {maker} may not be ready when that script ends, so {needer} still needs a poll for it"
         )),
         Waiting::Polls => cautions.push(format!("the poll in {needer} for {maker} can go now")),
         Waiting::Sleeps => cautions.push(format!("the `sleep` in {needer} for {maker} can go now")),

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::coder::Requires;
 use crate::diagnostic::words::clip;
-use crate::effects::Making;
+use crate::effects::{Making, Setup};
 use crate::limits;
 use crate::order::plan::{Draft, Follow, Ordered, Plan, Precision, Proposal};
 use crate::races::{Race, Thing, Waiting};
@@ -82,7 +82,8 @@ pub(super) fn remedies(ordered: &Ordered, writer: &mut Writer, races: &[Race]) -
                 .contains(&(maker, needer))
                 .then(|| Refusal::Mutual(clip(&race.needer), clip(&race.maker)))
         };
-        let doubt = doubt.or_else(mutual).or_else(|| is_mistimed(race));
+        let doubt =
+            doubt.or_else(mutual).or_else(|| is_mistimed(race)).or_else(|| holds_back(race));
         remedy.rule = match doubt.or_else(|| uses_output(ordered, race)) {
             Some(refusal) => Err(refusal),
             None => writer.rule(plan, &proposal, Requires::Completion, race.reason()),
@@ -140,6 +141,20 @@ fn is_mistimed(race: &Race) -> Option<Refusal> {
         }
         _ => None,
     }
+}
+
+/// A rule holds all of a script, also what that does before it comes to its need.
+fn holds_back(race: &Race) -> Option<Refusal> {
+    let work = match race.setup? {
+        Setup::Access => "sets up access that the other may need",
+        Setup::Editor if race.waiting == Waiting::Polls => "starts the editor",
+        // A clone edits no file that the copy would overwrite.
+        Setup::Skeleton if !matches!(race.thing, Thing::Item(_, Making::Clones, _)) => {
+            "copies /etc/skel over files that the other may edit"
+        }
+        Setup::Editor | Setup::Skeleton => return None,
+    };
+    Some(Refusal::HoldsBack { script: clip(&race.needer), work })
 }
 
 /// A script that names a module's output likely works with what the module makes.

@@ -2,7 +2,8 @@
 
 use super::Subject;
 use crate::diagnostic::{Code, Diagnostic, Edit, Fix, Label, words};
-use crate::shell::{Dialect, Reason, Script};
+use crate::scripts::Form;
+use crate::shell::{Command, Dialect, Reason, Script};
 use crate::source::Span;
 
 /// A warning labels this many places of one script. Its fix edits all.
@@ -13,6 +14,16 @@ pub fn syntax_error(subject: &Subject) -> Option<Diagnostic> {
     let error = script.syntax_error.as_ref()?;
     // `$$(` is a syntax error too, and has the clearer warning.
     if !script.doubled_dollars.is_empty() {
+        return None;
+    }
+
+    // A module may give its hook to bash, and a script may start itself again in that.
+    let tree = subject.build.template.tree();
+    let is_passed_on = subject.script.form == Form::Hook && !subject.script.is_known_hook(tree);
+    let is_restarted =
+        |command: &Command| command.is_wrapped_by("exec") && command.program() == "bash";
+    if error.dialect == Dialect::Dash && (is_passed_on || script.commands.iter().any(is_restarted))
+    {
         return None;
     }
 

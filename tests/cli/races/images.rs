@@ -157,3 +157,14 @@ fn an_install_that_is_only_a_fallback_takes_no_lock_in_a_custom_image() {
     };
     assert!(contends("\"ubuntu\"") && !contends("\"acme/workspace\""));
 }
+
+#[test]
+fn a_loop_stops_at_the_first_program_that_it_finds() {
+    let choice = "for one in npm pnpm; do if command -v $one; then PM=$one; break; fi; done
+        case $PM in npm) npm ci;; pnpm) pnpm i;; esac";
+    let races = |image: &str| {
+        let project = pair("curl https://get.pnpm.io | sh", choice, &container(image));
+        is_race(&project)
+    };
+    assert!(races("\"ubuntu\"") && !races("\"node\""));
+}

@@ -237,3 +237,13 @@ fn no_rule_makes_a_module_wait_for_a_script_that_uses_its_output() {
     let found = findings(&project, CODE);
     assert!(crate::support::text(&found[0]["help"]).contains("each may need the other"));
 }
+
+#[test]
+fn jfrog_writes_only_the_settings_that_it_is_asked_for() {
+    let races = |managers: &str| {
+        let inputs = format!("jfrog_url = \"https://example.com\"\npackage_managers = {managers}");
+        !notes(&[&registry("jfrog-oauth", &inputs), &shell("b", "npm ci", "")]).is_empty()
+    };
+    assert!(races("{ npm = [\"all\"] }"));
+    assert!(!races("{ pypi = [\"all\"] }") && !races("{ npm = [] }"));
+}

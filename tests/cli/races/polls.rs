@@ -52,7 +52,9 @@ fn a_poll_that_can_end_is_no_deadlock() {
 
 #[test]
 fn any_maker_that_is_not_behind_the_poll_may_end_it() {
-    for other in [TOUCH, "cp /etc/hostname /tmp/ready", "./serve --pid-file=/tmp/ready"] {
+    for other in
+        [TOUCH, "cp /etc/hostname /tmp/ready", "./serve --pid-file=/tmp/ready", ". /opt/setup.sh"]
+    {
         assert!(behind(TOUCH, POLL, &shell("c", other, "")).is_empty(), "{other}");
     }
 
@@ -104,6 +106,9 @@ fn what_may_be_there_already_is_no_deadlock() {
         ("echo x >> ~/.bashrc", "[ -f ~/.bashrc ]"),
         ("mkdir -p /mnt/data/cache", "[ -d /mnt/data ]"),
         ("sudo apt-get install -y git", "command -v git"),
+        ("tar xf a.tgz -C /mnt/data", "[ -f /mnt/data/.mounted ]"),
+        ("touch /vault/token", "[ -s /vault/token ]"),
+        ("cp /srv/a.yml /tmp/a; yq . /tmp/a >/srv/a.yml", "[ -f /srv/a.yml ]"),
     ];
     assert_each(&cases, |(maker, test)| {
         behind(maker, &format!("until {test}; do sleep 1; done"), "").is_empty()

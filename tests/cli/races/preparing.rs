@@ -29,6 +29,7 @@ fn a_need_is_seen_behind_a_log_line_or_in_a_session() {
         "if [ ! -d ~/shop ]; then echo \"$(date): none\" | tee -a log; exit 1; fi; cd ~/shop",
         "[ -d ~/shop ] || exit 0; make -C ~/shop",
         "sudo chown -R coder ~/shop",
+        "if [ -d ~/shop ]; then cd ~/shop; else mkdir ~/shop; cd ~/shop; fi",
         "tmux new-session -d -s dev 'cd ~/shop && make'",
         "screen -dmS dev bash -c 'cd ~/shop && make'",
     ];
@@ -37,6 +38,8 @@ fn a_need_is_seen_behind_a_log_line_or_in_a_session() {
         "npm run dev -- --port 3000 &",
         "curl --retry 9 --retry-connrefused localhost:3000"
     ));
+    assert!(is_race("sudo apt-get install -y postgresql", "sudo service postgresql start"));
+    assert!(is_race("aws s3 cp s3://acme/seed.sql /tmp/seed.sql", "cat /tmp/seed.sql"));
     assert!(is_race("sudo systemctl enable --now docker", "docker run -d web"));
 }
 
@@ -44,6 +47,7 @@ fn a_need_is_seen_behind_a_log_line_or_in_a_session() {
 fn a_script_may_have_its_own_copy_or_another_server() {
     let cases = [
         ("npm install -g npm@latest", "npm ci"),
+        ("echo x >~/.kube/config", "KUBECONFIG=/etc/k3s.yaml kubectl get pods"),
         ("python3 -m pip install --upgrade pip", "pip install ruff"),
         ("~/tools/bin/pip install black", "black ."),
         ("pipx install black", ". ~/v/bin/activate; pip install -r dev.txt; black ."),

@@ -313,6 +313,13 @@ fn no_rule_holds_back_a_script_that_the_other_may_wait_for() {
     let polling = format!("{clone}; until curl -f localhost:3000; do sleep 1; done");
     assert_refuses(&pair(&polling, "cd ~/shop; npm start >log 2>&1 &"), "polls for port 3000");
 
+    let (skeleton, entering) = ("cp -rT /etc/skel ~", "cd ~/shop");
+    assert_refuses(&pair(clone, &format!("gh auth login; {entering}")), "sets up access");
+    assert_refuses(&pair("npm i -g pnpm", &format!("{skeleton}; pnpm i")), "copies /etc/skel");
+    let harmless = pair(clone, &format!("{skeleton}; {entering}"));
+    fix(&harmless);
+    assert_eq!(edges(&harmless), ["b a"]);
+
     let mutual = pair(&format!("cat /tmp/key; {clone}"), "touch /tmp/key; cd ~/shop");
     let before = std::fs::read_to_string(mutual.path("main.tf")).unwrap();
     let output = mutual.check(&["--advice", "--fix", "--unsafe-fixes"]);

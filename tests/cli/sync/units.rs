@@ -137,6 +137,15 @@ fn complete_releases_only_a_unit_that_was_started_or_given_a_want() {
     assert_eq!(with_a("trap 'SYNC complete a' EXIT\nmake"), [NEVER]);
     assert_eq!(with_a("SYNC complete a\nSYNC start a"), [NEVER]);
     assert_eq!(with_a("SYNC start a\ntrap SYNC complete a EXIT"), [NEVER]);
+    assert_eq!(
+        with_a("end() { SYNC complete a; }\ntrap end EXIT\nSYNC start a\ntrap 'rm x' EXIT"),
+        [NEVER]
+    );
+    assert_eq!(with_a("echo 'SYNC complete $1' >~/bin/end\nSYNC start a\nend a"), NONE);
+    assert_eq!(
+        with_a("echo 'SYNC complete $1' >/tmp/end\nSYNC start a\npm2 start /tmp/end -- a"),
+        [UNCHECKED]
+    );
     assert_eq!(with_a("SYNC start a\nend_1() { SYNC complete a; }\nend_$STEP"), NONE);
     assert_eq!(with_a("[ -f x ] && SYNC start a\nSYNC complete a"), [UNCHECKED]);
     assert_eq!(with_a("make && SYNC start a\nSYNC complete a"), NONE);
@@ -276,6 +285,8 @@ fn a_test_of_the_workspace_that_can_pass_the_only_complete_by_is_named() {
         "trap 'SYNC complete a' EXIT\nSYNC start a\n[ -d repo ] && exit 0\nmake",
         "SYNC start a\nif [ -d repo ]; then SYNC complete a; exit; fi\nSYNC complete a",
         "set -e\nSYNC start a\nmake\nSYNC complete a",
+        "if [ -x \"$(command -v coder)\" ]; then SYNC start a; SYNC complete a; fi",
+        "if [ -n \"$(which coder)\" ]; then SYNC start a; SYNC complete a; fi",
     ] {
         assert_eq!(provider(lines).check(&[]).codes(), NONE, "{lines}");
     }
