@@ -30,6 +30,13 @@ impl Evaluator<'_> {
             return Ok(self.unplanned_attribute(instance, name, span).into());
         };
 
+        // `filebase64` of this path finds the archive, though no such file lies beside the template.
+        // https://registry.terraform.io/providers/hashicorp/archive/latest/docs/data-sources/file
+        if name == "output_path" && declaration.is(Mode::Data, "archive_file") {
+            let unknown = instance.unknown(name, "names a file that the plan writes", span);
+            return Ok(unknown.of_type(Type::String).into());
+        }
+
         let value = if declaration.is(Mode::Resource, "terraform_data") {
             self.terraform_data_attribute(instance, name, span)?
         } else {

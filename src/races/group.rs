@@ -114,7 +114,8 @@ impl<'a> Group<'a> {
                 || (action.place.is_foreign && self.image().likely_has(program))
         };
         let may_be_there = action.item.kind == Kind::Program || self.has_dockerfile;
-        !(may_be_there && self.image().has(&action.item)) && !action.unless.iter().any(is_spared)
+        let is_there = may_be_there && self.image().has(&action.item);
+        !is_there && !action.unless.iter().any(is_spared)
     }
 
     /// Whether the image may have a program, though we cannot tell that it has.

@@ -111,6 +111,17 @@ fn a_missing_file_is_a_fault_unless_git_ignores_it() {
 }
 
 #[test]
+fn an_archive_that_the_plan_writes_is_not_missing() {
+    let archive = "data \"archive_file\" \"a\" {\noutput_path = \"a.zip\"\n}\n";
+    let codes = |path: &str| {
+        let script = running(&format!("\"echo ${{filebase64({path})}}\""));
+        template(script + archive).check(&[]).codes()
+    };
+    assert_eq!(codes("data.archive_file.a.output_path"), CLEAN);
+    assert_eq!(codes("\"a.zip\""), INVALID, "nothing makes this wait for the archive");
+}
+
+#[test]
 fn a_lone_module_gets_errors_only_for_what_holds_whatever_it_is_given() {
     let codes = |text: &str| {
         let script = format!(
