@@ -236,7 +236,7 @@ impl Reader<'_> {
             None if is_known && !names.is_empty() && fields.len() <= names.len() => {
                 fields.resize(names.len(), Word::of(&[]));
                 for (name, field) in names.iter().zip(fields) {
-                    self.assign(&(*name).into(), vec![field]);
+                    self.assign_first(&(*name).into(), field);
                 }
             }
             None if is_known && names.len() == 1 => {
@@ -245,7 +245,7 @@ impl Reader<'_> {
                 };
                 line.truncate(line.len() - line.iter().rev().take_while(is_blank).count());
                 let value = Word::of(&line[line.iter().take_while(is_blank).count()..]);
-                self.assign(&names[0].into(), vec![value]);
+                self.assign_first(&names[0].into(), value);
             }
             None => names.iter().chain(&["REPLY"]).for_each(|name| self.forget(name)),
         }

@@ -210,9 +210,9 @@ impl Reader<'_> {
             Operation::Default { word, has_colon, assigns } => match is_set(&values, *has_colon) {
                 Some(true) => Some(values),
                 Some(false) if *assigns => {
-                    let value = vec![self.one_field(word)];
-                    self.assign(name, value.clone());
-                    Some(value)
+                    let value = self.one_field(word);
+                    self.assign_first(name, value.clone());
+                    Some(vec![value])
                 }
                 Some(false) => return self.operand(word, *is_quoted, mode, fields),
                 None => {

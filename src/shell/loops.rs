@@ -40,14 +40,14 @@ impl Reader<'_> {
             for value in &values {
                 let element = Word { is_one_field: true, ..value.clone() };
                 if value.is_one_field {
-                    reader.assign(name, vec![element]);
+                    reader.assign_first(name, element);
                     reader.round(Vec::new(), body);
                     continue;
                 }
 
                 let end = reader.rounds(|reader| {
                     let end = reader.split(None);
-                    reader.assign(name, vec![element.clone()]);
+                    reader.assign_first(name, element.clone());
                     reader.round(Vec::new(), body);
                     end
                 });

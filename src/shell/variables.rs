@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Word;
 use super::flags::is_listed;
-use super::paths::{Answer, Outcome};
+use super::paths::{Answer, Jump, Outcome};
 use super::pattern::is_empty;
 use super::programs::CHANGING_VARIABLES;
 use super::reader::Reader;
@@ -73,6 +73,12 @@ impl Reader<'_> {
 
     pub fn assign(&mut self, name: &Rc<str>, elements: Vec<Word>) {
         self.store(name, Some((elements, false)));
+    }
+
+    /// `read`, `for` and `${name:=word}` leave the further elements of an array as they are.
+    pub fn assign_first(&mut self, name: &Rc<str>, value: Word) {
+        let is_array = self.path.state.variables.get(name).is_some_and(|old| old.may_be_array);
+        self.store(name, Some((vec![value], is_array)));
     }
 
     pub fn export(&mut self, name: &Rc<str>, value: Word) {
@@ -213,8 +219,15 @@ impl Reader<'_> {
             let reveal =
                 |state: &mut State| names.iter().for_each(|name| reveal(state, name, call));
             reader.change_both(&mut outcome, reveal);
-            for (_, path) in &mut reader.jumps {
-                reveal(Rc::make_mut(&mut path.state));
+            for (jump, path) in &mut reader.jumps {
+                let state = Rc::make_mut(&mut path.state);
+                reveal(state);
+
+                // The trap that an `exit` runs may still see the call's own values.
+                if matches!(jump, Jump::Exit(_)) && !state.exit_traps.is_empty() {
+                    let unknown = names.iter().map(|name| (name.clone(), Variable::unknown()));
+                    Rc::make_mut(&mut state.variables).extend(unknown);
+                }
             }
             outcome
         })

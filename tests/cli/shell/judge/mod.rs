@@ -97,13 +97,15 @@ fn judge(programs: &Path, script: &str, tally: &mut Tally) -> Result<(), String>
 }
 
 fn judge_run(script: &str, claims: &Claims, ran: &Run) -> Result<(), String> {
-    if claims.never_ends && ran.status.is_some() {
-        return Err("it has ended".into());
-    }
-
     // A job that `set -e` ends has failed, as a script would have.
     let may_have_failed = ran.has_failed_work || script.contains(">&-");
     let may_have_failed_job = may_have_failed && script.contains("set -e") && has_job(script);
+
+    // `wait` hides the status of such a job.
+    let may_hide_failure = may_have_failed_job && ran.has_failed_work && script.contains("\nwait");
+    if claims.never_ends && ran.status.is_some() && !may_hide_failure {
+        return Err("it has ended".into());
+    }
     if claims.holds_output && ran.status.is_some() && !ran.is_output_open && !may_have_failed_job {
         return Err("nothing holds its output".into());
     }

@@ -10,13 +10,15 @@ use std::time::Duration;
 
 /// Each logs its words. One that stays becomes a `sleep`, unless a `timeout` is to end it.
 const LOG: &str = r#"IFS='|'; echo "${0##*/}|$*" >>"$RUN/calls""#;
-/// Like the real `timeout`, it ends all that the timed command has started.
-const STAY: &str = r#"[ -n "$TIMED" ] || exec /bin/sleep 1000
+/// Like the real `timeout`, it ends all that the timed command has started, unless that has ended.
+const STAY: &str = r#"IFS=' '; live=
+for timed in $TIMED; do [ ! -e /proc/$timed ] || live="$live $timed"; done
+[ -n "$live" ] || exec /bin/sleep 1000
 stop() {
   [ $1 != $$ ] && kill -STOP $1 && all="$1 $all" || return
   for child in $(cat /proc/$1/task/$1/children); do stop $child; done
 }
-: >"$RUN/failed"; IFS=' '; for timed in $TIMED; do stop $timed; done; kill -9 $all $$"#;
+: >"$RUN/failed"; for timed in $live; do stop $timed; done; kill -9 $all $$"#;
 const PROGRAMS: [(&str, &[&str]); 8] = [
     ("ending", &[r#"[ $1 = 0 ] || : >"$RUN/failing""#]),
     ("work", &[LOG, r#"[ $(($1 % 4)) != "$FAILING" ] || { : >"$RUN/failed"; exit 1; }"#]),
