@@ -261,6 +261,8 @@ fn what_cannot_be_read_is_a_gap() {
         "( ".repeat(300) + "a" + &" )".repeat(300),
         "a ".repeat(600_000),
         "${a-$(".repeat(30),
+        "${a/$(".repeat(18),
+        "${a/$($(".repeat(12),
         "${a-\"}\"$(b \")\"".repeat(30),
         "${a:-\"}\"".repeat(9_000) + &"}".repeat(9_000),
         (0..5_000).map(|n| format!("x && trap a{n} EXIT\n")).collect(),

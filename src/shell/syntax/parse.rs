@@ -39,11 +39,12 @@ pub(super) struct Lowering<'t> {
 }
 
 /// The steps that parsing takes. The parser reads a nested expansion once for each level, and
-/// may read a `$(...)` twice for each `${...}` around it.
+/// may read a `$(...)` twice for each `${...}` around it. Inside a `${` that it finds unclosed, every
+/// level of any kind multiplies its work by about 1.7.
 pub fn cost(bytes: &[Byte]) -> usize {
     // What would close each construct that is open. Quotes count only inside an expansion.
     let mut open: Vec<u8> = Vec::new();
-    let (mut braces, mut reads, mut before) = (0_u32, 0_usize, 0);
+    let (mut braces, mut reads, mut before) = (0_usize, 0_usize, 0);
 
     // Only the last byte of each run can open or close something.
     let is_mark =
@@ -53,11 +54,15 @@ pub fn cost(bytes: &[Byte]) -> usize {
         let value = *value;
         before = plain.last().map_or(before, |last| last.value);
 
-        let reads_of_a_byte = 16 + open.len() + (1 << braces.min(30));
+        let doublings = match braces {
+            0 => 0,
+            _ => braces.max(open.len() * 3 / 4),
+        };
+        let reads_of_a_byte = 16 + open.len() + (1 << doublings.min(30));
         reads = reads.saturating_add(run.len().saturating_mul(reads_of_a_byte));
         match (before, value) {
             (b'\\', _) => {}
-            _ if open.last() == Some(&value) => braces -= u32::from(open.pop() == Some(b'}')),
+            _ if open.last() == Some(&value) => braces -= usize::from(open.pop() == Some(b'}')),
             (b'$', b'{') => {
                 open.push(b'}');
                 braces += 1;
