@@ -5,14 +5,11 @@ use std::rc::Rc;
 use super::image::Images;
 use super::needs::{Key, around, key};
 use super::side::Action;
-use super::{Evidence, Group, Side};
+use super::{BYTES_A_STEP, Evidence, Group, Side};
 use crate::diagnostic::Gap;
 use crate::effects::{Item, Making, Needing, path};
 use crate::order::plan::{Follow, Ordered};
 use crate::shell::{Command, Word, after_word};
-
-/// To search this many bytes of text for a name is one step of the plan.
-const BYTES_A_STEP: usize = 256;
 
 pub struct Deadlock {
     /// By its index in the plan.

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+use super::BYTES_A_STEP;
 use super::image::{Image, Images, is_any_built};
 use super::registry::Registry;
 use super::side::{Action, Side};
@@ -138,7 +139,7 @@ impl<'a> Group<'a> {
             let line = rest.lines().next().unwrap_or_default();
             ["localhost", "127.0.0.1", "unix:"].iter().any(|host| line.contains(host))
         };
-        self.ordered.plan.charge(texts().map(str::len).sum::<usize>() / 256).is_ok()
+        self.ordered.plan.charge(texts().map(str::len).sum::<usize>() / BYTES_A_STEP).is_ok()
             && settings
                 .any(|name| texts().any(|text| after_word(text, name).any(|rest| !is_local(rest))))
     }

@@ -35,6 +35,9 @@ use registry::Registry;
 pub use registry::add_statements;
 use side::Side;
 
+/// To search this many bytes of text for a name is one step of the plan.
+const BYTES_A_STEP: usize = 256;
+
 /// The races of one build, and what was not searched for them.
 #[derive(Default)]
 pub struct Races {

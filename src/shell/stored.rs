@@ -25,9 +25,9 @@ impl Reader<'_> {
 
         // A function may be called in a way that we do not follow: by a name that is worked out, or
         // where it is named.
-        let mut programs = self.script.commands.iter().filter_map(|command| command.words.first());
-        let has_unknown_call = programs.any(Word::names_no_program);
         let idle = std::mem::take(&mut self.idle_functions);
+        let mut programs = self.script.commands.iter().filter_map(|command| command.words.first());
+        let has_unknown_call = !idle.is_empty() && programs.any(Word::names_no_program);
         let text = if idle.is_empty() { String::new() } else { spell(script) };
         for (name, body) in idle {
             if self.spend(text.len() / 256)

@@ -43,8 +43,7 @@ impl Reader<'_> {
         }
 
         // A plain assignment changes only the first element of an array.
-        let old = self.path.state.variables.get(name);
-        let is_array = old.is_some_and(|old| old.may_be_array);
+        let is_array = self.may_be_array(name);
         let is_scalar = matches!(value, Assigned::Scalar(_));
         if !(*appends || is_scalar && is_array) {
             return Some((new, false));
@@ -77,8 +76,11 @@ impl Reader<'_> {
 
     /// `read`, `for` and `${name:=word}` leave the further elements of an array as they are.
     pub fn assign_first(&mut self, name: &Rc<str>, value: Word) {
-        let is_array = self.path.state.variables.get(name).is_some_and(|old| old.may_be_array);
-        self.store(name, Some((vec![value], is_array)));
+        self.store(name, Some((vec![value], self.may_be_array(name))));
+    }
+
+    fn may_be_array(&self, name: &str) -> bool {
+        self.path.state.variables.get(name).is_some_and(|variable| variable.may_be_array)
     }
 
     pub fn export(&mut self, name: &Rc<str>, value: Word) {

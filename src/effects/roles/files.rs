@@ -1,14 +1,11 @@
 //! The commands that make files and folders.
 
-use super::Recorder;
+use super::{LOOKAHEAD, Recorder};
 use crate::effects::arguments::{Arguments, UNKNOWN, is_listed};
 use crate::effects::known::{self, Download, Packages, Role, Unpack};
 use crate::effects::path::{self, Located};
 use crate::effects::{Item, Kind, Making, Needing, tools};
 use crate::shell::Construct;
-
-/// How many commands after a link are searched for one that runs it.
-const LINK_LOOKAHEAD: usize = 256;
 
 impl<'f> Recorder<'f> {
     /// A file in a `bin` folder is also a program.
@@ -140,7 +137,7 @@ impl<'f> Recorder<'f> {
         if path::parent(link).is_some_and(is_bin) && !is_on_path {
             // A symbolic link can be made before its target. That is needed only by a script that
             // runs the link, or links only what it has found.
-            let mut later = self.flow.steps.iter().skip(self.index).take(LINK_LOOKAHEAD);
+            let mut later = self.flow.steps.iter().skip(self.index).take(LOOKAHEAD);
             if later.any(|step| step.invocation.program == path::name(link))
                 || self.needs.last().is_some_and(|need| need.item.name == source)
             {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::Recorder;
+use super::{LOOKAHEAD, Recorder};
 use crate::effects::arguments::{has_any, is_listed};
 use crate::effects::flow::{Flow, Step};
 use crate::effects::known::{PROGRAM_FOLDERS, Role};
@@ -14,8 +14,6 @@ use crate::shell::{Construct, Guard, Scope};
 /// The flags by which `test` asks whether a path exists.
 const FILE_TESTS: &str = "-e -f -d -x -s -r -w -S -L -h -p";
 
-/// How many commands of a test or a branch are looked at.
-const LOOKAHEAD: usize = 256;
 /// To run these is not to get anything. What they write is noted by itself.
 const REPORTERS: &str = "cat cd date hostname id ls mkdir tee tput whoami";
 

@@ -18,6 +18,9 @@ use crate::shell::Access;
 use guards::Presence;
 pub use services::ssh_host;
 
+/// How many commands are searched for one that explains a test or a link.
+const LOOKAHEAD: usize = 256;
+
 /// Collects what the steps of one script make and need.
 struct Recorder<'f> {
     flow: &'f Flow<'f>,
@@ -200,6 +203,10 @@ impl<'f> Recorder<'f> {
 
     fn note_setup(&mut self) {
         let step = self.step();
+        if !step.may_run() {
+            return;
+        }
+
         let invocation = &step.invocation;
         let is_row = |(programs, with): &(&str, &str)| {
             invocation.is_one_of(programs) && (with.is_empty() || has_any(&invocation.words, with))
@@ -215,9 +222,7 @@ impl<'f> Recorder<'f> {
         } else {
             return;
         };
-        if step.may_run() {
-            self.setup = self.setup.max(Some(setup));
-        }
+        self.setup = self.setup.max(Some(setup));
     }
 
     fn locks(&mut self) {
